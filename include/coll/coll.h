@@ -1,0 +1,284 @@
+/* libcoll: collective operations over teams of processes. docs/api.md is the guide. */
+#ifndef COLL_COLL_H
+#define COLL_COLL_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+typedef enum coll_status {
+    COLL_OK = 0,
+    COLL_ERROR_ARGUMENT = 1, /* an argument that no other code covers */
+    COLL_ERROR_BUFFER = 2,
+    COLL_ERROR_COUNT = 3,
+    COLL_ERROR_TYPE = 4,
+    COLL_ERROR_OP = 5,
+    COLL_ERROR_ROOT = 6,
+    COLL_ERROR_STATE = 7,   /* the call does not fit the state of the job or request */
+    COLL_ERROR_SETTING = 8, /* a setting or tuning table */
+    COLL_ERROR_MEMORY = 9,
+    COLL_ERROR_SYSTEM = 10,  /* the launcher, the network or the operating system */
+    COLL_ERROR_PEER = 11,    /* another rank failed or cannot be reached */
+    COLL_ERROR_TIMEOUT = 12, /* COLL_TIMEOUT ran out */
+    COLL_ERROR_MISMATCH = 13 /* the ranks made different calls */
+} coll_status;
+
+/* What went wrong in this thread's last failed call. */
+const char *coll_error_message(void);
+const char *coll_version(void);
+
+/* Element types. A pair is a struct of a value and an int32_t index, for MINLOC and MAXLOC. */
+typedef int coll_type;
+enum {
+    COLL_BYTE = 1,
+    COLL_BOOL = 2,
+    COLL_INT8 = 3,
+    COLL_UINT8 = 4,
+    COLL_INT16 = 5,
+    COLL_UINT16 = 6,
+    COLL_INT32 = 7,
+    COLL_UINT32 = 8,
+    COLL_INT64 = 9,
+    COLL_UINT64 = 10,
+    COLL_HALF = 11,
+    COLL_BFLOAT16 = 12,
+    COLL_FLOAT = 13,
+    COLL_DOUBLE = 14,
+    COLL_LONG_DOUBLE = 15,
+    COLL_FLOAT_COMPLEX = 16,
+    COLL_DOUBLE_COMPLEX = 17,
+    COLL_LONG_DOUBLE_COMPLEX = 18,
+    COLL_INT16_PAIR = 19,
+    COLL_INT32_PAIR = 20,
+    COLL_INT64_PAIR = 21,
+    COLL_FLOAT_PAIR = 22,
+    COLL_DOUBLE_PAIR = 23,
+    COLL_LONG_DOUBLE_PAIR = 24
+};
+
+/* The type of a record of 1 byte to 1 GiB, for moving and for your own operations. */
+coll_type coll_type_record(size_t bytes);
+
+typedef int coll_op;
+enum {
+    COLL_SUM = 1,
+    COLL_PROD = 2,
+    COLL_MIN = 3,
+    COLL_MAX = 4,
+    COLL_LAND = 5,
+    COLL_LOR = 6,
+    COLL_LXOR = 7,
+    COLL_BAND = 8,
+    COLL_BOR = 9,
+    COLL_BXOR = 10,
+    COLL_MINLOC = 11,
+    COLL_MAXLOC = 12
+};
+
+/* Sets right[i] = left[i] op right[i], where left comes from the lower ranks. It must be
+ * associative and must not call libcoll. For a request it may run on libcoll's helper thread. */
+typedef void coll_op_function(const void *left, void *right, size_t count, void *context);
+coll_status coll_op_create(coll_op_function *function, void *context, int commutative, coll_op *op);
+/* Requests that use the operation still complete. */
+coll_status coll_op_free(coll_op op);
+
+/* A team is an ordered set of the job's ranks. Its members make the same calls in the same order,
+ * one thread at a time. Different teams may be used at once. */
+typedef struct coll_team coll_team;
+
+/* Joins the job that the launcher started; without one, the process is a job of one rank. */
+coll_status coll_init(coll_team **world);
+/* Joins a job through your own allgather, which lines up `bytes` from each rank and returns 0. */
+typedef int coll_allgather_function(const void *mine, void *all, size_t bytes, void *context);
+coll_status coll_init_with(int rank, int size, coll_allgather_function *allgather, void *context,
+                           coll_team **world);
+/* Every rank calls it, with no request active. It frees the world. */
+coll_status coll_finalize(void);
+
+int coll_team_rank(const coll_team *team);
+int coll_team_size(const coll_team *team);
+coll_status coll_team_dup(coll_team *team, coll_team **copy);
+/* Ranks of one color form a team, ordered by key and then by rank. A negative color gets NULL. */
+coll_status coll_team_split(coll_team *team, int color, int key, coll_team **part);
+/* Its active requests still complete. */
+coll_status coll_team_free(coll_team *team);
+
+/* Each collective has three forms. coll_X returns when it is done. coll_iX starts it and gives a
+ * request. coll_X_init, which all ranks call together, gives a request to start many times.
+ * Buffers are the request's while it is active; arrays of counts are copied at the call. */
+typedef struct coll_request coll_request;
+coll_status coll_start(coll_request *request);
+/* When done, these free a request of coll_iX and set it to NULL. A NULL request is done. */
+coll_status coll_wait(coll_request **request);
+coll_status coll_test(coll_request **request, int *done);
+/* Frees a request that is not active. */
+coll_status coll_request_free(coll_request **request);
+
+/* As the input: this rank's data lies in the output already. In scatter and scatterv, as the root's
+ * output: its block stays in the input. */
+#define COLL_IN_PLACE ((void *)1)
+
+/* Returns once every rank has entered. */
+coll_status coll_barrier(coll_team *team);
+coll_status coll_ibarrier(coll_team *team, coll_request **request);
+coll_status coll_barrier_init(coll_team *team, coll_request **request);
+
+/* Copies the root's buffer to every rank. */
+coll_status coll_bcast(coll_team *team, void *buffer, size_t count, coll_type type, int root);
+coll_status coll_ibcast(coll_team *team, void *buffer, size_t count, coll_type type, int root,
+                        coll_request **request);
+coll_status coll_bcast_init(coll_team *team, void *buffer, size_t count, coll_type type, int root,
+                            coll_request **request);
+
+/* Combines all inputs, in rank order, into the root's output. */
+coll_status coll_reduce(coll_team *team, const void *input, void *output, size_t count,
+                        coll_type type, coll_op op, int root);
+coll_status coll_ireduce(coll_team *team, const void *input, void *output, size_t count,
+                         coll_type type, coll_op op, int root, coll_request **request);
+coll_status coll_reduce_init(coll_team *team, const void *input, void *output, size_t count,
+                             coll_type type, coll_op op, int root, coll_request **request);
+
+/* Combines all inputs into every output. Every rank gets the same bits. */
+coll_status coll_allreduce(coll_team *team, const void *input, void *output, size_t count,
+                           coll_type type, coll_op op);
+coll_status coll_iallreduce(coll_team *team, const void *input, void *output, size_t count,
+                            coll_type type, coll_op op, coll_request **request);
+coll_status coll_allreduce_init(coll_team *team, const void *input, void *output, size_t count,
+                                coll_type type, coll_op op, coll_request **request);
+
+/* Combines all inputs, and gives rank r the next counts[r] elements of the result. */
+coll_status coll_reduce_scatter(coll_team *team, const void *input, void *output,
+                                const size_t *counts, coll_type type, coll_op op);
+coll_status coll_ireduce_scatter(coll_team *team, const void *input, void *output,
+                                 const size_t *counts, coll_type type, coll_op op,
+                                 coll_request **request);
+coll_status coll_reduce_scatter_init(coll_team *team, const void *input, void *output,
+                                     const size_t *counts, coll_type type, coll_op op,
+                                     coll_request **request);
+
+/* As reduce_scatter, with count elements for each rank. */
+coll_status coll_reduce_scatter_block(coll_team *team, const void *input, void *output,
+                                      size_t count, coll_type type, coll_op op);
+coll_status coll_ireduce_scatter_block(coll_team *team, const void *input, void *output,
+                                       size_t count, coll_type type, coll_op op,
+                                       coll_request **request);
+coll_status coll_reduce_scatter_block_init(coll_team *team, const void *input, void *output,
+                                           size_t count, coll_type type, coll_op op,
+                                           coll_request **request);
+
+/* Gives rank r the combination of the inputs of ranks 0 to r. */
+coll_status coll_scan(coll_team *team, const void *input, void *output, size_t count,
+                      coll_type type, coll_op op);
+coll_status coll_iscan(coll_team *team, const void *input, void *output, size_t count,
+                       coll_type type, coll_op op, coll_request **request);
+coll_status coll_scan_init(coll_team *team, const void *input, void *output, size_t count,
+                           coll_type type, coll_op op, coll_request **request);
+
+/* Gives rank r the combination of the inputs before its own. Rank 0's output is left alone. */
+coll_status coll_exscan(coll_team *team, const void *input, void *output, size_t count,
+                        coll_type type, coll_op op);
+coll_status coll_iexscan(coll_team *team, const void *input, void *output, size_t count,
+                         coll_type type, coll_op op, coll_request **request);
+coll_status coll_exscan_init(coll_team *team, const void *input, void *output, size_t count,
+                             coll_type type, coll_op op, coll_request **request);
+
+/* Lines up count elements from each rank in the root's output. */
+coll_status coll_gather(coll_team *team, const void *input, void *output, size_t count,
+                        coll_type type, int root);
+coll_status coll_igather(coll_team *team, const void *input, void *output, size_t count,
+                         coll_type type, int root, coll_request **request);
+coll_status coll_gather_init(coll_team *team, const void *input, void *output, size_t count,
+                             coll_type type, int root, coll_request **request);
+
+/* As gather; the root puts rank r's counts[r] elements at element offsets[r]. */
+coll_status coll_gatherv(coll_team *team, const void *input, size_t count, void *output,
+                         const size_t *counts, const size_t *offsets, coll_type type, int root);
+coll_status coll_igatherv(coll_team *team, const void *input, size_t count, void *output,
+                          const size_t *counts, const size_t *offsets, coll_type type, int root,
+                          coll_request **request);
+coll_status coll_gatherv_init(coll_team *team, const void *input, size_t count, void *output,
+                              const size_t *counts, const size_t *offsets, coll_type type, int root,
+                              coll_request **request);
+
+/* Deals the root's input out, count elements to each rank. */
+coll_status coll_scatter(coll_team *team, const void *input, void *output, size_t count,
+                         coll_type type, int root);
+coll_status coll_iscatter(coll_team *team, const void *input, void *output, size_t count,
+                          coll_type type, int root, coll_request **request);
+coll_status coll_scatter_init(coll_team *team, const void *input, void *output, size_t count,
+                              coll_type type, int root, coll_request **request);
+
+/* As scatter; rank r gets the counts[r] elements at element offsets[r]. */
+coll_status coll_scatterv(coll_team *team, const void *input, const size_t *counts,
+                          const size_t *offsets, void *output, size_t count, coll_type type,
+                          int root);
+coll_status coll_iscatterv(coll_team *team, const void *input, const size_t *counts,
+                           const size_t *offsets, void *output, size_t count, coll_type type,
+                           int root, coll_request **request);
+coll_status coll_scatterv_init(coll_team *team, const void *input, const size_t *counts,
+                               const size_t *offsets, void *output, size_t count, coll_type type,
+                               int root, coll_request **request);
+
+/* Lines up count elements from each rank in every output. */
+coll_status coll_allgather(coll_team *team, const void *input, void *output, size_t count,
+                           coll_type type);
+coll_status coll_iallgather(coll_team *team, const void *input, void *output, size_t count,
+                            coll_type type, coll_request **request);
+coll_status coll_allgather_init(coll_team *team, const void *input, void *output, size_t count,
+                                coll_type type, coll_request **request);
+
+/* As allgather; rank r's counts[r] elements go to element offsets[r]. */
+coll_status coll_allgatherv(coll_team *team, const void *input, void *output, const size_t *counts,
+                            const size_t *offsets, coll_type type);
+coll_status coll_iallgatherv(coll_team *team, const void *input, void *output, const size_t *counts,
+                             const size_t *offsets, coll_type type, coll_request **request);
+coll_status coll_allgatherv_init(coll_team *team, const void *input, void *output,
+                                 const size_t *counts, const size_t *offsets, coll_type type,
+                                 coll_request **request);
+
+/* Block r of the input goes to rank r, and block r of the output comes from it. */
+coll_status coll_alltoall(coll_team *team, const void *input, void *output, size_t count,
+                          coll_type type);
+coll_status coll_ialltoall(coll_team *team, const void *input, void *output, size_t count,
+                           coll_type type, coll_request **request);
+coll_status coll_alltoall_init(coll_team *team, const void *input, void *output, size_t count,
+                               coll_type type, coll_request **request);
+
+/* As alltoall, with a count and an offset in elements for each block. */
+coll_status coll_alltoallv(coll_team *team, const void *input, const size_t *input_counts,
+                           const size_t *input_offsets, void *output, const size_t *output_counts,
+                           const size_t *output_offsets, coll_type type);
+coll_status coll_ialltoallv(coll_team *team, const void *input, const size_t *input_counts,
+                            const size_t *input_offsets, void *output, const size_t *output_counts,
+                            const size_t *output_offsets, coll_type type, coll_request **request);
+coll_status coll_alltoallv_init(coll_team *team, const void *input, const size_t *input_counts,
+                                const size_t *input_offsets, void *output,
+                                const size_t *output_counts, const size_t *output_offsets,
+                                coll_type type, coll_request **request);
+
+/* As alltoallv, with a type for each block, and offsets in bytes. */
+coll_status coll_alltoallw(coll_team *team, const void *input, const size_t *input_counts,
+                           const size_t *input_offsets, const coll_type *input_types, void *output,
+                           const size_t *output_counts, const size_t *output_offsets,
+                           const coll_type *output_types);
+coll_status coll_ialltoallw(coll_team *team, const void *input, const size_t *input_counts,
+                            const size_t *input_offsets, const coll_type *input_types, void *output,
+                            const size_t *output_counts, const size_t *output_offsets,
+                            const coll_type *output_types, coll_request **request);
+coll_status coll_alltoallw_init(coll_team *team, const void *input, const size_t *input_counts,
+                                const size_t *input_offsets, const coll_type *input_types,
+                                void *output, const size_t *output_counts,
+                                const size_t *output_offsets, const coll_type *output_types,
+                                coll_request **request);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

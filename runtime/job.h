@@ -1,0 +1,31 @@
+/* The process's share of the job: settings, rules, transport and pool. There is one at a time. */
+#ifndef RUNTIME_JOB_H
+#define RUNTIME_JOB_H
+
+#include "support/settings.h"
+#include "topology/seat.h"
+#include "transport/bootstrap/bootstrap.h"
+#include "transport/shim.h"
+
+/* What the MPI layer lends to the runtime. */
+typedef struct job_host {
+    /* Lets the host's own messages move. Called by waiting threads of the program, never the
+     * helper. */
+    void (*progress)(void);
+    /* All ranks call it together, if the host is to carry the messages. */
+    coll_status (*open_shim)(shim **opened);
+    bool fabric_needs_host; /* this node has a fabric that UCX does not drive */
+    const char *site_table; /* rules between the user's and the built-in ones, or NULL */
+} job_host;
+
+/* Every rank calls it, and all succeed or all fail with the same message, which is not printed.
+ * host is NULL without an MPI. The job takes the bootstrap over, and uses it until it finishes.
+ * coll_finalize() writes the report and ends the job. */
+coll_status job_start(const bootstrap *start, const job_host *host, coll_team **world);
+
+const settings *job_settings(void);
+const shim *job_shim(void);
+/* Of a rank in the job. */
+const seat *job_seat(int rank);
+
+#endif

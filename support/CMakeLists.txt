@@ -1,0 +1,1 @@
+coll_layer(support SOURCES *.c USES m)

@@ -1,0 +1,65 @@
+/* Arithmetic and time that every layer needs. */
+#ifndef SUPPORT_BASICS_H
+#define SUPPORT_BASICS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <time.h>
+
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+#define CACHE_LINE ((size_t)64)
+
+static inline size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+static inline size_t larger(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+static inline int fewer(int a, int b)
+{
+    return a < b ? a : b;
+}
+static inline int more(int a, int b)
+{
+    return a > b ? a : b;
+}
+static inline size_t divide_up(size_t value, size_t unit)
+{
+    return value / unit + (value % unit != 0);
+}
+static inline size_t round_up(size_t value, size_t unit)
+{
+    return divide_up(value, unit) * unit;
+}
+static inline size_t round_down(size_t value, size_t unit)
+{
+    return value - value % unit;
+}
+
+/* Folds a word into a running hash. Not for secrets. */
+static inline uint64_t hash_word(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ (hash >> 29);
+}
+
+static inline uint64_t hash_text(uint64_t hash, const char *text)
+{
+    for (; text && *text; text++)
+        hash = hash_word(hash, (unsigned char)*text);
+    return hash_word(hash, 0x100);
+}
+
+static inline double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+#endif

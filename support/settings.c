@@ -1,0 +1,164 @@
+#include "support/settings.h"
+
+#include "support/text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool switch_parse(const char *text, bool *on)
+{
+    static const char *const words[] = {"0",  "1",     "no",   "yes", "off",
+                                        "on", "false", "true", "n",   "y"};
+    int word = name_find(text, words, LENGTH(words));
+    *on = word % 2 == 1;
+    return word >= 0;
+}
+
+int core_list_pick(const char *list, int index)
+{
+    int cores[CPU_SETSIZE], count = 0;
+    while (list && count < CPU_SETSIZE && isdigit((unsigned char)*list)) {
+        char *rest;
+        long core = strtol(list, &rest, 10);
+        if (core >= CPU_SETSIZE)
+            break;
+        cores[count++] = (int)core;
+        if (!*rest)
+            return cores[index % count];
+        list = *rest == ',' ? rest + 1 : NULL;
+    }
+    return -1;
+}
+
+static bool parse_switch(const char *text, void *field)
+{
+    return switch_parse(text, field);
+}
+static bool parse_size(const char *text, void *field)
+{
+    return size_parse(text, field);
+}
+
+static bool parse_text(const char *text, void *field)
+{
+    *(const char **)field = text;
+    return true;
+}
+
+static bool parse_switch_or_text(const char *text, void *field)
+{
+    bool on;
+    return parse_text(!switch_parse(text, &on) ? text : on ? "1" : NULL, field);
+}
+
+static bool parse_cores(const char *text, void *field)
+{
+    return core_list_pick(text, 0) >= 0 && parse_text(text, field);
+}
+
+static bool parse_seconds(const char *text, void *field)
+{
+    char *rest;
+    double seconds = strtod(text, &rest);
+    *(double *)field = seconds;
+    return rest != text && (!*rest || names_equal(rest, "s")) && seconds >= 0 && isfinite(seconds);
+}
+
+static bool parse_transport(const char *text, void *field)
+{
+    static const char *const names[] = {"auto", "ucx", "host"};
+    int kind = name_find(text, names, LENGTH(names));
+    *(transport_kind *)field = (transport_kind)more(kind, 0);
+    return kind >= 0;
+}
+
+#define FIELD(name) offsetof(settings, name)
+
+const setting setting_list[] = {
+    {"COLL_TABLE", "a file", "Tuning rules that go before the built-in ones", parse_text,
+     FIELD(table), false},
+    {"COLL_ALGORITHM", "ring, or allreduce:ring,bcast:binomial",
+     "Algorithms that go before any table", parse_text, FIELD(algorithm), true},
+    {"COLL_DISABLE", "1, or alltoall,scan", "Collectives left to the host MPI",
+     parse_switch_or_text, FIELD(disable), true},
+    {"COLL_REPORT", "1, or a file", "At exit, the calls, their time, and what was chosen and why",
+     parse_switch_or_text, FIELD(report), true},
+    {"COLL_CHECK", "0 or 1",
+     "Compares each call's collective, root, size, type and operation across ranks", parse_switch,
+     FIELD(check), true},
+    {"COLL_TIMEOUT", "seconds", "Ends a stuck collective, naming the ranks that never came",
+     parse_seconds, FIELD(timeout), true},
+    {"COLL_REPRODUCIBLE", "0 or 1",
+     "Reduces along one fixed tree, whatever the placement, table or length", parse_switch,
+     FIELD(reproducible), true},
+    {"COLL_TRANSPORT", "auto, ucx or host", "What carries messages", parse_transport,
+     FIELD(transport), true},
+    {"COLL_POOL", "a size such as 64M", "Shared memory a node; 0 for none", parse_size, FIELD(pool),
+     true},
+    {"COLL_HOST_BUFFERS", "0 or 1",
+     "Says that no buffer is GPU memory, so that libcoll serves a job that sees a GPU",
+     parse_switch, FIELD(host_buffers), true},
+    {"COLL_HELPER_CORES", "cores such as 3,7",
+     "Spare cores for the helper threads of a node's ranks, in turn", parse_cores,
+     FIELD(helper_cores), false},
+};
+const int setting_count = LENGTH(setting_list);
+
+/* Whether an entry of the environment has the prefix but is no setting; then the one it resembles.
+ */
+static bool is_stranger(const char *entry, phrase *name, int *nearest)
+{
+    static const char prefix[] = "COLL_";
+    const size_t skip = sizeof prefix - 1;
+    if (strncmp(entry, prefix, skip) != 0)
+        return false;
+    snprintf(name->text, sizeof name->text, "%.*s", (int)strcspn(entry, "="), entry);
+    const char *names[LENGTH(setting_list)];
+    for (int i = 0; i < setting_count; i++) {
+        if (strcmp(name->text, setting_list[i].name) == 0)
+            return false;
+        names[i] = setting_list[i].name + skip;
+    }
+    *nearest = name_nearest(name->text + skip, names, setting_count);
+    return true;
+}
+
+coll_status settings_read(settings *values)
+{
+    *values = (settings){.pool = POOL_AUTOMATIC};
+    phrase name;
+    int nearest;
+    for (char **entry = environ; entry && *entry; entry++)
+        if (is_stranger(*entry, &name, &nearest) && nearest >= 0)
+            return fail(COLL_ERROR_SETTING, "%s is no setting. Did you mean %s?", name.text,
+                        setting_list[nearest].name);
+    for (const setting *entry = setting_list; entry < setting_list + setting_count; entry++) {
+        const char *text = getenv(entry->name);
+        if (text && *text && !entry->parse(text, (char *)values + entry->field))
+            return fail(COLL_ERROR_SETTING, "%s=%s: expected %s", entry->name, text, entry->values);
+    }
+    return COLL_OK;
+}
+
+void settings_warn_of_strangers(void)
+{
+    phrase name;
+    int nearest;
+    for (char **entry = environ; entry && *entry; entry++)
+        if (is_stranger(*entry, &name, &nearest))
+            say("%s is no setting of libcoll's; \"collinfo settings\" lists them", name.text);
+}
+
+uint64_t setting_fingerprint(const setting *entry)
+{
+    const char *text = getenv(entry->name);
+    bool on;
+    if (text && entry->parse != parse_size && switch_parse(text, &on))
+        text = on ? "1" : NULL;
+    return hash_text(0, text);
+}

@@ -1,0 +1,46 @@
+/* The COLL_* environment variables. */
+#ifndef SUPPORT_SETTINGS_H
+#define SUPPORT_SETTINGS_H
+
+#include "support/basics.h"
+#include "support/status.h"
+
+typedef enum transport_kind { TRANSPORT_AUTOMATIC, TRANSPORT_UCX, TRANSPORT_HOST } transport_kind;
+
+/* Texts point into the environment, and are NULL when unset. The tuning layer reads the first
+ * three. */
+typedef struct settings {
+    const char *table, *algorithm, *disable;
+    const char *report; /* "1" for stderr, or a file's name */
+    bool check, reproducible;
+    bool host_buffers; /* the user says that no buffer is device memory */
+    double timeout;    /* 0: wait for ever */
+    transport_kind transport;
+    size_t pool; /* a node's shared memory, or POOL_AUTOMATIC */
+    const char *helper_cores;
+} settings;
+
+#define POOL_AUTOMATIC SIZE_MAX
+
+typedef struct setting {
+    const char *name, *values, *help;
+    bool (*parse)(const char *text, void *field);
+    size_t field;
+    bool agreed; /* must be the same on all ranks */
+} setting;
+
+extern const setting setting_list[];
+extern const int setting_count;
+
+/* Fails on a bad value or a misspelt name. */
+coll_status settings_read(settings *values);
+/* Warns of COLL_* variables that resemble no setting: they may be another program's. */
+void settings_warn_of_strangers(void);
+/* A hash of the setting's value, for comparing ranks. */
+uint64_t setting_fingerprint(const setting *entry);
+/* Whether the text says "yes" or "no" in one of the usual ways. */
+bool switch_parse(const char *text, bool *on);
+/* The core of a list such as "3,7" for a node's index-th rank, going round; -1 for no list. */
+int core_list_pick(const char *list, int index);
+
+#endif

@@ -1,0 +1,48 @@
+"""Starts jobs for the tests: always inside test hosts, and always with a time limit."""
+
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+# Most tests run the sanitized build. The plain one is for programs that cannot load a sanitizer.
+BUILD = Path(os.environ.get("LIBCOLL_TEST_BUILD", ROOT / "build/sanitized"))
+RELEASE = Path(os.environ.get("LIBCOLL_TEST_RELEASE", ROOT / "build"))
+HOSTS = ROOT / "tests/harness/hosts"
+RSH = "/run/hosts/rsh"
+# Only there to end a hang: no test is about speed.
+PATIENCE_SECONDS = 300
+
+Word = str | int | Path
+Result = subprocess.CompletedProcess[str]
+
+
+def environment(extra: Mapping[str, Word] | None = None) -> dict[str, str]:
+    """The caller's environment without its own libcoll settings, and with these."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("COLL_")}
+    kept |= {
+        "OMPI_ALLOW_RUN_AS_ROOT": "1",
+        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+        "UBSAN_OPTIONS": "print_stacktrace=1",
+    }
+    return kept | {name: str(value) for name, value in (extra or {}).items()}
+
+
+def run(
+    command: Sequence[Word],
+    *,
+    hosts: int = 0,
+    env: Mapping[str, Word] | None = None,
+    stdin: str = "",
+    cwd: Path | None = None,
+) -> Result:
+    """Runs a command, on node1 of so many test hosts. Whatever uses UCX or an MPI needs one."""
+    words = [str(word) for word in ([HOSTS, hosts, *command] if hosts else command)]
+    return subprocess.run(words, env=environment(env), input=stdin, cwd=cwd, text=True,
+                          errors="replace", capture_output=True, timeout=PATIENCE_SECONDS, check=False)
+
+
+def succeeded(result: Result) -> Result:
+    assert result.returncode == 0, f"{result.args}\n{result.stdout[-4000:]}\n{result.stderr[-8000:]}"
+    return result

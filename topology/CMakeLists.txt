@@ -1,0 +1,1 @@
+coll_layer(topology SOURCES *.c USES coll_support PkgConfig::HWLOC)

@@ -1,0 +1,31 @@
+/* Where a rank runs, as hwloc sees it. Ranks trade their seats at start. */
+#ifndef TOPOLOGY_SEAT_H
+#define TOPOLOGY_SEAT_H
+
+#include "support/basics.h"
+#include "support/status.h"
+
+#include <hwloc.h>
+
+enum { SEAT_CPU_WORDS = 16, SPREAD = -1 };
+
+typedef struct seat {
+    uint64_t node; /* equal where processes can share memory */
+    char host[64];
+    int32_t pid;
+    int32_t package, numa,
+        cache; /* indices in the machine, or SPREAD over several; cache is the last level */
+    uint32_t core_cache_bytes; /* the second level, or 0 where unknown */
+    float cpu_quota;           /* the cores' worth that its cgroup allows, or 0 for no limit */
+    uint64_t quota_group;      /* equal where ranks share that quota */
+    uint64_t cpus[SEAT_CPU_WORDS];
+} seat;
+
+/* The seat of this process. HWLOC_SYNTHETIC and HWLOC_XMLFILE stand in for the machine. */
+coll_status seat_discover(seat *mine);
+/* Fills in the part of a seat that follows from a machine and a binding. */
+void seat_locate(seat *place, hwloc_topology_t machine, hwloc_const_cpuset_t binding);
+/* Whether some of one node's ranks outnumber the cores that they may use together. */
+bool seats_are_crowded(const seat *seats, const int *ranks, int count);
+
+#endif

@@ -1,0 +1,24 @@
+/* How a rank finds the others: its number, the job's size, and a way to trade a few bytes. */
+#ifndef TRANSPORT_BOOTSTRAP_BOOTSTRAP_H
+#define TRANSPORT_BOOTSTRAP_BOOTSTRAP_H
+
+#include "support/status.h"
+
+#include <stdbool.h>
+
+typedef struct bootstrap {
+    int rank, size;
+    void *context;
+    /* Lines up `bytes` from each rank in `all`. Every rank calls it, with the same length. */
+    coll_status (*allgather)(void *context, const void *mine, void *all, size_t bytes);
+    /* Tells the launcher that this rank ends in order, and frees the context. May be NULL. */
+    void (*close)(void *context);
+} bootstrap;
+
+/* From PMI-1 or PMIx, whichever the launcher speaks; with no launcher, a job of one. */
+coll_status bootstrap_from_launcher(bootstrap *opened);
+/* From the allgather that the user gave to coll_init_with. */
+coll_status bootstrap_from_callback(int rank, int size, coll_allgather_function *allgather,
+                                    void *context, bootstrap *opened);
+
+#endif

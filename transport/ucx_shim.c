@@ -1,0 +1,275 @@
+#include "transport/ucx_shim.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <ucp/api/ucp.h>
+
+typedef struct ucx_peer {
+    const void *address;
+    ucp_ep_h endpoint;
+} ucx_peer;
+
+/* A send or receive that UCX did not finish at once. */
+typedef struct transfer {
+    struct transfer *next, **link; /* in its batch's list; next alone among the spare ones */
+    struct ucx_shim *owner;
+    shim_batch *batch; /* NULL once abandoned */
+    void *request;
+    size_t bytes;
+    int peer;
+    bool receives;
+} transfer;
+
+typedef struct ucx_shim {
+    shim base;
+    pthread_mutex_t lock; /* around every use of the worker, and so around the callbacks */
+    ucp_context_h context;
+    ucp_worker_h worker;
+    ucp_address_t *address;
+    size_t address_bytes;
+    transfer *spare;
+    int peer_count;
+    ucx_peer peers[];
+} ucx_shim;
+
+static ucp_tag_t tag_bits(shim_tag tag)
+{
+    /* UCX hashes a tag by its halves, so the parts that differ most often lie in both. */
+    return (ucp_tag_t)tag.team << 44 | (ucp_tag_t)tag.source << 20 | (ucp_tag_t)tag.step << 16 |
+           tag.sequence;
+}
+
+static void record(shim_batch *batch, int peer, ucs_status_t status)
+{
+    if (status == UCS_OK || batch->failure)
+        return;
+    batch->failed_peer = peer;
+    batch->failure = status == UCS_ERR_MESSAGE_TRUNCATED ? COLL_ERROR_MISMATCH
+                     : status == UCS_ERR_NO_MEMORY       ? COLL_ERROR_MEMORY
+                                                         : COLL_ERROR_PEER;
+}
+
+static void unlink_transfer(transfer *entry)
+{
+    *entry->link = entry->next;
+    if (entry->next)
+        entry->next->link = entry->link;
+    shim_batch *batch = entry->batch;
+    entry->batch = NULL;
+    /* The last touch: the batch may be gone as soon as its owner sees this. */
+    atomic_fetch_sub_explicit(&batch->pending, 1, memory_order_release);
+}
+
+static void on_done(void *request, ucs_status_t status, void *context)
+{
+    transfer *entry = context;
+    if (entry->batch) {
+        record(entry->batch, entry->peer, status);
+        unlink_transfer(entry);
+    }
+    ucp_request_free(request);
+    entry->next = entry->owner->spare;
+    entry->owner->spare = entry;
+}
+
+static void on_received(void *request, ucs_status_t status, const ucp_tag_recv_info_t *info,
+                        void *context)
+{
+    const transfer *entry = context;
+    if (status == UCS_OK && info->length != entry->bytes)
+        status = UCS_ERR_MESSAGE_TRUNCATED;
+    on_done(request, status, context);
+}
+
+/* Enters a transfer in the batch before UCX sees it, since its callback may come at once. */
+static transfer *begin(ucx_shim *ucx, shim_batch *batch, int peer)
+{
+    transfer *entry = ucx->spare;
+    if (entry)
+        ucx->spare = entry->next;
+    else if (!(entry = malloc(sizeof *entry))) {
+        record(batch, peer, UCS_ERR_NO_MEMORY);
+        return NULL;
+    }
+    *entry = (transfer){.next = batch->transfers,
+                        .link = (transfer **)&batch->transfers,
+                        .owner = ucx,
+                        .batch = batch,
+                        .peer = peer};
+    if (entry->next)
+        entry->next->link = &entry->next;
+    batch->transfers = entry;
+    atomic_fetch_add_explicit(&batch->pending, 1, memory_order_relaxed);
+    return entry;
+}
+
+static void track(transfer *entry, ucs_status_ptr_t request)
+{
+    if (UCS_PTR_IS_PTR(request)) {
+        entry->request = request;
+        return;
+    }
+    record(entry->batch, entry->peer, UCS_PTR_STATUS(request));
+    unlink_transfer(entry);
+    entry->next = entry->owner->spare;
+    entry->owner->spare = entry;
+}
+
+static ucp_request_param_t calling_back(transfer *entry)
+{
+    return (ucp_request_param_t){.op_attr_mask =
+                                     UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
+                                 .cb.send = on_done,
+                                 .user_data = entry};
+}
+
+static ucs_status_t connect_to(ucx_shim *ucx, ucx_peer *peer)
+{
+    if (peer->endpoint)
+        return UCS_OK;
+    ucp_ep_params_t wanted = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
+                              .address = peer->address};
+    return ucp_ep_create(ucx->worker, &wanted, &peer->endpoint);
+}
+
+static void ucx_send(shim *self, shim_batch *batch, int peer, shim_tag tag, const void *data,
+                     size_t bytes, bool confirmed)
+{
+    ucx_shim *ucx = (ucx_shim *)self;
+    pthread_mutex_lock(&ucx->lock);
+    ucs_status_t status = connect_to(ucx, &ucx->peers[peer]);
+    record(batch, peer, status);
+    transfer *entry = status == UCS_OK ? begin(ucx, batch, peer) : NULL;
+    if (entry) {
+        ucp_request_param_t how = calling_back(entry);
+        track(entry, (confirmed ? ucp_tag_send_sync_nbx : ucp_tag_send_nbx)(
+                         ucx->peers[peer].endpoint, data, bytes, tag_bits(tag), &how));
+    }
+    pthread_mutex_unlock(&ucx->lock);
+}
+
+static void ucx_receive(shim *self, shim_batch *batch, shim_tag tag, void *data, size_t bytes)
+{
+    ucx_shim *ucx = (ucx_shim *)self;
+    pthread_mutex_lock(&ucx->lock);
+    transfer *entry = begin(ucx, batch, tag.source);
+    if (entry) {
+        entry->bytes = bytes;
+        entry->receives = true;
+        ucp_request_param_t how = calling_back(entry);
+        how.cb.recv = on_received;
+        /* The callback alone tells the length in every version of UCX. */
+        how.op_attr_mask |= UCP_OP_ATTR_FLAG_NO_IMM_CMPL;
+        track(entry,
+              ucp_tag_recv_nbx(ucx->worker, data, bytes, tag_bits(tag), ~(ucp_tag_t)0, &how));
+    }
+    pthread_mutex_unlock(&ucx->lock);
+}
+
+static bool ucx_progress(shim *self, shim_batch *batch)
+{
+    (void)batch;
+    ucx_shim *ucx = (ucx_shim *)self;
+    pthread_mutex_lock(&ucx->lock);
+    unsigned events = ucp_worker_progress(ucx->worker);
+    pthread_mutex_unlock(&ucx->lock);
+    return events > 0;
+}
+
+static void ucx_abandon(shim *self, shim_batch *batch)
+{
+    ucx_shim *ucx = (ucx_shim *)self;
+    pthread_mutex_lock(&ucx->lock);
+    for (transfer *entry; (entry = batch->transfers);) {
+        unlink_transfer(entry);
+        if (entry->receives)
+            ucp_request_cancel(ucx->worker, entry->request);
+    }
+    pthread_mutex_unlock(&ucx->lock);
+}
+
+void ucx_shim_flush(shim *self, shim_batch *batch)
+{
+    ucx_shim *ucx = (ucx_shim *)self;
+    pthread_mutex_lock(&ucx->lock);
+    transfer *entry = begin(ucx, batch, -1);
+    if (entry) {
+        ucp_request_param_t how = calling_back(entry);
+        track(entry, ucp_worker_flush_nbx(ucx->worker, &how));
+    }
+    pthread_mutex_unlock(&ucx->lock);
+}
+
+static void ucx_close(shim *self)
+{
+    ucx_shim *ucx = (ucx_shim *)self;
+    if (ucx->address)
+        ucp_worker_release_address(ucx->worker, ucx->address);
+    if (ucx->worker)
+        ucp_worker_destroy(ucx->worker);
+    if (ucx->context)
+        ucp_cleanup(ucx->context);
+    for (transfer *entry; (entry = ucx->spare); free(entry))
+        ucx->spare = entry->next;
+    pthread_mutex_destroy(&ucx->lock);
+    free(ucx);
+}
+
+static ucs_status_t open_context(ucx_shim *ucx, ucx_options options)
+{
+    ucp_config_t *config;
+    ucs_status_t status = ucp_config_read(NULL, NULL, &config);
+    if (status != UCS_OK)
+        return status;
+    if (options.one_node && !getenv("UCX_TLS"))
+        ucp_config_modify(config, "TLS", "sm,self");
+    ucp_params_t wanted = {.field_mask =
+                               UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
+                           .features = UCP_FEATURE_TAG,
+                           .estimated_num_eps = (size_t)options.peers};
+    status = ucp_init(&wanted, config, &ucx->context);
+    ucp_config_release(config);
+    return status;
+}
+
+coll_status ucx_shim_open(ucx_options options, shim **opened)
+{
+    ucx_shim *ucx = calloc(1, sizeof *ucx + (size_t)options.peers * sizeof(ucx_peer));
+    if (!ucx)
+        return fail_for_memory();
+    ucx->base = (shim){.send = ucx_send,
+                       .receive = ucx_receive,
+                       .progress = ucx_progress,
+                       .abandon = ucx_abandon,
+                       .close = ucx_close,
+                       .name = "ucx",
+                       .teams = SHIM_TEAMS};
+    ucx->peer_count = options.peers;
+    pthread_mutex_init(&ucx->lock, NULL);
+    ucp_worker_params_t worker = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
+                                  .thread_mode = UCS_THREAD_MODE_SERIALIZED};
+    ucs_status_t status = open_context(ucx, options);
+    if (status == UCS_OK)
+        status = ucp_worker_create(ucx->context, &worker, &ucx->worker);
+    if (status == UCS_OK)
+        status = ucp_worker_get_address(ucx->worker, &ucx->address, &ucx->address_bytes);
+    if (status != UCS_OK) {
+        ucx_close(&ucx->base);
+        return fail(COLL_ERROR_SYSTEM, "UCX does not start: %s. Check UCX_TLS and UCX_NET_DEVICES",
+                    ucs_status_string(status));
+    }
+    *opened = &ucx->base;
+    return COLL_OK;
+}
+
+const void *ucx_shim_address(const shim *self, size_t *bytes)
+{
+    const ucx_shim *ucx = (const ucx_shim *)self;
+    *bytes = ucx->address_bytes;
+    return ucx->address;
+}
+
+void ucx_shim_set_peer(shim *self, int peer, const void *address)
+{
+    ((ucx_shim *)self)->peers[peer].address = address;
+}

@@ -1,0 +1,20 @@
+/* The shim's UCX back end. An endpoint is made when a peer is first sent to. */
+#ifndef TRANSPORT_UCX_SHIM_H
+#define TRANSPORT_UCX_SHIM_H
+
+#include "transport/shim.h"
+
+typedef struct ucx_options {
+    int peers;
+    bool one_node; /* no peer is on another machine, so the network is left alone */
+} ucx_options;
+
+coll_status ucx_shim_open(ucx_options options, shim **opened);
+/* This process's address, for the others' ucx_shim_set_peer. It lives as long as the shim. */
+const void *ucx_shim_address(const shim *self, size_t *bytes);
+/* The address is not copied. */
+void ucx_shim_set_peer(shim *self, int peer, const void *address);
+/* Starts to push out what UCX still holds of finished sends, so that closing loses nothing. */
+void ucx_shim_flush(shim *self, shim_batch *batch);
+
+#endif
