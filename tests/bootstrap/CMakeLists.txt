@@ -1,0 +1,1 @@
+coll_test_program(trade SOURCES trade.c USES coll_bootstrap)
