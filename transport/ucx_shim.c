@@ -7,6 +7,7 @@
 typedef struct ucx_peer {
     const void *address;
     ucp_ep_h endpoint;
+    bool lost;
 } ucx_peer;
 
 /* A send or receive that UCX did not finish at once. */
@@ -28,6 +29,7 @@ typedef struct ucx_shim {
     ucp_address_t *address;
     size_t address_bytes;
     transfer *spare;
+    bool watchful;
     int peer_count;
     ucx_peer peers[];
 } ucx_shim;
@@ -37,6 +39,14 @@ static ucp_tag_t tag_bits(shim_tag tag)
     /* UCX hashes a tag by its halves, so the parts that differ most often lie in both. */
     return (ucp_tag_t)tag.team << 44 | (ucp_tag_t)tag.source << 20 | (ucp_tag_t)tag.step << 16 |
            tag.sequence;
+}
+
+static shim_tag tag_of_bits(ucp_tag_t bits)
+{
+    return (shim_tag){.team = (uint32_t)(bits >> 44),
+                      .source = (int)(bits >> 20 & (SHIM_RANKS - 1)),
+                      .step = (uint8_t)(bits >> 16 & 15),
+                      .sequence = (uint16_t)bits};
 }
 
 static void record(shim_batch *batch, int peer, ucs_status_t status)
@@ -123,12 +133,24 @@ static ucp_request_param_t calling_back(transfer *entry)
                                  .user_data = entry};
 }
 
+static void on_lost(void *peer, ucp_ep_h endpoint, ucs_status_t status)
+{
+    (void)endpoint;
+    (void)status;
+    ((ucx_peer *)peer)->lost = true;
+}
+
 static ucs_status_t connect_to(ucx_shim *ucx, ucx_peer *peer)
 {
     if (peer->endpoint)
         return UCS_OK;
     ucp_ep_params_t wanted = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
                               .address = peer->address};
+    if (ucx->watchful) {
+        wanted.field_mask |= UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE | UCP_EP_PARAM_FIELD_ERR_HANDLER;
+        wanted.err_mode = UCP_ERR_HANDLING_MODE_PEER;
+        wanted.err_handler = (ucp_err_handler_t){on_lost, peer};
+    }
     return ucp_ep_create(ucx->worker, &wanted, &peer->endpoint);
 }
 
@@ -200,6 +222,36 @@ void ucx_shim_flush(shim *self, shim_batch *batch)
     pthread_mutex_unlock(&ucx->lock);
 }
 
+bool ucx_shim_probe(shim *self, shim_tag *tag, size_t *bytes)
+{
+    ucx_shim *ucx = (ucx_shim *)self;
+    ucp_tag_recv_info_t found;
+    pthread_mutex_lock(&ucx->lock);
+    bool waiting = ucp_tag_probe_nb(ucx->worker, 0, 0, false, &found);
+    pthread_mutex_unlock(&ucx->lock);
+    if (waiting) {
+        *tag = tag_of_bits(found.sender_tag);
+        *bytes = found.length;
+    }
+    return waiting;
+}
+
+int ucx_shim_arm(shim *self)
+{
+    ucx_shim *ucx = (ucx_shim *)self;
+    int alarm;
+    pthread_mutex_lock(&ucx->lock);
+    bool idle =
+        ucp_worker_get_efd(ucx->worker, &alarm) == UCS_OK && ucp_worker_arm(ucx->worker) == UCS_OK;
+    pthread_mutex_unlock(&ucx->lock);
+    return idle ? alarm : -1;
+}
+
+bool ucx_shim_has_lost(const shim *self, int peer)
+{
+    return ((const ucx_shim *)self)->peers[peer].lost;
+}
+
 static void ucx_close(shim *self)
 {
     ucx_shim *ucx = (ucx_shim *)self;
@@ -223,10 +275,10 @@ static ucs_status_t open_context(ucx_shim *ucx, ucx_options options)
         return status;
     if (options.one_node && !getenv("UCX_TLS"))
         ucp_config_modify(config, "TLS", "sm,self");
-    ucp_params_t wanted = {.field_mask =
-                               UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
-                           .features = UCP_FEATURE_TAG,
-                           .estimated_num_eps = (size_t)options.peers};
+    ucp_params_t wanted = {
+        .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
+        .features = UCP_FEATURE_TAG | (options.watchful ? UCP_FEATURE_WAKEUP : 0),
+        .estimated_num_eps = (size_t)options.peers};
     status = ucp_init(&wanted, config, &ucx->context);
     ucp_config_release(config);
     return status;
@@ -244,6 +296,7 @@ coll_status ucx_shim_open(ucx_options options, shim **opened)
                        .close = ucx_close,
                        .name = "ucx",
                        .teams = SHIM_TEAMS};
+    ucx->watchful = options.watchful;
     ucx->peer_count = options.peers;
     pthread_mutex_init(&ucx->lock, NULL);
     ucp_worker_params_t worker = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,

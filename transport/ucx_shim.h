@@ -7,6 +7,7 @@
 typedef struct ucx_options {
     int peers;
     bool one_node; /* no peer is on another machine, so the network is left alone */
+    bool watchful; /* the owner sleeps between messages, and outlives its peers. It costs speed */
 } ucx_options;
 
 coll_status ucx_shim_open(ucx_options options, shim **opened);
@@ -16,5 +17,13 @@ const void *ucx_shim_address(const shim *self, size_t *bytes);
 void ucx_shim_set_peer(shim *self, int peer, const void *address);
 /* Starts to push out what UCX still holds of finished sends, so that closing loses nothing. */
 void ucx_shim_flush(shim *self, shim_batch *batch);
+/* The tag and length of the oldest message that no receive has claimed, if there is one. */
+bool ucx_shim_probe(shim *self, shim_tag *tag, size_t *bytes);
+
+/* These two need a watchful shim. */
+/* A descriptor that turns readable when progress is next due, or -1 if it is due now. */
+int ucx_shim_arm(shim *self);
+/* Whether the connection to a peer that was sent to has broken. */
+bool ucx_shim_has_lost(const shim *self, int peer);
 
 #endif
