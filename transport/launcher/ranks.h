@@ -1,0 +1,29 @@
+/* The processes of one host's ranks: their start, streams, requests and end. */
+#ifndef TRANSPORT_LAUNCHER_RANKS_H
+#define TRANSPORT_LAUNCHER_RANKS_H
+
+#include "transport/launcher/attendance.h"
+#include "transport/launcher/proxy.h"
+
+typedef struct ranks ranks;
+
+/* Must come before UCX starts its thread. */
+ranks *ranks_start(proxy *owner);
+void ranks_watch(ranks *all, events *round);
+/* Acts on deadlines. */
+void ranks_tend(ranks *all);
+/* The process need not be a rank. */
+void ranks_note_exit(ranks *all, pid_t process, int status);
+/* Whether all have ended, and their output has been taken. */
+bool ranks_are_finished(const ranks *all);
+
+/* Input for rank 0; no bytes at its end. */
+void ranks_feed(ranks *all, const void *data, size_t bytes);
+void ranks_signal(ranks *all, int signal);
+/* Signals them, and kills those that outlast the grace. */
+void ranks_end(ranks *all, int signal);
+
+void ranks_count(const ranks *all, attendance *count);
+void ranks_release(ranks *all);
+
+#endif
