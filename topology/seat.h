@@ -19,6 +19,7 @@ typedef struct seat {
     float cpu_quota;           /* the cores' worth that its cgroup allows, or 0 for no limit */
     uint64_t quota_group;      /* equal where ranks share that quota */
     uint64_t cpus[SEAT_CPU_WORDS];
+    bool crowded; /* its node is; known once the seats are traded */
 } seat;
 
 /* The seat of this process. HWLOC_SYNTHETIC and HWLOC_XMLFILE stand in for the machine. */

@@ -1,0 +1,1 @@
+coll_layer(algorithms SOURCES *.c */*.c USES coll_topology)

@@ -1,0 +1,40 @@
+/* Circulant allgather: the circulant reduce-scatter run backwards. Least data and fewest rounds for
+ * any number of ranks, and no message holds more than half of the blocks. */
+#include "algorithms/patterns/phases.h"
+#include "algorithms/patterns/spread.h"
+#include "algorithms/registry.h"
+#include "algorithms/segments.h"
+
+static void fill_up_to(draft *plan, group all, const blocks *window, int wanted)
+{
+    int held = (wanted + 1) / 2;
+    if (held > 1)
+        fill_up_to(plan, all, window, held);
+    plan_exchange(plan, blocks_range(window, 0, wanted - held), member(all, all.me - held),
+                  blocks_range(window, held, wanted - held), member(all, all.me + held));
+}
+
+void allgather_by_circulant(draft *plan, group all, const blocks *window)
+{
+    fill_up_to(plan, all, window, all.size);
+}
+
+static void build(draft *plan, const call *call)
+{
+    group all = call->group;
+    for (segments each = segments_of(plan, call, segment_for(call, all.size));
+         segments_next(&each);) {
+        blocks window = blocks_window(plan, &each.call.output_blocks, all.me, all.size);
+        plan_copy(plan, block(&window, 0), each.call.input);
+        allgather_by_circulant(plan, all, &window);
+        window_drain(plan, &window, &each.call.output_blocks, all.me);
+    }
+}
+
+static cost cost_of(const workload *work, const recipe *how)
+{
+    (void)how;
+    return doubling_cost(work->ranks, 2, (double)work->bytes);
+}
+
+const algorithm allgather_circulant = {.name = "circulant", .build = build, .cost = cost_of};

@@ -1,0 +1,22 @@
+/* Ring allgather: each block travels one lap. It needs no scratch and only neighbours talk, but it
+ * takes a round for each rank, so it suits long blocks. */
+#include "algorithms/patterns/direct.h"
+#include "algorithms/patterns/spread.h"
+#include "algorithms/registry.h"
+#include "algorithms/segments.h"
+
+static void build(draft *plan, const call *call)
+{
+    for (segments each = segments_of(plan, call, segment_for(call, 1)); segments_next(&each);) {
+        copy_own_block(plan, &each.call);
+        allgather_by_ring(plan, call->group, &each.call.output_blocks, NOBODY);
+    }
+}
+
+static cost cost_of(const workload *work, const recipe *how)
+{
+    (void)how;
+    return ring_cost(work->ranks, (double)work->bytes);
+}
+
+const algorithm allgather_ring = {.name = "ring", .build = build, .cost = cost_of};

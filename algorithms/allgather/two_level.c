@@ -1,0 +1,50 @@
+/* Two-level allgather: ranks put their blocks in their carriers' slots, the carriers allgather
+ * between nodes, and all copy everything out. Each block crosses the network once for each node. */
+#include "algorithms/node/cargo.h"
+#include "algorithms/node/handover.h"
+#include "algorithms/patterns/direct.h"
+#include "algorithms/registry.h"
+
+static void build_segment(node *here)
+{
+    const call *call = here->call;
+    group all = call->group;
+    bool own_carriers = here->levels.carriers == here->size;
+    cargo load = cargo_of(here, &call->output_blocks, 0);
+    plan_copy(here->plan, load.of_rank[all.me], call->input);
+    if (!own_carriers)
+        node_tell_carriers(here);
+
+    struct call between = node_network_call(here, ALLGATHERV);
+    between.input = block(&load.by_node, here->index);
+    between.output_blocks = load.by_node;
+    node_run_network(here, &between);
+
+    int stage = 0;
+    if (own_carriers && here->alone)
+        stage = node_publish(here);
+    else
+        node_hear_carriers(here);
+    copy_own_block(here->plan, call);
+    for (int distance = 1; distance < all.size; distance++) {
+        int rank = wrap(all, all.me + distance);
+        if (stage)
+            node_collect(here, rank, stage);
+        plan_copy(here->plan, block(&call->output_blocks, rank), load.of_rank[rank]);
+    }
+}
+
+static void build(draft *plan, const call *call)
+{
+    if (call->recipe.method == METHOD_DIRECT)
+        hand_over_directly(plan, call, 0);
+    else
+        node_build_segments(plan, call, build_segment);
+}
+
+const algorithm allgather_two_level = {.name = "two_level",
+                                       .takes_radix = true,
+                                       .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
+                                                  METHOD_BIT(DIRECT),
+                                       .build = build,
+                                       .cost = levels_cost};

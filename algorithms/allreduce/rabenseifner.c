@@ -1,0 +1,32 @@
+/* Rabenseifner's allreduce: recursive halving leaves each rank a reduced block, and recursive
+ * doubling spreads them. On a power of two it moves the least data possible in few rounds. */
+#include "algorithms/patterns/exchange.h"
+#include "algorithms/patterns/spread.h"
+#include "algorithms/registry.h"
+#include "algorithms/segments.h"
+
+static void build(draft *plan, const call *call)
+{
+    fold folded = fold_of(call->group, 2, NOBODY);
+    for (segments each = segments_of(plan, call, segment_for(call, 1)); segments_next(&each);) {
+        span mine = fold_in(plan, &folded, each.call.input, each.call.output);
+        if (in_core(&folded)) {
+            blocks input = blocks_even(mine, folded.core.size, call->work.element);
+            blocks output = blocks_at(&input, each.call.output.at);
+            reduce_scatter_by_halving(plan, folded.core, &input, &output);
+            allgather_by_doubling(plan, folded.core, 2, &output, NOBODY);
+        }
+        fold_out(plan, &folded, each.call.output);
+    }
+}
+
+static cost cost_of(const workload *work, const recipe *how)
+{
+    (void)how;
+    double bytes = (double)work->bytes;
+    cost half = cost_sum(fold_cost(work->ranks, 2, bytes), halving_cost(work->ranks, bytes));
+    return cost_sum(half, half);
+}
+
+const algorithm allreduce_rabenseifner = {
+    .name = "rabenseifner", .needs_commutative = true, .build = build, .cost = cost_of};

@@ -1,0 +1,19 @@
+/* Pairwise alltoall: in round d each rank sends to the one d ahead. No rank ever has two senders,
+ * so it suits long blocks. */
+#include "algorithms/patterns/direct.h"
+#include "algorithms/patterns/spread.h"
+#include "algorithms/registry.h"
+
+static void build(draft *plan, const call *call)
+{
+    exchange_directly(plan, call, 0, 1);
+}
+
+static cost cost_of(const workload *work, const recipe *how)
+{
+    (void)how;
+    return ring_cost(work->ranks, (double)work->bytes);
+}
+
+const algorithm alltoall_ring = {
+    .name = "ring", .takes_hidden_sizes = true, .build = build, .cost = cost_of};

@@ -1,0 +1,92 @@
+/* Two-level alltoall: ranks put their blocks in their slots, and a carrier sends all that its node
+ * has for another node's ranks as one parcel. That saves messages for extra copies, so it suits
+ * short blocks; long ones go by the direct method. */
+#include "algorithms/node/cargo.h"
+#include "algorithms/node/handover.h"
+#include "algorithms/patterns/direct.h"
+#include "algorithms/registry.h"
+
+static span outgoing(const node *here, int index, int to_rank)
+{
+    size_t size = here->call->input_blocks.size;
+    return span_part(node_slot(here, index), (size_t)to_rank * size, size);
+}
+
+static void on_one_node(node *here)
+{
+    const call *call = here->call;
+    for (int rank = 0; rank < here->size; rank++)
+        if (rank != here->me)
+            plan_copy(here->plan, outgoing(here, here->me, rank), block(&call->input_blocks, rank));
+    int stage = node_publish(here);
+    copy_own_block(here->plan, call);
+    for (int distance = 1; distance < here->size; distance++) {
+        int rank = (here->me + distance) % here->size;
+        node_collect(here, rank, stage);
+        plan_copy(here->plan, block(&call->output_blocks, rank), outgoing(here, rank, here->me));
+    }
+}
+
+/* A parcel has a row for each receiver that the carrier serves, and in it a block from each sender.
+ * All parcels are as large as the largest. */
+static span in_parcel(const node *here, const blocks *parcels, int part, int receiver, int sender)
+{
+    size_t size = here->call->input_blocks.size, row = (size_t)(receiver / here->levels.carriers);
+    return span_part(block(parcels, part),
+                     (row * (size_t)here->levels.parts->largest + (size_t)sender) * size, size);
+}
+
+static void pack_parcels(const node *here, const blocks *parcels)
+{
+    const partition *parts = here->levels.parts;
+    if (parts->smallest != parts->largest)
+        plan_zero(here->plan, blocks_range(parcels, 0, parts->count));
+    for (int part = 0; part < parts->count; part++)
+        for (int receiver = here->carrier; receiver < part_size(parts, part);
+             receiver += here->levels.carriers)
+            for (int sender = 0; sender < here->size; sender++)
+                plan_copy(here->plan, in_parcel(here, parcels, part, receiver, sender),
+                          outgoing(here, sender, cargo_rank(here, part, receiver)));
+}
+
+static void across_nodes(node *here)
+{
+    const call *call = here->call;
+    const partition *parts = here->levels.parts;
+    blocks shared = blocks_at(&call->input_blocks, node_slot(here, here->me).at);
+    window_fill(here->plan, &shared, &call->input_blocks, 0);
+    node_tell_carriers(here);
+
+    span arrivals = span_part(node_slot(here, node_carrier(here, here->me % here->levels.carriers)),
+                              blocks_total(&shared), SIZE_MAX);
+    struct call between = node_network_call(here, ALLTOALL);
+    between.output_blocks =
+        blocks_regular(arrivals.at, parts->count, arrivals.bytes / (size_t)parts->count);
+    if (here->carrier != NOBODY) {
+        between.input_blocks = blocks_scratch(here->plan, &between.output_blocks, 0, parts->count);
+        pack_parcels(here, &between.input_blocks);
+        node_run_network(here, &between);
+    }
+    if (here->levels.carriers < here->size)
+        node_hear_carriers(here);
+    for (int part = 0; part < parts->count; part++)
+        for (int sender = 0; sender < part_size(parts, part); sender++)
+            plan_copy(here->plan, block(&call->output_blocks, cargo_rank(here, part, sender)),
+                      in_parcel(here, &between.output_blocks, part, here->me, sender));
+}
+
+static void build(draft *plan, const call *call)
+{
+    if (call->recipe.method == METHOD_DIRECT)
+        hand_over_directly(plan, call, 0);
+    else
+        node_build_segments(plan, call,
+                            call->work.venue.layout->nodes.count == 1 ? on_one_node : across_nodes);
+}
+
+const algorithm alltoall_two_level = {.name = "two_level",
+                                      .takes_radix = true,
+                                      .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
+                                                 METHOD_BIT(DIRECT),
+                                      .build = build,
+                                      .cost = levels_cost};

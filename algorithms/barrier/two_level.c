@@ -1,0 +1,23 @@
+/* Two-level barrier: each node's head waits for its ranks, meets the other heads, and releases
+ * them. On one narrow node, every rank simply watches all the others. */
+#include "algorithms/node/node.h"
+#include "algorithms/registry.h"
+
+static void build(draft *plan, const call *call)
+{
+    node here = node_open(plan, call, levels_of(&call->work, &call->recipe), 0);
+    if (here.levels.method == METHOD_FLAT) {
+        node_sync(&here);
+        return;
+    }
+    node_fan_in(&here);
+    struct call between = node_network_call(&here, BARRIER);
+    node_run_network(&here, &between);
+    node_fan_out(&here);
+}
+
+const algorithm barrier_two_level = {.name = "two_level",
+                                     .takes_radix = true,
+                                     .methods = METHOD_BIT(FLAT) | METHOD_BIT(LEADER),
+                                     .build = build,
+                                     .cost = levels_cost};

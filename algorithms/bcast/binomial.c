@@ -1,0 +1,20 @@
+/* Tree bcast: each rank that has the data passes it to its children, the largest subtree first.
+ * It takes the fewest rounds, but the root sends the data once a round, so it suits short messages.
+ */
+#include "algorithms/patterns/tree.h"
+#include "algorithms/registry.h"
+#include "algorithms/segments.h"
+
+static void build(draft *plan, const call *call)
+{
+    for (segments each = segments_of(plan, call, segment_for(call, 1)); segments_next(&each);)
+        bcast_by_tree(plan, call, each.call.output);
+}
+
+static cost cost_of(const workload *work, const recipe *how)
+{
+    return tree_cost(work->ranks, how, (double)work->bytes);
+}
+
+const algorithm bcast_binomial = {
+    .name = "binomial", .takes_radix = true, .build = build, .cost = cost_of};

@@ -1,0 +1,47 @@
+/* Two-level bcast: the data crosses the network once for each node, carried by its head or in
+ * slices by several ranks, and the others copy it out of shared memory. */
+#include "algorithms/node/combine.h"
+#include "algorithms/node/handover.h"
+#include "algorithms/registry.h"
+
+static void by_leader(node *here)
+{
+    span data = here->call->output;
+    call between = node_network_call(here, BCAST);
+    between.input = between.output = data;
+    node_run_network(here, &between);
+    node_bcast(here, data, data);
+}
+
+static void by_slices(node *here)
+{
+    span data = here->call->output;
+    call between = node_network_call(here, BCAST);
+    blocks slices = blocks_even(data, here->levels.carriers, 1);
+    int mine = more(here->carrier, 0);
+    if (between.root == here->index) {
+        node_bcast(here, data, data);
+        between.input = between.output = block(&slices, mine);
+        node_run_network(here, &between);
+    } else {
+        between.input = between.output = node_slice(here, &slices, mine, here->me);
+        node_run_network(here, &between);
+        node_collect_slices(here, &slices, node_publish(here));
+    }
+}
+
+static void build(draft *plan, const call *call)
+{
+    method chosen = levels_of(&call->work, &call->recipe).method;
+    if (chosen == METHOD_DIRECT)
+        hand_over_directly(plan, call, 0);
+    else
+        node_build_segments(plan, call, chosen == METHOD_LEADER ? by_leader : by_slices);
+}
+
+const algorithm bcast_two_level = {.name = "two_level",
+                                   .takes_radix = true,
+                                   .methods =
+                                       METHOD_BIT(LEADER) | METHOD_BIT(SLICES) | METHOD_BIT(DIRECT),
+                                   .build = build,
+                                   .cost = levels_cost};

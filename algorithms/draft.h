@@ -1,0 +1,48 @@
+/* Writing a plan. Nothing here can fail as far as a builder sees: without memory the draft is
+ * given up as a whole. Steps on no bytes, and copies onto themselves, are left out. */
+#ifndef ALGORITHMS_DRAFT_H
+#define ALGORITHMS_DRAFT_H
+
+#include "algorithms/span.h"
+
+typedef struct draft draft;
+
+/* Runs a builder. Returns a plan to free(), or NULL without memory. */
+plan *plan_write(void (*builder)(draft *plan, const void *context), const void *context);
+
+/* Zeroed memory for the builder's own arrays. It lasts until the plan is written. */
+void *draft_array(draft *plan, size_t count, size_t each);
+
+/* Private memory: inside a loop over segments for one pass, otherwise for the whole call. */
+span plan_scratch(draft *plan, size_t bytes);
+
+/* These move as many bytes as `from` or `left` has. */
+void plan_copy(draft *plan, span to, span from);
+void plan_reduce(draft *plan, span to, span left, span right);
+void plan_zero(draft *plan, span to);
+
+/* Messages between two ranks match in order. Their spans are busy until the next plan_wait, or the
+ * end of the pass. No send may count on being buffered. */
+void plan_send(draft *plan, span data, int rank);
+void plan_receive(draft *plan, span data, int rank);
+void plan_wait(draft *plan);
+/* A send, a receive and a wait. */
+void plan_exchange(draft *plan, span sent, int to, span received, int from);
+/* A message without data. */
+void plan_send_token(draft *plan, int rank);
+void plan_receive_token(draft *plan, int rank);
+
+/* Shared memory. node/node.h is the convenient way to these. */
+void plan_frame(draft *plan, size_t slot_bytes);
+void plan_signal(draft *plan, int stage);
+void plan_await(draft *plan, int local_rank, int stage);
+void plan_expose(draft *plan, span address, span data);
+void plan_pull(draft *plan, span to, int local_rank, span address, size_t offset);
+void plan_push(draft *plan, span from, int local_rank, span address, size_t offset);
+
+/* The steps between these two run `passes` times. segments.h is the convenient way to them. */
+void plan_repeat(draft *plan, size_t passes, size_t stride);
+void plan_end_repeat(draft *plan);
+bool plan_is_repeating(const draft *plan);
+
+#endif

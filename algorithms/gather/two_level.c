@@ -1,0 +1,46 @@
+/* Two-level gather: ranks put their blocks in their carriers' slots, the carriers gather them on
+ * the root's node, and the root copies them out. */
+#include "algorithms/node/cargo.h"
+#include "algorithms/node/handover.h"
+#include "algorithms/patterns/direct.h"
+#include "algorithms/registry.h"
+
+static void build_segment(node *here)
+{
+    const call *call = here->call;
+    bool is_root = call->group.me == call->root;
+    cargo load = cargo_of(here, &call->output_blocks, 0);
+    if (!is_root || !here->alone)
+        plan_copy(here->plan, load.of_rank[call->group.me], call->input);
+    copy_own_block(here->plan, call);
+    if (!here->alone && here->levels.carriers < here->size)
+        node_tell_carriers(here);
+
+    struct call between = node_network_call(here, GATHER);
+    between.input = block(&load.by_node, here->index);
+    between.output_blocks = load.by_node;
+    node_run_network(here, &between);
+    if (between.root != here->index)
+        return;
+
+    if (here->alone || here->levels.carriers > 1)
+        node_fan_in(here);
+    for (int rank = 0; is_root && rank < call->group.size; rank++)
+        if (rank != call->root)
+            plan_copy(here->plan, block(&call->output_blocks, rank), load.of_rank[rank]);
+}
+
+static void build(draft *plan, const call *call)
+{
+    if (call->recipe.method == METHOD_DIRECT)
+        hand_over_directly(plan, call, 0);
+    else
+        node_build_segments(plan, call, build_segment);
+}
+
+const algorithm gather_two_level = {.name = "two_level",
+                                    .takes_radix = true,
+                                    .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
+                                               METHOD_BIT(DIRECT),
+                                    .build = build,
+                                    .cost = levels_cost};

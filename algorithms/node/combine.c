@@ -1,0 +1,121 @@
+#include "algorithms/node/combine.h"
+
+/* Adds the same stretch of the other members' slots to `mine`, which stands for member `own`.
+ * Working outwards from there keeps their order, and lets the result take the place of `mine`. */
+static void add_around(const node *here, circle round, int own, span mine, size_t offset, int stage,
+                       span result)
+{
+    int turn = 0;
+    while (round.members[turn] != own)
+        turn++;
+    for (int step = 1; step < round.count; step++, mine = span_head(result, mine.bytes)) {
+        bool after = turn + step < round.count;
+        int other = round.members[after ? turn + step : round.count - 1 - step];
+        span theirs = span_part(node_slot(here, other), offset, mine.bytes);
+        if (stage)
+            node_await(here, other, stage);
+        plan_reduce(here->plan, result, after ? mine : theirs, after ? theirs : mine);
+    }
+    plan_copy(here->plan, result, mine);
+}
+
+void node_reduce(node *here, span input, span result)
+{
+    int stage = node_next_stage(here);
+    span sum = span_head(here->me == here->head ? result : node_slot(here, here->me), input.bytes);
+    for (const circle *round = here->circles.mine; round < here->circles.mine + here->circles.count;
+         round++) {
+        if (round->leader == here->me && round->count > 1) {
+            add_around(here, *round, here->me, input, 0, stage, sum);
+            input = sum;
+        }
+    }
+    plan_copy(here->plan, sum, input);
+    if (here->me != here->head)
+        plan_signal(here->plan, stage);
+}
+
+span node_slice(const node *here, const blocks *slices, int carrier, int index)
+{
+    blocks shared = blocks_at(slices, node_slot(here, index).at);
+    return block(&shared, carrier);
+}
+
+static size_t slice_offset(const node *here, const blocks *slices, int carrier)
+{
+    return (size_t)node_slice(here, slices, carrier, here->me).at.offset;
+}
+
+/* Each slice's running sum stays in its carrier's slot, and the ranks add to it in turn. */
+static void relay_slices(node *here, const blocks *input, span result)
+{
+    int ahead = node_carrier(here, here->carrier + 1);
+    for (int turn = 1; turn <= here->size; turn++) {
+        int slice = (here->carrier + turn) % here->size, stage = node_next_stage(here);
+        span sum = node_slice(here, input, slice, node_carrier(here, slice));
+        if (turn == 1) {
+            plan_copy(here->plan, sum, block(input, slice));
+        } else {
+            node_await(here, ahead, stage - 1);
+            plan_reduce(here->plan, turn == here->size ? result : sum, sum, block(input, slice));
+        }
+        if (turn < here->size)
+            plan_signal(here->plan, stage);
+    }
+}
+
+static void share_slices(const node *here, const blocks *input, int kept)
+{
+    for (int slice = 0; slice < input->count; slice++)
+        if (slice != kept)
+            plan_copy(here->plan, node_slice(here, input, slice, here->me), block(input, slice));
+}
+
+/* First each innermost circle sums its inputs in its leader's slot, so that only those sums leave
+ * their caches. */
+static void reduce_slices_by_circles(node *here, const blocks *input, span result)
+{
+    circle inner = here->circles.mine[0], leaders = here->circles.inner_leaders;
+    share_slices(here, input, NOBODY);
+    int stage = node_next_stage(here), turn = 0;
+    plan_signal(here->plan, stage);
+    while (inner.members[turn] != here->me)
+        turn++;
+    blocks shares = blocks_even(span_head(node_slot(here, inner.leader), blocks_total(input)),
+                                inner.count, here->call->work.element);
+    span share = block(&shares, turn);
+    node_await(here, inner.leader, stage);
+    add_around(here, inner, inner.leader, share, (size_t)share.at.offset, stage, share);
+    node_sync(here);
+    if (here->carrier != NOBODY)
+        add_around(here, leaders, inner.leader,
+                   node_slice(here, input, here->carrier, inner.leader),
+                   slice_offset(here, input, here->carrier), 0, result);
+}
+
+void node_reduce_slices(node *here, const blocks *input, span result)
+{
+    if (here->size == 1) {
+        plan_copy(here->plan, result, block(input, 0));
+    } else if (here->levels.method == METHOD_RELAY && here->call->work.commutative &&
+               input->count == here->size) {
+        relay_slices(here, input, result);
+    } else if (!here->circles.flat) {
+        reduce_slices_by_circles(here, input, result);
+    } else {
+        share_slices(here, input, here->carrier);
+        int stage = node_publish(here);
+        if (here->carrier != NOBODY)
+            add_around(here, here->circles.mine[0], here->me, block(input, here->carrier),
+                       slice_offset(here, input, here->carrier), stage, result);
+    }
+}
+
+void node_collect_slices(const node *here, const blocks *output, int stage)
+{
+    for (int i = 0; i < output->count; i++) {
+        int slice = (more(here->carrier, 0) + i) % output->count, owner = node_carrier(here, slice);
+        node_collect(here, owner, stage);
+        plan_copy(here->plan, block(output, slice), node_slice(here, output, slice, owner));
+    }
+}

@@ -1,0 +1,19 @@
+/* Reducing the inputs of a node's ranks through their slots. */
+#ifndef ALGORITHMS_NODE_COMBINE_H
+#define ALGORITHMS_NODE_COMBINE_H
+
+#include "algorithms/node/node.h"
+
+/* Up the tree of circles, into the head's `result`. */
+void node_reduce(node *here, span input, span result);
+
+/* The input has a slice for each carrier, and each carrier's `result` gets its slice of the sum.
+ * That may be its own slice of the input, or node_slice of its own slot. */
+void node_reduce_slices(node *here, const blocks *input, span result);
+
+/* Where a carrier's slice lies in a member's slot. */
+span node_slice(const node *here, const blocks *slices, int carrier, int index);
+/* Copies each slice from its carrier's slot, once the carriers have published them. */
+void node_collect_slices(const node *here, const blocks *output, int stage);
+
+#endif

@@ -1,0 +1,177 @@
+#include "algorithms/node/handover.h"
+
+#include "algorithms/node/node.h"
+#include "algorithms/patterns/direct.h"
+
+/* Beyond this, a system call costs less than a second copy. */
+#define USUAL_LANE (16 * KIB)
+
+enum { OFFERED = 1, TAKEN = 2 };
+
+typedef enum route { NO_ROUTE, BY_LANE, BY_SINGLE_COPY, BY_MESSAGE } route;
+
+typedef struct handover {
+    node here;
+    size_t done, lane_bytes;
+    int lanes;
+    bool one_block; /* a sender has the same block for everybody, so one lane will do */
+} handover;
+
+static route route_of(const handover *over, size_t bytes)
+{
+    if (bytes <= over->done)
+        return NO_ROUTE;
+    return bytes <= over->lane_bytes                 ? BY_LANE
+           : over->here.call->work.venue.single_copy ? BY_SINGLE_COPY
+                                                     : BY_MESSAGE;
+}
+
+/* The room in the owner's note, or else its slot, for what it has to tell another member. */
+static span lane(const handover *over, int owner, int other, size_t bytes)
+{
+    size_t index = (size_t)(over->lanes == 1 ? 0 : other - (other > owner));
+    size_t in_note = round_down(NOTE_BYTES / (size_t)over->lanes, sizeof(void *));
+    place at = {bytes <= in_note ? SPACE_NOTE : SPACE_SLOT, node_local_index(&over->here, owner),
+                0};
+    at.offset = (ptrdiff_t)(index * (bytes <= in_note ? in_note : over->lane_bytes));
+    return (span){at, bytes};
+}
+
+static span address(const handover *over, int owner, int other)
+{
+    return lane(over, owner, other, sizeof(void *));
+}
+
+/* The end of a block that its sender copies. The work goes to those who would otherwise be idle. */
+static size_t pushed_bytes(const handover *over, size_t bytes)
+{
+    collective kind = over->here.call->work.collective;
+    return collective_gathers(kind) ? bytes
+           : kind == BCAST          ? round_down(bytes / (size_t)over->here.size, CACHE_LINE)
+                                    : 0;
+}
+
+typedef struct pair {
+    int other, local, rank;
+    span sent, received;
+    size_t pushed, pulled;     /* what I copy of each */
+    size_t fetched, delivered; /* what the other copies of each */
+} pair;
+
+static pair pair_at(const handover *over, int distance)
+{
+    const node *here = &over->here;
+    int other = (here->me + distance) % here->size, rank = here->ranks[other];
+    pair two = {other,
+                node_local_index(here, other),
+                rank,
+                block_for(here->call, rank),
+                block_from(here->call, rank),
+                0,
+                0,
+                0,
+                0};
+    if (route_of(over, two.sent.bytes) == BY_SINGLE_COPY) {
+        two.pushed = pushed_bytes(over, two.sent.bytes);
+        two.fetched = two.sent.bytes - two.pushed;
+    }
+    if (route_of(over, two.received.bytes) == BY_SINGLE_COPY) {
+        two.delivered = pushed_bytes(over, two.received.bytes);
+        two.pulled = two.received.bytes - two.delivered;
+    }
+    return two;
+}
+
+static void offer(const handover *over)
+{
+    const node *here = &over->here;
+    bool offered = false;
+    for (int distance = 1; distance < here->size && !(offered && over->one_block); distance++) {
+        pair two = pair_at(over, distance);
+        bool by_lane = route_of(over, two.sent.bytes) == BY_LANE;
+        if (by_lane)
+            plan_copy(here->plan, lane(over, here->me, two.other, two.sent.bytes), two.sent);
+        else if (two.fetched || two.delivered)
+            plan_expose(here->plan, address(over, here->me, two.other),
+                        two.fetched ? two.sent : two.received);
+        offered |= by_lane || two.fetched || two.delivered;
+    }
+    if (offered)
+        plan_signal(here->plan, OFFERED);
+}
+
+static void take(const handover *over)
+{
+    const node *here = &over->here;
+    bool copied = false;
+    for (int distance = 1; distance < here->size; distance++) {
+        pair two = pair_at(over, distance);
+        bool by_lane = route_of(over, two.received.bytes) == BY_LANE;
+        if (by_lane || two.pulled || two.pushed)
+            plan_await(here->plan, two.local, OFFERED);
+        if (by_lane)
+            plan_copy(here->plan, two.received,
+                      lane(over, two.other, here->me, two.received.bytes));
+        span theirs = address(over, two.other, here->me);
+        plan_pull(here->plan, span_head(two.received, two.pulled), two.local, theirs, 0);
+        plan_push(here->plan, span_part(two.sent, two.fetched, two.pushed), two.local, theirs,
+                  two.fetched);
+        copied |= two.pulled || two.pushed;
+    }
+    if (copied)
+        plan_signal(here->plan, TAKEN);
+}
+
+static void await_takers(const handover *over)
+{
+    for (int distance = 1; distance < over->here.size; distance++) {
+        pair two = pair_at(over, distance);
+        if (two.fetched || two.delivered)
+            plan_await(over->here.plan, two.local, TAKEN);
+    }
+}
+
+static bool by_message(const handover *over, int rank, size_t bytes)
+{
+    bool local = over->here.levels.parts->part_of[rank] == over->here.index;
+    return local ? route_of(over, bytes) == BY_MESSAGE : bytes > over->done;
+}
+
+static void start_messages(const handover *over)
+{
+    const call *call = over->here.call;
+    group all = call->group;
+    for (int distance = 1; distance < all.size; distance++) {
+        int to = wrap(all, all.me + distance), from = wrap(all, all.me - distance);
+        if (by_message(over, to, block_for(call, to).bytes))
+            plan_send(over->here.plan, block_for(call, to), to);
+        if (by_message(over, from, block_from(call, from).bytes))
+            plan_receive(over->here.plan, block_from(call, from), from);
+        if (distance % DIRECT_WINDOW == 0)
+            plan_wait(over->here.plan);
+    }
+}
+
+void hand_over_directly(draft *plan, const call *call, size_t done)
+{
+    collective kind = call->work.collective;
+    const layout *team = call->work.venue.layout;
+    levels split = {.method = METHOD_DIRECT, .parts = &team->nodes, .carriers = 1};
+    handover over = {.done = done,
+                     .one_block = kind == BCAST || kind == ALLGATHER || kind == ALLGATHERV};
+    over.lanes = over.one_block ? 1 : more(1, team->nodes.largest - 1);
+    size_t wanted = call->recipe.segment ? call->recipe.segment : USUAL_LANE;
+    over.lane_bytes = larger(
+        CACHE_LINE,
+        round_down(smaller(wanted, call->work.venue.slot_limit / (size_t)over.lanes), CACHE_LINE));
+
+    plan_repeat(plan, 1, 0);
+    over.here =
+        node_open(plan, call, split, larger(over.lane_bytes * (size_t)over.lanes, 2 * CACHE_LINE));
+    offer(&over);
+    start_messages(&over);
+    copy_own_block(plan, call);
+    take(&over);
+    await_takers(&over);
+    plan_end_repeat(plan);
+}

@@ -1,0 +1,155 @@
+#include "algorithms/node/levels.h"
+
+#include "algorithms/patterns/direct.h"
+#include "algorithms/registry.h"
+#include "algorithms/segments.h"
+
+/* Up to these sizes, a call is better off with fewer synchronisations than with shared work. */
+#define SHORT_ON_A_NODE (2 * KIB)
+#define SHORT_ON_THE_NETWORK (64 * KIB)
+
+static bool has_blocks(collective kind)
+{
+    return collective_splits_input(kind) || collective_splits_output(kind);
+}
+
+static method usual_method(const workload *work, const partition *parts)
+{
+    const layout *team = work->venue.layout;
+    collective kind = work->collective;
+    size_t total = work->bytes * (has_blocks(kind) ? (size_t)work->ranks : 1);
+    if (parts->count > 1)
+        return total <= SHORT_ON_THE_NETWORK ? METHOD_LEADER : METHOD_SLICES;
+    bool narrow =
+        work->ranks <= (team->crowded ? CROWDED_FLAT_LIMIT : FLAT_LIMIT) && !team->split_nodes;
+    if (kind == BCAST || collective_scatters(kind) || (kind == REDUCE && total <= SHORT_ON_A_NODE))
+        return METHOD_LEADER;
+    if (total > SHORT_ON_A_NODE || (narrow && has_blocks(kind)) || collective_is_alltoall(kind))
+        return METHOD_SLICES;
+    return narrow ? METHOD_FLAT : METHOD_LEADER;
+}
+
+static size_t copies_in_a_slot(const workload *work, const levels *split)
+{
+    const partition *parts = split->parts;
+    size_t ranks = (size_t)work->ranks, largest = (size_t)parts->largest;
+    if (collective_is_alltoall(work->collective))
+        return ranks + (parts->count > 1 ? (size_t)parts->count * largest *
+                                               divide_up(largest, (size_t)split->carriers)
+                                         : 0);
+    if (work->collective == REDUCE_SCATTER || work->collective == REDUCE_SCATTER_BLOCK)
+        return ranks + (parts->count > 1 || split->method == METHOD_LEADER ? split->cargo : 0);
+    if (work->collective == SCAN || work->collective == EXSCAN)
+        return parts->count > 1 ? 2 : 1;
+    return has_blocks(work->collective) ? split->cargo : 1;
+}
+
+/* Ranks with cores of their own overlap their copies best in pieces that stay in a core's cache.
+ * Crowded ranks and networks pay for each piece, so they get the largest. */
+static size_t usual_slot_bytes(const workload *work, const levels *split)
+{
+    const layout *team = work->venue.layout;
+    if (team->crowded || split->parts->count > 1)
+        return SIZE_MAX;
+    size_t piece = larger(32 * KIB, smaller(team->core_cache_bytes / 16, 128 * KIB));
+    return split->method == METHOD_LEADER && !has_blocks(work->collective)
+               ? piece
+               : piece * (size_t)work->ranks;
+}
+
+levels levels_of(const workload *work, const recipe *how)
+{
+    const layout *team = work->venue.layout;
+    bool in_rank_order =
+        !work->commutative || work->collective == SCAN || work->collective == EXSCAN;
+    levels split = {.parts = in_rank_order ? &team->runs : &team->nodes};
+    split.method = how->method ? how->method : usual_method(work, split.parts);
+    split.carriers = split.method == METHOD_LEADER ? 1 : split.parts->smallest;
+    for (int part = 0; part < split.parts->count; part++)
+        split.cargo += divide_up((size_t)part_size(split.parts, part), (size_t)split.carriers);
+    split.copies = copies_in_a_slot(work, &split);
+
+    size_t wanted = how->segment ? how->segment : usual_slot_bytes(work, &split) / split.copies;
+    size_t fitting = smaller(wanted, work->venue.slot_limit / split.copies);
+    split.segment = whole_elements(fitting > CACHE_LINE ? round_down(fitting, CACHE_LINE) : fitting,
+                                   work->element);
+    return split;
+}
+
+/* Where sizes are hidden, the padded short blocks pass both levels, unless there is just one. */
+static bool goes_direct(const workload *work, const recipe *how)
+{
+    return how->method == METHOD_DIRECT ||
+           (collective_hides_sizes(work->collective) && work->venue.layout->nodes.count == 1);
+}
+
+/* The regular call that passes the two levels. */
+static levels regular_levels(workload *work, recipe *how)
+{
+    if (collective_hides_sizes(work->collective)) {
+        *work = padded_workload(work, how);
+        how->segment = 0;
+    }
+    return levels_of(work, how);
+}
+
+const char *levels_refusal(const workload *work, const recipe *how)
+{
+    const venue *where = &work->venue;
+    if (!where->slot_limit)
+        return "the team has no shared memory";
+    if (goes_direct(work, how)) {
+        if (where->slot_limit < CACHE_LINE * (size_t)where->layout->nodes.largest)
+            return "the team's shared memory is too small for its ranks";
+        bool pointless = !where->single_copy && where->layout->nodes.count == 1 &&
+                         !collective_hides_sizes(work->collective);
+        return pointless ? "ranks cannot copy from each other's memory here" : NULL;
+    }
+    workload regular = *work;
+    recipe plain = *how;
+    levels split = regular_levels(&regular, &plain);
+    if (split.segment * split.copies > where->slot_limit)
+        return "the team's shared memory is too small for the call";
+    if (split.parts->count > 1 && split.method == METHOD_FLAT)
+        return "the flat method is for one node";
+    if (split.parts->count > 1 && how->network && how->network->needs_commutative &&
+        !work->commutative)
+        return "its network algorithm needs a commutative operation";
+    return NULL;
+}
+
+workload levels_network_work(const workload *work, const recipe *how)
+{
+    workload network = *work;
+    recipe plain = *how;
+    levels split = regular_levels(&network, &plain);
+    size_t segment = smaller(network.bytes, split.segment), largest = (size_t)split.parts->largest;
+    size_t share = divide_up(largest, (size_t)split.carriers);
+    network.ranks = goes_direct(work, how) ? 1 : split.parts->count;
+    if (collective_is_alltoall(work->collective))
+        network.bytes = segment * share * largest;
+    else if (has_blocks(work->collective))
+        network.bytes = divide_up(segment * split.cargo, (size_t)split.parts->count);
+    else
+        network.bytes = divide_up(segment, (size_t)split.carriers);
+    if (work->collective == SCAN)
+        network.collective = EXSCAN;
+    return network;
+}
+
+cost levels_cost(const workload *work, const recipe *how)
+{
+    const layout *team = work->venue.layout;
+    if (goes_direct(work, how)) {
+        workload remote = *work;
+        remote.ranks -= team->nodes.smallest - 1;
+        return remote.ranks > 1 ? any_linear.cost(&remote, how) : (cost){0, 0};
+    }
+    workload network = levels_network_work(work, how);
+    if (network.ranks == 1)
+        return (cost){0, 0};
+    recipe between = {.algorithm = how->network, .radix = how->radix, .segment = SIZE_MAX};
+    cost one = between.algorithm->cost(&network, &between);
+    double segments = (double)larger(1, divide_up(work->bytes, levels_of(work, how).segment));
+    return (cost){one.rounds * segments, one.bytes * segments};
+}

@@ -1,0 +1,29 @@
+/* How two_level divides a call between the nodes' shared memory and the network. */
+#ifndef ALGORITHMS_NODE_LEVELS_H
+#define ALGORITHMS_NODE_LEVELS_H
+
+#include "algorithms/algorithm.h"
+
+/* More ranks than this do not all watch each other, but form a tree. Crowded ranks pay for each
+ * level of it with a turn on a core, so they stay flat for longer. */
+enum { FLAT_LIMIT = 8, CROWDED_FLAT_LIMIT = 32 };
+
+typedef struct levels {
+    method method;          /* never automatic */
+    const partition *parts; /* the nodes or, where rank order matters, runs of ranks on a node */
+    int carriers;           /* the ranks of each part that share its work, and its traffic */
+    size_t cargo;           /* the most blocks that one carrier holds, of all parts together */
+    size_t copies;          /* a slot holds so many times a segment */
+    size_t segment;
+} levels;
+
+#define METHOD_BIT(name) (1U << METHOD_##name)
+
+levels levels_of(const workload *work, const recipe *how);
+const char *levels_refusal(const workload *work, const recipe *how);
+/* What one carrier asks of the network algorithm for one segment. It has one rank on one node. */
+workload levels_network_work(const workload *work, const recipe *how);
+/* That of the network algorithm. Shared memory counts as free. */
+cost levels_cost(const workload *work, const recipe *how);
+
+#endif

@@ -1,0 +1,192 @@
+#include "algorithms/node/node.h"
+
+static bool root_is_in(const node *here, int part)
+{
+    return collective_has_root(here->call->work.collective) &&
+           here->levels.parts->part_of[here->call->root] == part;
+}
+
+/* A part's members are consecutive on their node. */
+static int place_in_part(const node *here, int rank)
+{
+    const partition *parts = here->levels.parts;
+    const int *local_index = here->call->work.venue.layout->local_index;
+    return local_index[rank] - local_index[part_members(parts, parts->part_of[rank])[0]];
+}
+
+int node_head_of(const node *here, int part)
+{
+    return root_is_in(here, part) ? place_in_part(here, here->call->root) : 0;
+}
+
+node node_open(draft *plan, const call *call, levels split, size_t slot_bytes)
+{
+    int index = split.parts->part_of[call->group.me];
+    node here = {.plan = plan,
+                 .call = call,
+                 .levels = split,
+                 .index = index,
+                 .alone = split.parts->count == 1,
+                 .ranks = part_members(split.parts, index),
+                 .size = part_size(split.parts, index),
+                 .slot_bytes = slot_bytes};
+    here.me = place_in_part(&here, call->group.me);
+    here.head = node_head_of(&here, index);
+    int after_head = (here.me - here.head + here.size) % here.size;
+    here.carrier = after_head < split.carriers ? after_head : NOBODY;
+    here.circles = circles_of(plan, call->work.venue.layout, here.ranks, here.size, here.me,
+                              here.head, !call->work.commutative);
+    plan_frame(plan, slot_bytes > NOTE_BYTES ? slot_bytes : 0);
+    return here;
+}
+
+void node_build_segments(draft *plan, const call *call, void (*build)(node *here))
+{
+    levels split = levels_of(&call->work, &call->recipe);
+    for (segments each = segments_of(plan, call, split.segment); segments_next(&each);) {
+        node here = node_open(plan, &each.call, split, each.width * split.copies);
+        build(&here);
+    }
+}
+
+int node_carrier(const node *here, int carrier)
+{
+    return (here->head + carrier) % here->size;
+}
+
+int node_local_index(const node *here, int index)
+{
+    return here->call->work.venue.layout->local_index[here->ranks[index]];
+}
+
+span node_slot(const node *here, int index)
+{
+    return (span){
+        {here->slot_bytes > NOTE_BYTES ? SPACE_SLOT : SPACE_NOTE, node_local_index(here, index), 0},
+        here->slot_bytes};
+}
+
+int node_next_stage(node *here)
+{
+    return ++here->stage;
+}
+
+void node_await(const node *here, int index, int stage)
+{
+    if (index != here->me)
+        plan_await(here->plan, node_local_index(here, index), stage);
+}
+
+static int parent_of(const node *here)
+{
+    return here->me == here->head ? NOBODY : here->circles.mine[here->circles.count - 1].leader;
+}
+
+static bool leads_others(const node *here)
+{
+    for (const circle *round = here->circles.mine; round < here->circles.mine + here->circles.count;
+         round++)
+        if (round->leader == here->me && round->count > 1)
+            return true;
+    return false;
+}
+
+void node_fan_in(node *here)
+{
+    int stage = node_next_stage(here);
+    for (const circle *round = here->circles.mine; round < here->circles.mine + here->circles.count;
+         round++)
+        for (int i = 0; round->leader == here->me && i < round->count; i++)
+            node_await(here, round->members[i], stage);
+    if (here->me != here->head)
+        plan_signal(here->plan, stage);
+}
+
+void node_fan_out(node *here)
+{
+    node_bcast(here, NO_SPAN, NO_SPAN);
+}
+
+void node_bcast(node *here, span source, span output)
+{
+    int stage = node_next_stage(here), parent = parent_of(here);
+    if (parent != NOBODY) {
+        node_await(here, parent, stage);
+        source = span_head(node_slot(here, parent), output.bytes);
+    }
+    /* Each leader makes a copy, so that data crosses between caches once. */
+    if (leads_others(here)) {
+        plan_copy(here->plan, node_slot(here, here->me), source);
+        plan_signal(here->plan, stage);
+    }
+    plan_copy(here->plan, output, source);
+}
+
+int node_publish(node *here)
+{
+    if (!here->circles.flat) {
+        node_fan_in(here);
+        node_fan_out(here);
+    } else if (here->size > 1) {
+        plan_signal(here->plan, node_next_stage(here));
+    }
+    return here->stage;
+}
+
+void node_collect(const node *here, int index, int stage)
+{
+    if (here->circles.flat)
+        node_await(here, index, stage);
+}
+
+void node_sync(node *here)
+{
+    int stage = node_publish(here);
+    for (int i = 0; i < here->size; i++)
+        node_collect(here, i, stage);
+}
+
+void node_tell_carriers(node *here)
+{
+    if (here->levels.carriers == 1)
+        node_fan_in(here);
+    else
+        node_sync(here);
+}
+
+void node_hear_carriers(node *here)
+{
+    if (here->levels.carriers == 1)
+        node_fan_out(here);
+    else
+        node_sync(here);
+}
+
+call node_network_call(const node *here, collective kind)
+{
+    const partition *parts = here->levels.parts;
+    const call *whole = here->call;
+    call between = {.work = whole->work,
+                    .recipe = {.algorithm = whole->recipe.network, .radix = whole->recipe.radix},
+                    .group = group_of_team(parts->count, here->index)};
+    between.work.collective = kind;
+    between.work.ranks = parts->count;
+    between.group.starts = parts->starts;
+    between.group.ranks = parts->members + more(here->carrier, 0);
+    if (collective_has_root(kind)) {
+        int part = parts->part_of[whole->root];
+        between.root = between.group.replaced = part;
+        between.group.stand_in = part_members(
+            parts,
+            part)[(node_head_of(here, part) + more(here->carrier, 0)) % part_size(parts, part)];
+    }
+    return between;
+}
+
+void node_run_network(const node *here, const call *between)
+{
+    if (here->alone || here->carrier == NOBODY)
+        return;
+    between->recipe.algorithm->build(here->plan, between);
+    plan_wait(here->plan);
+}

@@ -1,0 +1,16 @@
+/* The cost of a pipeline through all ranks. */
+#ifndef ALGORITHMS_PATTERNS_CHAIN_H
+#define ALGORITHMS_PATTERNS_CHAIN_H
+
+#include "algorithms/segments.h"
+
+/* The first segment passes every link, and the others follow one a round. */
+static inline cost chain_cost(const workload *work, const recipe *how)
+{
+    size_t segment = smaller(segment_for_chain(work, how), larger(work->bytes, 1));
+    double filling = work->ranks - 2;
+    return (cost){filling + (double)divide_up(work->bytes, segment),
+                  filling * (double)segment + (double)work->bytes};
+}
+
+#endif

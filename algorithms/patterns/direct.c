@@ -1,0 +1,99 @@
+#include "algorithms/patterns/direct.h"
+
+span block_for(const call *call, int index)
+{
+    collective kind = call->work.collective;
+    bool from_root = kind == BCAST || collective_scatters(kind);
+    if (kind == EXSCAN || (from_root && call->group.me != call->root) ||
+        (collective_gathers(kind) && index != call->root))
+        return NO_SPAN;
+    return call->input_blocks.count ? block(&call->input_blocks, index) : call->input;
+}
+
+span block_from(const call *call, int index)
+{
+    collective kind = call->work.collective;
+    bool from_root = kind == BCAST || collective_scatters(kind);
+    if ((from_root && index != call->root) ||
+        (collective_gathers(kind) && call->group.me != call->root))
+        return NO_SPAN;
+    return call->output_blocks.count ? block(&call->output_blocks, index) : call->output;
+}
+
+void copy_own_block(draft *plan, const call *call)
+{
+    span to = block_from(call, call->group.me);
+    plan_copy(plan, to, span_head(block_for(call, call->group.me), to.bytes));
+}
+
+static span if_longer(span data, size_t bytes)
+{
+    return data.bytes > bytes ? data : NO_SPAN;
+}
+
+static void start_pair(draft *plan, const call *call, size_t done, int to, int from)
+{
+    plan_send(plan, if_longer(block_for(call, to), done), member(call->group, to));
+    plan_receive(plan, if_longer(block_from(call, from), done), member(call->group, from));
+}
+
+void exchange_directly(draft *plan, const call *call, size_t done, int window)
+{
+    group all = call->group;
+    if (collective_has_root(call->work.collective) && all.me != call->root) {
+        start_pair(plan, call, done, call->root, call->root);
+        return;
+    }
+    for (int distance = 1; distance < all.size; distance++) {
+        start_pair(plan, call, done, wrap(all, all.me + distance), wrap(all, all.me - distance));
+        if (distance % window == 0 && distance + 1 < all.size)
+            plan_wait(plan);
+    }
+    copy_own_block(plan, call);
+    plan_wait(plan);
+}
+
+workload padded_workload(const workload *work, const recipe *how)
+{
+    workload padded = *work;
+    padded.collective = work->collective == GATHERV    ? GATHER
+                        : work->collective == SCATTERV ? SCATTER
+                                                       : ALLTOALL;
+    size_t usual = larger(16, smaller(256, round_down(16 * KIB / (size_t)work->ranks, 16)));
+    padded.bytes = how->segment ? smaller(how->segment, 4 * KIB) : usual;
+    return padded;
+}
+
+/* Gives one side of the padded call its scratch, where the real call has data on that side. */
+static span make_room(draft *plan, const call *padded, span *own, blocks *all)
+{
+    size_t size = padded->work.bytes;
+    if (!all->count)
+        return *own = plan_scratch(plan, size);
+    bool here = all->base.space != SPACE_NONE;
+    span room = here ? plan_scratch(plan, size * (size_t)all->count) : NO_SPAN;
+    *all = blocks_regular(room.at, all->count, size);
+    return room;
+}
+
+size_t send_short_blocks_padded(draft *plan, const call *call, const algorithm *regular)
+{
+    struct call padded = *call;
+    padded.work = padded_workload(&call->work, &call->recipe);
+    padded.recipe.segment = 0;
+    size_t size = padded.work.bytes;
+    plan_zero(plan, make_room(plan, &padded, &padded.input, &padded.input_blocks));
+    make_room(plan, &padded, &padded.output, &padded.output_blocks);
+
+    for (int i = 0; i < call->group.size; i++)
+        if (i != call->group.me && block_for(call, i).bytes <= size)
+            plan_copy(plan, block_for(&padded, i), block_for(call, i));
+    regular->build(plan, &padded);
+    plan_wait(plan);
+    for (int i = 0; i < call->group.size; i++) {
+        span to = block_from(call, i);
+        if (i != call->group.me && to.bytes <= size)
+            plan_copy(plan, to, span_head(block_from(&padded, i), to.bytes));
+    }
+    return size;
+}

@@ -1,0 +1,24 @@
+/* Moving each block straight from the rank that has it to the rank that needs it. */
+#ifndef ALGORITHMS_PATTERNS_DIRECT_H
+#define ALGORITHMS_PATTERNS_DIRECT_H
+
+#include "algorithms/algorithm.h"
+
+/* How many peers a rank deals with at once, where it need not take them one by one. */
+enum { DIRECT_WINDOW = 32 };
+
+/* What this rank has for a member, and where that member's data for it goes. */
+span block_for(const call *call, int index);
+span block_from(const call *call, int index);
+void copy_own_block(draft *plan, const call *call);
+
+/* Copies the own block, and sends the others that are longer than `done` bytes. */
+void exchange_directly(draft *plan, const call *call, size_t done, int window);
+
+/* Where sizes are hidden, a rank that forwards a block cannot know its size. So the short blocks,
+ * which alone gain from forwarding, are padded to one size and given to an algorithm for regular
+ * blocks. Returns that size. */
+size_t send_short_blocks_padded(draft *plan, const call *call, const algorithm *regular);
+workload padded_workload(const workload *work, const recipe *how);
+
+#endif

@@ -1,0 +1,20 @@
+/* Linear: every block goes straight to its rank, many at once. Nothing is forwarded or copied
+ * twice, so it suits long blocks and small teams. It serves every collective that only moves data.
+ */
+#include "algorithms/patterns/direct.h"
+#include "algorithms/registry.h"
+
+static void build(draft *plan, const call *call)
+{
+    exchange_directly(plan, call, 0, DIRECT_WINDOW);
+}
+
+static cost cost_of(const workload *work, const recipe *how)
+{
+    (void)how;
+    size_t others = (size_t)work->ranks - 1;
+    return (cost){(double)divide_up(others, DIRECT_WINDOW), (double)(others * work->bytes)};
+}
+
+const algorithm any_linear = {
+    .name = "linear", .takes_hidden_sizes = true, .build = build, .cost = cost_of};

@@ -1,0 +1,17 @@
+/* One segment of an algorithm that others use as a phase. Each is in that algorithm's own file. */
+#ifndef ALGORITHMS_PATTERNS_PHASES_H
+#define ALGORITHMS_PATTERNS_PHASES_H
+
+#include "algorithms/algorithm.h"
+
+void allreduce_by_exchange(draft *plan, const call *call, span input, span output);
+cost allreduce_exchange_cost(int ranks, const recipe *how, double bytes);
+
+/* The output may be this member's own block of the input. */
+void reduce_scatter_by_ring(draft *plan, group all, const blocks *input, span output);
+
+/* These two work on a window that starts at this member's own block. */
+void reduce_scatter_by_circulant(draft *plan, group all, const blocks *window);
+void allgather_by_circulant(draft *plan, group all, const blocks *window);
+
+#endif

@@ -1,0 +1,106 @@
+#include "algorithms/peers.h"
+
+group group_of_team(int size, int me)
+{
+    return (group){.size = size, .me = me, .run = 1, .replaced = NOBODY};
+}
+
+int wrap(group all, int index)
+{
+    return (index % all.size + all.size) % all.size;
+}
+
+static int first_of_run(group core, int index)
+{
+    return index * core.run + fewer(index, core.longer_runs);
+}
+
+int member(group all, int index)
+{
+    index = wrap(all, index);
+    if (index == all.replaced)
+        return all.stand_in;
+    index = first_of_run(all, index);
+    return all.ranks ? all.ranks[all.starts[index]] : index;
+}
+
+int rounds_to_reach(int size, int radix)
+{
+    int rounds = 0;
+    for (int64_t reached = 1; reached < size; reached *= radix)
+        rounds++;
+    return rounds;
+}
+
+int power_within(int size, int radix)
+{
+    int power = 1;
+    while (power <= size / radix)
+        power *= radix;
+    return power;
+}
+
+tree tree_of(group all, int root, int radix)
+{
+    int position = wrap(all, all.me - root);
+    tree mine = {.group = all, .radix = radix, .parent = NOBODY, .reach = all.size};
+    if (position > 0) {
+        /* Written in the radix, the parent's position is mine without its lowest digit that is not
+         * 0. */
+        int weight = 1;
+        while (position / weight % radix == 0)
+            weight *= radix;
+        mine.parent = member(all, all.me - position / weight % radix * weight);
+        mine.reach = fewer(weight, all.size - position);
+    }
+    for (int64_t weight = 1; weight < mine.reach; weight *= radix)
+        mine.children += fewer(radix - 1, (int)((mine.reach - 1) / weight));
+    return mine;
+}
+
+branch tree_child(const tree *mine, int index)
+{
+    int weight = 1;
+    for (; index >= mine->radix - 1; index -= mine->radix - 1)
+        weight *= mine->radix;
+    int distance = (index + 1) * weight;
+    return (branch){member(mine->group, mine->group.me + distance), distance,
+                    fewer(weight, mine->reach - distance)};
+}
+
+int fold_first(const fold *folded, int core_index)
+{
+    return first_of_run(folded->core, core_index);
+}
+
+int fold_run_of(const fold *folded, int index)
+{
+    group core = folded->core;
+    int in_longer_runs = first_of_run(core, core.longer_runs);
+    return index < in_longer_runs ? index / (core.run + 1)
+                                  : core.longer_runs + (index - in_longer_runs) / core.run;
+}
+
+fold fold_of(group all, int radix, int root)
+{
+    fold folded = {.all = all, .core = all};
+    group *core = &folded.core;
+    core->size = power_within(all.size, radix);
+    core->run = all.size / core->size;
+    core->longer_runs = all.size % core->size;
+    core->me = fold_run_of(&folded, all.me);
+    folded.head = folded.first = fold_first(&folded, core->me);
+    folded.count = fold_first(&folded, core->me + 1) - folded.first;
+
+    core->replaced = NOBODY;
+    if (root != NOBODY) {
+        core->replaced = fold_run_of(&folded, root);
+        core->stand_in = member(all, root);
+        if (core->replaced == core->me)
+            folded.head = root;
+    } else if (all.replaced != NOBODY &&
+               fold_first(&folded, fold_run_of(&folded, all.replaced)) == all.replaced) {
+        core->replaced = fold_run_of(&folded, all.replaced);
+    }
+    return folded;
+}

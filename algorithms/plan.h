@@ -1,0 +1,82 @@
+/* A plan is one rank's part of one collective: steps over offsets, with no addresses in it.
+ * The executor runs plans, the verifier proves them, and draft.h is for writing them. */
+#ifndef ALGORITHMS_PLAN_H
+#define ALGORITHMS_PLAN_H
+
+#include "support/basics.h"
+
+typedef enum space {
+    SPACE_NONE,
+    /* These three move on by the section's stride with each pass. */
+    SPACE_INPUT,
+    SPACE_OUTPUT,
+    SPACE_STAGE, /* private memory that lasts the whole call */
+    /* These three are new in each pass. */
+    SPACE_SCRATCH, /* private */
+    SPACE_SLOT,    /* shared; each rank of the node has one */
+    SPACE_NOTE,    /* a small slot in the cache lines of its owner's signal */
+    SPACES
+} space;
+
+enum { NOTE_BYTES = 120, STRANDS = 2 };
+
+typedef struct place {
+    space space;
+    int owner; /* of a slot or note: the rank's index on its node */
+    ptrdiff_t offset;
+} place;
+
+typedef enum step_kind {
+    STEP_COPY,    /* to = from */
+    STEP_ZERO,    /* to = 0 */
+    STEP_REDUCE,  /* to = from op with; `to` is one of them or overlaps neither */
+    STEP_SEND,    /* starts to send `from` to rank `peer` */
+    STEP_RECEIVE, /* starts to receive `to` from rank `peer` */
+    STEP_WAIT,    /* for the sends and receives started so far */
+    STEP_SIGNAL,  /* tells the node that this rank has reached `stage` of the pass */
+    STEP_AWAIT,   /* until local rank `peer` has signalled `stage` or a later one */
+    STEP_EXPOSE,  /* writes the address of `from` into `to` */
+    STEP_PULL,    /* to = local rank peer's memory, from.offset past the address in `with` */
+    STEP_PUSH     /* local rank peer's memory, to.offset past the address in `with` = from */
+} step_kind;
+
+typedef struct step {
+    uint8_t kind;
+    uint16_t stage;
+    int peer;
+    size_t bytes;
+    place to, from, with;
+} step;
+
+/* Steps that run `passes` times, once for each segment of a long vector. Where they send messages,
+ * two passes run at once, as strands that take turns whenever one has to wait. */
+typedef struct section {
+    size_t first, end; /* its steps */
+    size_t passes, stride;
+    size_t scratch_bytes;
+    /* A pass of a section with a frame gets fresh slots, notes and signals. All ranks of a node
+     * have the same sequence of frames, with the same slot_bytes. */
+    size_t slot_bytes;
+    bool has_frame, writes_frame, has_messages;
+} section;
+
+typedef struct plan {
+    step *steps;
+    section *sections;
+    size_t step_count, section_count;
+    size_t stage_bytes;
+    size_t private_bytes; /* the stage, and after it the scratch of every strand */
+} plan;
+
+static inline int section_strands(const section *part)
+{
+    return part->has_messages && part->passes > 1 ? STRANDS : 1;
+}
+
+static inline size_t plan_bytes(const plan *built)
+{
+    return sizeof *built + built->step_count * sizeof(step) +
+           built->section_count * sizeof(section);
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* Tree reduce: each rank adds its children's results to its own and passes the sum up. It takes the
+ * fewest rounds and keeps rank order, but moves the whole vector in each, so it suits short ones.
+ */
+#include "algorithms/patterns/tree.h"
+#include "algorithms/registry.h"
+#include "algorithms/segments.h"
+
+static void build(draft *plan, const call *call)
+{
+    size_t segment = segment_for(call, radix_of(&call->recipe, call->group.size));
+    for (segments each = segments_of(plan, call, segment); segments_next(&each);)
+        reduce_by_tree(plan, call, each.call.input, each.call.output);
+}
+
+static cost cost_of(const workload *work, const recipe *how)
+{
+    return tree_cost(work->ranks, how, (double)work->bytes);
+}
+
+const algorithm reduce_binomial = {
+    .name = "binomial", .takes_radix = true, .build = build, .cost = cost_of};

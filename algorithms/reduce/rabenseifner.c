@@ -1,0 +1,32 @@
+/* Rabenseifner's reduce: recursive halving leaves each rank a reduced block, and a tree gathers
+ * them. It moves the vector about twice in all, in few rounds, so it suits long vectors. */
+#include "algorithms/patterns/exchange.h"
+#include "algorithms/patterns/tree.h"
+#include "algorithms/registry.h"
+#include "algorithms/segments.h"
+
+static void build(draft *plan, const call *call)
+{
+    fold folded = fold_of(call->group, 2, call->root);
+    struct call gather = {.group = folded.core, .root = fold_run_of(&folded, call->root)};
+    for (segments each = segments_of(plan, call, segment_for(call, 2)); segments_next(&each);) {
+        span sum = call->group.me == call->root ? each.call.output : plan_scratch(plan, each.width);
+        span mine = fold_in(plan, &folded, each.call.input, sum);
+        if (!in_core(&folded))
+            continue;
+        blocks input = blocks_even(mine, folded.core.size, call->work.element),
+               work = blocks_at(&input, sum.at);
+        reduce_scatter_by_halving(plan, folded.core, &input, &work);
+        gather_by_tree(plan, &gather, block(&work, folded.core.me), &work);
+    }
+}
+
+static cost cost_of(const workload *work, const recipe *how)
+{
+    (void)how;
+    cost half = halving_cost(work->ranks, (double)work->bytes);
+    return cost_sum(fold_cost(work->ranks, 2, (double)work->bytes), cost_sum(half, half));
+}
+
+const algorithm reduce_rabenseifner = {
+    .name = "rabenseifner", .needs_commutative = true, .build = build, .cost = cost_of};

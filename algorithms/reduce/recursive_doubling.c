@@ -1,0 +1,22 @@
+/* Reduce by exchanges: an allreduce whose result only the root keeps. It takes the tree's rounds
+ * and more messages, but no extra hop for an operation that must keep rank order. */
+#include "algorithms/patterns/phases.h"
+#include "algorithms/registry.h"
+#include "algorithms/segments.h"
+
+static void build(draft *plan, const call *call)
+{
+    size_t segment = segment_for(call, radix_of(&call->recipe, call->group.size));
+    for (segments each = segments_of(plan, call, segment); segments_next(&each);) {
+        span sum = call->group.me == call->root ? each.call.output : plan_scratch(plan, each.width);
+        allreduce_by_exchange(plan, call, each.call.input, sum);
+    }
+}
+
+static cost cost_of(const workload *work, const recipe *how)
+{
+    return allreduce_exchange_cost(work->ranks, how, (double)work->bytes);
+}
+
+const algorithm reduce_recursive_doubling = {
+    .name = "recursive_doubling", .takes_radix = true, .build = build, .cost = cost_of};

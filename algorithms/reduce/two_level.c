@@ -1,0 +1,52 @@
+/* Two-level reduce: each node sums its inputs in shared memory, at its head or in slices, and only
+ * those sums cross the network. */
+#include "algorithms/node/combine.h"
+#include "algorithms/registry.h"
+
+static void reduce_between_nodes(const node *here, span sum)
+{
+    call between = node_network_call(here, REDUCE);
+    between.input = between.output = sum;
+    node_run_network(here, &between);
+}
+
+static void by_leader(node *here)
+{
+    const call *call = here->call;
+    bool is_root = call->group.me == call->root;
+    span sum = is_root ? call->output : span_head(node_slot(here, here->me), call->input.bytes);
+    node_reduce(here, call->input, sum);
+    reduce_between_nodes(here, sum);
+}
+
+static void by_slices(node *here)
+{
+    const call *call = here->call;
+    bool is_root = call->group.me == call->root;
+    blocks input = blocks_even(call->input, here->levels.carriers, call->work.element),
+           output = blocks_at(&input, call->output.at);
+    span sum =
+        is_root ? block(&output, 0) : node_slice(here, &input, more(here->carrier, 0), here->me);
+    node_reduce_slices(here, &input, sum);
+    reduce_between_nodes(here, sum);
+    if (here->ranks[here->head] != call->root)
+        return;
+    node_fan_in(here);
+    for (int slice = 1; is_root && slice < output.count; slice++)
+        plan_copy(here->plan, block(&output, slice),
+                  node_slice(here, &output, slice, node_carrier(here, slice)));
+}
+
+static void build(draft *plan, const call *call)
+{
+    node_build_segments(plan, call,
+                        levels_of(&call->work, &call->recipe).method == METHOD_LEADER ? by_leader
+                                                                                      : by_slices);
+}
+
+const algorithm reduce_two_level = {.name = "two_level",
+                                    .takes_radix = true,
+                                    .methods =
+                                        METHOD_BIT(LEADER) | METHOD_BIT(SLICES) | METHOD_BIT(RELAY),
+                                    .build = build,
+                                    .cost = levels_cost};

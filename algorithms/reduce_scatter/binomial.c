@@ -1,0 +1,28 @@
+/* Tree reduce-scatter: a reduce of the whole vector, and a scatter. It sends the fewest messages
+ * and keeps rank order, but moves the most data, so it suits short blocks. */
+#include "algorithms/patterns/tree.h"
+#include "algorithms/registry.h"
+#include "algorithms/segments.h"
+
+static void build(draft *plan, const call *call)
+{
+    int size = call->group.size;
+    for (segments each = segments_of(plan, call, segment_for(call, 2 * size));
+         segments_next(&each);) {
+        blocks input = blocks_window(plan, &each.call.input_blocks, 0, size);
+        blocks sums = blocks_scratch(plan, &input, 0, size);
+        window_fill(plan, &input, &each.call.input_blocks, 0);
+        reduce_by_tree(plan, call, blocks_range(&input, 0, size), blocks_range(&sums, 0, size));
+        scatter_by_tree(plan, call, &sums, each.call.output);
+    }
+}
+
+static cost cost_of(const workload *work, const recipe *how)
+{
+    double part = (double)work->bytes;
+    return cost_sum(tree_cost(work->ranks, how, part * work->ranks),
+                    tree_cost_of_blocks(work->ranks, how, part));
+}
+
+const algorithm reduce_scatter_binomial = {
+    .name = "binomial", .takes_radix = true, .build = build, .cost = cost_of};

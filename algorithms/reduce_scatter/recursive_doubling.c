@@ -1,0 +1,27 @@
+/* Reduce-scatter by exchanges: an allreduce of which each rank keeps its block. It takes the fewest
+ * rounds of those that keep rank order, so it suits short blocks. */
+#include "algorithms/patterns/phases.h"
+#include "algorithms/registry.h"
+#include "algorithms/segments.h"
+
+static void build(draft *plan, const call *call)
+{
+    int size = call->group.size;
+    for (segments each = segments_of(plan, call, segment_for(call, 2 * size));
+         segments_next(&each);) {
+        blocks input = blocks_window(plan, &each.call.input_blocks, 0, size);
+        blocks sums = blocks_scratch(plan, &input, 0, size);
+        window_fill(plan, &input, &each.call.input_blocks, 0);
+        allreduce_by_exchange(plan, call, blocks_range(&input, 0, size),
+                              blocks_range(&sums, 0, size));
+        plan_copy(plan, each.call.output, block(&sums, call->group.me));
+    }
+}
+
+static cost cost_of(const workload *work, const recipe *how)
+{
+    return allreduce_exchange_cost(work->ranks, how, (double)work->bytes * work->ranks);
+}
+
+const algorithm reduce_scatter_recursive_doubling = {
+    .name = "recursive_doubling", .takes_radix = true, .build = build, .cost = cost_of};

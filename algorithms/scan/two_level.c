@@ -1,0 +1,103 @@
+/* Two-level scan: each run of ranks on a node scans in shared memory, its total takes part in an
+ * exscan between the runs, and each rank adds what came before its run. */
+#include "algorithms/node/combine.h"
+#include "algorithms/registry.h"
+#include "algorithms/scan/prefix.h"
+
+static span vector_of(const node *here, int index)
+{
+    return span_head(node_slot(here, index), here->call->input.bytes);
+}
+
+/* One hop: every rank adds up the earlier ranks' inputs itself. */
+static void flat(node *here)
+{
+    const call *call = here->call;
+    int stage = node_next_stage(here);
+    if (here->me < here->size - 1) {
+        plan_copy(here->plan, vector_of(here, here->me), call->input);
+        plan_signal(here->plan, stage);
+    }
+    span sum = call->work.collective == SCAN ? call->input : NO_SPAN;
+    for (int i = here->me - 1; i >= 0; i--) {
+        node_await(here, i, stage);
+        if (sum.bytes)
+            plan_reduce(here->plan, call->output, vector_of(here, i), sum);
+        sum = sum.bytes ? call->output : vector_of(here, i);
+    }
+    plan_copy(here->plan, call->output, sum);
+}
+
+/* A pipeline through the slots, with the least work. */
+static void by_relay(node *here)
+{
+    const call *call = here->call;
+    int stage = node_next_stage(here);
+    span prefix = NO_SPAN, sum = vector_of(here, here->me);
+    if (here->me > 0) {
+        prefix = vector_of(here, here->me - 1);
+        node_await(here, here->me - 1, stage);
+    }
+    if (here->me == here->size - 1) {
+        finish_scan(here->plan, call, prefix);
+        return;
+    }
+    if (here->me > 0)
+        plan_reduce(here->plan, sum, prefix, call->input);
+    else
+        plan_copy(here->plan, sum, call->input);
+    plan_signal(here->plan, stage);
+    if (call->work.collective == SCAN && here->me > 0)
+        plan_copy(here->plan, call->output, sum);
+    else
+        finish_scan(here->plan, call, prefix);
+}
+
+/* The carriers turn the slots into running sums. What came before the run lies in the second half
+ * of the head's slot. */
+static void by_carriers(node *here)
+{
+    const call *call = here->call;
+    span earlier =
+        span_part(node_slot(here, here->head), call->input.bytes, here->index > 0 ? SIZE_MAX : 0);
+    plan_copy(here->plan, vector_of(here, here->me), call->input);
+    node_tell_carriers(here);
+    if (here->carrier != NOBODY) {
+        blocks slices = blocks_even(call->input, here->levels.carriers, call->work.element),
+               before = blocks_at(&slices, earlier.at);
+        span sum = node_slice(here, &slices, here->carrier, 0);
+        for (int i = 1; i < here->size; i++) {
+            span next = node_slice(here, &slices, here->carrier, i);
+            plan_reduce(here->plan, next, sum, next);
+            sum = next;
+        }
+        struct call between = node_network_call(here, EXSCAN);
+        between.input = sum;
+        between.output = block(&before, here->carrier);
+        node_run_network(here, &between);
+    }
+    node_hear_carriers(here);
+    int last = call->work.collective == SCAN ? here->me : here->me - 1;
+    span local = last >= 0 ? vector_of(here, last) : NO_SPAN;
+    if (earlier.bytes && local.bytes)
+        plan_reduce(here->plan, call->output, earlier, local);
+    else
+        plan_copy(here->plan, call->output, earlier.bytes ? earlier : local);
+}
+
+static void build(draft *plan, const call *call)
+{
+    levels split = levels_of(&call->work, &call->recipe);
+    bool relays = split.method == METHOD_RELAY && split.parts->count == 1;
+    node_build_segments(plan, call,
+                        split.method == METHOD_FLAT ? flat
+                        : relays                    ? by_relay
+                                                    : by_carriers);
+}
+
+const algorithm scan_two_level = {.name = "two_level",
+                                  .takes_radix = true,
+                                  .methods = METHOD_BIT(FLAT) | METHOD_BIT(LEADER) |
+                                             METHOD_BIT(SLICES) | METHOD_BIT(RELAY),
+                                  .build = build,
+                                  .cost = levels_cost};

@@ -1,0 +1,122 @@
+#include "topology/layout.h"
+
+#include <stdlib.h>
+
+/* Takes its three arrays from *memory. */
+static partition partition_in(int **memory, int size)
+{
+    partition parts = {.starts = *memory,
+                       .members = *memory + size + 1,
+                       .part_of = *memory + 2 * (size_t)size + 1};
+    *memory = parts.part_of + size;
+    return parts;
+}
+
+/* Completes a partition from its count and part_of; `places` gets each rank's place in its part. */
+static void list_members(partition *parts, int size, int *places)
+{
+    for (int rank = 0; rank < size; rank++)
+        places[rank] = parts->starts[parts->part_of[rank] + 1]++;
+    parts->smallest = size;
+    for (int part = 0; part < parts->count; part++) {
+        parts->smallest = fewer(parts->smallest, parts->starts[part + 1]);
+        parts->largest = more(parts->largest, parts->starts[part + 1]);
+        parts->starts[part + 1] += parts->starts[part];
+    }
+    for (int rank = 0; rank < size; rank++)
+        parts->members[parts->starts[parts->part_of[rank]] + places[rank]] = rank;
+}
+
+static bool find_nodes(layout *team)
+{
+    size_t room = 2 * (size_t)team->size;
+    int *first_ranks =
+        calloc(room, sizeof *first_ranks); /* a hash table of each node's lowest rank + 1 */
+    if (!first_ranks)
+        return false;
+    for (int rank = 0; rank < team->size; rank++) {
+        uint64_t node = layout_seat(team, rank)->node;
+        size_t at = hash_word(0, node) % room;
+        while (first_ranks[at] && layout_seat(team, first_ranks[at] - 1)->node != node)
+            at = (at + 1) % room;
+        if (!first_ranks[at]) {
+            first_ranks[at] = rank + 1;
+            team->nodes.part_of[rank] = team->nodes.count++;
+        }
+        team->nodes.part_of[rank] = team->nodes.part_of[first_ranks[at] - 1];
+    }
+    free(first_ranks);
+    return true;
+}
+
+static void find_runs(layout *team)
+{
+    for (int rank = 0; rank < team->size; rank++) {
+        team->runs.count += rank == 0 || team->nodes.part_of[rank] != team->nodes.part_of[rank - 1];
+        team->runs.part_of[rank] = team->runs.count - 1;
+    }
+}
+
+static void sum_up_seats(layout *team)
+{
+    team->core_cache_bytes = SIZE_MAX;
+    for (int rank = 0; rank < team->size; rank++) {
+        int node = team->nodes.part_of[rank];
+        const seat *mine = layout_seat(team, rank);
+        const seat *first = layout_seat(team, part_members(&team->nodes, node)[0]);
+        team->crowded |= mine->crowded;
+        team->split_nodes |= part_size(&team->nodes, node) > 2 &&
+                             (mine->cache != first->cache || mine->package != first->package);
+        team->core_cache_bytes = smaller(team->core_cache_bytes, mine->core_cache_bytes);
+    }
+}
+
+layout *layout_create(const seat *seats, const int *job_ranks, int size)
+{
+    layout *team = calloc(1, sizeof *team + (8 * (size_t)size + 2) * sizeof(int));
+    if (!team)
+        return NULL;
+    int *memory = (int *)(team + 1);
+    team->size = size;
+    team->seats = seats;
+    team->users = 1;
+    team->nodes = partition_in(&memory, size);
+    team->runs = partition_in(&memory, size);
+    team->job_ranks = memory;
+    team->local_index = memory + size;
+    for (int rank = 0; rank < size; rank++)
+        team->job_ranks[rank] = job_ranks ? job_ranks[rank] : rank;
+    if (!find_nodes(team)) {
+        free(team);
+        return NULL;
+    }
+    find_runs(team);
+    list_members(&team->runs, size, team->local_index);
+    list_members(&team->nodes, size, team->local_index);
+    sum_up_seats(team);
+    return team;
+}
+
+layout *layout_share(layout *shared)
+{
+    shared->users++;
+    return shared;
+}
+
+void layout_release(layout *shared)
+{
+    if (shared && --shared->users == 0)
+        free(shared);
+}
+
+void layout_mark_crowded(layout *world, seat *seats)
+{
+    for (int node = 0; node < world->nodes.count; node++) {
+        const int *ranks = part_members(&world->nodes, node);
+        int count = part_size(&world->nodes, node);
+        bool crowded = seats_are_crowded(seats, ranks, count);
+        for (int i = 0; i < count; i++)
+            seats[ranks[i]].crowded = crowded;
+        world->crowded |= crowded;
+    }
+}

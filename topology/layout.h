@@ -1,0 +1,53 @@
+/* How a team's ranks lie over nodes, packages, NUMA domains and caches. It is the same on all
+ * ranks. */
+#ifndef TOPOLOGY_LAYOUT_H
+#define TOPOLOGY_LAYOUT_H
+
+#include "topology/seat.h"
+
+#include <stdatomic.h>
+
+/* The team's ranks, cut into parts. Parts are numbered by their lowest rank. */
+typedef struct partition {
+    int count, smallest, largest;
+    int *starts;  /* part i is members[starts[i]] to members[starts[i + 1] - 1] */
+    int *members; /* ascending within a part */
+    int *part_of; /* by rank */
+} partition;
+
+typedef struct layout {
+    int size;
+    partition nodes;
+    partition runs; /* of consecutive ranks on one node, for operations that must keep rank order */
+    int *job_ranks;
+    int *local_index;        /* by rank: its place on its node */
+    const seat *seats;       /* by rank in the job; not owned */
+    bool crowded;            /* some node is */
+    bool split_nodes;        /* on some node, ranks share a cache or package that others do not */
+    size_t core_cache_bytes; /* the smallest, or 0 where unknown */
+    atomic_int users;
+} layout;
+
+/* job_ranks may be NULL for the whole job. Returns NULL without memory. */
+layout *layout_create(const seat *seats, const int *job_ranks, int size);
+layout *layout_share(layout *shared);
+void layout_release(layout *shared);
+/* Works out which nodes are crowded, given the layout of the whole job. */
+void layout_mark_crowded(layout *world, seat *seats);
+
+static inline int part_size(const partition *parts, int part)
+{
+    return parts->starts[part + 1] - parts->starts[part];
+}
+
+static inline const int *part_members(const partition *parts, int part)
+{
+    return parts->members + parts->starts[part];
+}
+
+static inline const seat *layout_seat(const layout *team, int rank)
+{
+    return &team->seats[team->job_ranks[rank]];
+}
+
+#endif
