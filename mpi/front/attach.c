@@ -1,0 +1,107 @@
+/* What lies between the host's init and the layer's start: is this the right MPI, and is every
+ * rank with us? */
+#include "mpi/front/front.h"
+#include "support/basics.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The front is loaded before the host, or without one, so it links none of its symbols. */
+#define HOST(name) ((__typeof__(&(name)))dlsym(RTLD_DEFAULT, #name))
+#undef OMPI_PREDEFINED_GLOBAL
+#define OMPI_PREDEFINED_GLOBAL(type, name) ((type)dlsym(RTLD_DEFAULT, #name))
+
+/* Makes the host's symbols visible to the layer, where Python has loaded them privately. Returns
+ * its file, or NULL if no MPI has started. */
+static const char *publish_host(void)
+{
+    Dl_info host;
+    void *initialized = symbol_behind("PMPI_Initialized");
+    int started = 0;
+    if (!initialized || !dladdr(initialized, &host))
+        return NULL;
+    ((int (*)(int *))initialized)(&started);
+    return started && dlopen(host.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL) ? host.dli_fname
+                                                                                    : NULL;
+}
+
+static bool has_our_abi(const char *host)
+{
+    void *open_mpi_world = dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world");
+    /* The standard ABI of MPI 5 is a third one, whoever implements it. */
+    if (strstr(host, "libmpi_abi") || (!open_mpi_world && !dlsym(RTLD_DEFAULT, "MPIR_Dup_fn"))) {
+        front_say("%s has neither Open MPI's ABI nor MPICH's, so it keeps its collectives", host);
+        return false;
+    }
+    const char *abi = open_mpi_world ? "openmpi" : "mpich";
+    if (strcmp(abi, COLL_ABI) == 0)
+        return true;
+    enum { MPICH_WORLD = 0x44000000 };
+    int rank = 0;
+    ((int (*)(uintptr_t, int *))dlsym(RTLD_DEFAULT, "PMPI_Comm_rank"))(
+        open_mpi_world ? (uintptr_t)open_mpi_world : MPICH_WORLD, &rank);
+    if (rank == 0)
+        front_say("libcoll_%s.so does not fit %s, which keeps its collectives. Use libcoll_%s.so",
+                  COLL_ABI, host, abi);
+    return false;
+}
+
+/* A rank without libcoll never answers, and there is no taking the question back. */
+static void call_the_roll(int rank, int size)
+{
+    const char *timeout = getenv("COLL_TIMEOUT");
+    double asked = timeout ? strtod(timeout, NULL) : 0;
+    double limit = (asked > 0 && isfinite(asked) ? asked : 20) + size / 100.0;
+    /* The lowest rank speaks first, and its abort spares the user the others' lines. */
+    for (int rest = rank; rest; rest /= 2)
+        limit++;
+
+    MPI_Request roll;
+    HOST(PMPI_Ibarrier)(MPI_COMM_WORLD, &roll);
+    double start = seconds_now();
+    for (int done = 0; HOST(PMPI_Test)(&roll, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) {
+        if (seconds_now() - start > limit) {
+            front_say("rank %d has waited %.0f s in MPI_Init for ranks that seem to lack libcoll. "
+                      "Preload it on every rank (mpirun -x LD_PRELOAD), or on none",
+                      rank, limit);
+            HOST(PMPI_Abort)(MPI_COMM_WORLD, 1);
+        }
+        usleep(20);
+    }
+}
+
+void attach(front *self, function served[ENTRIES])
+{
+    const char *host = publish_host();
+    if (!host || !has_our_abi(host))
+        return;
+    /* Spawned processes inherit the preload only by chance, and would overwrite the report. */
+    MPI_Comm parent;
+    HOST(PMPI_Comm_get_parent)(&parent);
+    if (parent != MPI_COMM_NULL)
+        return;
+
+    int rank, size;
+    HOST(PMPI_Comm_rank)(MPI_COMM_WORLD, &rank);
+    HOST(PMPI_Comm_size)(MPI_COMM_WORLD, &size);
+    call_the_roll(rank, size);
+
+    const char *failure = NULL;
+    layer_starter *start = site_excludes_program() ? NULL : layer_load(&failure);
+    int mine = start ? size : rank, first_absent;
+    HOST(PMPI_Allreduce)(&mine, &first_absent, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    const char *report = getenv("COLL_REPORT");
+    if (first_absent == rank && (failure || (report && *report)))
+        front_say("the host MPI keeps its collectives: rank %d: %s", rank,
+                  failure ? failure : "the site's list excludes this program");
+    if (!start || first_absent < size)
+        return;
+
+    static path table;
+    table = site_path("../etc/libcoll/table.json");
+    self->site_table = access(table.text, F_OK) == 0 ? table.text : NULL;
+    start(self, served);
+}

@@ -1,0 +1,112 @@
+/* One call of a collective in MPI's terms, and its way to the runtime. */
+#ifndef MPI_LAYER_CALL_H
+#define MPI_LAYER_CALL_H
+
+#include "mpi/layer/communicator.h"
+#include "mpi/layer/datatype.h"
+#include "mpi/layer/errors.h"
+#include "mpi/layer/ticket.h"
+#include "runtime/operation.h"
+
+/* What is sent or received. A reduction names its count and type on both sides. */
+typedef struct side {
+    const void *buffer;
+    MPI_Count count;
+    MPI_Datatype type;
+    const void *counts, *offsets, *types; /* one a rank, in place of count and type */
+} side;
+
+typedef enum form { BLOCKING, NONBLOCKING, PERSISTENT } form;
+/* What the arrays hold: int; MPI_Count and MPI_Aint; or int, with Fortran's handles for types. */
+typedef enum spelling { SPELT_PLAIN, SPELT_LARGE, SPELT_FORTRAN } spelling;
+
+typedef struct mpi_call {
+    collective collective;
+    form form;
+    spelling spelling;
+    side send, receive; /* a bcast only receives */
+    MPI_Op op;
+    int root;
+    MPI_Comm comm;
+    MPI_Request *request;
+} mpi_call;
+
+/* Returns what the MPI function should, having raised any error; or FOR_HOST. */
+int call_serve(const mpi_call *call);
+/* The same, from the runtime's answer. */
+int call_conclude(MPI_Comm comm, coll_status status) __attribute__((cold));
+
+/* Which sides mean anything on this rank. MPI lets the others hold rubbish. */
+typedef struct roles {
+    bool sends, receives, in_place;
+} roles;
+
+static inline __attribute__((always_inline)) roles roles_of(const mpi_call *call, int rank)
+{
+    collective kind = call->collective;
+    bool is_root = rank == call->root;
+    if (kind == BARRIER || kind == BCAST)
+        return (roles){.receives = kind == BCAST};
+    if (collective_scatters(kind)) {
+        bool in_place = is_root && call->receive.buffer == MPI_IN_PLACE;
+        return (roles){is_root, !in_place, in_place};
+    }
+    bool receives = is_root || !collective_has_root(kind);
+    bool in_place = receives && call->send.buffer == MPI_IN_PLACE;
+    return (roles){!in_place, receives, in_place};
+}
+
+static inline bool is_address(const void *buffer)
+{
+    return buffer && buffer != MPI_IN_PLACE;
+}
+
+/* Describes the common call, with one predefined type and nothing to pack or refuse. Inlined in an
+ * entry point, where the collective is known, it is a few dozen instructions. */
+static inline __attribute__((always_inline)) bool
+call_describe_plain(mpi_call call, const communicator *on, operation *wanted)
+{
+    collective kind = call.collective;
+    *wanted = (operation){.collective = kind, .root = call.root};
+    if (collective_is_ragged(kind) ||
+        (call.form != BLOCKING && (layer.request_refusal || !call.request)) ||
+        (collective_has_root(kind) && (unsigned)call.root >= (unsigned)on->size))
+        return false;
+    if (kind == BARRIER)
+        return true;
+
+    roles has = roles_of(&call, on->rank);
+    MPI_Count count = has.sends ? call.send.count : call.receive.count;
+    const predefined_type *known =
+        predefined_type_of(has.sends ? call.send.type : call.receive.type);
+    if (!known->type.dense || (uint64_t)count > INT32_MAX ||
+        (has.sends && !is_address(call.send.buffer)) ||
+        (has.receives && !is_address(call.receive.buffer)))
+        return false;
+    if (has.sends && has.receives &&
+        (call.send.buffer == call.receive.buffer || call.send.count != call.receive.count ||
+         call.send.type != call.receive.type))
+        return false;
+
+    wanted->in_place = has.in_place;
+    wanted->input = has.sends ? call.send.buffer : NULL;
+    wanted->output = has.receives ? (void *)call.receive.buffer : NULL;
+    wanted->bytes = (size_t)count * known->type.bytes;
+    if (!collective_reduces(kind))
+        return true;
+    wanted->type = known->type.element;
+    wanted->reduction = known->reductions[predefined_op_of(call.op)->op];
+    return wanted->reduction;
+}
+
+/* Runs, starts or prepares what needs no staging. Returns as call_serve does. */
+static inline __attribute__((always_inline)) int call_issue_plain(mpi_call call, communicator *on,
+                                                                  const operation *wanted)
+{
+    if (call.form != BLOCKING)
+        return ticket_issue(on, wanted, NULL, call.form == PERSISTENT, call.request);
+    coll_status status = operation_run(on->team, wanted);
+    return status == COLL_OK ? MPI_SUCCESS : call_conclude(call.comm, status);
+}
+
+#endif

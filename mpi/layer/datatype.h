@@ -1,0 +1,62 @@
+/* What libcoll needs to know of MPI's types and operations. */
+#ifndef MPI_LAYER_DATATYPE_H
+#define MPI_LAYER_DATATYPE_H
+
+#include "mpi/layer/layer.h"
+#include "runtime/reduction.h"
+
+typedef struct datatype {
+    MPI_Datatype handle;
+    size_t bytes; /* of data in one element */
+    ptrdiff_t extent;
+    bool dense;        /* in memory, elements look as they do packed */
+    coll_type element; /* packed; 0 for a derived type */
+} datatype;
+
+typedef struct predefined_type {
+    datatype type;
+    const reduction *reductions[OPS]; /* by coll_op; NULL where the type lacks it */
+} predefined_type;
+
+typedef struct predefined_op {
+    MPI_Op handle;
+    coll_op op; /* 0 for those of one-sided communication */
+} predefined_op;
+
+/* Open hash tables, filled at start. The spare places at the end save wrapping round. */
+enum { TYPE_BITS = 8, OP_BITS = 6, MOST_TYPES = 80, MOST_OPS = 16 };
+extern predefined_type predefined_types[(1 << TYPE_BITS) + MOST_TYPES]
+    __attribute__((visibility("hidden")));
+extern predefined_op predefined_ops[(1 << OP_BITS) + MOST_OPS]
+    __attribute__((visibility("hidden")));
+
+/* The handle's place, which is all zeros if it is not predefined. */
+static inline predefined_type *predefined_type_of(MPI_Datatype handle)
+{
+    predefined_type *place = &predefined_types[handle_hash((uintptr_t)handle, TYPE_BITS)];
+    while (place->type.handle != handle && place->type.handle)
+        place++;
+    return place;
+}
+
+static inline predefined_op *predefined_op_of(MPI_Op handle)
+{
+    predefined_op *place = &predefined_ops[handle_hash((uintptr_t)handle, OP_BITS)];
+    while (place->handle != handle && place->handle)
+        place++;
+    return place;
+}
+
+int datatype_describe_derived(MPI_Datatype handle, datatype *type);
+
+static inline int datatype_describe(MPI_Datatype handle, datatype *type)
+{
+    *type = predefined_type_of(handle)->type;
+    return type->handle ? MPI_SUCCESS : datatype_describe_derived(handle, type);
+}
+
+void predefined_start(void);
+void datatypes_start(void);
+void datatypes_stop(void);
+
+#endif

@@ -1,0 +1,28 @@
+#include "mpi/layer/errors.h"
+
+static _Thread_local bool reason_is_said;
+
+int error_from_runtime(coll_status status)
+{
+    static const int classes[] = {
+        [COLL_ERROR_ARGUMENT] = MPI_ERR_ARG,  [COLL_ERROR_BUFFER] = MPI_ERR_BUFFER,
+        [COLL_ERROR_COUNT] = MPI_ERR_COUNT,   [COLL_ERROR_TYPE] = MPI_ERR_TYPE,
+        [COLL_ERROR_OP] = MPI_ERR_OP,         [COLL_ERROR_ROOT] = MPI_ERR_ROOT,
+        [COLL_ERROR_MEMORY] = MPI_ERR_NO_MEM, [COLL_ERROR_MISMATCH] = MPI_ERR_NOT_SAME};
+    say("%s", coll_error_message());
+    reason_is_said = true;
+    return status < LENGTH(classes) && classes[status] ? classes[status] : MPI_ERR_OTHER;
+}
+
+int error_raise(MPI_Comm comm, int error)
+{
+    MPI_Errhandler handler;
+    if (PMPI_Comm_get_errhandler(comm, &handler) == MPI_SUCCESS) {
+        if (handler == MPI_ERRORS_ARE_FATAL && !reason_is_said)
+            say("%s", coll_error_message());
+        PMPI_Errhandler_free(&handler);
+    }
+    reason_is_said = false;
+    PMPI_Comm_call_errhandler(comm, error);
+    return error;
+}

@@ -1,0 +1,125 @@
+/* The layer's life, from the end of MPI_Init to the last callback of MPI_Finalize. */
+#include "mpi/layer/layer.h"
+
+#include "mpi/layer/datatype.h"
+#include "mpi/layer/devices.h"
+#include "mpi/layer/host_shim.h"
+#include "mpi/layer/ticket.h"
+#include "runtime/job.h"
+
+#include <stdlib.h>
+
+layer_state layer;
+
+void host_progress(void)
+{
+    /* No message ever comes on this communicator, so the host goes looking. */
+    int found;
+    PMPI_Iprobe(MPI_ANY_SOURCE, 0, layer.world, &found, MPI_STATUS_IGNORE);
+}
+
+static MPI_Comm private_copy(MPI_Comm comm)
+{
+    /* Unlike a dup, this leaves alone the attributes that a profiler has set. */
+    MPI_Group group;
+    MPI_Comm copy;
+    PMPI_Comm_group(comm, &group);
+    PMPI_Comm_create(comm, group, &copy);
+    PMPI_Group_free(&group);
+    PMPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN);
+    return copy;
+}
+
+static int stop(MPI_Comm comm, int key, void *value, void *context)
+{
+    (void)comm, (void)key, (void)value, (void)context;
+    tickets_stop();
+    layer.running = false;
+    communicators_stop();
+    datatypes_stop();
+    if (coll_finalize() != COLL_OK)
+        say("%s", coll_error_message());
+    PMPI_Comm_free(&layer.self);
+    PMPI_Comm_free(&layer.world);
+    return MPI_SUCCESS;
+}
+
+/* Finalize begins by deleting the attributes of MPI_COMM_SELF, newest first. So the program's
+ * callbacks are still served, and it does not matter who wraps MPI_Finalize. */
+static void stop_at_finalize(void)
+{
+    int keyval;
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, stop, &keyval, NULL);
+    PMPI_Comm_set_attr(MPI_COMM_SELF, keyval, NULL);
+    PMPI_Comm_free_keyval(&keyval);
+}
+
+/* What holds for the job if it holds on any rank. */
+enum { SEES_GPU = 1, MISSES_WAITS = 2, HAS_NEWS = 4 };
+
+static int survey(const front *from)
+{
+    settings asked;
+    bool has_news = settings_read(&asked) != COLL_OK || asked.report;
+    int facts = (!asked.host_buffers && devices_include_gpu() ? SEES_GPU : 0) |
+                (from->misses_waits ? MISSES_WAITS : 0) | (has_news ? HAS_NEWS : 0);
+    PMPI_Allreduce(MPI_IN_PLACE, &facts, 1, MPI_INT, MPI_BOR, MPI_COMM_WORLD);
+    return facts;
+}
+
+static coll_team *start_job(const front *from)
+{
+    static job_host host = {.progress = host_progress, .open_shim = host_shim_open};
+    host.fabric_needs_host = devices_need_host_transport();
+    host.site_table = from->site_table;
+    layer.world = private_copy(MPI_COMM_WORLD);
+    bootstrap members = communicator_bootstrap(&layer.world);
+    coll_team *world;
+    coll_status status = job_start(&members, &host, &world);
+    if (status == COLL_OK)
+        return world;
+
+    bool fatal = status == COLL_ERROR_SETTING;
+    if (members.rank == 0)
+        say("%s%s", fatal ? "" : "the host MPI keeps its collectives: ", coll_error_message());
+    PMPI_Comm_free(&layer.world);
+    if (fatal) {
+        /* All ranks know, so they leave in order: an abort could lose the message. */
+        PMPI_Finalize();
+        exit(EXIT_FAILURE);
+    }
+    return NULL;
+}
+
+void coll_mpi_start_layer(const front *from, function served[ENTRIES])
+{
+    int facts = survey(from), level;
+    /* A job with GPUs has use for the runtime only to write its report. */
+    if (facts & SEES_GPU && !(facts & HAS_NEWS))
+        return;
+    PMPI_Query_thread(&level);
+    layer.threaded = level == MPI_THREAD_MULTIPLE;
+    layer.next = from->next;
+    coll_team *world = start_job(from);
+    if (!world)
+        return;
+
+    layer.self = private_copy(MPI_COMM_SELF);
+    layer.reports = job_settings()->report;
+    if (facts & SEES_GPU)
+        layer.refusal = "a rank sees a GPU (COLL_HOST_BUFFERS=1 says that no buffer lies there)";
+    if (facts & MISSES_WAITS)
+        layer.request_refusal = "a library in front of libcoll wraps the wait and test calls";
+    if (job_shim()->calls_host)
+        layer.request_refusal = "a nonblocking or persistent call over the host transport";
+    datatypes_start();
+    communicators_start(world);
+    stop_at_finalize();
+    layer.running = true;
+
+    install_collectives(served);
+    install_constructors(served);
+    install_waits(served);
+    install_fortran_collectives(served);
+    install_fortran_waits(served);
+}

@@ -1,0 +1,26 @@
+/* Between a type's layout and plain bytes, for any count. */
+#ifndef MPI_LAYER_PACKING_H
+#define MPI_LAYER_PACKING_H
+
+#include "mpi/layer/datatype.h"
+
+int elements_pack(const void *address, size_t count, const datatype *type, void *packed);
+int elements_unpack(const void *packed, void *address, size_t count, const datatype *type);
+
+/* A count of elements as the host's int calls take it. */
+typedef struct run {
+    int count;
+    MPI_Datatype type;
+    bool made;
+} run;
+
+run run_of(size_t count, MPI_Datatype type);
+void run_free(run *elements);
+
+/* As a pointer plus an offset, where the pointer may be MPI_BOTTOM. */
+static inline char *address_at(const void *base, ptrdiff_t offset)
+{
+    return (char *)((uintptr_t)base + (uintptr_t)offset); // NOLINT(performance-no-int-to-ptr)
+}
+
+#endif

@@ -1,0 +1,15 @@
+#include "mpi/linked.h"
+
+#include "mpi/front/front.h"
+#include "mpi/layer/communicator.h"
+
+layer_starter *layer_load(const char **failure)
+{
+    (void)failure;
+    return coll_mpi_start_layer;
+}
+
+coll_team *mpi_team_of(MPI_Comm comm)
+{
+    return communicator_of(comm, true).team;
+}
