@@ -63,6 +63,7 @@ typedef struct call {
  * fits one segment. A rank sends one message at a time, and receives one. */
 typedef struct cost {
     double rounds, bytes;
+    double burst; /* the messages of a rank that deals with all its peers at once, or else 0 */
 } cost;
 
 struct algorithm {
@@ -84,7 +85,7 @@ static inline int radix_of(const recipe *how, int ranks)
 
 static inline cost cost_sum(cost a, cost b)
 {
-    return (cost){a.rounds + b.rounds, a.bytes + b.bytes};
+    return (cost){a.rounds + b.rounds, a.bytes + b.bytes, a.burst + b.burst};
 }
 
 /* Why the recipe cannot do this work, or NULL. */

@@ -12,7 +12,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 
 add_compile_definitions(_GNU_SOURCE COLL_VERSION="${PROJECT_VERSION}")
-set(warnings -Wall -Wextra $<$<C_COMPILER_ID:GNU>:-Wshadow=local> -Wconversion -Wno-sign-conversion -Wstrict-prototypes
+set(warnings -Wall -Wextra $<$<C_COMPILER_ID:GNU>:-Wshadow=local> -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+    -Wstrict-prototypes
     -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings)
 if(COLL_WERROR)
   list(APPEND warnings -Werror)

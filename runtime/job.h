@@ -28,4 +28,10 @@ const shim *job_shim(void);
 /* Of a rank in the job. */
 const seat *job_seat(int rank);
 
+/* What this rank has given to the shim, and asked of it. */
+typedef struct traffic {
+    uint64_t messages_sent, messages_received, bytes_sent;
+} traffic;
+traffic job_traffic(void);
+
 #endif

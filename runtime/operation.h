@@ -36,4 +36,7 @@ coll_status operation_start(coll_team *team, const operation *wanted, coll_reque
 /* Makes a persistent request. All ranks call it together, and it may wait for them. */
 coll_status operation_prepare(coll_team *team, const operation *wanted, coll_request **request);
 
+/* A blocking call of libcoll's own: never the host's, and not in the report. */
+coll_status operation_run_internal(coll_team *team, const operation *wanted);
+
 #endif

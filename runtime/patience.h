@@ -4,14 +4,29 @@
 
 #include "support/basics.h"
 
+#include <stdatomic.h>
+
 /* One wait's state. Starts zeroed; zero it again whenever something has moved. */
 typedef struct patience {
     unsigned rounds;
     double since, next_chores, quiet_since;
+    atomic_int *bell; /* if set, somebody rings it to end a sleep early */
 } patience;
 
 /* Call between two looks at what is awaited. Now and then it lets the host and other teams'
  * requests make progress. Returns the seconds waited so far, roughly. */
 double patience_pause(patience *wait);
+
+/* How often to look at a signal before the first pause. */
+unsigned patience_spins(void);
+
+static inline void spin_once(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+}
 
 #endif

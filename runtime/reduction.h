@@ -17,6 +17,7 @@ enum {
     TYPE_TWO_DOUBLES,
     /* Fortran's INTEGER*16, REAL*16 and COMPLEX*32. */
     TYPE_INT128,
+    TYPE_UINT128,
     TYPE_QUAD,
     TYPE_QUAD_COMPLEX,
     TYPES
@@ -42,5 +43,9 @@ const reduction *reduction_predefined(coll_type type, coll_op op);
 size_t type_bytes(coll_type type);
 const char *type_name(coll_type type);
 const char *op_name(coll_op op);
+
+/* As a kernel, through the user's function. Where out is left, it needs `bytes` of spare room. */
+void reduction_call_user(const reduction *how, void *out, const void *left, const void *right,
+                         size_t bytes, void *spare);
 
 #endif

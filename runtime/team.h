@@ -2,7 +2,9 @@
 #ifndef RUNTIME_TEAM_H
 #define RUNTIME_TEAM_H
 
+#include "runtime/operation.h"
 #include "transport/bootstrap/bootstrap.h"
+#include "tuning/decision.h"
 
 /* Makes a team of these ranks of the job, in this order. Its members call it together, and agree
  * through one allgather of the bootstrap, whose ranks are the team's. A member that cannot go on
@@ -10,5 +12,12 @@
 coll_status team_create(const int *job_ranks, const bootstrap *members, coll_team **made);
 /* The name in messages. It is copied. */
 void team_set_name(coll_team *team, const char *name);
+const layout *team_layout(const coll_team *team);
+
+/* For tools. All members make the same wish, which goes before settings and tables wherever it
+ * accepts the call; NULL takes it back. Copies of the team inherit it. */
+coll_status team_prefer(coll_team *team, collective kind, const choice *preferred);
+/* What the team would do with this call. */
+decision operation_decide(const coll_team *team, const operation *wanted);
 
 #endif

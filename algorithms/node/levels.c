@@ -151,5 +151,5 @@ cost levels_cost(const workload *work, const recipe *how)
     recipe between = {.algorithm = how->network, .radix = how->radix, .segment = SIZE_MAX};
     cost one = between.algorithm->cost(&network, &between);
     double segments = (double)larger(1, divide_up(work->bytes, levels_of(work, how).segment));
-    return (cost){one.rounds * segments, one.bytes * segments};
+    return (cost){one.rounds * segments, one.bytes * segments, one.burst * segments};
 }

@@ -13,7 +13,8 @@ static cost cost_of(const workload *work, const recipe *how)
 {
     (void)how;
     size_t others = (size_t)work->ranks - 1;
-    return (cost){(double)divide_up(others, DIRECT_WINDOW), (double)(others * work->bytes)};
+    return (cost){(double)divide_up(others, DIRECT_WINDOW), (double)(others * work->bytes),
+                  (double)others};
 }
 
 const algorithm any_linear = {

@@ -1,0 +1,2 @@
+add_executable(example_pi pi.c)
+target_link_libraries(example_pi PRIVATE coll)

@@ -1,0 +1,22 @@
+/* The trades at a job's start, by which all ranks go on together or stop with the same reason. */
+#ifndef RUNTIME_AGREEMENT_H
+#define RUNTIME_AGREEMENT_H
+
+#include "runtime/state.h"
+
+/* Trades `bytes` from each rank, with the status that each has so far. Returns the failure of the
+ * lowest rank that has one, with its message; or else all the parts, to free(). */
+coll_status agree(coll_status mine, const void *part, size_t bytes, void **all);
+
+/* What must be equal on all ranks, or they would decide differently. */
+enum { MOST_SETTINGS = 16 };
+typedef struct fingerprints {
+    uint32_t settings[MOST_SETTINGS], tables[TABLES];
+} fingerprints;
+
+fingerprints fingerprints_of_job(void);
+/* Names what differs between rank 0 and another rank. */
+coll_status fingerprints_compare(const fingerprints *first, const fingerprints *other,
+                                 int other_rank);
+
+#endif

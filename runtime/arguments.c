@@ -1,0 +1,188 @@
+#include "runtime/arguments.h"
+
+#include "runtime/state.h"
+#include "runtime/user_ops.h"
+
+#include <stdlib.h>
+
+enum { FEW_RANKS = 32 };
+
+typedef struct checked {
+    operation operation;
+    reduction user_op;
+    size_t input_bytes, output_bytes; /* what the call touches on this rank */
+} checked;
+
+static coll_status to_bytes(size_t count, size_t each, size_t *bytes)
+{
+    if (__builtin_mul_overflow(count, each, bytes) || *bytes > PTRDIFF_MAX)
+        return fail(COLL_ERROR_COUNT, "%zu times %zu bytes is more than memory can hold", count,
+                    each);
+    return COLL_OK;
+}
+
+static coll_status element_of(coll_type type, size_t *bytes)
+{
+    *bytes = type <= COLL_LONG_DOUBLE_PAIR ? type_bytes(type) : 0;
+    return *bytes ? COLL_OK : fail(COLL_ERROR_TYPE, "%d is no type", type);
+}
+
+static coll_status find_reduction(const arguments *given, size_t element, checked *call)
+{
+    if ((call->operation.reduction = reduction_predefined(given->type, given->op)))
+        return COLL_OK;
+    if (user_op_find(given->op, &call->user_op)) {
+        call->user_op.element = element;
+        call->operation.reduction = &call->user_op;
+        return COLL_OK;
+    }
+    if (given->op > 0 && given->op < OPS)
+        return fail(COLL_ERROR_OP, "the type %s has no operation %s", type_name(given->type),
+                    op_name(given->op));
+    return fail(COLL_ERROR_OP, "%d is no operation", given->op);
+}
+
+/* Without offsets, the blocks of a reduce_scatter follow each other. */
+static coll_status measure_blocks(const arguments *given, const side *blocks, int ranks,
+                                  extent *extents, size_t *total)
+{
+    if (!blocks->counts || (!blocks->offsets && given->collective != REDUCE_SCATTER) ||
+        (!blocks->types && given->collective == ALLTOALLW))
+        return fail(COLL_ERROR_ARGUMENT, "an array of counts, offsets or types is NULL");
+    *total = 0;
+    for (int rank = 0; rank < ranks; rank++) {
+        size_t element, offset = *total;
+        coll_status status =
+            element_of(blocks->types ? blocks->types[rank] : given->type, &element);
+        if (status == COLL_OK)
+            status = to_bytes(blocks->counts[rank], element, &extents[rank].bytes);
+        if (status == COLL_OK && blocks->offsets)
+            status = to_bytes(blocks->offsets[rank], blocks->types ? 1 : element, &offset);
+        if (status != COLL_OK)
+            return status;
+        extents[rank].offset = (ptrdiff_t)offset;
+        *total += extents[rank].bytes;
+        if (*total > PTRDIFF_MAX || offset + extents[rank].bytes > PTRDIFF_MAX)
+            return fail(COLL_ERROR_COUNT, "block %d ends past what memory can hold", rank);
+    }
+    return COLL_OK;
+}
+
+static coll_status measure_side(const coll_team *team, const arguments *given, const side *blocks,
+                                extent *room, const extent **extents, size_t *bytes)
+{
+    if (!collective_is_ragged(given->collective))
+        return to_bytes((size_t)team->size, *bytes, bytes);
+    *extents = room;
+    return measure_blocks(given, blocks, team->size, room, bytes);
+}
+
+static coll_status measure_buffers(const coll_team *team, const arguments *given, extent *room,
+                                   checked *call)
+{
+    operation *wanted = &call->operation;
+    collective kind = given->collective;
+    bool outsider = collective_has_root(kind) && team->rank != given->root;
+    bool has_input = kind != BCAST && !(outsider && collective_scatters(kind)) &&
+                     !(wanted->in_place && collective_is_alltoall(kind));
+    bool has_output = kind == BCAST || collective_scatters(kind) ||
+                      !(outsider || (kind == EXSCAN && team->rank == 0 && !wanted->in_place));
+    coll_status status = COLL_OK;
+    call->input_bytes = has_input ? wanted->bytes : 0;
+    call->output_bytes = has_output ? wanted->bytes : 0;
+    if (has_input && collective_splits_input(kind))
+        status = measure_side(team, given, &given->inputs, room, &wanted->input_blocks,
+                              &call->input_bytes);
+    if (status == COLL_OK && has_output && collective_splits_output(kind))
+        status = measure_side(team, given, &given->outputs, room + team->size,
+                              &wanted->output_blocks, &call->output_bytes);
+    if (status != COLL_OK)
+        return status;
+
+    const extent *own = wanted->input_blocks ? wanted->input_blocks : wanted->output_blocks;
+    if (own && !collective_is_alltoall(kind)) {
+        bool given_twice = collective_has_root(kind) && !wanted->in_place;
+        if (given_twice && wanted->bytes != own[team->rank].bytes)
+            return fail(COLL_ERROR_COUNT,
+                        "the root's count differs from its own entry in the array of counts");
+        wanted->bytes = own[team->rank].bytes;
+        *(wanted->input_blocks ? &call->output_bytes : &call->input_bytes) = wanted->bytes;
+    }
+    return COLL_OK;
+}
+
+static coll_status check_buffers(const coll_team *team, const checked *call)
+{
+    const operation *wanted = &call->operation;
+    collective kind = wanted->collective;
+    if (wanted->in_place &&
+        (kind == BCAST || (collective_has_root(kind) && team->rank != wanted->root)))
+        return fail(COLL_ERROR_BUFFER, "COLL_IN_PLACE is not for this rank");
+    const void *input =
+        wanted->in_place && !collective_scatters(kind) ? wanted->output : wanted->input;
+    const void *output =
+        wanted->in_place && collective_scatters(kind) ? wanted->input : wanted->output;
+    if (call->input_bytes && (!input || input == COLL_IN_PLACE))
+        return fail(COLL_ERROR_BUFFER, "there is no input buffer");
+    if (call->output_bytes && (!output || output == COLL_IN_PLACE))
+        return fail(COLL_ERROR_BUFFER, "there is no output buffer");
+    if (!wanted->in_place && input == output && call->input_bytes && call->output_bytes &&
+        !collective_is_ragged(kind))
+        return fail(COLL_ERROR_BUFFER, "input and output are the same buffer; use COLL_IN_PLACE");
+    return COLL_OK;
+}
+
+static coll_status check(const coll_team *team, const arguments *given, extent *room, checked *call)
+{
+    collective kind = given->collective;
+    call->operation = (operation){
+        .collective = kind,
+        .root = given->root,
+        .type = given->type,
+        .input = given->input,
+        .output = given->output,
+        .in_place = (collective_scatters(kind) ? given->output : given->input) == COLL_IN_PLACE};
+    if (given->root < 0 || given->root >= team->size)
+        return fail(COLL_ERROR_ROOT, "root %d is not one of the team's ranks 0 to %d", given->root,
+                    team->size - 1);
+    size_t element = 1;
+    coll_status status =
+        kind == BARRIER || kind == ALLTOALLW ? COLL_OK : element_of(given->type, &element);
+    if (status == COLL_OK && collective_reduces(kind))
+        status = find_reduction(given, element, call);
+    if (status == COLL_OK)
+        status = to_bytes(given->count, element, &call->operation.bytes);
+    if (status == COLL_OK)
+        status = measure_buffers(team, given, room, call);
+    return status == COLL_OK ? check_buffers(team, call) : status;
+}
+
+coll_status arguments_submit(coll_team *team, const arguments *given, form how,
+                             coll_request **request)
+{
+    const char *name = collective_names[given->collective];
+    if (request)
+        *request = NULL;
+    if (!the_job.running)
+        return fail(COLL_ERROR_STATE, "%s: libcoll is not running", name);
+    if (!team || (how != BLOCKING && !request))
+        return fail(COLL_ERROR_ARGUMENT, "%s: the %s is NULL", name,
+                    team ? "address for the request" : "team");
+    extent few[2 * FEW_RANKS], *room = few;
+    if (team->size > FEW_RANKS && collective_is_ragged(given->collective) &&
+        !(room = malloc(2 * (size_t)team->size * sizeof *room)))
+        return team_break(team, fail_for_memory());
+
+    checked call;
+    coll_status status = check(team, given, room, &call);
+    if (status != COLL_OK)
+        explain_failure("%s: %s", name, coll_error_message());
+    else if (how == BLOCKING)
+        status = operation_run(team, &call.operation);
+    else
+        status = (how == NONBLOCKING ? operation_start : operation_prepare)(team, &call.operation,
+                                                                            request);
+    if (room != few)
+        free(room);
+    return status;
+}

@@ -1,0 +1,155 @@
+#include "runtime/engine.h"
+
+#include "runtime/helper.h"
+#include "runtime/patience.h"
+#include "runtime/report.h"
+#include "runtime/request.h"
+
+/* Shorter calls start at once even where the helper has a core: handing over would take longer. */
+#define WORTH_HANDING_OVER (16 * KIB)
+
+static struct {
+    pthread_mutex_t lock; /* around the queues, and the runs in them */
+    coll_team *busy_teams;
+    atomic_int unfinished;
+} engine = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+bool requests_are_active(void)
+{
+    return atomic_load_explicit(&engine.unfinished, memory_order_relaxed) > 0;
+}
+
+bool request_is_done(const coll_request *request)
+{
+    return atomic_load_explicit(&request->done, memory_order_acquire);
+}
+
+/* Returns whether it is over. */
+static bool advance(coll_request *request, unsigned spins)
+{
+    run *active = &request->run;
+    if (!request->begun) {
+        request->begun = true;
+        if ((active->status = request->team->failure))
+            return true;
+        run_begin(active, request->team, request->entry->plan, request->input, request->output,
+                  &request->reduction);
+    }
+    active->moved = false;
+    if (!run_advance(active, spins))
+        return false;
+    if (request->entry->row)
+        report_count(request->entry->row, seconds_now() - request->started_at,
+                     request->team->rank == 0);
+    return true;
+}
+
+/* Only the lock's holder changes these counts, so it needs no atomic addition. */
+static void add_to(atomic_int *count, int change)
+{
+    atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + change,
+                          memory_order_release);
+}
+
+static bool progress_locked(const coll_request *awaited, unsigned spins)
+{
+    bool moved = false;
+    for (coll_team **link = &engine.busy_teams; *link;) {
+        coll_team *team = *link;
+        coll_request *request = team->first;
+        if (!advance(request, request == awaited ? spins : 0)) {
+            moved |= request->run.moved;
+            link = &team->next_busy;
+            continue;
+        }
+        moved = true;
+        if (!(team->first = request->next))
+            *link = team->next_busy;
+        add_to(&engine.unfinished, -1);
+        /* These hand the team and the request back to their callers, so nothing may follow. */
+        add_to(&team->queued, -1);
+        atomic_store_explicit(&request->done, true, memory_order_release);
+    }
+    return moved;
+}
+
+static bool progress(const coll_request *awaited, unsigned spins)
+{
+    pthread_mutex_lock(&engine.lock);
+    bool moved = progress_locked(awaited, spins);
+    pthread_mutex_unlock(&engine.lock);
+    return moved;
+}
+
+bool requests_progress(void)
+{
+    return progress(NULL, 0);
+}
+
+static void enqueue(coll_request *request)
+{
+    coll_team *team = request->team;
+    request->next = NULL;
+    pthread_mutex_lock(&engine.lock);
+    if (team->first) {
+        team->last->next = request;
+    } else {
+        team->first = request;
+        team->next_busy = engine.busy_teams;
+        engine.busy_teams = team;
+    }
+    team->last = request;
+    add_to(&team->queued, 1);
+    add_to(&engine.unfinished, 1);
+    pthread_mutex_unlock(&engine.lock);
+    if (!the_job.shim->calls_host)
+        helper_rouse();
+}
+
+void engine_start(coll_request *request)
+{
+    request->active = true;
+    request->begun = false;
+    if (request->entry->row)
+        request->started_at = seconds_now();
+    bool first = atomic_load_explicit(&request->team->queued, memory_order_acquire) == 0;
+    bool leave_it = request->entry->key.bytes >= WORTH_HANDING_OVER && helper_has_core();
+    bool done = first && !leave_it && advance(request, 0);
+    atomic_store_explicit(&request->done, done, memory_order_relaxed);
+    if (!done)
+        enqueue(request);
+}
+
+/* Until the request is done or, without one, until the count is 0. */
+static void attend(const coll_request *request, const atomic_int *count)
+{
+    patience wait = {0};
+    atomic_store_explicit(&the_job.attended, true, memory_order_relaxed);
+    for (unsigned spins = patience_spins();; spins = 0) {
+        bool moved = progress(request, spins);
+        if (request ? request_is_done(request)
+                    : atomic_load_explicit(count, memory_order_acquire) == 0)
+            break;
+        if (moved)
+            wait = (patience){0};
+        else
+            patience_pause(&wait);
+    }
+    atomic_store_explicit(&the_job.attended, false, memory_order_relaxed);
+}
+
+void engine_finish(coll_request *request)
+{
+    if (!request_is_done(request))
+        attend(request, NULL);
+}
+
+void engine_drain(coll_team *team)
+{
+    attend(NULL, &team->queued);
+}
+
+void engine_drain_all(void)
+{
+    attend(NULL, &engine.unfinished);
+}

@@ -1,0 +1,292 @@
+#include "runtime/executor.h"
+
+#include "runtime/helper.h"
+#include "runtime/patience.h"
+#include "runtime/private_memory.h"
+#include "transport/single_copy.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+_Static_assert(sizeof((cell *)0)->note == NOTE_BYTES, "a note fills its cell");
+_Static_assert((int)STRANDS <= (int)SHIM_STEPS, "each strand has its own tags");
+
+/* A sender that has run this far ahead of a receiver waits for it. */
+#define CREDIT (8 * MIB)
+#define LEAST_DEBT (16 * KIB)
+
+static inline char *address(const run *active, const strand *mine, place at)
+{
+    if (at.space < SPACE_SLOT)
+        return mine->bases[at.space] + at.offset;
+    return (char *)active->team->frames.areas[at.owner] +
+           mine->shared_offsets[at.space - SPACE_SLOT] + at.offset;
+}
+
+static void let_go(run *active)
+{
+    if (active->plan->private_bytes > TEAM_PRIVATE_BYTES)
+        private_memory_return(active->private_memory);
+    if (active->user_spare)
+        free(active->user_spare);
+    active->section = NULL;
+}
+
+void run_fail(run *active, coll_status status)
+{
+    for (int i = 0; i < STRANDS; i++)
+        if (!shim_batch_done(&active->strands[i].messages))
+            the_job.shim->abandon(the_job.shim, &active->strands[i].messages);
+    active->status = team_break(active->team, status);
+    /* Its private memory stays taken: the network may still be reading a send from it. */
+    active->private_memory = NULL;
+    let_go(active);
+}
+
+static shim_tag tag_of(const run *active, const strand *mine, int source, int receiver)
+{
+    const coll_team *team = active->team;
+    return (shim_tag){team->links[receiver].number, team->layout->job_ranks[source],
+                      (uint16_t)active->call, (uint8_t)(mine - active->strands)};
+}
+
+static void start_send(run *active, strand *mine, const step *now)
+{
+    coll_team *team = active->team;
+    team_link *link = &team->links[now->peer];
+    bool confirmed = link->debt >= CREDIT;
+    link->debt =
+        confirmed ? 0 : link->debt + (uint32_t)larger(LEAST_DEBT, smaller(now->bytes, CREDIT));
+    the_job.shim->send(the_job.shim, &mine->messages, team->layout->job_ranks[now->peer],
+                       tag_of(active, mine, team->rank, now->peer),
+                       now->bytes ? address(active, mine, now->from) : NULL, now->bytes, confirmed);
+    atomic_fetch_add_explicit(&the_job.messages_sent, 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(&the_job.bytes_sent, now->bytes, memory_order_relaxed);
+}
+
+static void start_receive(run *active, strand *mine, const step *now)
+{
+    coll_team *team = active->team;
+    /* This call cannot end before the peer has caught up with it. */
+    team->links[now->peer].debt = 0;
+    the_job.shim->receive(the_job.shim, &mine->messages,
+                          tag_of(active, mine, now->peer, team->rank),
+                          now->bytes ? address(active, mine, now->to) : NULL, now->bytes);
+    atomic_fetch_add_explicit(&the_job.messages_received, 1, memory_order_relaxed);
+}
+
+static coll_status explain_lost_message(const shim_batch *messages)
+{
+    int peer = messages->failed_peer;
+    const seat *place = job_seat(peer);
+    if (messages->failure == COLL_ERROR_MEMORY)
+        return fail_for_memory();
+    if (messages->failure == COLL_ERROR_MISMATCH)
+        return fail(COLL_ERROR_MISMATCH,
+                    "rank %d of the job (%s, pid %d) sent another amount than this rank expects; "
+                    "COLL_CHECK=1 compares the calls",
+                    peer, place->host, place->pid);
+    return fail(messages->failure, "rank %d of the job (%s, pid %d) cannot be reached", peer,
+                place->host, place->pid);
+}
+
+static bool messages_are_done(run *active, strand *mine)
+{
+    if (!shim_batch_done(&mine->messages))
+        active->moved |= the_job.shim->progress(the_job.shim, &mine->messages);
+    bool done = shim_batch_done(&mine->messages);
+    if (mine->messages.failure)
+        run_fail(active, explain_lost_message(&mine->messages));
+    return done && !active->status;
+}
+
+static bool copy_between_processes(run *active, const strand *mine, const step *now)
+{
+    const layout *team = active->team->layout;
+    int rank = part_members(&team->nodes, team->nodes.part_of[active->team->rank])[now->peer];
+    int pid = layout_seat(team, rank)->pid;
+    char *theirs;
+    memcpy(&theirs, address(active, mine, now->with), sizeof theirs);
+    bool copied = now->kind == STEP_PULL
+                      ? single_copy_read(pid, address(active, mine, now->to),
+                                         theirs + now->from.offset, now->bytes)
+                      : single_copy_write(pid, theirs + now->to.offset,
+                                          address(active, mine, now->from), now->bytes);
+    if (!copied)
+        run_fail(active, fail(COLL_ERROR_PEER, "copying with rank %d (%s, pid %d): %s", rank,
+                              layout_seat(team, rank)->host, pid, strerror(errno)));
+    return copied;
+}
+
+static bool reduce_by_user(run *active, void *out, const void *left, const void *right,
+                           size_t bytes)
+{
+    if (out == left && active->user_spare_bytes < bytes) {
+        free(active->user_spare);
+        active->user_spare_bytes = bytes;
+        if (!(active->user_spare = malloc(bytes))) {
+            run_fail(active, fail_for_memory());
+            return false;
+        }
+    }
+    reduction_call_user(active->reduction, out, left, right, bytes, active->user_spare);
+    return true;
+}
+
+static inline bool await_signal(run *active, const strand *mine, const step *now, unsigned spins)
+{
+    const frames *ring = &active->team->frames;
+    while (!frame_signalled(ring, mine->frame, now->peer, now->stage)) {
+        if (spins-- == 0) {
+            active->bell = &ring->areas[now->peer]->bell;
+            return false;
+        }
+        spin_once();
+    }
+    return true;
+}
+
+/* Returns false if the step has to wait, or has failed. */
+static inline bool take_step(run *active, strand *mine, const step *now, unsigned spins)
+{
+    switch ((step_kind)now->kind) {
+    case STEP_COPY:
+        memcpy(address(active, mine, now->to), address(active, mine, now->from), now->bytes);
+        return true;
+    case STEP_REDUCE: {
+        char *out = address(active, mine, now->to), *left = address(active, mine, now->from),
+             *right = address(active, mine, now->with);
+        if (!active->reduction->kernel)
+            return reduce_by_user(active, out, left, right, now->bytes);
+        active->reduction->kernel(out, left, right, now->bytes);
+        return true;
+    }
+    case STEP_SIGNAL:
+        frame_signal(&active->team->frames, mine->frame, now->stage);
+        return true;
+    case STEP_AWAIT:
+        return await_signal(active, mine, now, spins);
+    case STEP_SEND:
+        start_send(active, mine, now);
+        return true;
+    case STEP_RECEIVE:
+        start_receive(active, mine, now);
+        return true;
+    case STEP_WAIT:
+        return messages_are_done(active, mine);
+    case STEP_ZERO:
+        memset(address(active, mine, now->to), 0, now->bytes);
+        return true;
+    case STEP_EXPOSE: {
+        char *data = address(active, mine, now->from);
+        memcpy(address(active, mine, now->to), &data, sizeof data);
+        return true;
+    }
+    case STEP_PULL:
+    case STEP_PUSH:
+        return copy_between_processes(active, mine, now);
+    }
+    return false;
+}
+
+/* Returns whether the strand's pass is through. */
+static inline bool advance_strand(run *active, strand *mine, unsigned spins)
+{
+    if (!mine->may_write) {
+        frames *ring = &active->team->frames;
+        frames_look_back(ring);
+        if (!(mine->may_write = frame_is_free(ring, mine->frame)))
+            return false;
+    }
+    const step *now = mine->next, *end = active->plan->steps + active->section->end;
+    while (now < end && take_step(active, mine, now, spins))
+        now++;
+    active->moved |= now != mine->next;
+    mine->next = now;
+    return now == end;
+}
+
+static inline void start_pass(run *active, size_t strand_index)
+{
+    const section *part = active->section;
+    strand *mine = &active->strands[strand_index];
+    size_t shift = active->started++ * part->stride;
+    mine->next = active->plan->steps + part->first;
+    mine->bases[SPACE_INPUT] = active->input + shift;
+    mine->bases[SPACE_OUTPUT] = active->output + shift;
+    mine->bases[SPACE_STAGE] = active->private_memory + shift;
+    mine->bases[SPACE_SCRATCH] =
+        active->private_memory + active->plan->stage_bytes + strand_index * part->scratch_bytes;
+    mine->may_write = true;
+    if (part->has_frame) {
+        frames *ring = &active->team->frames;
+        mine->frame = frame_next(ring, part->slot_bytes);
+        mine->may_write = !part->writes_frame || frame_is_free(ring, mine->frame);
+        mine->shared_offsets[0] = frame_slot_offset(ring, mine->frame);
+        mine->shared_offsets[1] = frame_note_offset(mine->frame);
+    }
+    if (part->has_messages)
+        helper_note_network_use();
+}
+
+/* Returns whether the section is through. Passes start and finish in their order. */
+static inline bool advance_section(run *active, unsigned spins)
+{
+    const section *part = active->section;
+    size_t last_strand = (size_t)section_strands(part) - 1;
+    while (active->finished < part->passes) {
+        while (active->started < part->passes && active->started - active->finished <= last_strand)
+            start_pass(active, active->started & last_strand);
+        strand *oldest = &active->strands[active->finished & last_strand];
+        if (!advance_strand(active, oldest, part->has_messages ? 0 : spins)) {
+            if (!active->status && active->started - active->finished > 1)
+                advance_strand(active, &active->strands[(active->finished + 1) & last_strand], 0);
+            if (part->has_messages)
+                active->bell = NULL;
+            return false;
+        }
+        if (part->has_frame)
+            frame_leave(&active->team->frames, oldest->frame);
+        active->finished++;
+    }
+    return true;
+}
+
+bool run_advance(run *active, unsigned spins)
+{
+    if (!active->section)
+        return true;
+    active->bell = NULL;
+    for (const section *end = active->plan->sections + active->plan->section_count;
+         active->section < end; active->section++) {
+        if (!advance_section(active, spins))
+            return active->status != COLL_OK;
+        active->started = active->finished = 0;
+    }
+    let_go(active);
+    return true;
+}
+
+void run_begin(run *active, coll_team *team, const plan *steps, const void *input, void *output,
+               const reduction *how)
+{
+    /* Field by field, since most of a run needs no value yet and this is the hot path. */
+    active->team = team;
+    active->plan = steps;
+    active->reduction = how;
+    active->input = (char *)input;
+    active->output = output;
+    active->private_memory = team->private_memory;
+    active->section = steps->sections;
+    active->started = active->finished = 0;
+    active->call = ++team->calls;
+    active->status = COLL_OK;
+    active->moved = false;
+    active->user_spare = NULL;
+    active->user_spare_bytes = 0;
+    for (int i = 0; i < STRANDS; i++)
+        active->strands[i].messages = (shim_batch){0};
+    if (steps->private_bytes &&
+        !(active->private_memory = private_memory_for(team, steps->private_bytes)))
+        run_fail(active, fail_for_memory());
+}

@@ -1,0 +1,41 @@
+/* Runs one plan on real memory, as far as it goes without waiting. A team runs one at a time. */
+#ifndef RUNTIME_EXECUTOR_H
+#define RUNTIME_EXECUTOR_H
+
+#include "runtime/state.h"
+
+typedef struct strand {
+    const step *next; /* NULL once its pass is through */
+    bool may_write;   /* its frame is free */
+    frame frame;
+    char *bases[SPACE_SLOT];  /* of the private spaces, for this pass */
+    size_t shared_offsets[2]; /* of the slot and the note in every area */
+    shim_batch messages;
+} strand;
+
+typedef struct run {
+    coll_team *team;
+    const plan *plan;
+    const reduction *reduction;
+    char *input, *output, *private_memory;
+    const section *section;
+    size_t started, finished; /* passes of the section */
+    uint32_t call;            /* its number on the team */
+    coll_status status;
+    bool moved;       /* set whenever something gets done */
+    atomic_int *bell; /* that of the rank last awaited, if any */
+    void *user_spare; /* room for a user's operation to work in */
+    size_t user_spare_bytes;
+    strand strands[STRANDS];
+} run;
+
+/* Without memory the run is over at once, with a status. */
+void run_begin(run *active, coll_team *team, const plan *steps, const void *input, void *output,
+               const reduction *how);
+/* Returns whether the run is over; it has then let go of all it held. It looks at a signal up to
+ * `spins` more times before it gives up. */
+bool run_advance(run *active, unsigned spins);
+/* Ends the run with a failure, whose message this thread has set. It breaks the team. */
+void run_fail(run *active, coll_status status);
+
+#endif

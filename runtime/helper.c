@@ -1,0 +1,119 @@
+#include "runtime/helper.h"
+
+#include "runtime/request.h"
+#include "runtime/state.h"
+
+#include <sched.h>
+#include <signal.h>
+
+/* It looks this soon after it has found work, and ever more rarely while it finds none. */
+#define SHORTEST_NAP 100e-6
+#define LONGEST_NAP 8e-3
+#define IDLE_SPELL 0.2
+/* Even parked it looks now and then, since UCX does not tell when it has something left to send. */
+#define PARKED_NAP 0.1
+
+static struct {
+    pthread_mutex_t lock; /* around starting and stopping */
+    pthread_t thread;
+    atomic_bool running, stopping, roused;
+    atomic_int parked, stop_bell; /* bells for the long and the short sleeps */
+} helper = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+bool helper_has_core(void)
+{
+    return the_job.settings.helper_cores != NULL;
+}
+
+static void move_to_own_core(void)
+{
+    int local_rank = the_job.world->layout->local_index[the_job.world->rank];
+    int core = core_list_pick(the_job.settings.helper_cores, local_rank);
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    CPU_SET(core, &cores);
+    if (pthread_setaffinity_np(pthread_self(), sizeof cores, &cores) != 0)
+        say("COLL_HELPER_CORES: this process may not use core %d; its helper thread stays with it",
+            core);
+}
+
+static bool do_work(void)
+{
+    if (atomic_load_explicit(&the_job.attended, memory_order_relaxed))
+        return false;
+    bool moved = requests_are_active() && requests_progress();
+    return (the_job.used_network && the_job.shim->progress(the_job.shim, NULL)) || moved;
+}
+
+static void *help(void *unused)
+{
+    if (helper_has_core())
+        move_to_own_core();
+    double nap = SHORTEST_NAP, needed = seconds_now();
+    while (!helper.stopping) {
+        bool worked = do_work();
+        double now = seconds_now();
+        if (worked || requests_are_active() ||
+            (helper.roused && atomic_exchange(&helper.roused, false)))
+            needed = now;
+        nap = worked ? SHORTEST_NAP : nap * 2 < LONGEST_NAP ? nap * 2 : LONGEST_NAP;
+        if (now - needed > IDLE_SPELL) {
+            bell_sleep(&helper.parked, PARKED_NAP);
+            helper.parked = 0;
+            nap = SHORTEST_NAP;
+        } else if (!worked && helper_has_core()) {
+            sched_yield();
+        } else if (!worked) {
+            bell_sleep(&helper.stop_bell, nap);
+        }
+    }
+    return unused;
+}
+
+static void start(void)
+{
+    pthread_mutex_lock(&helper.lock);
+    if (!helper.running) {
+        /* Signals are the program's, so none may land on this thread. */
+        sigset_t all, before;
+        sigfillset(&all);
+        pthread_sigmask(SIG_SETMASK, &all, &before);
+        helper.running = pthread_create(&helper.thread, NULL, help, NULL) == 0;
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
+        if (helper.running)
+            pthread_setname_np(helper.thread, "libcoll");
+    }
+    pthread_mutex_unlock(&helper.lock);
+}
+
+void helper_rouse(void)
+{
+    if (!atomic_load_explicit(&helper.roused, memory_order_relaxed))
+        helper.roused = true;
+    if (atomic_load_explicit(&helper.parked, memory_order_relaxed))
+        bell_ring(&helper.parked);
+    if (!atomic_load_explicit(&helper.running, memory_order_relaxed))
+        start();
+}
+
+void helper_note_network_use(void)
+{
+    if (the_job.shim->calls_host)
+        return;
+    if (!atomic_load_explicit(&the_job.used_network, memory_order_relaxed))
+        the_job.used_network = true;
+    helper_rouse();
+}
+
+void helper_stop(void)
+{
+    pthread_mutex_lock(&helper.lock);
+    if (helper.running) {
+        helper.stopping = true;
+        bell_ring(&helper.parked);
+        bell_ring(&helper.stop_bell);
+        pthread_join(helper.thread, NULL);
+    }
+    helper.running = helper.stopping = false;
+    pthread_mutex_unlock(&helper.lock);
+}

@@ -1,0 +1,177 @@
+/* Starting a job: ranks trade their seats and settings, then set up the pool and the shim. */
+#include "runtime/agreement.h"
+#include "runtime/team.h"
+#include "transport/single_copy.h"
+#include "transport/ucx_shim.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct hello {
+    seat seat;
+    fingerprints fingerprints;
+    int *probe; /* for a neighbour to try a single copy on */
+    int pool_file;
+    bool fabric_needs_host;
+} hello;
+
+typedef struct readiness {
+    uint32_t address_bytes;
+    bool single_copy, has_pool;
+} readiness;
+
+static coll_status look_around(hello *mine)
+{
+    coll_status status = settings_read(&the_job.settings);
+    if (status == COLL_OK)
+        status = policy_load(&the_job.settings, the_job.host.site_table,
+                             the_job.host.open_shim != NULL, &the_job.policy);
+    if (status == COLL_OK && the_job.settings.transport == TRANSPORT_HOST &&
+        !the_job.host.open_shim)
+        status = fail(COLL_ERROR_SETTING, "COLL_TRANSPORT=host: this program has no host MPI");
+    if (status == COLL_OK && the_job.bootstrap.size > SHIM_RANKS)
+        status = fail(COLL_ERROR_ARGUMENT, "a job may have at most %d ranks", SHIM_RANKS);
+    if (status == COLL_OK)
+        status = seat_discover(&mine->seat);
+    mine->fingerprints = fingerprints_of_job();
+    return status;
+}
+
+static coll_status lay_out_world(const hello *all, layout **world)
+{
+    int size = the_job.bootstrap.size;
+    if (!(the_job.seats = malloc((size_t)size * sizeof(seat))))
+        return fail_for_memory();
+    for (int rank = 0; rank < size; rank++)
+        the_job.seats[rank] = all[rank].seat;
+    if (!(*world = layout_create(the_job.seats, NULL, size)))
+        return fail_for_memory();
+    layout_mark_crowded(*world, the_job.seats);
+    the_job.crowded = the_job.seats[the_job.bootstrap.rank].crowded;
+    return COLL_OK;
+}
+
+/* Neither a pool nor single copies are needed, so their failures only show in the result. */
+static readiness join_node(const hello *all, const layout *world)
+{
+    int rank = the_job.bootstrap.rank, node = world->nodes.part_of[rank],
+        count = part_size(&world->nodes, node);
+    const int *ranks = part_members(&world->nodes, node);
+    const hello *first = &all[ranks[0]],
+                *next = &all[ranks[(world->local_index[rank] + 1) % count]];
+    size_t bytes =
+        the_job.settings.pool == POOL_AUTOMATIC ? pool_usual_bytes(count) : the_job.settings.pool;
+    int probe;
+    return (readiness){
+        .single_copy = single_copy_read(next->seat.pid, &probe, next->probe, sizeof probe) &&
+                       single_copy_write(next->seat.pid, next->probe, &probe, sizeof probe),
+        .has_pool = bytes == 0 || world->size == 1 ||
+                    pool_attach(&the_job.pool, first->seat.pid, first->pool_file, bytes,
+                                world->local_index[rank], count, all[rank].seat.numa) == COLL_OK};
+}
+
+static bool host_carries_messages(const hello *all, const layout *world)
+{
+    bool foreign_fabric = false;
+    for (int rank = 0; world->nodes.count > 1 && rank < world->size; rank++)
+        foreign_fabric |= all[rank].fabric_needs_host;
+    return the_job.settings.transport == TRANSPORT_HOST ||
+           (the_job.settings.transport == TRANSPORT_AUTOMATIC && foreign_fabric);
+}
+
+static coll_status trade_addresses(size_t longest)
+{
+    size_t bytes;
+    const void *address = ucx_shim_address(the_job.shim, &bytes);
+    char *padded = calloc(1, longest);
+    if (!padded)
+        return fail_for_memory();
+    coll_status status =
+        agree(COLL_OK, memcpy(padded, address, bytes), longest, (void **)&the_job.addresses);
+    free(padded);
+    for (int rank = 0; status == COLL_OK && rank < the_job.bootstrap.size; rank++)
+        ucx_shim_set_peer(the_job.shim, rank, the_job.addresses + (size_t)rank * longest);
+    return status;
+}
+
+/* Returns the length of the longest address. */
+static size_t take_stock(const readiness *all)
+{
+    size_t longest = 0;
+    int first_without_pool = NOBODY;
+    the_job.single_copy = true;
+    for (int rank = the_job.bootstrap.size - 1; rank >= 0; rank--) {
+        longest = larger(longest, all[rank].address_bytes);
+        the_job.single_copy &= all[rank].single_copy;
+        if (!all[rank].has_pool)
+            first_without_pool = rank;
+    }
+    if (first_without_pool == the_job.bootstrap.rank)
+        say("rank %d (%s) has no shared memory, so its teams use messages alone: %s",
+            first_without_pool, job_seat(first_without_pool)->host, coll_error_message());
+    return longest;
+}
+
+static coll_status connect_ranks(const hello *all, layout **world)
+{
+    readiness mine = {0}, *others;
+    coll_status status = lay_out_world(all, world);
+    if (status == COLL_OK)
+        status = host_carries_messages(all, *world)
+                     ? the_job.host.open_shim(&the_job.shim)
+                     : ucx_shim_open((ucx_options){.peers = (*world)->size,
+                                                   .one_node = (*world)->nodes.count == 1},
+                                     &the_job.shim);
+    if (status == COLL_OK) {
+        size_t address_bytes = 0;
+        if (!the_job.shim->calls_host)
+            ucx_shim_address(the_job.shim, &address_bytes);
+        mine = join_node(all, *world);
+        mine.address_bytes = (uint32_t)address_bytes;
+    }
+    if ((status = agree(status, &mine, sizeof mine, (void **)&others)) != COLL_OK)
+        return status;
+    size_t longest = take_stock(others);
+    free(others);
+    return longest ? trade_addresses(longest) : COLL_OK;
+}
+
+static coll_status set_up(void)
+{
+    static int probe;
+    hello mine, *all;
+    layout *world = NULL;
+    memset(&mine, 0, sizeof mine);
+    mine.probe = &probe;
+    mine.pool_file = pool_file_create();
+    mine.fabric_needs_host = the_job.host.fabric_needs_host;
+    coll_status status = agree(look_around(&mine), &mine, sizeof mine, (void **)&all);
+    for (int rank = 1; status == COLL_OK && rank < the_job.bootstrap.size; rank++)
+        status = fingerprints_compare(&all[0].fingerprints, &all[rank].fingerprints, rank);
+    if (status == COLL_OK)
+        status = connect_ranks(all, &world);
+    free(all);
+    if (mine.pool_file >= 0)
+        close(mine.pool_file);
+    if (status == COLL_OK)
+        return team_create_world(world, &the_job.world);
+    layout_release(world);
+    return status;
+}
+
+coll_status job_start(const bootstrap *start, const job_host *host, coll_team **world)
+{
+    if (the_job.running)
+        return fail(COLL_ERROR_STATE, "libcoll is running already");
+    the_job = (job){.running = true, .bootstrap = *start, .host = host ? *host : (job_host){0}};
+    coll_status status = set_up();
+    if (status != COLL_OK) {
+        job_dismantle();
+        return status;
+    }
+    if (start->rank == 0)
+        settings_warn_of_strangers();
+    team_set_name(the_job.world, "the world");
+    *world = the_job.world;
+    return COLL_OK;
+}

@@ -1,0 +1,19 @@
+/* The reduction kernels, compiled once for each instruction set. */
+#ifndef RUNTIME_KERNELS_KERNELS_H
+#define RUNTIME_KERNELS_KERNELS_H
+
+#include "runtime/reduction.h"
+
+/* NULL where a type lacks an operation. */
+typedef kernel *const kernel_set[TYPES][OPS];
+
+extern kernel_set kernels_portable;
+#ifdef __x86_64__
+extern kernel_set kernels_avx2, kernels_avx512;
+#endif
+
+enum { MOST_KERNEL_SETS = 3 };
+/* The sets that this processor can run, the best last. Returns their number. */
+int kernel_sets(kernel_set *sets[MOST_KERNEL_SETS]);
+
+#endif

@@ -1,0 +1,133 @@
+/* The way of a call: from its description, through the plan cache, to the executor. */
+#include "runtime/operation.h"
+
+#include "runtime/engine.h"
+#include "runtime/patience.h"
+#include "runtime/report.h"
+
+#include <stdlib.h>
+
+/* Calls up to this size do as well with a small area of the pool. */
+#define FITS_SMALL_AREA (8 * KIB)
+
+/* The same on all ranks. */
+static bool deserves_large_area(const coll_team *team, const operation *wanted)
+{
+    collective kind = wanted->collective;
+    bool in_blocks = collective_splits_input(kind) || collective_splits_output(kind);
+    return collective_is_ragged(kind) ||
+           wanted->bytes > FITS_SMALL_AREA / (in_blocks ? (size_t)team->size : 1);
+}
+
+static inline coll_status find_plan(coll_team *team, const operation *wanted, bool internal,
+                                    cached_plan **entry)
+{
+    if (atomic_load_explicit(&team->failure, memory_order_relaxed))
+        return team_failure(team);
+    if (!(*entry = plan_cache_find(&team->cache, wanted, internal, team->size)) &&
+        !(*entry = plan_cache_add(team, wanted, internal)))
+        return team_break(team, fail_for_memory());
+    if ((*entry)->plan)
+        return COLL_OK;
+    if ((*entry)->row)
+        report_count((*entry)->row, 0, team->rank == 0);
+    return STATUS_FOR_HOST;
+}
+
+static void wait_for(run *active)
+{
+    patience wait = {0};
+    atomic_store_explicit(&the_job.attended, true, memory_order_relaxed);
+    do {
+        if (active->moved)
+            wait = (patience){0};
+        wait.bell = active->bell;
+        patience_pause(&wait);
+        active->moved = false;
+    } while (!run_advance(active, wait.rounds < 4 ? patience_spins() : 0));
+    atomic_store_explicit(&the_job.attended, false, memory_order_relaxed);
+}
+
+static inline coll_status run_to_the_end(coll_team *team, const operation *wanted, bool internal)
+{
+    if (atomic_load_explicit(&team->queued, memory_order_acquire))
+        engine_drain(team);
+    cached_plan *entry;
+    coll_status status = find_plan(team, wanted, internal, &entry);
+    if (status != COLL_OK)
+        return status;
+
+    double started_at = entry->row ? seconds_now() : 0;
+    run active;
+    run_begin(&active, team, entry->plan, wanted->input, wanted->output, wanted->reduction);
+    if (!run_advance(&active, patience_spins()))
+        wait_for(&active);
+    if (entry->row)
+        report_count(entry->row, seconds_now() - started_at, team->rank == 0);
+    return active.status;
+}
+
+coll_status operation_run_internal(coll_team *team, const operation *wanted)
+{
+    return run_to_the_end(team, wanted, true);
+}
+
+static coll_status enlarge_for(coll_team *team, const operation *wanted)
+{
+    return team->wants_large_area && deserves_large_area(team, wanted) ? team_enlarge(team)
+                                                                       : COLL_OK;
+}
+
+coll_status operation_run(coll_team *team, const operation *wanted)
+{
+    coll_status status = enlarge_for(team, wanted);
+    return status == COLL_OK ? run_to_the_end(team, wanted, false) : status;
+}
+
+static coll_status make_request(coll_team *team, const operation *wanted, bool persistent,
+                                coll_request **made)
+{
+    cached_plan *entry;
+    coll_status status = find_plan(team, wanted, false, &entry);
+    if (status != COLL_OK)
+        return status;
+    coll_request *request = malloc(sizeof *request);
+    if (!request)
+        return team_break(team, fail_for_memory());
+    team_hold(team);
+    cached_plan_hold(entry);
+    request->team = team;
+    request->entry = entry;
+    request->input = wanted->input;
+    request->output = wanted->output;
+    if (wanted->reduction)
+        request->reduction = *wanted->reduction;
+    request->persistent = persistent;
+    request->active = false;
+    atomic_init(&request->done, true);
+    *made = request;
+    return COLL_OK;
+}
+
+coll_status operation_start(coll_team *team, const operation *wanted, coll_request **request)
+{
+    coll_status status = make_request(team, wanted, false, request);
+    if (status == COLL_OK)
+        engine_start(*request);
+    return status;
+}
+
+/* Ranks may start persistent requests in different orders, so each gets a team of its own. */
+coll_status operation_prepare(coll_team *team, const operation *wanted, coll_request **request)
+{
+    coll_team *own;
+    coll_status status = coll_team_dup(team, &own);
+    if (status != COLL_OK)
+        return status;
+    memcpy(own->name, team->name, sizeof own->name);
+    status = enlarge_for(own, wanted);
+    if (status == COLL_OK)
+        status = make_request(own, wanted, true, request);
+    team_release(own);
+    return status;
+}

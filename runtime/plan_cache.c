@@ -1,0 +1,108 @@
+#include "runtime/plan_cache.h"
+
+#include "runtime/report.h"
+#include "runtime/state.h"
+#include "runtime/team.h"
+
+#include <stdlib.h>
+
+#define CACHE_MOST_BYTES (4 * MIB)
+
+shape shape_of(const operation *wanted)
+{
+    const reduction *how = wanted->reduction;
+    return (shape){wanted->collective,       wanted->root,         wanted->in_place,
+                   !how || how->commutative, wanted->bytes,        how ? how->element : 1,
+                   wanted->input_blocks,     wanted->output_blocks};
+}
+
+static question question_of(const coll_team *team, const operation *wanted, bool internal)
+{
+    shape call = shape_of(wanted);
+    const choice *preferred = team->preferred ? &team->preferred[wanted->collective] : NULL;
+    return (question){workload_of(&call, team_venue(team)),
+                      !wanted->reduction || wanted->reduction->exact, internal,
+                      preferred && choice_is_made(preferred) ? preferred : NULL};
+}
+
+decision operation_decide(const coll_team *team, const operation *wanted)
+{
+    question asked = question_of(team, wanted, false);
+    return decide(&the_job.policy, &asked);
+}
+
+void cached_plan_hold(cached_plan *entry)
+{
+    atomic_fetch_add_explicit(&entry->users, 1, memory_order_relaxed);
+}
+
+void cached_plan_release(cached_plan *entry)
+{
+    if (atomic_fetch_sub_explicit(&entry->users, 1, memory_order_acq_rel) > 1)
+        return;
+    free(entry->plan);
+    free(entry);
+}
+
+static void evict(plan_cache *cache, cached_plan **way)
+{
+    if (!*way)
+        return;
+    cache->bytes -= (*way)->bytes;
+    cached_plan_release(*way);
+    *way = NULL;
+}
+
+void plan_cache_clear(plan_cache *cache)
+{
+    for (int set = 0; cache->bytes && set < CACHE_SETS; set++)
+        for (int way = 0; way < CACHE_WAYS; way++)
+            evict(cache, &cache->sets[set][way]);
+}
+
+static cached_plan *entry_for(const operation *wanted, bool internal, int ranks)
+{
+    size_t inputs = wanted->input_blocks ? (size_t)ranks : 0,
+           outputs = wanted->output_blocks ? (size_t)ranks : 0;
+    size_t bytes = sizeof(cached_plan) + (inputs + outputs) * sizeof(extent);
+    cached_plan *entry = malloc(bytes);
+    if (!entry)
+        return NULL;
+    *entry = (cached_plan){.key = plan_key_of(wanted, internal), .users = 1, .bytes = bytes};
+    if (inputs)
+        memcpy(entry->blocks, wanted->input_blocks, inputs * sizeof(extent));
+    if (outputs)
+        memcpy(entry->blocks + inputs, wanted->output_blocks, outputs * sizeof(extent));
+    return entry;
+}
+
+cached_plan *plan_cache_add(coll_team *team, const operation *wanted, bool internal)
+{
+    cached_plan *entry = entry_for(wanted, internal, team->size);
+    if (!entry)
+        return NULL;
+    question asked = question_of(team, wanted, internal);
+    decision made = decide(&the_job.policy, &asked);
+    if (!made.choice.host) {
+        shape call = shape_of(wanted);
+        call.commutative &= !made.keep_rank_order;
+        if (!(entry->plan = plan_build(&call, team_venue(team), &made.choice.recipe, team->rank))) {
+            free(entry);
+            return NULL;
+        }
+        entry->bytes += plan_bytes(entry->plan);
+    }
+    if (the_job.settings.report && !internal)
+        entry->row = report_row_for(collective_names[wanted->collective], asked.work.bytes,
+                                    choice_text(&made.choice).text, decision_why(&made).text);
+
+    plan_cache *cache = &team->cache;
+    if (cache->bytes + entry->bytes > CACHE_MOST_BYTES)
+        plan_cache_clear(cache);
+    cached_plan **set = cache->sets[plan_cache_set(entry->key, wanted, team->size)];
+    evict(cache, &set[CACHE_WAYS - 1]);
+    for (int way = CACHE_WAYS - 1; way > 0; way--)
+        set[way] = set[way - 1];
+    cache->bytes += entry->bytes;
+    return set[0] = entry;
+}

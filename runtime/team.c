@@ -1,0 +1,95 @@
+/* A team's life, from when its members have agreed on it. */
+#include "runtime/team.h"
+
+#include "runtime/state.h"
+#include "runtime/team_numbers.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+int coll_team_rank(const coll_team *team)
+{
+    return team ? team->rank : -1;
+}
+
+int coll_team_size(const coll_team *team)
+{
+    return team ? team->size : 0;
+}
+
+void team_set_name(coll_team *team, const char *name)
+{
+    size_t length = strnlen(name, sizeof team->name - 1);
+    memcpy(team->name, name, length);
+    team->name[length] = '\0';
+}
+
+coll_status team_prefer(coll_team *team, collective kind, const choice *preferred)
+{
+    if (!team->preferred && !(team->preferred = calloc(COLLECTIVES, sizeof *team->preferred)))
+        return fail_for_memory();
+    team->preferred[kind] = preferred ? *preferred : (choice){0};
+    plan_cache_clear(&team->cache);
+    return COLL_OK;
+}
+
+const layout *team_layout(const coll_team *team)
+{
+    return team->layout;
+}
+
+void team_hold(coll_team *team)
+{
+    atomic_fetch_add_explicit(&team->users, 1, memory_order_relaxed);
+}
+
+void team_release(coll_team *team)
+{
+    if (atomic_fetch_sub_explicit(&team->users, 1, memory_order_acq_rel) > 1)
+        return;
+    /* Messages and signals may still come for a broken team, so its number and areas stay taken.
+     * After the job there is no pool to give areas back to. */
+    if (!team->failure) {
+        team_number_return(team->links[team->rank].number);
+        if (the_job.pool.memory)
+            frames_abandon(&team->frames);
+    }
+    plan_cache_clear(&team->cache);
+    layout_release(team->layout);
+    free(team->private_memory);
+    free(team->preferred);
+    free(team->failure_message);
+    free(team);
+}
+
+coll_status coll_team_free(coll_team *team)
+{
+    if (team && team == the_job.world)
+        return fail(COLL_ERROR_ARGUMENT, "the world is freed by coll_finalize");
+    if (team)
+        team_release(team);
+    return COLL_OK;
+}
+
+coll_status team_break(coll_team *team, coll_status status)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    if (!team->failure) {
+        explain_failure("call %u on %s failed on rank %d: %s", team->calls, team->name, team->rank,
+                        coll_error_message());
+        team->failure_message = strdup(coll_error_message());
+        team->failure = status;
+        the_job.broken = true;
+    }
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+coll_status team_failure(const coll_team *team)
+{
+    coll_status status = team->failure;
+    return fail(status, "%s",
+                team->failure_message ? team->failure_message
+                                      : "an earlier call on the team failed");
+}

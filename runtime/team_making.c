@@ -1,0 +1,221 @@
+/* Making teams. The members trade one offer each: their number for the team, and an area for it. */
+#include "runtime/engine.h"
+#include "runtime/team.h"
+#include "runtime/team_numbers.h"
+
+#include <stdlib.h>
+
+typedef struct offer {
+    uint32_t number; /* NO_TEAM_NUMBER from a member that cannot go on */
+    area_handle area;
+} offer;
+
+enum { FEW_MEMBERS = 64 };
+
+static int local_ranks(const coll_team *team)
+{
+    const partition *nodes = &team->layout->nodes;
+    return part_size(nodes, nodes->part_of[team->rank]);
+}
+
+/* Takes the layout over; NULL in, NULL out. The team's arrays follow it in one allocation. */
+static coll_team *allocate(layout *members, int rank)
+{
+    if (!members)
+        return NULL;
+    size_t local = (size_t)part_size(&members->nodes, members->nodes.part_of[rank]);
+    coll_team *team = calloc(1, sizeof *team + local * sizeof(area *) +
+                                    (size_t)members->size * sizeof(team_link));
+    if (!team) {
+        layout_release(members);
+        return NULL;
+    }
+    team->rank = rank;
+    team->size = members->size;
+    team->layout = members;
+    team->links = (team_link *)((area **)(team + 1) + local);
+    team->links[rank].number = team_number_take(the_job.shim->teams);
+    team->users = 1;
+    team_set_name(team, "a team");
+    return team;
+}
+
+static void move_into(coll_team *team, const offer *offers, area_size size)
+{
+    const partition *nodes = &team->layout->nodes;
+    const int *ranks = part_members(nodes, nodes->part_of[team->rank]);
+    frames_abandon(&team->frames);
+    team->frames = (frames){.areas = (area **)(team + 1),
+                            .mine = pool_area(&the_job.pool, offers[team->rank].area),
+                            .count = local_ranks(team),
+                            .unit_bits = __builtin_ctzll(area_ring_bytes(size) / RING_UNITS)};
+    for (int i = 0; i < team->frames.count; i++)
+        team->frames.areas[i] = pool_area(&the_job.pool, offers[ranks[i]].area);
+    plan_cache_clear(&team->cache);
+}
+
+/* Only if all members have an area does any use one. */
+static coll_status weigh_offers(coll_team *team, const offer *offers, int count, area_size size,
+                                bool *moved)
+{
+    bool all_have_areas = true;
+    for (int rank = 0; rank < count; rank++) {
+        if (offers[rank].number == NO_TEAM_NUMBER || !team)
+            return fail(COLL_ERROR_MEMORY,
+                        "rank %d has no memory, or no number left, for another team", rank);
+        all_have_areas &= offers[rank].area != NO_AREA;
+    }
+    for (int rank = 0; rank < count; rank++)
+        team->links[rank].number = offers[rank].number;
+    if ((*moved = all_have_areas))
+        move_into(team, offers, size);
+    return COLL_OK;
+}
+
+/* A member whose team is NULL takes part all the same, so that all fail together. */
+static coll_status trade_offers(coll_team *team, const bootstrap *members, area_size size)
+{
+    offer mine = {NO_TEAM_NUMBER, NO_AREA}, few[FEW_MEMBERS];
+    offer *offers =
+        members->size <= FEW_MEMBERS ? few : malloc((size_t)members->size * sizeof *offers);
+    if (!offers)
+        return fail_for_memory();
+    if (team)
+        mine =
+            (offer){team->links[team->rank].number,
+                    team->size > 1 ? pool_take(&the_job.pool, size, local_ranks(team)) : NO_AREA};
+    bool moved = false;
+    coll_status status = members->allgather(members->context, &mine, offers, sizeof mine);
+    if (status == COLL_OK)
+        status = weigh_offers(team, offers, members->size, size, &moved);
+    if (!moved)
+        pool_return(&the_job.pool, mine.area);
+    if (offers != few)
+        free(offers);
+    return status;
+}
+
+static coll_status make(layout *laid_out, const bootstrap *members, area_size size,
+                        coll_team **made)
+{
+    coll_team *team = allocate(laid_out, members->rank);
+    coll_status status = trade_offers(team, members, size);
+    if (status != COLL_OK || !team) {
+        if (team)
+            team_release(team);
+        *made = NULL;
+        return status != COLL_OK ? status : fail_for_memory();
+    }
+    team->wants_large_area = size == SMALL_AREA && team->size > 1;
+    *made = team;
+    return COLL_OK;
+}
+
+coll_status team_create(const int *job_ranks, const bootstrap *members, coll_team **made)
+{
+    return make(job_ranks ? layout_create(the_job.seats, job_ranks, members->size) : NULL, members,
+                SMALL_AREA, made);
+}
+
+coll_status team_create_world(layout *laid_out, coll_team **made)
+{
+    return make(laid_out, &the_job.bootstrap,
+                the_job.pool.count[LARGE_AREA] ? LARGE_AREA : SMALL_AREA, made);
+}
+
+static coll_status allgather_on_team(void *team, const void *mine, void *all, size_t bytes)
+{
+    return operation_run_internal(
+        team, &(operation){.collective = ALLGATHER, .input = mine, .output = all, .bytes = bytes});
+}
+
+static bootstrap members_of(coll_team *team)
+{
+    return (bootstrap){
+        .rank = team->rank, .size = team->size, .context = team, .allgather = allgather_on_team};
+}
+
+coll_status team_enlarge(coll_team *team)
+{
+    team->wants_large_area = false;
+    bootstrap members = members_of(team);
+    return trade_offers(team, &members, LARGE_AREA);
+}
+
+coll_status coll_team_dup(coll_team *team, coll_team **copy)
+{
+    if (!team || !copy)
+        return fail(COLL_ERROR_ARGUMENT, "coll_team_dup needs a team, and an address for the copy");
+    bootstrap members = members_of(team);
+    coll_status status = make(layout_share(team->layout), &members, SMALL_AREA, copy);
+    for (collective kind = 0; status == COLL_OK && team->preferred && kind < COLLECTIVES; kind++)
+        status = team_prefer(*copy, kind, &team->preferred[kind]);
+    return status;
+}
+
+typedef struct wish {
+    int color, key, rank;
+} wish;
+
+/* The parts of a split trade their offers all at once, over the parent. */
+typedef struct split {
+    coll_team *parent;
+    wish *part;
+    int size;
+    offer *offers; /* by rank in the parent */
+} split;
+
+static int by_color_and_key(const void *left, const void *right)
+{
+    const wish *a = left, *b = right;
+    if (a->color != b->color)
+        return a->color < b->color ? -1 : 1;
+    return a->key != b->key ? (a->key < b->key ? -1 : 1) : a->rank - b->rank;
+}
+
+static coll_status allgather_in_part(void *context, const void *mine, void *all, size_t bytes)
+{
+    const split *parts = context;
+    coll_status status = allgather_on_team(parts->parent, mine, parts->offers, bytes);
+    for (int i = 0; status == COLL_OK && i < parts->size; i++)
+        ((offer *)all)[i] = parts->offers[parts->part[i].rank];
+    return status;
+}
+
+static coll_status join_part(split *parts, wish mine, int *job_ranks, coll_team **made)
+{
+    coll_team *parent = parts->parent;
+    wish *end = parts->part + parent->size;
+    qsort(parts->part, (size_t)parent->size, sizeof mine, by_color_and_key);
+    while (parts->part->color != mine.color)
+        parts->part++;
+    bootstrap members = {.context = parts, .allgather = allgather_in_part};
+    for (const wish *one = parts->part; one < end && one->color == mine.color; one++) {
+        if (one->rank == parent->rank)
+            members.rank = members.size;
+        job_ranks[members.size++] = parent->layout->job_ranks[one->rank];
+    }
+    parts->size = members.size;
+    return team_create(job_ranks, &members, made);
+}
+
+coll_status coll_team_split(coll_team *team, int color, int key, coll_team **part)
+{
+    if (!team || !part)
+        return fail(COLL_ERROR_ARGUMENT,
+                    "coll_team_split needs a team, and an address for the part");
+    *part = NULL;
+    size_t size = (size_t)team->size;
+    wish mine = {color, key, team->rank},
+         *wishes = malloc(size * (sizeof(wish) + sizeof(offer) + sizeof(int)));
+    if (!wishes)
+        return team_break(team, fail_for_memory());
+    split parts = {team, wishes, 0, (offer *)(wishes + size)};
+    coll_status status = allgather_on_team(team, &mine, wishes, sizeof mine);
+    if (status == COLL_OK && color >= 0)
+        status = join_part(&parts, mine, (int *)(parts.offers + size), part);
+    else if (status == COLL_OK)
+        status = allgather_on_team(team, &(offer){0}, parts.offers, sizeof(offer));
+    free(wishes);
+    return status;
+}

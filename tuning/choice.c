@@ -1,0 +1,144 @@
+#include "tuning/choice.h"
+
+#include "algorithms/registry.h"
+
+#include <stdio.h>
+#include <string.h>
+
+const char *const parameter_names[PARAMETERS] = {"network", "method", "radix", "segment"};
+
+coll_status collective_parse(const char *name, collective *kind)
+{
+    int found = name_find(name, collective_names, COLLECTIVES);
+    if (found < 0)
+        return fail(COLL_ERROR_SETTING, "no collective \"%s\". %s", name,
+                    name_hint(name, collective_names, COLLECTIVES).text);
+    *kind = (collective)found;
+    return COLL_OK;
+}
+
+coll_status choice_of_name(collective kind, const char *name, choice *chosen)
+{
+    *chosen =
+        (choice){.recipe.algorithm = registry_find(kind, name), .host = names_equal(name, "host")};
+    if (choice_is_made(chosen))
+        return COLL_OK;
+    const char *names[MOST_NAMES];
+    int count = registry_names(kind, names);
+    names[count++] = "host";
+    return fail(COLL_ERROR_SETTING, "no algorithm \"%s\" for %s. %s", name, collective_names[kind],
+                name_hint(name, names, count).text);
+}
+
+static coll_status set_network(collective kind, recipe *how, const char *name)
+{
+    choice network;
+    coll_status status = choice_of_name(kind, name, &network);
+    if (status != COLL_OK)
+        return status;
+    if (network.host || network.recipe.algorithm->methods)
+        return fail(COLL_ERROR_SETTING, "\"%s\" cannot be the network algorithm", name);
+    how->network = network.recipe.algorithm;
+    return COLL_OK;
+}
+
+static coll_status set_method(collective kind, recipe *how, const char *name)
+{
+    const char *names[METHODS];
+    int count = 0;
+    for (method each = 0; each < METHODS; each++) {
+        if (each != METHOD_AUTOMATIC && !(how->algorithm->methods & 1U << each))
+            continue;
+        names[count++] = method_names[each];
+        if (names_equal(name, method_names[each])) {
+            how->method = each;
+            return COLL_OK;
+        }
+    }
+    return fail(COLL_ERROR_SETTING, "no method \"%s\" for %s. %s", name, collective_names[kind],
+                name_hint(name, names, count).text);
+}
+
+static bool takes(collective kind, const choice *chosen, int parameter)
+{
+    const algorithm *taker = chosen->recipe.algorithm;
+    if (chosen->host)
+        return false;
+    if (parameter == PARAMETER_SEGMENT)
+        return kind != BARRIER;
+    return parameter == PARAMETER_RADIX ? taker->takes_radix : taker->methods != 0;
+}
+
+coll_status choice_set(collective kind, choice *chosen, int parameter, const char *value)
+{
+    recipe *how = &chosen->recipe;
+    if (!takes(kind, chosen, parameter))
+        return fail(COLL_ERROR_SETTING, "%s takes no %s for %s",
+                    chosen->host ? "host" : how->algorithm->name, parameter_names[parameter],
+                    collective_names[kind]);
+    if (parameter == PARAMETER_NETWORK)
+        return set_network(kind, how, value);
+    if (parameter == PARAMETER_METHOD)
+        return set_method(kind, how, value);
+
+    size_t number = 0;
+    bool read = size_parse(value, &number);
+    if (parameter == PARAMETER_SEGMENT) {
+        how->segment = number;
+        return read && number >= 1 && number <= 1024 * MIB
+                   ? COLL_OK
+                   : fail(COLL_ERROR_SETTING, "segment %s: expected a size from 1 to 1G", value);
+    }
+    how->radix = (int)smaller(number, MOST_RADIX);
+    return read && number >= 2 && number <= MOST_RADIX
+               ? COLL_OK
+               : fail(COLL_ERROR_SETTING, "radix %s: expected a number from 2 to %d", value,
+                      MOST_RADIX);
+}
+
+coll_status choice_parse(collective kind, const char *text, choice *chosen)
+{
+    phrase copy;
+    if (snprintf(copy.text, sizeof copy.text, "%s", text) >= (int)sizeof copy.text)
+        return fail(COLL_ERROR_SETTING,
+                    "an algorithm with its parameters is at most %zu characters long",
+                    sizeof copy.text - 1);
+    char *rest = copy.text;
+    coll_status status = choice_of_name(kind, strsep(&rest, "/"), chosen);
+    while (status == COLL_OK && rest) {
+        char *value = strsep(&rest, "/");
+        const char *name = strsep(&value, "=");
+        int parameter = name_find(name, parameter_names, PARAMETERS);
+        if (parameter < 0)
+            return fail(COLL_ERROR_SETTING, "no parameter \"%s\". %s", name,
+                        name_hint(name, parameter_names, PARAMETERS).text);
+        if (!value)
+            return fail(COLL_ERROR_SETTING, "expected %s=VALUE", name);
+        status = choice_set(kind, chosen, parameter, value);
+    }
+    return status;
+}
+
+static void append(phrase *text, int parameter, const char *value)
+{
+    size_t used = strlen(text->text);
+    snprintf(text->text + used, sizeof text->text - used, "/%s=%.32s", parameter_names[parameter],
+             value);
+}
+
+phrase choice_text(const choice *chosen)
+{
+    const recipe *how = &chosen->recipe;
+    phrase text, radix;
+    snprintf(text.text, sizeof text.text, "%s", chosen->host ? "host" : how->algorithm->name);
+    snprintf(radix.text, sizeof radix.text, "%d", how->radix);
+    if (how->method)
+        append(&text, PARAMETER_METHOD, method_names[how->method]);
+    if (how->network)
+        append(&text, PARAMETER_NETWORK, how->network->name);
+    if (how->radix)
+        append(&text, PARAMETER_RADIX, radix.text);
+    if (how->segment)
+        append(&text, PARAMETER_SEGMENT, size_text(how->segment).text);
+    return text;
+}

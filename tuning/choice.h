@@ -1,0 +1,31 @@
+/* A recipe or the host, as users spell it: "ring", "two_level/network=ring/segment=64K", "host". */
+#ifndef TUNING_CHOICE_H
+#define TUNING_CHOICE_H
+
+#include "algorithms/algorithm.h"
+#include "support/text.h"
+
+typedef struct choice {
+    recipe recipe;
+    bool host;
+} choice;
+
+enum { MOST_RADIX = 1024 };
+enum { PARAMETER_NETWORK, PARAMETER_METHOD, PARAMETER_RADIX, PARAMETER_SEGMENT, PARAMETERS };
+extern const char *const parameter_names[PARAMETERS];
+
+static inline bool choice_is_made(const choice *chosen)
+{
+    return chosen->host || chosen->recipe.algorithm;
+}
+
+/* These fail with COLL_ERROR_SETTING, and a message that the caller puts a place before. */
+coll_status collective_parse(const char *name, collective *kind);
+coll_status choice_of_name(collective kind, const char *name, choice *chosen);
+coll_status choice_set(collective kind, choice *chosen, int parameter, const char *value);
+coll_status choice_parse(collective kind, const char *text, choice *chosen);
+
+/* The form that choice_parse reads. */
+phrase choice_text(const choice *chosen);
+
+#endif

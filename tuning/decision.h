@@ -1,0 +1,47 @@
+/* Choosing the algorithm for a call: the settings, then the tables' rules, then the lowest cost. */
+#ifndef TUNING_DECISION_H
+#define TUNING_DECISION_H
+
+#include "tuning/policy.h"
+
+typedef enum ground {
+    NO_GROUND,
+    GROUND_DISABLED,
+    GROUND_REPRODUCIBLE,
+    GROUND_PREFERRED,
+    GROUND_OVERRIDE,
+    GROUND_RULE,
+    GROUND_COST
+} ground;
+
+typedef struct source {
+    ground ground;
+    const table *table;
+    int rule;
+} source;
+
+typedef struct question {
+    workload work;
+    bool exact;              /* the order of reducing cannot change the result */
+    bool internal;           /* libcoll's own call, which only the built-in rules steer */
+    const choice *preferred; /* a tool's wish, which goes before the settings; or NULL */
+} question;
+
+typedef struct decision {
+    choice choice;        /* with its network algorithm filled in, where it needs one */
+    bool keep_rank_order; /* build it as for an operation that is not commutative */
+    source source;
+    source passed_over; /* the first source that did not accept the call */
+    const char *refusal;
+} decision;
+
+decision decide(const policy *rules, const question *asked);
+/* "site.json rule 3", "lowest cost; COLL_ALGORITHM was passed over: it needs ..." */
+phrase decision_why(const decision *made);
+
+/* Fills in the cheapest network algorithm, if the recipe needs one and has none. */
+recipe recipe_complete(const policy *rules, recipe how, const workload *work);
+/* What the cost model expects of a complete recipe that accepts the work. */
+double recipe_seconds(const policy *rules, const recipe *how, const workload *work);
+
+#endif

@@ -1,0 +1,96 @@
+#include "tuning/policy.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Of a common cluster network, for when no table knows better. */
+#define USUAL_LATENCY 2e-6
+#define USUAL_BANDWIDTH 10e9
+
+/* "ring" goes for all collectives that have it and that are not named on their own. */
+static coll_status override_all(policy *loaded, const char *text)
+{
+    bool taken = false;
+    for (collective kind = 0; kind < COLLECTIVES; kind++) {
+        choice chosen;
+        if (choice_parse(kind, text, &chosen) != COLL_OK)
+            continue;
+        taken = true;
+        if (!choice_is_made(&loaded->overrides[kind]))
+            loaded->overrides[kind] = chosen;
+    }
+    /* Nobody takes it: the complaint of the collective with the most algorithms helps most. */
+    return taken ? COLL_OK : choice_parse(REDUCE_SCATTER, text, &loaded->overrides[REDUCE_SCATTER]);
+}
+
+static coll_status read_override(policy *loaded, char *item)
+{
+    const char *first = strsep(&item, ":");
+    if (!item)
+        return override_all(loaded, first);
+    collective kind;
+    coll_status status = collective_parse(first, &kind);
+    return status == COLL_OK ? choice_parse(kind, item, &loaded->overrides[kind]) : status;
+}
+
+static coll_status read_disabled(policy *loaded, char *item)
+{
+    if (strcmp(item, "1") == 0) {
+        memset(loaded->disabled, true, sizeof loaded->disabled);
+        return COLL_OK;
+    }
+    collective kind;
+    coll_status status = collective_parse(item, &kind);
+    if (status == COLL_OK)
+        loaded->disabled[kind] = true;
+    return status;
+}
+
+static coll_status read_list(policy *loaded, const char *setting, const char *text,
+                             coll_status (*read_item)(policy *, char *))
+{
+    char *copy = strdup(text ? text : ""), *rest = copy;
+    if (!copy)
+        return fail_for_memory();
+    coll_status status = COLL_OK;
+    for (char *item; status == COLL_OK && (item = strsep(&rest, ", \t\r\n"));)
+        if (*item)
+            status = read_item(loaded, item);
+    free(copy);
+    return status == COLL_OK ? status : fail(status, "%s: %s", setting, coll_error_message());
+}
+
+coll_status policy_load(const settings *given, const char *site_table, bool has_host,
+                        policy *loaded)
+{
+    *loaded = (policy){.has_host = has_host,
+                       .reproducible = given->reproducible,
+                       .latency = USUAL_LATENCY,
+                       .bandwidth = USUAL_BANDWIDTH};
+    coll_status status = read_list(loaded, "COLL_ALGORITHM", given->algorithm, read_override);
+    if (status == COLL_OK)
+        status = read_list(loaded, "COLL_DISABLE", given->disable, read_disabled);
+    if (status == COLL_OK && given->table)
+        status = table_read(given->table, &loaded->tables[USER_TABLE]);
+    if (status == COLL_OK && site_table)
+        status = table_read(site_table, &loaded->tables[SITE_TABLE]);
+    if (status == COLL_OK)
+        status = table_builtin(&loaded->tables[BUILTIN_TABLE]);
+    if (status != COLL_OK) {
+        policy_free(loaded);
+        return status;
+    }
+    for (int i = TABLES - 1; i >= 0; i--) {
+        if (loaded->tables[i].latency > 0)
+            loaded->latency = loaded->tables[i].latency;
+        if (loaded->tables[i].bandwidth > 0)
+            loaded->bandwidth = loaded->tables[i].bandwidth;
+    }
+    return COLL_OK;
+}
+
+void policy_free(policy *loaded)
+{
+    for (int i = 0; i < TABLES; i++)
+        table_free(&loaded->tables[i]);
+}

@@ -1,0 +1,23 @@
+/* All that steers the decisions of a job: the settings, and the tables in their order. */
+#ifndef TUNING_POLICY_H
+#define TUNING_POLICY_H
+
+#include "support/settings.h"
+#include "tuning/table.h"
+
+enum { USER_TABLE, SITE_TABLE, BUILTIN_TABLE, TABLES };
+
+typedef struct policy {
+    bool has_host, reproducible;
+    bool disabled[COLLECTIVES];
+    choice overrides[COLLECTIVES];
+    table tables[TABLES];
+    double latency, bandwidth; /* the first that a table gives */
+} policy;
+
+/* site_table may be NULL. After a failure there is nothing to free. */
+coll_status policy_load(const settings *given, const char *site_table, bool has_host,
+                        policy *loaded);
+void policy_free(policy *loaded);
+
+#endif

@@ -1,0 +1,38 @@
+/* Tuning tables: JSON files of rules. docs/tables.md describes the format. */
+#ifndef TUNING_TABLE_H
+#define TUNING_TABLE_H
+
+#include "tuning/choice.h"
+
+#define TABLE_MOST_BYTES MIB
+enum { TABLE_FORMAT = 1 };
+
+typedef enum measure { BY_BYTES, BY_RANKS, BY_NODES, BY_RANKS_PER_NODE, MEASURES } measure;
+extern const char *const measure_names[MEASURES];
+
+/* A rule of the file, for one of the collectives that it names. */
+typedef struct rule {
+    int number; /* in the file, from 1 */
+    size_t least[MEASURES], most[MEASURES];
+    bool if_crowded, if_uncrowded;
+    choice choice;
+} rule;
+
+typedef struct table {
+    char *name;                /* for messages */
+    double latency, bandwidth; /* seconds and bytes a second between nodes, or 0 where not given */
+    rule *rules[COLLECTIVES];
+    int rule_count[COLLECTIVES];
+} table;
+
+/* A failure's message has the name and the place, and leaves the table empty. */
+coll_status table_read(const char *path, table *loaded);
+coll_status table_parse(const char *name, const char *text, size_t bytes, table *loaded);
+coll_status table_builtin(table *loaded);
+void table_free(table *loaded);
+
+bool rule_matches(const rule *entry, const workload *work);
+/* Equal for tables that lead to the same decisions by the same rules. */
+uint64_t table_fingerprint(const table *loaded);
+
+#endif
