@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-/* How long a proxy has to leave, or to turn up in a job that is already ending. */
+/* How long a proxy that was given up has to leave, or a late one to turn up in an ending job. */
 static const double parting_seconds = 1;
 
 typedef enum stage { STARTING, RUNNING, DISMISSED, CLOSED } stage;
@@ -96,7 +96,7 @@ static void dismiss(branches *all, branch *one)
     if (delivery != BY_STDIN)
         tell(all, one, (letter){.kind = LETTER_DISMISS});
     one->stage = DISMISSED;
-    one->deadline = seconds_now() + parting_seconds;
+    one->deadline = seconds_now() + (one->done ? GRACE_SECONDS : parting_seconds);
     if (--all->at_work == 0 || delivery != BY_SHARED_STDIN)
         channel_close(one->way);
 }

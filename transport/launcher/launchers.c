@@ -46,7 +46,8 @@ static void add_srun(words *command, const launch *job, subtree hosts, const cha
 {
     static const char *const always[] = {
         "--ntasks-per-node=1", "--overlap",   "--whole",  "--cpu-bind=none",
-        "--mpi=none",          "--input=all", "--wait=0", "--kill-on-bad-exit=1"};
+        "--mpi=none",          "--input=all", "--wait=0", "--kill-on-bad-exit=1",
+    };
     buffer nodes = {0};
     for (int i = hosts.first; i < hosts.end; i++)
         buffer_print(&nodes, "%s%s", nodes.used ? "," : "--nodelist=", job->hosts[i].name);
@@ -130,17 +131,18 @@ offer launcher_offer(const launcher *way, const options *chosen)
     bool asked = job->launcher && launcher_named(job->launcher) == way;
     if (way->allocation && !getenv(way->allocation))
         return (offer){0, text_of("%s is not set", way->allocation)};
-    words tool = way->tool ? tool_command(way, chosen) : (words){0};
-    if (way->tool && tool.count == 0)
+    words command = way->tool ? tool_command(way, chosen) : (words){0};
+    const char *tool = command.count ? command.at[0] : NULL;
+    free(command.at);
+    if (way->tool && !tool)
         return (offer){0, text_of("%s is not found",
                                   chosen->launcher_exec ? chosen->launcher_exec : way->tool)};
     if (asked)
         return (offer){ASKED_FOR, "--launcher asks for it"};
-    if (way->allocation)
-        return (offer){way->priority,
-                       text_of("%s is set, and %s is there", way->allocation, tool.at[0])};
-    if (way->tool)
-        return (offer){way->priority, text_of("%s is there", tool.at[0])};
+    if (tool && way->allocation)
+        return (offer){way->priority, text_of("%s is set, and %s is there", way->allocation, tool)};
+    if (tool)
+        return (offer){way->priority, text_of("%s is there", tool)};
     if (way->priority == 0)
         return (offer){0, "--launcher does not ask for it"};
     return all_hosts_are_local(job) ? (offer){way->priority, "all ranks are on this machine"}

@@ -36,7 +36,7 @@ static void expand(words *names, const char *start, const char *pattern, const c
             range++;
             last = take_number(&range, where);
         }
-        if (last < first || (*range != ',' && range != end))
+        if (last < first || last - first >= MOST_RANKS || (*range != ',' && range != end))
             refuse(where);
         for (long number = first; number <= last; number++) {
             char *longer = text_of("%s%.*s%0*ld", start, plain, pattern, width, number);
