@@ -7,8 +7,10 @@ function(coll_kernels name)
                              $<TARGET_PROPERTY:coll_runtime,INCLUDE_DIRECTORIES>)
   target_compile_definitions(coll_kernels_${name} PRIVATE KERNEL_SET=kernels_${name})
   # No fused multiply-add, so that all sets round alike.
-  target_compile_options(coll_kernels_${name} PRIVATE $<$<NOT:$<BOOL:${COLL_SANITIZE}>>:-O3>
-                         -ffp-contract=off ${ARGN})
+  target_compile_options(coll_kernels_${name} PRIVATE -ffp-contract=off ${ARGN})
+  if(NOT COLL_SANITIZE)
+    target_compile_options(coll_kernels_${name} PRIVATE -O3)
+  endif()
   target_sources(coll_runtime PRIVATE $<TARGET_OBJECTS:coll_kernels_${name}>)
 endfunction()
 coll_kernels(portable)
