@@ -225,7 +225,8 @@ static int count_elements(translation *work, size_t unit, size_t *all, size_t *o
 
 static int hand_to_host(const mpi_call *call, size_t bytes, const char *reason, bool leads)
 {
-    report_host_call(collective_names[call->collective], bytes, reason, leads);
+    if (leads)
+        report_host_call(collective_names[call->collective], bytes, reason, leads);
     return FOR_HOST;
 }
 

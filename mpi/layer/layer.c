@@ -8,6 +8,8 @@
 #include "runtime/job.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 layer_state layer;
 
@@ -30,9 +32,22 @@ static MPI_Comm private_copy(MPI_Comm comm)
     return copy;
 }
 
+/* MPICH 4.0 over UCX's TCP hangs in finalize if one rank flushes its connections while another is
+ * still in an earlier call, as it may be in libcoll's last. A pause lets all of them leave that. */
+static bool needs_pause_before_finalize(void)
+{
+    int size;
+    PMPI_Comm_size(MPI_COMM_WORLD, &size);
+    for (int rank = 1; strcmp(COLL_ABI, "mpich") == 0 && rank < size; rank++)
+        if (job_seat(rank)->node != job_seat(0)->node)
+            return true;
+    return false;
+}
+
 static int stop(MPI_Comm comm, int key, void *value, void *context)
 {
     (void)comm, (void)key, (void)value, (void)context;
+    bool pauses = needs_pause_before_finalize();
     tickets_stop();
     layer.running = false;
     communicators_stop();
@@ -41,6 +56,8 @@ static int stop(MPI_Comm comm, int key, void *value, void *context)
         say("%s", coll_error_message());
     PMPI_Comm_free(&layer.self);
     PMPI_Comm_free(&layer.world);
+    if (pauses)
+        usleep(50000);
     return MPI_SUCCESS;
 }
 

@@ -1,0 +1,23 @@
+set(cases cases.c results.c lifetimes.c requests.c errors.c spelling.c random_call.c random_mix.c)
+
+# A library for any process to load, so without sanitizers.
+function(coll_test_module name abi)
+  add_library(${name}_${abi} MODULE ${ARGN})
+  target_include_directories(${name}_${abi} PRIVATE ${PROJECT_SOURCE_DIR}/tests
+                             $<TARGET_PROPERTY:coll_support,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_options(${name}_${abi} PRIVATE -fno-sanitize=all)
+  target_link_options(${name}_${abi} PRIVATE -fno-sanitize=all)
+  target_link_libraries(${name}_${abi} PRIVATE MPI::${abi} ${CMAKE_DL_LIBS})
+  set_target_properties(${name}_${abi} PROPERTIES
+                        PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endfunction()
+
+foreach(abi ${COLL_MPI_ABIS})
+  coll_test_program(cases_${abi} SOURCES ${cases} USES coll_support MPI::${abi} Threads::Threads)
+  coll_test_program(linked_tool_${abi} SOURCES linked_tool.c USES coll_mpi_${abi})
+  coll_test_module(plugin ${abi} cases.c results.c)
+  coll_test_module(profiler ${abi} profiler.c)
+  coll_test_module(no_pool ${abi} no_pool.c)
+  add_custom_target(mpi_tests_${abi} DEPENDS coll_${abi} cases_${abi} linked_tool_${abi}
+                    plugin_${abi} profiler_${abi} no_pool_${abi})
+endforeach()

@@ -1,0 +1,87 @@
+"""Starts jobs under Debian's two MPIs with libcoll behind them, and reads their reports."""
+
+import json
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pytest
+from harness import jobs
+from harness.jobs import BUILD, RSH, Result, Word
+
+ABIS = ("openmpi", "mpich")
+each_abi = pytest.mark.parametrize("abi", ABIS)
+COLLECTIVES = {
+    "barrier", "bcast", "reduce", "allreduce", "reduce_scatter", "reduce_scatter_block", "scan", "exscan",
+    "gather", "gatherv", "scatter", "scatterv", "allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw",
+}
+FAMILIES = ("binomial", "recursive_doubling", "rabenseifner", "ring", "two_level")
+# The hosts leak, and the preloaded front comes before the sanitizer's library.
+SANITIZER = {"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0:quarantine_size_mb=1"}
+# Open MPI names its folder by host and pid, which test hosts of two jobs at once would share.
+OWN_TMP = ("env", "TMPDIR=/dev/shm")
+Settings = Mapping[str, Word]
+
+
+@dataclass
+class Outcome:
+    result: Result
+    report: dict[str, Any] = field(default_factory=dict)
+
+    def passed(self) -> "Outcome":
+        assert "passed on" in jobs.succeeded(self.result).stdout
+        return self
+
+    def rows(self, *, host: bool) -> list[dict[str, Any]]:
+        return [row for row in self.report["calls"] if (row["algorithm"] == "host") == host]
+
+    def count(self, *, host: bool) -> int:
+        return sum(row["calls"] for row in self.rows(host=host))
+
+    def served(self) -> "Outcome":
+        """The program's checks held, and libcoll took every collective."""
+        assert not self.passed().rows(host=True)
+        assert self.rows(host=False)
+        return self
+
+    def messages(self) -> list[str]:
+        return [line for line in self.result.stderr.splitlines() if line.startswith("libcoll: ")]
+
+
+def library(abi: str, build: Path = BUILD) -> Path:
+    return build / f"lib/libcoll_{abi}.so"
+
+
+def with_settings(settings: Settings, *command: Word) -> list[Word]:
+    return ["env", *(f"{name}={value}" for name, value in settings.items()), *command]
+
+
+def launcher(abi: str, nodes: int, ranks: int, round_robin: bool) -> list[Word]:
+    each = -(-ranks // nodes)
+    names = [f"node{i + 1}" for i in range(nodes)]
+    if abi == "openmpi":
+        return [*OWN_TMP, "mpirun.openmpi", "--mca", "plm_rsh_agent", RSH, "--bind-to", "none",
+                "--mca", "mpi_yield_when_idle", 1, "--map-by", "node" if round_robin else "slot",
+                "--host", ",".join(f"{name}:{each}" for name in names)]
+    return ["mpiexec.mpich", "-launcher", "rsh", "-launcher-exec", RSH, "-hosts", ",".join(names),
+            "-ppn", 1 if round_robin else each]
+
+
+def launch(abi: str, command: Sequence[Word], *, ranks: int = 2, nodes: int = 1, round_robin: bool = False,
+           env: Settings | None = None, last_rank: Sequence[Word] = (), cwd: Path | None = None) -> Outcome:
+    """`last_rank` goes before the command on that rank alone, as "env X=1" would."""
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder, "report.json")
+        start = with_settings({"LD_PRELOAD": library(abi), "COLL_REPORT": report, **SANITIZER, **(env or {})})
+        programs: list[Word] = ["-n", ranks - bool(last_rank), *start, *command]
+        if last_rank:
+            programs += [":", "-n", 1, *start, *last_rank, *command]
+        result = jobs.run([*launcher(abi, nodes, ranks, round_robin), *programs], hosts=nodes, cwd=cwd)
+        return Outcome(result, json.loads(report.read_text()) if report.exists() else {})
+
+
+def cases(abi: str, *names: str, **how: Any) -> Outcome:
+    """Runs cases of the C program."""
+    return launch(abi, [BUILD / f"tests/cases_{abi}", *names], **how)

@@ -1,0 +1,83 @@
+"""Jobs that must end, in bounded memory."""
+
+import json
+from pathlib import Path
+
+import pytest
+from harness.jobs import BUILD
+from mpi_jobs import cases, each_abi, library
+
+each_layout = pytest.mark.parametrize("nodes", [1, 2])
+
+
+@each_abi
+@each_layout
+def test_nobody_starves_and_freed_handles_still_serve(abi: str, nodes: int) -> None:
+    cases(abi, "host_message_moves_during_a_barrier", "collective_moves_during_a_receive",
+          "type_and_communicator_freed_while_pending", ranks=3, nodes=nodes).served()
+
+
+@each_abi
+def test_nonblocking_first_call_is_served_after_each_constructor(abi: str) -> None:
+    assert cases(abi, "nonblocking_first_call_after_each_constructor").served().count(host=False) == 12
+
+
+@each_abi
+def test_after_idup_the_host_serves_until_the_first_blocking_call(abi: str) -> None:
+    outcome = cases(abi, "idup_starts_without_blocking").passed()
+    assert (outcome.count(host=True), outcome.count(host=False)) == (1, 2)
+
+
+@each_abi
+def test_report_says_why_calls_went_to_the_host(abi: str) -> None:
+    outcome = cases(abi, "operation_freed_while_pending", "intercommunicator_and_neighbors", ranks=3).passed()
+    assert sorted((row["collective"], row["calls"], row["why"]) for row in outcome.rows(host=True)) == [
+        ("allreduce", 1, "a nonblocking or persistent call with a user's operation"),
+        ("allreduce", 1, "an intercommunicator"),
+        ("neighbor_allgather", 1, "a neighbourhood collective"),
+    ]
+
+
+@each_abi
+@each_layout
+def test_threads(abi: str, nodes: int) -> None:
+    cases(abi, "threads_on_different_communicators", nodes=nodes, env={"THREADS": 1}).served()
+
+
+@each_abi
+@each_layout
+def test_long_runs_stay_bounded_and_in_order(abi: str, nodes: int) -> None:
+    cases(abi, "root_runs_ahead_of_a_sleeper", "more_calls_than_a_sequence_counts", nodes=nodes).served()
+
+
+@each_abi
+def test_many_communicators(abi: str) -> None:
+    assert cases(abi, "many_communicators").served().count(host=False) == 101_000
+
+
+@each_abi
+def test_finalize_callbacks_are_served(abi: str) -> None:
+    assert cases(abi, "collectives_in_finalize_callbacks").served().count(host=False) == 3
+
+
+@each_abi
+def test_freed_communicator_leaves_no_team_behind(abi: str) -> None:
+    outcome = cases(abi, "collectives_while_a_communicator_is_freed").passed()
+    assert [row["why"] for row in outcome.rows(host=True)] == ["the communicator is being freed"]
+
+
+@each_abi
+def test_all_ranks_do_without_shared_memory_if_one_cannot_map_it(abi: str) -> None:
+    outcome = cases(abi, "random_mix", env={"ROUNDS": 30, "UCX_MEM_EVENTS": "no"},
+                    last_rank=["env", f"LD_PRELOAD={library(abi)}:{BUILD}/tests/no_pool_{abi}.so"]).served()
+    assert "refused the pool" in outcome.result.stdout
+
+
+@each_abi
+@pytest.mark.parametrize("setting", ["COLL_ALGORITHM", "COLL_TABLE"])
+def test_all_stop_if_one_rank_has_another_setting(abi: str, setting: str, tmp_path: Path) -> None:
+    table = tmp_path / "table.json"
+    table.write_text(json.dumps({"format": 1, "rules": [{"collective": "allreduce", "algorithm": "ring"}]}))
+    outcome = cases(abi, "sum", last_rank=["env", f"{setting}={table if setting == 'COLL_TABLE' else 'ring'}"])
+    (message,) = outcome.messages()
+    assert outcome.result.returncode != 0 and setting.removeprefix("COLL_").lower() in message.lower()

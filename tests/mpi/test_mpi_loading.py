@@ -1,0 +1,180 @@
+"""libcoll in processes that it was not made for, beside other libraries, and as a site installs it."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import jobs
+from harness.jobs import BUILD, RELEASE
+from mpi_jobs import ABIS, OWN_TMP, SANITIZER, Outcome, cases, each_abi, launch, library
+
+NONBLOCKING = "in_place_iallreduce_of_uneven_count"
+
+
+def tool_output(*command: str | Path) -> list[str]:
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+
+
+@each_abi
+def test_front_links_libc_alone_and_exports_only_mpi_names(abi: str) -> None:
+    needed = [line.split()[-1] for line in tool_output("objdump", "-p", library(abi)) if "NEEDED" in line]
+    assert needed == ["libc.so.6"]
+    names = [line.split()[-1] for line in tool_output("nm", "-D", "--defined-only", library(abi))]
+    assert "MPI_Ialltoallw" in names and all(name.startswith(("MPI_", "MPIX_", "mpi_")) for name in names)
+
+
+@each_abi
+def test_process_without_mpi_is_not_touched(abi: str) -> None:
+    result = jobs.run(["sh", "-c", "echo fine; cat /proc/self/maps"], env={"LD_PRELOAD": library(abi)})
+    assert result.stdout.startswith("fine") and "libucs" not in result.stdout and not result.stderr
+
+
+@each_abi
+def test_preload_around_the_launcher_with_a_report_for_each_job(abi: str, tmp_path: Path) -> None:
+    start = ["mpirun.openmpi", "--oversubscribe"] if abi == "openmpi" else ["mpiexec.mpich"]
+    result = jobs.run([*OWN_TMP, f"LD_PRELOAD={library(abi)}", *start, "-n", 2, BUILD / f"tests/cases_{abi}", "sum"],
+                      hosts=1, env={**SANITIZER, "SLURM_JOB_ID": 812, "COLL_REPORT": tmp_path / "%p-%j.json"})
+    Outcome(result, json.loads((tmp_path / f"cases_{abi}-812.json").read_text())).served()
+
+
+@each_abi
+def test_wrong_abi_names_the_right_library(abi: str) -> None:
+    (wrong,) = set(ABIS) - {abi}
+    outcome = cases(abi, "sum", NONBLOCKING, "alltoallv_of_an_empty_type", "intercommunicator_and_neighbors",
+                    ranks=3, env={"LD_PRELOAD": library(wrong)}).passed()
+    (message,) = outcome.messages()
+    assert message.endswith(f"Use libcoll_{abi}.so")
+
+
+@each_abi
+def test_mpi_loaded_late_and_privately(abi: str) -> None:
+    script = ("import ctypes, sys; words = (ctypes.c_char_p * 3)(b'plugin', b'sum', None);"
+              "ctypes.CDLL(sys.argv[1], ctypes.RTLD_LOCAL).main(2, words)")
+    launch(abi, ["/usr/bin/python3", "-c", script, BUILD / f"tests/plugin_{abi}.so"],
+           env={"LD_PRELOAD": library(abi, RELEASE)}).served()
+
+
+@each_abi
+def test_linked_before_the_mpi(abi: str, tmp_path: Path) -> None:
+    sources = [Path(__file__).with_name(name) for name in ("cases.c", "results.c")]
+    subprocess.run([f"mpicc.{abi}", "-D_GNU_SOURCE", f"-I{jobs.ROOT}", f"-I{jobs.ROOT}/tests", *sources,
+                    f"-L{RELEASE}/lib", f"-Wl,-rpath,{RELEASE}/lib", f"-lcoll_{abi}", "-o", tmp_path / "linked"],
+                   check=True)
+    launch(abi, [tmp_path / "linked", "sum", NONBLOCKING], env={"LD_PRELOAD": ""}).served()
+
+
+@each_abi
+def test_tools_link_the_layer_in(abi: str) -> None:
+    outcome = launch(abi, [BUILD / f"tests/linked_tool_{abi}"], env={"LD_PRELOAD": ""})
+    assert jobs.succeeded(outcome.result).stdout == "sums 2 2 2\n"
+    assert (outcome.count(host=False), outcome.count(host=True)) == (2, 0)
+
+
+@each_abi
+def test_program_keeps_its_signal_handlers(abi: str) -> None:
+    cases(abi, "keeps_signal_handlers", nodes=2,
+          env={"OWN_HANDLERS": 1, "UCX_ERROR_SIGNALS": "SEGV,BUS", "OMPI_MCA_pml": "ob1",
+               "OMPI_MCA_osc": "^ucx", "OMPI_MCA_btl": "self,tcp"}).served()
+
+
+@each_abi
+def test_ranks_without_libcoll_are_noticed(abi: str) -> None:
+    outcome = cases(abi, "sum", env={"COLL_TIMEOUT": 1}, last_rank=["env", "LD_PRELOAD="])
+    assert outcome.result.returncode != 0 and "lack libcoll" in outcome.messages()[0]
+
+
+def profiled(abi: str, *, in_front: bool, straight: str = "", disable: str = "") -> Outcome:
+    order = [BUILD / f"tests/profiler_{abi}.so", library(abi)][:: 1 if in_front else -1]
+    return cases(abi, "sum", NONBLOCKING, env={"LD_PRELOAD": ":".join(map(str, order)),
+                                               "STRAIGHT_TO_HOST": straight, "COLL_DISABLE": disable}).passed()
+
+
+@each_abi
+def test_profiler_in_front_sees_all_and_keeps_requests_the_hosts(abi: str) -> None:
+    outcome = profiled(abi, in_front=True, straight="MPI_Wait MPI_Finalize")
+    assert "profiler saw 1 init, 1 allreduce, 6 wait" in outcome.result.stdout
+    assert (outcome.count(host=False), outcome.count(host=True)) == (1, 6)
+
+
+@each_abi
+def test_profiler_in_front_that_takes_init_leaves_all_to_the_host(abi: str) -> None:
+    outcome = profiled(abi, in_front=True, straight="MPI_Init")
+    assert "profiler saw 1 init, 1 allreduce, 6 wait" in outcome.result.stdout and not outcome.report
+
+
+@each_abi
+@pytest.mark.parametrize(("disable", "seen"), [("", "0 allreduce, 0 wait"), ("allreduce", "1 allreduce, 6 wait")])
+def test_profiler_behind_sees_what_goes_to_the_host(abi: str, disable: str, seen: str) -> None:
+    outcome = profiled(abi, in_front=False, straight="MPI_Init MPI_Allreduce MPI_Wait", disable=disable)
+    assert f"profiler saw 1 init, {seen}" in outcome.result.stdout
+    assert outcome.count(host=bool(disable)) == 7
+
+
+def installed(abi: str, prefix: Path) -> Path:
+    (prefix / "lib/libcoll").mkdir(parents=True)
+    (prefix / "etc/libcoll").mkdir(parents=True)
+    shutil.copy(BUILD / f"lib/libcoll/{abi}.so", prefix / "lib/libcoll")
+    return Path(shutil.copy(library(abi), prefix / "lib"))
+
+
+@each_abi
+def test_site_table_is_found_beside_the_library(abi: str, tmp_path: Path) -> None:
+    link = tmp_path / "link.so"
+    link.symlink_to(installed(abi, tmp_path / "prefix"))
+    (tmp_path / "prefix/etc/libcoll/exclude").write_text("# cases_*\n\nanother\n")
+    (tmp_path / "prefix/etc/libcoll/table.json").write_text(
+        '{"format": 1, "rules": [{"collective": "allreduce", "algorithm": "binomial"}]}')
+    (row,) = cases(abi, "sum", env={"LD_PRELOAD": link}).served().rows(host=False)
+    assert row["algorithm"] == "binomial"
+
+
+@each_abi
+def test_listed_program_is_left_alone(abi: str, tmp_path: Path) -> None:
+    front = installed(abi, tmp_path)
+    (tmp_path / "etc/libcoll/exclude").write_bytes(b"\xef\xbb\xbf  Cases_*  # ours\r\nother\r\n")
+    outcome = cases(abi, "sum", env={"LD_PRELOAD": front}).passed()
+    (message,) = outcome.messages()
+    assert not outcome.report and "excludes this program" in message
+
+
+@each_abi
+def test_all_fall_back_if_one_rank_cannot_load_the_layer(abi: str, tmp_path: Path) -> None:
+    outcome = cases(abi, "sum", last_rank=["env", f"LD_PRELOAD={shutil.copy(library(abi), tmp_path)}"]).passed()
+    (message,) = outcome.messages()
+    assert not outcome.report and "rank 1" in message and f"libcoll/{abi}.so" in message
+
+
+@each_abi
+def test_misspelt_setting_stops_the_job_with_one_message(abi: str) -> None:
+    outcome = cases(abi, "sum", env={"COLL_ALGORITHM": "rabenseifer"})
+    (message,) = outcome.messages()
+    assert outcome.result.returncode != 0 and "rabenseifner" in message and not outcome.result.stdout.count("passed")
+
+
+# Gives one rank a /dev of its own with an empty file named as a GPU's device is.
+WITH_GPU = ('mount --rbind /dev "$0" && mount -t tmpfs tmpfs /dev && ln -s "$0"/* /dev && touch /dev/nvidia0'
+            ' && exec "$@"')
+
+
+@each_abi
+@pytest.mark.parametrize("host_buffers", [0, 1])
+def test_job_that_sees_a_gpu_is_the_hosts_unless_told(abi: str, host_buffers: int, tmp_path: Path) -> None:
+    outcome = cases(abi, "sum", nodes=2, env={"COLL_HOST_BUFFERS": host_buffers},
+                    last_rank=["env", "-u", "CUDA_VISIBLE_DEVICES", "unshare", "--mount", "sh", "-c", WITH_GPU,
+                               tmp_path]).passed()
+    (row,) = outcome.report["calls"]
+    assert (row["algorithm"] == "host" and "GPU" in row["why"]) == (not host_buffers)
+
+
+@each_abi
+@pytest.mark.parametrize(("device", "transport"), [("hfi1_0", "host"), ("mlx5_0", "ucx")])
+def test_fabric_picks_the_transport(abi: str, device: str, transport: str, tmp_path: Path) -> None:
+    machine = "\n".join(tool_output("lstopo-no-graphics", "--no-io", "--of", "xml", "-"))
+    head, _, tail = machine.rpartition("</object>")
+    (tmp_path / "node.xml").write_text(
+        f'{head}<object type="OSDev" gp_index="9999" name="{device}" osdev_type="3"/></object>{tail}')
+    outcome = cases(abi, "sum", NONBLOCKING, nodes=2, env={"HWLOC_XMLFILE": tmp_path / "node.xml"}).passed()
+    assert outcome.report["transport"] == transport
+    assert outcome.count(host=True) == (6 if transport == "host" else 0)

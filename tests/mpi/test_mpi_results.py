@@ -1,0 +1,91 @@
+"""The answers of unchanged MPI programs."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness.jobs import RELEASE
+from mpi_jobs import COLLECTIVES, FAMILIES, cases, each_abi, launch, library
+
+KNOWN_TRAPS = (
+    "in_place_iallreduce_of_uneven_count", "in_place_reduce_to_every_root", "alltoallv_of_an_empty_type",
+    "non_commutative_operation", "each_rank_spells_the_data_its_own_way", "negative_lower_bound_and_bottom",
+    "maxloc_ties_go_to_the_lowest_index", "unsigned_values_compare_as_unsigned",
+    "every_rank_gets_the_same_bits", "one_buffer_for_both_sides",
+)
+
+
+@each_abi
+@pytest.mark.parametrize("family", ["", *FAMILIES])
+def test_known_traps_under_every_algorithm(abi: str, family: str) -> None:
+    cases(abi, *KNOWN_TRAPS, ranks=3, nodes=2, env={"COLL_ALGORITHM": family}).served()
+
+
+@each_abi
+@pytest.mark.parametrize(("ranks", "family"), [(5, "rabenseifner"), (6, "recursive_doubling"), (7, "")])
+def test_long_bcast_with_a_short_last_block(abi: str, ranks: int, family: str) -> None:
+    cases(abi, "long_bcast_with_short_last_block", ranks=ranks, env={"COLL_ALGORITHM": family}).served()
+
+
+@each_abi
+def test_rule_for_ring_is_passed_over_for_a_non_commutative_operation(abi: str, tmp_path: Path) -> None:
+    table = tmp_path / "ring.json"
+    table.write_text(json.dumps({"format": 1, "rules": [{"collective": "allreduce", "algorithm": "ring"}]}))
+    outcome = cases(abi, "non_commutative_operation", ranks=4, nodes=2, round_robin=True,
+                    env={"COLL_TABLE": table}).served()
+    (row,) = outcome.rows(host=False)
+    assert row["algorithm"] != "ring" and "passed over" in row["why"]
+
+
+@each_abi
+def test_sizes_past_2_gib(abi: str) -> None:
+    cases(abi, "message_past_2_gib", "packed_message_past_2_gib", "displacements_past_2_gib").served()
+
+
+@each_abi
+@pytest.mark.parametrize(("ranks", "nodes", "seed"), [(2, 1, 1), (5, 1, 2), (5, 2, 3), (3, 3, 4)])
+def test_random_mix(abi: str, ranks: int, nodes: int, seed: int) -> None:
+    rounds = 100 if abi == "mpich" and ranks > 2 else 300
+    outcome = cases(abi, "random_mix", ranks=ranks, nodes=nodes, round_robin=seed == 3,
+                    env={"SEED": seed, "ROUNDS": rounds}).served()
+    assert {row["collective"] for row in outcome.rows(host=False)} == COLLECTIVES
+
+
+@each_abi
+def test_random_mix_over_the_host_transport(abi: str) -> None:
+    outcome = cases(abi, "random_mix", ranks=4 if abi == "openmpi" else 2, nodes=2,
+                    env={"COLL_TRANSPORT": "host", "BLOCKING_ONLY": 1, "SEED": 5}).served()
+    assert outcome.report["transport"] == "host"
+
+
+@each_abi
+def test_requests_follow_the_standard(abi: str) -> None:
+    cases(abi, "unfinished_requests_are_left_alone", "persistent_requests_start_in_any_order",
+          "hundreds_of_requests_at_once", "freed_request_still_serves_the_others", ranks=3, nodes=2).served()
+
+
+@each_abi
+def test_errors_reach_the_handler(abi: str) -> None:
+    outcome = cases(abi, "errors_reach_the_handler").passed()
+    assert outcome.count(host=True) == 1 and outcome.count(host=False) == 2
+    assert not outcome.messages()
+
+
+@each_abi
+def test_fatal_error_names_the_argument(abi: str) -> None:
+    outcome = cases(abi, "fatal_error")
+    assert outcome.result.returncode != 0
+    assert "libcoll: bcast: root 2 is not among the 2 ranks" in outcome.messages()
+
+
+@each_abi
+@pytest.mark.parametrize("binding", [1, 2, 3], ids=["mpif.h", "mpi", "mpi_f08"])
+def test_fortran(abi: str, binding: int, tmp_path: Path) -> None:
+    program, persistent = tmp_path / "bindings", abi == "mpich"
+    subprocess.run([f"mpif90.{abi}", f"-DBINDING={binding}", *(["-DHAS_PERSISTENT"] if persistent else []), "-w",
+                    "-fallow-argument-mismatch", "-ffree-line-length-none", Path(__file__).with_name("bindings.F90"),
+                    "-o", program], check=True, cwd=tmp_path)
+    outcome = launch(abi, [program], ranks=3, env={"LD_PRELOAD": library(abi, RELEASE)}).served()
+    assert {row["collective"] for row in outcome.rows(host=False)} == COLLECTIVES
+    assert outcome.count(host=False) == 27 + 3 * persistent + (binding == 3)
