@@ -1,9 +1,10 @@
 """Jobs that go wrong: who is named, what the status is, and that nothing is left."""
 
+import re
 import signal
 
 import pytest
-from harness.jobs import Word, run, succeeded
+from harness.jobs import BUILD, Word, run, succeeded
 from launching import COLLRUN, OVER_RSH, TRADE, lines, only_line, script
 
 THREE_HOSTS: list[Word] = [*OVER_RSH, "-H", "node1:2,node2:2,node3:2", "--fanout", 1]
@@ -18,6 +19,15 @@ START = '"${OVER_RSH[@]}" -H node1,node2,node3 --fanout 1'
 ])
 def test_a_rank_that_leaves_ends_the_job(rank: int, when: str, code: int, status: int, cause: str) -> None:
     assert only_line(run([*THREE_HOSTS, TRADE, rank, when, code], hosts=3), status) == cause
+
+
+def test_a_rank_that_exits_amid_a_collective_gives_the_status_every_time() -> None:
+    result = script(f"""
+        for rank in 0 1 2 3 0 1 2 3; do
+            {START} -H node2 {BUILD}/tests/deserter $rank; echo $?
+        done""", hosts=3)
+    assert result.stdout.split() == ["7"] * 8
+    assert re.findall(r"collrun: rank (\d) .* with status 7", result.stderr) == list("01230123")
 
 
 def test_a_whole_host_that_never_joins_ends_the_job() -> None:
