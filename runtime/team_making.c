@@ -119,8 +119,14 @@ coll_status team_create(const int *job_ranks, const bootstrap *members, coll_tea
 
 coll_status team_create_world(layout *laid_out, coll_team **made)
 {
-    return make(laid_out, &the_job.bootstrap,
-                the_job.pool.count[LARGE_AREA] ? LARGE_AREA : SMALL_AREA, made);
+    /* Pools differ from rank to rank, so only the trade can tell which size all of them have. */
+    coll_status status = make(laid_out, &the_job.bootstrap, LARGE_AREA, made);
+    if (status == COLL_OK && !(*made)->frames.areas &&
+        (status = trade_offers(*made, &the_job.bootstrap, SMALL_AREA)) != COLL_OK) {
+        team_release(*made);
+        *made = NULL;
+    }
+    return status;
 }
 
 static coll_status allgather_on_team(void *team, const void *mine, void *all, size_t bytes)
