@@ -49,7 +49,7 @@ static function bind_next(entry which, const char *name, function stub)
     }                                                                                              \
     EXPORT(symbol, words, more)                                                                    \
     {                                                                                              \
-        return CALL(atomic_load_explicit(&target[ENTRY_##symbol], memory_order_acquire), words,    \
+        return CALL(atomic_load_explicit(&target[ENTRY_##symbol], memory_order_relaxed), words,    \
                     more);                                                                         \
     }
 SERVED_ENTRIES
