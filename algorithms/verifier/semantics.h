@@ -1,0 +1,18 @@
+/* What the MPI standard says that a collective's buffers hold before and after. It is written apart
+ * from the builders' view of a call, so that they cannot share a mistake. */
+#ifndef ALGORITHMS_VERIFIER_SEMANTICS_H
+#define ALGORITHMS_VERIFIER_SEMANTICS_H
+
+#include "algorithms/verifier/memory.h"
+#include "algorithms/verifier/verifier.h"
+
+typedef struct user_buffers {
+    buffer input, output;
+} user_buffers;
+
+void semantics_fill(terms *all, const shape *shapes, int ranks, int rank, user_buffers *buffers);
+/* Sets the verdict's fault, and returns false, if a result is wrong. */
+bool semantics_check(terms *all, const shape *shapes, int ranks, user_buffers *buffers,
+                     verdict *found);
+
+#endif

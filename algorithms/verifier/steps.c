@@ -1,0 +1,314 @@
+/* What each kind of step means. */
+#include "algorithms/verifier/machine.h"
+
+#include <string.h>
+
+const char must_wait[] = "it waits for ever";
+
+/* A rank, about to take a step. */
+typedef struct actor {
+    machine *all;
+    rank_state *state;
+    node_state *node;
+    int rank, local_ranks;
+    uint32_t *known;
+    viewpoint view;
+} actor;
+
+typedef struct location {
+    buffer *buffer;
+    ptrdiff_t offset;
+} location;
+
+static location locate(const actor *me, place at, size_t bytes)
+{
+    ptrdiff_t moved = at.offset + (ptrdiff_t)(me->state->pass * me->state->section->stride);
+    if (at.space == SPACE_INPUT || at.space == SPACE_OUTPUT)
+        return (location){at.space == SPACE_INPUT ? &me->all->buffers[me->rank].input
+                                                  : &me->all->buffers[me->rank].output,
+                          moved};
+    if (at.space == SPACE_STAGE || at.space == SPACE_SCRATCH)
+        return at.space == SPACE_STAGE ? (location){&me->state->stage, moved}
+                                       : (location){&me->state->scratch, at.offset};
+    if (at.space == SPACE_NONE || !me->state->section->has_frame || at.owner < 0 ||
+        at.owner >= me->local_ranks)
+        return (location){0};
+    if (at.owner != me->all->venue.layout->local_index[me->rank] && at.space == SPACE_SLOT)
+        me->all->verdict.shared_lines += divide_up(bytes, CACHE_LINE);
+    frame_share *share = &me->node->shares[at.owner];
+    return (location){at.space == SPACE_SLOT ? &share->slot : &share->note, at.offset};
+}
+
+static const char *read_at(const actor *me, location from, size_t bytes, values *found)
+{
+    return buffer_read(me->all->memory, from.buffer, from.offset, bytes, me->view, found);
+}
+
+static const char *write_at(const actor *me, location to, values data)
+{
+    return buffer_write(me->all->memory, to.buffer, to.offset, data, me->view);
+}
+
+static bool overlap(location a, location b, size_t bytes)
+{
+    return a.buffer == b.buffer && a.offset < b.offset + (ptrdiff_t)bytes &&
+           b.offset < a.offset + (ptrdiff_t)bytes;
+}
+
+static const char *copy(const actor *me, location to, location from, size_t bytes)
+{
+    values data;
+    const char *fault = overlap(to, from, bytes) ? "it copies onto its own source"
+                                                 : read_at(me, from, bytes, &data);
+    return fault ? fault : write_at(me, to, data);
+}
+
+static const char *combine(machine *all, values left, values right, values *sum)
+{
+    *sum = (values){arena_take(all->memory, left.count + right.count, sizeof(value)), 0};
+    for (value *a = left.parts, *b = right.parts; a < left.parts + left.count;) {
+        value both = *a;
+        both.bytes = smaller(a->bytes, b->bytes);
+        if (a->content != DATA || b->content != DATA || a->position != b->position)
+            return "it combines different elements";
+        if (both.bytes % all->element || both.position % (ptrdiff_t)all->element)
+            return "it splits an element";
+        if (!(both.term = terms_combine(&all->terms, a->term, b->term)))
+            return "it counts a rank twice";
+        sum->parts[sum->count++] = both;
+        *a = value_after(*a, both.bytes);
+        *b = value_after(*b, both.bytes);
+        a += a->bytes == 0;
+        b += b->bytes == 0;
+    }
+    return NULL;
+}
+
+static const char *reduce(const actor *me, const step *now)
+{
+    location to = locate(me, now->to, now->bytes),
+             operands[2] = {locate(me, now->from, now->bytes), locate(me, now->with, now->bytes)};
+    values read[2], sum;
+    for (int i = 0; i < 2; i++) {
+        bool shifted = overlap(to, operands[i], now->bytes) && to.offset != operands[i].offset;
+        const char *fault = shifted ? "its result overlaps an operand in part"
+                                    : read_at(me, operands[i], now->bytes, &read[i]);
+        if (fault)
+            return fault;
+    }
+    const char *fault = combine(me->all, read[0], read[1], &sum);
+    return fault ? fault : write_at(me, to, sum);
+}
+
+static const char *copy_between_ranks(const actor *me, const step *now)
+{
+    values address;
+    const char *fault = me->all->venue.single_copy
+                            ? read_at(me, locate(me, now->with, 0), sizeof(void *), &address)
+                            : "it needs single copies";
+    if (fault)
+        return fault;
+    const partition *nodes = &me->all->venue.layout->nodes;
+    int owner = part_members(nodes, nodes->part_of[me->rank])[now->peer];
+    if (address.parts->content != ADDRESS || address.parts->term != me->all->terms.of_rank[owner])
+        return "it finds no address of that rank's";
+    bool pulls = now->kind == STEP_PULL;
+    location theirs = {address.parts->buffer,
+                       address.parts->position + (pulls ? now->from : now->to).offset};
+    me->all->verdict.shared_lines += divide_up(now->bytes, CACHE_LINE);
+    return pulls ? copy(me, locate(me, now->to, 0), theirs, now->bytes)
+                 : copy(me, theirs, locate(me, now->from, 0), now->bytes);
+}
+
+static news tell(const actor *me)
+{
+    size_t threads = (size_t)me->all->ranks * STRANDS;
+    if (!me->state->snapshot)
+        me->state->snapshot = memcpy(arena_take(me->all->memory, threads, sizeof(uint32_t)),
+                                     me->known, threads * sizeof(uint32_t));
+    return (news){me->state->snapshot, me->view.until, me->state->now};
+}
+
+static double later(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static void learn(const actor *me, news heard)
+{
+    /* Whoever knows a moment knows all that was known at it. */
+    if (heard.known && me->known[heard.at.thread] < heard.at.time) {
+        for (int thread = 0; thread < me->all->ranks * STRANDS; thread++)
+            me->known[thread] =
+                me->known[thread] > heard.known[thread] ? me->known[thread] : heard.known[thread];
+        me->known[heard.at.thread] = heard.at.time;
+        me->state->snapshot = NULL;
+    }
+    me->state->now = (timing){later(me->state->now.rounds, heard.timing.rounds),
+                              later(me->state->now.bytes, heard.timing.bytes)};
+}
+
+static const char *match(machine *all, transfer *mine)
+{
+    bool sends = mine->step->kind == STEP_SEND;
+    int sender = sends ? mine->rank : mine->step->peer,
+        receiver = sends ? mine->step->peer : mine->rank;
+    transfer **link = &all->unmatched[(size_t)sender * (size_t)all->ranks + (size_t)receiver];
+    while (*link && ((*link)->step->kind == mine->step->kind || (*link)->strand != mine->strand))
+        link = &(*link)->next;
+    if (!*link) {
+        *link = mine;
+        return NULL;
+    }
+    mine->partner = *link;
+    mine->partner->partner = mine;
+    *link = mine->partner->next;
+    return mine->step->bytes == mine->partner->step->bytes
+               ? NULL
+               : "the two ends of its message differ in length";
+}
+
+/* A message's buffer is in use from its start to the next wait. */
+static const char *start_transfer(actor *me, const step *now)
+{
+    rank_state *state = me->state;
+    const step *wait = now, *end = state->plan->steps + state->section->end;
+    while (wait < end && wait->kind != STEP_WAIT)
+        wait++;
+    if (wait == end || now->peer < 0 || now->peer >= me->all->ranks || now->peer == me->rank)
+        return wait == end ? "nothing waits for its message" : "its peer is no other rank";
+    transfer *mine = arena_take(me->all->memory, 1, sizeof *mine);
+    *mine = (transfer){.step = now, .rank = me->rank, .strand = strand_of(state)};
+    state->started =
+        arena_grow(me->all->memory, state->started, state->started_count, sizeof(transfer *));
+    state->started[state->started_count++] = mine;
+
+    if (now->kind == STEP_SEND) {
+        if (me->all->messages_tell)
+            mine->news = tell(me);
+        state->sending_until = later(state->sending_until, state->now.bytes) + (double)now->bytes;
+        mine->news.timing = (timing){state->now.rounds + 1, state->sending_until};
+    }
+    me->view.until.time += (uint32_t)(wait - now);
+    value nothing_yet = {.bytes = now->bytes};
+    const char *fault =
+        !now->bytes ? NULL
+        : now->kind == STEP_SEND
+            ? read_at(me, locate(me, now->from, now->bytes), now->bytes, &mine->data)
+            : write_at(me, locate(me, now->to, now->bytes), (values){&nothing_yet, 1});
+    return fault ? fault : match(me->all, mine);
+}
+
+static const char *finish_transfers(const actor *me)
+{
+    rank_state *state = me->state;
+    for (size_t i = 0; i < state->started_count; i++)
+        if (!state->started[i]->partner)
+            return must_wait;
+    me->known[me->view.until.thread] = me->view.until.time;
+    timing done = {state->now.rounds + 1, later(state->now.bytes, state->sending_until)};
+    for (size_t i = 0; i < state->started_count; i++) {
+        const transfer *mine = state->started[i], *theirs = mine->partner;
+        if (mine->step->kind == STEP_SEND) {
+            state->sent++;
+            continue;
+        }
+        state->received++;
+        learn(me, theirs->news);
+        state->receiving_until =
+            later(state->receiving_until + (double)mine->step->bytes, theirs->news.timing.bytes);
+        const char *fault = write_at(me, locate(me, mine->step->to, 0), theirs->data);
+        if (fault)
+            return fault;
+    }
+    state->now =
+        (timing){later(state->now.rounds, done.rounds), later(done.bytes, state->receiving_until)};
+    state->started_count = 0;
+    return NULL;
+}
+
+static const char *signal_stage(const actor *me, int stage)
+{
+    frame_share *share = &me->node->shares[me->all->venue.layout->local_index[me->rank]];
+    if (stage < 1 ||
+        (share->signal_count && share->signals[share->signal_count - 1].stage >= stage))
+        return "its stage does not follow the last one";
+    share->signals =
+        arena_grow(me->all->memory, share->signals, share->signal_count, sizeof(signal_record));
+    share->signals[share->signal_count++] = (signal_record){stage, tell(me)};
+    return NULL;
+}
+
+static const char *await_stage(const actor *me, int local_rank, int stage)
+{
+    const frame_share *share = &me->node->shares[local_rank];
+    for (size_t i = 0; i < share->signal_count; i++) {
+        if (share->signals[i].stage >= stage) {
+            learn(me, share->signals[i].news);
+            me->all->verdict.shared_lines++;
+            return NULL;
+        }
+    }
+    return must_wait;
+}
+
+static const char *take(actor *me, const step *now)
+{
+    bool on_node = now->kind >= STEP_SIGNAL;
+    if (on_node &&
+        (!me->state->section->has_frame || now->peer < 0 || now->peer >= me->local_ranks))
+        return "it needs a frame, and a rank of its node";
+    switch ((step_kind)now->kind) {
+    case STEP_COPY:
+        return copy(me, locate(me, now->to, now->bytes), locate(me, now->from, now->bytes),
+                    now->bytes);
+    case STEP_ZERO:
+        return write_at(me, locate(me, now->to, now->bytes),
+                        (values){&(value){.bytes = now->bytes, .content = ZEROS}, 1});
+    case STEP_REDUCE:
+        return reduce(me, now);
+    case STEP_SEND:
+    case STEP_RECEIVE:
+        return start_transfer(me, now);
+    case STEP_WAIT:
+        return finish_transfers(me);
+    case STEP_SIGNAL:
+        return signal_stage(me, now->stage);
+    case STEP_AWAIT:
+        return await_stage(me, now->peer, now->stage);
+    case STEP_EXPOSE: {
+        location data = locate(me, now->from, 0);
+        value address = {now->bytes, data.offset, me->all->terms.of_rank[me->rank], data.buffer,
+                         ADDRESS};
+        return write_at(me, locate(me, now->to, now->bytes), (values){&address, 1});
+    }
+    case STEP_PULL:
+    case STEP_PUSH:
+        return copy_between_ranks(me, now);
+    }
+    return "it is of no known kind";
+}
+
+const char *machine_step(machine *all, int rank)
+{
+    rank_state *state = &all->states[rank];
+    const partition *nodes = &all->venue.layout->nodes;
+    int thread = rank * STRANDS + strand_of(state), node = nodes->part_of[rank];
+    actor me = {all,
+                state,
+                &all->nodes[node],
+                rank,
+                part_size(nodes, node),
+                state->known[strand_of(state)]};
+    me.view = (viewpoint){me.known, {thread, state->time + 1}};
+    /* A step is over as far as its own second half is concerned, but a wait only once it is taken.
+     */
+    if (state->next->kind != STEP_WAIT)
+        me.known[thread] = state->time + 1;
+    const char *fault = take(&me, state->next);
+    if (!fault) {
+        state->time++;
+        state->next++;
+    }
+    return fault;
+}

@@ -1,0 +1,145 @@
+#include "algorithms/verifier/trial.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+size_t trial_random(uint64_t *seed, size_t limit)
+{
+    return hash_word(hash_word(0, ++*seed), 1) % limit;
+}
+
+static uint64_t node_of(const trial *wanted, int rank)
+{
+    int per_node = more(1, wanted->ranks_per_node),
+        nodes = (wanted->ranks + per_node - 1) / per_node, node = 0;
+    switch (wanted->placement) {
+    case PLACED_IN_BLOCKS:
+    case PLACED_SHUFFLED:
+        return (uint64_t)(rank / per_node);
+    case PLACED_ROUND_ROBIN:
+        return (uint64_t)(rank % nodes);
+    case PLACED_UNEVENLY:
+        for (int size = per_node; rank >= size;
+             size = per_node + (++node % 3 == 1 ? -per_node / 2 : node % 3))
+            rank -= size;
+        return (uint64_t)node;
+    default:
+        return wanted->placement == PLACED_APART ? (uint64_t)rank : 0;
+    }
+}
+
+static seat *place_ranks(arena *memory, const trial *wanted)
+{
+    seat *seats = arena_take(memory, (size_t)wanted->ranks, sizeof(seat));
+    uint64_t seed = wanted->seed;
+    for (int rank = 0; rank < wanted->ranks; rank++) {
+        seats[rank] = (seat){.node = node_of(wanted, rank), .crowded = wanted->crowded};
+        if (wanted->placement == PLACED_ON_A_SPLIT_NODE) {
+            seats[rank].cache = rank % 4;
+            seats[rank].package = rank % 4 / 2;
+        }
+        if (wanted->placement == PLACED_SHUFFLED) {
+            seat *other = &seats[trial_random(&seed, (size_t)rank + 1)], mine = seats[rank];
+            seats[rank] = *other;
+            *other = mine;
+        }
+    }
+    return seats;
+}
+
+/* The same at both ends of a block. A quarter are empty. */
+static size_t ragged_bytes(const trial *wanted, int sender, int receiver)
+{
+    bool symmetric = wanted->in_place && collective_is_alltoall(wanted->collective);
+    uint64_t seed =
+        hash_word(wanted->seed, (uint64_t)(symmetric ? fewer(sender, receiver) : sender) << 32 |
+                                    (uint64_t)(symmetric ? more(sender, receiver) : receiver));
+    return trial_random(&seed, 4) ? trial_random(&seed, 2 * wanted->count + 1) * wanted->element
+                                  : 0;
+}
+
+/* Where it is free to, every other trial lays its blocks out backwards, with gaps, around offset 0.
+ */
+static const extent *ragged_blocks(arena *memory, const trial *wanted, int rank, bool sends)
+{
+    extent *extents = arena_take(memory, (size_t)wanted->ranks, sizeof(extent));
+    bool scattered = wanted->collective != REDUCE_SCATTER && wanted->seed % 2;
+    ptrdiff_t offset = scattered ? -(ptrdiff_t)(wanted->count * wanted->element) : 0;
+    for (int i = 0; i < wanted->ranks; i++) {
+        int other = scattered ? wanted->ranks - 1 - i : i;
+        size_t bytes = !collective_is_alltoall(wanted->collective) ? ragged_bytes(wanted, other, 0)
+                       : sends ? ragged_bytes(wanted, rank, other)
+                               : ragged_bytes(wanted, other, rank);
+        extents[other] = (extent){offset, bytes};
+        offset += (ptrdiff_t)(bytes + (scattered ? wanted->element : 0));
+    }
+    return extents;
+}
+
+static shape shape_for(arena *memory, const trial *wanted, int rank)
+{
+    collective kind = wanted->collective;
+    bool rooted = collective_has_root(kind), outsider = rooted && rank != wanted->root;
+    shape call = {kind,
+                  rooted ? wanted->root : 0,
+                  wanted->in_place && !outsider && kind != BCAST && kind != BARRIER,
+                  wanted->commutative || !collective_reduces(kind),
+                  kind == BARRIER ? 0 : wanted->count * wanted->element,
+                  collective_reduces(kind) ? wanted->element : 1};
+    if (!collective_is_ragged(kind))
+        return call;
+    call.bytes = collective_is_alltoall(kind) ? 0 : ragged_bytes(wanted, rank, 0);
+    if (!outsider && collective_splits_input(kind) &&
+        !(call.in_place && collective_is_alltoall(kind)))
+        call.input_blocks = ragged_blocks(memory, wanted, rank, true);
+    if (!outsider && collective_splits_output(kind))
+        call.output_blocks = ragged_blocks(memory, wanted, rank, false);
+    return call;
+}
+
+rehearsal rehearsal_of(const trial *wanted)
+{
+    rehearsal ready = {0};
+    if (!(ready.layout = layout_create(place_ranks(&ready.memory, wanted), NULL, wanted->ranks)))
+        abort();
+    ready.venue = (venue){ready.layout, wanted->slot_limit, wanted->single_copy};
+    ready.shapes = arena_take(&ready.memory, (size_t)wanted->ranks, sizeof(shape));
+    for (int rank = 0; rank < wanted->ranks; rank++)
+        ready.shapes[rank] = shape_for(&ready.memory, wanted, rank);
+    ready.work = workload_of(ready.shapes, ready.venue);
+    if (recipe_refusal(&wanted->recipe, &ready.work))
+        return ready;
+    ready.plans = arena_take(&ready.memory, (size_t)wanted->ranks, sizeof(plan *));
+    for (int rank = 0; rank < wanted->ranks; rank++)
+        if (!(ready.plans[rank] =
+                  plan_build(&ready.shapes[rank], ready.venue, &wanted->recipe, rank)))
+            abort();
+    return ready;
+}
+
+void rehearsal_free(rehearsal *ready)
+{
+    for (int rank = 0; ready->plans && rank < ready->layout->size; rank++)
+        free(ready->plans[rank]);
+    layout_release(ready->layout);
+    arena_free(&ready->memory);
+}
+
+void trial_describe(const trial *wanted, char *text, size_t room)
+{
+    static const char *const placements[PLACEMENTS] = {"on one node", "on one node of four caches",
+                                                       "in blocks",   "round-robin",
+                                                       "shuffled",    "unevenly",
+                                                       "one a node"};
+    const recipe *how = &wanted->recipe;
+    snprintf(text, room,
+             "%s by %s (method %s, network %s, radix %d, segment %zu) on %d ranks %s (about %d a "
+             "node), root %d, %zu elements of %zu bytes%s%s%s%s, slots of %zu, seed %ju",
+             collective_names[wanted->collective], how->algorithm->name, method_names[how->method],
+             how->network ? how->network->name : "none", how->radix, how->segment, wanted->ranks,
+             placements[wanted->placement], wanted->ranks_per_node, wanted->root, wanted->count,
+             wanted->element, wanted->in_place ? ", in place" : "",
+             wanted->commutative ? "" : ", not commutative", wanted->crowded ? ", crowded" : "",
+             wanted->single_copy ? ", with single copies" : "", wanted->slot_limit,
+             (uintmax_t)wanted->seed);
+}

@@ -1,0 +1,51 @@
+/* Calls made up for the verifier: a collective and a recipe, on some placement of ranks. */
+#ifndef ALGORITHMS_VERIFIER_TRIAL_H
+#define ALGORITHMS_VERIFIER_TRIAL_H
+
+#include "algorithms/verifier/arena.h"
+#include "algorithms/verifier/verifier.h"
+#include "support/text.h"
+
+typedef enum placement {
+    PLACED_ON_ONE_NODE,
+    PLACED_ON_A_SPLIT_NODE, /* two packages of two caches each, filled in turn */
+    PLACED_IN_BLOCKS,
+    PLACED_ROUND_ROBIN,
+    PLACED_SHUFFLED,
+    PLACED_UNEVENLY,
+    PLACED_APART, /* one rank a node */
+    PLACEMENTS
+} placement;
+
+typedef struct trial {
+    collective collective;
+    recipe recipe;
+    int ranks, root;
+    placement placement;
+    int ranks_per_node; /* about, for the placements on several nodes */
+    bool in_place, commutative, crowded, single_copy;
+    size_t element,
+        count; /* count: of the vector or a block; ragged blocks have up to twice as many */
+    size_t slot_limit;
+    uint64_t seed; /* for ragged blocks and shuffles */
+} trial;
+
+/* A trial with its team and its plans. */
+typedef struct rehearsal {
+    arena memory;
+    layout *layout;
+    venue venue;
+    shape *shapes;
+    workload work;
+    plan **plans; /* NULL if the recipe does not accept the call */
+} rehearsal;
+
+rehearsal rehearsal_of(const trial *wanted);
+void rehearsal_free(rehearsal *ready);
+/* Enough to find the trial again. */
+void trial_describe(const trial *wanted, char *text, size_t room);
+
+/* The next number below the limit from a seeded sequence. */
+size_t trial_random(uint64_t *seed, size_t limit);
+
+#endif

@@ -1,0 +1,173 @@
+/* Takes the ranks through their sections and passes, in turn, until all are through or none can go
+ * on. */
+#include "algorithms/verifier/machine.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static const char *enter_frame(machine *all, int rank)
+{
+    const partition *nodes = &all->venue.layout->nodes;
+    rank_state *state = &all->states[rank];
+    node_state *node = &all->nodes[nodes->part_of[rank]];
+    size_t slot_bytes = state->section->slot_bytes;
+    if (!all->venue.slot_limit || slot_bytes > all->venue.slot_limit)
+        return "its frame does not fit the team's shared memory";
+    if (state->frames_entered == node->frames_opened) {
+        if (node->inside)
+            return must_wait;
+        int count = part_size(nodes, nodes->part_of[rank]);
+        *node = (node_state){node->frames_opened + 1, slot_bytes, count,
+                             arena_take(all->memory, (size_t)count, sizeof(frame_share))};
+        for (int i = 0; i < count; i++) {
+            node->shares[i].slot.end = (ptrdiff_t)slot_bytes;
+            node->shares[i].note.end = NOTE_BYTES;
+        }
+    }
+    state->frames_entered++;
+    return slot_bytes == node->slot_bytes ? NULL : "its frame differs from the other ranks'";
+}
+
+static const char *begin_pass(machine *all, int rank)
+{
+    rank_state *state = &all->states[rank];
+    const char *fault = state->section->has_frame ? enter_frame(all, rank) : NULL;
+    if (fault)
+        return fault;
+    state->next = state->plan->steps + state->section->first;
+    state->scratch = (buffer){.end = (ptrdiff_t)state->section->scratch_bytes};
+    state->snapshot = NULL;
+    return NULL;
+}
+
+static void end_pass(machine *all, int rank)
+{
+    rank_state *state = &all->states[rank];
+    if (state->section->has_frame)
+        all->nodes[all->venue.layout->nodes.part_of[rank]].inside--;
+    state->next = NULL;
+    if (++state->pass < state->section->passes)
+        return;
+    /* A section ends when both strands have. */
+    for (int thread = 0; thread < all->ranks * STRANDS; thread++) {
+        uint32_t *first = &state->known[0][thread], *second = &state->known[1][thread];
+        *first = *second = *first > *second ? *first : *second;
+    }
+    state->pass = 0;
+    state->section++;
+}
+
+static bool is_through(const rank_state *state)
+{
+    return state->section == state->plan->sections + state->plan->section_count;
+}
+
+static const char *hand_back(machine *all, int rank)
+{
+    rank_state *state = &all->states[rank];
+    buffer *owned[] = {&all->buffers[rank].input, &all->buffers[rank].output, &state->stage};
+    const char *fault = NULL;
+    for (size_t i = 0; i < LENGTH(owned) && !fault; i++)
+        fault = buffer_hand_back(owned[i], (viewpoint){state->known[0]});
+    return fault;
+}
+
+/* Returns NULL once the rank is through. */
+static const char *run_rank(machine *all, int rank, bool *moved)
+{
+    rank_state *state = &all->states[rank];
+    while (!is_through(state)) {
+        const char *fault = NULL;
+        if (!state->next)
+            fault = begin_pass(all, rank);
+        else if (state->next < state->plan->steps + state->section->end)
+            fault = machine_step(all, rank);
+        else
+            end_pass(all, rank);
+        if (fault)
+            return fault;
+        *moved = true;
+    }
+    return state->stage.gone ? NULL : hand_back(all, rank);
+}
+
+static bool reject(machine *all, int rank, const char *fault)
+{
+    static const char *const kinds[] = {"copy",   "zero",  "reduce", "send", "receive", "wait",
+                                        "signal", "await", "expose", "pull", "push"};
+    const rank_state *state = &all->states[rank];
+    char *text = all->verdict.fault;
+    if (state->next)
+        snprintf(text, sizeof all->verdict.fault, "rank %d, pass %zu, step %td (%s): %s", rank,
+                 state->pass, state->next - state->plan->steps, kinds[state->next->kind], fault);
+    else
+        snprintf(text, sizeof all->verdict.fault, "rank %d: %s", rank, fault);
+    return false;
+}
+
+static bool run_all(machine *all)
+{
+    for (bool moved = true;;) {
+        int waiting = NOBODY;
+        bool stuck = !moved;
+        moved = false;
+        for (int rank = all->ranks - 1; rank >= 0; rank--) {
+            const char *fault = run_rank(all, rank, &moved);
+            if (fault && fault != must_wait)
+                return reject(all, rank, fault);
+            waiting = fault ? rank : waiting;
+        }
+        if (waiting == NOBODY)
+            return true;
+        if (stuck)
+            return reject(all, waiting, must_wait);
+    }
+}
+
+static bool check_ending(machine *all, collective kind)
+{
+    for (int rank = 0; rank < all->ranks; rank++) {
+        const rank_state *state = &all->states[rank];
+        if (all->nodes[all->venue.layout->nodes.part_of[rank]].frames_opened !=
+            state->frames_entered)
+            return reject(all, rank, "it has fewer frames than its node");
+        for (int other = 0; kind == BARRIER && other < all->ranks; other++)
+            if (other != rank && !state->known[0][(size_t)other * STRANDS])
+                return reject(all, rank, "it may leave the barrier before all have entered");
+        cost *worst = &all->verdict.measured;
+        double most = (double)larger(state->sent, state->received);
+        *worst = (cost){fmax(worst->rounds, state->now.rounds),
+                        fmax(worst->bytes, state->now.bytes), fmax(worst->burst, most)};
+        all->verdict.messages += state->sent;
+    }
+    return true;
+}
+
+verdict verify_plans(const shape *shapes, plan *const *plans, venue where)
+{
+    arena memory = {0};
+    size_t ranks = (size_t)where.layout->size;
+    machine all = {.memory = &memory,
+                   .terms = terms_for(&memory, (int)ranks),
+                   .venue = where,
+                   .ranks = (int)ranks,
+                   .element = shapes->element,
+                   .messages_tell = shapes->collective == BARRIER};
+    all.states = arena_take(&memory, ranks, sizeof(rank_state));
+    all.buffers = arena_take(&memory, ranks, sizeof(user_buffers));
+    all.nodes = arena_take(&memory, (size_t)where.layout->nodes.count, sizeof(node_state));
+    all.unmatched = arena_take(&memory, ranks * ranks, sizeof(transfer *));
+    for (int rank = 0; rank < all.ranks; rank++) {
+        rank_state *state = &all.states[rank];
+        *state = (rank_state){.plan = plans[rank],
+                              .section = plans[rank]->sections,
+                              .stage.end = (ptrdiff_t)plans[rank]->stage_bytes};
+        for (int i = 0; i < STRANDS; i++)
+            state->known[i] = arena_take(&memory, ranks * STRANDS, sizeof(uint32_t));
+        semantics_fill(&all.terms, shapes, all.ranks, rank, &all.buffers[rank]);
+    }
+    all.verdict.right = run_all(&all) && check_ending(&all, shapes->collective) &&
+                        semantics_check(&all.terms, shapes, all.ranks, all.buffers, &all.verdict);
+    arena_free(&memory);
+    return all.verdict;
+}

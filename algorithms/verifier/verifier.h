@@ -1,0 +1,26 @@
+/* The verifier runs all ranks' plans for one call in one process, on symbols in place of data.
+ * It proves that
+ *   - every output byte holds the right contributions once each, in rank order where the operation
+ *     needs it, and in the same association on every rank; and nothing else of the user's is
+ * written;
+ *   - the plans end even if no send is buffered and the ring has room for one frame only;
+ *   - nothing is read before it is written, or written while another step may use it, in any order
+ *     that messages and signals allow; and nothing is touched outside its buffer;
+ *   - no rank leaves a barrier before all have entered it. */
+#ifndef ALGORITHMS_VERIFIER_VERIFIER_H
+#define ALGORITHMS_VERIFIER_VERIFIER_H
+
+#include "algorithms/build.h"
+
+typedef struct verdict {
+    bool right;
+    char fault[256]; /* the rank, the step and what is wrong */
+    cost measured;
+    uint64_t messages,
+        shared_lines; /* in all; the lines are those that a rank reads or writes of another's */
+} verdict;
+
+/* One shape and one plan a rank. Exits if memory runs out: it is for tools and tests. */
+verdict verify_plans(const shape *shapes, plan *const *plans, venue where);
+
+#endif

@@ -1,0 +1,48 @@
+/* Every registered algorithm, under the verifier. */
+#include "algorithms/registry.h"
+#include "algorithms/verifier/survey.h"
+#include "harness/unit.h"
+
+static void prove_all(int ranks, int trials)
+{
+    int wrong = 0;
+    for (collective kind = 0; kind < COLLECTIVES; kind++) {
+        for (const registration *entry = NULL; (entry = registry_next(kind, entry));) {
+            survey result = survey_algorithm(kind, entry->algorithm, ranks, trials, 1);
+            if (result.counterexample[0] && ++wrong)
+                print_error("%s\n", result.counterexample);
+            else
+                assert_true(result.proved >= (unsigned)(trials + 1) / 2);
+        }
+    }
+    assert_int_equal(wrong, 0);
+}
+
+TEST(all_are_right_on_1_to_12_ranks)
+{
+    for (int ranks = 1; ranks <= 12; ranks++)
+        prove_all(ranks, 6 * PLACEMENTS);
+}
+
+TEST(all_are_right_on_13_to_33_ranks)
+{
+    for (int ranks = 13; ranks <= 33; ranks++)
+        prove_all(ranks, PLACEMENTS);
+}
+
+TEST(all_are_right_on_64_100_and_257_ranks)
+{
+    prove_all(64, PLACEMENTS);
+    prove_all(100, 3);
+    prove_all(257, 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(all_are_right_on_1_to_12_ranks),
+        cmocka_unit_test(all_are_right_on_13_to_33_ranks),
+        cmocka_unit_test(all_are_right_on_64_100_and_257_ranks),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

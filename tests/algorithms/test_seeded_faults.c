@@ -1,0 +1,220 @@
+/* The verifier must find fault with plans that have been spoilt. */
+#include "algorithms/registry.h"
+#include "algorithms/verifier/trial.h"
+#include "harness/unit.h"
+
+#include <string.h>
+
+static rehearsal allreduce_of(const algorithm *tried, placement placed, method way, size_t segment)
+{
+    trial wanted = {.collective = ALLREDUCE,
+                    .recipe = {tried, &allreduce_recursive_doubling, way, 0, segment},
+                    .ranks = 6,
+                    .placement = placed,
+                    .ranks_per_node = 3,
+                    .commutative = tried->needs_commutative,
+                    .element = 8,
+                    .count = 60,
+                    .slot_limit = 16 * KIB};
+    return rehearsal_of(&wanted);
+}
+
+static verdict verdict_on(const rehearsal *ready)
+{
+    return verify_plans(ready->shapes, ready->plans, ready->venue);
+}
+
+static void assert_fault(rehearsal *ready, const char *words)
+{
+    verdict found = verdict_on(ready);
+    assert_false(found.right);
+    if (!strstr(found.fault, words))
+        fail_msg("\"%s\" lacks \"%s\"", found.fault, words);
+    rehearsal_free(ready);
+}
+
+static step *first_of_kind(const plan *steps, step_kind kind)
+{
+    size_t i = 0;
+    while (i + 1 < steps->step_count && steps->steps[i].kind != kind)
+        i++;
+    assert_int_equal(steps->steps[i].kind, kind);
+    return &steps->steps[i];
+}
+
+static void drop(plan *steps, const step *dropped)
+{
+    size_t index = (size_t)(dropped - steps->steps);
+    memmove(&steps->steps[index], dropped + 1, (--steps->step_count - index) * sizeof(step));
+    for (section *part = steps->sections; part < steps->sections + steps->section_count; part++) {
+        part->first -= part->first > index;
+        part->end -= part->end > index;
+    }
+}
+
+static void drop_each_step(const algorithm *tried, placement placed, method way)
+{
+    rehearsal whole = allreduce_of(tried, placed, way, 0);
+    assert_true(verdict_on(&whole).right);
+    for (int rank = 0; rank < 6; rank++) {
+        for (size_t i = 0; i < whole.plans[rank]->step_count; i++) {
+            /* One wait or await may stand in for another. */
+            step_kind kind = whole.plans[rank]->steps[i].kind;
+            if (kind == STEP_WAIT || kind == STEP_AWAIT || kind == STEP_SIGNAL)
+                continue;
+            rehearsal spoilt = allreduce_of(tried, placed, way, 0);
+            drop(spoilt.plans[rank], &spoilt.plans[rank]->steps[i]);
+            assert_fault(&spoilt, "rank ");
+        }
+    }
+    rehearsal_free(&whole);
+}
+
+TEST(any_dropped_step_is_caught)
+{
+    for (const registration *entry = NULL; (entry = registry_next(ALLREDUCE, entry));)
+        drop_each_step(entry->algorithm, PLACED_IN_BLOCKS, METHOD_AUTOMATIC);
+    drop_each_step(&allreduce_two_level, PLACED_IN_BLOCKS, METHOD_SLICES);
+}
+
+static void swap_operands(rehearsal *ready)
+{
+    step *sum = first_of_kind(ready->plans[4], STEP_REDUCE);
+    place left = sum->from;
+    sum->from = sum->with;
+    sum->with = left;
+}
+
+TEST(swapped_operands_break_rank_order)
+{
+    rehearsal ready = allreduce_of(&allreduce_binomial, PLACED_APART, 0, 0);
+    swap_operands(&ready);
+    assert_fault(&ready, "not in rank order");
+}
+
+TEST(swapped_operands_of_a_commutative_operation_break_equal_bits)
+{
+    rehearsal ready = allreduce_of(&allreduce_recursive_doubling, PLACED_APART, 0, 0);
+    for (int rank = 0; rank < 6; rank++)
+        ready.shapes[rank].commutative = true;
+    swap_operands(&ready);
+    assert_fault(&ready, "another association");
+}
+
+static void send_then_receive(draft *plan, const call *call)
+{
+    group all = call->group;
+    plan_copy(plan, block(&call->output_blocks, all.me), call->input);
+    plan_send(plan, call->input, 1 - all.me);
+    plan_wait(plan);
+    plan_receive(plan, block(&call->output_blocks, 1 - all.me), 1 - all.me);
+}
+
+static rehearsal pair_running(collective kind, void (*build)(draft *, const call *))
+{
+    algorithm faulty = {.name = "faulty", .build = build};
+    return rehearsal_of(&(trial){.collective = kind,
+                                 .recipe.algorithm = &faulty,
+                                 .ranks = 2,
+                                 .commutative = true,
+                                 .element = 1,
+                                 .count = 4});
+}
+
+TEST(a_send_that_relies_on_buffering_is_caught)
+{
+    rehearsal ready = pair_running(ALLGATHER, send_then_receive);
+    assert_fault(&ready, "waits for ever");
+}
+
+static void overwrite_what_is_being_sent(draft *plan, const call *call)
+{
+    span theirs = plan_scratch(plan, call->input.bytes);
+    plan_copy(plan, call->output, call->input);
+    plan_receive(plan, theirs, 1 - call->group.me);
+    plan_send(plan, call->output, 1 - call->group.me);
+    plan_zero(plan, call->output);
+}
+
+TEST(writing_to_a_message_in_flight_is_caught)
+{
+    rehearsal ready = pair_running(ALLREDUCE, overwrite_what_is_being_sent);
+    assert_fault(&ready, "may still be reading");
+}
+
+static void release_early(draft *plan, const call *call)
+{
+    (call->group.me ? plan_send_token : plan_receive_token)(plan, 1 - call->group.me);
+}
+
+TEST(a_barrier_that_lets_a_rank_go_early_is_caught)
+{
+    rehearsal ready = pair_running(BARRIER, release_early);
+    assert_fault(&ready, "before all have entered");
+}
+
+/* The verifier runs the ranks from the last down, so some of these find the data there by luck. */
+TEST(a_missing_await_is_caught_whichever_rank_runs_first)
+{
+    for (int rank = 0; rank < 6; rank++) {
+        rehearsal ready = allreduce_of(&allreduce_two_level, PLACED_ON_ONE_NODE, METHOD_FLAT, 0);
+        drop(ready.plans[rank], first_of_kind(ready.plans[rank], STEP_AWAIT));
+        assert_fault(&ready, "it reads what");
+    }
+}
+
+TEST(a_missing_wait_is_caught)
+{
+    rehearsal ready = allreduce_of(&allreduce_ring, PLACED_APART, 0, 0);
+    drop(ready.plans[2], first_of_kind(ready.plans[2], STEP_WAIT));
+    assert_fault(&ready, "may not be written yet");
+}
+
+TEST(returning_before_a_peer_has_copied_is_caught)
+{
+    rehearsal ready =
+        rehearsal_of(&(trial){.collective = SCATTER,
+                              .recipe = {&scatter_two_level, NULL, METHOD_DIRECT, 0, 64},
+                              .ranks = 2,
+                              .commutative = true,
+                              .single_copy = true,
+                              .element = 1,
+                              .count = 1000,
+                              .slot_limit = 16 * KIB});
+    assert_true(verdict_on(&ready).right);
+    drop(ready.plans[0], first_of_kind(ready.plans[0], STEP_AWAIT));
+    assert_fault(&ready, "return");
+}
+
+TEST(segments_that_overlap_are_caught)
+{
+    rehearsal ready = allreduce_of(&allreduce_binomial, PLACED_APART, 0, 80);
+    for (int rank = 0; rank < 6; rank++)
+        ready.plans[rank]->sections->stride -= 8;
+    assert_fault(&ready, "another step");
+}
+
+TEST(a_step_outside_its_slot_is_caught)
+{
+    rehearsal ready = allreduce_of(&allreduce_two_level, PLACED_ON_ONE_NODE, METHOD_FLAT, 0);
+    first_of_kind(ready.plans[0], STEP_COPY)->to.offset++;
+    assert_fault(&ready, "outside its buffer");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_dropped_step_is_caught),
+        cmocka_unit_test(swapped_operands_break_rank_order),
+        cmocka_unit_test(swapped_operands_of_a_commutative_operation_break_equal_bits),
+        cmocka_unit_test(a_send_that_relies_on_buffering_is_caught),
+        cmocka_unit_test(writing_to_a_message_in_flight_is_caught),
+        cmocka_unit_test(a_barrier_that_lets_a_rank_go_early_is_caught),
+        cmocka_unit_test(a_missing_await_is_caught_whichever_rank_runs_first),
+        cmocka_unit_test(a_missing_wait_is_caught),
+        cmocka_unit_test(returning_before_a_peer_has_copied_is_caught),
+        cmocka_unit_test(segments_that_overlap_are_caught),
+        cmocka_unit_test(a_step_outside_its_slot_is_caught),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
