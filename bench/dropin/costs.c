@@ -10,7 +10,7 @@
 enum { PAIRS = 101 };
 static bool on_host;
 static int rank;
-#define EITHER(function) (on_host ? P##function : function)
+#define EITHER(function) (on_host ? P##function : (function))
 
 static void use_a_communicator(void)
 {

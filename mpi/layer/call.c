@@ -149,14 +149,16 @@ static int place_blocks(translation *work, const side *of, use how, extent *bloc
     return stage_blocks(work, of, type, how, total, blocks, result);
 }
 
-static int place(translation *work, const side *of, bool split, use how, extent *room,
-                 const extent **blocks, placed *result)
+static int place(translation *work, bool output, use how, placed *result)
 {
     collective kind = work->call->collective;
+    const side *of = output ? &work->call->receive : &work->call->send;
+    bool split = output ? collective_splits_output(kind) : collective_splits_input(kind);
     if (!split || !collective_is_ragged(kind))
         return place_whole(work, of, split ? work->on->size : 1, how, result);
-    *blocks = room;
-    return place_blocks(work, of, how, room, result);
+    extent *blocks = &work->on->blocks[output ? work->on->size : 0];
+    *(output ? &work->wanted.output_blocks : &work->wanted.input_blocks) = blocks;
+    return place_blocks(work, of, how, blocks, result);
 }
 
 /* Hosts let programs get away with one buffer for both sides, so the input is copied first. */
@@ -174,16 +176,13 @@ static int translate_movement(translation *work)
     operation *wanted = &work->wanted;
     roles has = work->has;
     bool broadcasts = kind == BCAST && work->on->rank == call->root;
-    extent *room = work->on->blocks;
     placed input = {0}, output = {0};
     int error = MPI_SUCCESS;
     if (has.sends)
-        error = place(work, &call->send, collective_splits_input(kind), input_use(work), room,
-                      &wanted->input_blocks, &input);
+        error = place(work, false, input_use(work), &input);
     if (has.receives && !error)
-        error = place(work, &call->receive, collective_splits_output(kind),
-                      (use){.read = has.in_place || broadcasts, .written = !broadcasts},
-                      room ? room + work->on->size : NULL, &wanted->output_blocks, &output);
+        error = place(work, true, (use){.read = has.in_place || broadcasts, .written = !broadcasts},
+                      &output);
     if (error)
         return error;
     if (has.sends && has.receives && input.own_bytes != output.own_bytes)

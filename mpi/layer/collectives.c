@@ -4,6 +4,7 @@
 #include "runtime/report.h"
 
 /* clang-format off */
+// NOLINTBEGIN(bugprone-macro-parentheses): these declare parameters
 #define BARRIER_TAKES(Count, Offset) MPI_Comm comm
 #define BARRIER_NAMES comm
 #define BARRIER_MEANS .root = 0
@@ -88,6 +89,7 @@
 #define PERSISTENT_TAKES , MPI_Info info, MPI_Request *request
 #define PERSISTENT_NAMES , info, request
 #define PERSISTENT_MEANS .form = PERSISTENT, .request = request
+// NOLINTEND(bugprone-macro-parentheses)
 /* clang-format on */
 
 #define CALL_OF(kind, FORM, spelt)                                                                 \

@@ -3,13 +3,12 @@
 
 #include "mpi/layer/datatype.h"
 #include "mpi/layer/devices.h"
+#include "mpi/layer/finalize_guard.h"
 #include "mpi/layer/host_shim.h"
 #include "mpi/layer/ticket.h"
 #include "runtime/job.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 layer_state layer;
 
@@ -32,32 +31,20 @@ static MPI_Comm private_copy(MPI_Comm comm)
     return copy;
 }
 
-/* MPICH 4.0 over UCX's TCP hangs in finalize if one rank flushes its connections while another is
- * still in an earlier call, as it may be in libcoll's last. A pause lets all of them leave that. */
-static bool needs_pause_before_finalize(void)
-{
-    int size;
-    PMPI_Comm_size(MPI_COMM_WORLD, &size);
-    for (int rank = 1; strcmp(COLL_ABI, "mpich") == 0 && rank < size; rank++)
-        if (job_seat(rank)->node != job_seat(0)->node)
-            return true;
-    return false;
-}
-
 static int stop(MPI_Comm comm, int key, void *value, void *context)
 {
     (void)comm, (void)key, (void)value, (void)context;
-    bool pauses = needs_pause_before_finalize();
+    bool needs_guard = finalize_can_hang();
     tickets_stop();
     layer.running = false;
     communicators_stop();
     datatypes_stop();
     if (coll_finalize() != COLL_OK)
         say("%s", coll_error_message());
+    if (needs_guard)
+        finalize_line_up();
     PMPI_Comm_free(&layer.self);
     PMPI_Comm_free(&layer.world);
-    if (pauses)
-        usleep(50000);
     return MPI_SUCCESS;
 }
 

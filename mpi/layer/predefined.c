@@ -147,13 +147,13 @@ void predefined_start(void)
 
     /* A host may lack a type that the header names, and says so through one of these. */
     const MPI_Comm comms[] = {MPI_COMM_WORLD, MPI_COMM_SELF};
-    MPI_Errhandler handlers[LENGTH(comms)];
-    for (size_t i = 0; i < LENGTH(comms); i++) {
+    MPI_Errhandler handlers[2];
+    for (int i = 0; i < 2; i++) {
         PMPI_Comm_get_errhandler(comms[i], &handlers[i]);
         PMPI_Comm_set_errhandler(comms[i], MPI_ERRORS_RETURN);
     }
     add_types();
-    for (size_t i = 0; i < LENGTH(comms); i++) {
+    for (int i = 0; i < 2; i++) {
         PMPI_Comm_set_errhandler(comms[i], handlers[i]);
         PMPI_Errhandler_free(&handlers[i]);
     }

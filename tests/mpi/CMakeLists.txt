@@ -1,4 +1,5 @@
-set(cases cases.c results.c lifetimes.c requests.c errors.c spelling.c random_call.c random_mix.c)
+set(cases cases.c results.c lifetimes.c requests.c errors.c spawn.c
+          spelling.c random_call.c random_mix.c)
 
 # A library for any process to load, so without sanitizers.
 function(coll_test_module name abi)

@@ -76,7 +76,8 @@ static void check_first_call_starts_alone(MPI_Comm comm)
 
 CASE(nonblocking_first_call_after_each_constructor)
 {
-    MPI_Comm world = MPI_COMM_WORLD, made[12], half, bridge;
+    enum { KINDS = 12 };
+    MPI_Comm world = MPI_COMM_WORLD, made[KINDS], half, bridge;
     MPI_Group group;
     MPI_Comm_group(world, &group);
     int yes = 1, next = (rank + 1) % size, previous = (rank + size - 1) % size;
@@ -96,7 +97,7 @@ CASE(nonblocking_first_call_after_each_constructor)
     MPI_Comm_split(world, rank == 0, 0, &half);
     MPI_Intercomm_create(half, 0, world, rank == 0, 9, &bridge);
     MPI_Intercomm_merge(bridge, rank != 0, &made[11]);
-    for (size_t i = 0; i < LENGTH(made); i++) {
+    for (size_t i = 0; i < KINDS; i++) {
         check_first_call_starts_alone(made[i]);
         MPI_Comm_free(&made[i]);
     }
@@ -232,13 +233,14 @@ CASE(more_calls_than_a_sequence_counts)
 
 CASE(many_communicators)
 {
-    static MPI_Comm live[1000];
+    enum { LIVE = 1000 };
+    static MPI_Comm live[LIVE];
     size_t before = peak_bytes();
-    for (size_t i = 0; i < LENGTH(live); i++)
+    for (size_t i = 0; i < LIVE; i++)
         MPI_Comm_dup(MPI_COMM_WORLD, &live[i]);
-    for (size_t i = 0; i < LENGTH(live); i++)
+    for (size_t i = 0; i < LIVE; i++)
         check_sum(live[i], (int)i);
-    for (size_t i = 0; i < LENGTH(live); i++)
+    for (size_t i = 0; i < LIVE; i++)
         MPI_Comm_free(&live[i]);
     CHECK(peak_bytes() - before < 128 * MIB);
     before = peak_bytes();

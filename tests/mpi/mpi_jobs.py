@@ -62,7 +62,7 @@ def launcher(abi: str, nodes: int, ranks: int, round_robin: bool) -> list[Word]:
     each = -(-ranks // nodes)
     names = [f"node{i + 1}" for i in range(nodes)]
     if abi == "openmpi":
-        return [*OWN_TMP, "mpirun.openmpi", "--mca", "plm_rsh_agent", RSH, "--bind-to", "none",
+        return [*OWN_TMP, "mpirun.openmpi", "--mca", "plm_rsh_agent", RSH, "--bind-to", "none", "--oversubscribe",
                 "--mca", "mpi_yield_when_idle", 1, "--map-by", "node" if round_robin else "slot",
                 "--host", ",".join(f"{name}:{each}" for name in names)]
     return ["mpiexec.mpich", "-launcher", "rsh", "-launcher-exec", RSH, "-hosts", ",".join(names),
@@ -74,11 +74,12 @@ def launch(abi: str, command: Sequence[Word], *, ranks: int = 2, nodes: int = 1,
     """`last_rank` goes before the command on that rank alone, as "env X=1" would."""
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.json")
-        start = with_settings({"LD_PRELOAD": library(abi), "COLL_REPORT": report, **SANITIZER, **(env or {})})
+        start = with_settings({"LD_PRELOAD": library(abi), "COLL_REPORT": report, **(env or {})})
         programs: list[Word] = ["-n", ranks - bool(last_rank), *start, *command]
         if last_rank:
             programs += [":", "-n", 1, *start, *last_rank, *command]
-        result = jobs.run([*launcher(abi, nodes, ranks, round_robin), *programs], hosts=nodes, cwd=cwd)
+        result = jobs.run([*launcher(abi, nodes, ranks, round_robin), *programs], hosts=nodes, cwd=cwd,
+                          env=SANITIZER)
         return Outcome(result, json.loads(report.read_text()) if report.exists() else {})
 
 

@@ -204,7 +204,7 @@ static void lay_out_reduction(const script *plot, random_call *call, arguments *
                   : plot->kind == EXSCAN ? plot->member
                                          : plot->members;
     for (int i = 0; receives && members && i < own; i += 2) {
-        int result[2];
+        int result[2] = {0};
         reduce_pair(plot, members, first + i, result);
         for (int half = 0; half < 2; half++)
             call->receive.expected[buffer_index(&call->receive, spelt, 0, i + half)] = result[half];

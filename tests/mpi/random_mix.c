@@ -5,7 +5,7 @@
 
 #include <sched.h>
 
-enum { CALLS = 4, REQUESTS = CALLS + 2, RECEIVE = CALLS, SEND, TAG = 17 };
+enum { CALLS = 4, REQUESTS = CALLS + 2, RECEIVE = CALLS, SEND, TAG = 17, COMMS = 5 };
 typedef enum way {
     WAIT,
     TEST,
@@ -107,8 +107,8 @@ CASE(random_mix)
 {
     uint64_t shared = (uint64_t)parameter("SEED", 1), own = hash_word(shared, (uint64_t)rank);
     bool blocking_only = parameter("BLOCKING_ONLY", 0);
-    MPI_Comm comms[] = {MPI_COMM_NULL, MPI_COMM_WORLD, MPI_COMM_NULL, MPI_COMM_WORLD,
-                        MPI_COMM_SELF};
+    MPI_Comm comms[COMMS] = {MPI_COMM_NULL, MPI_COMM_WORLD, MPI_COMM_NULL, MPI_COMM_WORLD,
+                             MPI_COMM_SELF};
     MPI_Comm_dup(MPI_COMM_WORLD, &comms[0]);
     MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &comms[2]);
     for (int round = 0, rounds = parameter("ROUNDS", 100); round < rounds; round++) {
@@ -120,7 +120,7 @@ CASE(random_mix)
         MPI_Irecv(&received, 1, MPI_INT, (rank + 1) % size, TAG, MPI_COMM_WORLD,
                   &requests[RECEIVE]);
         for (int i = 0; i < CALLS; i++) {
-            MPI_Comm comm = comms[random_below(&shared, LENGTH(comms))];
+            MPI_Comm comm = comms[random_below(&shared, COMMS)];
             calls[i] = random_call_start(comm, random_next(&shared), blocking_only);
             requests[i] = calls[i].request;
         }

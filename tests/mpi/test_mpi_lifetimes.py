@@ -38,6 +38,13 @@ def test_report_says_why_calls_went_to_the_host(abi: str) -> None:
     ]
 
 
+def test_communicator_with_spawned_processes_is_the_hosts() -> None:
+    """Debian's MPICH cannot spawn."""
+    outcome = cases("openmpi", "spawning_parent").passed()
+    (row,) = outcome.rows(host=True)
+    assert "spawned" in row["why"] and outcome.count(host=False) == 1
+
+
 @each_abi
 @each_layout
 def test_threads(abi: str, nodes: int) -> None:
