@@ -1,4 +1,4 @@
-coll_layer(runtime SOURCES *.c USES coll_tuning coll_transport coll_bootstrap)
+coll_layer(runtime SOURCES *.c diagnosis/*.c USES coll_tuning coll_transport coll_bootstrap)
 
 # One source gives the kernels of each instruction set.
 function(coll_kernels name)

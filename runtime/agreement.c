@@ -1,5 +1,7 @@
 #include "runtime/agreement.h"
 
+#include "transport/ucx_shim.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -52,6 +54,26 @@ coll_status agree(coll_status mine, const void *part, size_t bytes, void **all)
     free(records);
     return status != COLL_OK ? status
                              : share_failure(first_failure, failed_rank, failed == ranks->size);
+}
+
+coll_status agree_on_addresses(coll_status mine, shim *opened, char **addresses)
+{
+    size_t bytes = 0, longest = 1, *lengths;
+    const void *address = mine == COLL_OK ? ucx_shim_address(opened, &bytes) : "";
+    coll_status status = agree(mine, &bytes, sizeof bytes, (void **)&lengths);
+    for (int rank = 0; lengths && rank < the_job.bootstrap.size; rank++)
+        longest = larger(longest, lengths[rank]);
+    free(lengths);
+    if (status != COLL_OK)
+        return status;
+    char *padded = calloc(1, longest);
+    if (!padded)
+        return fail_for_memory();
+    status = agree(COLL_OK, memcpy(padded, address, bytes), longest, (void **)addresses);
+    free(padded);
+    for (int rank = 0; status == COLL_OK && rank < the_job.bootstrap.size; rank++)
+        ucx_shim_set_peer(opened, rank, *addresses + (size_t)rank * longest);
+    return status;
 }
 
 fingerprints fingerprints_of_job(void)

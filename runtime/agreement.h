@@ -19,4 +19,7 @@ fingerprints fingerprints_of_job(void);
 coll_status fingerprints_compare(const fingerprints *first, const fingerprints *other,
                                  int other_rank);
 
+/* Gives a UCX shim the addresses of all ranks. They lie in *addresses, to free() after the shim. */
+coll_status agree_on_addresses(coll_status mine, shim *opened, char **addresses);
+
 #endif

@@ -33,10 +33,9 @@ static bool advance(coll_request *request, unsigned spins)
         if ((active->status = request->team->failure))
             return true;
         run_begin(active, request->team, request->entry->plan, request->input, request->output,
-                  &request->reduction);
+                  &request->reduction, request->label);
     }
-    active->moved = false;
-    if (!run_advance(active, spins))
+    if (!run_resume(active, spins))
         return false;
     if (request->entry->row)
         report_count(request->entry->row, seconds_now() - request->started_at,
@@ -65,10 +64,15 @@ static bool progress_locked(const coll_request *awaited, unsigned spins)
         moved = true;
         if (!(team->first = request->next))
             *link = team->next_busy;
-        add_to(&engine.unfinished, -1);
-        /* These hand the team and the request back to their callers, so nothing may follow. */
+        if (request->epilogue)
+            request->epilogue(team, request->context);
+        /* Each of these hands something back to its caller: the team, the request, the job. */
         add_to(&team->queued, -1);
-        atomic_store_explicit(&request->done, true, memory_order_release);
+        if (request->epilogue)
+            request_destroy(request);
+        else
+            atomic_store_explicit(&request->done, true, memory_order_release);
+        add_to(&engine.unfinished, -1);
     }
     return moved;
 }
@@ -114,7 +118,7 @@ void engine_start(coll_request *request)
         request->started_at = seconds_now();
     bool first = atomic_load_explicit(&request->team->queued, memory_order_acquire) == 0;
     bool leave_it = request->entry->key.bytes >= WORTH_HANDING_OVER && helper_has_core();
-    bool done = first && !leave_it && advance(request, 0);
+    bool done = first && !leave_it && !request->epilogue && advance(request, 0);
     atomic_store_explicit(&request->done, done, memory_order_relaxed);
     if (!done)
         enqueue(request);

@@ -5,12 +5,18 @@
 
 #include "runtime/executor.h"
 
+/* Called when a detached request is over, failed or not, by whichever thread finishes it. */
+typedef void epilogue(coll_team *team, void *context);
+
 struct coll_request {
     coll_team *team; /* held; a persistent request has a team of its own */
     cached_plan *entry;
     const void *input;
     void *output;
     reduction reduction;
+    call_label label;
+    epilogue *epilogue; /* if set, nobody waits for the request, and it frees itself */
+    void *context;
     bool persistent;
     bool active; /* started, and not yet waited for */
     bool begun;
@@ -26,5 +32,11 @@ void engine_start(coll_request *request);
 void engine_finish(coll_request *request);
 void engine_drain(coll_team *team);
 void engine_drain_all(void);
+
+void request_destroy(coll_request *request);
+/* Queues a call of libcoll's own, for which nobody waits. If that fails, the epilogue is not
+ * called. */
+coll_status operation_detach(coll_team *team, const operation *wanted, call_label label,
+                             epilogue *then, void *context);
 
 #endif

@@ -30,9 +30,11 @@ static void let_go(run *active)
     if (active->user_spare)
         free(active->user_spare);
     active->section = NULL;
+    atomic_store_explicit(&active->team->label, NO_CALL, memory_order_relaxed);
 }
 
-void run_fail(run *active, coll_status status)
+/* Ends the run with a failure, whose message this thread has set. It breaks the team. */
+static void run_fail(run *active, coll_status status)
 {
     for (int i = 0; i < STRANDS; i++)
         if (!shim_batch_done(&active->strands[i].messages))
@@ -267,8 +269,22 @@ bool run_advance(run *active, unsigned spins)
     return true;
 }
 
+bool run_resume(run *active, unsigned spins)
+{
+    coll_team *team = active->team;
+    if (active->section && atomic_load_explicit(&team->failure, memory_order_relaxed))
+        run_fail(active, team->failure);
+    active->moved = false;
+    bool over = run_advance(active, spins);
+    if (active->moved)
+        atomic_store_explicit(&team->pulse,
+                              atomic_load_explicit(&team->pulse, memory_order_relaxed) + 1,
+                              memory_order_relaxed);
+    return over;
+}
+
 void run_begin(run *active, coll_team *team, const plan *steps, const void *input, void *output,
-               const reduction *how)
+               const reduction *how, call_label label)
 {
     /* Field by field, since most of a run needs no value yet and this is the hot path. */
     active->team = team;
@@ -279,7 +295,9 @@ void run_begin(run *active, coll_team *team, const plan *steps, const void *inpu
     active->private_memory = team->private_memory;
     active->section = steps->sections;
     active->started = active->finished = 0;
-    active->call = ++team->calls;
+    active->call = atomic_load_explicit(&team->calls, memory_order_relaxed) + 1;
+    atomic_store_explicit(&team->calls, active->call, memory_order_relaxed);
+    atomic_store_explicit(&team->label, label, memory_order_relaxed);
     active->status = COLL_OK;
     active->moved = false;
     active->user_spare = NULL;

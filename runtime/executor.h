@@ -31,11 +31,11 @@ typedef struct run {
 
 /* Without memory the run is over at once, with a status. */
 void run_begin(run *active, coll_team *team, const plan *steps, const void *input, void *output,
-               const reduction *how);
+               const reduction *how, call_label label);
 /* Returns whether the run is over; it has then let go of all it held. It looks at a signal up to
  * `spins` more times before it gives up. */
 bool run_advance(run *active, unsigned spins);
-/* Ends the run with a failure, whose message this thread has set. It breaks the team. */
-void run_fail(run *active, coll_status status);
+/* As run_advance, for a run that has had to wait: it also ends if the team has broken meanwhile. */
+bool run_resume(run *active, unsigned spins);
 
 #endif

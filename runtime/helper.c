@@ -70,19 +70,23 @@ static void *help(void *unused)
     return unused;
 }
 
+bool thread_start(pthread_t *thread, void *(*body)(void *), const char *name)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool started = pthread_create(thread, NULL, body, NULL) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (started)
+        pthread_setname_np(*thread, name);
+    return started;
+}
+
 static void start(void)
 {
     pthread_mutex_lock(&helper.lock);
-    if (!helper.running) {
-        /* Signals are the program's, so none may land on this thread. */
-        sigset_t all, before;
-        sigfillset(&all);
-        pthread_sigmask(SIG_SETMASK, &all, &before);
-        helper.running = pthread_create(&helper.thread, NULL, help, NULL) == 0;
-        pthread_sigmask(SIG_SETMASK, &before, NULL);
-        if (helper.running)
-            pthread_setname_np(helper.thread, "libcoll");
-    }
+    if (!helper.running)
+        helper.running = thread_start(&helper.thread, help, "libcoll");
     pthread_mutex_unlock(&helper.lock);
 }
 

@@ -5,11 +5,16 @@
 
 #include "support/basics.h"
 
+#include <pthread.h>
+
 /* There may be work for it soon. This costs a system call only after an idle spell. */
 void helper_rouse(void);
 void helper_note_network_use(void);
 /* Whether it has a core of its own, so that a caller does well to leave long work to it. */
 bool helper_has_core(void);
 void helper_stop(void);
+
+/* Starts a thread of libcoll's, on which none of the program's signals can land. */
+bool thread_start(pthread_t *thread, void *(*body)(void *), const char *name);
 
 #endif

@@ -1,6 +1,9 @@
 /* The job's state, its public start, and its end. */
 #include "runtime/job.h"
 
+#include "runtime/diagnosis/hotline.h"
+#include "runtime/diagnosis/lateness.h"
+#include "runtime/diagnosis/watchdog.h"
 #include "runtime/engine.h"
 #include "runtime/helper.h"
 #include "runtime/private_memory.h"
@@ -64,6 +67,8 @@ coll_status coll_init_with(int rank, int size, coll_allgather_function *allgathe
 void job_dismantle(void)
 {
     helper_stop();
+    watchdog_stop();
+    hotline_close();
     if (the_job.world)
         team_release(the_job.world);
     if (the_job.shim)
@@ -98,6 +103,7 @@ static coll_status part_in_order(void)
     bool used_network;
     coll_status status = meet(&used_network);
     helper_stop();
+    watchdog_stop();
     return status == COLL_OK && used_network ? meet(&used_network) : status;
 }
 
@@ -105,6 +111,7 @@ coll_status coll_finalize(void)
 {
     if (!the_job.running)
         return fail(COLL_ERROR_STATE, "libcoll is not running");
+    lateness_compare_all();
     engine_drain_all();
     coll_status status =
         the_job.broken

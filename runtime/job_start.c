@@ -1,5 +1,6 @@
 /* Starting a job: ranks trade their seats and settings, then set up the pool and the shim. */
 #include "runtime/agreement.h"
+#include "runtime/diagnosis/watchdog.h"
 #include "runtime/team.h"
 #include "transport/single_copy.h"
 #include "transport/ucx_shim.h"
@@ -16,7 +17,7 @@ typedef struct hello {
 } hello;
 
 typedef struct readiness {
-    uint32_t address_bytes;
+
     bool single_copy, has_pool;
 } readiness;
 
@@ -79,29 +80,11 @@ static bool host_carries_messages(const hello *all, const layout *world)
            (the_job.settings.transport == TRANSPORT_AUTOMATIC && foreign_fabric);
 }
 
-static coll_status trade_addresses(size_t longest)
+static void take_stock(const readiness *all)
 {
-    size_t bytes;
-    const void *address = ucx_shim_address(the_job.shim, &bytes);
-    char *padded = calloc(1, longest);
-    if (!padded)
-        return fail_for_memory();
-    coll_status status =
-        agree(COLL_OK, memcpy(padded, address, bytes), longest, (void **)&the_job.addresses);
-    free(padded);
-    for (int rank = 0; status == COLL_OK && rank < the_job.bootstrap.size; rank++)
-        ucx_shim_set_peer(the_job.shim, rank, the_job.addresses + (size_t)rank * longest);
-    return status;
-}
-
-/* Returns the length of the longest address. */
-static size_t take_stock(const readiness *all)
-{
-    size_t longest = 0;
     int first_without_pool = NOBODY;
     the_job.single_copy = true;
     for (int rank = the_job.bootstrap.size - 1; rank >= 0; rank--) {
-        longest = larger(longest, all[rank].address_bytes);
         the_job.single_copy &= all[rank].single_copy;
         if (!all[rank].has_pool)
             first_without_pool = rank;
@@ -109,31 +92,23 @@ static size_t take_stock(const readiness *all)
     if (first_without_pool == the_job.bootstrap.rank)
         say("rank %d (%s) has no shared memory, so its teams use messages alone: %s",
             first_without_pool, job_seat(first_without_pool)->host, coll_error_message());
-    return longest;
 }
 
 static coll_status connect_ranks(const hello *all, layout **world)
 {
-    readiness mine = {0}, *others;
     coll_status status = lay_out_world(all, world);
-    if (status == COLL_OK)
-        status = host_carries_messages(all, *world)
-                     ? the_job.host.open_shim(&the_job.shim)
-                     : ucx_shim_open((ucx_options){.peers = (*world)->size,
-                                                   .one_node = (*world)->nodes.count == 1},
-                                     &the_job.shim);
-    if (status == COLL_OK) {
-        size_t address_bytes = 0;
-        if (!the_job.shim->calls_host)
-            ucx_shim_address(the_job.shim, &address_bytes);
-        mine = join_node(all, *world);
-        mine.address_bytes = (uint32_t)address_bytes;
-    }
-    if ((status = agree(status, &mine, sizeof mine, (void **)&others)) != COLL_OK)
-        return status;
-    size_t longest = take_stock(others);
+    readiness mine = status == COLL_OK ? join_node(all, *world) : (readiness){0}, *others;
+    coll_status agreed = agree(status, &mine, sizeof mine, (void **)&others);
+    if (agreed != COLL_OK || status != COLL_OK)
+        return agreed;
+    take_stock(others);
     free(others);
-    return longest ? trade_addresses(longest) : COLL_OK;
+    if (host_carries_messages(all, *world))
+        return the_job.host.open_shim(&the_job.shim);
+    status = ucx_shim_open(
+        (ucx_options){.peers = (*world)->size, .one_node = (*world)->nodes.count == 1},
+        &the_job.shim);
+    return agree_on_addresses(status, the_job.shim, &the_job.addresses);
 }
 
 static coll_status set_up(void)
@@ -165,13 +140,16 @@ coll_status job_start(const bootstrap *start, const job_host *host, coll_team **
         return fail(COLL_ERROR_STATE, "libcoll is running already");
     the_job = (job){.running = true, .bootstrap = *start, .host = host ? *host : (job_host){0}};
     coll_status status = set_up();
+    if (status == COLL_OK)
+        team_set_name(the_job.world, "the world");
+    if (status == COLL_OK && the_job.settings.timeout > 0 && start->size > 1)
+        status = watchdog_start();
     if (status != COLL_OK) {
         job_dismantle();
         return status;
     }
     if (start->rank == 0)
         settings_warn_of_strangers();
-    team_set_name(the_job.world, "the world");
     *world = the_job.world;
     return COLL_OK;
 }

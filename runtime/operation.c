@@ -1,10 +1,13 @@
 /* The way of a call: from its description, through the plan cache, to the executor. */
 #include "runtime/operation.h"
 
+#include "runtime/diagnosis/check.h"
+#include "runtime/diagnosis/lateness.h"
 #include "runtime/engine.h"
 #include "runtime/patience.h"
 #include "runtime/report.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Calls up to this size do as well with a small area of the pool. */
@@ -43,33 +46,40 @@ static void wait_for(run *active)
             wait = (patience){0};
         wait.bell = active->bell;
         patience_pause(&wait);
-        active->moved = false;
-    } while (!run_advance(active, wait.rounds < 4 ? patience_spins() : 0));
+    } while (!run_resume(active, wait.rounds < 4 ? patience_spins() : 0));
     atomic_store_explicit(&the_job.attended, false, memory_order_relaxed);
 }
 
-static inline coll_status run_to_the_end(coll_team *team, const operation *wanted, bool internal)
+static inline coll_status run_to_the_end(coll_team *team, const operation *wanted, call_label label)
 {
     if (atomic_load_explicit(&team->queued, memory_order_acquire))
         engine_drain(team);
     cached_plan *entry;
-    coll_status status = find_plan(team, wanted, internal, &entry);
+    coll_status status = find_plan(team, wanted, label == OWN_CALL, &entry);
     if (status != COLL_OK)
         return status;
 
     double started_at = entry->row ? seconds_now() : 0;
     run active;
-    run_begin(&active, team, entry->plan, wanted->input, wanted->output, wanted->reduction);
+    run_begin(&active, team, entry->plan, wanted->input, wanted->output, wanted->reduction, label);
     if (!run_advance(&active, patience_spins()))
         wait_for(&active);
-    if (entry->row)
-        report_count(entry->row, seconds_now() - started_at, team->rank == 0);
+    if (entry->row) {
+        double seconds = seconds_now() - started_at;
+        report_count(entry->row, seconds, team->rank == 0);
+        lateness_after(team, wanted, entry->row, seconds);
+    }
     return active.status;
 }
 
 coll_status operation_run_internal(coll_team *team, const operation *wanted)
 {
-    return run_to_the_end(team, wanted, true);
+    return run_to_the_end(team, wanted, OWN_CALL);
+}
+
+static coll_status check_if_asked(coll_team *team, const operation *wanted)
+{
+    return the_job.settings.check ? check_call(team, wanted) : COLL_OK;
 }
 
 static coll_status enlarge_for(coll_team *team, const operation *wanted)
@@ -80,15 +90,21 @@ static coll_status enlarge_for(coll_team *team, const operation *wanted)
 
 coll_status operation_run(coll_team *team, const operation *wanted)
 {
-    coll_status status = enlarge_for(team, wanted);
-    return status == COLL_OK ? run_to_the_end(team, wanted, false) : status;
+    if (team->timed)
+        lateness_before(team);
+    coll_status status = check_if_asked(team, wanted);
+    if (status == COLL_OK)
+        status = enlarge_for(team, wanted);
+    return status == COLL_OK
+               ? run_to_the_end(team, wanted, label_of(wanted->collective, ++team->user_calls))
+               : status;
 }
 
-static coll_status make_request(coll_team *team, const operation *wanted, bool persistent,
+static coll_status make_request(coll_team *team, const operation *wanted, bool internal,
                                 coll_request **made)
 {
     cached_plan *entry;
-    coll_status status = find_plan(team, wanted, false, &entry);
+    coll_status status = find_plan(team, wanted, internal, &entry);
     if (status != COLL_OK)
         return status;
     coll_request *request = malloc(sizeof *request);
@@ -102,8 +118,9 @@ static coll_status make_request(coll_team *team, const operation *wanted, bool p
     request->output = wanted->output;
     if (wanted->reduction)
         request->reduction = *wanted->reduction;
-    request->persistent = persistent;
-    request->active = false;
+    request->label = label_of(wanted->collective, team->user_calls);
+    request->epilogue = NULL;
+    request->persistent = request->active = false;
     atomic_init(&request->done, true);
     *made = request;
     return COLL_OK;
@@ -111,23 +128,41 @@ static coll_status make_request(coll_team *team, const operation *wanted, bool p
 
 coll_status operation_start(coll_team *team, const operation *wanted, coll_request **request)
 {
-    coll_status status = make_request(team, wanted, false, request);
+    coll_status status = check_if_asked(team, wanted);
+    team->user_calls++;
+    if (status == COLL_OK)
+        status = make_request(team, wanted, false, request);
     if (status == COLL_OK)
         engine_start(*request);
     return status;
+}
+
+coll_status operation_detach(coll_team *team, const operation *wanted, call_label label,
+                             epilogue *then, void *context)
+{
+    coll_request *request = NULL;
+    coll_status status = make_request(team, wanted, true, &request);
+    if (!request)
+        return status;
+    request->label = label;
+    request->epilogue = then;
+    request->context = context;
+    engine_start(request);
+    return COLL_OK;
 }
 
 /* Ranks may start persistent requests in different orders, so each gets a team of its own. */
 coll_status operation_prepare(coll_team *team, const operation *wanted, coll_request **request)
 {
     coll_team *own;
-    coll_status status = coll_team_dup(team, &own);
-    if (status != COLL_OK)
+    coll_status status = check_if_asked(team, wanted);
+    team->user_calls++;
+    if (status != COLL_OK || (status = coll_team_dup(team, &own)) != COLL_OK)
         return status;
-    memcpy(own->name, team->name, sizeof own->name);
+    snprintf(own->name, sizeof own->name, "a persistent request of %.36s", team->name);
     status = enlarge_for(own, wanted);
-    if (status == COLL_OK)
-        status = make_request(own, wanted, true, request);
+    if (status == COLL_OK && (status = make_request(own, wanted, false, request)) == COLL_OK)
+        (*request)->persistent = true;
     team_release(own);
     return status;
 }

@@ -76,6 +76,8 @@ static size_t merge(report_row *rows, size_t count)
             rows[kept - 1].calls += row->calls;
             rows[kept - 1].rank_calls += row->rank_calls;
             rows[kept - 1].nanoseconds += row->nanoseconds;
+            rows[kept - 1].compared_calls += row->compared_calls;
+            rows[kept - 1].waiting_nanoseconds += row->waiting_nanoseconds;
         } else if (row->rank_calls) {
             memmove(&rows[kept++], row, sizeof *row);
         }
@@ -122,28 +124,51 @@ static coll_status gather_rows(coll_team *world, report_row **rows, size_t *coun
     return status;
 }
 
+static coll_status allreduce(coll_team *world, void *data, size_t bytes, coll_type type, coll_op op)
+{
+    return operation_run_internal(world, &(operation){.collective = ALLREDUCE,
+                                                      .in_place = true,
+                                                      .output = data,
+                                                      .bytes = bytes,
+                                                      .reduction = reduction_predefined(type, op)});
+}
+
+static coll_status add_up_ranks(coll_team *world, report *whole)
+{
+    whole->traffic = job_traffic();
+    whole->its_tally = lateness_take_tally();
+    struct {
+        int64_t times;
+        int32_t rank, padding;
+    } last = {(int64_t)whole->its_tally.last, world->rank, 0};
+    coll_status status =
+        allreduce(world, &whole->traffic, sizeof whole->traffic, COLL_UINT64, COLL_SUM);
+    if (status == COLL_OK)
+        status = allreduce(world, &last, sizeof last, COLL_INT64_PAIR, COLL_MAXLOC);
+    whole->most_often_last = last.rank;
+    operation tell = {.collective = BCAST,
+                      .root = last.rank,
+                      .output = &whole->its_tally,
+                      .bytes = sizeof whole->its_tally};
+    return status == COLL_OK ? operation_run_internal(world, &tell) : status;
+}
+
 coll_status report_write(coll_team *world)
 {
-    traffic mine = job_traffic(), all = mine;
-    size_t count = 0;
+    report whole = {
+        .ranks = world->size, .nodes = world->layout->nodes.count, .transport = the_job.shim->name};
     report_row *rows = malloc((counted.count + 1) * sizeof *rows);
     if (!rows)
         return fail_for_memory();
     for (const report_row *row = counted.first; row; row = row->next)
-        memcpy(&rows[count++], row, sizeof *row);
-    count = merge(rows, count);
-    coll_status status = operation_run_internal(
-        world, &(operation){.collective = REDUCE,
-                            .input = &mine,
-                            .output = &all,
-                            .bytes = sizeof mine,
-                            .reduction = reduction_predefined(COLL_UINT64, COLL_SUM)});
+        memcpy(&rows[whole.row_count++], row, sizeof *row);
+    whole.row_count = merge(rows, whole.row_count);
+    coll_status status = add_up_ranks(world, &whole);
     if (status == COLL_OK)
-        status = gather_rows(world, &rows, &count);
+        status = gather_rows(world, &rows, &whole.row_count);
+    whole.rows = rows;
     if (status == COLL_OK && world->rank == 0)
-        report_print(&(report){rows, count, world->size, world->layout->nodes.count,
-                               the_job.shim->name, all},
-                     the_job.settings.report);
+        report_print(&whole, the_job.settings.report);
     free(rows);
     return status;
 }

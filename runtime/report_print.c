@@ -19,6 +19,11 @@ static double mean_seconds(const report_row *row)
     return 1e-9 * (double)row->nanoseconds / (double)row->rank_calls;
 }
 
+static double mean_waiting(const report_row *row)
+{
+    return 1e-9 * (double)row->waiting_nanoseconds / (double)row->rank_calls;
+}
+
 static void print_table(const report *whole)
 {
     uint64_t calls = 0, served = 0;
@@ -33,16 +38,24 @@ static void print_table(const report *whole)
         (uintmax_t)served, (uintmax_t)calls, program_invocation_short_name, whole->ranks,
         whole->nodes, whole->transport);
     if (whole->row_count)
-        say("%-*s %7s %10s %11s  %-*s  %s", name_width, "collective", "up to", "calls", "us a call",
-            algorithm_width, "algorithm", "why");
+        say("%-*s %7s %10s %11s %11s  %-*s  %s", name_width, "collective", "up to", "calls",
+            "us a call", "waiting", algorithm_width, "algorithm", "why");
     for (const report_row *row = whole->rows; row < whole->rows + whole->row_count; row++) {
-        char time[32] = "-";
+        char time[32] = "-", waiting[32] = "-";
+        if (row->compared_calls)
+            snprintf(waiting, sizeof waiting, "%.2f", 1e6 * mean_waiting(row));
         if (!is_hosts(row))
             snprintf(time, sizeof time, "%.2f", 1e6 * mean_seconds(row));
-        say("%-*s %6sB %10ju %11s  %-*s  %s", name_width, row->key.collective,
-            size_text(row->key.max_bytes).text, (uintmax_t)row->calls, time, algorithm_width,
-            row->key.algorithm, row->key.why);
+        say("%-*s %6sB %10ju %11s %11s  %-*s  %s", name_width, row->key.collective,
+            size_text(row->key.max_bytes).text, (uintmax_t)row->calls, time, waiting,
+            algorithm_width, row->key.algorithm, row->key.why);
     }
+    const seat *last = job_seat(whole->most_often_last);
+    if (whole->its_tally.last)
+        say("most often last: rank %d (%s, pid %d), in %ju of its %ju calls that wait for all "
+            "ranks",
+            whole->most_often_last, last->host, last->pid, (uintmax_t)whole->its_tally.last,
+            (uintmax_t)whole->its_tally.compared);
 }
 
 /* Names of files and programs need not be UTF-8, and JSON must. */
@@ -57,17 +70,26 @@ static json_t *as_json(const report *whole)
     json_t *calls = json_array();
     for (const report_row *row = whole->rows; row < whole->rows + whole->row_count; row++) {
         json_t *seconds = is_hosts(row) ? NULL : json_real(mean_seconds(row) * (double)row->calls);
-        json_array_append_new(calls,
-                              json_pack("{ss sI sI so* ss so}", "collective", row->key.collective,
-                                        "max_bytes", (json_int_t)row->key.max_bytes, "calls",
-                                        (json_int_t)row->calls, "seconds", seconds, "algorithm",
-                                        row->key.algorithm, "why", json_text(row->key.why)));
+        json_t *waiting =
+            row->compared_calls ? json_real(mean_waiting(row) * (double)row->calls) : NULL;
+        json_array_append_new(
+            calls, json_pack("{ss sI sI so* so* ss so}", "collective", row->key.collective,
+                             "max_bytes", (json_int_t)row->key.max_bytes, "calls",
+                             (json_int_t)row->calls, "seconds", seconds, "waiting_seconds", waiting,
+                             "algorithm", row->key.algorithm, "why", json_text(row->key.why)));
     }
-    return json_pack("{si so si si ss sI sI so}", "format", 1, "program",
+    json_t *last = !whole->its_tally.last
+                       ? NULL
+                       : json_pack("{si so sI sI}", "rank", whole->most_often_last, "host",
+                                   json_text(job_seat(whole->most_often_last)->host), "calls",
+                                   (json_int_t)whole->its_tally.last, "of_calls",
+                                   (json_int_t)whole->its_tally.compared);
+    return json_pack("{si so si si ss sI sI so* so}", "format", 1, "program",
                      json_text(program_invocation_short_name), "ranks", whole->ranks, "nodes",
                      whole->nodes, "transport", whole->transport, "messages",
                      (json_int_t)whole->traffic.messages_sent, "message_bytes",
-                     (json_int_t)whole->traffic.bytes_sent, "calls", calls);
+                     (json_int_t)whole->traffic.bytes_sent, "most_often_last", last, "calls",
+                     calls);
 }
 
 static void print_job_id(FILE *name)

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_REPORT_ROWS_H
 #define RUNTIME_REPORT_ROWS_H
 
-#include "runtime/job.h"
+#include "runtime/diagnosis/lateness.h"
 
 typedef struct report_row {
     /* What tells rows apart. Texts are padded with zeros. */
@@ -11,9 +11,10 @@ typedef struct report_row {
         uint64_t max_bytes; /* a power of two, or 0 */
         char algorithm[96], why[160];
     } key;
-    _Atomic uint64_t calls;       /* once for each team */
-    _Atomic uint64_t rank_calls;  /* once for each rank */
-    _Atomic uint64_t nanoseconds; /* of all of these */
+    _Atomic uint64_t calls;                               /* once for each team */
+    _Atomic uint64_t rank_calls;                          /* once for each rank */
+    _Atomic uint64_t nanoseconds;                         /* of all of these */
+    _Atomic uint64_t compared_calls, waiting_nanoseconds; /* of those: see diagnosis/lateness.h */
     struct report_row *next;
 } report_row;
 
@@ -24,6 +25,8 @@ typedef struct report {
     int ranks, nodes;
     const char *transport;
     traffic traffic;
+    int most_often_last; /* a rank */
+    late_tally its_tally;
 } report;
 
 /* To stderr for "1", or else as JSON to that file. Says so if it cannot. */

@@ -5,11 +5,16 @@
 
 #include <stdlib.h>
 
+void request_destroy(coll_request *request)
+{
+    cached_plan_release(request->entry);
+    team_release(request->team);
+    free(request);
+}
+
 static void destroy(coll_request **request)
 {
-    cached_plan_release((*request)->entry);
-    team_release((*request)->team);
-    free(*request);
+    request_destroy(*request);
     *request = NULL;
 }
 
@@ -31,6 +36,7 @@ coll_status coll_start(coll_request *request)
     if (request->active)
         return fail(COLL_ERROR_STATE,
                     "the request is active; wait for it before you start it again");
+    request->label = label_of(label_collective(request->label), ++request->team->user_calls);
     engine_start(request);
     return COLL_OK;
 }

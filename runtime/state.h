@@ -32,11 +32,32 @@ typedef struct team_link {
     uint32_t debt;   /* what was sent to it since it was last known to keep up */
 } team_link;
 
+/* A call of the program's, as messages name it: its collective and its number on the team. */
+typedef uint64_t call_label;
+enum { NO_CALL, OWN_CALL /* one of libcoll's own */ };
+
+static inline call_label label_of(collective kind, uint32_t number)
+{
+    return (call_label)(kind + 1) << 32 | number;
+}
+static inline collective label_collective(call_label label)
+{
+    return (collective)((label >> 32) - 1);
+}
+static inline uint32_t label_number(call_label label)
+{
+    return (uint32_t)label;
+}
+
 struct coll_team {
     int rank, size;
     plan_cache cache;
     frames frames;
-    uint32_t calls;
+    uint32_t user_calls;
+    /* The watchdog reads these three. */
+    _Atomic uint32_t calls;   /* that have begun, libcoll's own too */
+    _Atomic uint32_t pulse;   /* counts up while a call that had to wait gets on */
+    _Atomic call_label label; /* of the call that is running */
     atomic_int
         queued; /* its unfinished requests. While there are none, only its caller touches it */
     _Atomic(coll_status) failure;
@@ -51,6 +72,14 @@ struct coll_team {
     choice *preferred; /* by collective, or NULL */
     char name[64];
     char *failure_message;
+
+    struct timed_calls *timed; /* for the report, or NULL */
+    bool on_roll;
+    coll_team *next_on_roll, **roll_link;
+    struct {
+        uint32_t pulse;
+        double still_since, left_to_another;
+    } watched; /* the watchdog's own */
 };
 
 static inline venue team_venue(const coll_team *team)
@@ -60,7 +89,9 @@ static inline venue team_venue(const coll_team *team)
 
 void team_hold(coll_team *team);
 void team_release(coll_team *team);
-/* Marks the team as broken, with this thread's message, and returns the status. */
+/* Marks the team as broken: its running call and all later ones fail with this. */
+void team_end(coll_team *team, coll_status status, const char *message);
+/* The same for a failure of this rank alone, with this thread's message. Returns the status. */
 coll_status team_break(coll_team *team, coll_status status);
 /* The status and message of a broken team. */
 coll_status team_failure(const coll_team *team);

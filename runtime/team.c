@@ -1,7 +1,8 @@
 /* A team's life, from when its members have agreed on it. */
 #include "runtime/team.h"
 
-#include "runtime/state.h"
+#include "runtime/diagnosis/lateness.h"
+#include "runtime/diagnosis/roll.h"
 #include "runtime/team_numbers.h"
 
 #include <stdio.h>
@@ -47,6 +48,7 @@ void team_release(coll_team *team)
 {
     if (atomic_fetch_sub_explicit(&team->users, 1, memory_order_acq_rel) > 1)
         return;
+    roll_remove(team);
     /* Messages and signals may still come for a broken team, so its number and areas stay taken.
      * After the job there is no pool to give areas back to. */
     if (!team->failure) {
@@ -58,6 +60,7 @@ void team_release(coll_team *team)
     layout_release(team->layout);
     free(team->private_memory);
     free(team->preferred);
+    free(team->timed);
     free(team->failure_message);
     free(team);
 }
@@ -66,24 +69,32 @@ coll_status coll_team_free(coll_team *team)
 {
     if (team && team == the_job.world)
         return fail(COLL_ERROR_ARGUMENT, "the world is freed by coll_finalize");
-    if (team)
-        team_release(team);
+    if (!team)
+        return COLL_OK;
+    if (the_job.running)
+        lateness_compare(team);
+    team_release(team);
     return COLL_OK;
 }
 
-coll_status team_break(coll_team *team, coll_status status)
+void team_end(coll_team *team, coll_status status, const char *message)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
     if (!team->failure) {
-        explain_failure("call %u on %s failed on rank %d: %s", team->calls, team->name, team->rank,
-                        coll_error_message());
-        team->failure_message = strdup(coll_error_message());
+        team->failure_message = strdup(message);
         team->failure = status;
         the_job.broken = true;
     }
     pthread_mutex_unlock(&lock);
-    return status;
+}
+
+coll_status team_break(coll_team *team, coll_status status)
+{
+    explain_failure("a call on %s failed on rank %d: %s", team->name, team->rank,
+                    coll_error_message());
+    team_end(team, status, coll_error_message());
+    return team_failure(team);
 }
 
 coll_status team_failure(const coll_team *team)

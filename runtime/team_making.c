@@ -1,4 +1,5 @@
 /* Making teams. The members trade one offer each: their number for the team, and an area for it. */
+#include "runtime/diagnosis/roll.h"
 #include "runtime/engine.h"
 #include "runtime/team.h"
 #include "runtime/team_numbers.h"
@@ -107,6 +108,7 @@ static coll_status make(layout *laid_out, const bootstrap *members, area_size si
         return status != COLL_OK ? status : fail_for_memory();
     }
     team->wants_large_area = size == SMALL_AREA && team->size > 1;
+    roll_add(team);
     *made = team;
     return COLL_OK;
 }

@@ -1,5 +1,7 @@
 #include "mpi/layer/errors.h"
 
+#include "runtime/job.h"
+
 static _Thread_local bool reason_is_said;
 
 int error_from_runtime(coll_status status)
@@ -9,7 +11,9 @@ int error_from_runtime(coll_status status)
         [COLL_ERROR_COUNT] = MPI_ERR_COUNT,   [COLL_ERROR_TYPE] = MPI_ERR_TYPE,
         [COLL_ERROR_OP] = MPI_ERR_OP,         [COLL_ERROR_ROOT] = MPI_ERR_ROOT,
         [COLL_ERROR_MEMORY] = MPI_ERR_NO_MEM, [COLL_ERROR_MISMATCH] = MPI_ERR_NOT_SAME};
-    say("%s", coll_error_message());
+    /* The watchdog and the check say their findings once for the job. */
+    if (status != COLL_ERROR_TIMEOUT && !(status == COLL_ERROR_MISMATCH && job_settings()->check))
+        say("%s", coll_error_message());
     reason_is_said = true;
     return status < LENGTH(classes) && classes[status] ? classes[status] : MPI_ERR_OTHER;
 }

@@ -1,0 +1,178 @@
+#include "runtime/diagnosis/check.h"
+
+#include "runtime/engine.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* What must be the same on all ranks. */
+typedef struct signature {
+    uint64_t bytes, counts_hash;
+    int32_t collective, root, type, op;
+} signature;
+
+/* What one rank tells another. */
+typedef struct claim {
+    signature signature;
+    uint64_t bytes_for_you;
+} claim;
+
+typedef struct inspection {
+    uint32_t call;
+    int32_t finder; /* the highest rank that has found a difference, plus 1 */
+    char message[MESSAGE_BYTES];
+    claim *told, *heard;
+    uint64_t *expected; /* from each rank, where sizes are hidden */
+    bool *marks;
+} inspection;
+
+static signature signature_of(const operation *wanted, int ranks)
+{
+    collective kind = wanted->collective;
+    signature mine = {.collective = kind, .root = wanted->root};
+    if (wanted->reduction) {
+        mine.type = wanted->type;
+        mine.op = wanted->reduction->op;
+    }
+    const extent *blocks = kind == REDUCE_SCATTER ? wanted->input_blocks
+                           : kind == ALLGATHERV   ? wanted->output_blocks
+                                                  : NULL;
+    for (int rank = 0; blocks && rank < ranks; rank++) {
+        mine.bytes += blocks[rank].bytes;
+        mine.counts_hash = hash_word(mine.counts_hash, blocks[rank].bytes);
+    }
+    if (!collective_is_ragged(kind))
+        mine.bytes = wanted->bytes;
+    return mine;
+}
+
+/* Of the block that this rank has for another, or wants from it, where sizes are hidden. */
+static uint64_t hidden_bytes(const operation *wanted, int other, bool outgoing)
+{
+    collective kind = wanted->collective;
+    const extent *blocks = outgoing && !(wanted->in_place && collective_is_alltoall(kind))
+                               ? wanted->input_blocks
+                               : wanted->output_blocks;
+    if (!collective_hides_sizes(kind))
+        return 0;
+    if (blocks)
+        return blocks[other].bytes;
+    return other == wanted->root && outgoing == (kind == GATHERV) ? wanted->bytes : 0;
+}
+
+static void describe(FILE *text, const signature *call)
+{
+    collective kind = (collective)call->collective;
+    fputs(collective_names[kind], text);
+    if (kind != BARRIER && !collective_hides_sizes(kind))
+        fprintf(text, " %ju bytes", (uintmax_t)call->bytes);
+    if (call->counts_hash)
+        fprintf(text, " in counts that hash to %04x", (unsigned)(call->counts_hash >> 48));
+    if (collective_reduces(kind))
+        fprintf(text, " of %s by %s", type_name(call->type), op_name(call->op));
+    if (collective_has_root(kind))
+        fprintf(text, " %s root %d", kind == BCAST || collective_scatters(kind) ? "from" : "to",
+                call->root);
+}
+
+static bool agree_on_call(const inspection *look, int a, int b)
+{
+    return memcmp(&look->heard[a].signature, &look->heard[b].signature, sizeof(signature)) == 0;
+}
+
+static void list_versions(FILE *text, const inspection *look, int ranks)
+{
+    enum { MOST_VERSIONS = 4 };
+    int shown[MOST_VERSIONS], count = 0;
+    for (int rank = 0; rank < ranks && count < MOST_VERSIONS; rank++) {
+        bool known = false;
+        for (int i = 0; i < count; i++)
+            known |= agree_on_call(look, shown[i], rank);
+        if (known)
+            continue;
+        for (int other = 0; other < ranks; other++)
+            look->marks[other] = agree_on_call(look, other, rank);
+        fprintf(text, "%s%s ", count ? "; " : "", ranks_text(look->marks, ranks).text);
+        describe(text, &look->heard[rank].signature);
+        shown[count++] = rank;
+    }
+}
+
+static void compare(coll_team *team, void *context)
+{
+    inspection *look = context;
+    int odd = NOBODY, short_sender = NOBODY;
+    for (int rank = 0; !team->failure && rank < team->size; rank++) {
+        if (!agree_on_call(look, 0, rank))
+            odd = rank;
+        if (rank != team->rank && look->heard[rank].bytes_for_you != look->expected[rank])
+            short_sender = rank;
+    }
+    if (odd == NOBODY && short_sender == NOBODY)
+        return;
+    look->finder = team->rank + 1;
+    FILE *text = fmemopen(look->message, sizeof look->message - 1, "w");
+    if (!text)
+        return;
+    fprintf(text, "call %u on %s differs: ", look->call, team->name);
+    if (odd != NOBODY)
+        list_versions(text, look, team->size);
+    else
+        fprintf(text, "in %s, rank %d sends %ju bytes to rank %d, which expects %ju",
+                collective_names[look->heard->signature.collective], short_sender,
+                (uintmax_t)look->heard[short_sender].bytes_for_you, team->rank,
+                (uintmax_t)look->expected[short_sender]);
+    fclose(text);
+    /* Now, since no rank can fail and end the job before the second trade. */
+    if (odd == NOBODY || team->rank == 0)
+        say("%s", look->message);
+}
+
+static void conclude(coll_team *team, void *context)
+{
+    inspection *look = context;
+    if (look->message[0])
+        team_end(team, COLL_ERROR_MISMATCH, look->message);
+    else if (look->finder)
+        team_end(team,
+                 fail(COLL_ERROR_MISMATCH, "call %u on %s differs between rank %d and another",
+                      look->call, team->name, look->finder - 1),
+                 coll_error_message());
+    free(look);
+}
+
+coll_status check_call(coll_team *team, const operation *wanted)
+{
+    size_t ranks = (size_t)team->size;
+    inspection *look =
+        calloc(1, sizeof *look + ranks * (2 * sizeof(claim) + sizeof(uint64_t) + sizeof(bool)));
+    if (!look)
+        return team_break(team, fail_for_memory());
+    look->call = team->user_calls + 1;
+    look->told = (claim *)(look + 1);
+    look->heard = look->told + ranks;
+    look->expected = (uint64_t *)(look->heard + ranks);
+    look->marks = (bool *)(look->expected + ranks);
+    signature mine = signature_of(wanted, team->size);
+    for (int rank = 0; rank < team->size; rank++) {
+        look->told[rank] = (claim){mine, hidden_bytes(wanted, rank, true)};
+        look->expected[rank] = hidden_bytes(wanted, rank, false);
+    }
+
+    call_label label = label_of(wanted->collective, look->call);
+    operation trade = {
+        .collective = ALLTOALL, .input = look->told, .output = look->heard, .bytes = sizeof(claim)};
+    operation poll = {.collective = ALLREDUCE,
+                      .in_place = true,
+                      .output = &look->finder,
+                      .bytes = sizeof look->finder,
+                      .reduction = reduction_predefined(COLL_INT32, COLL_MAX)};
+    coll_status status = operation_detach(team, &trade, label, compare, look);
+    if (status == COLL_OK)
+        status = operation_detach(team, &poll, label, conclude, look);
+    if (status != COLL_OK) {
+        engine_drain(team);
+        free(look);
+    }
+    return status;
+}

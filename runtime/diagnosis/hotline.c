@@ -1,0 +1,83 @@
+#include "runtime/diagnosis/hotline.h"
+
+#include "runtime/agreement.h"
+#include "transport/ucx_shim.h"
+
+#include <stdlib.h>
+
+typedef struct letter {
+    struct letter *next;
+    shim_batch batch;
+    memo memo;
+} letter;
+
+static struct {
+    shim *shim;
+    char *addresses;
+    letter *outbox;
+    letter incoming;
+    int sender; /* of the letter that is coming in, or NOBODY */
+} line;
+
+coll_status hotline_open(void)
+{
+    const layout *world = the_job.world->layout;
+    line.sender = NOBODY;
+    /* Also on one node, since UCX's shared-memory transports cannot outlive a peer. */
+    coll_status status =
+        ucx_shim_open((ucx_options){.peers = world->size, .watchful = true}, &line.shim);
+    return agree_on_addresses(status, line.shim, &line.addresses);
+}
+
+static void clear_outbox(bool all)
+{
+    for (letter **link = &line.outbox, *one; (one = *link);) {
+        if (all || shim_batch_done(&one->batch)) {
+            *link = one->next;
+            free(one);
+        } else {
+            link = &one->next;
+        }
+    }
+}
+
+void hotline_close(void)
+{
+    if (line.shim)
+        line.shim->close(line.shim);
+    clear_outbox(true);
+    free(line.addresses);
+    memset(&line, 0, sizeof line);
+}
+
+void hotline_send(int job_rank, const memo *sent)
+{
+    letter *one = malloc(sizeof *one);
+    if (!one)
+        return;
+    *one = (letter){.next = line.outbox, .memo = *sent};
+    line.outbox = one;
+    line.shim->send(line.shim, &one->batch, job_rank, (shim_tag){.source = the_job.bootstrap.rank},
+                    &one->memo, sizeof one->memo, false);
+}
+
+bool hotline_receive(memo *received, int *job_rank)
+{
+    while (line.shim->progress(line.shim, NULL))
+        continue;
+    clear_outbox(false);
+    shim_tag tag;
+    size_t bytes;
+    if (line.sender == NOBODY && ucx_shim_probe(line.shim, &tag, &bytes)) {
+        line.sender = tag.source;
+        line.incoming.batch = (shim_batch){0};
+        line.shim->receive(line.shim, &line.incoming.batch, tag, &line.incoming.memo, sizeof(memo));
+    }
+    if (line.sender == NOBODY || !shim_batch_done(&line.incoming.batch))
+        return false;
+    *received = line.incoming.memo;
+    received->text[sizeof received->text - 1] = '\0';
+    *job_rank = line.sender;
+    line.sender = NOBODY;
+    return !line.incoming.batch.failure && *job_rank < the_job.bootstrap.size;
+}

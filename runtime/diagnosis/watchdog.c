@@ -1,0 +1,254 @@
+#include "runtime/diagnosis/watchdog.h"
+
+#include "runtime/diagnosis/hotline.h"
+#include "runtime/diagnosis/roll.h"
+#include "runtime/helper.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define TICK 0.05
+#define BUSY_TICK 0.002
+/* For answers, and for the verdict of another rank that is asking. */
+#define ANSWER_SECONDS 3.0
+#define VERDICT_SECONDS (2 * ANSWER_SECONDS)
+/* Ranks ask in turn over this time, so that usually only one does. */
+#define TURNS_SECONDS 0.5
+/* For the verdict to leave before this rank fails, and perhaps exits. */
+#define PARTING_SECONDS 0.2
+
+typedef enum whereabouts { SILENT, ABSENT, PRESENT } whereabouts;
+
+/* One team at a time is asked about. */
+static struct inquiry {
+    coll_team *team; /* only compared: it may be gone */
+    uint32_t calls;
+    double since, decided_at;
+    int answers;
+    whereabouts *where;
+    char elsewhere[160]; /* where the first absent rank waits instead */
+    int elsewhere_rank;
+    char verdict[MESSAGE_BYTES];
+} inquiry;
+
+static struct {
+    pthread_t thread;
+    bool running;
+    atomic_bool stopping;
+    atomic_int bell;
+} watchdog;
+
+static void close_inquiry(void)
+{
+    free(inquiry.where);
+    inquiry = (struct inquiry){0};
+}
+
+static void tell_members(const coll_team *team, memo *told)
+{
+    told->reply_team = team->links[team->rank].number;
+    told->rank = team->rank;
+    told->calls = inquiry.calls;
+    for (int rank = 0; rank < team->size; rank++) {
+        told->team = team->links[rank].number;
+        told->addressee = rank;
+        if (rank != team->rank)
+            hotline_send(team->layout->job_ranks[rank], told);
+    }
+}
+
+static phrase call_text(const coll_team *team)
+{
+    call_label label = team->label;
+    phrase text;
+    if (label == OWN_CALL)
+        snprintf(text.text, sizeof text.text, "a call that sets up, splits or ends %s", team->name);
+    else
+        snprintf(text.text, sizeof text.text, "%s %u on %s",
+                 collective_names[label_collective(label)], label_number(label), team->name);
+    return text;
+}
+
+static void open_inquiry(coll_team *team, double now)
+{
+    inquiry = (struct inquiry){.team = team,
+                               .calls = team->calls,
+                               .since = now,
+                               .answers = 1,
+                               .where = calloc((size_t)team->size, sizeof(whereabouts)),
+                               .elsewhere_rank = team->size};
+    if (!inquiry.where) {
+        close_inquiry();
+        return;
+    }
+    inquiry.where[team->rank] = PRESENT;
+    tell_members(team, &(memo){.kind = MEMO_QUESTION});
+}
+
+/* Returns whether there are any. */
+static bool name_ranks(FILE *text, const coll_team *team, whereabouts wanted, const char *before,
+                       const char *for_one, const char *for_many)
+{
+    enum { MOST_NAMED = 4 };
+    int count = 0;
+    for (int rank = 0; rank < team->size; rank++) {
+        const seat *place = layout_seat(team->layout, rank);
+        if (inquiry.where[rank] == wanted && count++ < MOST_NAMED)
+            fprintf(text, "%srank %d (%s, pid %d)", count == 1 ? before : ", ", rank, place->host,
+                    place->pid);
+    }
+    if (count > MOST_NAMED)
+        fprintf(text, " and %d more", count - MOST_NAMED);
+    if (count)
+        fprintf(text, ", which %s", count == 1 ? for_one : for_many);
+    return count > 0;
+}
+
+static void give_verdict(const coll_team *team, double now)
+{
+    memo verdict = {.kind = MEMO_VERDICT};
+    FILE *text = fmemopen(verdict.text, sizeof verdict.text - 1, "w");
+    if (!text)
+        return;
+    fprintf(text, "%s has waited %g s", call_text(team).text, the_job.settings.timeout);
+    bool absent =
+        name_ranks(text, team, ABSENT, " for ", "has not entered it", "have not entered it");
+    if (inquiry.elsewhere[0])
+        fprintf(text, " (rank %d waits in %s)", inquiry.elsewhere_rank, inquiry.elsewhere);
+    bool silent = name_ranks(text, team, SILENT, absent ? "; and for " : " for ",
+                             "does not answer: dead, stopped or cut off",
+                             "do not answer: dead, stopped or cut off");
+    if (!absent && !silent)
+        fputs(", though all ranks have entered it. If their calls may differ, set COLL_CHECK=1; if "
+              "nodes have interfaces that lead nowhere, set UCX_NET_DEVICES",
+              text);
+    fclose(text);
+    say("%s", verdict.text);
+    tell_members(team, &verdict);
+    memcpy(inquiry.verdict, verdict.text, sizeof inquiry.verdict);
+    inquiry.decided_at = now;
+}
+
+typedef struct patrol {
+    double now;
+    bool inquiry_is_live;
+} patrol;
+
+static void watch(coll_team *team, void *context)
+{
+    patrol *look = context;
+    uint32_t pulse = team->calls + team->pulse;
+    if (inquiry.team == team && inquiry.decided_at > 0) {
+        look->inquiry_is_live = look->now < inquiry.decided_at + PARTING_SECONDS;
+        if (!look->inquiry_is_live)
+            team_end(team, COLL_ERROR_TIMEOUT, inquiry.verdict);
+        return;
+    }
+    if (team->label == NO_CALL || team->failure || pulse != team->watched.pulse ||
+        team->watched.still_since == 0) {
+        team->watched.pulse = pulse;
+        team->watched.still_since = look->now;
+        return;
+    }
+    double due = team->watched.still_since + the_job.settings.timeout +
+                 TURNS_SECONDS * team->rank / team->size;
+    if (!inquiry.team && look->now >= due &&
+        look->now >= team->watched.left_to_another + VERDICT_SECONDS)
+        open_inquiry(team, look->now);
+    if (inquiry.team != team)
+        return;
+    look->inquiry_is_live = true;
+    if (inquiry.answers == team->size || look->now > inquiry.since + ANSWER_SECONDS)
+        give_verdict(team, look->now);
+}
+
+typedef struct delivery {
+    const memo *memo;
+    memo answer;
+} delivery;
+
+static void note_answer(coll_team *team, const memo *answer)
+{
+    if (inquiry.team != team || inquiry.decided_at > 0 || answer->rank < 0 ||
+        answer->rank >= team->size)
+        return;
+    /* Of those who ask at once, the lowest speaks. */
+    if (answer->asking && answer->rank < team->rank) {
+        team->watched.left_to_another = seconds_now();
+        close_inquiry();
+        return;
+    }
+    bool present = (int32_t)(answer->calls - inquiry.calls) >= 0;
+    inquiry.answers += inquiry.where[answer->rank] == SILENT;
+    inquiry.where[answer->rank] = present ? PRESENT : ABSENT;
+    if (!present && answer->text[0] && answer->rank < inquiry.elsewhere_rank) {
+        inquiry.elsewhere_rank = answer->rank;
+        snprintf(inquiry.elsewhere, sizeof inquiry.elsewhere, "%.159s", answer->text);
+    }
+}
+
+static void deliver(coll_team *team, void *context)
+{
+    delivery *post = context;
+    const memo *came = post->memo;
+    if (team->links[team->rank].number != came->team) {
+        if (team->label != NO_CALL)
+            snprintf(post->answer.text, sizeof post->answer.text, "%s", call_text(team).text);
+    } else if (came->kind == MEMO_VERDICT) {
+        team_end(team, COLL_ERROR_TIMEOUT, came->text);
+    } else if (came->kind == MEMO_ANSWER) {
+        note_answer(team, came);
+    } else {
+        post->answer.calls = team->calls;
+        post->answer.asking = inquiry.team == team;
+        if (!post->answer.asking)
+            team->watched.left_to_another = seconds_now();
+    }
+}
+
+static void *keep_watch(void *unused)
+{
+    double busy_until = 0;
+    while (!watchdog.stopping) {
+        memo came;
+        for (int sender; hotline_receive(&came, &sender); busy_until = seconds_now() + 1) {
+            /* A rank that has freed the team was through with all its calls. */
+            delivery post = {&came,
+                             {.kind = MEMO_ANSWER,
+                              .team = came.reply_team,
+                              .rank = came.addressee,
+                              .calls = came.calls}};
+            roll_visit(deliver, &post);
+            if (came.kind == MEMO_QUESTION)
+                hotline_send(sender, &post.answer);
+        }
+        patrol look = {seconds_now(), false};
+        roll_visit(watch, &look);
+        if (!look.inquiry_is_live)
+            close_inquiry();
+        bell_sleep(&watchdog.bell, inquiry.team || look.now < busy_until ? BUSY_TICK : TICK);
+    }
+    close_inquiry();
+    return unused;
+}
+
+coll_status watchdog_start(void)
+{
+    coll_status status = hotline_open();
+    if (status != COLL_OK)
+        return status;
+    watchdog.stopping = false;
+    watchdog.running = thread_start(&watchdog.thread, keep_watch, "libcoll watch");
+    return watchdog.running ? COLL_OK
+                            : fail(COLL_ERROR_SYSTEM, "COLL_TIMEOUT: cannot start a thread");
+}
+
+void watchdog_stop(void)
+{
+    if (!watchdog.running)
+        return;
+    watchdog.stopping = true;
+    bell_ring(&watchdog.bell);
+    pthread_join(watchdog.thread, NULL);
+    watchdog.running = false;
+}

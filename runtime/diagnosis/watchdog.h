@@ -1,0 +1,14 @@
+/* COLL_TIMEOUT: a thread that notices a call that has stopped moving, asks the team's other members
+ * where they are, says so once for the job, and ends the call on all of them. It also gives the
+ * answers for this rank, whatever the program is doing. */
+#ifndef RUNTIME_DIAGNOSIS_WATCHDOG_H
+#define RUNTIME_DIAGNOSIS_WATCHDOG_H
+
+#include "support/status.h"
+
+/* All ranks call it together. */
+coll_status watchdog_start(void);
+/* It no longer asks or answers. */
+void watchdog_stop(void);
+
+#endif

@@ -1,0 +1,114 @@
+/* Jobs that go wrong in some way, and what their calls then return. usage: faults NAME
+ * A rank prints its status and message; the tests read them. */
+#include "harness/expect.h"
+
+#include <signal.h>
+#include <stdint.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { COUNT = 100, UNTOUCHED = -1 };
+
+static coll_team *world;
+static int rank;
+static int64_t in[COUNT], out[COUNT];
+
+static coll_status sum(coll_team *team)
+{
+    return coll_allreduce(team, in, out, 1, COLL_INT64, COLL_SUM);
+}
+
+static coll_status other_root(void)
+{
+    return coll_bcast(world, out, COUNT, COLL_INT64, rank == 3);
+}
+
+static coll_status other_collective(void)
+{
+    return rank == 1 ? coll_barrier(world) : sum(world);
+}
+
+static coll_status other_size(void)
+{
+    coll_request *request;
+    coll_status status = coll_iallgather(world, in, out, rank == 2 ? 3 : 2, COLL_INT64, &request);
+    return status == COLL_OK ? coll_wait(&request) : status;
+}
+
+static coll_status other_type_and_op(void)
+{
+    return coll_allreduce(world, in, out, 1, rank == 1 ? COLL_DOUBLE : COLL_INT64,
+                          rank == 2 ? COLL_MAX : COLL_SUM);
+}
+
+static coll_status other_block(void)
+{
+    const size_t counts[] = {1, 1, 1, 1}, offsets[] = {0, 10, 20, 30};
+    return coll_gatherv(world, in, rank == 2 ? 4 : 1, out, counts, offsets, COLL_INT64, 1);
+}
+
+static coll_status never_comes(void)
+{
+    while (rank == 2)
+        pause();
+    return sum(world);
+}
+
+static coll_status waits_elsewhere(void)
+{
+    coll_team *pair;
+    MUST(coll_team_split(world, rank / 2, 0, &pair));
+    coll_status status = rank == 3 ? coll_barrier(pair) : sum(world);
+    MUST(coll_team_free(pair));
+    return status;
+}
+
+static coll_status is_stopped(void)
+{
+    if (rank == 2)
+        raise(SIGSTOP);
+    return sum(world);
+}
+
+/* Not a fault of the program's: the report is to name the slow rank. */
+static coll_status is_always_late(void)
+{
+    for (int i = 0; i < 200; i++) {
+        usleep(rank == 2 ? 20000 : 0);
+        MUST(coll_barrier(world));
+    }
+    return COLL_OK;
+}
+
+int main(int argc, char **argv)
+{
+#define FAULT(name)                                                                                \
+    {                                                                                              \
+#name, name                                                                                \
+    }
+    static const struct {
+        const char *name;
+        coll_status (*run)(void);
+    } faults[] = {FAULT(other_root),        FAULT(other_collective), FAULT(other_size),
+                  FAULT(other_type_and_op), FAULT(other_block),      FAULT(never_comes),
+                  FAULT(waits_elsewhere),   FAULT(is_stopped),       FAULT(is_always_late)};
+    const size_t count = sizeof faults / sizeof *faults;
+    size_t found = 0;
+    while (argc == 2 && found < count && strcmp(faults[found].name, argv[1]) != 0)
+        found++;
+    EXPECT(argc == 2 && found < count);
+    MUST(coll_init(&world));
+    rank = coll_team_rank(world);
+    MUST(sum(world));
+    for (int i = 0; i < COUNT; i++)
+        out[i] = UNTOUCHED - rank;
+
+    coll_status status = faults[found].run();
+    for (int i = 0; status == COLL_ERROR_MISMATCH && i < COUNT; i++)
+        EXPECT(out[i] == UNTOUCHED - rank);
+    if (status == COLL_OK)
+        return coll_finalize();
+    printf("status %d: %s\n", status, coll_error_message());
+    fflush(stdout);
+    _Exit(status);
+}
