@@ -149,12 +149,14 @@ typedef enum entry { SERVED_ENTRIES ENTRIES } entry;
 typedef struct front {
     /* The definition behind libcoll's: a profiler's, or the host's. */
     _Atomic(function) *next;
+    /* Where the program's calls go: to the next definition, until the layer puts its own here. */
+    _Atomic(function) *served;
     const char *site_table; /* or NULL */
     bool misses_waits;      /* a library in front has a wait or test function of its own */
 } front;
 
-/* All ranks call it together. It fills `served` on all of them, or on none. */
-typedef void layer_starter(const front *from, function served[ENTRIES]);
+/* All ranks call it together. It serves on all of them, or on none. */
+typedef void layer_starter(const front *from);
 __attribute__((visibility("default"))) layer_starter coll_mpi_start_layer;
 
 #endif

@@ -73,7 +73,7 @@ static void call_the_roll(int rank, int size)
     }
 }
 
-void attach(front *self, function served[ENTRIES])
+void attach(front *self)
 {
     const char *host = publish_host();
     if (!host || !has_our_abi(host))
@@ -103,5 +103,5 @@ void attach(front *self, function served[ENTRIES])
     static path table;
     table = site_path("../etc/libcoll/table.json");
     self->site_table = access(table.text, F_OK) == 0 ? table.text : NULL;
-    start(self, served);
+    start(self);
 }

@@ -74,13 +74,8 @@ static void after_init(void)
 {
     /* A Fortran init may come by here twice, the second time through C's. */
     static atomic_flag tried = ATOMIC_FLAG_INIT;
-    if (atomic_flag_test_and_set(&tried))
-        return;
-    function served[ENTRIES] = {0};
-    attach(&(front){.next = next, .misses_waits = misses_waits()}, served);
-    for (int i = 0; i < ENTRIES; i++)
-        if (served[i])
-            target[i] = served[i];
+    if (!atomic_flag_test_and_set(&tried))
+        attach(&(front){.next = next, .served = target, .misses_waits = misses_waits()});
 }
 
 #define ENTRY(symbol, words, more)                                                                 \

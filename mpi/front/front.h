@@ -28,6 +28,6 @@ bool site_excludes_program(void);
 layer_starter *layer_load(const char **failure);
 
 /* Call after the host's init. Starts the layer if all ranks can. */
-void attach(front *self, function served[ENTRIES]);
+void attach(front *self);
 
 #endif

@@ -139,7 +139,7 @@ static void report_neighbors(const char *name, MPI_Comm comm)
     NEIGHBOR_FORM(MPI_Ineighbor_##name, name, words, 1, comm)
 NEIGHBOR_COLLECTIVES(NEIGHBOR_FORMS)
 
-void install_collectives(function served[ENTRIES])
+void install_collectives(void)
 {
 #define ENTRY INSTALL
     BARRIER_COLLECTIVE(COLLECTIVE_ENTRIES)

@@ -64,7 +64,7 @@ static int serve_MPI_Comm_set_name(MPI_Comm comm, const char *name)
     }
 IN_FORTRAN(FORTRAN_NAMER, comm_set_name, 0)
 
-void install_constructors(function served[ENTRIES])
+void install_constructors(void)
 {
 #define ENTRY INSTALL
     CONSTRUCTORS(CONSTRUCTOR_ENTRIES)

@@ -128,7 +128,7 @@ static bool serve(collective kind, form how, int words, word *arguments, size_t 
     IN_FORTRAN(ENTRY_POINT, name##_init, kind, PERSISTENT, words, 3)
 FORTRAN_COLLECTIVES(FORMS)
 
-void install_fortran_collectives(function served[ENTRIES])
+void install_fortran_collectives(void)
 {
 #define ENTRY INSTALL
     FORTRAN_COLLECTIVES(FORTRAN_COLLECTIVE_ENTRIES)

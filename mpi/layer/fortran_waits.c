@@ -128,7 +128,7 @@ IN_FORTRAN(ENTRY_POINT, start, 1, start(1, a, x))
 IN_FORTRAN(ENTRY_POINT, startall, 2, start(*(MPI_Fint *)a, b, x))
 IN_FORTRAN(ENTRY_POINT, request_free, 1, release(a, x))
 
-void install_fortran_waits(function served[ENTRIES])
+void install_fortran_waits(void)
 {
 #define INSTALL_IN_FORTRAN(Name, name, words) IN_FORTRAN(INSTALL, name, words)
     REQUEST_CALLS(INSTALL_IN_FORTRAN)

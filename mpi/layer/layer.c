@@ -95,7 +95,7 @@ static coll_team *start_job(const front *from)
     return NULL;
 }
 
-void coll_mpi_start_layer(const front *from, function served[ENTRIES])
+void coll_mpi_start_layer(const front *from)
 {
     int facts = survey(from), level;
     /* A job with GPUs has use for the runtime only to write its report. */
@@ -104,6 +104,7 @@ void coll_mpi_start_layer(const front *from, function served[ENTRIES])
     PMPI_Query_thread(&level);
     layer.threaded = level == MPI_THREAD_MULTIPLE;
     layer.next = from->next;
+    layer.served = from->served;
     coll_team *world = start_job(from);
     if (!world)
         return;
@@ -121,9 +122,7 @@ void coll_mpi_start_layer(const front *from, function served[ENTRIES])
     stop_at_finalize();
     layer.running = true;
 
-    install_collectives(served);
-    install_constructors(served);
-    install_waits(served);
-    install_fortran_collectives(served);
-    install_fortran_waits(served);
+    install_collectives();
+    install_constructors();
+    install_fortran_collectives();
 }

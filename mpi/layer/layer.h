@@ -10,9 +10,9 @@
 #include <stdatomic.h>
 
 typedef struct layer_state {
-    _Atomic(function) *next;
-    bool running;  /* from the end of init to the end of finalize */
-    bool threaded; /* MPI_THREAD_MULTIPLE */
+    _Atomic(function) *next, *served; /* the front's tables */
+    bool running;                     /* from the end of init to the end of finalize */
+    bool threaded;                    /* MPI_THREAD_MULTIPLE */
     bool reports;
     /* Why the host gets every call, or every nonblocking and persistent one; or NULL. */
     const char *refusal, *request_refusal;
@@ -25,13 +25,13 @@ extern layer_state layer __attribute__((visibility("hidden")));
 #define NEXT(symbol)                                                                               \
     ((__typeof__(&serve_##symbol))atomic_load_explicit(&layer.next[ENTRY_##symbol],                \
                                                        memory_order_relaxed))
-#define INSTALL(symbol, ...) served[ENTRY_##symbol] = (function)serve_##symbol;
+#define INSTALL(symbol, ...) layer.served[ENTRY_##symbol] = (function)serve_##symbol;
 
-void install_collectives(function served[ENTRIES]);
-void install_constructors(function served[ENTRIES]);
-void install_waits(function served[ENTRIES]);
-void install_fortran_collectives(function served[ENTRIES]);
-void install_fortran_waits(function served[ENTRIES]);
+void install_collectives(void);
+void install_constructors(void);
+void install_waits(void);
+void install_fortran_collectives(void);
+void install_fortran_waits(void);
 
 /* MPICH's handles are Fortran's, and older versions have no functions to convert them. */
 #ifdef OPEN_MPI

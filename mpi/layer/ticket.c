@@ -34,6 +34,11 @@ static bool make_room(void)
     ticket_directory *grown = calloc(1, sizeof *grown + (sizeof *grown->places << bits));
     if (!grown)
         return false;
+    /* A program without requests of libcoll's does not pay for wrapped waits. */
+    if (!old) {
+        install_waits();
+        install_fortran_waits();
+    }
     grown->bits = bits;
     grown->older = old;
     for (size_t place = 0; place < places_in(old); place++)

@@ -262,7 +262,7 @@ static int serve_MPI_Request_free(MPI_Request *request)
     return MPI_SUCCESS;
 }
 
-void install_waits(function served[ENTRIES])
+void install_waits(void)
 {
     MPI_Request none = MPI_REQUEST_NULL;
     PMPI_Wait(&none, &empty_status);
