@@ -27,13 +27,14 @@ static void on_one_node(node *here)
     }
 }
 
-/* A parcel has a row for each receiver that the carrier serves, and in it a block from each sender.
+/* A parcel has a row for each sender, and in it a block for each receiver that the carrier serves.
  * All parcels are as large as the largest. */
 static span in_parcel(const node *here, const blocks *parcels, int part, int receiver, int sender)
 {
-    size_t size = here->call->input_blocks.size, row = (size_t)(receiver / here->levels.carriers);
+    size_t size = here->call->input_blocks.size, carriers = (size_t)here->levels.carriers;
+    size_t row = divide_up((size_t)here->levels.parts->largest, carriers);
     return span_part(block(parcels, part),
-                     (row * (size_t)here->levels.parts->largest + (size_t)sender) * size, size);
+                     ((size_t)sender * row + (size_t)receiver / carriers) * size, size);
 }
 
 static void pack_parcels(const node *here, const blocks *parcels)
@@ -42,9 +43,9 @@ static void pack_parcels(const node *here, const blocks *parcels)
     if (parts->smallest != parts->largest)
         plan_zero(here->plan, blocks_range(parcels, 0, parts->count));
     for (int part = 0; part < parts->count; part++)
-        for (int receiver = here->carrier; receiver < part_size(parts, part);
-             receiver += here->levels.carriers)
-            for (int sender = 0; sender < here->size; sender++)
+        for (int sender = 0; sender < here->size; sender++)
+            for (int receiver = here->carrier; receiver < part_size(parts, part);
+                 receiver += here->levels.carriers)
                 plan_copy(here->plan, in_parcel(here, parcels, part, receiver, sender),
                           outgoing(here, sender, cargo_rank(here, part, receiver)));
 }

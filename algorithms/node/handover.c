@@ -42,13 +42,16 @@ static span address(const handover *over, int owner, int other)
     return lane(over, owner, other, sizeof(void *));
 }
 
-/* The end of a block that its sender copies. The work goes to those who would otherwise be idle. */
+/* The end of a block that its sender copies. A root takes a share of every block, so that all
+ * finish together: a smaller one where it has its own block to copy too. */
 static size_t pushed_bytes(const handover *over, size_t bytes)
 {
     collective kind = over->here.call->work.collective;
-    return collective_gathers(kind) ? bytes
-           : kind == BCAST          ? round_down(bytes / (size_t)over->here.size, CACHE_LINE)
-                                    : 0;
+    if (!collective_has_root(kind))
+        return 0;
+    size_t share =
+        round_down(bytes / (size_t)over->here.size / 5 * (kind == BCAST ? 5 : 3), CACHE_LINE);
+    return collective_gathers(kind) ? bytes - share : share;
 }
 
 typedef struct pair {

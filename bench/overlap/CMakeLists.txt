@@ -1,0 +1,3 @@
+add_executable(overlap_and_wait overlap.c)
+target_link_libraries(overlap_and_wait PRIVATE coll_runtime)
+set_target_properties(overlap_and_wait PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
