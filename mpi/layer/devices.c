@@ -58,9 +58,9 @@ static bool is_foreign_fabric(const struct hwloc_obj *device)
 
 bool devices_need_host_transport(void)
 {
-    /* Reading the PCI bus and starting GPU runtimes can take seconds, and shows no more fabrics. */
-    static const char *const slow[] = {"x86",  "pci", "linux:pci", "cuda",     "nvml",
-                                       "rsmi", "gl",  "opencl",    "levelzero"};
+    /* Processors, the PCI bus and GPU runtimes are slow to read, and show no more fabrics. */
+    static const char *const slow[] = {"x86",  "pci",  "linux:pci", "linux:cpu", "cuda",
+                                       "nvml", "rsmi", "gl",        "opencl",    "levelzero"};
     hwloc_topology_t machine;
     if (hwloc_topology_init(&machine) != 0)
         return false;
