@@ -1,0 +1,64 @@
+/* What the parts of collbench share. */
+#ifndef BENCH_COLLBENCH_COLLBENCH_H
+#define BENCH_COLLBENCH_COLLBENCH_H
+
+#include "bench/measure/batch.h"
+#include "bench/measure/options.h"
+
+#include <stdio.h>
+
+enum { AS_JSON, AS_CSV, AS_PLOT, FILE_KINDS };
+
+typedef struct wishes {
+    unsigned collectives;
+    size_list sizes;
+    const char *algorithms, *mpi, *files[FILE_KINDS];
+    form form;
+    int iterations, warm_ups, batches;
+    double seconds; /* for each algorithm and size, without a number of iterations */
+    bool full, percentiles, check, as_osu, likwid;
+} wishes;
+
+extern const char *const form_names[FORMS];
+coll_status wishes_read(int argc, char **argv, wishes *wanted);
+
+/* Times are in microseconds. */
+enum { LATENCY, NOISE, AVERAGE, MINIMUM, MAXIMUM, P50, P95, P99, OVERLAP, FIGURES };
+
+/* One algorithm on one collective and size. */
+typedef struct result {
+    collective kind;
+    size_t bytes;
+    phrase label, ran, why; /* as asked for, the recipe that it came to, and the reason */
+    choice choice;
+    const char *refusal; /* then there are no figures */
+    int iterations;
+    bool wrong;
+    double figures[FIGURES];
+} result;
+
+typedef struct results {
+    result *rows;
+    int count;
+} results;
+
+/* Fails if some name suits none of the collectives. */
+coll_status lineup_check(const wishes *wanted);
+/* Adds a row for each algorithm that is to run the exercise. */
+void lineup_add(const wishes *wanted, const exercise *task, results *all);
+/* Fills in the figures of an exercise's rows. */
+void measure_rows(const wishes *wanted, const exercise *task, result *rows, int count);
+
+void print_title(const wishes *wanted, const crew *world, collective kind);
+void print_rows(const wishes *wanted, const result *rows, int count, bool with_heading);
+typedef void results_writer(FILE *file, const wishes *wanted, const crew *world,
+                            const results *all);
+results_writer write_json, write_csv, write_plot;
+
+/* likwid's regions. Returns why there will be none, or NULL. */
+const char *markers_open(void);
+void markers_name(const result *row);
+void markers_mark(bool inside);
+void markers_close(void);
+
+#endif

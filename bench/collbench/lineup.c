@@ -1,0 +1,83 @@
+/* From --algorithms to the rows of an exercise. */
+#include "bench/collbench/collbench.h"
+#include "tuning/candidates.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LIBCOLL, BUILTIN, ALL, VARIANTS, GROUPS };
+static const char *const group_names[GROUPS] = {"libcoll", "builtin", "all", "variants"};
+
+static coll_status check_name(const char *name, unsigned collectives)
+{
+    if (names_equal(name, "host") && !backend_host())
+        return fail(COLL_ERROR_ARGUMENT,
+                    "there is no host MPI here. Use an MPI's launcher, or --mpi");
+    coll_status status = name_find(name, group_names, GROUPS) >= 0 ? COLL_OK : COLL_ERROR_ARGUMENT;
+    for (collective kind = 0; status != COLL_OK && kind < COLLECTIVES; kind++)
+        if (collectives & 1U << kind)
+            status = choice_parse(kind, name, &(choice){0});
+    return status;
+}
+
+coll_status lineup_check(const wishes *wanted)
+{
+    char *copy = needed(strdup(wanted->algorithms)), *rest = copy;
+    coll_status status = COLL_OK;
+    for (char *name; status == COLL_OK && (name = strsep(&rest, ","));)
+        status = check_name(name, wanted->collectives);
+    free(copy);
+    return status;
+}
+
+static result *add_row(results *all, const exercise *task, const char *label, choice chosen)
+{
+    all->rows = needed(realloc(all->rows, (size_t)(all->count + 1) * sizeof *all->rows));
+    result *row = &all->rows[all->count++];
+    *row = (result){task->kind, task->bytes, .choice = chosen,
+                    .refusal = batch_refusal(task, &chosen)};
+    snprintf(row->label.text, sizeof row->label.text, "%s", label);
+    decision made = exercise_decide(task, NULL);
+    row->ran = choice_text(chosen.host ? &chosen : &made.choice);
+    if (!choice_is_made(&chosen))
+        row->why = decision_why(&made);
+    return row;
+}
+
+static void add_builtin(results *all, const exercise *task)
+{
+    policy rules;
+    must(policy_load(&(settings){0}, NULL, false, &rules));
+    decision made = exercise_decide(task, &rules);
+    add_row(all, task, group_names[BUILTIN], made.choice)->why = decision_why(&made);
+    policy_free(&rules);
+}
+
+static void add_candidates(results *all, const exercise *task, bool with_variants)
+{
+    workload work = exercise_workload(task);
+    candidates list = {0};
+    candidates_add_basic(&list, &work);
+    for (int i = 0, basic = list.count; with_variants && i < basic; i++)
+        candidates_add_variants(&list, &work, list.choices[i].recipe);
+    for (int i = 0; i < list.count; i++)
+        add_row(all, task, choice_text(&list.choices[i]).text, list.choices[i]);
+}
+
+void lineup_add(const wishes *wanted, const exercise *task, results *all)
+{
+    char *copy = needed(strdup(wanted->algorithms)), *rest = copy;
+    for (char *name; (name = strsep(&rest, ","));) {
+        int group = name_find(name, group_names, GROUPS);
+        choice chosen = {0};
+        if (group == BUILTIN)
+            add_builtin(all, task);
+        else if (group == ALL || group == VARIANTS)
+            add_candidates(all, task, group == VARIANTS);
+        else if (group == LIBCOLL)
+            add_row(all, task, group_names[LIBCOLL], chosen);
+        else if (choice_parse(task->kind, name, &chosen) == COLL_OK)
+            add_row(all, task, choice_text(&chosen).text, chosen);
+    }
+    free(copy);
+}

@@ -1,0 +1,30 @@
+coll_layer(measure SOURCES batch.c crew.c exercise.c options.c statistics.c USES coll_runtime m)
+if(NOT COLL_SANITIZE)
+  # Writing the input is not timed, but takes from the tuner's time unless it is vectorised.
+  set_source_files_properties(exercise.c PROPERTIES COMPILE_OPTIONS -O3)
+endif()
+
+coll_layer(backend_native SOURCES backend_native.c USES coll_measure)
+foreach(abi ${COLL_MPI_ABIS})
+  coll_layer(backend_${abi} SOURCES backend_mpi.c USES coll_measure coll_mpi_${abi})
+endforeach()
+
+# Makes bin/NAME from the folder's sources and the given libraries, and for each MPI the variant
+# libexec/NAME-<abi>, which bin/NAME hands over to. The target NAME_all builds them all.
+function(coll_measuring_tool name)
+  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  add_library(${name}_parts OBJECT ${sources})
+  target_link_libraries(${name}_parts PUBLIC coll_measure ${ARGN})
+  add_executable(${name})
+  target_link_libraries(${name} PRIVATE ${name}_parts coll_backend_native)
+  install(TARGETS ${name})
+  add_custom_target(${name}_all DEPENDS ${name})
+  foreach(abi ${COLL_MPI_ABIS})
+    add_executable(${name}-${abi})
+    target_link_libraries(${name}-${abi} PRIVATE ${name}_parts coll_backend_${abi})
+    set_target_properties(${name}-${abi} PROPERTIES
+                          RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+    install(TARGETS ${name}-${abi} DESTINATION libexec)
+    add_dependencies(${name}_all ${name}-${abi})
+  endforeach()
+endfunction()

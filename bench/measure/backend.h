@@ -1,0 +1,34 @@
+/* What the measuring tools run on: libcoll alone, or libcoll behind an MPI. */
+#ifndef BENCH_MEASURE_BACKEND_H
+#define BENCH_MEASURE_BACKEND_H
+
+#include "bench/measure/exercise.h"
+
+typedef enum form { FORM_BLOCKING, FORM_NONBLOCKING, FORM_PERSISTENT, FORMS } form;
+
+/* A call under way, with room for libcoll's request or an MPI's. */
+typedef struct pending {
+    bool on_host;
+    _Alignas(void *) char request[sizeof(void *)];
+} pending;
+
+/* Becomes the tool's variant for the MPI that `mpi` names or, for NULL, whose launcher is seen.
+ * Returns if that is this program, or on failure. */
+coll_status backend_select(const char *mpi, char **argv);
+/* The host's name and version, or NULL without one. */
+const char *backend_host(void);
+
+crew backend_open(void);
+void backend_close(void);
+_Noreturn void backend_abort(void);
+/* All of the whole call it. Those that stay out get a crew without a team. */
+crew backend_split(const crew *whole, bool joins);
+void backend_free(crew *part);
+
+/* Runs, starts or prepares the call, on the side that call->on_host names. */
+void backend_call(const exercise *task, int root, form how, pending *call);
+void backend_start(pending *call);
+void backend_wait(pending *call);
+void backend_release(pending *call);
+
+#endif

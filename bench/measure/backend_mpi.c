@@ -1,0 +1,173 @@
+/* The tools on an MPI with libcoll's layer linked in: MPI_X is libcoll's, and PMPI_X the host's.
+ * A failed call ends the job, through the default error handler. */
+#include "bench/measure/backend.h"
+#include "mpi/linked.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#if MPI_VERSION >= 4
+#define PERSISTENT(prefix, Name) prefix##_##Name##_init
+#else
+#include <mpi-ext.h>
+#define PERSISTENT(prefix, Name) prefix##X_##Name##_init
+#endif
+
+/* A crew's communicator, and MPI_BYTE for each of its ranks. */
+typedef struct host_side {
+    MPI_Comm comm;
+    MPI_Datatype types[];
+} host_side;
+
+static crew world;
+
+coll_status backend_select(const char *mpi, char **argv)
+{
+    (void)mpi, (void)argv;
+    return COLL_OK;
+}
+
+const char *backend_host(void)
+{
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    PMPI_Get_library_version(version, &length);
+    version[strcspn(version, ",\n")] = '\0';
+    for (char *tab; (tab = strchr(version, '\t'));)
+        *tab = ' ';
+    return version;
+}
+
+static crew crew_of_comm(MPI_Comm comm)
+{
+    coll_team *team = mpi_team_of(comm);
+    if (!team)
+        must(fail(COLL_ERROR_STATE, "libcoll leaves this job to the host, so there is nothing to "
+                                    "measure. COLL_REPORT=1 on any MPI program says why"));
+    size_t size = (size_t)coll_team_size(team);
+    host_side *side = needed(malloc(sizeof *side + size * sizeof(MPI_Datatype)));
+    side->comm = comm;
+    for (size_t rank = 0; rank < size; rank++)
+        side->types[rank] = MPI_BYTE;
+    return crew_of(team, side);
+}
+
+static host_side *side_of(const crew *members)
+{
+    return members->host_side;
+}
+
+crew backend_open(void)
+{
+    MPI_Init(NULL, NULL);
+    return world = crew_of_comm(MPI_COMM_WORLD);
+}
+
+void backend_close(void)
+{
+    free(world.host_side);
+    MPI_Finalize();
+}
+
+void backend_abort(void)
+{
+    PMPI_Abort(MPI_COMM_WORLD, 1);
+    _Exit(1);
+}
+
+crew backend_split(const crew *whole, bool joins)
+{
+    MPI_Comm part;
+    MPI_Comm_split(side_of(whole)->comm, joins ? 0 : MPI_UNDEFINED, whole->rank, &part);
+    return joins ? crew_of_comm(part) : crew_of(NULL, NULL);
+}
+
+void backend_free(crew *part)
+{
+    if (part->team)
+        MPI_Comm_free(&side_of(part)->comm);
+    free(part->host_side);
+}
+
+static MPI_Request *request_of(pending *call)
+{
+    return (MPI_Request *)(void *)call->request;
+}
+
+#define ON_SIDE(prefix, Name, Iname, ...)                                                          \
+    (how == FORM_BLOCKING ? prefix##_##Name(__VA_ARGS__)                                           \
+     : how == FORM_NONBLOCKING                                                                     \
+         ? prefix##_##Iname(__VA_ARGS__, request_of(call))                                         \
+         : PERSISTENT(prefix, Name)(__VA_ARGS__, MPI_INFO_NULL, request_of(call)))
+#define IN_FORM(...) (call->on_host ? ON_SIDE(PMPI, __VA_ARGS__) : ON_SIDE(MPI, __VA_ARGS__))
+
+static int dispatch(const exercise *task, int root, form how, pending *call)
+{
+    MPI_Comm comm = side_of(task->crew)->comm;
+    const MPI_Datatype *types = side_of(task->crew)->types;
+    void *in = task->input, *out = task->output;
+    int count = (int)task->count;
+    const int *counts = task->int_counts, *offsets = task->int_offsets;
+    switch (task->kind) {
+    case BCAST:
+        return IN_FORM(Bcast, Ibcast, out, count, MPI_BYTE, root, comm);
+    case REDUCE:
+        return IN_FORM(Reduce, Ireduce, in, out, count, MPI_FLOAT, MPI_SUM, root, comm);
+    case ALLREDUCE:
+        return IN_FORM(Allreduce, Iallreduce, in, out, count, MPI_FLOAT, MPI_SUM, comm);
+    case REDUCE_SCATTER:
+        return IN_FORM(Reduce_scatter, Ireduce_scatter, in, out, counts, MPI_FLOAT, MPI_SUM, comm);
+    case REDUCE_SCATTER_BLOCK:
+        return IN_FORM(Reduce_scatter_block, Ireduce_scatter_block, in, out, count, MPI_FLOAT,
+                       MPI_SUM, comm);
+    case SCAN:
+        return IN_FORM(Scan, Iscan, in, out, count, MPI_FLOAT, MPI_SUM, comm);
+    case EXSCAN:
+        return IN_FORM(Exscan, Iexscan, in, out, count, MPI_FLOAT, MPI_SUM, comm);
+    case GATHER:
+        return IN_FORM(Gather, Igather, in, count, MPI_BYTE, out, count, MPI_BYTE, root, comm);
+    case GATHERV:
+        return IN_FORM(Gatherv, Igatherv, in, count, MPI_BYTE, out, counts, offsets, MPI_BYTE, root,
+                       comm);
+    case SCATTER:
+        return IN_FORM(Scatter, Iscatter, in, count, MPI_BYTE, out, count, MPI_BYTE, root, comm);
+    case SCATTERV:
+        return IN_FORM(Scatterv, Iscatterv, in, counts, offsets, MPI_BYTE, out, count, MPI_BYTE,
+                       root, comm);
+    case ALLGATHER:
+        return IN_FORM(Allgather, Iallgather, in, count, MPI_BYTE, out, count, MPI_BYTE, comm);
+    case ALLGATHERV:
+        return IN_FORM(Allgatherv, Iallgatherv, in, count, MPI_BYTE, out, counts, offsets, MPI_BYTE,
+                       comm);
+    case ALLTOALL:
+        return IN_FORM(Alltoall, Ialltoall, in, count, MPI_BYTE, out, count, MPI_BYTE, comm);
+    case ALLTOALLV:
+        return IN_FORM(Alltoallv, Ialltoallv, in, counts, offsets, MPI_BYTE, out, counts, offsets,
+                       MPI_BYTE, comm);
+    case ALLTOALLW:
+        return IN_FORM(Alltoallw, Ialltoallw, in, counts, offsets, types, out, counts, offsets,
+                       types, comm);
+    default:
+        return IN_FORM(Barrier, Ibarrier, comm);
+    }
+}
+
+void backend_call(const exercise *task, int root, form how, pending *call)
+{
+    dispatch(task, root, how, call);
+}
+
+void backend_start(pending *call)
+{
+    (call->on_host ? PMPI_Start : MPI_Start)(request_of(call));
+}
+
+void backend_wait(pending *call)
+{
+    (call->on_host ? PMPI_Wait : MPI_Wait)(request_of(call), MPI_STATUS_IGNORE);
+}
+
+void backend_release(pending *call)
+{
+    (call->on_host ? PMPI_Request_free : MPI_Request_free)(request_of(call));
+}

@@ -1,0 +1,142 @@
+/* The tools on <coll/coll.h>. */
+#include "bench/measure/backend.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *mpi_of_launcher(void)
+{
+    if (getenv("OMPI_COMM_WORLD_SIZE"))
+        return "openmpi";
+    return getenv("HYDI_CONTROL_FD") || getenv("I_MPI_HYDRA_UUID") ? "mpich" : "none";
+}
+
+coll_status backend_select(const char *mpi, char **argv)
+{
+    if (!mpi)
+        mpi = mpi_of_launcher();
+    if (strcmp(mpi, "none") == 0)
+        return COLL_OK;
+    char *self = needed(realpath("/proc/self/exe", NULL)), *variant;
+    const char *name = strrchr(self, '/');
+    if (asprintf(&variant, "%.*s/../libexec%s-%s", (int)(name - self), self, name, mpi) < 0)
+        must(fail_for_memory());
+    execv(variant, argv);
+    explain_failure("%s: %s. Build libcoll with that MPI, or pass --mpi none", variant,
+                    strerror(errno));
+    free(variant);
+    free(self);
+    return COLL_ERROR_SYSTEM;
+}
+
+const char *backend_host(void)
+{
+    return NULL;
+}
+
+crew backend_open(void)
+{
+    coll_team *world;
+    must(coll_init(&world));
+    return crew_of(world, NULL);
+}
+
+void backend_close(void)
+{
+    must(coll_finalize());
+}
+
+void backend_abort(void)
+{
+    _Exit(1);
+}
+
+crew backend_split(const crew *whole, bool joins)
+{
+    coll_team *part;
+    must(coll_team_split(whole->team, joins ? 0 : -1, whole->rank, &part));
+    return crew_of(part, NULL);
+}
+
+void backend_free(crew *part)
+{
+    must(coll_team_free(part->team));
+}
+
+static coll_request **request_of(pending *call)
+{
+    return (coll_request **)(void *)call->request;
+}
+
+#define IN_FORM(name, ...)                                                                         \
+    (how == FORM_BLOCKING      ? coll_##name(__VA_ARGS__)                                          \
+     : how == FORM_NONBLOCKING ? coll_i##name(__VA_ARGS__, request)                                \
+                               : coll_##name##_init(__VA_ARGS__, request))
+
+static coll_status dispatch(const exercise *task, int root, form how, coll_request **request)
+{
+    coll_team *team = task->crew->team;
+    void *in = task->input, *out = task->output;
+    size_t count = task->count;
+    const size_t *counts = task->counts, *offsets = task->offsets;
+    const coll_type *types = task->types;
+    switch (task->kind) {
+    case BCAST:
+        return IN_FORM(bcast, team, out, count, COLL_BYTE, root);
+    case REDUCE:
+        return IN_FORM(reduce, team, in, out, count, COLL_FLOAT, COLL_SUM, root);
+    case ALLREDUCE:
+        return IN_FORM(allreduce, team, in, out, count, COLL_FLOAT, COLL_SUM);
+    case REDUCE_SCATTER:
+        return IN_FORM(reduce_scatter, team, in, out, counts, COLL_FLOAT, COLL_SUM);
+    case REDUCE_SCATTER_BLOCK:
+        return IN_FORM(reduce_scatter_block, team, in, out, count, COLL_FLOAT, COLL_SUM);
+    case SCAN:
+        return IN_FORM(scan, team, in, out, count, COLL_FLOAT, COLL_SUM);
+    case EXSCAN:
+        return IN_FORM(exscan, team, in, out, count, COLL_FLOAT, COLL_SUM);
+    case GATHER:
+        return IN_FORM(gather, team, in, out, count, COLL_BYTE, root);
+    case GATHERV:
+        return IN_FORM(gatherv, team, in, count, out, counts, offsets, COLL_BYTE, root);
+    case SCATTER:
+        return IN_FORM(scatter, team, in, out, count, COLL_BYTE, root);
+    case SCATTERV:
+        return IN_FORM(scatterv, team, in, counts, offsets, out, count, COLL_BYTE, root);
+    case ALLGATHER:
+        return IN_FORM(allgather, team, in, out, count, COLL_BYTE);
+    case ALLGATHERV:
+        return IN_FORM(allgatherv, team, in, out, counts, offsets, COLL_BYTE);
+    case ALLTOALL:
+        return IN_FORM(alltoall, team, in, out, count, COLL_BYTE);
+    case ALLTOALLV:
+        return IN_FORM(alltoallv, team, in, counts, offsets, out, counts, offsets, COLL_BYTE);
+    case ALLTOALLW:
+        return IN_FORM(alltoallw, team, in, counts, offsets, types, out, counts, offsets, types);
+    default:
+        return IN_FORM(barrier, team);
+    }
+}
+
+void backend_call(const exercise *task, int root, form how, pending *call)
+{
+    must(dispatch(task, root, how, request_of(call)));
+}
+
+void backend_start(pending *call)
+{
+    must(coll_start(*request_of(call)));
+}
+
+void backend_wait(pending *call)
+{
+    must(coll_wait(request_of(call)));
+}
+
+void backend_release(pending *call)
+{
+    must(coll_request_free(request_of(call)));
+}

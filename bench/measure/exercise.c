@@ -1,0 +1,177 @@
+#include "bench/measure/exercise.h"
+
+#include "runtime/state.h"
+
+#include <stdlib.h>
+
+#define PAGE (4 * KIB)
+
+size_t exercise_size(collective kind, size_t bytes)
+{
+    return kind == BARRIER ? 0 : collective_reduces(kind) ? round_up(bytes, sizeof(float)) : bytes;
+}
+
+size_t exercise_footprint(collective kind, size_t bytes, int ranks)
+{
+    return bytes *
+           (collective_splits_input(kind) || collective_splits_output(kind) ? (size_t)ranks : 1);
+}
+
+static char *buffer_of(size_t bytes)
+{
+    size_t room = round_up(bytes + 1, PAGE);
+    return memset(needed(aligned_alloc(PAGE, room)), 0, room);
+}
+
+exercise exercise_create(const crew *members, collective kind, size_t bytes)
+{
+    size_t ranks = (size_t)members->size;
+    bytes = exercise_size(kind, bytes);
+    exercise task = {members,
+                     kind,
+                     bytes,
+                     .count = collective_reduces(kind) ? bytes / sizeof(float) : bytes,
+                     .input_bytes =
+                         kind == BCAST ? 0 : bytes * (collective_splits_input(kind) ? ranks : 1),
+                     .output_bytes = bytes * (collective_splits_output(kind) ? ranks : 1),
+                     .counts = needed(calloc(2 * ranks, sizeof(size_t))),
+                     .int_counts = needed(calloc(2 * ranks, sizeof(int))),
+                     .types = needed(calloc(ranks, sizeof(coll_type)))};
+    task.input = buffer_of(task.input_bytes);
+    task.output = buffer_of(task.output_bytes);
+    task.offsets = task.counts + ranks;
+    task.int_offsets = task.int_counts + ranks;
+    for (size_t rank = 0; collective_is_ragged(kind) && rank < ranks; rank++) {
+        task.int_counts[rank] = (int)(task.counts[rank] = task.count);
+        task.int_offsets[rank] = (int)(task.offsets[rank] = rank * task.count);
+        task.types[rank] = COLL_BYTE;
+    }
+    /* What a recipe accepts must not change with the first long call. */
+    if (members->team->wants_large_area)
+        must(team_enlarge(members->team));
+    return task;
+}
+
+void exercise_free(exercise *task)
+{
+    free(task->input);
+    free(task->output);
+    free(task->counts);
+    free(task->int_counts);
+    free(task->types);
+}
+
+workload exercise_workload(const exercise *task)
+{
+    return (workload){task->kind,
+                      task->crew->size,
+                      collective_hides_sizes(task->kind) ? 0 : task->bytes,
+                      collective_reduces(task->kind) ? sizeof(float) : 1,
+                      true,
+                      team_venue(task->crew->team)};
+}
+
+decision exercise_decide(const exercise *task, const policy *rules)
+{
+    const choice *preferred = task->crew->team->preferred;
+    question asked = {exercise_workload(task), .exact = !collective_reduces(task->kind)};
+    if (!rules && preferred && choice_is_made(&preferred[task->kind]))
+        asked.preferred = &preferred[task->kind];
+    return decide(rules ? rules : &the_job.policy, &asked);
+}
+
+typedef struct region {
+    void *start;
+    size_t bytes;
+} region;
+
+/* What this rank gives to a call. */
+static region given(const exercise *task, int root)
+{
+    bool is_root = task->crew->rank == root;
+    if (task->kind == BCAST)
+        return (region){task->output, is_root ? task->bytes : 0};
+    return (region){task->input,
+                    is_root || !collective_scatters(task->kind) ? task->input_bytes : 0};
+}
+
+static region gotten(const exercise *task, int root)
+{
+    int rank = task->crew->rank;
+    bool gets = task->kind == BCAST ? rank != root
+                : task->kind == REDUCE || collective_gathers(task->kind)
+                    ? rank == root
+                    : task->kind != EXSCAN || rank > 0;
+    return (region){task->output, gets ? task->output_bytes : 0};
+}
+
+void exercise_produce(const exercise *task, int root)
+{
+    static unsigned turn;
+    region input = given(task, root);
+    float *values = input.start, value = (float)(++turn % 64);
+    for (size_t i = 0, count = divide_up(input.bytes, sizeof value); i < count; i++)
+        values[i] = value;
+}
+
+void exercise_consume(const exercise *task, int root)
+{
+    region output = gotten(task, root);
+    const volatile char *bytes = output.start;
+    for (size_t i = 0; i < output.bytes; i += CACHE_LINE)
+        (void)bytes[i];
+}
+
+/* Element i of a rank's input is pattern(i) + weight(rank), which floats add up without rounding.
+ */
+static unsigned pattern(size_t index, unsigned salt)
+{
+    return ((uint32_t)index + salt) * UINT32_C(0x9e3779b1) >> 25;
+}
+
+static unsigned weight(int rank)
+{
+    return (unsigned)rank % 127 + 1;
+}
+
+void exercise_pose(const exercise *task, int root, unsigned salt)
+{
+    memset(task->output, 0, task->output_bytes);
+    region input = given(task, root);
+    unsigned mine = weight(task->crew->rank);
+    if (collective_reduces(task->kind))
+        for (size_t i = 0; i < input.bytes / sizeof(float); i++)
+            ((float *)input.start)[i] = (float)(int)(pattern(i, salt) + mine);
+    else
+        for (size_t i = 0; i < input.bytes; i++)
+            ((uint8_t *)input.start)[i] = (uint8_t)(pattern(i, salt) + mine);
+}
+
+static bool holds_sums(const exercise *task, region output, size_t first, unsigned salt)
+{
+    int rank = task->crew->rank;
+    int terms = task->kind == SCAN ? rank + 1 : task->kind == EXSCAN ? rank : task->crew->size;
+    unsigned weights = 0, wrong = 0;
+    for (int each = 0; each < terms; each++)
+        weights += weight(each);
+    for (size_t i = 0; i < output.bytes / sizeof(float); i++)
+        wrong |= ((float *)output.start)[i] !=
+                 (float)(int)((unsigned)terms * pattern(first + i, salt) + weights);
+    return !wrong;
+}
+
+bool exercise_is_right(const exercise *task, int root, unsigned salt)
+{
+    region output = gotten(task, root);
+    size_t first = collective_splits_input(task->kind) ? (size_t)task->crew->rank * task->count : 0;
+    if (collective_reduces(task->kind))
+        return holds_sums(task, output, first, salt);
+    unsigned wrong = 0;
+    for (size_t index = 0; index * task->bytes < output.bytes; index++) {
+        const uint8_t *bytes = (uint8_t *)output.start + index * task->bytes;
+        unsigned senders = weight(collective_splits_output(task->kind) ? (int)index : root);
+        for (size_t i = 0; i < task->bytes; i++)
+            wrong |= bytes[i] != (uint8_t)(pattern(first + i, salt) + senders);
+    }
+    return !wrong;
+}

@@ -1,0 +1,36 @@
+/* One collective at one size, with its buffers. Reductions sum floats; the others move bytes. */
+#ifndef BENCH_MEASURE_EXERCISE_H
+#define BENCH_MEASURE_EXERCISE_H
+
+#include "bench/measure/crew.h"
+
+typedef struct exercise {
+    const crew *crew;
+    collective kind;
+    size_t bytes, count; /* of the vector, or of one rank's block */
+    char *input, *output;
+    size_t input_bytes, output_bytes;
+    size_t *counts, *offsets;
+    int *int_counts, *int_offsets;
+    coll_type *types;
+} exercise;
+
+/* The size that a collective really runs at: none for a barrier, whole floats for a reduction. */
+size_t exercise_size(collective kind, size_t bytes);
+/* The length of its longer buffer. */
+size_t exercise_footprint(collective kind, size_t bytes, int ranks);
+/* All ranks call it together. The footprint must be below 2 GiB. */
+exercise exercise_create(const crew *members, collective kind, size_t bytes);
+void exercise_free(exercise *task);
+workload exercise_workload(const exercise *task);
+/* What these rules choose for it; or, for NULL, the job's own and the team's preference. */
+decision exercise_decide(const exercise *task, const policy *rules);
+
+/* As an application: writes the input before a call, and reads the output after it. */
+void exercise_produce(const exercise *task, int root);
+void exercise_consume(const exercise *task, int root);
+/* The same with values whose result is known, and differs from one salt to the next. */
+void exercise_pose(const exercise *task, int root, unsigned salt);
+bool exercise_is_right(const exercise *task, int root, unsigned salt);
+
+#endif

@@ -1,0 +1,20 @@
+/* The options that collbench and colltune share. */
+#ifndef BENCH_MEASURE_OPTIONS_H
+#define BENCH_MEASURE_OPTIONS_H
+
+#include "tuning/arguments.h"
+
+enum { MOST_SIZES = 128 };
+
+typedef struct size_list {
+    size_t sizes[MOST_SIZES];
+    int count;
+} size_list;
+
+/* A list of sizes and ranges, in ascending order. "MIN:MAX" doubles, and "MIN:MAX:4" takes larger
+ * steps. As in OSU, a lone number is a maximum; "4K," and "4K:4K" are that size alone. */
+coll_status sizes_parse(const char *text, size_list *list);
+/* One of the names that backend_select() takes. */
+coll_status mpi_parse(const char *text, const char **mpi);
+
+#endif
