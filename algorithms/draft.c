@@ -16,7 +16,7 @@ struct draft {
     plan plan;
     section current;
     size_t step_room, section_room;
-    bool repeating, unwaited;
+    bool repeating, unwaited, unwaited_receive;
     char *free_memory;
     size_t free_bytes;
     chunk *chunks;
@@ -148,6 +148,7 @@ static void add_message(draft *plan, step message)
 {
     add(plan, message);
     plan->unwaited = plan->current.has_messages = true;
+    plan->unwaited_receive |= message.kind == STEP_RECEIVE;
 }
 
 void plan_send(draft *plan, span data, int rank)
@@ -178,7 +179,13 @@ void plan_wait(draft *plan)
 {
     if (plan->unwaited)
         add(plan, (step){.kind = STEP_WAIT});
-    plan->unwaited = false;
+    plan->unwaited = plan->unwaited_receive = false;
+}
+
+void plan_wait_for_receives(draft *plan)
+{
+    if (plan->unwaited_receive)
+        plan_wait(plan);
 }
 
 void plan_exchange(draft *plan, span sent, int to, span received, int from)

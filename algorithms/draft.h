@@ -26,6 +26,8 @@ void plan_zero(draft *plan, span to);
 void plan_send(draft *plan, span data, int rank);
 void plan_receive(draft *plan, span data, int rank);
 void plan_wait(draft *plan);
+/* As plan_wait if a receive is among them; sends alone are left under way. */
+void plan_wait_for_receives(draft *plan);
 /* A send, a receive and a wait. */
 void plan_exchange(draft *plan, span sent, int to, span received, int from);
 /* A message without data. */

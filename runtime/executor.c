@@ -205,6 +205,9 @@ static inline bool advance_strand(run *active, strand *mine, unsigned spins)
         now++;
     active->moved |= now != mine->next;
     mine->next = now;
+    /* The rank that it awaits may be waiting for one of its messages. */
+    if (now < end && now->kind == STEP_AWAIT && !shim_batch_done(&mine->messages))
+        active->moved |= the_job.shim->progress(the_job.shim, &mine->messages);
     return now == end;
 }
 

@@ -1,55 +1,9 @@
 #include "tuning/decision.h"
 
-#include "algorithms/node/levels.h"
 #include "algorithms/registry.h"
 
 #include <stdio.h>
 #include <string.h>
-
-/* A message in a burst costs its rank this share of a latency. */
-#define BURST_SHARE 0.25
-/* Passing through a node's shared memory. */
-#define NODE_LATENCY 0.5e-6
-#define NODE_BANDWIDTH 20e9
-
-static double seconds_of(const policy *rules, cost declared, int ranks_on_a_link)
-{
-    return (declared.rounds + declared.burst * BURST_SHARE) * rules->latency +
-           declared.bytes * ranks_on_a_link / rules->bandwidth;
-}
-
-double recipe_seconds(const policy *rules, const recipe *how, const workload *work)
-{
-    const partition *nodes = &work->venue.layout->nodes;
-    cost declared = recipe_cost(how, work);
-    /* A node's ranks share its link, and wait for each other there. */
-    if (!how->algorithm->methods || how->method == METHOD_DIRECT)
-        return seconds_of(rules, declared, nodes->largest) *
-               (1 + BURST_SHARE * (nodes->largest > 1));
-    double inside = nodes->count > 1 ? NODE_LATENCY + (double)work->bytes / NODE_BANDWIDTH : 0;
-    return seconds_of(rules, declared, levels_of(work, how).carriers) + inside;
-}
-
-recipe recipe_complete(const policy *rules, recipe how, const workload *work)
-{
-    if (!how.algorithm->methods || how.network || !work->venue.slot_limit ||
-        work->venue.layout->nodes.count == 1)
-        return how;
-    workload network = levels_network_work(work, &how);
-    double least = 0;
-    for (const registration *entry = NULL;
-         network.ranks > 1 && (entry = registry_next(network.collective, entry));) {
-        recipe between = {.algorithm = entry->algorithm, .radix = how.radix, .segment = SIZE_MAX};
-        if (between.algorithm->methods || recipe_refusal(&between, &network))
-            continue;
-        double seconds = seconds_of(rules, recipe_cost(&between, &network), 1);
-        if (!how.network || seconds < least) {
-            how.network = between.algorithm;
-            least = seconds;
-        }
-    }
-    return how;
-}
 
 /* Makes the decision, if the choice accepts the call. */
 static bool offer(const policy *rules, const workload *work, const choice *wanted, source from,
@@ -102,25 +56,6 @@ static bool offer_rules(const policy *rules, const table *from, const workload *
     return false;
 }
 
-/* Every collective has an algorithm that accepts all calls. */
-static recipe cheapest(const policy *rules, const workload *work)
-{
-    recipe best = {0};
-    double least = 0;
-    for (const registration *entry = NULL; (entry = registry_next(work->collective, entry));) {
-        recipe how = {.algorithm = entry->algorithm};
-        if (recipe_refusal(&how, work))
-            continue;
-        how = recipe_complete(rules, how, work);
-        double seconds = recipe_seconds(rules, &how, work);
-        if (!best.algorithm || seconds < least) {
-            best = how;
-            least = seconds;
-        }
-    }
-    return best;
-}
-
 decision decide(const policy *rules, const question *asked)
 {
     decision made = {0};
@@ -129,7 +64,7 @@ decision decide(const policy *rules, const question *asked)
     for (int i = asked->internal ? BUILTIN_TABLE : 0; i < TABLES; i++)
         if (offer_rules(rules, &rules->tables[i], &asked->work, &made))
             return made;
-    made.choice.recipe = cheapest(rules, &asked->work);
+    made.choice.recipe = recipe_cheapest(rules, &asked->work);
     made.source.ground = GROUND_COST;
     return made;
 }

@@ -2,7 +2,7 @@
 #ifndef TUNING_DECISION_H
 #define TUNING_DECISION_H
 
-#include "tuning/policy.h"
+#include "tuning/model.h"
 
 typedef enum ground {
     NO_GROUND,
@@ -38,10 +38,5 @@ typedef struct decision {
 decision decide(const policy *rules, const question *asked);
 /* "site.json rule 3", "lowest cost; COLL_ALGORITHM was passed over: it needs ..." */
 phrase decision_why(const decision *made);
-
-/* Fills in the cheapest network algorithm, if the recipe needs one and has none. */
-recipe recipe_complete(const policy *rules, recipe how, const workload *work);
-/* What the cost model expects of a complete recipe that accepts the work. */
-double recipe_seconds(const policy *rules, const recipe *how, const workload *work);
 
 #endif

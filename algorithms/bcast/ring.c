@@ -13,7 +13,6 @@ static void build(draft *plan, const call *call)
         plan_wait(plan);
         if (wrap(all, all.me + 1) != call->root)
             plan_send(plan, each.call.output, member(all, all.me + 1));
-        plan_wait(plan);
     }
 }
 

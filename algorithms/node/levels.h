@@ -6,7 +6,7 @@
 
 /* More ranks than this do not all watch each other, but form a tree. Crowded ranks pay for each
  * level of it with a turn on a core, so they stay flat for longer. */
-enum { FLAT_LIMIT = 8, CROWDED_FLAT_LIMIT = 32 };
+enum { FLAT_LIMIT = 16, CROWDED_FLAT_LIMIT = 32 };
 
 typedef struct levels {
     method method;          /* never automatic */

@@ -188,5 +188,5 @@ void node_run_network(const node *here, const call *between)
     if (here->alone || here->carrier == NOBODY)
         return;
     between->recipe.algorithm->build(here->plan, between);
-    plan_wait(here->plan);
+    plan_wait_for_receives(here->plan);
 }

@@ -54,6 +54,7 @@ void node_bcast(node *here, span source, span output);
 
 /* A call among the carriers with my number, one on each node, for the caller to give buffers to. */
 call node_network_call(const node *here, collective kind);
+/* Afterwards the results are there, but sends may still be reading: only reads may follow. */
 void node_run_network(const node *here, const call *between);
 
 #endif

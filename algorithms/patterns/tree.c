@@ -13,7 +13,6 @@ void bcast_by_tree(draft *plan, const call *call, span data)
     plan_wait(plan);
     for (int i = mine.children - 1; i >= 0; i--)
         plan_send(plan, data, tree_child(&mine, i).rank);
-    plan_wait(plan);
 }
 
 /* Returns where the subtree's result lies. Children of one level are received together. */

@@ -6,6 +6,7 @@
 
 tree tree_for(const call *call);
 
+/* It leaves its sends under way. */
 void bcast_by_tree(draft *plan, const call *call, span data);
 /* Only the root needs an output; others use theirs, if they have one, in place of scratch. */
 void reduce_by_tree(draft *plan, const call *call, span input, span output);

@@ -37,12 +37,14 @@ TEST(all_are_right_on_64_100_and_257_ranks)
     prove_all(257, 1);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_are_right_on_1_to_12_ranks),
         cmocka_unit_test(all_are_right_on_13_to_33_ranks),
         cmocka_unit_test(all_are_right_on_64_100_and_257_ranks),
     };
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

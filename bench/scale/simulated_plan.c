@@ -1,0 +1,236 @@
+#include "simulated_plan.h"
+
+#include "transport/frames.h"
+
+#include <smpi/smpi.h>
+#include <stdlib.h>
+
+enum {
+    MOST_PENDING = 2200,
+    UNIT_BITS = 13,
+    MESSAGE_TAG = 0,
+    WAKE_TAG = STRANDS,
+    LOOPBACK_TAG = 2 * STRANDS
+};
+
+/* A strand that waits for a word of another rank's to reach a value. */
+typedef struct watch {
+    const uint64_t *word;
+    uint64_t value;
+} watch;
+
+typedef struct rank_memory {
+    uint64_t signals[RING_UNITS], left;
+    watch watches[STRANDS];
+    frames ring;
+} rank_memory;
+
+typedef struct strand {
+    const step *next;
+    frame frame;
+    int frame_checks; /* local ranks that are known to have left its frame's memory */
+    bool owes;        /* a crossing of the loopback link, of so many bytes */
+    size_t owed_bytes;
+    int started, awaited; /* of its requests */
+    MPI_Request *requests;
+} strand;
+
+typedef struct player {
+    const plan *plan;
+    const section *section;
+    const int *neighbours;
+    int rank, local_rank, local_ranks;
+    void *data;
+    strand strands[STRANDS];
+} player;
+
+static const layout *world;
+static rank_memory *memories;
+
+void simulated_nodes_create(const layout *team)
+{
+    world = team;
+    if (!(memories = calloc((size_t)team->size, sizeof *memories)))
+        abort();
+    for (int rank = 0; rank < team->size; rank++)
+        memories[rank].ring.unit_bits = UNIT_BITS;
+}
+
+static MPI_Request *next_request(strand *mine)
+{
+    if (mine->started == MOST_PENDING)
+        abort();
+    return &mine->requests[mine->started++];
+}
+
+static int index_of(const player *me, const strand *mine)
+{
+    return (int)(mine - me->strands);
+}
+
+static void publish(const player *me, uint64_t *word, uint64_t value)
+{
+    *word = value;
+    for (int i = 0; i < me->local_ranks * STRANDS; i++) {
+        watch *waiting = &memories[me->neighbours[i / STRANDS]].watches[i % STRANDS];
+        if (waiting->word == word && waiting->value <= value) {
+            waiting->word = NULL;
+            MPI_Send(NULL, 0, MPI_BYTE, me->neighbours[i / STRANDS], WAKE_TAG + i % STRANDS,
+                     MPI_COMM_WORLD);
+        }
+    }
+}
+
+/* Returns whether the word is there already. If not, a message will tell. */
+static bool watch_for(const player *me, strand *mine, int owner, const uint64_t *word,
+                      uint64_t value)
+{
+    if (*word >= value)
+        return true;
+    memories[me->rank].watches[index_of(me, mine)] = (watch){word, value};
+    MPI_Irecv(NULL, 0, MPI_BYTE, owner, WAKE_TAG + index_of(me, mine), MPI_COMM_WORLD,
+              next_request(mine));
+    mine->awaited = mine->started - 1;
+    return false;
+}
+
+static void pay(const player *me, strand *mine)
+{
+    int tag = LOOPBACK_TAG + index_of(me, mine);
+    mine->awaited = mine->started;
+    MPI_Irecv(me->data, (int)mine->owed_bytes, MPI_BYTE, me->rank, tag, MPI_COMM_WORLD,
+              next_request(mine));
+    MPI_Isend(me->data, (int)mine->owed_bytes, MPI_BYTE, me->rank, tag, MPI_COMM_WORLD,
+              next_request(mine));
+    mine->owes = false;
+    mine->owed_bytes = 0;
+}
+
+static size_t foreign_bytes(const player *me, const step *now)
+{
+    const place places[] = {now->to, now->from, now->with};
+    size_t bytes = now->kind == STEP_PULL || now->kind == STEP_PUSH ? now->bytes : 0;
+    for (size_t i = 0; !bytes && i < LENGTH(places); i++)
+        bytes = places[i].space >= SPACE_SLOT && places[i].owner != me->local_rank ? now->bytes : 0;
+    return bytes;
+}
+
+static void take_step(const player *me, strand *mine)
+{
+    const step *now = mine->next;
+    bool shows = now->kind == STEP_SIGNAL || now->kind == STEP_SEND || now->kind == STEP_WAIT;
+    if (shows && mine->owes) {
+        pay(me, mine);
+        return;
+    }
+    mine->next++;
+    mine->owed_bytes += foreign_bytes(me, now);
+    mine->owes |= mine->owed_bytes > 0;
+    uint64_t signal = mine->frame.start << STAGE_BITS | now->stage,
+             cell_index = mine->frame.start % RING_UNITS;
+    int tag = MESSAGE_TAG + index_of(me, mine);
+    if (now->kind == STEP_SEND)
+        MPI_Isend(me->data, (int)now->bytes, MPI_BYTE, now->peer, tag, MPI_COMM_WORLD,
+                  next_request(mine));
+    else if (now->kind == STEP_RECEIVE)
+        MPI_Irecv(me->data, (int)now->bytes, MPI_BYTE, now->peer, tag, MPI_COMM_WORLD,
+                  next_request(mine));
+    else if (now->kind == STEP_WAIT)
+        mine->awaited = 0;
+    else if (now->kind == STEP_SIGNAL)
+        publish(me, &memories[me->rank].signals[cell_index], signal);
+    else if (now->kind == STEP_AWAIT)
+        mine->owes |= watch_for(me, mine, me->neighbours[now->peer],
+                                &memories[me->neighbours[now->peer]].signals[cell_index], signal);
+}
+
+/* The request that the strand waits for, if any. */
+static MPI_Request *blocker(strand *mine)
+{
+    while (mine->awaited >= 0 && mine->started > mine->awaited &&
+           mine->requests[mine->started - 1] == MPI_REQUEST_NULL)
+        mine->started--;
+    if (mine->started == mine->awaited)
+        mine->awaited = -1;
+    return mine->awaited < 0 ? NULL : &mine->requests[mine->started - 1];
+}
+
+/* Returns whether its pass is through. */
+static bool advance(const player *me, strand *mine)
+{
+    while (!blocker(mine)) {
+        if (mine->frame_checks < me->local_ranks) {
+            int other = me->neighbours[mine->frame_checks++];
+            if (other != me->rank)
+                watch_for(me, mine, other, &memories[other].left, mine->frame.end - RING_UNITS);
+        } else if (mine->next < me->plan->steps + me->section->end) {
+            take_step(me, mine);
+        } else if (mine->owes) {
+            pay(me, mine);
+        } else {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void start_pass(const player *me, strand *mine)
+{
+    mine->next = me->plan->steps + me->section->first;
+    mine->awaited = -1;
+    if (me->section->has_frame)
+        mine->frame = frame_next(&memories[me->rank].ring, me->section->slot_bytes);
+    mine->frame_checks =
+        me->section->writes_frame && mine->frame.end > RING_UNITS ? 0 : me->local_ranks;
+}
+
+static void wait_for_either(player *me)
+{
+    MPI_Request *blockers[STRANDS], copies[STRANDS];
+    for (int i = 0; i < STRANDS; i++)
+        copies[i] = (blockers[i] = blocker(&me->strands[i])) ? *blockers[i] : MPI_REQUEST_NULL;
+    int done = blockers[0] ? 0 : 1;
+    if (blockers[0] && blockers[1])
+        MPI_Waitany(STRANDS, copies, &done, MPI_STATUS_IGNORE);
+    else
+        MPI_Wait(&copies[done], MPI_STATUS_IGNORE);
+    if (blockers[done])
+        *blockers[done] = MPI_REQUEST_NULL;
+}
+
+static void run_section(player *me)
+{
+    size_t strands = (size_t)section_strands(me->section), started = 0;
+    for (size_t finished = 0; finished < me->section->passes;) {
+        while (started < me->section->passes && started - finished < strands)
+            start_pass(me, &me->strands[started++ % strands]);
+        strand *oldest = &me->strands[finished % strands];
+        if (advance(me, oldest)) {
+            if (me->section->has_frame)
+                publish(me, &memories[me->rank].left, oldest->frame.end);
+            finished++;
+            continue;
+        }
+        if (started - finished > 1)
+            advance(me, &me->strands[(finished + 1) % strands]);
+        wait_for_either(me);
+    }
+}
+
+void simulate_plan(const plan *steps, int rank, void *data)
+{
+    int node = world->nodes.part_of[rank];
+    MPI_Request requests[STRANDS][MOST_PENDING];
+    player me = {steps,
+                 NULL,
+                 part_members(&world->nodes, node),
+                 rank,
+                 world->local_index[rank],
+                 part_size(&world->nodes, node),
+                 data};
+    for (int i = 0; i < STRANDS; i++)
+        me.strands[i] = (strand){.awaited = -1, .requests = requests[i]};
+    for (me.section = steps->sections; me.section < steps->sections + steps->section_count;
+         me.section++)
+        run_section(&me);
+}

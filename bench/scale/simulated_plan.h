@@ -1,0 +1,16 @@
+/* Runs a plan in SimGrid's time, on the same model of a node as SimGrid's own collectives.
+ *
+ * Messages are SimGrid's MPI messages. Whatever a rank takes from or puts into another's memory,
+ * and a signal that it reads, cross the node's loopback link, as a message between those ranks
+ * would. Local copies and reductions are free, as they are for SimGrid's collectives. */
+#ifndef BENCH_SCALE_SIMULATED_PLAN_H
+#define BENCH_SCALE_SIMULATED_PLAN_H
+
+#include "algorithms/algorithm.h"
+
+/* All simulated ranks are threads of one process, and share these. */
+void simulated_nodes_create(const layout *team);
+/* `data` is memory of any content, as long as the longest message. */
+void simulate_plan(const plan *steps, int rank, void *data);
+
+#endif

@@ -1,0 +1,166 @@
+#include "tuning/model.h"
+
+#include "algorithms/node/levels.h"
+#include "algorithms/registry.h"
+
+#include <math.h>
+
+/* Each further message of a round costs its rank this share of a latency. */
+#define BURST_SHARE 0.125
+/* Ranks that use a link without regard for each other get in each other's way. */
+#define CONTENTION 1.25
+/* Between the ranks of a node. */
+#define NODE_LATENCY 0.25e-6
+#define NODE_BANDWIDTH 10e9
+
+static const int radices[] = {0, 4, 8};
+
+typedef struct best {
+    recipe recipe;
+    double seconds;
+} best;
+
+static void consider(best *so_far, recipe how, double seconds)
+{
+    if (!so_far->recipe.algorithm || seconds < so_far->seconds)
+        *so_far = (best){how, seconds};
+}
+
+static double network_seconds(const policy *rules, cost declared, int radix, int ranks_on_a_link)
+{
+    double extra_messages = declared.burst > 0 ? declared.burst - 1 : declared.rounds * (radix - 2);
+    return (declared.rounds + extra_messages * BURST_SHARE) * rules->latency +
+           declared.bytes * ranks_on_a_link / rules->bandwidth;
+}
+
+/* How many vectors or blocks the busiest rank of a node takes from the others, one after another.
+ */
+static double node_transfers(const workload *work, const levels *split)
+{
+    double local = split->parts->largest, all = work->ranks,
+           tiers = rounds_to_reach(split->parts->largest, FLAT_LIMIT);
+    double share = local / split->carriers,
+           summed = split->carriers > 1 ? share : fmin(local - 1, (FLAT_LIMIT - 1) * tiers);
+    double spread = split->carriers > 1 ? 1 : tiers;
+    switch (work->collective) {
+    case BCAST:
+        return spread + (split->carriers > 1);
+    case REDUCE:
+        return summed + (split->carriers > 1);
+    case ALLREDUCE:
+        return summed + spread;
+    case SCAN:
+    case EXSCAN:
+        return 2 * share + 1;
+    case REDUCE_SCATTER:
+    case REDUCE_SCATTER_BLOCK:
+        return summed * all;
+    default:
+        return collective_is_alltoall(work->collective) ? (share + 1) * all : all;
+    }
+}
+
+static double two_level_seconds(const policy *rules, const recipe *how, const workload *work)
+{
+    levels split = levels_of(work, how);
+    if (split.parts->count == 1)
+        return 0;
+    double between = network_seconds(
+        rules, recipe_cost(how, work),
+        how->network->takes_radix ? radix_of(how, split.parts->count) : 2, split.carriers);
+    double inside = (split.carriers > 1 ? 4 : 2) * NODE_LATENCY +
+                    node_transfers(work, &split) * (double)work->bytes / NODE_BANDWIDTH;
+    /* Segments let the two levels overlap. */
+    return fmax(between, inside) +
+           fmin(between, inside) / (double)larger(1, divide_up(work->bytes, split.segment));
+}
+
+double recipe_seconds(const policy *rules, const recipe *how, const workload *work)
+{
+    const partition *nodes = &work->venue.layout->nodes;
+    if (how->algorithm->methods && how->method != METHOD_DIRECT)
+        return nodes->count > 1 ? two_level_seconds(rules, how, work) : 0;
+    /* All of a node's ranks share its link, but in a gather or scatter only the root's link is
+     * busy. */
+    bool one_link = collective_gathers(work->collective) || collective_scatters(work->collective);
+    int radix = how->algorithm->takes_radix ? radix_of(how, work->ranks) : 2;
+    double seconds =
+        network_seconds(rules, recipe_cost(how, work), radix, one_link ? 1 : nodes->largest);
+    return nodes->largest > 1 && !how->algorithm->methods ? seconds * CONTENTION : seconds;
+}
+
+/* With the given radix, or else each of the usual ones that makes a difference. */
+static bool next_radix(const algorithm *taker, int given, int ranks, size_t *index, int *radix)
+{
+    bool free_to_choose = taker->takes_radix && !given;
+    if (*index >= (free_to_choose ? LENGTH(radices) : 1) ||
+        (*index > 0 && ranks <= more(2, radices[*index - 1])))
+        return false;
+    *radix = free_to_choose ? radices[*index] : given;
+    ++*index;
+    return true;
+}
+
+static recipe with_network(const policy *rules, recipe how, const workload *work)
+{
+    workload network = levels_network_work(work, &how);
+    int carriers = levels_of(work, &how).carriers, given_radix = how.radix;
+    const algorithm *given = how.network;
+    best found = {0};
+    for (const registration *entry = NULL;
+         network.ranks > 1 && (entry = registry_next(network.collective, entry));) {
+        recipe between = {.algorithm = how.network = entry->algorithm, .segment = SIZE_MAX};
+        if (between.algorithm->methods || (given && given != between.algorithm) ||
+            recipe_refusal(&between, &network))
+            continue;
+        for (size_t i = 0;
+             next_radix(between.algorithm, given_radix, network.ranks, &i, &how.radix);) {
+            between.radix = how.radix;
+            int radix = between.algorithm->takes_radix ? radix_of(&between, network.ranks) : 2;
+            consider(&found, how,
+                     network_seconds(rules, recipe_cost(&between, &network), radix, carriers));
+        }
+    }
+    return found.recipe.algorithm ? found.recipe : how;
+}
+
+recipe recipe_complete(const policy *rules, recipe how, const workload *work)
+{
+    if (!how.algorithm->methods || !work->venue.slot_limit || work->venue.layout->nodes.count == 1)
+        return how;
+    if (how.method)
+        return with_network(rules, how, work);
+    static const method across_nodes[] = {METHOD_LEADER, METHOD_SLICES, METHOD_DIRECT};
+    best found = {0};
+    for (size_t i = 0; i < LENGTH(across_nodes); i++) {
+        recipe tried = how;
+        tried.method = across_nodes[i];
+        /* Where sizes are hidden the model knows none, and the other methods send long blocks
+         * directly too. */
+        bool fits = tried.method != METHOD_DIRECT ||
+                    !(how.network || collective_hides_sizes(work->collective));
+        if (!fits || !(how.algorithm->methods & 1U << tried.method) || recipe_refusal(&tried, work))
+            continue;
+        tried = with_network(rules, tried, work);
+        consider(&found, tried, recipe_seconds(rules, &tried, work));
+    }
+    return found.recipe.algorithm ? found.recipe : with_network(rules, how, work);
+}
+
+recipe recipe_cheapest(const policy *rules, const workload *work)
+{
+    best found = {0};
+    for (const registration *entry = NULL; (entry = registry_next(work->collective, entry));) {
+        recipe how = {.algorithm = entry->algorithm};
+        if (recipe_refusal(&how, work))
+            continue;
+        if (how.algorithm->methods) {
+            how = recipe_complete(rules, how, work);
+            consider(&found, how, recipe_seconds(rules, &how, work));
+        }
+        for (size_t i = 0;
+             !how.algorithm->methods && next_radix(how.algorithm, 0, work->ranks, &i, &how.radix);)
+            consider(&found, how, recipe_seconds(rules, &how, work));
+    }
+    return found.recipe;
+}
