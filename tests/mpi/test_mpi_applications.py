@@ -19,7 +19,7 @@ def behind(command: list[Word], nodes: int, folder: Path) -> Outcome:
 
 
 def test_hpcc_passes_its_own_checks(nodes: int, tmp_path: Path) -> None:
-    (tmp_path / "hpccinf.txt").write_text((INPUTS / "hpccinf.txt").read_text().replace("1000 ", "200 "))
+    (tmp_path / "hpccinf.txt").write_text((INPUTS / "hpccinf.txt").read_text().replace("600 ", "200 "))
     behind(["hpcc"], nodes, tmp_path)
     output = (tmp_path / "hpccoutf.txt").read_text()
     summary = dict(line.split("=", 1) for line in output.partition("Begin of Summary")[2].splitlines() if "=" in line)
