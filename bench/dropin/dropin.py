@@ -76,7 +76,7 @@ def main() -> None:
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("--abi", choices=LAUNCHERS, default="openmpi", help="Debian's applications need openmpi")
     parser.add_argument("--launcher", help="the command that starts a job, without -n")
-    parser.add_argument("--pairs", type=int, default=5)
+    parser.add_argument("--pairs", type=int, default=3)
     args = parser.parse_args()
     parts[args.part](Bench(args.build.resolve(), args.abi, args.launcher or LAUNCHERS[args.abi], args.pairs))
 
