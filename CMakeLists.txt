@@ -17,10 +17,9 @@ pkg_check_modules(NUMA REQUIRED IMPORTED_TARGET numa)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 foreach(folder support topology transport algorithms tuning runtime mpi bench examples)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
+include(Package)
 
 if(COLL_TESTS)
   enable_testing()

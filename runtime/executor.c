@@ -88,8 +88,10 @@ static coll_status explain_lost_message(const shim_batch *messages)
                     "rank %d of the job (%s, pid %d) sent another amount than this rank expects; "
                     "COLL_CHECK=1 compares the calls",
                     peer, place->host, place->pid);
-    return fail(messages->failure, "rank %d of the job (%s, pid %d) cannot be reached", peer,
-                place->host, place->pid);
+    return fail(messages->failure,
+                "rank %d of the job (%s, pid %d) cannot be reached. If it is alive, name the "
+                "interface that leads there in UCX_NET_DEVICES",
+                peer, place->host, place->pid);
 }
 
 static bool messages_are_done(run *active, strand *mine)

@@ -1,6 +1,3 @@
 coll_layer(transport SOURCES *.c USES coll_topology PkgConfig::UCX PkgConfig::NUMA Threads::Threads)
-foreach(folder bootstrap launcher)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(bootstrap)
+add_subdirectory(launcher)

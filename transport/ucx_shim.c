@@ -273,8 +273,9 @@ static ucs_status_t open_context(ucx_shim *ucx, ucx_options options)
     ucs_status_t status = ucp_config_read(NULL, NULL, &config);
     if (status != UCS_OK)
         return status;
-    if (options.one_node && !getenv("UCX_TLS"))
-        ucp_config_modify(config, "TLS", "sm,self");
+    /* UCX's posix transport does nothing that sysv does not, and fails where /dev/shm is small. */
+    if (!getenv("UCX_TLS"))
+        ucp_config_modify(config, "TLS", options.one_node ? "sysv,self" : "^posix");
     ucp_params_t wanted = {
         .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
         .features = UCP_FEATURE_TAG | (options.watchful ? UCP_FEATURE_WAKEUP : 0),

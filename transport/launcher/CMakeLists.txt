@@ -7,5 +7,3 @@ target_link_libraries(collrun PRIVATE coll_launcher)
 # Each library that it does not use would still be loaded on every host.
 target_link_options(collrun PRIVATE LINKER:--as-needed)
 install(TARGETS collrun)
-# Otherwise CMake pads the run path with empty entries, which mean the folder that the job runs in.
-set_target_properties(collrun PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
