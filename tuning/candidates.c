@@ -78,11 +78,11 @@ static bool segment_matters(const workload *work, const recipe *how)
 void candidates_add_variants(candidates *list, const workload *work, recipe base)
 {
     recipe how = base;
-    for (int radix = 2; base.algorithm->takes_radix && radix < work->ranks && radix < 16;
-         radix *= 2) {
-        how.radix = 2 * radix;
-        offer(list, work, how);
-    }
+    /* Across nodes the cost model picks two_level's radix, so there 2 is a variant too. */
+    bool picked = base.algorithm->methods && work->venue.layout->nodes.count > 2;
+    for (how.radix = picked ? 2 : 4; how.radix <= 16 && how.radix / 2 < work->ranks; how.radix *= 2)
+        if (base.algorithm->takes_radix)
+            offer(list, work, how);
     how = base;
     for (how.segment = 64; how.segment <= 4 * MIB; how.segment *= 4)
         if (segment_matters(work, &how))

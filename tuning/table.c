@@ -9,6 +9,16 @@ const char *const measure_names[MEASURES] = {"bytes", "ranks", "nodes", "ranks_p
 
 coll_status table_read(const char *path, table *loaded)
 {
+    return table_read_document(path, loaded, NULL);
+}
+
+coll_status table_parse(const char *name, const char *text, size_t bytes, table *loaded)
+{
+    return table_parse_document(name, text, bytes, loaded, NULL);
+}
+
+coll_status table_read_document(const char *path, table *loaded, struct json_t **document)
+{
     *loaded = (table){0};
     FILE *file = fopen(path, "rbe");
     if (!file)
@@ -17,7 +27,7 @@ coll_status table_read(const char *path, table *loaded)
     size_t bytes = text ? fread(text, 1, TABLE_MOST_BYTES + 1, file) : 0;
     coll_status status = !text          ? fail_for_memory()
                          : ferror(file) ? fail(COLL_ERROR_SETTING, "%s: %s", path, strerror(errno))
-                                        : table_parse(path, text, bytes, loaded);
+                                        : table_parse_document(path, text, bytes, loaded, document);
     fclose(file);
     free(text);
     return status;

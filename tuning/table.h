@@ -28,6 +28,11 @@ typedef struct table {
 /* A failure's message has the name and the place, and leaves the table empty. */
 coll_status table_read(const char *path, table *loaded);
 coll_status table_parse(const char *name, const char *text, size_t bytes, table *loaded);
+/* For tools: these also give the table's JSON, to release, unless `document` is NULL. */
+struct json_t;
+coll_status table_read_document(const char *path, table *loaded, struct json_t **document);
+coll_status table_parse_document(const char *name, const char *text, size_t bytes, table *loaded,
+                                 struct json_t **document);
 coll_status table_builtin(table *loaded);
 void table_free(table *loaded);
 

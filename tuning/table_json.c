@@ -173,7 +173,8 @@ static coll_status read_table(table *loaded, json_t *root)
     return status;
 }
 
-coll_status table_parse(const char *name, const char *text, size_t bytes, table *loaded)
+coll_status table_parse_document(const char *name, const char *text, size_t bytes, table *loaded,
+                                 json_t **document)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     *loaded = (table){0};
@@ -188,6 +189,8 @@ coll_status table_parse(const char *name, const char *text, size_t bytes, table 
                     name, error.line, error.column, error.text);
     loaded->name = strdup(name);
     coll_status status = loaded->name ? read_table(loaded, root) : fail_for_memory();
+    if (status == COLL_OK && document)
+        *document = json_incref(root);
     json_decref(root);
     if (status == COLL_OK)
         return status;

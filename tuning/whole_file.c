@@ -47,3 +47,9 @@ coll_status whole_file_save(whole_file *out, const char *path)
     free(out->text);
     return status;
 }
+
+void whole_file_drop(whole_file *out)
+{
+    fclose(out->stream);
+    free(out->text);
+}

@@ -18,5 +18,7 @@ coll_status whole_file_check(const char *path);
 FILE *whole_file_begin(whole_file *out);
 /* Ends the stream. An existing file keeps its mode, and a link stays a link. */
 coll_status whole_file_save(whole_file *out, const char *path);
+/* Ends the stream without saving. */
+void whole_file_drop(whole_file *out);
 
 #endif

@@ -1,0 +1,82 @@
+/* What the parts of colltune share. Unless a comment says otherwise, all ranks of a crew call these
+ * together, and all see the same measurements, so they also decide alike. */
+#ifndef BENCH_COLLTUNE_COLLTUNE_H
+#define BENCH_COLLTUNE_COLLTUNE_H
+
+#include "bench/measure/batch.h"
+#include "bench/measure/options.h"
+#include "tuning/candidates.h"
+#include "tuning/table_write.h"
+
+typedef struct wishes {
+    const char *output, *mpi;
+    double seconds;
+    unsigned collectives;
+    size_list sizes;
+    bool merge;
+} wishes;
+
+/* A sub-team to tune on, and the teams that it speaks for. */
+typedef struct scope {
+    int nodes, ranks_per_node;
+    rule bounds;
+    double share; /* of the time */
+} scope;
+
+enum { MOST_SCOPES = 16 };
+/* The whole job comes first. Returns their number. */
+int scopes_of(const layout *world, scope scopes[MOST_SCOPES]);
+crew scope_crew(const crew *world, int nodes, int ranks_per_node);
+
+typedef struct tuner {
+    wishes wanted;
+    crew world;
+    policy builtin;
+    policy fitted; /* the built-in rules with the measured network: what holds where no rule does */
+} tuner;
+
+/* What one choice must serve: an exercise or, where rules cannot see sizes, a spread of them. */
+enum { MOST_TASKS = 3 };
+typedef struct course {
+    exercise tasks[MOST_TASKS];
+    int count;
+} course;
+
+course course_create(const tuner *self, const crew *members, collective kind, size_t bytes);
+void course_free(course *track);
+/* Whether its buffers are small enough to tune with. */
+bool course_is_modest(collective kind, size_t bytes, int ranks);
+
+enum { LEADERS = 3 };
+typedef struct outcome {
+    size_t bytes;
+    choice pick; /* none where nothing is clearly faster than having no rule */
+    double gain;
+    choice leaders[LEADERS]; /* as far as there are any */
+    double lap;              /* of a call without a rule */
+} outcome;
+
+/* Races all candidates. The neighbour's leaders start early, and its pick wins a tie. */
+outcome race_all(const tuner *self, const course *track, const outcome *neighbour, double seconds);
+/* Races the picks of two neighbours. */
+outcome race_between(const tuner *self, const course *track, const outcome *below,
+                     const outcome *above, double seconds);
+/* How many times as fast as the first choice the second is. */
+double race_pair(const course *track, choice first, choice second, double seconds);
+
+/* Tunes one collective until the clock reads `end`, and appends its rules. Returns the bounds of
+ * what it measured, which hold no size if there was no time. */
+rule tune_collective(const tuner *self, const crew *members, collective kind, rule bounds,
+                     double end, json_t *rules);
+/* Seconds and bytes a second between the first two nodes. */
+void fit_network(const crew *world, double seconds, double *latency, double *bandwidth);
+/* Prints what the table in the file gains, by new measurements. */
+void show_gain(const tuner *self, const json_t *document, double end);
+
+/* The table in the making, which only rank 0 has. It is saved beside the output after each step. */
+json_t *progress_open(const tuner *self, int *steps_done);
+void progress_cover(json_t *document, collective kind, const rule *measured);
+coll_status progress_save(const tuner *self, json_t *document, int steps_done);
+coll_status progress_finish(const tuner *self, json_t *document);
+
+#endif

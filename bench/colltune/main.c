@@ -1,0 +1,247 @@
+/* colltune: measures an allocation and writes its table. */
+#include "bench/colltune/colltune.h"
+#include "runtime/state.h"
+#include "tuning/whole_file.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Of the time. The rest is for the races. */
+#define FIT_SHARE 0.01
+#define GAIN_SHARE 0.08
+#define SPARE_SHARE 0.03
+
+static const char usage[] =
+    "usage: colltune --output FILE [OPTION...]     (under collrun or an MPI's launcher)\n"
+    "       colltune --output FILE --merge OLDER NEWER...\n"
+    "  -o, --output FILE         the table. It is replaced at the end, and only by a whole one\n"
+    "      --seconds S           the most time to take (120)\n"
+    "      --collectives LIST    such as allreduce,bcast (all)\n"
+    "  -m, --message-size SIZES  MIN:MAX:FACTOR, or a list (4:4M:4)\n"
+    "      --mpi NAME            openmpi, mpich or none, where the launcher does not tell\n"
+    "An interrupted run goes on from FILE.partial when it is started again.\n";
+
+enum { SECONDS = 1, COLLECTIVE_LIST, MPI, MERGE };
+static const struct option options[] = {{"output", 1, 0, 'o'},
+                                        {"seconds", 1, 0, SECONDS},
+                                        {"collectives", 1, 0, COLLECTIVE_LIST},
+                                        {"message-size", 1, 0, 'm'},
+                                        {"mpi", 1, 0, MPI},
+                                        {"merge", 0, 0, MERGE},
+                                        {0}};
+
+static coll_status read_option(int letter, const char *value, void *context)
+{
+    wishes *wanted = context;
+    switch (letter) {
+    case SECONDS:
+        return argument_seconds(value, &wanted->seconds);
+    case COLLECTIVE_LIST:
+        return argument_collectives(value, &wanted->collectives);
+    case 'm':
+        return sizes_parse(value, &wanted->sizes);
+    case MPI:
+        return mpi_parse(value, &wanted->mpi);
+    case MERGE:
+        wanted->merge = true;
+        return COLL_OK;
+    default:
+        wanted->output = value;
+        return COLL_OK;
+    }
+}
+
+static coll_status read_wishes(int argc, char **argv, wishes *wanted)
+{
+    *wanted = (wishes){.seconds = 120};
+    sizes_parse("4:4M:4", &wanted->sizes);
+    coll_status status = arguments_read(argc, argv, options, usage, read_option, wanted);
+    if (!wanted->collectives)
+        wanted->collectives = ALL_COLLECTIVES;
+    if (status != COLL_OK)
+        return status;
+    if (!wanted->output)
+        return fail(COLL_ERROR_ARGUMENT, "name the table to write, as in --output site.json");
+    if (wanted->merge && optind == argc)
+        return fail(COLL_ERROR_ARGUMENT, "--merge needs the tables to merge");
+    if (!wanted->merge && optind < argc)
+        return fail(COLL_ERROR_ARGUMENT, "unexpected \"%s\"; --help lists the options",
+                    argv[optind]);
+    if (!course_is_modest(BCAST, wanted->sizes.sizes[wanted->sizes.count - 1], 1))
+        return fail(COLL_ERROR_ARGUMENT, "-m: colltune takes sizes up to 64M");
+    return COLL_OK;
+}
+
+static int merge(char *const *paths, int count, const char *output)
+{
+    json_t *merged = NULL;
+    bool done =
+        table_merge(paths, count, &merged) == COLL_OK && table_write(merged, output) == COLL_OK;
+    if (!done)
+        say("%s", coll_error_message());
+    json_decref(merged);
+    return !done;
+}
+
+static coll_status check_job(const tuner *self)
+{
+    if (self->world.size == 1)
+        return fail(COLL_ERROR_ARGUMENT,
+                    "one rank has nothing to tune. Start colltune as you start your jobs, "
+                    "as in collrun -n 8 colltune --output site.json");
+    if (job_settings()->disable || job_settings()->reproducible)
+        return fail(COLL_ERROR_SETTING,
+                    "COLL_DISABLE and COLL_REPRODUCIBLE go before any table. Unset them to tune");
+    return self->world.rank == 0 ? whole_file_check(self->wanted.output) : COLL_OK;
+}
+
+/* The model is read back from the document, so that the races see what the table's users will. */
+static void settle_model(tuner *self, json_t *document)
+{
+    double model[2] = {json_number_value(json_object_get(document, "latency_us")),
+                       json_number_value(json_object_get(document, "bandwidth_gb_per_s"))};
+    crew_share(&self->world, model, sizeof model);
+    self->fitted = self->builtin;
+    if (model[0] > 0) {
+        self->fitted.latency = model[0] * 1e-6;
+        self->fitted.bandwidth = model[1] * 1e9;
+    }
+    /* The runtime fills in what a recipe leaves open by its own model. */
+    the_job.policy.latency = self->fitted.latency;
+    the_job.policy.bandwidth = self->fitted.bandwidth;
+}
+
+static json_t *three_digits(double value)
+{
+    phrase text;
+    snprintf(text.text, sizeof text.text, "%.3g", value);
+    return json_real(strtod(text.text, NULL));
+}
+
+static void measure_network(const tuner *self, json_t *document)
+{
+    double latency, bandwidth;
+    fit_network(&self->world, fmin(1, FIT_SHARE * self->wanted.seconds), &latency, &bandwidth);
+    if (!document)
+        return;
+    say("between nodes: latency %.1f us, bandwidth %.3g GB/s", latency * 1e6, bandwidth / 1e9);
+    json_object_set_new(document, "latency_us", three_digits(latency * 1e6));
+    json_object_set_new(document, "bandwidth_gb_per_s", three_digits(bandwidth / 1e9));
+}
+
+/* One collective on one sub-team. */
+typedef struct job_step {
+    const scope *scope;
+    collective kind;
+    double weight;
+} job_step;
+
+static int list_steps(const tuner *self, const scope *scopes, int scope_count, job_step *steps)
+{
+    int count = 0;
+    for (const scope *part = scopes; part < scopes + scope_count; part++)
+        for (collective kind = 0; kind < COLLECTIVES; kind++)
+            if (self->wanted.collectives & 1U << kind)
+                steps[count++] = (job_step){part, kind,
+                                            part->share * (kind == BARRIER                ? 0.05
+                                                           : collective_hides_sizes(kind) ? 0.3
+                                                                                          : 1)};
+    return count;
+}
+
+static double weight_of(const job_step *steps, int count)
+{
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += steps[i].weight;
+    return sum;
+}
+
+/* Returns what to tell the user. */
+static phrase take_step(const tuner *self, const job_step *next, double end, json_t *document)
+{
+    phrase note = {""};
+    crew members = scope_crew(&self->world, next->scope->nodes, next->scope->ranks_per_node);
+    json_t *rules = json_array();
+    if (members.size > 1) {
+        rule measured =
+            tune_collective(self, &members, next->kind, next->scope->bounds, end, rules);
+        bool had_time = measured.least[BY_BYTES] < SIZE_MAX;
+        if (document && had_time)
+            progress_cover(document, next->kind, &measured);
+        json_array_extend(json_object_get(document, "rules"), rules);
+        bool cut_short =
+            measured.most[BY_BYTES] < self->wanted.sizes.sizes[self->wanted.sizes.count - 1];
+        snprintf(note.text, sizeof note.text, "%s on %.50s: %zu rule%s%s%.20s",
+                 collective_names[next->kind], crew_text(&members).text, json_array_size(rules),
+                 json_array_size(rules) == 1 ? "" : "s",
+                 !had_time   ? ", for want of time"
+                 : cut_short ? ", measured up to "
+                             : "",
+                 cut_short ? size_text(measured.most[BY_BYTES]).text : "");
+    }
+    json_decref(rules);
+    backend_free(&members);
+    return note;
+}
+
+static bool tune(tuner *self, json_t *document, int done)
+{
+    const crew *world = &self->world;
+    scope scopes[MOST_SCOPES];
+    job_step steps[MOST_SCOPES * COLLECTIVES];
+    int count = list_steps(self, scopes, scopes_of(team_layout(world->team), scopes), steps);
+    done = more(0, fewer(done, count));
+    double gain_seconds = GAIN_SHARE * self->wanted.seconds;
+    double end = crew_clock(world) + self->wanted.seconds * (1 - GAIN_SHARE - SPARE_SHARE) *
+                                         weight_of(steps + done, count - done) /
+                                         weight_of(steps, count);
+    if (!done && team_layout(world->team)->nodes.count > 1)
+        measure_network(self, document);
+    settle_model(self, document);
+
+    for (double now = crew_clock(world); done < count; done++) {
+        double share = steps[done].weight / weight_of(steps + done, count - done);
+        phrase note = take_step(self, &steps[done], now + share * (end - now), document);
+        if (!crew_succeeded(world, document ? progress_save(self, document, done + 1) : COLL_OK))
+            return false;
+        now = crew_clock(world);
+        if (document && *note.text)
+            say("[%d/%d, %.0f s left] %s", done + 1, count, fmax(0, end - now) + gain_seconds,
+                note.text);
+    }
+    if (!crew_succeeded(world, document ? progress_finish(self, document) : COLL_OK))
+        return false;
+    show_gain(self, document, crew_clock(world) + gain_seconds);
+    if (document)
+        printf("Wrote %zu rules. Use them with COLL_TABLE=%s\n",
+               json_array_size(json_object_get(document, "rules")), self->wanted.output);
+    return true;
+}
+
+static int run(tuner *self)
+{
+    must(policy_load(&(settings){0}, NULL, backend_host() != NULL, &self->builtin));
+    int done = 0;
+    json_t *document = self->world.rank == 0 ? progress_open(self, &done) : NULL;
+    crew_share(&self->world, &done, sizeof done);
+    bool tuned = tune(self, document, done);
+    json_decref(document);
+    policy_free(&self->builtin);
+    return !tuned;
+}
+
+int main(int argc, char **argv)
+{
+    say_as("colltune");
+    tuner self;
+    coll_status status = read_wishes(argc, argv, &self.wanted);
+    if (status == COLL_OK && self.wanted.merge)
+        return merge(argv + optind, argc - optind, self.wanted.output);
+    if (status == COLL_OK)
+        status = backend_select(self.wanted.mpi, argv);
+    bool ready = crew_open(&self.world, status) && crew_succeeded(&self.world, check_job(&self));
+    int code = ready ? run(&self) : EXIT_USAGE;
+    backend_close();
+    return code;
+}

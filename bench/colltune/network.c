@@ -1,0 +1,44 @@
+/* The cost model's latency and bandwidth, from exchanges between two nodes. */
+#include "algorithms/registry.h"
+#include "bench/colltune/colltune.h"
+#include "bench/measure/statistics.h"
+
+#include <math.h>
+
+enum { BATCHES = 9 };
+
+/* On two ranks, a ring allgather is one message each way. */
+static double time_exchange(const crew *pair, size_t bytes, double seconds)
+{
+    exercise task = exercise_create(pair, ALLGATHER, bytes);
+    batch exchange = {{{.algorithm = registry_find(ALLGATHER, "ring")}}};
+    double end = crew_clock(pair) + seconds, times[BATCHES];
+    exchange.calls =
+        batch_calls_within(&task, batch_probe(&task, exchange).lap, seconds / (2 * BATCHES));
+    size_t count = 0;
+    do
+        times[count++] = batch_run(&task, &exchange).slowest;
+    while (count < BATCHES && crew_clock(pair) < end);
+    exercise_free(&task);
+    return median(times, count);
+}
+
+void fit_network(const crew *world, double seconds, double *latency, double *bandwidth)
+{
+    crew pair = scope_crew(world, 2, 1);
+    double fit[2] = {0};
+    if (pair.team) {
+        fit[0] = time_exchange(&pair, 8, seconds / 4);
+        /* No longer than it takes to tell the bandwidth from the latency. */
+        for (size_t bytes = 64 * KIB; bytes <= MIB; bytes *= 4) {
+            double time = time_exchange(&pair, bytes, seconds / 4);
+            fit[1] = (double)bytes / fmax(time - fit[0], time / 10);
+            if (time > seconds / 8)
+                break;
+        }
+    }
+    backend_free(&pair);
+    crew_share(world, fit, sizeof fit);
+    *latency = fit[0];
+    *bandwidth = fit[1];
+}

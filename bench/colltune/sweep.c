@@ -1,0 +1,140 @@
+/* One collective on one team: races at each size, then at the crossovers, and the rules from them.
+ */
+#include "bench/colltune/colltune.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Of a collective's time, before the crossovers. */
+#define GRID_SHARE 0.85
+/* The smallest race takes about so many calls. */
+enum { LEAST_CALLS = 30, MOST_POINTS = 4 * MOST_SIZES };
+/* What wins at these ends of the range goes on winning beyond them. */
+#define LATENCY_BOUND ((size_t)64)
+#define BANDWIDTH_BOUND MIB
+
+typedef struct sweep {
+    const tuner *tuner;
+    const crew *crew;
+    collective kind;
+    outcome points[MOST_POINTS]; /* by size */
+    int count;
+} sweep;
+
+static bool is_sized(collective kind)
+{
+    return kind != BARRIER && !collective_hides_sizes(kind);
+}
+
+/* Longer calls need more time for as many batches. */
+static double weight_of(size_t bytes)
+{
+    return 1 + sqrt((double)bytes / (256 * KIB));
+}
+
+static void race_grid(sweep *self, double end)
+{
+    const size_list *list = &self->tuner->wanted.sizes;
+    int count = is_sized(self->kind) ? list->count : 1;
+    while (count > 1 && !course_is_modest(self->kind, list->sizes[count - 1], self->crew->size))
+        count--;
+    outcome last = {0};
+    for (int i = 0; i < count; i++) {
+        size_t bytes = exercise_size(self->kind, list->sizes[i]);
+        double left = end - crew_clock(self->crew), weights = 0;
+        if (left <= LEAST_CALLS * last.lap)
+            return;
+        if (self->count && bytes == last.bytes)
+            continue;
+        for (int j = i; j < count; j++)
+            weights += weight_of(list->sizes[j]);
+        course track = course_create(self->tuner, self->crew, self->kind, bytes);
+        last = race_all(self->tuner, &track, &last, left * weight_of(list->sizes[i]) / weights);
+        self->points[self->count++] = last;
+        course_free(&track);
+    }
+}
+
+static size_t halfway(size_t below, size_t above)
+{
+    return above > 2 * below ? (size_t)sqrt((double)below * (double)above) : (below + above) / 2;
+}
+
+/* Whether the pick changes after this point, over a gap that is still wide. */
+static bool is_open_crossover(const sweep *self, int at)
+{
+    const outcome *below = &self->points[at], *above = below + 1;
+    return !choices_equal(&below->pick, &above->pick) &&
+           above->bytes >= 2 * larger(below->bytes, 16);
+}
+
+/* Each pass halves all gaps, so that they narrow evenly if the time runs out. */
+static void bisect_crossovers(sweep *self, double end)
+{
+    for (;;) {
+        int open = 0;
+        for (int at = 0; at + 1 < self->count; at++)
+            open += is_open_crossover(self, at);
+        if (!open)
+            return;
+        for (int at = self->count - 2; at >= 0; at--) {
+            if (!is_open_crossover(self, at))
+                continue;
+            outcome *below = &self->points[at], *above = below + 1;
+            double left = end - crew_clock(self->crew);
+            if (left <= LEAST_CALLS * below->lap || self->count == MOST_POINTS)
+                return;
+            course track = course_create(self->tuner, self->crew, self->kind,
+                                         halfway(larger(below->bytes, 4), above->bytes));
+            outcome middle = race_between(self->tuner, &track, below, above, left / (2 * open--));
+            course_free(&track);
+            memmove(above + 1, above, (size_t)(self->count++ - at - 1) * sizeof *above);
+            *above = middle;
+        }
+    }
+}
+
+static void add_rules(const sweep *self, const rule *measured, json_t *rules)
+{
+    const outcome *points = self->points;
+    for (int first = 0, last = 0; first < self->count; first = ++last) {
+        double product = log(points[first].gain);
+        while (last + 1 < self->count && choices_equal(&points[last + 1].pick, &points[first].pick))
+            product += log(points[++last].gain);
+        rule entry = *measured;
+        entry.choice = points[first].pick;
+        if (!choice_is_made(&entry.choice))
+            continue;
+        if (first > 0)
+            entry.least[BY_BYTES] = halfway(points[first - 1].bytes, points[first].bytes) + 1;
+        if (last + 1 < self->count)
+            entry.most[BY_BYTES] = halfway(points[last].bytes, points[last + 1].bytes);
+        json_t *object = rule_json(self->kind, &entry);
+        json_object_set_new(object, "comment",
+                            json_sprintf("gain %.2f", exp(product / (last - first + 1))));
+        json_array_append_new(rules, object);
+    }
+}
+
+rule tune_collective(const tuner *tuning, const crew *members, collective kind, rule bounds,
+                     double end, json_t *rules)
+{
+    static sweep self;
+    self = (sweep){tuning, members, kind};
+    double start = crew_clock(members);
+    race_grid(&self, is_sized(kind) ? start + GRID_SHARE * (end - start) : end);
+    bisect_crossovers(&self, end);
+
+    bounds.if_crowded = team_layout(members->team)->crowded;
+    bounds.if_uncrowded = !bounds.if_crowded;
+    if (!self.count) {
+        bounds.least[BY_BYTES] = SIZE_MAX;
+    } else if (is_sized(kind)) {
+        size_t shortest = self.points[0].bytes, longest = self.points[self.count - 1].bytes;
+        bounds.least[BY_BYTES] = shortest <= LATENCY_BOUND ? 0 : shortest;
+        bounds.most[BY_BYTES] = longest >= BANDWIDTH_BOUND ? SIZE_MAX : longest;
+    }
+    add_rules(&self, &bounds, rules);
+    return bounds;
+}

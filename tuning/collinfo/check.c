@@ -1,0 +1,65 @@
+/* collinfo check and collinfo settings: what a job would say of its tables and its environment. */
+#include "tuning/collinfo/collinfo.h"
+#include "tuning/table_lint.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct findings {
+    const char *path;
+    int warnings;
+} findings;
+
+static void warn(int number, const char *text, void *context)
+{
+    findings *found = context;
+    say("%s: rule %d: warning: %s", found->path, number, text);
+    found->warnings++;
+}
+
+static int check_table(const char *path)
+{
+    table loaded;
+    if (table_read(path, &loaded) != COLL_OK)
+        return complain(EXIT_FAULT);
+    findings found = {path};
+    table_lint(&loaded, warn, &found);
+    int rules = 0;
+    for (collective kind = 0; kind < COLLECTIVES; kind++)
+        if (loaded.rule_count[kind])
+            rules = more(rules, loaded.rules[kind][loaded.rule_count[kind] - 1].number);
+    printf("%s: valid, with %d rule%s and %d warning%s\n", path, rules, rules == 1 ? "" : "s",
+           found.warnings, found.warnings == 1 ? "" : "s");
+    table_free(&loaded);
+    return 0;
+}
+
+int check_tables(int argc, char **argv)
+{
+    if (read_words(argc, argv, argc) != COLL_OK)
+        return complain(EXIT_USAGE);
+    if (optind == argc)
+        return complain(fail(EXIT_USAGE, "name a table, as in collinfo check site.json"));
+    int code = 0;
+    for (int i = optind; i < argc; i++)
+        code |= check_table(argv[i]);
+    return code;
+}
+
+int show_settings(int argc, char **argv)
+{
+    if (read_words(argc, argv, 0) != COLL_OK)
+        return complain(EXIT_USAGE);
+    for (const setting *entry = setting_list; entry < setting_list + setting_count; entry++) {
+        const char *value = getenv(entry->name);
+        printf("%s%s%s\n    %s\n    Takes %s\n", entry->name, value ? "=" : " (not set)",
+               value ? value : "", entry->help, entry->values);
+    }
+    settings given;
+    policy rules;
+    if (settings_read(&given) != COLL_OK || policy_load(&given, NULL, true, &rules) != COLL_OK)
+        return complain(EXIT_FAULT);
+    settings_warn_of_strangers();
+    policy_free(&rules);
+    return 0;
+}

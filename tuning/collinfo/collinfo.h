@@ -1,0 +1,36 @@
+/* collinfo's commands. Each gets the words from its own name on, and returns the exit status. */
+#ifndef TUNING_COLLINFO_COLLINFO_H
+#define TUNING_COLLINFO_COLLINFO_H
+
+#include "tuning/arguments.h"
+#include "tuning/decision.h"
+
+enum { EXIT_FAULT = 1, EXIT_USAGE = 2 };
+
+typedef int command(int argc, char **argv);
+command show_topology, check_tables, show_settings, explain_choice, list_algorithms,
+    verify_algorithms;
+
+extern const char collinfo_usage[];
+/* Says the last failure's message, and returns the exit status. */
+int complain(int status);
+/* For a command without options: fails if it was given any, or more words than this. */
+coll_status read_words(int argc, char **argv, int most);
+/* The collectives that the remaining words name, or else all. */
+coll_status read_collectives(int argc, char **argv, unsigned *set);
+
+/* A team that exists only on paper, with its ranks in blocks. */
+typedef struct paper_team {
+    int nodes, ranks_per_node;
+    size_t bytes;
+    bool crowded, noncommutative, no_mpi;
+    seat *seats;
+    layout *layout;
+} paper_team;
+
+/* Reads --bytes, --nodes, --ppn and the like over the team's defaults, and lays the team out. */
+coll_status paper_team_read(int argc, char **argv, paper_team *team);
+workload paper_workload(const paper_team *team, collective kind);
+void paper_team_free(paper_team *team);
+
+#endif

@@ -1,0 +1,122 @@
+/* collinfo explain: the decision for a call, under the settings and tables of this environment. */
+#include "algorithms/registry.h"
+#include "tuning/collinfo/collinfo.h"
+#include "tuning/table_write.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The MPI layer finds it beside its own folder, and so does this program. */
+static const char *site_table(void)
+{
+    static char path[PATH_MAX + 32];
+    if (!realpath("/proc/self/exe", path))
+        return NULL;
+    char *name = strrchr(path, '/');
+    snprintf(name, sizeof path - (size_t)(name - path), "/../etc/libcoll/table.json");
+    return access(path, F_OK) == 0 ? path : NULL;
+}
+
+static void print_rule(const source *from, collective kind)
+{
+    for (int i = 0; from->ground == GROUND_RULE && i < from->table->rule_count[kind]; i++) {
+        if (from->table->rules[kind][i].number != from->rule)
+            continue;
+        json_t *object = rule_json(kind, &from->table->rules[kind][i]);
+        fputs("Rule:    ", stdout);
+        json_dumpf(object, stdout, 0);
+        putchar('\n');
+        json_decref(object);
+    }
+}
+
+/* The first rule that would have given the call to this algorithm. */
+static phrase later_rule(const policy *rules, const workload *work, const algorithm *loser)
+{
+    phrase text = {""};
+    for (const table *from = rules->tables; !*text.text && from < rules->tables + TABLES; from++) {
+        for (int i = 0; !*text.text && i < from->rule_count[work->collective]; i++) {
+            const rule *entry = &from->rules[work->collective][i];
+            if (entry->choice.recipe.algorithm != loser || !rule_matches(entry, work))
+                continue;
+            const char *refusal = recipe_refusal(&entry->choice.recipe, work);
+            snprintf(text.text, sizeof text.text, "%.40s rule %d names it, but %s",
+                     basename(from->name), entry->number, refusal ? refusal : "comes later");
+        }
+    }
+    return text;
+}
+
+static void print_loser(const policy *rules, const workload *work, const decision *made,
+                        const algorithm *loser)
+{
+    recipe how = {.algorithm = loser};
+    const char *refusal = recipe_refusal(&how, work);
+    if (refusal) {
+        printf("  %-20s%12s  %s\n", loser->name, "-", refusal);
+        return;
+    }
+    how = recipe_complete(rules, how, work);
+    double seconds = recipe_seconds(rules, &how, work);
+    printf("  %-20s%12.1f  ", loser->name, seconds * 1e6);
+    phrase later = later_rule(rules, work, loser);
+    if (made->source.ground == GROUND_COST)
+        puts(seconds > recipe_seconds(rules, &made->choice.recipe, work)
+                 ? "it costs more"
+                 : "it costs the same, and is listed later");
+    else if (made->source.ground != GROUND_RULE)
+        puts("the setting goes first");
+    else
+        puts(*later.text ? later.text : "no matching rule names it");
+}
+
+static void explain(const policy *rules, const paper_team *team, collective kind)
+{
+    question asked = {paper_workload(team, kind), .exact = !collective_reduces(kind)};
+    const workload *work = &asked.work;
+    decision made = decide(rules, &asked);
+    printf("Call:    %s of %zu bytes on %d ranks (%d x %d)%s\n", collective_names[kind],
+           work->bytes, work->ranks, team->nodes, team->ranks_per_node,
+           team->crowded ? ", crowded" : "");
+    printf("Choice:  %s\nReason:  %s\n", choice_text(&made.choice).text, decision_why(&made).text);
+    print_rule(&made.source, kind);
+    printf("\nAt a latency of %g us and %g GB/s, the cost model expects (us):\n",
+           rules->latency * 1e6, rules->bandwidth / 1e9);
+    const algorithm *winner = made.choice.recipe.algorithm;
+    if (winner)
+        printf("  %-20s%12.1f  chosen\n", winner->name,
+               recipe_seconds(rules, &made.choice.recipe, work) * 1e6);
+    for (const registration *entry = NULL; (entry = registry_next(kind, entry));)
+        if (entry->algorithm != winner)
+            print_loser(rules, work, &made, entry->algorithm);
+}
+
+static int explain_in_environment(const paper_team *team, collective kind)
+{
+    settings given;
+    policy rules;
+    if (settings_read(&given) != COLL_OK ||
+        policy_load(&given, team->no_mpi ? NULL : site_table(), !team->no_mpi, &rules) != COLL_OK)
+        return complain(EXIT_FAULT);
+    explain(&rules, team, kind);
+    policy_free(&rules);
+    return 0;
+}
+
+int explain_choice(int argc, char **argv)
+{
+    paper_team team = {.nodes = 1, .ranks_per_node = 2, .bytes = 8};
+    collective kind = 0;
+    coll_status status = paper_team_read(argc, argv, &team);
+    if (status == COLL_OK)
+        status = argc - optind == 1
+                     ? collective_parse(argv[optind], &kind)
+                     : fail(COLL_ERROR_ARGUMENT, "name one collective, as in collinfo explain "
+                                                 "allreduce --bytes 64K --nodes 16 --ppn 32");
+    int code = status == COLL_OK ? explain_in_environment(&team, kind) : complain(EXIT_USAGE);
+    paper_team_free(&team);
+    return code;
+}

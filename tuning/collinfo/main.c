@@ -1,0 +1,59 @@
+/* collinfo: shows the machine and the algorithms, checks a table and explains a choice. */
+#include "tuning/collinfo/collinfo.h"
+
+#include <stdio.h>
+
+const char collinfo_usage[] =
+    "usage: collinfo COMMAND\n"
+    "  topology                  this machine or, under a launcher, where each rank runs\n"
+    "  settings                  the COLL_* variables, and their values\n"
+    "  check FILE...             tables' faults, and rules that can never match\n"
+    "  explain COLLECTIVE        the choice for a call, its reason, and why the others lost\n"
+    "  algorithms [COLLECTIVE]   the algorithms, with their aliases and their costs for a call\n"
+    "      --bytes SIZE, --nodes N, --ppn N, --crowded, --noncommutative, --no-mpi   the call\n"
+    "  verify [COLLECTIVE]       proves the algorithms right, or prints a counter-example\n"
+    "      --algorithm NAME, --ranks LIST (1-9,12,16), --trials N (7), --seed N\n";
+
+int complain(int status)
+{
+    fflush(stdout);
+    say("%s", coll_error_message());
+    return status;
+}
+
+coll_status read_words(int argc, char **argv, int most)
+{
+    coll_status status =
+        arguments_read(argc, argv, &(struct option){0}, collinfo_usage, NULL, NULL);
+    if (status == COLL_OK && argc - optind > most)
+        return fail(COLL_ERROR_ARGUMENT, "unexpected \"%s\"; --help lists the commands",
+                    argv[optind + most]);
+    return status;
+}
+
+coll_status read_collectives(int argc, char **argv, unsigned *set)
+{
+    coll_status status = COLL_OK;
+    *set = optind == argc ? ALL_COLLECTIVES : 0;
+    for (int i = optind; status == COLL_OK && i < argc; i++)
+        status = argument_collectives(argv[i], set);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    static const char *const names[] = {"topology", "settings",   "check",
+                                        "explain",  "algorithms", "verify"};
+    static command *const commands[] = {show_topology,  show_settings,   check_tables,
+                                        explain_choice, list_algorithms, verify_algorithms};
+    say_as("collinfo");
+    if (argc < 2 || (argv[1][0] == '-' && read_words(argc, argv, 0) == COLL_OK)) {
+        fputs(collinfo_usage, stderr);
+        return EXIT_USAGE;
+    }
+    int index;
+    if (argv[1][0] == '-' ||
+        argument_name("command", argv[1], names, LENGTH(names), &index) != COLL_OK)
+        return complain(EXIT_USAGE);
+    return commands[index](argc - 1, argv + 1);
+}
