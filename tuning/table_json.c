@@ -35,6 +35,17 @@ static const char *const rule_keys[RULE_KEYS] = {"collective",
                                                  "segment",
                                                  "comment"};
 
+static phrase trimmed(const char *text)
+{
+    text += strspn(text, " \t");
+    size_t length = strlen(text);
+    while (length && strchr(" \t", text[length - 1]))
+        length--;
+    phrase core;
+    snprintf(core.text, sizeof core.text, "%.*s", (int)length, text);
+    return core;
+}
+
 /* Sorts an object's values by key. */
 static coll_status read_keys(json_t *object, const char *const *keys, int count, json_t **values)
 {
@@ -60,7 +71,7 @@ static phrase as_text(const json_t *value)
 {
     phrase text = {"(neither a text nor a number)"};
     if (json_is_string(value))
-        snprintf(text.text, sizeof text.text, "%s", json_string_value(value));
+        text = trimmed(json_string_value(value));
     else if (json_is_integer(value))
         snprintf(text.text, sizeof text.text, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
     else if (json_is_real(value))
@@ -160,12 +171,15 @@ static coll_status read_table(table *loaded, json_t *root)
     if (status != COLL_OK)
         return status;
     if (json_number_value(values[FORMAT]) != TABLE_FORMAT)
-        return fail(COLL_ERROR_SETTING, "expected \"format\": %d", TABLE_FORMAT);
+        return fail(COLL_ERROR_SETTING, "expected \"format\": %d, as a number", TABLE_FORMAT);
     if (!json_is_array(values[RULES]))
         return fail(COLL_ERROR_SETTING, "expected \"rules\", a list in [ ]");
-    for (int key = LATENCY; key <= BANDWIDTH; key++)
-        if (values[key] && json_number_value(values[key]) <= 0)
-            return fail(COLL_ERROR_SETTING, "%s: expected a number above 0", table_keys[key]);
+    for (int key = LATENCY; key <= BANDWIDTH; key++) {
+        double number = json_number_value(values[key]);
+        if (values[key] && (number < 1e-9 || number > 1e9))
+            return fail(COLL_ERROR_SETTING,
+                        "%s: expected a number from 1e-9 to 1e9, without quotes", table_keys[key]);
+    }
     loaded->latency = json_number_value(values[LATENCY]) * 1e-6;
     loaded->bandwidth = json_number_value(values[BANDWIDTH]) * 1e9;
     for (size_t i = 0; status == COLL_OK && i < json_array_size(values[RULES]); i++)

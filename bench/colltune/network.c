@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { BATCHES = 9 };
+enum { BATCHES = 25 };
 
 /* On two ranks, a ring allgather is one message each way. */
 static double time_exchange(const crew *pair, size_t bytes, double seconds)
@@ -20,7 +20,8 @@ static double time_exchange(const crew *pair, size_t bytes, double seconds)
         times[count++] = batch_run(&task, &exchange).slowest;
     while (count < BATCHES && crew_clock(pair) < end);
     exercise_free(&task);
-    return median(times, count);
+    /* Disturbances only add, and here no rival shares them. */
+    return percentile(times, count, 10);
 }
 
 void fit_network(const crew *world, double seconds, double *latency, double *bandwidth)

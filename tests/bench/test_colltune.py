@@ -1,0 +1,84 @@
+"""colltune's tables: they take effect, survive failures, resume and merge."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import pytest
+from harness.jobs import BUILD, ROOT, Word, run, succeeded
+from harness.native import report_rows, run_native
+from measuring import COLLBENCH, COLLTUNE, LOPSIDED_HOST, run_under
+
+
+def checked(table: Path) -> dict[str, Any]:
+    assert "0 warnings" in succeeded(run([BUILD / "bin/collinfo", "check", table])).stdout
+    succeeded(run(["/usr/bin/python3", "-m", "jsonschema", "-i", table, ROOT / "tuning/table.schema.json"]))
+    document: dict[str, Any] = json.loads(table.read_text())
+    return document
+
+
+def test_a_tuned_rule_shows_in_the_report_of_a_job(tmp_path: Path) -> None:
+    site, report = tmp_path / "site.json", tmp_path / "report.json"
+    tuned = succeeded(run_under("openmpi", ["env", LOPSIDED_HOST, "COLL_TRANSPORT=host", "COLL_POOL=0", COLLTUNE,
+                                            "--output", site, "--seconds", 3, "--collectives", "allreduce", "-m", "8,"]))
+    assert "Gain over the built-in table" in tuned.stdout and "s left] allreduce on 2 ranks" in tuned.stderr
+    document = checked(site)
+    assert [(rule["collective"], rule["algorithm"]) for rule in document["rules"]] == [("allreduce", "host")]
+    assert document["measured"][0]["where"] == "node1" and "Open MPI" in document["measured"][0]["mpi"]
+
+    succeeded(run_under("openmpi", ["env", f"COLL_TABLE={site}", f"COLL_REPORT={report}", COLLBENCH,
+                                    "allreduce", "-m", "8,", "-i", 1, "-a", "libcoll"]))
+    assert [(row["algorithm"], row["why"]) for row in report_rows(report)] == [("host", "site.json rule 1")]
+
+
+def test_sub_teams_and_the_network_are_measured(tmp_path: Path) -> None:
+    site = tmp_path / "site.json"
+    result = succeeded(run_native([COLLTUNE, "-o", site, "--seconds", 3, "--collectives", "bcast", "-m", "8,8K"],
+                                  [1, 1, 2, 2]))
+    assert re.findall(r"bcast on (\d ranks on \d)", result.stderr) == ["4 ranks on 2", "2 ranks on 2", "2 ranks on 1"]
+    document = checked(site)
+    assert document["latency_us"] > 0 and document["bandwidth_gb_per_s"] > 0
+    assert [path.name for path in tmp_path.iterdir()] == ["site.json"]
+
+
+def test_a_wrong_result_stops_the_run_which_spares_the_old_table_and_resumes(tmp_path: Path) -> None:
+    site = tmp_path / "site.json"
+    site.write_text("the old table")
+    tune: list[Word] = [COLLTUNE, "-o", site, "--seconds", 4, "--collectives", "barrier,scan", "-m", "8,"]
+    failed = run_under("openmpi", ["env", LOPSIDED_HOST, *tune])
+    assert failed.returncode != 0 and "scan of 8 bytes by host gave a wrong result" in failed.stderr
+    assert site.read_text() == "the old table"
+
+    log = succeeded(run_under("openmpi", tune)).stderr
+    assert "resuming" in log and re.findall(r"\] (\w+) on", log) == ["scan"]
+    assert "scan" in json.dumps(checked(site)["measured"]) and not (tmp_path / "site.json.partial").exists()
+
+
+def test_a_newer_run_replaces_what_it_measured_and_keeps_the_rest(tmp_path: Path) -> None:
+    kept = {"collective": "bcast", "min_nodes": 2, "algorithm": "ring", "comment": "ours"}
+    older = {"Format": 1, "latency_us": 5, "bandwidth_gb_per_s": 2, "Rules": [
+        {"Collective": ["bcast", "reduce"], "max_nodes": 1, "max_bytes": "1K", "algorithm": "ring"}, kept]}
+    fresh = {"collective": "bcast", "max_nodes": 1, "min_bytes": "1M", "algorithm": "binomial"}
+    runs = [{"covers": [{"collective": ["bcast"], "max_nodes": 1}]}]
+    (tmp_path / "a").write_text("\ufeff" + json.dumps(older))
+    (tmp_path / "b").write_text(json.dumps({"format": 1, "latency_us": 7, "measured": runs, "rules": [fresh]}))
+    succeeded(run([COLLTUNE, "--merge", "a", "b", "b", "-o", "a"], cwd=tmp_path))
+    assert json.loads((tmp_path / "a").read_text()) == {
+        "format": 1, "latency_us": 7, "bandwidth_gb_per_s": 2, "measured": runs,
+        "rules": [fresh, {"Collective": ["reduce"], "max_nodes": 1, "max_bytes": "1K", "algorithm": "ring"}, kept]}
+
+    before = (tmp_path / "a").read_text()
+    assert run([COLLTUNE, "--merge", "a", "missing", "-o", "a"], cwd=tmp_path).returncode == 1
+    assert (tmp_path / "a").read_text() == before
+
+
+@pytest.mark.parametrize(("words", "ranks", "complaint"), [
+    ("", 2, "name the table to write"),
+    ("-o /no/such/folder", 2, "cannot write /no/such/folder"),
+    ("-o /dev/shm/t --seconds 0", 2, "expected a number above 0"),
+    ("-o /dev/shm/t", 1, "one rank has nothing to tune"),
+])
+def test_a_run_that_cannot_succeed_does_not_begin(words: str, ranks: int, complaint: str) -> None:
+    result = run_native([COLLTUNE, *words.split()], [1] * ranks)
+    assert result.returncode == 2 and result.stderr.count(complaint) == 1

@@ -1,0 +1,1 @@
+coll_unit_tests(coll_tuning)

@@ -1,0 +1,62 @@
+/* Tables from C strings, in which ' stands for ". */
+#ifndef TESTS_TUNING_TABLES_H
+#define TESTS_TUNING_TABLES_H
+
+#include "harness/unit.h"
+#include "tuning/decision.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define RULES(text) "{'format': 1, 'rules': [" text "]}"
+
+static inline coll_status parse_quoted(const char *text, table *loaded)
+{
+    char *copy = strdup(text);
+    for (char *quote = copy; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    coll_status status = table_parse("t.json", copy, strlen(copy), loaded);
+    free(copy);
+    return status;
+}
+
+static inline table table_of(const char *text)
+{
+    table loaded;
+    if (parse_quoted(text, &loaded) != COLL_OK)
+        fail_msg("%s", coll_error_message());
+    return loaded;
+}
+
+static inline void assert_contains(const char *text, const char *part)
+{
+    if (!strstr(text, part))
+        fail_msg("\"%s\" lacks \"%s\"", text, part);
+}
+
+typedef struct sample_call {
+    collective kind;
+    size_t bytes;
+    int nodes, ranks_per_node; /* 64 ranks at most */
+    bool crowded, noncommutative;
+} sample_call;
+
+/* Fails the test if the choice does not accept the call. */
+static inline decision decide_sample(const policy *rules, sample_call call)
+{
+    seat seats[64] = {0};
+    int size = call.nodes * call.ranks_per_node;
+    for (int rank = 0; rank < size; rank++)
+        seats[rank] = (seat){(uint64_t)(rank / call.ranks_per_node), .crowded = call.crowded};
+    layout *team = layout_create(seats, NULL, size);
+    question asked = {
+        {call.kind, size, call.bytes, 1, !call.noncommutative, {team, 256 * KIB, true}},
+        .exact = !collective_reduces(call.kind)};
+    decision made = decide(rules, &asked);
+    assert_true(made.choice.host ? rules->has_host
+                                 : !recipe_refusal(&made.choice.recipe, &asked.work));
+    layout_release(team);
+    return made;
+}
+
+#endif

@@ -1,0 +1,106 @@
+/* Which setting or rule decides a call. */
+#include "algorithms/registry.h"
+#include "tables.h"
+
+static policy policy_of(settings given, const char *text, bool has_host)
+{
+    policy rules;
+    assert_int_equal(policy_load(&given, NULL, has_host, &rules), COLL_OK);
+    rules.tables[USER_TABLE] = table_of(text);
+    return rules;
+}
+
+static void expect(const policy *rules, sample_call call, const char *chosen, const char *why)
+{
+    decision made = decide_sample(rules, call);
+    assert_string_equal(choice_text(&made.choice).text, chosen);
+    assert_string_equal(decision_why(&made).text, why);
+}
+
+TEST(the_first_matching_rule_wins_and_bounds_are_inclusive)
+{
+    policy rules = policy_of(
+        (settings){0},
+        RULES("{'min_bytes': 8, 'max_bytes': '1K', 'algorithm': 'ring'},"
+              "{'min_nodes': 2, 'max_nodes': 3, 'max_ranks_per_node': 2, 'algorithm': 'binomial'},"
+              "{'crowded': true, 'min_ranks': 4, 'algorithm': 'host'},"
+              "{'algorithm': 'recursive_doubling'}"),
+        true);
+    expect(&rules, (sample_call){BCAST, 8, 2, 2}, "ring", "t.json rule 1");
+    expect(&rules, (sample_call){BCAST, 1024, 2, 2}, "ring", "t.json rule 1");
+    expect(&rules, (sample_call){BCAST, 7, 2, 2}, "binomial", "t.json rule 2");
+    expect(&rules, (sample_call){BCAST, 1025, 3, 2}, "binomial", "t.json rule 2");
+    expect(&rules, (sample_call){GATHERV, 8, 3, 2}, "binomial", "t.json rule 2");
+    expect(&rules, (sample_call){BCAST, 1, 4, 1, .crowded = true}, "host", "t.json rule 3");
+    expect(&rules, (sample_call){BCAST, 1, 1, 3, .crowded = true}, "recursive_doubling",
+           "t.json rule 4");
+    expect(&rules, (sample_call){BCAST, 1, 2, 3}, "recursive_doubling", "t.json rule 4");
+    policy_free(&rules);
+}
+
+TEST(a_rule_that_cannot_serve_is_passed_over_with_the_reason)
+{
+    policy rules = policy_of((settings){0},
+                             RULES("{'collective': 'bcast', 'algorithm': 'host'}, {'algorithm': "
+                                   "'ring'}, {'algorithm': 'binomial'}"),
+                             false);
+    expect(&rules, (sample_call){BCAST, 8, 2, 2}, "ring",
+           "t.json rule 2; t.json rule 1 was passed over: there is no host MPI");
+    expect(&rules, (sample_call){ALLREDUCE, 8, 2, 2, .noncommutative = true}, "binomial",
+           "t.json rule 3; t.json rule 2 was passed over: it needs a commutative operation");
+    policy_free(&rules);
+}
+
+TEST(settings_go_before_tables)
+{
+    settings given = {.algorithm = "bcast:binomial/radix=4, Ring/segment=1k",
+                      .disable = "scan",
+                      .reproducible = true};
+    policy rules = policy_of(given, RULES("{'algorithm': 'recursive_doubling'}"), true);
+    expect(&rules, (sample_call){BCAST, 8, 2, 2}, "binomial/radix=4", "COLL_ALGORITHM");
+    expect(&rules, (sample_call){GATHER, 8, 2, 2}, "ring/segment=1K", "COLL_ALGORITHM");
+    expect(&rules, (sample_call){BARRIER, 0, 2, 2}, "recursive_doubling", "t.json rule 1");
+    expect(&rules, (sample_call){SCAN, 8, 2, 2}, "host", "COLL_DISABLE");
+    expect(&rules, (sample_call){REDUCE, 8, 2, 2}, "binomial", "COLL_REPRODUCIBLE");
+    policy_free(&rules);
+}
+
+TEST(a_bad_override_is_explained_by_a_collective_that_has_its_algorithm)
+{
+    static const char *const cases[][2] = {
+        {"rng", "Did you mean \"ring\"?"},
+        {"alreduce:ring", "Did you mean \"allreduce\"?"},
+        {"two_level/method=relai", "Did you mean \"relay\"?"},
+        {"ring/segmnt=4K", "Did you mean \"segment\"?"},
+        {"bcast:", "no algorithm \"\" for bcast"},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        policy rules;
+        assert_int_equal(policy_load(&(settings){.algorithm = cases[i][0]}, NULL, true, &rules),
+                         COLL_ERROR_SETTING);
+        assert_contains(coll_error_message(), "COLL_ALGORITHM: ");
+        assert_contains(coll_error_message(), cases[i][1]);
+    }
+}
+
+TEST(no_built_in_rule_names_the_host)
+{
+    table builtin;
+    assert_int_equal(table_builtin(&builtin), COLL_OK);
+    for (collective kind = 0; kind < COLLECTIVES; kind++)
+        for (int i = 0; i < builtin.rule_count[kind]; i++)
+            assert_false(builtin.rules[kind][i].choice.host);
+    table_free(&builtin);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_first_matching_rule_wins_and_bounds_are_inclusive),
+        cmocka_unit_test(a_rule_that_cannot_serve_is_passed_over_with_the_reason),
+        cmocka_unit_test(settings_go_before_tables),
+        cmocka_unit_test(a_bad_override_is_explained_by_a_collective_that_has_its_algorithm),
+        cmocka_unit_test(no_built_in_rule_names_the_host),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
