@@ -57,16 +57,17 @@ typedef struct outcome {
 } outcome;
 
 /* Races all candidates. The neighbour's leaders start early, and its pick wins a tie. */
-outcome race_all(const tuner *self, const course *track, const outcome *neighbour, double seconds);
+outcome race_all(const tuner *tuning, const course *track, const outcome *neighbour,
+                 double seconds);
 /* Races the picks of two neighbours. */
-outcome race_between(const tuner *self, const course *track, const outcome *below,
+outcome race_between(const tuner *tuning, const course *track, const outcome *below,
                      const outcome *above, double seconds);
 /* How many times as fast as the first choice the second is. */
 double race_pair(const course *track, choice first, choice second, double seconds);
 
 /* Tunes one collective until the clock reads `end`, and appends its rules. Returns the bounds of
  * what it measured, which hold no size if there was no time. */
-rule tune_collective(const tuner *self, const crew *members, collective kind, rule bounds,
+rule tune_collective(const tuner *tuning, const crew *members, collective kind, rule bounds,
                      double end, json_t *rules);
 /* Seconds and bytes a second between the first two nodes. */
 void fit_network(const crew *world, double seconds, double *latency, double *bandwidth);
