@@ -18,7 +18,7 @@ typedef enum space {
     SPACES
 } space;
 
-enum { NOTE_BYTES = 120, STRANDS = 2 };
+enum { NOTE_BYTES = 112, NOTE_ALIGNMENT = 16, STRANDS = 2 };
 
 typedef struct place {
     space space;

@@ -20,7 +20,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 # libcoll.so is the runtime with all that it uses. Only what <coll/coll.h> declares is visible.
-add_library(coll SHARED $<TARGET_OBJECTS:coll_runtime>)
+add_library(coll SHARED $<TARGET_OBJECTS:coll_runtime> shared_library/signals.c)
 target_link_libraries(coll PRIVATE coll_runtime)
 target_include_directories(coll PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_target_properties(coll PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)

@@ -53,7 +53,7 @@ static void add_to(atomic_int *count, int change)
 static bool progress_locked(const coll_request *awaited, unsigned spins)
 {
     bool moved = false;
-    for (coll_team **link = &engine.busy_teams; *link;) {
+    for (coll_team **link = &engine.busy_teams; *link && (*link)->first;) {
         coll_team *team = *link;
         coll_request *request = team->first;
         if (!advance(request, request == awaited ? spins : 0)) {

@@ -128,7 +128,7 @@ static bool reduce_by_user(run *active, void *out, const void *left, const void 
     if (out == left && active->user_spare_bytes < bytes) {
         free(active->user_spare);
         active->user_spare_bytes = bytes;
-        if (!(active->user_spare = malloc(bytes))) {
+        if (!(active->user_spare = aligned_alloc(CACHE_LINE, round_up(bytes, CACHE_LINE)))) {
             run_fail(active, fail_for_memory());
             return false;
         }

@@ -5,8 +5,8 @@
 #include "runtime/state.h"
 
 typedef struct strand {
-    const step *next; /* NULL once its pass is through */
-    bool may_write;   /* its frame is free */
+    const step *next;
+    bool may_write; /* its frame is free */
     frame frame;
     char *bases[SPACE_SLOT];  /* of the private spaces, for this pass */
     size_t shared_offsets[2]; /* of the slot and the note in every area */

@@ -85,8 +85,12 @@ bool thread_start(pthread_t *thread, void *(*body)(void *), const char *name)
 static void start(void)
 {
     pthread_mutex_lock(&helper.lock);
-    if (!helper.running)
-        helper.running = thread_start(&helper.thread, help, "libcoll");
+    static bool complained;
+    if (!helper.running && !(helper.running = thread_start(&helper.thread, help, "libcoll")) &&
+        !complained) {
+        say("cannot start the helper thread, so collectives move on only inside libcoll's calls");
+        complained = true;
+    }
     pthread_mutex_unlock(&helper.lock);
 }
 

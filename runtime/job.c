@@ -1,6 +1,7 @@
 /* The job's state, its public start, and its end. */
 #include "runtime/job.h"
 
+#include "runtime/agreement.h"
 #include "runtime/diagnosis/hotline.h"
 #include "runtime/diagnosis/lateness.h"
 #include "runtime/diagnosis/watchdog.h"
@@ -83,48 +84,50 @@ void job_dismantle(void)
     the_job = (job){0};
 }
 
-/* Waits for all ranks outside the shim, and learns whether any of them has used it. */
-static coll_status meet(bool *any_used_network)
+/* Waits for all ranks outside the shim. Learns whether any of them has failed, or has used the
+ * shim. */
+static coll_status meet(coll_status mine, bool *any_used_network)
 {
-    const bootstrap *ranks = &the_job.bootstrap;
-    bool mine = the_job.used_network, *all = malloc((size_t)ranks->size * sizeof *all);
-    if (!all)
-        return fail_for_memory();
-    coll_status status = ranks->allgather(ranks->context, &mine, all, sizeof mine);
-    *any_used_network = status == COLL_OK && memchr(all, true, (size_t)ranks->size);
+    bool used = the_job.used_network, *all;
+    coll_status status = agree(mine, &used, sizeof used, (void **)&all);
+    *any_used_network = all && memchr(all, true, (size_t)the_job.bootstrap.size);
     free(all);
     return status;
 }
 
 /* The helper pushes out the last messages until all ranks are done. Then all stop polling before
  * any closes, since UCX takes a connection that closes under it for a fault. */
-static coll_status part_in_order(void)
+static coll_status part_in_order(coll_status mine)
 {
     bool used_network;
-    coll_status status = meet(&used_network);
+    if (!the_job.settings.report && mine == COLL_OK)
+        engine_drain_all();
+    lateness_compare_all();
+    coll_status status = meet(mine, &used_network);
+    if (status == COLL_OK && the_job.settings.report) {
+        engine_drain_all();
+        status = meet(report_write(the_job.world), &used_network);
+    }
     helper_stop();
     watchdog_stop();
-    return status == COLL_OK && used_network ? meet(&used_network) : status;
+    return status == COLL_OK && used_network ? meet(COLL_OK, &used_network) : status;
 }
 
 coll_status coll_finalize(void)
 {
     if (!the_job.running)
         return fail(COLL_ERROR_STATE, "libcoll is not running");
-    lateness_compare_all();
-    engine_drain_all();
     coll_status status =
         the_job.broken
             ? fail(COLL_ERROR_PEER, "a call failed earlier, so the job cannot end in order")
             : COLL_OK;
-    if (status == COLL_OK && the_job.settings.report)
-        status = report_write(the_job.world);
-    if (status == COLL_OK)
-        status = part_in_order();
-    if (status != COLL_OK)
-        the_job.bootstrap.close =
-            NULL; /* so that the launcher ends the ranks that wait for this one */
-    report_clear();
+    /* A host's ranks all go on to its own finalize. A native rank that has failed leaves at once
+     * and without a word to the launcher, which then ends those that wait for it. */
+    if (status == COLL_OK || the_job.policy.has_host)
+        status = part_in_order(status);
+    else
+        the_job.bootstrap.close = NULL;
     job_dismantle();
+    report_clear();
     return status;
 }

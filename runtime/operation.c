@@ -25,6 +25,7 @@ static bool deserves_large_area(const coll_team *team, const operation *wanted)
 static inline coll_status find_plan(coll_team *team, const operation *wanted, bool internal,
                                     cached_plan **entry)
 {
+    *entry = NULL;
     if (atomic_load_explicit(&team->failure, memory_order_relaxed))
         return team_failure(team);
     if (!(*entry = plan_cache_find(&team->cache, wanted, internal, team->size)) &&
@@ -56,7 +57,7 @@ static inline coll_status run_to_the_end(coll_team *team, const operation *wante
         engine_drain(team);
     cached_plan *entry;
     coll_status status = find_plan(team, wanted, label == OWN_CALL, &entry);
-    if (status != COLL_OK)
+    if (status != COLL_OK || !entry)
         return status;
 
     double started_at = entry->row ? seconds_now() : 0;
@@ -105,7 +106,7 @@ static coll_status make_request(coll_team *team, const operation *wanted, bool i
 {
     cached_plan *entry;
     coll_status status = find_plan(team, wanted, internal, &entry);
-    if (status != COLL_OK)
+    if (status != COLL_OK || !entry)
         return status;
     coll_request *request = malloc(sizeof *request);
     if (!request)
@@ -128,6 +129,11 @@ static coll_status make_request(coll_team *team, const operation *wanted, bool i
 
 coll_status operation_start(coll_team *team, const operation *wanted, coll_request **request)
 {
+    /* A start cannot wait to trade areas. Larger ones would later cut this sum into other segments,
+     * and so change its bits. */
+    if (team->wants_large_area && wanted->collective == ALLREDUCE && !wanted->reduction->exact &&
+        deserves_large_area(team, wanted))
+        team->wants_large_area = false;
     coll_status status = check_if_asked(team, wanted);
     team->user_calls++;
     if (status == COLL_OK)

@@ -39,4 +39,8 @@ coll_status operation_prepare(coll_team *team, const operation *wanted, coll_req
 /* A blocking call of libcoll's own: never the host's, and not in the report. */
 coll_status operation_run_internal(coll_team *team, const operation *wanted);
 
+/* This rank alone cannot make a call, for the reason in this thread's message. Its later calls
+ * would meet the others' earlier ones, so they all fail too. Returns the status. */
+coll_status team_break(coll_team *team, coll_status status);
+
 #endif

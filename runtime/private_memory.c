@@ -18,7 +18,7 @@ char *private_memory_for(coll_team *team, size_t bytes)
 {
     if (bytes <= TEAM_PRIVATE_BYTES) {
         if (!team->private_memory)
-            team->private_memory = malloc(TEAM_PRIVATE_BYTES);
+            team->private_memory = aligned_alloc(CACHE_LINE, TEAM_PRIVATE_BYTES);
         return team->private_memory;
     }
     lent *found = atomic_exchange(&kept, NULL);

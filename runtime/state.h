@@ -4,6 +4,7 @@
 
 #include "runtime/job.h"
 #include "runtime/plan_cache.h"
+
 #include "transport/pool.h"
 
 typedef struct job {
@@ -91,8 +92,7 @@ void team_hold(coll_team *team);
 void team_release(coll_team *team);
 /* Marks the team as broken: its running call and all later ones fail with this. */
 void team_end(coll_team *team, coll_status status, const char *message);
-/* The same for a failure of this rank alone, with this thread's message. Returns the status. */
-coll_status team_break(coll_team *team, coll_status status);
+
 /* The status and message of a broken team. */
 coll_status team_failure(const coll_team *team);
 /* All members call it together: moves the team to large areas, if all have one left. */

@@ -24,18 +24,12 @@ void frames_abandon(frames *ring)
         atomic_fetch_sub_explicit(&ring->areas[i]->users, 1, memory_order_release);
 }
 
-int frames_look_back(frames *ring)
+void frames_look_back(frames *ring)
 {
-    int last = 0;
     ring->all_left = UINT64_MAX;
-    for (int i = 0; i < ring->count; i++) {
-        uint64_t left = atomic_load_explicit(&ring->areas[i]->left, memory_order_acquire);
-        if (left < ring->all_left) {
-            ring->all_left = left;
-            last = i;
-        }
-    }
-    return last;
+    for (int i = 0; i < ring->count; i++)
+        ring->all_left = smaller(ring->all_left,
+                                 atomic_load_explicit(&ring->areas[i]->left, memory_order_acquire));
 }
 
 void bell_ring(atomic_int *bell)

@@ -17,7 +17,7 @@ enum { CELL_BYTES = 128, RING_UNITS = 64, STAGE_BITS = 16 };
 
 typedef struct cell {
     _Alignas(CELL_BYTES) _Atomic uint64_t signal; /* publishes what its owner wrote before */
-    char note[CELL_BYTES - sizeof(uint64_t)];
+    _Alignas(16) char note[CELL_BYTES - 16];
 } cell;
 
 typedef struct area {
@@ -46,8 +46,8 @@ typedef struct frame {
 bool area_claim(area *free, int users);
 /* Gives up this rank's use of all the areas. */
 void frames_abandon(frames *ring);
-/* Looks at how far the ranks have come; returns a local rank that is furthest behind. */
-int frames_look_back(frames *ring);
+/* Looks at how far all ranks have come. */
+void frames_look_back(frames *ring);
 void bell_ring(atomic_int *bell);
 /* Until the bell rings, or the time is up. The bell may be NULL. */
 void bell_sleep(atomic_int *bell, double seconds);

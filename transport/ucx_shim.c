@@ -30,7 +30,7 @@ typedef struct ucx_shim {
     size_t address_bytes;
     transfer *spare;
     bool watchful;
-    int peer_count;
+
     ucx_peer peers[];
 } ucx_shim;
 
@@ -298,7 +298,7 @@ coll_status ucx_shim_open(ucx_options options, shim **opened)
                        .name = "ucx",
                        .teams = SHIM_TEAMS};
     ucx->watchful = options.watchful;
-    ucx->peer_count = options.peers;
+
     pthread_mutex_init(&ucx->lock, NULL);
     ucp_worker_params_t worker = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
                                   .thread_mode = UCS_THREAD_MODE_SERIALIZED};

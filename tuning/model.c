@@ -67,7 +67,8 @@ static double two_level_seconds(const policy *rules, const recipe *how, const wo
         return 0;
     double between = network_seconds(
         rules, recipe_cost(how, work),
-        how->network->takes_radix ? radix_of(how, split.parts->count) : 2, split.carriers);
+        how->network && how->network->takes_radix ? radix_of(how, split.parts->count) : 2,
+        split.carriers);
     double inside = (split.carriers > 1 ? 4 : 2) * NODE_LATENCY +
                     node_transfers(work, &split) * (double)work->bytes / NODE_BANDWIDTH;
     /* Segments let the two levels overlap. */

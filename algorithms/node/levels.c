@@ -67,7 +67,7 @@ levels levels_of(const workload *work, const recipe *how)
     split.carriers = split.method == METHOD_LEADER ? 1 : split.parts->smallest;
     for (int part = 0; part < split.parts->count; part++)
         split.cargo += divide_up((size_t)part_size(split.parts, part), (size_t)split.carriers);
-    split.copies = copies_in_a_slot(work, &split);
+    split.copies = larger(1, copies_in_a_slot(work, &split));
 
     size_t wanted = how->segment ? how->segment : usual_slot_bytes(work, &split) / split.copies;
     size_t fitting = smaller(wanted, work->venue.slot_limit / split.copies);
@@ -98,9 +98,10 @@ const char *levels_refusal(const workload *work, const recipe *how)
     const venue *where = &work->venue;
     if (!where->slot_limit)
         return "the team has no shared memory";
+    bool hands_over = how->method == METHOD_DIRECT || collective_hides_sizes(work->collective);
+    if (hands_over && where->slot_limit < CACHE_LINE * (size_t)where->layout->nodes.largest)
+        return "the team's shared memory is too small for its ranks";
     if (goes_direct(work, how)) {
-        if (where->slot_limit < CACHE_LINE * (size_t)where->layout->nodes.largest)
-            return "the team's shared memory is too small for its ranks";
         bool pointless = !where->single_copy && where->layout->nodes.count == 1 &&
                          !collective_hides_sizes(work->collective);
         return pointless ? "ranks cannot copy from each other's memory here" : NULL;

@@ -21,6 +21,10 @@ int node_head_of(const node *here, int part)
 
 node node_open(draft *plan, const call *call, levels split, size_t slot_bytes)
 {
+    /* A user's operation may count on its elements' alignment, which only a slot has for wide ones.
+     */
+    if (call->work.element % (2 * (size_t)NOTE_ALIGNMENT) == 0)
+        slot_bytes = larger(slot_bytes, NOTE_BYTES + 1);
     int index = split.parts->part_of[call->group.me];
     node here = {.plan = plan,
                  .call = call,

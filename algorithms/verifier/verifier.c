@@ -67,7 +67,7 @@ static const char *hand_back(machine *all, int rank)
     rank_state *state = &all->states[rank];
     buffer *owned[] = {&all->buffers[rank].input, &all->buffers[rank].output, &state->stage};
     const char *fault = NULL;
-    for (size_t i = 0; i < LENGTH(owned) && !fault; i++)
+    for (size_t i = 0; i < sizeof owned / sizeof(buffer *) && !fault; i++)
         fault = buffer_hand_back(owned[i], (viewpoint){state->known[0]});
     return fault;
 }

@@ -17,6 +17,7 @@
 /* The ranks take turns in one process, so they share these without locks. */
 static struct {
     policy rules;
+    seat *seats;
     layout *team;
     sg_bar_t line; /* takes no simulated time */
     char *input, *output;
@@ -32,7 +33,7 @@ static void check(coll_status status)
 
 static void set_up(int ranks, int ranks_per_node)
 {
-    seat *seats = calloc((size_t)ranks, sizeof *seats);
+    seat *seats = shared.seats = calloc((size_t)ranks, sizeof *seats);
     for (int rank = 0; seats && rank < ranks; rank++)
         seats[rank].node = (uint64_t)(rank / ranks_per_node);
     settings given;

@@ -345,6 +345,8 @@ int call_serve(const mpi_call *call)
     user.memory = NULL;
     user.error = MPI_SUCCESS;
     int error = translate(&work, &user);
+    if (error == MPI_ERR_NO_MEM)
+        team_break(on->team, COLL_ERROR_MEMORY);
     if (!error && wants_request)
         return ticket_issue(on, &work.wanted, &work.stage, call->form == PERSISTENT, call->request);
     if (!error)

@@ -139,6 +139,7 @@ int ticket_issue(communicator *on, const operation *wanted, staging *stage, bool
     if (!own) {
         if (stage)
             staging_free(stage);
+        team_break(on->team, fail_for_memory());
         return error_raise(comm, no_memory());
     }
     own->on = on;

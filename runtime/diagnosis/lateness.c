@@ -31,12 +31,6 @@ static bool waits_for_all(const operation *call)
     return kind == BARRIER || (all_to_all && call->bytes > 0);
 }
 
-void lateness_before(coll_team *team)
-{
-    if (team->timed && team->timed->count == BATCH_CALLS)
-        lateness_compare(team);
-}
-
 void lateness_after(coll_team *team, const operation *done, report_row *row, double seconds)
 {
     if (!waits_for_all(done) || team->size == 1)
@@ -63,23 +57,36 @@ static void tally(coll_team *team, void *context)
     free(batch);
 }
 
-static void queue_comparison(coll_team *team, timed_calls *batch)
+static void queue_comparison(coll_team *team, timed_calls *batch, call_label label)
 {
     operation least = {.collective = ALLREDUCE,
                        .input = batch->mine,
                        .output = batch->least,
                        .bytes = batch->count * sizeof(timed_rank),
                        .reduction = reduction_predefined(COLL_FLOAT_PAIR, COLL_MINLOC)};
-    if (operation_detach(team, &least, OWN_CALL, tally, batch) != COLL_OK)
+    if (operation_detach(team, &least, label, tally, batch) != COLL_OK)
         free(batch);
 }
 
-void lateness_compare(coll_team *team)
+static void compare(coll_team *team, call_label label)
 {
     timed_calls *batch = team->timed;
     team->timed = NULL;
     if (batch)
-        queue_comparison(team, batch);
+        queue_comparison(team, batch, label);
+}
+
+void lateness_before(coll_team *team)
+{
+    if (team->timed && team->timed->count == BATCH_CALLS)
+        compare(team, OWN_CALL);
+}
+
+/* Ranks may free a team, or finish, at very different times, so the watchdog is not to see these.
+ */
+void lateness_compare(coll_team *team)
+{
+    compare(team, NO_CALL);
 }
 
 static void take_batch(coll_team *team, void *context)
@@ -99,7 +106,7 @@ void lateness_compare_all(void)
     roll_visit(take_batch, &taken);
     for (timed_calls *batch; (batch = taken);) {
         taken = batch->next;
-        queue_comparison(batch->team, batch);
+        queue_comparison(batch->team, batch, NO_CALL);
     }
 }
 

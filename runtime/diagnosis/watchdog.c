@@ -1,5 +1,6 @@
 #include "runtime/diagnosis/watchdog.h"
 
+#include "runtime/agreement.h"
 #include "runtime/diagnosis/hotline.h"
 #include "runtime/diagnosis/roll.h"
 #include "runtime/helper.h"
@@ -61,7 +62,7 @@ static phrase call_text(const coll_team *team)
 {
     call_label label = team->label;
     phrase text;
-    if (label == OWN_CALL)
+    if (label == OWN_CALL || label == NO_CALL /* it has just ended */)
         snprintf(text.text, sizeof text.text, "a call that sets up, splits or ends %s", team->name);
     else
         snprintf(text.text, sizeof text.text, "%s %u on %s",
@@ -164,13 +165,22 @@ static void watch(coll_team *team, void *context)
 
 typedef struct delivery {
     const memo *memo;
+    int sender;
     memo answer;
 } delivery;
 
+/* This rank's number may have passed to a new team, but the asker's cannot while it asks. */
+static bool is_about(const memo *came, int sender, const coll_team *team)
+{
+    if (team->links[team->rank].number != came->team || came->rank < 0 || came->rank >= team->size)
+        return false;
+    return team->layout->job_ranks[came->rank] == sender &&
+           (came->kind == MEMO_ANSWER || team->links[came->rank].number == came->reply_team);
+}
+
 static void note_answer(coll_team *team, const memo *answer)
 {
-    if (inquiry.team != team || inquiry.decided_at > 0 || answer->rank < 0 ||
-        answer->rank >= team->size)
+    if (inquiry.team != team || inquiry.decided_at > 0)
         return;
     /* Of those who ask at once, the lowest speaks. */
     if (answer->asking && answer->rank < team->rank) {
@@ -191,7 +201,7 @@ static void deliver(coll_team *team, void *context)
 {
     delivery *post = context;
     const memo *came = post->memo;
-    if (team->links[team->rank].number != came->team) {
+    if (!is_about(came, post->sender, team)) {
         if (team->label != NO_CALL)
             snprintf(post->answer.text, sizeof post->answer.text, "%s", call_text(team).text);
     } else if (came->kind == MEMO_VERDICT) {
@@ -214,6 +224,7 @@ static void *keep_watch(void *unused)
         for (int sender; hotline_receive(&came, &sender); busy_until = seconds_now() + 1) {
             /* A rank that has freed the team was through with all its calls. */
             delivery post = {&came,
+                             sender,
                              {.kind = MEMO_ANSWER,
                               .team = came.reply_team,
                               .rank = came.addressee,
@@ -239,8 +250,12 @@ coll_status watchdog_start(void)
         return status;
     watchdog.stopping = false;
     watchdog.running = thread_start(&watchdog.thread, keep_watch, "libcoll watch");
-    return watchdog.running ? COLL_OK
-                            : fail(COLL_ERROR_SYSTEM, "COLL_TIMEOUT: cannot start a thread");
+    void *nothing;
+    status = agree(
+        watchdog.running ? COLL_OK : fail(COLL_ERROR_SYSTEM, "COLL_TIMEOUT: cannot start a thread"),
+        "", 0, &nothing);
+    free(nothing);
+    return status;
 }
 
 void watchdog_stop(void)

@@ -80,6 +80,27 @@ static coll_status is_always_late(void)
     return COLL_OK;
 }
 
+/* Nor is this: ranks may free a team, and finish, when they like. */
+static coll_status frees_late(void)
+{
+    coll_team *copy;
+    MUST(coll_team_dup(world, &copy));
+    MUST(coll_barrier(copy));
+    sleep(rank == 1 ? 5 : 0);
+    return coll_team_free(copy);
+}
+
+/* This program links libcoll.so, and so UCX, which takes signals as it loads. */
+static coll_status keeps_its_signals(void)
+{
+    const int taken[] = {SIGHUP, SIGILL, SIGBUS, SIGFPE, SIGSEGV};
+    for (size_t i = 0; i < sizeof taken / sizeof *taken; i++) {
+        struct sigaction now;
+        EXPECT(sigaction(taken[i], NULL, &now) == 0 && now.sa_handler == SIG_DFL);
+    }
+    return COLL_OK;
+}
+
 int main(int argc, char **argv)
 {
 #define FAULT(name)                                                                                \
@@ -91,7 +112,8 @@ int main(int argc, char **argv)
         coll_status (*run)(void);
     } faults[] = {FAULT(other_root),        FAULT(other_collective), FAULT(other_size),
                   FAULT(other_type_and_op), FAULT(other_block),      FAULT(never_comes),
-                  FAULT(waits_elsewhere),   FAULT(is_stopped),       FAULT(is_always_late)};
+                  FAULT(waits_elsewhere),   FAULT(is_stopped),       FAULT(is_always_late),
+                  FAULT(frees_late),        FAULT(keeps_its_signals)};
     const size_t count = sizeof faults / sizeof *faults;
     size_t found = 0;
     while (argc == 2 && found < count && strcmp(faults[found].name, argv[1]) != 0)

@@ -198,6 +198,53 @@ static void order_sensitive_sums(void)
         printf("%016jx, %d of %d alike\n", (uintmax_t)hash, alike, SHORT);
 }
 
+enum { WIDE = 64 };
+
+static void add_aligned(const void *left, void *right, size_t count, void *element)
+{
+    size_t bytes = *(size_t *)element;
+    EXPECT((uintptr_t)left % bytes == 0 && (uintptr_t)right % bytes == 0);
+    for (size_t i = 0; i < count * bytes; i++)
+        ((char *)right)[i] = (char)(((char *)right)[i] + ((const char *)left)[i]);
+}
+
+static void user_operations_get_aligned_elements(void)
+{
+    static _Alignas(WIDE) char in[300 * WIDE], out[300 * WIDE];
+    memset(in, 1, sizeof in);
+    for (size_t element = 8; element <= WIDE; element *= 2) {
+        coll_op add;
+        MUST(coll_op_create(add_aligned, &element, 1, &add));
+        for (size_t count = 1; count < 100; count = 3 * count + 1) {
+            MUST(coll_allreduce(world, in, out, count, coll_type_record(element), add));
+            MUST(coll_reduce_scatter_block(world, in, out, count, coll_type_record(element), add));
+            EXPECT(out[count * element - 1] == size);
+            MUST(coll_scan(world, in, out, count, coll_type_record(element), add));
+            EXPECT(out[count * element - 1] == rank + 1);
+        }
+        MUST(coll_op_free(add));
+    }
+}
+
+static void a_sum_repeats_its_bits_after_a_long_call(void)
+{
+    enum { COUNT = 32768 };
+    static double in[COUNT], out[2][COUNT];
+    for (int i = 0; i < COUNT; i++)
+        in[i] = 1.0 / (i * 7 + rank * 1000 + 3);
+    coll_team *copy;
+    MUST(coll_team_dup(world, &copy));
+    for (int round = 0; round < 2; round++) {
+        coll_request *request;
+        MUST(coll_iallreduce(copy, in, out[round], COUNT, COLL_DOUBLE, COLL_SUM, &request));
+        MUST(coll_wait(&request));
+        MUST(coll_bcast(copy, out[round], COUNT, COLL_DOUBLE, 0));
+    }
+    for (int i = 0; i < COUNT; i++)
+        EXPECT(out[0][i] == out[1][i]);
+    MUST(coll_team_free(copy));
+}
+
 int main(int argc, char **argv)
 {
 #define SCENARIO(name)                                                                             \
@@ -207,10 +254,15 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {SCENARIO(short_allreduce_traffic),    SCENARIO(bad_arguments),
-                     SCENARIO(finishes_unattended),        SCENARIO(persistent_in_any_order),
-                     SCENARIO(threads_on_their_own_teams), SCENARIO(more_teams_than_the_pool_holds),
-                     SCENARIO(order_sensitive_sums)};
+    } scenarios[] = {SCENARIO(short_allreduce_traffic),
+                     SCENARIO(bad_arguments),
+                     SCENARIO(finishes_unattended),
+                     SCENARIO(persistent_in_any_order),
+                     SCENARIO(threads_on_their_own_teams),
+                     SCENARIO(more_teams_than_the_pool_holds),
+                     SCENARIO(order_sensitive_sums),
+                     SCENARIO(user_operations_get_aligned_elements),
+                     SCENARIO(a_sum_repeats_its_bits_after_a_long_call)};
     size_t found = 0;
     while (argc == 2 && found < LENGTH(scenarios) && strcmp(scenarios[found].name, argv[1]) != 0)
         found++;

@@ -71,3 +71,8 @@ def test_the_report_names_the_rank_that_is_most_often_last(tmp_path: Path) -> No
     assert (last["rank"], last["host"], last["of_calls"]) == (2, "node2", 201)
     (barrier,) = (row for row in report["calls"] if row["collective"] == "barrier")
     assert barrier["seconds"] / 2 < barrier["waiting_seconds"] <= barrier["seconds"]
+
+
+def test_a_rank_that_frees_and_finishes_late_is_no_timeout() -> None:
+    job = run_native([FAULTS, "frees_late"], [1, 1], {"COLL_REPORT": 1, "COLL_TIMEOUT": 3})
+    assert "served 2 of 2" in succeeded(job).stderr

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harness.jobs import BUILD, RSH, run, succeeded
+from harness.jobs import BUILD, RELEASE, RSH, run, succeeded
 from harness.native import report_rows, run_native
 
 COLLRUN = BUILD / "bin/collrun"
@@ -44,3 +44,7 @@ def test_an_interface_that_leads_nowhere_does_not_hang_the_job() -> None:
         exec {COLLRUN} --hosts node1:1,node2:1 --launcher rsh --launcher-exec {RSH} {RANDOM_CALLS} 3 1 2000000"""
     job = run(["sh", "-c", script], hosts=2)
     assert job.stdout == "all right\n" or (job.returncode != 0 and "UCX_NET_DEVICES" in job.stderr), job.stderr
+
+
+def test_the_native_library_leaves_signals_alone() -> None:
+    succeeded(run_native([RELEASE / "tests/faults", "keeps_its_signals"], [1, 1]))

@@ -57,7 +57,15 @@ def test_a_short_allreduce_sends_one_message_each_way_between_two_nodes() -> Non
 
 @pytest.mark.parametrize("nodes", [[1, 1, 1], [1, 1, 2]], ids=["one_node", "two_nodes"])
 @pytest.mark.parametrize(
-    "scenario", ["bad_arguments", "finishes_unattended", "persistent_in_any_order", "threads_on_their_own_teams"]
+    "scenario",
+    [
+        "bad_arguments",
+        "finishes_unattended",
+        "persistent_in_any_order",
+        "threads_on_their_own_teams",
+        "user_operations_get_aligned_elements",
+        "a_sum_repeats_its_bits_after_a_long_call",
+    ],
 )
 def test_scenario(scenario: str, nodes: list[int]) -> None:
     succeeded(run_native([SCENARIOS, scenario], nodes))
