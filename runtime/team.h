@@ -12,9 +12,6 @@
 coll_status team_create(const int *job_ranks, const bootstrap *members, coll_team **made);
 /* The name in messages. It is copied. */
 void team_set_name(coll_team *team, const char *name);
-/* This rank alone cannot make a call, for the reason in this thread's message. Its later calls
- * would meet the others' earlier ones, so they all fail too. Returns the status. */
-coll_status team_break(coll_team *team, coll_status status);
 const layout *team_layout(const coll_team *team);
 
 /* For tools. All members make the same wish, which goes before settings and tables wherever it

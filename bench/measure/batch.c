@@ -6,6 +6,9 @@
 enum { MOST_ROOTS = 4, MOST_CALLS = 20000 };
 /* From this size on, making a plan costs nothing beside running it. */
 #define LONG_CALL (256 * KIB)
+/* From this size on ranks meet before each call, or one would be timed waiting for another to fill
+ * its input. */
+#define SLOW_TO_FILL (4 * KIB)
 
 static int roots_of(const exercise *task)
 {
@@ -60,7 +63,7 @@ static double take_turn(const exercise *task, const batch *wanted, int turn, pen
     } else if (!wanted->as_osu) {
         exercise_produce(task, root);
     }
-    if (wanted->as_osu)
+    if (wanted->as_osu || task->bytes >= SLOW_TO_FILL)
         crew_barrier(task->crew);
     if (wanted->mark)
         wanted->mark(true);
