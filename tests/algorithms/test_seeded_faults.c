@@ -182,7 +182,9 @@ TEST(returning_before_a_peer_has_copied_is_caught)
                               .count = 1000,
                               .slot_limit = 16 * KIB});
     assert_true(verdict_on(&ready).right);
-    drop(ready.plans[0], first_of_kind(ready.plans[0], STEP_AWAIT));
+    const step *last = &ready.plans[0]->steps[ready.plans[0]->step_count - 1];
+    assert_int_equal(last->kind, STEP_AWAIT);
+    drop(ready.plans[0], last);
     assert_fault(&ready, "return");
 }
 

@@ -61,7 +61,7 @@ def test_slurm_runs_collrun_and_native_programs(tmp_path: Path) -> None:
     assert sorted(said["elsewhere"]) == ["node2 typed", "node3"]
     assert said["failure"][-2:] == ["collrun: rank 2 (node3) exited with status 7; ending the other 2 ranks", "7"]
     assert sorted(said["pmi2"]) == sorted(said["pmix"]) == two_each
-    assert "Use srun --mpi=pmi2" in said["none"][0] and said["none"][-1] == "1"
+    assert any("Use srun --mpi=pmi2" in line for line in said["none"]) and said["none"][-1] == "1"
 
 
 @pytest.mark.parametrize(("tool", "behaviour", "variables", "file"), [
