@@ -32,7 +32,7 @@ static bool advance(coll_request *request, unsigned spins)
         request->begun = true;
         if ((active->status = request->team->failure))
             return true;
-        run_begin(active, request->team, request->entry->plan, request->input, request->output,
+        run_begin(active, request->team, request->entry, request->input, request->output,
                   &request->reduction, request->label);
     }
     if (!run_resume(active, spins))

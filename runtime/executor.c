@@ -137,6 +137,19 @@ static bool reduce_by_user(run *active, void *out, const void *left, const void 
     return true;
 }
 
+static inline void copy(const run *active, const step *now, void *to, const void *from)
+{
+    bool is_long = now->bytes >= WORTH_STREAMING;
+    if (now->bytes < WORTH_OWN_LOOP)
+        memcpy(to, from, now->bytes);
+    else if (is_long && now->to.space == SPACE_SLOT)
+        copy_into_slot(&active->entry->writer, to, from, now->bytes);
+    else if (is_long && now->to.space == SPACE_OUTPUT && active->entry->streams_output)
+        copy_streaming(to, from, now->bytes);
+    else
+        copy_cached(to, from, now->bytes);
+}
+
 static inline bool await_signal(run *active, const strand *mine, const step *now, unsigned spins)
 {
     const frames *ring = &active->team->frames;
@@ -155,7 +168,7 @@ static inline bool take_step(run *active, strand *mine, const step *now, unsigne
 {
     switch ((step_kind)now->kind) {
     case STEP_COPY:
-        memcpy(address(active, mine, now->to), address(active, mine, now->from), now->bytes);
+        copy(active, now, address(active, mine, now->to), address(active, mine, now->from));
         return true;
     case STEP_REDUCE: {
         char *out = address(active, mine, now->to), *left = address(active, mine, now->from),
@@ -288,12 +301,13 @@ bool run_resume(run *active, unsigned spins)
     return over;
 }
 
-void run_begin(run *active, coll_team *team, const plan *steps, const void *input, void *output,
+void run_begin(run *active, coll_team *team, cached_plan *entry, const void *input, void *output,
                const reduction *how, call_label label)
 {
     /* Field by field, since most of a run needs no value yet and this is the hot path. */
     active->team = team;
-    active->plan = steps;
+    active->entry = entry;
+    const plan *steps = active->plan = entry->plan;
     active->reduction = how;
     active->input = (char *)input;
     active->output = output;

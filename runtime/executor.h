@@ -15,6 +15,7 @@ typedef struct strand {
 
 typedef struct run {
     coll_team *team;
+    cached_plan *entry;
     const plan *plan;
     const reduction *reduction;
     char *input, *output, *private_memory;
@@ -30,7 +31,7 @@ typedef struct run {
 } run;
 
 /* Without memory the run is over at once, with a status. */
-void run_begin(run *active, coll_team *team, const plan *steps, const void *input, void *output,
+void run_begin(run *active, coll_team *team, cached_plan *entry, const void *input, void *output,
                const reduction *how, call_label label);
 /* Returns whether the run is over; it has then let go of all it held. It looks at a signal up to
  * `spins` more times before it gives up. */

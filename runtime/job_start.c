@@ -13,7 +13,7 @@ typedef struct hello {
     fingerprints fingerprints;
     int *probe; /* for a neighbour to try a single copy on */
     int pool_file;
-    bool fabric_needs_host;
+    bool fabric_needs_host, sees_rdma;
 } hello;
 
 typedef struct readiness {
@@ -105,9 +105,11 @@ static coll_status connect_ranks(const hello *all, layout **world)
     free(others);
     if (host_carries_messages(all, *world))
         return the_job.host.open_shim(&the_job.shim);
-    status = ucx_shim_open(
-        (ucx_options){.peers = (*world)->size, .one_node = (*world)->nodes.count == 1},
-        &the_job.shim);
+    ucx_options options = {
+        .peers = (*world)->size, .one_node = (*world)->nodes.count == 1, .tcp_only = true};
+    for (int rank = 0; rank < options.peers; rank++)
+        options.tcp_only &= !all[rank].sees_rdma;
+    status = ucx_shim_open(options, &the_job.shim);
     return agree_on_addresses(status, the_job.shim, &the_job.addresses);
 }
 
@@ -118,6 +120,7 @@ static coll_status set_up(void)
     layout *world = NULL;
     memset(&mine, 0, sizeof mine);
     mine.probe = &probe;
+    mine.sees_rdma = ucx_sees_rdma();
     mine.pool_file = pool_file_create();
     mine.fabric_needs_host = the_job.host.fabric_needs_host;
     coll_status status = agree(look_around(&mine), &mine, sizeof mine, (void **)&all);

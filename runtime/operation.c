@@ -62,7 +62,7 @@ static inline coll_status run_to_the_end(coll_team *team, const operation *wante
 
     double started_at = entry->row ? seconds_now() : 0;
     run active;
-    run_begin(&active, team, entry->plan, wanted->input, wanted->output, wanted->reduction, label);
+    run_begin(&active, team, entry, wanted->input, wanted->output, wanted->reduction, label);
     if (!run_advance(&active, patience_spins()))
         wait_for(&active);
     if (entry->row) {

@@ -76,6 +76,23 @@ static cached_plan *entry_for(const operation *wanted, bool internal, int ranks)
     return entry;
 }
 
+/* Whether the outputs of the ranks that share this one's last cache would more than fill it.
+ * Crowded ranks take turns, so theirs are not all in use at once. */
+static bool outgrows_cache(const coll_team *team, const workload *work)
+{
+    const seat *mine = layout_seat(team->layout, team->rank);
+    const partition *nodes = &team->layout->nodes;
+    size_t output =
+               work->bytes * (collective_splits_output(work->collective) ? (size_t)team->size : 1),
+           sharing = 0;
+    int node = nodes->part_of[team->rank];
+    if (!mine->last_cache_bytes || mine->crowded || output < WORTH_STREAMING)
+        return false;
+    for (int i = 0; i < part_size(nodes, node); i++)
+        sharing += layout_seat(team->layout, part_members(nodes, node)[i])->cache == mine->cache;
+    return output >= mine->last_cache_bytes / larger(sharing, 1);
+}
+
 cached_plan *plan_cache_add(coll_team *team, const operation *wanted, bool internal)
 {
     cached_plan *entry = entry_for(wanted, internal, team->size);
@@ -91,6 +108,7 @@ cached_plan *plan_cache_add(coll_team *team, const operation *wanted, bool inter
             return NULL;
         }
         entry->bytes += plan_bytes(entry->plan);
+        entry->streams_output = outgrows_cache(team, &asked.work);
     }
     if (the_job.settings.report && !internal)
         entry->row = report_row_for(collective_names[wanted->collective], asked.work.bytes,

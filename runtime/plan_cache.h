@@ -4,6 +4,7 @@
 
 #include "algorithms/build.h"
 #include "runtime/operation.h"
+#include "transport/copying.h"
 #include "tuning/decision.h"
 
 #include <string.h>
@@ -18,6 +19,8 @@ typedef struct cached_plan {
     plan_key key;
     plan *plan;             /* NULL if the call is the host's */
     struct report_row *row; /* NULL without a report */
+    slot_writer writer;
+    bool streams_output; /* it is too long to stay in the cache */
     atomic_int users;
     size_t bytes;
     extent blocks[]; /* the input's, then the output's, as far as the call has them */

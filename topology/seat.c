@@ -33,16 +33,22 @@ static int32_t index_of(const struct hwloc_obj *object)
     return object ? (int32_t)object->logical_index : SPREAD;
 }
 
+static uint32_t cache_bytes(hwloc_topology_t machine, hwloc_obj_type_t level)
+{
+    hwloc_obj_t cache = hwloc_get_obj_by_type(machine, level, 0);
+    return cache ? (uint32_t)smaller(cache->attr->cache.size, UINT32_MAX) : 0;
+}
+
 void seat_locate(seat *place, hwloc_topology_t machine, hwloc_const_cpuset_t binding)
 {
     bool third_level = hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_L3CACHE) > 0;
     place->package = index_of(covering(machine, HWLOC_OBJ_PACKAGE, binding));
-    place->cache =
-        index_of(covering(machine, third_level ? HWLOC_OBJ_L3CACHE : HWLOC_OBJ_L2CACHE, binding));
+    hwloc_obj_type_t last_level = third_level ? HWLOC_OBJ_L3CACHE : HWLOC_OBJ_L2CACHE;
+    place->cache = index_of(covering(machine, last_level, binding));
     hwloc_obj_t numa = covering(machine, HWLOC_OBJ_NUMANODE, binding);
     place->numa = numa ? (int32_t)numa->os_index : SPREAD; /* the number that libnuma knows */
-    hwloc_obj_t second = hwloc_get_obj_by_type(machine, HWLOC_OBJ_L2CACHE, 0);
-    place->core_cache_bytes = second ? (uint32_t)second->attr->cache.size : 0;
+    place->core_cache_bytes = cache_bytes(machine, HWLOC_OBJ_L2CACHE);
+    place->last_cache_bytes = cache_bytes(machine, last_level);
     for (int cpu = hwloc_bitmap_first(binding); cpu >= 0; cpu = hwloc_bitmap_next(binding, cpu))
         place->cpus[cpu / 64 % SEAT_CPU_WORDS] |= UINT64_C(1) << cpu % 64;
 }

@@ -15,9 +15,9 @@ typedef struct seat {
     int32_t pid;
     int32_t package, numa,
         cache; /* indices in the machine, or SPREAD over several; cache is the last level */
-    uint32_t core_cache_bytes; /* the second level, or 0 where unknown */
-    float cpu_quota;           /* the cores' worth that its cgroup allows, or 0 for no limit */
-    uint64_t quota_group;      /* equal where ranks share that quota */
+    uint32_t core_cache_bytes, last_cache_bytes; /* the second and last level, or 0 where unknown */
+    float cpu_quota;      /* the cores' worth that its cgroup allows, or 0 for no limit */
+    uint64_t quota_group; /* equal where ranks share that quota */
     uint64_t cpus[SEAT_CPU_WORDS];
     bool crowded; /* its node is; known once the seats are traded */
 } seat;

@@ -1,7 +1,9 @@
 #include "transport/ucx_shim.h"
 
+#include <glob.h>
 #include <pthread.h>
 #include <stdlib.h>
+
 #include <ucp/api/ucp.h>
 
 typedef struct ucx_peer {
@@ -267,15 +269,46 @@ static void ucx_close(shim *self)
     free(ucx);
 }
 
+static void unless_set(ucp_config_t *config, const char *variable, const char *name,
+                       const char *value)
+{
+    if (!getenv(variable))
+        ucp_config_modify(config, name, value);
+}
+
+static void configure(ucp_config_t *config, ucx_options options)
+{
+    /* UCX's posix transport does nothing that sysv does not, and fails where /dev/shm is small. */
+    unless_set(config, "UCX_TLS", "TLS", options.one_node ? "sysv,self" : "^posix");
+    if (options.one_node || !options.tcp_only || getenv("UCX_TLS"))
+        return;
+    /* Over TCP a rendezvous costs four more trips through the kernel, and each piece of an eager
+     * message one. */
+    unless_set(config, "UCX_RNDV_THRESH", "RNDV_THRESH", "200K");
+    unless_set(config, "UCX_ZCOPY_THRESH", "ZCOPY_THRESH", "8K");
+
+    /* UCX 1.13 knows this by the field's name alone. 1.22 heeds only the full one. */
+    unsigned major, minor, patch;
+    ucp_get_version(&major, &minor, &patch);
+    unless_set(config, "UCX_TCP_RX_SEG_SIZE",
+               major > 1 || minor >= 22 ? "TCP_RX_SEG_SIZE" : "RX_SEG_SIZE", "136K");
+}
+
+bool ucx_sees_rdma(void)
+{
+    glob_t devices;
+    bool found = glob("/sys/class/infiniband/*", GLOB_NOSORT, NULL, &devices) == 0;
+    globfree(&devices);
+    return found;
+}
+
 static ucs_status_t open_context(ucx_shim *ucx, ucx_options options)
 {
     ucp_config_t *config;
     ucs_status_t status = ucp_config_read(NULL, NULL, &config);
     if (status != UCS_OK)
         return status;
-    /* UCX's posix transport does nothing that sysv does not, and fails where /dev/shm is small. */
-    if (!getenv("UCX_TLS"))
-        ucp_config_modify(config, "TLS", options.one_node ? "sysv,self" : "^posix");
+    configure(config, options);
     ucp_params_t wanted = {
         .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
         .features = UCP_FEATURE_TAG | (options.watchful ? UCP_FEATURE_WAKEUP : 0),

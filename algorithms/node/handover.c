@@ -4,7 +4,7 @@
 #include "algorithms/patterns/direct.h"
 
 /* Beyond this, a system call costs less than a second copy. */
-#define USUAL_LANE (16 * KIB)
+#define USUAL_LANE (64 * KIB)
 
 enum { OFFERED = 1, TAKEN = 2 };
 
@@ -49,8 +49,11 @@ static size_t pushed_bytes(const handover *over, size_t bytes)
     collective kind = over->here.call->work.collective;
     if (!collective_has_root(kind))
         return 0;
+    /* Crowded ranks would only wait for the root to get round to its shares. */
     size_t share =
-        round_down(bytes / (size_t)over->here.size / 5 * (kind == BCAST ? 5 : 3), CACHE_LINE);
+        over->here.call->work.venue.layout->crowded
+            ? 0
+            : round_down(bytes / (size_t)over->here.size / 5 * (kind == BCAST ? 5 : 3), CACHE_LINE);
     return collective_gathers(kind) ? bytes - share : share;
 }
 

@@ -52,9 +52,7 @@ static size_t usual_slot_bytes(const workload *work, const levels *split)
     if (team->crowded || split->parts->count > 1)
         return SIZE_MAX;
     size_t piece = larger(32 * KIB, smaller(team->core_cache_bytes / 16, 128 * KIB));
-    return split->method == METHOD_LEADER && !has_blocks(work->collective)
-               ? piece
-               : piece * (size_t)work->ranks;
+    return piece * (has_blocks(work->collective) ? split->copies : (size_t)split->carriers);
 }
 
 levels levels_of(const workload *work, const recipe *how)

@@ -28,26 +28,33 @@ static void flat(node *here)
     plan_copy(here->plan, call->output, sum);
 }
 
-/* A pipeline through the slots, with the least work. */
+/* A pipeline with the least work: through the slots, and from one run to the next by a message. */
 static void by_relay(node *here)
 {
     const call *call = here->call;
-    int stage = node_next_stage(here);
+    int stage = node_next_stage(here), rank = call->group.me;
     span prefix = NO_SPAN, sum = vector_of(here, here->me);
     if (here->me > 0) {
         prefix = vector_of(here, here->me - 1);
         node_await(here, here->me - 1, stage);
+    } else if (rank > 0) {
+        prefix = plan_scratch(here->plan, sum.bytes);
+        plan_receive(here->plan, prefix, rank - 1);
+        plan_wait(here->plan);
     }
-    if (here->me == here->size - 1) {
+    if (rank == call->group.size - 1) {
         finish_scan(here->plan, call, prefix);
         return;
     }
-    if (here->me > 0)
+    if (rank > 0)
         plan_reduce(here->plan, sum, prefix, call->input);
     else
         plan_copy(here->plan, sum, call->input);
-    plan_signal(here->plan, stage);
-    if (call->work.collective == SCAN && here->me > 0)
+    if (here->me < here->size - 1)
+        plan_signal(here->plan, stage);
+    else
+        plan_send(here->plan, sum, rank + 1);
+    if (call->work.collective == SCAN && rank > 0)
         plan_copy(here->plan, call->output, sum);
     else
         finish_scan(here->plan, call, prefix);
@@ -87,12 +94,11 @@ static void by_carriers(node *here)
 
 static void build(draft *plan, const call *call)
 {
-    levels split = levels_of(&call->work, &call->recipe);
-    bool relays = split.method == METHOD_RELAY && split.parts->count == 1;
+    method chosen = levels_of(&call->work, &call->recipe).method;
     node_build_segments(plan, call,
-                        split.method == METHOD_FLAT ? flat
-                        : relays                    ? by_relay
-                                                    : by_carriers);
+                        chosen == METHOD_FLAT    ? flat
+                        : chosen == METHOD_RELAY ? by_relay
+                                                 : by_carriers);
 }
 
 const algorithm scan_two_level = {.name = "two_level",
