@@ -74,12 +74,18 @@ static int survey(const front *from)
 static coll_team *start_job(const front *from)
 {
     static job_host host = {.progress = host_progress, .open_shim = host_shim_open};
+    /* hwloc unloads its plugins with its last topology, and takes 7 ms to load them for the next.
+     */
+    hwloc_topology_t keeps_plugins;
+    bool keeping = hwloc_topology_init(&keeps_plugins) == 0;
     host.fabric_needs_host = devices_need_host_transport();
     host.site_table = from->site_table;
     layer.world = private_copy(MPI_COMM_WORLD);
     bootstrap members = communicator_bootstrap(&layer.world);
     coll_team *world;
     coll_status status = job_start(&members, &host, &world);
+    if (keeping)
+        hwloc_topology_destroy(keeps_plugins);
     if (status == COLL_OK)
         return world;
 
