@@ -14,6 +14,9 @@ enum { LEAST_CALLS = 30, MOST_POINTS = 4 * MOST_SIZES };
 #define LATENCY_BOUND ((size_t)64)
 #define BANDWIDTH_BOUND MIB
 
+/* Below this, a loss is more than noise. */
+#define LEAST_HARMLESS_GAIN 0.93
+
 typedef struct sweep {
     const tuner *tuner;
     const crew *crew;
@@ -54,6 +57,23 @@ static void race_grid(sweep *self, double end)
         self->points[self->count++] = last;
         course_free(&track);
     }
+}
+
+/* Where sizes are hidden one rule goes for all, so a gain on the whole is not enough. */
+static bool loses_at_some_size(const sweep *self, choice pick, double end)
+{
+    const size_list *list = &self->tuner->wanted.sizes;
+    bool loses = false;
+    for (int i = 0; !loses && i < list->count &&
+                    course_is_modest(self->kind, list->sizes[i], self->crew->size);
+         i++) {
+        course track = {{exercise_create(self->crew, self->kind, list->sizes[i])}, 1};
+        double left = fmax(0, end - crew_clock(self->crew));
+        loses = race_pair(&track, exercise_decide(track.tasks, &self->tuner->builtin).choice, pick,
+                          left / (list->count - i)) < LEAST_HARMLESS_GAIN;
+        course_free(&track);
+    }
+    return loses;
 }
 
 static size_t halfway(size_t below, size_t above)
@@ -123,7 +143,10 @@ rule tune_collective(const tuner *tuning, const crew *members, collective kind, 
     static sweep self;
     self = (sweep){tuning, members, kind};
     double start = crew_clock(members);
-    race_grid(&self, is_sized(kind) ? start + GRID_SHARE * (end - start) : end);
+    race_grid(&self, start + (kind == BARRIER ? 1 : GRID_SHARE) * (end - start));
+    if (collective_hides_sizes(kind) && self.count && choice_is_made(&self.points->pick) &&
+        loses_at_some_size(&self, self.points->pick, end))
+        self.points->pick = (choice){0};
     bisect_crossovers(&self, end);
 
     bounds.if_crowded = team_layout(members->team)->crowded;
