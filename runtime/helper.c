@@ -86,8 +86,9 @@ static void start(void)
 {
     pthread_mutex_lock(&helper.lock);
     static bool complained;
-    if (!helper.running && !(helper.running = thread_start(&helper.thread, help, "libcoll")) &&
-        !complained) {
+    if (!helper.running)
+        helper.running = thread_start(&helper.thread, help, "libcoll");
+    if (!helper.running && !complained) {
         say("cannot start the helper thread, so collectives move on only inside libcoll's calls");
         complained = true;
     }

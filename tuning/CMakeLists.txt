@@ -6,6 +6,4 @@ file(CONFIGURE OUTPUT builtin_table.inc CONTENT "${table}\n")
 
 coll_layer(tuning SOURCES *.c USES coll_algorithms PkgConfig::JANSSON)
 target_include_directories(coll_tuning PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/collinfo/CMakeLists.txt)
-  add_subdirectory(collinfo)
-endif()
+add_subdirectory(collinfo)

@@ -36,10 +36,7 @@ static void build_segment(node *here)
 
 static void build(draft *plan, const call *call)
 {
-    if (call->recipe.method == METHOD_DIRECT)
-        hand_over_directly(plan, call, 0);
-    else
-        node_build_segments(plan, call, build_segment);
+    hand_over_or_build_segments(plan, call, build_segment);
 }
 
 const algorithm allgather_two_level = {.name = "two_level",

@@ -78,11 +78,8 @@ static void across_nodes(node *here)
 
 static void build(draft *plan, const call *call)
 {
-    if (call->recipe.method == METHOD_DIRECT)
-        hand_over_directly(plan, call, 0);
-    else
-        node_build_segments(plan, call,
-                            call->work.venue.layout->nodes.count == 1 ? on_one_node : across_nodes);
+    hand_over_or_build_segments(
+        plan, call, call->work.venue.layout->nodes.count == 1 ? on_one_node : across_nodes);
 }
 
 const algorithm alltoall_two_level = {.name = "two_level",

@@ -33,10 +33,7 @@ static void by_slices(node *here)
 static void build(draft *plan, const call *call)
 {
     method chosen = levels_of(&call->work, &call->recipe).method;
-    if (chosen == METHOD_DIRECT)
-        hand_over_directly(plan, call, 0);
-    else
-        node_build_segments(plan, call, chosen == METHOD_LEADER ? by_leader : by_slices);
+    hand_over_or_build_segments(plan, call, chosen == METHOD_LEADER ? by_leader : by_slices);
 }
 
 const algorithm bcast_two_level = {.name = "two_level",

@@ -1,6 +1,5 @@
 #include "algorithms/node/handover.h"
 
-#include "algorithms/node/node.h"
 #include "algorithms/patterns/direct.h"
 
 /* Beyond this, a system call costs less than a second copy. */
@@ -180,4 +179,12 @@ void hand_over_directly(draft *plan, const call *call, size_t done)
     take(&over);
     await_takers(&over);
     plan_end_repeat(plan);
+}
+
+void hand_over_or_build_segments(draft *plan, const call *call, void (*build)(node *here))
+{
+    if (call->recipe.method == METHOD_DIRECT)
+        hand_over_directly(plan, call, 0);
+    else
+        node_build_segments(plan, call, build);
 }

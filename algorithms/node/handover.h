@@ -4,9 +4,11 @@
 #ifndef ALGORITHMS_NODE_HANDOVER_H
 #define ALGORITHMS_NODE_HANDOVER_H
 
-#include "algorithms/algorithm.h"
+#include "algorithms/node/node.h"
 
 /* Copies the own block, and hands over the others that are longer than `done` bytes. */
 void hand_over_directly(draft *plan, const call *call, size_t done);
+/* The whole call directly, if the recipe says so; or else as node_build_segments does. */
+void hand_over_or_build_segments(draft *plan, const call *call, void (*build)(node *here));
 
 #endif
