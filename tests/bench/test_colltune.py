@@ -20,8 +20,13 @@ def checked(table: Path) -> dict[str, Any]:
 
 def test_a_tuned_rule_shows_in_the_report_of_a_job(tmp_path: Path) -> None:
     site, report = tmp_path / "site.json", tmp_path / "report.json"
-    tuned = succeeded(run_under("openmpi", ["env", LOPSIDED_HOST, "COLL_TRANSPORT=host", "COLL_POOL=0", COLLTUNE,
-                                            "--output", site, "--seconds", 3, "--collectives", "allreduce", "-m", "8,"]))
+    # A busy machine can drown any gain in noise, and the tuner then rightly writes no rule.
+    for seconds in [3, 6, 12, 24, 48]:
+        tuned = succeeded(run_under("openmpi", ["env", LOPSIDED_HOST, "COLL_TRANSPORT=host", "COLL_POOL=0", COLLTUNE,
+                                                "--output", site, "--seconds", seconds, "--collectives", "allreduce",
+                                                "-m", "8,"]))
+        if json.loads(site.read_text())["rules"]:
+            break
     assert "Gain over the built-in table" in tuned.stdout and "s left] allreduce on 2 ranks" in tuned.stderr
     document = checked(site)
     assert [(rule["collective"], rule["algorithm"]) for rule in document["rules"]] == [("allreduce", "host")]

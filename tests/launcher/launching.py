@@ -21,7 +21,7 @@ NAP='setsid sleep 900 & sleep 900 & echo $$ $PPID >/run/new.$PMI_RANK
      mv /run/new.$PMI_RANK /run/rank.$PMI_RANK; wait'
 started() {{ for ((r = 0; r < $1; r++)); do until [[ -e /run/rank.$r ]]; do sleep 0.02; done; done; }}
 left() {{ for host; do $RSH "$host" "ps -eo stat=,comm= | grep -E '^[^Z].* (sleep|coll.*)$'"; done; }}
-gone() {{ while [[ -n $(left "$@") ]]; do read -rt 0.05 <> <(:); done; }}
+gone() {{ while [[ -n $(left "$@") ]]; do read -rt 0.05 <> <(:) || true; done; }}
 """
 
 
