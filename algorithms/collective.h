@@ -68,6 +68,12 @@ static inline bool collective_splits_output(collective kind)
     return kind >= GATHER && !collective_scatters(kind);
 }
 
+/* Its size is that of one rank's block, not of a whole vector. */
+static inline bool collective_has_blocks(collective kind)
+{
+    return collective_splits_input(kind) || collective_splits_output(kind);
+}
+
 /* Only the two ends of a block know its size, so no choice may rest on sizes. */
 static inline bool collective_hides_sizes(collective kind)
 {

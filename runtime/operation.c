@@ -17,7 +17,7 @@
 static bool deserves_large_area(const coll_team *team, const operation *wanted)
 {
     collective kind = wanted->collective;
-    bool in_blocks = collective_splits_input(kind) || collective_splits_output(kind);
+    bool in_blocks = collective_has_blocks(kind);
     return collective_is_ragged(kind) ||
            wanted->bytes > FITS_SMALL_AREA / (in_blocks ? (size_t)team->size : 1);
 }

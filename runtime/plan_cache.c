@@ -2,7 +2,6 @@
 
 #include "runtime/report.h"
 #include "runtime/state.h"
-#include "runtime/team.h"
 
 #include <stdlib.h>
 
@@ -23,12 +22,6 @@ static question question_of(const coll_team *team, const operation *wanted, bool
     return (question){workload_of(&call, team_venue(team)),
                       !wanted->reduction || wanted->reduction->exact, internal,
                       preferred && choice_is_made(preferred) ? preferred : NULL};
-}
-
-decision operation_decide(const coll_team *team, const operation *wanted)
-{
-    question asked = question_of(team, wanted, false);
-    return decide(&the_job.policy, &asked);
 }
 
 void cached_plan_hold(cached_plan *entry)

@@ -17,7 +17,5 @@ const layout *team_layout(const coll_team *team);
 /* For tools. All members make the same wish, which goes before settings and tables wherever it
  * accepts the call; NULL takes it back. Copies of the team inherit it. */
 coll_status team_prefer(coll_team *team, collective kind, const choice *preferred);
-/* What the team would do with this call. */
-decision operation_decide(const coll_team *team, const operation *wanted);
 
 #endif

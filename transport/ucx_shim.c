@@ -212,18 +212,6 @@ static void ucx_abandon(shim *self, shim_batch *batch)
     pthread_mutex_unlock(&ucx->lock);
 }
 
-void ucx_shim_flush(shim *self, shim_batch *batch)
-{
-    ucx_shim *ucx = (ucx_shim *)self;
-    pthread_mutex_lock(&ucx->lock);
-    transfer *entry = begin(ucx, batch, -1);
-    if (entry) {
-        ucp_request_param_t how = calling_back(entry);
-        track(entry, ucp_worker_flush_nbx(ucx->worker, &how));
-    }
-    pthread_mutex_unlock(&ucx->lock);
-}
-
 bool ucx_shim_probe(shim *self, shim_tag *tag, size_t *bytes)
 {
     ucx_shim *ucx = (ucx_shim *)self;

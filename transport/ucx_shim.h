@@ -17,8 +17,6 @@ coll_status ucx_shim_open(ucx_options options, shim **opened);
 const void *ucx_shim_address(const shim *self, size_t *bytes);
 /* The address is not copied. */
 void ucx_shim_set_peer(shim *self, int peer, const void *address);
-/* Starts to push out what UCX still holds of finished sends, so that closing loses nothing. */
-void ucx_shim_flush(shim *self, shim_batch *batch);
 /* The tag and length of the oldest message that no receive has claimed, if there is one. */
 bool ucx_shim_probe(shim *self, shim_tag *tag, size_t *bytes);
 

@@ -8,23 +8,19 @@
 #define SHORT_ON_A_NODE (2 * KIB)
 #define SHORT_ON_THE_NETWORK (64 * KIB)
 
-static bool has_blocks(collective kind)
-{
-    return collective_splits_input(kind) || collective_splits_output(kind);
-}
-
 static method usual_method(const workload *work, const partition *parts)
 {
     const layout *team = work->venue.layout;
     collective kind = work->collective;
-    size_t total = work->bytes * (has_blocks(kind) ? (size_t)work->ranks : 1);
+    size_t total = work->bytes * (collective_has_blocks(kind) ? (size_t)work->ranks : 1);
     if (parts->count > 1)
         return total <= SHORT_ON_THE_NETWORK ? METHOD_LEADER : METHOD_SLICES;
     bool narrow =
         work->ranks <= (team->crowded ? CROWDED_FLAT_LIMIT : FLAT_LIMIT) && !team->split_nodes;
     if (kind == BCAST || collective_scatters(kind) || (kind == REDUCE && total <= SHORT_ON_A_NODE))
         return METHOD_LEADER;
-    if (total > SHORT_ON_A_NODE || (narrow && has_blocks(kind)) || collective_is_alltoall(kind))
+    if (total > SHORT_ON_A_NODE || (narrow && collective_has_blocks(kind)) ||
+        collective_is_alltoall(kind))
         return METHOD_SLICES;
     return narrow ? METHOD_FLAT : METHOD_LEADER;
 }
@@ -41,7 +37,7 @@ static size_t copies_in_a_slot(const workload *work, const levels *split)
         return ranks + (parts->count > 1 || split->method == METHOD_LEADER ? split->cargo : 0);
     if (work->collective == SCAN || work->collective == EXSCAN)
         return parts->count > 1 ? 2 : 1;
-    return has_blocks(work->collective) ? split->cargo : 1;
+    return collective_has_blocks(work->collective) ? split->cargo : 1;
 }
 
 /* Ranks with cores of their own overlap their copies best in pieces that stay in a core's cache.
@@ -52,7 +48,8 @@ static size_t usual_slot_bytes(const workload *work, const levels *split)
     if (team->crowded || split->parts->count > 1)
         return SIZE_MAX;
     size_t piece = larger(32 * KIB, smaller(team->core_cache_bytes / 16, 128 * KIB));
-    return piece * (has_blocks(work->collective) ? split->copies : (size_t)split->carriers);
+    return piece *
+           (collective_has_blocks(work->collective) ? split->copies : (size_t)split->carriers);
 }
 
 levels levels_of(const workload *work, const recipe *how)
@@ -127,7 +124,7 @@ workload levels_network_work(const workload *work, const recipe *how)
     network.ranks = goes_direct(work, how) ? 1 : split.parts->count;
     if (collective_is_alltoall(work->collective))
         network.bytes = segment * share * largest;
-    else if (has_blocks(work->collective))
+    else if (collective_has_blocks(work->collective))
         network.bytes = divide_up(segment * split.cargo, (size_t)split.parts->count);
     else
         network.bytes = divide_up(segment, (size_t)split.carriers);

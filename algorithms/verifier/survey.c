@@ -24,8 +24,7 @@ static const algorithm *pick_network(collective kind, uint64_t *seed)
 static void pick_the_rest(trial *wanted, uint64_t *seed)
 {
     size_t ranks = (size_t)wanted->ranks;
-    bool in_blocks =
-        collective_splits_input(wanted->collective) || collective_splits_output(wanted->collective);
+    bool in_blocks = collective_has_blocks(wanted->collective);
     wanted->seed = trial_random(seed, 1000000);
     wanted->in_place = trial_random(seed, 2);
     wanted->commutative = wanted->recipe.algorithm->needs_commutative || trial_random(seed, 3);
@@ -91,8 +90,7 @@ static void try_cost(trial wanted, uint64_t *seed, survey *result)
     if (collective_is_ragged(wanted.collective))
         return;
     pick_the_rest(&wanted, seed);
-    bool in_blocks =
-        collective_splits_input(wanted.collective) || collective_splits_output(wanted.collective);
+    bool in_blocks = collective_has_blocks(wanted.collective);
     wanted.placement =
         wanted.recipe.algorithm->methods && wanted.ranks % 2 == 0 ? PLACED_IN_BLOCKS : PLACED_APART;
     wanted.ranks_per_node = 2;

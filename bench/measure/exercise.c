@@ -13,8 +13,7 @@ size_t exercise_size(collective kind, size_t bytes)
 
 size_t exercise_footprint(collective kind, size_t bytes, int ranks)
 {
-    return bytes *
-           (collective_splits_input(kind) || collective_splits_output(kind) ? (size_t)ranks : 1);
+    return bytes * (collective_has_blocks(kind) ? (size_t)ranks : 1);
 }
 
 static char *buffer_of(size_t bytes)
