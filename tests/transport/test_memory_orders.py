@@ -1,0 +1,40 @@
+"""The orders in transport/frames.* are enough under C11, and so on Arm, and each one is needed."""
+
+import re
+from pathlib import Path
+
+import pytest
+from harness.jobs import ROOT, Result, run, succeeded
+
+SOURCES = {name: (ROOT / "transport" / name).read_text() for name in ("frames.h", "frames.c")}
+WEAKENINGS = {
+    r"memory_order_(acquire|release|acq_rel|seq_cst)": "memory_order_relaxed",
+    r"(atomic_compare_exchange_strong)\((.*?)\)": r"\1_explicit(\2, memory_order_relaxed, memory_order_relaxed)",
+}
+# By file and line: the sources with one order weakened.
+WEAKENED = {
+    f"{name}:{len(text[: found.end()].splitlines())}":
+        SOURCES | {name: text[: found.start()] + found.expand(weaker) + text[found.end() :]}
+    for name, text in SOURCES.items()
+    for order, weaker in WEAKENINGS.items()
+    for found in re.finditer(order, text)
+}
+
+
+def run_on_threads(sources: dict[str, str], folder: Path) -> Result:
+    (folder / "transport").mkdir()
+    for name, text in sources.items():
+        (folder / "transport" / name).write_text(text)
+    succeeded(run(["gcc", "-fsanitize=thread", "-D_GNU_SOURCE", "-I.", f"-I{ROOT}", f"-I{ROOT}/include",
+                   Path(__file__).with_name("frames_on_threads.c"), "transport/frames.c"], cwd=folder))
+    # ThreadSanitizer cannot start where a kernel spreads addresses widely.
+    return run(["setarch", "-R", "./a.out"], cwd=folder, env={"TSAN_OPTIONS": "halt_on_error=1 symbolize=0 atexit_sleep_ms=0"})
+
+
+def test_the_protocol_has_no_data_race(tmp_path: Path) -> None:
+    succeeded(run_on_threads(SOURCES, tmp_path))
+
+
+@pytest.mark.parametrize("place", WEAKENED)
+def test_a_weaker_order_gives_a_data_race(place: str, tmp_path: Path) -> None:
+    assert "ThreadSanitizer: data race" in run_on_threads(WEAKENED[place], tmp_path).stderr
