@@ -1,12 +1,14 @@
 # Finds one MPI of each ABI: through the compiler wrapper that COLL_OPENMPI_CC or COLL_MPICH_CC
-# names, or else through pkg-config.
+# names, or else through pkg-config. OFF leaves that ABI out.
 #
 # For every folder it leaves the list COLL_MPI_ABIS, and for each ABI in it the targets
 # MPI::<abi> (headers and library) and MPI::<abi>_headers.
 function(coll_find_host abi package show)
   string(TOUPPER COLL_${abi}_CC setting)
   set(${setting} "" CACHE STRING "The mpicc of the MPI to build libcoll_${abi}.so against")
-  if(${setting})
+  if(${setting} STREQUAL OFF)
+    return()
+  elseif(${setting})
     execute_process(COMMAND ${${setting}} ${show} OUTPUT_VARIABLE line COMMAND_ERROR_IS_FATAL ANY)
     separate_arguments(libraries UNIX_COMMAND "${line}")
     set(includes ${libraries})

@@ -9,7 +9,7 @@ function(coll_kernels name)
   # No fused multiply-add, so that all sets round alike.
   target_compile_options(coll_kernels_${name} PRIVATE -ffp-contract=off ${ARGN})
   if(NOT COLL_SANITIZE)
-    target_compile_options(coll_kernels_${name} PRIVATE -O3)
+    target_compile_options(coll_kernels_${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
   endif()
   target_sources(coll_runtime PRIVATE $<TARGET_OBJECTS:coll_kernels_${name}>)
 endfunction()

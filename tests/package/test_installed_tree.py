@@ -1,13 +1,12 @@
 """What users get from `cmake --install`, used from outside the checkout."""
 
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 from harness.jobs import RELEASE, ROOT, Word, run, succeeded
+from outside import ANSWER
 
-ANSWER = "2 ranks find that pi is 3.1415926536\n"
 COLLECTIVES = (
     "barrier bcast reduce allreduce reduce_scatter reduce_scatter_block scan exscan gather gatherv"
     " scatter scatterv allgather allgatherv alltoall alltoallv alltoallw"
@@ -33,15 +32,32 @@ def run_on_two_ranks(prefix: Path, program: Path) -> str:
     return succeeded(run([prefix / "bin/collrun", "-n", 2, program], hosts=1)).stdout
 
 
-def test_a_cmake_project_finds_the_package(prefix: Path, tmp_path: Path) -> None:
-    shutil.copy(ROOT / "examples/pi.c", tmp_path)
-    (tmp_path / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.20)\nproject(user C)\nfind_package(coll 0.1 REQUIRED)\n"
-        "add_executable(pi pi.c)\ntarget_link_libraries(pi coll::coll)\n"
-    )
-    succeeded(run(["cmake", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}", "."], cwd=tmp_path))
-    succeeded(run(["ninja"], cwd=tmp_path))
-    assert run_on_two_ranks(prefix, tmp_path / "pi") == ANSWER
+def test_the_module_puts_the_tree_on_the_paths(prefix: Path) -> None:
+    script = f"""source /usr/share/modules/init/bash
+        module use {prefix}/share/modulefiles && module load libcoll
+        command -v collrun; realpath "$(pkg-config --variable=prefix coll)"; echo "$LIBCOLL_ROOT $LD_PRELOAD"
+        module unload libcoll; echo "$LIBCOLL_ROOT" """
+    assert succeeded(run(["bash", "-c", script])).stdout == f"{prefix}/bin/collrun\n{prefix}\n{prefix} \n\n"
+
+
+def man_page(prefix: Path, page: str) -> str:
+    shown = succeeded(run(["groff", "-k", "-man", "-ww", "-Tutf8", "-P-cbou", prefix / f"share/man/man{page[-1]}/{page}"]))
+    assert not shown.stderr
+    assert not re.search(r"```|\]\(|\|---", shown.stdout), "Markdown is left"
+    return shown.stdout
+
+
+@pytest.mark.parametrize("tool", ["collrun", "collbench", "colltune", "collinfo"])
+def test_a_tools_man_page_has_all_its_options(prefix: Path, tool: str) -> None:
+    option = r"--[a-z][a-z-]+"
+    options = set(re.findall(option, succeeded(run([prefix / "bin" / tool, "--help"], hosts=1)).stdout))
+    assert options and options <= set(re.findall(option, man_page(prefix, f"{tool}.1")))
+
+
+def test_the_librarys_man_pages_have_all_settings_and_functions(prefix: Path) -> None:
+    settings = set(re.findall(r"^COLL_\w+", succeeded(run([prefix / "bin/collinfo", "settings"])).stdout, re.MULTILINE))
+    assert settings and settings <= set(re.findall(r"(COLL_\w+)=", man_page(prefix, "libcoll.7")))
+    assert RELEASED <= set(re.findall(r"coll_\w+", man_page(prefix, "coll.3")))
 
 
 @pytest.mark.parametrize("compiler", [["gcc", "-std=c99"], ["g++", "-std=c++11", "-x", "c++"]], ids=["c", "c++"])

@@ -1,0 +1,46 @@
+# What an installed tree has beyond the targets' own files, and the Debian package of it.
+include(CMakePackageConfigHelpers)
+set(root ${PROJECT_SOURCE_DIR})
+set(here ${CMAKE_CURRENT_BINARY_DIR})
+
+install(TARGETS coll EXPORT coll LIBRARY DESTINATION lib INCLUDES DESTINATION include)
+install(DIRECTORY ${root}/include/coll DESTINATION include)
+install(EXPORT coll NAMESPACE coll:: FILE coll-config.cmake DESTINATION lib/cmake/coll)
+write_basic_package_version_file(coll-config-version.cmake COMPATIBILITY AnyNewerVersion)
+configure_file(coll.pc.in coll.pc @ONLY)
+configure_file(modulefile.in modulefile @ONLY)
+install(FILES ${here}/coll-config-version.cmake DESTINATION lib/cmake/coll)
+install(FILES ${here}/coll.pc DESTINATION lib/pkgconfig)
+install(FILES ${here}/modulefile DESTINATION share/modulefiles/libcoll RENAME ${PROJECT_VERSION})
+install(FILES ${root}/README.md ${root}/LICENSE DESTINATION share/doc/libcoll)
+install(DIRECTORY ${root}/docs ${root}/examples DESTINATION share/doc/libcoll
+        PATTERN CMakeLists.txt EXCLUDE)
+
+# Makes the man page NAME(SECTION) of pages of the manual.
+function(coll_man_page name section summary)
+  list(TRANSFORM ARGN PREPEND ${root}/ OUTPUT_VARIABLE sources)
+  add_custom_command(OUTPUT ${name}.${section} DEPENDS man_page.awk ${sources} VERBATIM
+                     COMMAND awk -v name=${name} -v section=${section} -v summary=${summary}
+                             -v version=${PROJECT_VERSION}
+                             -f ${CMAKE_CURRENT_SOURCE_DIR}/man_page.awk ${sources} > ${name}.${section})
+  add_custom_target(man_${name} ALL DEPENDS ${name}.${section})
+  install(FILES ${here}/${name}.${section} DESTINATION share/man/man${section})
+endfunction()
+coll_man_page(collrun 1 "start a job on one machine or many" docs/launching.md)
+coll_man_page(collbench 1 "measure collectives by size and algorithm" docs/benchmark.md)
+coll_man_page(colltune 1 "measure a cluster and write its tuning table" docs/tuning.md docs/tables.md)
+coll_man_page(collinfo 1 "show the topology, check a table, explain a choice" docs/collinfo.md)
+coll_man_page(coll 3 "teams and collectives in C" docs/api.md include/coll/coll.h)
+coll_man_page(libcoll 7 "faster collectives behind any MPI" docs/mpi.md docs/settings.md docs/diagnosis.md)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The libcoll contributors" CACHE STRING "The Debian package's maintainer")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Preloaded, libcoll serves the collectives of an unchanged program on Open MPI
+or on an MPI with MPICH's ABI. It also has a C API that needs no MPI, a job
+launcher, a benchmark and a tuner.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/Debian.cmake)
+include(CPack)

@@ -1,0 +1,3 @@
+repo:
+  namespace: libcoll
+  api: v2.0
