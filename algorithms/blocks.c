@@ -158,6 +158,13 @@ void window_fill(draft *plan, const blocks *window, const blocks *all, int first
     copy_window(plan, window, all, first, true);
 }
 
+blocks blocks_packed(draft *plan, const blocks *all)
+{
+    blocks window = blocks_window(plan, all, 0, all->count);
+    window_fill(plan, &window, all, 0);
+    return window;
+}
+
 void window_drain(draft *plan, const blocks *window, const blocks *all, int first)
 {
     copy_window(plan, window, all, first, false);

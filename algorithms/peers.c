@@ -2,7 +2,22 @@
 
 group group_of_team(int size, int me)
 {
-    return (group){.size = size, .me = me, .run = 1, .replaced = NOBODY};
+    return (group){.size = size, .me = me, .replaced = NOBODY};
+}
+
+int mirror_index(int size, int index)
+{
+    int reversed = 0;
+    for (int bit = 1; bit < size; bit *= 2)
+        reversed = reversed * 2 + (index & bit ? 1 : 0);
+    return reversed;
+}
+
+group group_mirrored(group all)
+{
+    all.mirrored = true;
+    all.me = mirror_index(all.size, all.me);
+    return all;
 }
 
 int wrap(group all, int index)
@@ -12,12 +27,12 @@ int wrap(group all, int index)
 
 static int first_of_run(group core, int index)
 {
-    return index * core.run + fewer(index, core.longer_runs);
+    return index + fewer(index, core.pairs);
 }
 
 int member(group all, int index)
 {
-    index = wrap(all, index);
+    index = all.mirrored ? mirror_index(all.size, wrap(all, index)) : wrap(all, index);
     if (index == all.replaced)
         return all.stand_in;
     index = first_of_run(all, index);
@@ -32,12 +47,12 @@ int rounds_to_reach(int size, int radix)
     return rounds;
 }
 
-int power_within(int size, int radix)
+int core_within(int size, int radix)
 {
     int power = 1;
     while (power <= size / radix)
         power *= radix;
-    return power;
+    return size - size % power;
 }
 
 tree tree_of(group all, int root, int radix)
@@ -75,19 +90,15 @@ int fold_first(const fold *folded, int core_index)
 
 int fold_run_of(const fold *folded, int index)
 {
-    group core = folded->core;
-    int in_longer_runs = first_of_run(core, core.longer_runs);
-    return index < in_longer_runs ? index / (core.run + 1)
-                                  : core.longer_runs + (index - in_longer_runs) / core.run;
+    return index < 2 * folded->core.pairs ? index / 2 : index - folded->core.pairs;
 }
 
 fold fold_of(group all, int radix, int root)
 {
     fold folded = {.all = all, .core = all};
     group *core = &folded.core;
-    core->size = power_within(all.size, radix);
-    core->run = all.size / core->size;
-    core->longer_runs = all.size % core->size;
+    core->size = core_within(all.size, radix);
+    core->pairs = all.size - core->size;
     core->me = fold_run_of(&folded, all.me);
     folded.head = folded.first = fold_first(&folded, core->me);
     folded.count = fold_first(&folded, core->me + 1) - folded.first;

@@ -1,5 +1,5 @@
-/* Peer arithmetic: groups of ranks, trees over them, and folding a group to a power of the radix.
- */
+/* Peer arithmetic: groups of ranks, trees over them, and folding a group to a size that exchanges
+ * suit. */
 #ifndef ALGORITHMS_PEERS_H
 #define ALGORITHMS_PEERS_H
 
@@ -10,12 +10,17 @@ enum { NOBODY = -1 };
 /* An ordered set of a team's ranks. Algorithms count its members from 0. */
 typedef struct group {
     int size, me;
-    int run, longer_runs; /* of a folded group: each member stands for run, or run + 1, others */
+    int pairs;                 /* of a folded group: so many of the first members stand for two */
+    bool mirrored;             /* members are in the order of their reversed bits */
     const int *starts, *ranks; /* if set, member i is ranks[starts[i]] */
     int replaced, stand_in;    /* member `replaced` is rank `stand_in` instead */
 } group;
 
 group group_of_team(int size, int me);
+/* The members of a group whose size is a power of two, so that those half of it apart are
+ * neighbours. Halving then sends its longest messages the shortest way. */
+group group_mirrored(group all);
+int mirror_index(int size, int index);
 /* A member's rank in the team. The index may lie a lap before or after the group. */
 int member(group all, int index);
 /* An index brought back into the group. */
@@ -39,8 +44,9 @@ tree tree_of(group all, int root, int radix);
 /* The nearest child, with the smallest subtree, is first. */
 branch tree_child(const tree *mine, int index);
 
-/* Exchanges need a power of the radix. So runs of consecutive members each send one head to a core
- * of that size, which keeps rank order. */
+/* Exchanges need a power of the radix, times one smaller factor for their last round. So runs of
+ * one or two consecutive members each send a head to a core of that size, which keeps rank order.
+ */
 typedef struct fold {
     group all, core;  /* core.me is my run's place, whether or not I head it */
     int first, count; /* my run, as members of all */
@@ -55,7 +61,7 @@ int fold_run_of(const fold *folded, int index);
 
 /* The least n with radix^n >= size. */
 int rounds_to_reach(int size, int radix);
-/* The greatest power of the radix that is at most size. */
-int power_within(int size, int radix);
+/* The size of a fold's core. With a radix of 2 it is the greatest power that is at most size. */
+int core_within(int size, int radix);
 
 #endif

@@ -13,7 +13,7 @@
 #define NODE_LATENCY 0.25e-6
 #define NODE_BANDWIDTH 10e9
 
-static const int radices[] = {0, 4, 8};
+enum { MOST_RADICES = 5 };
 
 typedef struct best {
     recipe recipe;
@@ -29,8 +29,10 @@ static void consider(best *so_far, recipe how, double seconds)
 static double network_seconds(const policy *rules, cost declared, int radix, int ranks_on_a_link)
 {
     double extra_messages = declared.burst > 0 ? declared.burst - 1 : declared.rounds * (radix - 2);
-    return (declared.rounds + extra_messages * BURST_SHARE) * rules->latency +
-           declared.bytes * ranks_on_a_link / rules->bandwidth;
+    /* The link carries a round's first messages while its rank starts the next. */
+    return declared.rounds * rules->latency +
+           hypot(extra_messages * BURST_SHARE * rules->latency,
+                 declared.bytes * ranks_on_a_link / rules->bandwidth);
 }
 
 /* How many vectors or blocks the busiest rank of a node takes from the others, one after another.
@@ -90,16 +92,22 @@ double recipe_seconds(const policy *rules, const recipe *how, const workload *wo
     return nodes->largest > 1 && !how->algorithm->methods ? seconds * CONTENTION : seconds;
 }
 
-/* With the given radix, or else each of the usual ones that makes a difference. */
-static bool next_radix(const algorithm *taker, int given, int ranks, size_t *index, int *radix)
+/* The given radix, or else those that make a difference. Returns how many. */
+static int radices_for(const algorithm *taker, int given, int ranks, int radices[MOST_RADICES])
 {
-    bool free_to_choose = taker->takes_radix && !given;
-    if (*index >= (free_to_choose ? LENGTH(radices) : 1) ||
-        (*index > 0 && ranks <= more(2, radices[*index - 1])))
-        return false;
-    *radix = free_to_choose ? radices[*index] : given;
-    ++*index;
-    return true;
+    int count = 0;
+    radices[count++] = given;
+    for (int usual = 4; taker->takes_radix && !given && usual <= 8 && ranks > usual / 2;
+         usual *= 2) {
+        /* The least that takes as few rounds spreads the messages evenly over them. */
+        int even = usual;
+        while (even > 2 && rounds_to_reach(ranks, even - 1) == rounds_to_reach(ranks, usual))
+            even--;
+        if (even < fewer(usual, ranks) && even > usual / 2)
+            radices[count++] = even;
+        radices[count++] = usual;
+    }
+    return count;
 }
 
 static recipe with_network(const policy *rules, recipe how, const workload *work)
@@ -114,9 +122,10 @@ static recipe with_network(const policy *rules, recipe how, const workload *work
         if (between.algorithm->methods || (given && given != between.algorithm) ||
             recipe_refusal(&between, &network))
             continue;
-        for (size_t i = 0;
-             next_radix(between.algorithm, given_radix, network.ranks, &i, &how.radix);) {
-            between.radix = how.radix;
+        int radices[MOST_RADICES],
+            count = radices_for(between.algorithm, given_radix, network.ranks, radices);
+        for (int i = 0; i < count; i++) {
+            between.radix = how.radix = radices[i];
             int radix = between.algorithm->takes_radix ? radix_of(&between, network.ranks) : 2;
             consider(&found, how,
                      network_seconds(rules, recipe_cost(&between, &network), radix, carriers));
@@ -158,10 +167,13 @@ recipe recipe_cheapest(const policy *rules, const workload *work)
         if (how.algorithm->methods) {
             how = recipe_complete(rules, how, work);
             consider(&found, how, recipe_seconds(rules, &how, work));
+            continue;
         }
-        for (size_t i = 0;
-             !how.algorithm->methods && next_radix(how.algorithm, 0, work->ranks, &i, &how.radix);)
+        int radices[MOST_RADICES], count = radices_for(how.algorithm, 0, work->ranks, radices);
+        for (int i = 0; i < count; i++) {
+            how.radix = radices[i];
             consider(&found, how, recipe_seconds(rules, &how, work));
+        }
     }
     return found.recipe;
 }

@@ -13,10 +13,4 @@ static void build(draft *plan, const call *call)
     }
 }
 
-static cost cost_of(const workload *work, const recipe *how)
-{
-    (void)how;
-    return ring_cost(work->ranks, (double)work->bytes);
-}
-
-const algorithm allgather_ring = {.name = "ring", .build = build, .cost = cost_of};
+const algorithm allgather_ring = {.name = "ring", .build = build, .cost = lap_cost};

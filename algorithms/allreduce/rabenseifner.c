@@ -8,13 +8,14 @@
 static void build(draft *plan, const call *call)
 {
     fold folded = fold_of(call->group, 2, NOBODY);
+    group core = group_mirrored(folded.core);
     for (segments each = segments_of(plan, call, segment_for(call, 1)); segments_next(&each);) {
         span mine = fold_in(plan, &folded, each.call.input, each.call.output);
         if (in_core(&folded)) {
-            blocks input = blocks_even(mine, folded.core.size, call->work.element);
+            blocks input = blocks_even(mine, core.size, call->work.element);
             blocks output = blocks_at(&input, each.call.output.at);
-            reduce_scatter_by_halving(plan, folded.core, &input, &output);
-            allgather_by_doubling(plan, folded.core, 2, &output, NOBODY);
+            reduce_scatter_by_halving(plan, core, &input, &output);
+            allgather_by_doubling(plan, core, 2, &output, NOBODY);
         }
         fold_out(plan, &folded, each.call.output);
     }

@@ -3,6 +3,7 @@
  * vector in each, so it suits short ones. */
 #include "algorithms/patterns/exchange.h"
 #include "algorithms/patterns/phases.h"
+#include "algorithms/patterns/tree.h"
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
@@ -31,10 +32,10 @@ void allreduce_by_exchange(draft *plan, const call *call, span input, span outpu
 {
     int radix = radix_of(&call->recipe, call->group.size);
     fold folded = fold_of(call->group, radix, NOBODY);
-    blocks sums =
-        blocks_regular(plan_scratch(plan, (size_t)radix * input.bytes).at, radix, input.bytes);
+    place room = plan_scratch(plan, (size_t)radix * input.bytes).at;
     span mine = fold_in(plan, &folded, input, output);
     for (int distance = 1; in_core(&folded) && distance < folded.core.size; distance *= radix) {
+        blocks sums = blocks_regular(room, fewer(radix, folded.core.size / distance), input.bytes);
         trade_and_add(plan, folded.core, distance, &sums, mine, output);
         mine = output;
     }
@@ -50,10 +51,9 @@ static void build(draft *plan, const call *call)
 
 cost allreduce_exchange_cost(int ranks, const recipe *how, double bytes)
 {
-    int radix = radix_of(how, ranks), rounds = rounds_to_reach(power_within(ranks, radix), radix);
+    int radix = radix_of(how, ranks), core = core_within(ranks, radix);
     cost folding = fold_cost(ranks, radix, bytes);
-    return (cost){rounds + folding.rounds + (folding.rounds > 0),
-                  rounds * (radix - 1) * bytes + 2 * folding.bytes};
+    return cost_sum(tree_cost(core, how, bytes), cost_sum(folding, folding));
 }
 
 static cost cost_of(const workload *work, const recipe *how)

@@ -9,11 +9,5 @@ static void build(draft *plan, const call *call)
     exchange_directly(plan, call, 0, 1);
 }
 
-static cost cost_of(const workload *work, const recipe *how)
-{
-    (void)how;
-    return ring_cost(work->ranks, (double)work->bytes);
-}
-
 const algorithm alltoall_ring = {
-    .name = "ring", .takes_hidden_sizes = true, .build = build, .cost = cost_of};
+    .name = "ring", .takes_hidden_sizes = true, .build = build, .cost = lap_cost};

@@ -30,10 +30,4 @@ static void build(draft *plan, const call *call)
         build_segment(plan, &each.call, each.width);
 }
 
-static cost cost_of(const workload *work, const recipe *how)
-{
-    (void)how;
-    return ring_cost(work->ranks, (double)work->bytes);
-}
-
-const algorithm gather_ring = {.name = "ring", .build = build, .cost = cost_of};
+const algorithm gather_ring = {.name = "ring", .build = build, .cost = lap_cost};

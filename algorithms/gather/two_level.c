@@ -9,23 +9,27 @@ static void build_segment(node *here)
 {
     const call *call = here->call;
     bool is_root = call->group.me == call->root;
-    cargo load = cargo_of(here, &call->output_blocks, 0);
+    span own;
+    blocks by_node = cargo_by_node(here, call->output_blocks.size, &own);
     if (!is_root || !here->alone)
-        plan_copy(here->plan, load.of_rank[call->group.me], call->input);
+        plan_copy(here->plan, own, call->input);
     copy_own_block(here->plan, call);
     if (!here->alone && here->levels.carriers < here->size)
         node_tell_carriers(here);
 
     struct call between = node_network_call(here, GATHER);
-    between.input = block(&load.by_node, here->index);
-    between.output_blocks = load.by_node;
+    between.input = block(&by_node, here->index);
+    between.output_blocks = by_node;
     node_run_network(here, &between);
     if (between.root != here->index)
         return;
 
     if (here->alone || here->levels.carriers > 1)
         node_fan_in(here);
-    for (int rank = 0; is_root && rank < call->group.size; rank++)
+    if (!is_root)
+        return;
+    cargo load = cargo_of(here, &call->output_blocks, 0);
+    for (int rank = 0; rank < call->group.size; rank++)
         if (rank != call->root)
             plan_copy(here->plan, block(&call->output_blocks, rank), load.of_rank[rank]);
 }

@@ -29,3 +29,23 @@ cargo cargo_of(const node *here, const blocks *shape, size_t offset)
     }
     return load;
 }
+
+static size_t ranks_served(const node *here, int part, int carrier)
+{
+    return divide_up((size_t)(part_size(here->levels.parts, part) - carrier),
+                     (size_t)here->levels.carriers);
+}
+
+blocks cargo_by_node(const node *here, size_t block_bytes, span *own)
+{
+    int parts = here->levels.parts->count,
+        after_head = (here->me - here->head + here->size) % here->size;
+    int my_carrier = after_head % here->levels.carriers;
+    size_t *sums = draft_array(here->plan, (size_t)parts + 1, sizeof *sums);
+    for (int part = 0; part < parts; part++)
+        sums[part + 1] = sums[part] + ranks_served(here, part, my_carrier) * block_bytes;
+    *own = span_part(node_slot(here, node_carrier(here, my_carrier)),
+                     sums[here->index] + (size_t)(after_head / here->levels.carriers) * block_bytes,
+                     block_bytes);
+    return blocks_of_sums(node_slot(here, here->me).at, sums, parts);
+}

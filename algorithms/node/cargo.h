@@ -14,6 +14,9 @@ typedef struct cargo {
 
 /* The cargo lies `offset` into each carrier's slot. */
 cargo cargo_of(const node *here, const blocks *shape, size_t offset);
+/* As cargo_of for equal blocks, without the work for each rank of the team: by_node, and my own
+ * block. */
+blocks cargo_by_node(const node *here, size_t block_bytes, span *own);
 /* The rank at some distance from the head of a part. */
 int cargo_rank(const node *here, int part, int after_head);
 

@@ -146,14 +146,17 @@ static void start_messages(const handover *over)
 {
     const call *call = over->here.call;
     group all = call->group;
-    for (int distance = 1; distance < all.size; distance++) {
-        int to = wrap(all, all.me + distance), from = wrap(all, all.me - distance);
-        if (by_message(over, to, block_for(call, to).bytes))
-            plan_send(over->here.plan, block_for(call, to), to);
-        if (by_message(over, from, block_from(call, from).bytes))
-            plan_receive(over->here.plan, block_from(call, from), from);
-        if (distance % DIRECT_WINDOW == 0)
+    int turns = direct_turns(all.size, DIRECT_WINDOW);
+    for (int first = 1; first <= turns; first++) {
+        if (first > 1)
             plan_wait(over->here.plan);
+        for (int distance = first; distance < all.size; distance += turns) {
+            int to = wrap(all, all.me + distance), from = wrap(all, all.me - distance);
+            if (by_message(over, to, block_for(call, to).bytes))
+                plan_send(over->here.plan, block_for(call, to), to);
+            if (by_message(over, from, block_from(call, from).bytes))
+                plan_receive(over->here.plan, block_from(call, from), from);
+        }
     }
 }
 

@@ -25,6 +25,16 @@ static method usual_method(const workload *work, const partition *parts)
     return narrow ? METHOD_FLAT : METHOD_LEADER;
 }
 
+static size_t cargo_of_a_carrier(const partition *parts, size_t carriers)
+{
+    size_t most = divide_up((size_t)parts->largest, carriers), cargo = 0;
+    if (most == divide_up((size_t)parts->smallest, carriers))
+        return most * (size_t)parts->count;
+    for (int part = 0; part < parts->count; part++)
+        cargo += divide_up((size_t)part_size(parts, part), carriers);
+    return cargo;
+}
+
 static size_t copies_in_a_slot(const workload *work, const levels *split)
 {
     const partition *parts = split->parts;
@@ -60,8 +70,8 @@ levels levels_of(const workload *work, const recipe *how)
     levels split = {.parts = in_rank_order ? &team->runs : &team->nodes};
     split.method = how->method ? how->method : usual_method(work, split.parts);
     split.carriers = split.method == METHOD_LEADER ? 1 : split.parts->smallest;
-    for (int part = 0; part < split.parts->count; part++)
-        split.cargo += divide_up((size_t)part_size(split.parts, part), (size_t)split.carriers);
+    if (collective_has_blocks(work->collective))
+        split.cargo = cargo_of_a_carrier(split.parts, (size_t)split.carriers);
     split.copies = larger(1, copies_in_a_slot(work, &split));
 
     size_t wanted = how->segment ? how->segment : usual_slot_bytes(work, &split) / split.copies;

@@ -44,10 +44,13 @@ void exchange_directly(draft *plan, const call *call, size_t done, int window)
         start_pair(plan, call, done, call->root, call->root);
         return;
     }
-    for (int distance = 1; distance < all.size; distance++) {
-        start_pair(plan, call, done, wrap(all, all.me + distance), wrap(all, all.me - distance));
-        if (distance % window == 0 && distance + 1 < all.size)
+    int turns = direct_turns(all.size, window);
+    for (int first = 1; first <= turns; first++) {
+        if (first > 1)
             plan_wait(plan);
+        for (int distance = first; distance < all.size; distance += turns)
+            start_pair(plan, call, done, wrap(all, all.me + distance),
+                       wrap(all, all.me - distance));
     }
     copy_own_block(plan, call);
     plan_wait(plan);

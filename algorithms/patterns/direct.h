@@ -5,7 +5,13 @@
 #include "algorithms/algorithm.h"
 
 /* How many peers a rank deals with at once, where it need not take them one by one. */
-enum { DIRECT_WINDOW = 32 };
+enum { DIRECT_WINDOW = 64 };
+
+/* A turn takes peers this far apart, which spreads its messages over all nodes and links. */
+static inline int direct_turns(int ranks, int window)
+{
+    return (ranks - 2) / window + 1;
+}
 
 /* What this rank has for a member, and where that member's data for it goes. */
 span block_for(const call *call, int index);

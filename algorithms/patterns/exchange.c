@@ -37,7 +37,7 @@ void fold_out(draft *plan, const fold *folded, span result)
 
 cost fold_cost(int ranks, int radix, double bytes)
 {
-    int others = (ranks - 1) / power_within(ranks, radix);
+    int others = (ranks - 1) / core_within(ranks, radix);
     return (cost){others, others * bytes};
 }
 
@@ -57,6 +57,6 @@ void reduce_scatter_by_halving(draft *plan, group core, const blocks *input, con
 
 cost halving_cost(int ranks, double bytes)
 {
-    int core = power_within(ranks, 2);
+    int core = core_within(ranks, 2);
     return (cost){rounds_to_reach(core, 2), bytes * (core - 1) / core};
 }

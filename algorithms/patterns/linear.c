@@ -13,7 +13,7 @@ static cost cost_of(const workload *work, const recipe *how)
 {
     (void)how;
     size_t others = (size_t)work->ranks - 1;
-    return (cost){(double)divide_up(others, DIRECT_WINDOW), (double)(others * work->bytes),
+    return (cost){direct_turns(work->ranks, DIRECT_WINDOW), (double)(others * work->bytes),
                   (double)others};
 }
 

@@ -43,7 +43,7 @@ static void multiply_by_bruck(draft *plan, group all, int radix, const blocks *w
 
 void allgather_by_doubling(draft *plan, group all, int radix, const blocks *data, int holder)
 {
-    bool in_pairs = radix == 2 && power_within(all.size, 2) == all.size;
+    bool in_pairs = radix == 2 && core_within(all.size, 2) == all.size;
     int first = in_pairs ? 0 : all.me;
     blocks window = blocks_window(plan, data, first, all.size);
     if (all.me == holder)
@@ -61,6 +61,12 @@ void allgather_by_doubling(draft *plan, group all, int radix, const blocks *data
 cost ring_cost(int ranks, double bytes)
 {
     return (cost){ranks - 1, (ranks - 1) * bytes};
+}
+
+cost lap_cost(const workload *work, const recipe *how)
+{
+    (void)how;
+    return ring_cost(work->ranks, (double)work->bytes);
 }
 
 cost doubling_cost(int ranks, int radix, double bytes)

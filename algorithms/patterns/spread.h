@@ -12,5 +12,7 @@ void allgather_by_doubling(draft *plan, group all, int radix, const blocks *data
 /* For blocks of so many bytes. The first is also the cost of a ring's reduce-scatter. */
 cost ring_cost(int ranks, double bytes);
 cost doubling_cost(int ranks, int radix, double bytes);
+/* Of an algorithm that takes the call's blocks once round the ring. */
+cost lap_cost(const workload *work, const recipe *how);
 
 #endif

@@ -8,16 +8,18 @@
 static void build(draft *plan, const call *call)
 {
     fold folded = fold_of(call->group, 2, call->root);
-    struct call gather = {.group = folded.core, .root = fold_run_of(&folded, call->root)};
+    group core = group_mirrored(folded.core);
+    struct call gather = {.group = core,
+                          .root = mirror_index(core.size, fold_run_of(&folded, call->root))};
     for (segments each = segments_of(plan, call, segment_for(call, 2)); segments_next(&each);) {
         span sum = call->group.me == call->root ? each.call.output : plan_scratch(plan, each.width);
         span mine = fold_in(plan, &folded, each.call.input, sum);
         if (!in_core(&folded))
             continue;
-        blocks input = blocks_even(mine, folded.core.size, call->work.element),
+        blocks input = blocks_even(mine, core.size, call->work.element),
                work = blocks_at(&input, sum.at);
-        reduce_scatter_by_halving(plan, folded.core, &input, &work);
-        gather_by_tree(plan, &gather, block(&work, folded.core.me), &work);
+        reduce_scatter_by_halving(plan, core, &input, &work);
+        gather_by_tree(plan, &gather, block(&work, core.me), &work);
     }
 }
 

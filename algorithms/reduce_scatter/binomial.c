@@ -9,9 +9,8 @@ static void build(draft *plan, const call *call)
     int size = call->group.size;
     for (segments each = segments_of(plan, call, segment_for(call, 2 * size));
          segments_next(&each);) {
-        blocks input = blocks_window(plan, &each.call.input_blocks, 0, size);
+        blocks input = blocks_packed(plan, &each.call.input_blocks);
         blocks sums = blocks_scratch(plan, &input, 0, size);
-        window_fill(plan, &input, &each.call.input_blocks, 0);
         reduce_by_tree(plan, call, blocks_range(&input, 0, size), blocks_range(&sums, 0, size));
         scatter_by_tree(plan, call, &sums, each.call.output);
     }

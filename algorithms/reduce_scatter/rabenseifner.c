@@ -18,9 +18,8 @@ static blocks merge_runs(draft *plan, const fold *folded, const blocks *all)
 static void build_segment(draft *plan, const call *call, const fold *folded)
 {
     group all = call->group;
-    blocks input = blocks_window(plan, &call->input_blocks, 0, all.size),
+    blocks input = blocks_packed(plan, &call->input_blocks),
            sums = blocks_scratch(plan, &input, 0, all.size);
-    window_fill(plan, &input, &call->input_blocks, 0);
     span mine =
         fold_in(plan, folded, blocks_range(&input, 0, all.size), blocks_range(&sums, 0, all.size));
     if (!in_core(folded)) {

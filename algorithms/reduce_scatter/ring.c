@@ -27,11 +27,5 @@ static void build(draft *plan, const call *call)
         reduce_scatter_by_ring(plan, call->group, &each.call.input_blocks, each.call.output);
 }
 
-static cost cost_of(const workload *work, const recipe *how)
-{
-    (void)how;
-    return ring_cost(work->ranks, (double)work->bytes);
-}
-
 const algorithm reduce_scatter_ring = {
-    .name = "ring", .needs_commutative = true, .build = build, .cost = cost_of};
+    .name = "ring", .needs_commutative = true, .build = build, .cost = lap_cost};

@@ -5,27 +5,35 @@
 #include "algorithms/patterns/direct.h"
 #include "algorithms/registry.h"
 
+static void load_carriers(const node *here)
+{
+    const call *call = here->call;
+    cargo load = cargo_of(here, &call->input_blocks, 0);
+    for (int rank = 0; rank < call->group.size; rank++)
+        if (rank != call->root || !here->alone)
+            plan_copy(here->plan, load.of_rank[rank], block(&call->input_blocks, rank));
+}
+
 static void build_segment(node *here)
 {
     const call *call = here->call;
     bool is_root = call->group.me == call->root;
-    cargo load = cargo_of(here, &call->input_blocks, 0);
     struct call between = node_network_call(here, SCATTER);
-    for (int rank = 0; is_root && rank < call->group.size; rank++)
-        if (rank != call->root || !here->alone)
-            plan_copy(here->plan, load.of_rank[rank], block(&call->input_blocks, rank));
+    if (is_root)
+        load_carriers(here);
     if (between.root == here->index)
         node_fan_out(here);
 
-    between.input_blocks = load.by_node;
-    between.output = block(&load.by_node, here->index);
+    span own;
+    between.input_blocks = cargo_by_node(here, call->input_blocks.size, &own);
+    between.output = block(&between.input_blocks, here->index);
     node_run_network(here, &between);
     if (between.root != here->index && here->levels.carriers < here->size)
         node_hear_carriers(here);
     if (is_root)
         copy_own_block(here->plan, call);
     else
-        plan_copy(here->plan, call->output, load.of_rank[call->group.me]);
+        plan_copy(here->plan, call->output, own);
 }
 
 static void build(draft *plan, const call *call)

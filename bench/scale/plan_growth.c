@@ -26,7 +26,7 @@ static void time_plan(const policy *rules, const layout *team, collective kind, 
     for (int i = 0; i < REPEATS; i++) {
         double start = seconds_now();
         made = decide(rules, &(question){.work = workload_of(&call, where)});
-        plan *built = plan_build(&call, where, &made.choice.recipe, 0);
+        plan *built = plan_build(&call, where, &made.choice.recipe, team->size / 2);
         double took = seconds_now() - start;
         least = took < least ? took : least;
         plan_size = built ? plan_bytes(built) : 0;
@@ -88,7 +88,8 @@ int main(void)
         say("%s", coll_error_message());
         return 1;
     }
-    printf("Deciding and building rank 0's plan, %d ranks a node\n%8s %-21s %5s %12s %12s  %s\n",
+    printf("Deciding and building the plan of a node's head, %d ranks a node\n%8s %-21s %5s %12s "
+           "%12s  %s\n",
            RANKS_PER_NODE, "ranks", "collective", "bytes", "us", "plan bytes", "algorithm");
     for (int ranks = 1000; ranks <= 100000; ranks *= 10)
         show_growth(&rules, ranks);

@@ -5,6 +5,8 @@ Needs Debian's libsimgrid-dev at build time. A cell's figure is the best selecto
 """
 
 import argparse
+import hashlib
+import json
 import math
 import resource
 import subprocess
@@ -90,11 +92,29 @@ def simulate(
     return found
 
 
+def rival_times(
+    args: argparse.Namespace, who: str, topology: str, layout: tuple[int, int], cells: list[Cell]
+) -> dict[Cell, tuple[float, str]]:
+    """A selector's times never change and can take minutes, so the build folder keeps them."""
+    found: dict[Cell, tuple[float, str]] = {}
+    for name in dict.fromkeys(name for name, _ in cells):
+        wanted = [cell for cell in cells if cell[0] == name]
+        key = repr((who, platform(topology, layout[0]), layout, wanted, OPTIONS, args.timeout))
+        kept = args.build / "bench/selectors" / hashlib.sha256(key.encode()).hexdigest()
+        if not kept.exists():
+            times = simulate(args, who, topology, layout, wanted)
+            kept.parent.mkdir(exist_ok=True)
+            kept.write_text(json.dumps([[size, seconds] for (_, size), (seconds, _) in times.items()]))
+        found |= {(name, size): (seconds, "") for size, seconds in json.loads(kept.read_text())}
+    return found
+
+
 def compare(args: argparse.Namespace, topology: str, layout: tuple[int, int]) -> list[float]:
     small = layout[0] * layout[1] <= MOST_QUADRATIC_RANKS
     names = [name for name in args.only.split(",") if small or name not in QUADRATIC]
     cells = [(name, size) for name in names for size in SIZES[name]]
-    times = {who: simulate(args, who, topology, layout, cells) for who in ["libcoll", *SELECTORS]}
+    times = {"libcoll": simulate(args, "libcoll", topology, layout, cells)}
+    times |= {who: rival_times(args, who, topology, layout, cells) for who in SELECTORS}
     print(f"\n{topology}, {layout[0]} nodes x {layout[1]} ranks: simulated microseconds")
     print(f"{'collective':21}{'bytes':>8}" + "".join(f"{who:>10}" for who in times) + "  speed-up  algorithm")
     ratios = []
@@ -110,10 +130,10 @@ def compare(args: argparse.Namespace, topology: str, layout: tuple[int, int]) ->
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
-    parser.add_argument("--layouts", default="8x8,6x12,32x8,25x12,64x16", help="NODESxRANKS,... (%(default)s)")
+    parser.add_argument("--layouts", default="8x8,6x12,32x8,25x12,50x20,64x16", help="NODESxRANKS,... (%(default)s)")
     parser.add_argument("--topologies", default="fat_tree,torus", help="default: %(default)s")
     parser.add_argument("--only", default=",".join(SIZES), help="default: %(default)s")
-    parser.add_argument("--timeout", type=int, default=900, help="seconds for one simulation")
+    parser.add_argument("--timeout", type=int, default=90, help="seconds for one simulation")
     args = parser.parse_args()
     ratios = []
     for layout in args.layouts.split(","):

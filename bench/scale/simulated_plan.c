@@ -2,6 +2,7 @@
 
 #include "transport/frames.h"
 
+#include <simgrid/actor.h>
 #include <smpi/smpi.h>
 #include <stdlib.h>
 
@@ -12,6 +13,11 @@ enum {
     WAKE_TAG = STRANDS,
     LOOPBACK_TAG = 2 * STRANDS
 };
+
+/* As in simulate.py's platform. */
+#define LOOPBACK_BANDWIDTH 10e9
+/* Waiting out more than this would hold up the rank's other strand. */
+#define SHORT_CROSSING (8 * KIB)
 
 /* A strand that waits for a word of another rank's to reach a value. */
 typedef struct watch {
@@ -31,6 +37,7 @@ typedef struct strand {
     int frame_checks; /* local ranks that are known to have left its frame's memory */
     bool owes;        /* a crossing of the loopback link, of so many bytes */
     size_t owed_bytes;
+    bool woken;           /* by a message, so the crossing is paid for but for its bytes */
     int started, awaited; /* of its requests */
     MPI_Request *requests;
 } strand;
@@ -91,18 +98,23 @@ static bool watch_for(const player *me, strand *mine, int owner, const uint64_t 
     MPI_Irecv(NULL, 0, MPI_BYTE, owner, WAKE_TAG + index_of(me, mine), MPI_COMM_WORLD,
               next_request(mine));
     mine->awaited = mine->started - 1;
+    mine->woken = true;
     return false;
 }
 
 static void pay(const player *me, strand *mine)
 {
     int tag = LOOPBACK_TAG + index_of(me, mine);
-    mine->awaited = mine->started;
-    MPI_Irecv(me->data, (int)mine->owed_bytes, MPI_BYTE, me->rank, tag, MPI_COMM_WORLD,
-              next_request(mine));
-    MPI_Isend(me->data, (int)mine->owed_bytes, MPI_BYTE, me->rank, tag, MPI_COMM_WORLD,
-              next_request(mine));
-    mine->owes = false;
+    if (mine->woken && mine->owed_bytes <= SHORT_CROSSING) {
+        sg_actor_sleep_for((double)mine->owed_bytes / LOOPBACK_BANDWIDTH);
+    } else {
+        mine->awaited = mine->started;
+        MPI_Irecv(me->data, (int)mine->owed_bytes, MPI_BYTE, me->rank, tag, MPI_COMM_WORLD,
+                  next_request(mine));
+        MPI_Isend(me->data, (int)mine->owed_bytes, MPI_BYTE, me->rank, tag, MPI_COMM_WORLD,
+                  next_request(mine));
+    }
+    mine->owes = mine->woken = false;
     mine->owed_bytes = 0;
 }
 
@@ -124,6 +136,7 @@ static void take_step(const player *me, strand *mine)
         return;
     }
     mine->next++;
+    mine->woken &= !shows;
     mine->owed_bytes += foreign_bytes(me, now);
     mine->owes |= mine->owed_bytes > 0;
     uint64_t signal = mine->frame.start << STAGE_BITS | now->stage,
@@ -178,6 +191,7 @@ static void start_pass(const player *me, strand *mine)
 {
     mine->next = me->plan->steps + me->section->first;
     mine->awaited = -1;
+    mine->woken = false;
     if (me->section->has_frame)
         mine->frame = frame_next(&memories[me->rank].ring, me->section->slot_bytes);
     mine->frame_checks =

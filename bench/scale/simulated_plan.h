@@ -1,7 +1,7 @@
 /* Runs a plan in SimGrid's time, on the same model of a node as SimGrid's own collectives.
  *
- * Messages are SimGrid's MPI messages. Whatever a rank takes from or puts into another's memory,
- * and a signal that it reads, cross the node's loopback link, as a message between those ranks
+ * Messages are SimGrid's MPI messages. A signal that a rank reads, with what it then takes from or
+ * puts into another's memory, crosses the node's loopback link as one message between those ranks
  * would. Local copies and reductions are free, as they are for SimGrid's collectives. */
 #ifndef BENCH_SCALE_SIMULATED_PLAN_H
 #define BENCH_SCALE_SIMULATED_PLAN_H

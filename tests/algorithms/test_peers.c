@@ -28,12 +28,24 @@ TEST(subtrees_follow_each_other_and_cover_the_group)
 
 TEST(a_fold_has_runs_in_order_and_the_root_in_its_core)
 {
-    const int heads[] = {0, 0, 0, 4, 4, 4, 6, 6, 6, 9, 9}, core[] = {0, 4, 6, 9};
+    const int heads[] = {0, 0, 3, 3, 4, 4, 6, 7, 8, 9, 10},
+              runs[] = {0, 0, 1, 1, 2, 2, 3, 4, 5, 6, 7}, core[] = {0, 3, 4, 6, 7, 8, 9, 10};
     for (int me = 0; me < 11; me++) {
-        fold folded = fold_of(group_of_team(11, me), 4, 4);
-        assert_true(folded.core.size == 4 && folded.head == heads[me] && folded.core.me == me / 3);
-        for (int i = 0; i < 4; i++)
+        fold folded = fold_of(group_of_team(11, me), 4, 3);
+        assert_true(folded.core.size == 8 && folded.head == heads[me] &&
+                    folded.core.me == runs[me]);
+        for (int i = 0; i < 8; i++)
             assert_int_equal(member(folded.core, i), core[i]);
+    }
+}
+
+TEST(a_mirrored_group_has_neighbours_half_of_it_apart)
+{
+    const int ranks[] = {0, 4, 2, 6, 1, 5, 3, 7};
+    for (int i = 0; i < 8; i++) {
+        group mirrored = group_mirrored(group_of_team(8, ranks[i]));
+        assert_true(mirrored.me == i && member(mirrored, i) == ranks[i]);
+        assert_int_equal(member(mirrored, i ^ 4), ranks[i] ^ 1);
     }
 }
 
@@ -41,6 +53,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(subtrees_follow_each_other_and_cover_the_group),
-        cmocka_unit_test(a_fold_has_runs_in_order_and_the_root_in_its_core)};
+        cmocka_unit_test(a_fold_has_runs_in_order_and_the_root_in_its_core),
+        cmocka_unit_test(a_mirrored_group_has_neighbours_half_of_it_apart)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
