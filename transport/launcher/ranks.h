@@ -1,4 +1,4 @@
-/* The processes of one host's ranks: their start, streams, requests and end. */
+/* All the ranks of one host. rank.h has each one's part. */
 #ifndef TRANSPORT_LAUNCHER_RANKS_H
 #define TRANSPORT_LAUNCHER_RANKS_H
 
