@@ -10,7 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
-bool switch_parse(const char *text, bool *on)
+/* Whether the text says "yes" or "no" in one of the usual ways. */
+static bool switch_parse(const char *text, bool *on)
 {
     static const char *const words[] = {"0",  "1",     "no",   "yes", "off",
                                         "on", "false", "true", "n",   "y"};

@@ -38,8 +38,6 @@ coll_status settings_read(settings *values);
 void settings_warn_of_strangers(void);
 /* A hash of the setting's value, for comparing ranks. */
 uint64_t setting_fingerprint(const setting *entry);
-/* Whether the text says "yes" or "no" in one of the usual ways. */
-bool switch_parse(const char *text, bool *on);
 /* The core of a list such as "3,7" for a node's index-th rank, going round; -1 for no list. */
 int core_list_pick(const char *list, int index);
 
