@@ -35,6 +35,8 @@ typedef struct mpi_call {
 int call_serve(const mpi_call *call);
 /* The same, from the runtime's answer. */
 int call_conclude(MPI_Comm comm, coll_status status) __attribute__((cold));
+/* Notes the reason for the report, on the rank that leads. Returns FOR_HOST. */
+int call_hand_to_host(const mpi_call *call, size_t bytes, const char *reason, bool leads);
 
 /* Which sides mean anything on this rank. MPI lets the others hold rubbish. */
 typedef struct roles {
