@@ -1,67 +1,9 @@
 #include "transport/launcher/buffer.h"
 
-#include "support/status.h"
-
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-void quit(int status)
-{
-    fflush(NULL);
-    /* Taking UCX apart takes time, and may wait for a host that is gone. */
-    _exit(status);
-}
-
-void die(int status, const char *format, ...)
-{
-    char text[MESSAGE_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    for (char *end; (end = strpbrk(text, "\r\n"));)
-        *end = ' ';
-    say("%s", text);
-    quit(status);
-}
-
-static void *granted(void *memory)
-{
-    if (!memory)
-        die(EXIT_LAUNCH, "out of memory");
-    return memory;
-}
-
-void *allocate(size_t count, size_t size)
-{
-    return granted(calloc(larger(count, 1), size));
-}
-
-void *with_room(void *array, size_t count, size_t size)
-{
-    bool full = (count & (count - 1)) == 0;
-    return full ? granted(reallocarray(array, 2 * count + 2, size)) : array;
-}
-
-static char *formatted(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
-static char *formatted(const char *format, va_list arguments)
-{
-    char *text;
-    return granted(vasprintf(&text, format, arguments) < 0 ? NULL : text);
-}
-
-char *text_of(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = formatted(format, arguments);
-    va_end(arguments);
-    return text;
-}
 
 void buffer_add(buffer *to, const void *data, size_t bytes)
 {
@@ -116,42 +58,4 @@ bool buffer_write(buffer *from, int file)
         return errno == EAGAIN || errno == EINTR;
     buffer_drop(from, bytes);
     return true;
-}
-
-void words_add(words *to, const char *word)
-{
-    to->at = with_room(to->at, to->count, sizeof *to->at);
-    to->at[to->count++] = word;
-    to->at[to->count] = NULL;
-}
-
-words words_split(char *text, const char *separators)
-{
-    words parts = {0};
-    for (const char *word; (word = strsep(&text, separators));)
-        if (*word)
-            words_add(&parts, word);
-    return parts;
-}
-
-const char *shell_quoted(const char *word)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@";
-    if (*word && !word[strspn(word, plain)])
-        return word;
-    buffer quoted = {0};
-    buffer_print(&quoted, "'");
-    for (; *word; word++)
-        buffer_add(&quoted, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
-    buffer_print(&quoted, "'");
-    return quoted.data;
-}
-
-char *shell_line(words command)
-{
-    buffer line = {0};
-    for (int i = 0; i < command.count; i++)
-        buffer_print(&line, "%s%s", i ? " " : "", shell_quoted(command.at[i]));
-    return line.data;
 }

@@ -3,6 +3,7 @@
 #define TRANSPORT_LAUNCHER_LAUNCH_H
 
 #include "transport/launcher/buffer.h"
+#include "transport/launcher/words.h"
 
 enum { MOST_RANKS = 1 << 20, KEY_BYTES = 16 };
 

@@ -1,6 +1,6 @@
 #include "transport/launcher/verdict.h"
 
-#include "transport/launcher/buffer.h"
+#include "transport/launcher/fatal.h"
 
 #include <math.h>
 #include <stdlib.h>
