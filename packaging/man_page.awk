@@ -71,7 +71,7 @@ fenced { print "\\&" code($0); next }
 /^\|/ { if (within == "table") row($0); else cells_of($0, titles); within = "table"; next }
 /^ *(-|[0-9]+\.) / {
     within = "text"
-    print ".IP " ($1 == "-" ? "\\(bu" : $1) " " (/^ / ? 6 : 3)
+    print ".IP " (/^ / ? "\\h'3n'\\(en 6" : $1 == "-" ? "\\(bu 3" : $1 " 3")
     sub(/^ *[^ ]+ /, "")
 }
 { block("text", ".PP"); sub(/^ +/, ""); print prose($0) }
