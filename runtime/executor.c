@@ -23,7 +23,7 @@ static inline char *address(const run *active, const strand *mine, place at)
            mine->shared_offsets[at.space - SPACE_SLOT] + at.offset;
 }
 
-static void let_go(run *active)
+static inline void let_go(run *active)
 {
     if (active->plan->private_bytes > TEAM_PRIVATE_BYTES)
         private_memory_return(active->private_memory);
@@ -122,8 +122,8 @@ static bool copy_between_processes(run *active, const strand *mine, const step *
     return copied;
 }
 
-static bool reduce_by_user(run *active, void *out, const void *left, const void *right,
-                           size_t bytes)
+static NEVER_INLINE bool reduce_by_user(run *active, void *out, const void *left, const void *right,
+                                        size_t bytes)
 {
     if (out == left && active->user_spare_bytes < bytes) {
         free(active->user_spare);
@@ -137,14 +137,12 @@ static bool reduce_by_user(run *active, void *out, const void *left, const void 
     return true;
 }
 
-static inline void copy(const run *active, const step *now, void *to, const void *from)
+static NEVER_INLINE void copy_long(const run *active, const step *now, void *to, const void *from)
 {
-    bool is_long = now->bytes >= WORTH_STREAMING;
-    if (now->bytes < WORTH_OWN_LOOP)
-        memcpy(to, from, now->bytes);
-    else if (is_long && now->to.space == SPACE_SLOT)
+    bool may_stream = now->bytes >= WORTH_STREAMING;
+    if (may_stream && now->to.space == SPACE_SLOT)
         copy_into_slot(&active->entry->writer, to, from, now->bytes);
-    else if (is_long && now->to.space == SPACE_OUTPUT && active->entry->streams_output)
+    else if (may_stream && now->to.space == SPACE_OUTPUT && active->entry->streams_output)
         copy_streaming(to, from, now->bytes);
     else
         copy_cached(to, from, now->bytes);
@@ -163,26 +161,9 @@ static inline bool await_signal(run *active, const strand *mine, const step *now
     return true;
 }
 
-/* Returns false if the step has to wait, or has failed. */
-static inline bool take_step(run *active, strand *mine, const step *now, unsigned spins)
+static NEVER_INLINE bool take_costly_step(run *active, strand *mine, const step *now)
 {
-    switch ((step_kind)now->kind) {
-    case STEP_COPY:
-        copy(active, now, address(active, mine, now->to), address(active, mine, now->from));
-        return true;
-    case STEP_REDUCE: {
-        char *out = address(active, mine, now->to), *left = address(active, mine, now->from),
-             *right = address(active, mine, now->with);
-        if (!active->reduction->kernel)
-            return reduce_by_user(active, out, left, right, now->bytes);
-        active->reduction->kernel(out, left, right, now->bytes);
-        return true;
-    }
-    case STEP_SIGNAL:
-        frame_signal(&active->team->frames, mine->frame, now->stage);
-        return true;
-    case STEP_AWAIT:
-        return await_signal(active, mine, now, spins);
+    switch (now->kind) {
     case STEP_SEND:
         start_send(active, mine, now);
         return true;
@@ -199,15 +180,38 @@ static inline bool take_step(run *active, strand *mine, const step *now, unsigne
         memcpy(address(active, mine, now->to), &data, sizeof data);
         return true;
     }
-    case STEP_PULL:
-    case STEP_PUSH:
+    default:
         return copy_between_processes(active, mine, now);
     }
-    return false;
+}
+
+/* Returns false if the step has to wait, or has failed. */
+static ALWAYS_INLINE bool take_step(run *active, strand *mine, const step *now, unsigned spins)
+{
+    if (now->kind == STEP_COPY) {
+        char *to = address(active, mine, now->to), *from = address(active, mine, now->from);
+        if (now->bytes < WORTH_OWN_LOOP)
+            memcpy(to, from, now->bytes);
+        else
+            copy_long(active, now, to, from);
+    } else if (now->kind == STEP_SIGNAL) {
+        frame_signal(&active->team->frames, mine->frame, now->stage);
+    } else if (now->kind == STEP_AWAIT) {
+        return await_signal(active, mine, now, spins);
+    } else if (now->kind == STEP_REDUCE) {
+        char *out = address(active, mine, now->to), *left = address(active, mine, now->from),
+             *right = address(active, mine, now->with);
+        if (!active->reduction->kernel)
+            return reduce_by_user(active, out, left, right, now->bytes);
+        active->reduction->kernel(out, left, right, now->bytes);
+    } else {
+        return take_costly_step(active, mine, now);
+    }
+    return true;
 }
 
 /* Returns whether the strand's pass is through. */
-static inline bool advance_strand(run *active, strand *mine, unsigned spins)
+static ALWAYS_INLINE bool advance_strand(run *active, strand *mine, unsigned spins)
 {
     if (!mine->may_write) {
         frames *ring = &active->team->frames;
@@ -220,13 +224,10 @@ static inline bool advance_strand(run *active, strand *mine, unsigned spins)
         now++;
     active->moved |= now != mine->next;
     mine->next = now;
-    /* The rank that it awaits may be waiting for one of its messages. */
-    if (now < end && now->kind == STEP_AWAIT && !shim_batch_done(&mine->messages))
-        active->moved |= the_job.shim->progress(the_job.shim, &mine->messages);
     return now == end;
 }
 
-static inline void start_pass(run *active, size_t strand_index)
+static ALWAYS_INLINE void start_pass(run *active, size_t strand_index)
 {
     const section *part = active->section;
     strand *mine = &active->strands[strand_index];
@@ -245,29 +246,58 @@ static inline void start_pass(run *active, size_t strand_index)
         mine->shared_offsets[0] = frame_slot_offset(ring, mine->frame);
         mine->shared_offsets[1] = frame_note_offset(mine->frame);
     }
-    if (part->has_messages)
-        helper_note_network_use();
 }
 
-/* Returns whether the section is through. Passes start and finish in their order. */
-static inline bool advance_section(run *active, unsigned spins)
+static ALWAYS_INLINE void finish_pass(run *active, const strand *mine)
+{
+    if (active->section->has_frame)
+        frame_leave(&active->team->frames, mine->frame);
+    active->finished++;
+}
+
+/* These two return whether the section is through. */
+static ALWAYS_INLINE bool advance_on_node(run *active, unsigned spins)
+{
+    while (active->finished < active->section->passes) {
+        if (active->started == active->finished)
+            start_pass(active, 0);
+        if (!advance_strand(active, active->strands, spins))
+            return false;
+        finish_pass(active, active->strands);
+    }
+    return true;
+}
+
+static NEVER_INLINE bool advance_networked_strand(run *active, strand *mine)
+{
+    if (advance_strand(active, mine, 0))
+        return true;
+    /* The rank that it awaits may be waiting for one of its messages. */
+    if (mine->next->kind == STEP_AWAIT && !shim_batch_done(&mine->messages))
+        active->moved |= the_job.shim->progress(the_job.shim, &mine->messages);
+    return false;
+}
+
+/* Passes start and finish in their order. */
+static NEVER_INLINE bool advance_with_messages(run *active)
 {
     const section *part = active->section;
     size_t last_strand = (size_t)section_strands(part) - 1;
     while (active->finished < part->passes) {
-        while (active->started < part->passes && active->started - active->finished <= last_strand)
+        while (active->started < part->passes &&
+               active->started - active->finished <= last_strand) {
             start_pass(active, active->started & last_strand);
+            helper_note_network_use();
+        }
         strand *oldest = &active->strands[active->finished & last_strand];
-        if (!advance_strand(active, oldest, part->has_messages ? 0 : spins)) {
+        if (!advance_networked_strand(active, oldest)) {
             if (!active->status && active->started - active->finished > 1)
-                advance_strand(active, &active->strands[(active->finished + 1) & last_strand], 0);
-            if (part->has_messages)
-                active->bell = NULL;
+                advance_networked_strand(active,
+                                         &active->strands[(active->finished + 1) & last_strand]);
+            active->bell = NULL;
             return false;
         }
-        if (part->has_frame)
-            frame_leave(&active->team->frames, oldest->frame);
-        active->finished++;
+        finish_pass(active, oldest);
     }
     return true;
 }
@@ -279,7 +309,8 @@ bool run_advance(run *active, unsigned spins)
     active->bell = NULL;
     for (const section *end = active->plan->sections + active->plan->section_count;
          active->section < end; active->section++) {
-        if (!advance_section(active, spins))
+        if (!(active->section->has_messages ? advance_with_messages(active)
+                                            : advance_on_node(active, spins)))
             return active->status != COLL_OK;
         active->started = active->finished = 0;
     }

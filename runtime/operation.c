@@ -22,8 +22,8 @@ static bool deserves_large_area(const coll_team *team, const operation *wanted)
            wanted->bytes > FITS_SMALL_AREA / (in_blocks ? (size_t)team->size : 1);
 }
 
-static inline coll_status find_plan(coll_team *team, const operation *wanted, bool internal,
-                                    cached_plan **entry)
+static ALWAYS_INLINE coll_status find_plan(coll_team *team, const operation *wanted, bool internal,
+                                           cached_plan **entry)
 {
     *entry = NULL;
     if (atomic_load_explicit(&team->failure, memory_order_relaxed))
@@ -38,7 +38,7 @@ static inline coll_status find_plan(coll_team *team, const operation *wanted, bo
     return STATUS_FOR_HOST;
 }
 
-static void wait_for(run *active)
+static NEVER_INLINE void wait_for(run *active)
 {
     patience wait = {0};
     atomic_store_explicit(&the_job.attended, true, memory_order_relaxed);
@@ -51,7 +51,8 @@ static void wait_for(run *active)
     atomic_store_explicit(&the_job.attended, false, memory_order_relaxed);
 }
 
-static inline coll_status run_to_the_end(coll_team *team, const operation *wanted, call_label label)
+static ALWAYS_INLINE coll_status run_to_the_end(coll_team *team, const operation *wanted,
+                                                call_label label)
 {
     if (atomic_load_explicit(&team->queued, memory_order_acquire))
         engine_drain(team);

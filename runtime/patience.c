@@ -58,8 +58,3 @@ double patience_pause(patience *wait)
         bell_sleep(wait->bell, sleep < LONGEST_SLEEP ? sleep : LONGEST_SLEEP);
     return now - wait->since;
 }
-
-unsigned patience_spins(void)
-{
-    return the_job.crowded ? 0 : 64;
-}

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_PATIENCE_H
 #define RUNTIME_PATIENCE_H
 
-#include "support/basics.h"
+#include "runtime/state.h"
 
 #include <stdatomic.h>
 
@@ -18,7 +18,10 @@ typedef struct patience {
 double patience_pause(patience *wait);
 
 /* How often to look at a signal before the first pause. */
-unsigned patience_spins(void);
+static inline unsigned patience_spins(void)
+{
+    return the_job.crowded ? 0 : 64;
+}
 
 static inline void spin_once(void)
 {

@@ -7,7 +7,7 @@
 
 #define CACHE_MOST_BYTES (4 * MIB)
 
-shape shape_of(const operation *wanted)
+static shape shape_of(const operation *wanted)
 {
     const reduction *how = wanted->reduction;
     return (shape){wanted->collective,       wanted->root,         wanted->in_place,

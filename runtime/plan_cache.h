@@ -11,7 +11,7 @@
 
 /* All of a call's shape but its blocks. */
 typedef struct plan_key {
-    uint64_t bytes, element;
+    uint64_t bytes, reduction;
     uint64_t rest;
 } plan_key;
 
@@ -33,15 +33,14 @@ typedef struct plan_cache {
     size_t bytes;
 } plan_cache;
 
+/* Which sides have blocks follows from the rest. */
 static inline plan_key plan_key_of(const operation *wanted, bool internal)
 {
     const reduction *how = wanted->reduction;
-    uint64_t flags = (uint64_t)wanted->in_place | (uint64_t)internal << 1 |
-                     (how ? (uint64_t)how->commutative << 2 | (uint64_t)how->exact << 3 : 3 << 2) |
-                     (uint64_t)(wanted->input_blocks != NULL) << 4 |
-                     (uint64_t)(wanted->output_blocks != NULL) << 5;
-    return (plan_key){wanted->bytes, how ? how->element : 1,
-                      (uint64_t)wanted->root << 16 | (uint64_t)wanted->collective << 8 | flags};
+    return (plan_key){wanted->bytes,
+                      how ? how->element << 2 | (uint64_t)how->commutative << 1 | how->exact : 0,
+                      (uint64_t)wanted->root << 16 | (uint64_t)wanted->collective << 2 |
+                          (uint64_t)wanted->in_place << 1 | internal};
 }
 
 static inline size_t plan_cache_set(plan_key key, const operation *wanted, int ranks)
@@ -61,15 +60,15 @@ static inline bool has_blocks_of(const cached_plan *entry, const operation *want
            (!wanted->output_blocks || memcmp(outputs, wanted->output_blocks, bytes) == 0);
 }
 
-static inline cached_plan *plan_cache_find(const plan_cache *cache, const operation *wanted,
-                                           bool internal, int ranks)
+static ALWAYS_INLINE cached_plan *plan_cache_find(const plan_cache *cache, const operation *wanted,
+                                                  bool internal, int ranks)
 {
     plan_key key = plan_key_of(wanted, internal);
     cached_plan *const *set = cache->sets[plan_cache_set(key, wanted, ranks)];
     for (int way = 0; way < CACHE_WAYS && set[way]; way++) {
         const plan_key *found = &set[way]->key;
-        if (found->rest == key.rest && found->bytes == key.bytes && found->element == key.element &&
-            has_blocks_of(set[way], wanted, ranks))
+        if (found->rest == key.rest && found->bytes == key.bytes &&
+            found->reduction == key.reduction && has_blocks_of(set[way], wanted, ranks))
             return set[way];
     }
     return NULL;
@@ -81,7 +80,5 @@ cached_plan *plan_cache_add(coll_team *team, const operation *wanted, bool inter
 void plan_cache_clear(plan_cache *cache);
 void cached_plan_hold(cached_plan *entry);
 void cached_plan_release(cached_plan *entry);
-
-shape shape_of(const operation *wanted);
 
 #endif

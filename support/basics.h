@@ -8,6 +8,10 @@
 #include <time.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
+/* For the way of a short call, where the compiler's own choice costs a third more instructions. */
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
+
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 #define CACHE_LINE ((size_t)64)

@@ -43,7 +43,7 @@ typedef struct roles {
     bool sends, receives, in_place;
 } roles;
 
-static inline __attribute__((always_inline)) roles roles_of(const mpi_call *call, int rank)
+static ALWAYS_INLINE roles roles_of(const mpi_call *call, int rank)
 {
     collective kind = call->collective;
     bool is_root = rank == call->root;
@@ -65,8 +65,8 @@ static inline bool is_address(const void *buffer)
 
 /* Describes the common call, with one predefined type and nothing to pack or refuse. Inlined in an
  * entry point, where the collective is known, it is a few dozen instructions. */
-static inline __attribute__((always_inline)) bool
-call_describe_plain(mpi_call call, const communicator *on, operation *wanted)
+static ALWAYS_INLINE bool call_describe_plain(mpi_call call, const communicator *on,
+                                              operation *wanted)
 {
     collective kind = call.collective;
     *wanted = (operation){.collective = kind, .root = call.root};
@@ -102,8 +102,7 @@ call_describe_plain(mpi_call call, const communicator *on, operation *wanted)
 }
 
 /* Runs, starts or prepares what needs no staging. Returns as call_serve does. */
-static inline __attribute__((always_inline)) int call_issue_plain(mpi_call call, communicator *on,
-                                                                  const operation *wanted)
+static ALWAYS_INLINE int call_issue_plain(mpi_call call, communicator *on, const operation *wanted)
 {
     if (call.form != BLOCKING)
         return ticket_issue(on, wanted, NULL, call.form == PERSISTENT, call.request);

@@ -79,7 +79,7 @@ static void reap_orphans(void)
     }
 }
 
-static __attribute__((noinline)) ticket *make_ticket(void)
+static NEVER_INLINE ticket *make_ticket(void)
 {
     reap_orphans();
     ticket *own = calloc(1, sizeof *own);
