@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from harness import jobs
 from harness.jobs import BUILD, RELEASE
-from mpi_jobs import ABIS, OWN_TMP, SANITIZER, Outcome, cases, each_abi, launch, library
+from mpi_jobs import ABIS, OWN_TMP, SANITIZER, Outcome, cases, each_abi, launch, library, with_settings
 
 NONBLOCKING = "in_place_iallreduce_of_uneven_count"
 
@@ -178,3 +178,10 @@ def test_fabric_picks_the_transport(abi: str, device: str, transport: str, tmp_p
     outcome = cases(abi, "sum", NONBLOCKING, nodes=2, env={"HWLOC_XMLFILE": tmp_path / "node.xml"}).passed()
     assert outcome.report["transport"] == transport
     assert outcome.count(host=True) == (6 if transport == "host" else 0)
+
+
+def test_open_mpi_under_collrun_is_refused_and_not_run_as_jobs_of_one() -> None:
+    program = with_settings({"LD_PRELOAD": library("openmpi")}, BUILD / "tests/cases_openmpi", "random_mix")
+    result = jobs.run([*OWN_TMP, BUILD / "bin/collrun", "-n", 2, *program], hosts=1, env=SANITIZER)
+    assert result.returncode == 1 and "passed" not in result.stdout
+    assert "libcoll: the launcher started 2 ranks, but Open MPI takes each for a job of its own" in result.stderr
