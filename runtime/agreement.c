@@ -10,7 +10,7 @@ static coll_status share_failure(coll_status status, int failed_rank, bool all_f
     const bootstrap *ranks = &the_job.bootstrap;
     char mine[MESSAGE_BYTES] = "", *all = malloc((size_t)ranks->size * sizeof mine);
     if (!all)
-        return fail_for_memory();
+        return job_fall_out_of_step(fail_for_memory());
     snprintf(mine, sizeof mine, "%s", coll_error_message());
     if (ranks->allgather(ranks->context, mine, all, sizeof mine) == COLL_OK) {
         const char *reason = all + (size_t)failed_rank * sizeof mine;
@@ -30,7 +30,7 @@ coll_status agree(coll_status mine, const void *part, size_t bytes, void **all)
     char *records = malloc(((size_t)ranks->size + 1) * each);
     *all = NULL;
     if (!records)
-        return fail_for_memory();
+        return job_fall_out_of_step(fail_for_memory());
     char *own = records + (size_t)ranks->size * each;
     memcpy(own, &mine, sizeof mine);
     memcpy(own + sizeof mine, part, bytes);
@@ -68,7 +68,7 @@ coll_status agree_on_addresses(coll_status mine, shim *opened, char **addresses)
         return status;
     char *padded = calloc(1, longest);
     if (!padded)
-        return fail_for_memory();
+        return job_fall_out_of_step(fail_for_memory());
     status = agree(COLL_OK, memcpy(padded, address, bytes), longest, (void **)addresses);
     free(padded);
     for (int rank = 0; status == COLL_OK && rank < the_job.bootstrap.size; rank++)

@@ -157,3 +157,15 @@ void engine_drain_all(void)
 {
     attend(NULL, &engine.unfinished);
 }
+
+void engine_abandon_all(void)
+{
+    char first_failure[MESSAGE_BYTES];
+    memcpy(first_failure, coll_error_message(), sizeof first_failure);
+    pthread_mutex_lock(&engine.lock);
+    for (coll_team *team = engine.busy_teams; team; team = team->next_busy)
+        team_end(team, COLL_ERROR_STATE, "the job has ended");
+    progress_locked(NULL, 0);
+    pthread_mutex_unlock(&engine.lock);
+    explain_failure("%s", first_failure);
+}

@@ -32,6 +32,8 @@ void engine_start(coll_request *request);
 void engine_finish(coll_request *request);
 void engine_drain(coll_team *team);
 void engine_drain_all(void);
+/* Fails the requests that a failed job has left, which would wait for ever. */
+void engine_abandon_all(void);
 
 void request_destroy(coll_request *request);
 /* Queues a call of libcoll's own, for which nobody waits. If that fails, the epilogue is not

@@ -40,7 +40,8 @@ static void run_fail(run *active, coll_status status)
         if (!shim_batch_done(&active->strands[i].messages))
             the_job.shim->abandon(the_job.shim, &active->strands[i].messages);
     active->status = team_break(active->team, status);
-    /* Its private memory stays taken: the network may still be reading a send from it. */
+    if (active->plan->private_bytes > TEAM_PRIVATE_BYTES)
+        private_memory_retire(active->private_memory);
     active->private_memory = NULL;
     let_go(active);
 }

@@ -13,6 +13,7 @@
 #include <stdlib.h>
 
 job the_job;
+static atomic_bool out_of_step;
 
 const char *coll_version(void)
 {
@@ -39,11 +40,25 @@ traffic job_traffic(void)
     return (traffic){the_job.messages_sent, the_job.messages_received, the_job.bytes_sent};
 }
 
+bool job_is_out_of_step(void)
+{
+    return out_of_step;
+}
+
+coll_status job_fall_out_of_step(coll_status status)
+{
+    out_of_step = the_job.broken = true;
+    return status;
+}
+
 static coll_status check_start(coll_team *const *world)
 {
     if (!world)
         return fail(COLL_ERROR_ARGUMENT, "coll_init needs an address for the world");
-    return the_job.running ? fail(COLL_ERROR_STATE, "libcoll is running already") : COLL_OK;
+    if (the_job.running)
+        return fail(COLL_ERROR_STATE, "libcoll is running already");
+    out_of_step = false;
+    return COLL_OK;
 }
 
 coll_status coll_init(coll_team **world)
@@ -69,6 +84,7 @@ void job_dismantle(void)
 {
     helper_stop();
     watchdog_stop();
+    engine_abandon_all();
     hotline_close();
     if (the_job.world)
         team_release(the_job.world);
@@ -79,7 +95,7 @@ void job_dismantle(void)
     policy_free(&the_job.policy);
     free(the_job.addresses);
     free(the_job.seats);
-    if (the_job.bootstrap.close)
+    if (the_job.bootstrap.close && !out_of_step)
         the_job.bootstrap.close(the_job.bootstrap.context);
     the_job = (job){0};
 }
@@ -95,19 +111,34 @@ static coll_status meet(coll_status mine, bool *any_used_network)
     return status;
 }
 
+static coll_status soundness(void)
+{
+    return the_job.broken
+               ? fail(COLL_ERROR_PEER, "a call failed earlier, so the job cannot end in order")
+               : COLL_OK;
+}
+
+static coll_status report_together(bool *any_used_network)
+{
+    engine_drain_all();
+    coll_status status = soundness();
+    if (status == COLL_OK)
+        status = report_write(the_job.world);
+    /* After a failure the others may be in any of the report's collectives. */
+    return status == COLL_OK ? meet(status, any_used_network) : job_fall_out_of_step(status);
+}
+
 /* The helper pushes out the last messages until all ranks are done. Then all stop polling before
  * any closes, since UCX takes a connection that closes under it for a fault. */
-static coll_status part_in_order(coll_status mine)
+static coll_status part_in_order(void)
 {
     bool used_network;
-    if (!the_job.settings.report && mine == COLL_OK)
+    if (!the_job.settings.report && !the_job.broken)
         engine_drain_all();
     lateness_compare_all();
-    coll_status status = meet(mine, &used_network);
-    if (status == COLL_OK && the_job.settings.report) {
-        engine_drain_all();
-        status = meet(report_write(the_job.world), &used_network);
-    }
+    coll_status status = meet(soundness(), &used_network);
+    if (status == COLL_OK && the_job.settings.report)
+        status = report_together(&used_network);
     helper_stop();
     watchdog_stop();
     return status == COLL_OK && used_network ? meet(COLL_OK, &used_network) : status;
@@ -117,14 +148,11 @@ coll_status coll_finalize(void)
 {
     if (!the_job.running)
         return fail(COLL_ERROR_STATE, "libcoll is not running");
-    coll_status status =
-        the_job.broken
-            ? fail(COLL_ERROR_PEER, "a call failed earlier, so the job cannot end in order")
-            : COLL_OK;
+    coll_status status = soundness();
     /* A host's ranks all go on to its own finalize. A native rank that has failed leaves at once
      * and without a word to the launcher, which then ends those that wait for it. */
     if (status == COLL_OK || the_job.policy.has_host)
-        status = part_in_order(status);
+        status = part_in_order();
     else
         the_job.bootstrap.close = NULL;
     job_dismantle();

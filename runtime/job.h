@@ -23,6 +23,10 @@ typedef struct job_host {
  * coll_finalize() writes the report and ends the job. */
 coll_status job_start(const bootstrap *start, const job_host *host, coll_team **world);
 
+/* Whether this rank, for lack of memory, has left a trade in which the others still wait. Only
+ * ending the job frees them. It may be asked after a failed start, and after the end. */
+bool job_is_out_of_step(void);
+
 const settings *job_settings(void);
 const shim *job_shim(void);
 /* Of a rank in the job. */

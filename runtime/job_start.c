@@ -105,8 +105,10 @@ static coll_status connect_ranks(const hello *all, layout **world)
     free(others);
     if (host_carries_messages(all, *world))
         return the_job.host.open_shim(&the_job.shim);
-    ucx_options options = {
-        .peers = (*world)->size, .one_node = (*world)->nodes.count == 1, .tcp_only = true};
+    ucx_options options = {.peers = (*world)->size,
+                           .one_node = (*world)->nodes.count == 1,
+                           .tcp_only = true,
+                           .never_blocks = the_job.settings.timeout > 0};
     for (int rank = 0; rank < options.peers; rank++)
         options.tcp_only &= !all[rank].sees_rdma;
     status = ucx_shim_open(options, &the_job.shim);

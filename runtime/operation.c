@@ -6,6 +6,7 @@
 #include "runtime/engine.h"
 #include "runtime/patience.h"
 #include "runtime/report.h"
+#include "runtime/team.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -166,7 +167,9 @@ coll_status operation_prepare(coll_team *team, const operation *wanted, coll_req
     team->user_calls++;
     if (status != COLL_OK || (status = coll_team_dup(team, &own)) != COLL_OK)
         return status;
-    snprintf(own->name, sizeof own->name, "a persistent request of %.36s", team->name);
+    char name[sizeof own->name];
+    snprintf(name, sizeof name, "a persistent request of %.36s", team->name);
+    team_set_name(own, name);
     status = enlarge_for(own, wanted);
     if (status == COLL_OK && (status = make_request(own, wanted, false, request)) == COLL_OK)
         (*request)->persistent = true;

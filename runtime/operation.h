@@ -42,5 +42,7 @@ coll_status operation_run_internal(coll_team *team, const operation *wanted);
 /* This rank alone cannot make a call, for the reason in this thread's message. Its later calls
  * would meet the others' earlier ones, so they all fail too. Returns the status. */
 coll_status team_break(coll_team *team, coll_status status);
+/* The status and message of a broken team. */
+coll_status team_failure(const coll_team *team);
 
 #endif

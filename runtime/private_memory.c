@@ -9,10 +9,11 @@
 
 typedef struct lent {
     size_t bytes;
+    struct lent *next_retired;
     _Alignas(CACHE_LINE) char memory[];
 } lent;
 
-static _Atomic(lent *) kept;
+static _Atomic(lent *) kept, retired;
 
 char *private_memory_for(coll_team *team, size_t bytes)
 {
@@ -39,7 +40,17 @@ void private_memory_return(char *memory)
     free(back->bytes > MOST_KEPT_BYTES ? back : atomic_exchange(&kept, back));
 }
 
+void private_memory_retire(char *memory)
+{
+    if (!memory)
+        return;
+    lent *block = (lent *)(memory - offsetof(lent, memory));
+    block->next_retired = atomic_exchange(&retired, block);
+}
+
 void private_memory_free(void)
 {
+    for (lent *block; (block = retired); free(block))
+        retired = block->next_retired;
     free(atomic_exchange(&kept, NULL));
 }

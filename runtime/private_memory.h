@@ -12,6 +12,8 @@
 char *private_memory_for(coll_team *team, size_t bytes);
 /* Takes NULL too. */
 void private_memory_return(char *memory);
+/* Instead, for a failed call: the network may read a send from it until the job's end. */
+void private_memory_retire(char *memory);
 void private_memory_free(void);
 
 #endif

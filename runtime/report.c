@@ -34,7 +34,9 @@ report_row *report_row_for(const char *name, size_t bytes, const char *algorithm
         counted.count++;
     }
     pthread_mutex_unlock(&counted.lock);
-    return row;
+    /* Ranks compare the times of all calls that have a row, so each needs one, printed or not. */
+    static report_row unlisted;
+    return row ? row : &unlisted;
 }
 
 void report_count(report_row *row, double seconds, bool leads)

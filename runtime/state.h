@@ -90,15 +90,16 @@ static inline venue team_venue(const coll_team *team)
 
 void team_hold(coll_team *team);
 void team_release(coll_team *team);
-/* Marks the team as broken: its running call and all later ones fail with this. */
-void team_end(coll_team *team, coll_status status, const char *message);
+/* Marks the team as broken: its running call and all later ones fail with this. Returns false if
+ * it was broken already. */
+bool team_end(coll_team *team, coll_status status, const char *message);
 
-/* The status and message of a broken team. */
-coll_status team_failure(const coll_team *team);
 /* All members call it together: moves the team to large areas, if all have one left. */
 coll_status team_enlarge(coll_team *team);
 /* Takes the layout over. */
 coll_status team_create_world(layout *laid_out, coll_team **made);
+/* Notes that this rank has left a trade that the others go on with. Returns the status. */
+coll_status job_fall_out_of_step(coll_status status);
 /* Frees all that the job holds, however far its start came. */
 void job_dismantle(void);
 

@@ -3,6 +3,7 @@
 
 #include "runtime/diagnosis/lateness.h"
 #include "runtime/diagnosis/roll.h"
+#include "runtime/diagnosis/watchdog.h"
 #include "runtime/team_numbers.h"
 
 #include <stdio.h>
@@ -21,8 +22,10 @@ int coll_team_size(const coll_team *team)
 void team_set_name(coll_team *team, const char *name)
 {
     size_t length = strnlen(name, sizeof team->name - 1);
+    roll_pause(team);
     memcpy(team->name, name, length);
     team->name[length] = '\0';
+    roll_resume(team);
 }
 
 coll_status team_prefer(coll_team *team, collective kind, const choice *preferred)
@@ -65,36 +68,52 @@ void team_release(coll_team *team)
     free(team);
 }
 
+void team_drop(coll_team *team)
+{
+    if (the_job.running)
+        lateness_compare(team);
+    team_release(team);
+}
+
 coll_status coll_team_free(coll_team *team)
 {
     if (team && team == the_job.world)
         return fail(COLL_ERROR_ARGUMENT, "the world is freed by coll_finalize");
-    if (!team)
-        return COLL_OK;
-    if (the_job.running)
-        lateness_compare(team);
-    team_release(team);
+    if (team)
+        team_drop(team);
     return COLL_OK;
 }
 
-void team_end(coll_team *team, coll_status status, const char *message)
+bool team_end(coll_team *team, coll_status status, const char *message)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
-    if (!team->failure) {
+    bool first = !team->failure;
+    if (first) {
         team->failure_message = strdup(message);
         team->failure = status;
         the_job.broken = true;
     }
     pthread_mutex_unlock(&lock);
+    return first;
 }
 
 coll_status team_break(coll_team *team, coll_status status)
 {
-    explain_failure("a call on %s failed on rank %d: %s", team->name, team->rank,
-                    coll_error_message());
-    team_end(team, status, coll_error_message());
+    const seat *place = layout_seat(team->layout, team->rank);
+    explain_failure("a call on %s failed on rank %d (%s, pid %d): %s", team->name, team->rank,
+                    place->host, place->pid, coll_error_message());
+    if (team_end(team, status, coll_error_message()))
+        watchdog_announce_failure(team);
     return team_failure(team);
+}
+
+coll_team *team_share_if_broken(coll_team *team)
+{
+    if (!team->failure)
+        return NULL;
+    team_hold(team);
+    return team;
 }
 
 coll_status team_failure(const coll_team *team)

@@ -12,6 +12,10 @@
 coll_status team_create(const int *job_ranks, const bootstrap *members, coll_team **made);
 /* The name in messages. It is copied. */
 void team_set_name(coll_team *team, const char *name);
+/* Another reference to a broken team, or NULL if the team is sound. */
+coll_team *team_share_if_broken(coll_team *team);
+/* As coll_team_free, also for such a reference to the world. */
+void team_drop(coll_team *team);
 const layout *team_layout(const coll_team *team);
 
 /* For tools. All members make the same wish, which goes before settings and tables wherever it

@@ -66,7 +66,8 @@ static coll_status weigh_offers(coll_team *team, const offer *offers, int count,
                         "rank %d has no memory, or no number left, for another team", rank);
         all_have_areas &= offers[rank].area != NO_AREA;
     }
-    for (int rank = 0; rank < count; rank++)
+    /* A team on the roll has its numbers already, and the watchdog reads them. */
+    for (int rank = 0; rank < count && !team->on_roll; rank++)
         team->links[rank].number = offers[rank].number;
     if ((*moved = all_have_areas))
         move_into(team, offers, size);
@@ -80,7 +81,7 @@ static coll_status trade_offers(coll_team *team, const bootstrap *members, area_
     offer *offers =
         members->size <= FEW_MEMBERS ? few : malloc((size_t)members->size * sizeof *offers);
     if (!offers)
-        return fail_for_memory();
+        return job_fall_out_of_step(fail_for_memory());
     if (team)
         mine =
             (offer){team->links[team->rank].number,
@@ -147,7 +148,8 @@ coll_status team_enlarge(coll_team *team)
 {
     team->wants_large_area = false;
     bootstrap members = members_of(team);
-    return trade_offers(team, &members, LARGE_AREA);
+    coll_status status = trade_offers(team, &members, LARGE_AREA);
+    return status == COLL_OK ? status : team_break(team, status);
 }
 
 coll_status coll_team_dup(coll_team *team, coll_team **copy)

@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <ucp/api/ucp.h>
 
@@ -15,6 +16,7 @@ typedef struct ucx_peer {
 /* A send or receive that UCX did not finish at once. */
 typedef struct transfer {
     struct transfer *next, **link; /* in its batch's list; next alone among the spare ones */
+    struct transfer *next_made;    /* an abandoned send may never come back by itself */
     struct ucx_shim *owner;
     shim_batch *batch; /* NULL once abandoned */
     void *request;
@@ -30,7 +32,7 @@ typedef struct ucx_shim {
     ucp_worker_h worker;
     ucp_address_t *address;
     size_t address_bytes;
-    transfer *spare;
+    transfer *spare, *made;
     bool watchful;
 
     ucx_peer peers[];
@@ -97,14 +99,18 @@ static void on_received(void *request, ucs_status_t status, const ucp_tag_recv_i
 static transfer *begin(ucx_shim *ucx, shim_batch *batch, int peer)
 {
     transfer *entry = ucx->spare;
-    if (entry)
+    if (entry) {
         ucx->spare = entry->next;
-    else if (!(entry = malloc(sizeof *entry))) {
+    } else if ((entry = malloc(sizeof *entry))) {
+        entry->next_made = ucx->made;
+        ucx->made = entry;
+    } else {
         record(batch, peer, UCS_ERR_NO_MEMORY);
         return NULL;
     }
     *entry = (transfer){.next = batch->transfers,
                         .link = (transfer **)&batch->transfers,
+                        .next_made = entry->next_made,
                         .owner = ucx,
                         .batch = batch,
                         .peer = peer};
@@ -251,8 +257,8 @@ static void ucx_close(shim *self)
         ucp_worker_destroy(ucx->worker);
     if (ucx->context)
         ucp_cleanup(ucx->context);
-    for (transfer *entry; (entry = ucx->spare); free(entry))
-        ucx->spare = entry->next;
+    for (transfer *entry; (entry = ucx->made); free(entry))
+        ucx->made = entry->next_made;
     pthread_mutex_destroy(&ucx->lock);
     free(ucx);
 }
@@ -264,22 +270,29 @@ static void unless_set(ucp_config_t *config, const char *variable, const char *n
         ucp_config_modify(config, name, value);
 }
 
+/* UCX 1.13 knows the TCP transport's settings by the field's name alone. 1.22 heeds only the full
+ * one. */
+static void tcp_unless_set(ucp_config_t *config, const char *variable, const char *value)
+{
+    unsigned major, minor, patch;
+    ucp_get_version(&major, &minor, &patch);
+    unless_set(config, variable, variable + strlen(major > 1 || minor >= 22 ? "UCX_" : "UCX_TCP_"),
+               value);
+}
+
 static void configure(ucp_config_t *config, ucx_options options)
 {
     /* UCX's posix transport does nothing that sysv does not, and fails where /dev/shm is small. */
     unless_set(config, "UCX_TLS", "TLS", options.one_node ? "sysv,self" : "^posix");
+    if (options.never_blocks && !options.one_node)
+        tcp_unless_set(config, "UCX_TCP_CONN_NB", "y");
     if (options.one_node || !options.tcp_only || getenv("UCX_TLS"))
         return;
     /* Over TCP a rendezvous costs four more trips through the kernel, and each piece of an eager
      * message one. */
     unless_set(config, "UCX_RNDV_THRESH", "RNDV_THRESH", "200K");
     unless_set(config, "UCX_ZCOPY_THRESH", "ZCOPY_THRESH", "8K");
-
-    /* UCX 1.13 knows this by the field's name alone. 1.22 heeds only the full one. */
-    unsigned major, minor, patch;
-    ucp_get_version(&major, &minor, &patch);
-    unless_set(config, "UCX_TCP_RX_SEG_SIZE",
-               major > 1 || minor >= 22 ? "TCP_RX_SEG_SIZE" : "RX_SEG_SIZE", "136K");
+    tcp_unless_set(config, "UCX_TCP_RX_SEG_SIZE", "136K");
 }
 
 bool ucx_sees_rdma(void)

@@ -1,5 +1,6 @@
 #include "mpi/layer/communicator.h"
 
+#include "mpi/layer/errors.h"
 #include "runtime/team.h"
 
 #include <stdio.h>
@@ -69,7 +70,7 @@ static void empty(communicator *record)
 {
     atomic_store_explicit(&record->handle, MPI_COMM_NULL, memory_order_release);
     if (record->team && record != &world)
-        coll_team_free(record->team);
+        team_drop(record->team);
     record->team = NULL;
     free(record->blocks);
     record->blocks = NULL;
@@ -127,6 +128,8 @@ static const char *make_team(MPI_Comm comm, coll_team **team)
                           : team_create(job_ranks, &members, team) ? no_room
                                                                    : NULL;
     free(job_ranks);
+    if (refusal)
+        abort_if_out_of_step();
     return refusal;
 }
 
@@ -147,8 +150,8 @@ static void name_team(const communicator *record)
 {
     char name[MPI_MAX_OBJECT_NAME];
     int length = 0;
-    if (record->team && PMPI_Comm_get_name(record->handle, name, &length) == MPI_SUCCESS && length)
-        team_set_name(record->team, name);
+    if (record->team && PMPI_Comm_get_name(record->handle, name, &length) == MPI_SUCCESS)
+        team_set_name(record->team, length ? name : "an unnamed communicator");
 }
 
 static void fill(communicator *record, MPI_Comm comm, coll_team *team, const char *refusal)
@@ -163,6 +166,16 @@ static void fill(communicator *record, MPI_Comm comm, coll_team *team, const cha
     cache(record);
 }
 
+/* A broken team may be broken on some ranks only, so its copy cannot go to the host. The copy
+ * shares the team, and its calls fail alike. */
+static const char *copy_team(coll_team *original, coll_team **team)
+{
+    if (coll_team_dup(original, team) == COLL_OK)
+        return NULL;
+    abort_if_out_of_step();
+    return (*team = team_share_if_broken(original)) ? NULL : no_room;
+}
+
 static communicator *adopt(MPI_Comm comm, coll_team *original)
 {
     communicator *record = take_record();
@@ -173,9 +186,7 @@ static communicator *adopt(MPI_Comm comm, coll_team *original)
         return NULL;
     }
     coll_team *team = NULL;
-    const char *refusal = !original                        ? make_team(comm, &team)
-                          : coll_team_dup(original, &team) ? no_room
-                                                           : NULL;
+    const char *refusal = original ? copy_team(original, &team) : make_team(comm, &team);
     fill(record, comm, team, refusal);
     PMPI_Comm_set_attr(comm, keyval, record);
     return record;
@@ -218,12 +229,16 @@ service communicator_of(MPI_Comm comm, bool may_block)
     return (service){record->team, record, record->refusal, record->leads};
 }
 
-void communicator_adopt(MPI_Comm comm, MPI_Comm original)
+int communicator_adopt(MPI_Comm comm, MPI_Comm original)
 {
     if (!is_known_to_host(comm) || find(comm))
-        return;
+        return MPI_SUCCESS;
     const communicator *parent = original == MPI_COMM_NULL ? NULL : find(original);
-    adopt(comm, parent ? parent->team : NULL);
+    coll_team *parent_team = parent ? parent->team : NULL;
+    const communicator *record = adopt(comm, parent_team);
+    if (!parent_team || !record || record->team != parent_team)
+        return MPI_SUCCESS;
+    return error_raise(original, error_from_runtime(team_failure(parent_team)));
 }
 
 void communicator_rename(MPI_Comm comm)

@@ -44,8 +44,9 @@ typedef struct service {
 
 /* If the caller may block, all ranks call together, and a missing team is made. */
 service communicator_of(MPI_Comm comm, bool may_block);
-/* Gives a new communicator its team. `original` is what it copies, or MPI_COMM_NULL. */
-void communicator_adopt(MPI_Comm comm, MPI_Comm original);
+/* Gives a new communicator its team. `original` is what it copies, or MPI_COMM_NULL. If the
+ * original's team is broken, it raises that error there and returns it. */
+int communicator_adopt(MPI_Comm comm, MPI_Comm original);
 /* Passes the communicator's name on to its team. */
 void communicator_rename(MPI_Comm comm);
 

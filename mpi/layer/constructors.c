@@ -14,7 +14,7 @@ static MPI_Comm fortran_comm(const MPI_Fint *handle)
         MPI_Fint error;                                                                            \
         NEXT(symbol)(WORDS(, words, 0), &error);                                                   \
         if (error == MPI_SUCCESS)                                                                  \
-            communicator_adopt(fortran_comm(made), original);                                      \
+            error = communicator_adopt(fortran_comm(made), original);                              \
         fortran_return(x, error);                                                                  \
     }
 #define CONSTRUCTOR(Name, name, words, made, copies)                                               \
@@ -22,7 +22,8 @@ static MPI_Comm fortran_comm(const MPI_Fint *handle)
     {                                                                                              \
         int error = NEXT(MPI_##Name)(WORDS(, words, 0));                                           \
         if (error == MPI_SUCCESS)                                                                  \
-            communicator_adopt(*(MPI_Comm *)(made), (copies) ? comm_in_word(a) : MPI_COMM_NULL);   \
+            error = communicator_adopt(*(MPI_Comm *)(made),                                        \
+                                       (copies) ? comm_in_word(a) : MPI_COMM_NULL);                \
         return error;                                                                              \
     }                                                                                              \
     IN_FORTRAN(FORTRAN_CONSTRUCTOR, name, words, made, copies)

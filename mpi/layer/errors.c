@@ -12,7 +12,9 @@ int error_from_runtime(coll_status status)
         [COLL_ERROR_OP] = MPI_ERR_OP,         [COLL_ERROR_ROOT] = MPI_ERR_ROOT,
         [COLL_ERROR_MEMORY] = MPI_ERR_NO_MEM, [COLL_ERROR_MISMATCH] = MPI_ERR_NOT_SAME};
     /* The watchdog and the check say their findings once for the job. */
-    if (status != COLL_ERROR_TIMEOUT && !(status == COLL_ERROR_MISMATCH && job_settings()->check))
+    bool watched = status == COLL_ERROR_TIMEOUT || status == COLL_ERROR_PEER;
+    if (!(watched && job_settings()->timeout > 0) &&
+        !(status == COLL_ERROR_MISMATCH && job_settings()->check))
         say("%s", coll_error_message());
     reason_is_said = true;
     return status < LENGTH(classes) && classes[status] ? classes[status] : MPI_ERR_OTHER;
@@ -29,4 +31,14 @@ int error_raise(MPI_Comm comm, int error)
     reason_is_said = false;
     PMPI_Comm_call_errhandler(comm, error);
     return error;
+}
+
+void abort_if_out_of_step(void)
+{
+    if (!job_is_out_of_step())
+        return;
+    int rank;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    say("rank %d ends the job, since the others would wait for it: %s", rank, coll_error_message());
+    PMPI_Abort(MPI_COMM_WORLD, MPI_ERR_NO_MEM);
 }

@@ -3,6 +3,7 @@
 
 #include "mpi/layer/datatype.h"
 #include "mpi/layer/devices.h"
+#include "mpi/layer/errors.h"
 #include "mpi/layer/finalize_guard.h"
 #include "mpi/layer/host_shim.h"
 #include "mpi/layer/ticket.h"
@@ -34,13 +35,18 @@ static MPI_Comm private_copy(MPI_Comm comm)
 static int stop(MPI_Comm comm, int key, void *value, void *context)
 {
     (void)comm, (void)key, (void)value, (void)context;
+    int rank;
+    PMPI_Comm_rank(layer.world, &rank);
     bool needs_guard = finalize_can_hang();
     tickets_stop();
     layer.running = false;
     communicators_stop();
     datatypes_stop();
-    if (coll_finalize() != COLL_OK)
-        say("%s", coll_error_message());
+    if (coll_finalize() != COLL_OK) {
+        abort_if_out_of_step();
+        if (rank == 0)
+            say("%s", coll_error_message());
+    }
     if (needs_guard)
         finalize_line_up();
     PMPI_Comm_free(&layer.self);
@@ -89,6 +95,7 @@ static coll_team *start_job(const front *from)
     if (status == COLL_OK)
         return world;
 
+    abort_if_out_of_step();
     bool fatal = status == COLL_ERROR_SETTING;
     if (members.rank == 0)
         say("%s%s", fatal ? "" : "the host MPI keeps its collectives: ", coll_error_message());

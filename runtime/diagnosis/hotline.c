@@ -18,19 +18,21 @@ static struct {
     letter incoming;
     int sender; /* of the letter that is coming in, or NOBODY */
 } line;
+static pthread_mutex_t outbox_lock = PTHREAD_MUTEX_INITIALIZER;
 
 coll_status hotline_open(void)
 {
     const layout *world = the_job.world->layout;
     line.sender = NOBODY;
     /* Also on one node, since UCX's shared-memory transports cannot outlive a peer. */
-    coll_status status =
-        ucx_shim_open((ucx_options){.peers = world->size, .watchful = true}, &line.shim);
+    coll_status status = ucx_shim_open(
+        (ucx_options){.peers = world->size, .watchful = true, .never_blocks = true}, &line.shim);
     return agree_on_addresses(status, line.shim, &line.addresses);
 }
 
 static void clear_outbox(bool all)
 {
+    pthread_mutex_lock(&outbox_lock);
     for (letter **link = &line.outbox, *one; (one = *link);) {
         if (all || shim_batch_done(&one->batch)) {
             *link = one->next;
@@ -39,6 +41,15 @@ static void clear_outbox(bool all)
             link = &one->next;
         }
     }
+    pthread_mutex_unlock(&outbox_lock);
+}
+
+bool hotline_is_sending(void)
+{
+    pthread_mutex_lock(&outbox_lock);
+    bool sending = line.outbox;
+    pthread_mutex_unlock(&outbox_lock);
+    return sending;
 }
 
 void hotline_close(void)
@@ -55,10 +66,12 @@ void hotline_send(int job_rank, const memo *sent)
     letter *one = malloc(sizeof *one);
     if (!one)
         return;
+    pthread_mutex_lock(&outbox_lock);
     *one = (letter){.next = line.outbox, .memo = *sent};
     line.outbox = one;
     line.shim->send(line.shim, &one->batch, job_rank, (shim_tag){.source = the_job.bootstrap.rank},
                     &one->memo, sizeof one->memo, false);
+    pthread_mutex_unlock(&outbox_lock);
 }
 
 bool hotline_receive(memo *received, int *job_rank)

@@ -26,6 +26,18 @@ void roll_remove(coll_team *team)
     pthread_mutex_unlock(&lock);
 }
 
+void roll_pause(const coll_team *team)
+{
+    if (team->on_roll)
+        pthread_mutex_lock(&lock);
+}
+
+void roll_resume(const coll_team *team)
+{
+    if (team->on_roll)
+        pthread_mutex_unlock(&lock);
+}
+
 void roll_visit(void (*visit)(coll_team *team, void *context), void *context)
 {
     pthread_mutex_lock(&lock);

@@ -49,7 +49,6 @@ static void tell_members(const coll_team *team, memo *told)
 {
     told->reply_team = team->links[team->rank].number;
     told->rank = team->rank;
-    told->calls = inquiry.calls;
     for (int rank = 0; rank < team->size; rank++) {
         told->team = team->links[rank].number;
         told->addressee = rank;
@@ -83,7 +82,7 @@ static void open_inquiry(coll_team *team, double now)
         return;
     }
     inquiry.where[team->rank] = PRESENT;
-    tell_members(team, &(memo){.kind = MEMO_QUESTION});
+    tell_members(team, &(memo){.kind = MEMO_QUESTION, .calls = inquiry.calls});
 }
 
 /* Returns whether there are any. */
@@ -206,6 +205,8 @@ static void deliver(coll_team *team, void *context)
             snprintf(post->answer.text, sizeof post->answer.text, "%s", call_text(team).text);
     } else if (came->kind == MEMO_VERDICT) {
         team_end(team, COLL_ERROR_TIMEOUT, came->text);
+    } else if (came->kind == MEMO_FAILURE) {
+        team_end(team, COLL_ERROR_PEER, came->text);
     } else if (came->kind == MEMO_ANSWER) {
         note_answer(team, came);
     } else {
@@ -218,9 +219,11 @@ static void deliver(coll_team *team, void *context)
 
 static void *keep_watch(void *unused)
 {
-    double busy_until = 0;
-    while (!watchdog.stopping) {
-        memo came;
+    double busy_until = 0, ending_since = 0;
+    memo came, failure;
+    delivery last_failure = {0};
+    while (ending_since == 0 ||
+           (hotline_is_sending() && seconds_now() < ending_since + PARTING_SECONDS)) {
         for (int sender; hotline_receive(&came, &sender); busy_until = seconds_now() + 1) {
             /* A rank that has freed the team was through with all its calls. */
             delivery post = {&came,
@@ -232,12 +235,23 @@ static void *keep_watch(void *unused)
             roll_visit(deliver, &post);
             if (came.kind == MEMO_QUESTION)
                 hotline_send(sender, &post.answer);
+            if (came.kind == MEMO_FAILURE) {
+                failure = came;
+                last_failure = (delivery){&failure, sender};
+            }
         }
+        /* It may have come while this rank was still making the team. The sender never uses a
+         * broken team's number again, so it cannot hit another. */
+        if (last_failure.memo)
+            roll_visit(deliver, &last_failure);
         patrol look = {seconds_now(), false};
         roll_visit(watch, &look);
         if (!look.inquiry_is_live)
             close_inquiry();
-        bell_sleep(&watchdog.bell, inquiry.team || look.now < busy_until ? BUSY_TICK : TICK);
+        if (watchdog.stopping && ending_since == 0)
+            ending_since = look.now;
+        bool busy = inquiry.team || look.now < busy_until || ending_since > 0;
+        bell_sleep(&watchdog.bell, busy || hotline_is_sending() ? BUSY_TICK : TICK);
     }
     close_inquiry();
     return unused;
@@ -256,6 +270,17 @@ coll_status watchdog_start(void)
         "", 0, &nothing);
     free(nothing);
     return status;
+}
+
+void watchdog_announce_failure(const coll_team *team)
+{
+    if (!watchdog.running)
+        return;
+    memo failure = {.kind = MEMO_FAILURE};
+    snprintf(failure.text, sizeof failure.text, "%s", coll_error_message());
+    say("%s", failure.text);
+    tell_members(team, &failure);
+    bell_ring(&watchdog.bell);
 }
 
 void watchdog_stop(void)

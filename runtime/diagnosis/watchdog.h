@@ -4,10 +4,13 @@
 #ifndef RUNTIME_DIAGNOSIS_WATCHDOG_H
 #define RUNTIME_DIAGNOSIS_WATCHDOG_H
 
-#include "support/status.h"
+#include "runtime/state.h"
 
 /* All ranks call it together. */
 coll_status watchdog_start(void);
+/* Says why this rank has broken the team, and ends the team on its other members too. Does nothing
+ * without a watchdog. */
+void watchdog_announce_failure(const coll_team *team);
 /* It no longer asks or answers. */
 void watchdog_stop(void);
 
