@@ -1,4 +1,4 @@
-set(cases cases.c results.c lifetimes.c requests.c errors.c spawn.c
+set(cases cases.c results.c lifetimes.c requests.c errors.c faults.c spawn.c
           spelling.c random_call.c random_mix.c)
 
 # A library for any process to load, so without sanitizers.

@@ -1,6 +1,7 @@
 /* Jobs that go wrong in some way, and what their calls then return. usage: faults NAME
  * A rank prints its status and message; the tests read them. */
 #include "harness/expect.h"
+#include "harness/outage.h"
 
 #include <signal.h>
 #include <stdint.h>
@@ -70,6 +71,27 @@ static coll_status is_stopped(void)
     return sum(world);
 }
 
+static coll_status sums_until_it_fails(void)
+{
+    static int64_t sums[OUTAGE_MOST_ELEMENTS];
+    coll_status status = COLL_OK;
+    for (int round = 0; status == COLL_OK; round++) {
+        size_t count = outage_fill(sums, round, rank);
+        coll_request *request = NULL;
+        status = round % 2 ? coll_allreduce(world, COLL_IN_PLACE, sums, count, COLL_INT64, COLL_SUM)
+                           : coll_iallreduce(world, COLL_IN_PLACE, sums, count, COLL_INT64,
+                                             COLL_SUM, &request);
+        if (status == COLL_OK)
+            status = coll_wait(&request);
+        EXPECT(status != COLL_OK || outage_sums_are_right(sums, round, coll_team_size(world)));
+    }
+    printf("rank %d: status %d: %s\n", rank, status, coll_error_message());
+    EXPECT(sum(world) == status);
+    outage_await_the_others(rank);
+    EXPECT(coll_finalize() == COLL_ERROR_PEER);
+    _Exit(0);
+}
+
 /* Not a fault of the program's: the report is to name the slow rank. */
 static coll_status is_always_late(void)
 {
@@ -110,10 +132,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         coll_status (*run)(void);
-    } faults[] = {FAULT(other_root),        FAULT(other_collective), FAULT(other_size),
-                  FAULT(other_type_and_op), FAULT(other_block),      FAULT(never_comes),
-                  FAULT(waits_elsewhere),   FAULT(is_stopped),       FAULT(is_always_late),
-                  FAULT(frees_late),        FAULT(keeps_its_signals)};
+    } faults[] = {FAULT(other_root),        FAULT(other_collective),  FAULT(other_size),
+                  FAULT(other_type_and_op), FAULT(other_block),       FAULT(never_comes),
+                  FAULT(waits_elsewhere),   FAULT(is_stopped),        FAULT(is_always_late),
+                  FAULT(frees_late),        FAULT(keeps_its_signals), FAULT(sums_until_it_fails)};
     const size_t count = sizeof faults / sizeof *faults;
     size_t found = 0;
     while (argc == 2 && found < count && strcmp(faults[found].name, argv[1]) != 0)
