@@ -1,0 +1,116 @@
+/* Reaches the MPI layer's allocations. A call either fails or is right. With STOP_AT_FAILURE the
+ * default handler ends the job; otherwise a rank goes on, as each step has its own communicator. */
+#include "allocation/sums.h"
+#include "mpi/linked.h"
+
+#if MPI_VERSION < 4
+#include <mpi-ext.h>
+#define MPI_Allreduce_init MPIX_Allreduce_init
+#endif
+
+static bool handled;
+
+static void note(MPI_Comm *comm, int *error, ...)
+{
+    (void)comm;
+    fprintf(stderr, "rank %d got an error: %d\n", rank, *error);
+    handled = true;
+}
+
+static bool works(int error)
+{
+    require(handled == (error != MPI_SUCCESS));
+    handled = false;
+    return error == MPI_SUCCESS;
+}
+
+static void blocking(MPI_Comm comm)
+{
+    if (works(MPI_Allreduce(terms, sums, LONG, MPI_INT, MPI_SUM, comm)))
+        check_sums(LONG, 1);
+}
+
+static void add_every_other(void *left, void *right, int *count, MPI_Datatype *type)
+{
+    (void)type;
+    for (int i = 0; i < 2 * *count; i += 2)
+        ((int *)right)[i] += ((int *)left)[i];
+}
+
+static void own_operation_on_a_type_with_holes(MPI_Comm comm)
+{
+    MPI_Op op;
+    MPI_Datatype spaced;
+    MPI_Op_create(add_every_other, 0, &op);
+    MPI_Type_create_resized(MPI_INT, 0, 2 * sizeof(int), &spaced);
+    MPI_Type_commit(&spaced);
+    if (works(MPI_Allreduce(terms, sums, SHORT, spaced, op, comm)))
+        check_sums(2 * SHORT, 2);
+    MPI_Type_free(&spaced);
+    MPI_Op_free(&op);
+}
+
+static void nonblocking(MPI_Comm comm)
+{
+    MPI_Request request;
+    if (works(MPI_Iallreduce(terms, sums, SHORT, MPI_INT, MPI_SUM, comm, &request)) &&
+        works(MPI_Wait(&request, MPI_STATUS_IGNORE)))
+        check_sums(SHORT, 1);
+}
+
+static void persistent(MPI_Comm comm)
+{
+    MPI_Request request;
+    if (!works(MPI_Allreduce_init(terms, sums, SHORT, MPI_INT, MPI_SUM, comm, MPI_INFO_NULL,
+                                  &request)))
+        return;
+    if (works(MPI_Start(&request)) && works(MPI_Wait(&request, MPI_STATUS_IGNORE)))
+        check_sums(SHORT, 1);
+    MPI_Request_free(&request);
+}
+
+static void ragged_with_a_derived_type(MPI_Comm comm)
+{
+    const int ones[MOST_RANKS] = {1, 1, 1, 1, 1, 1, 1, 1},
+              offsets[MOST_RANKS] = {0, 1, 2, 3, 4, 5, 6, 7};
+    MPI_Datatype one_int;
+    MPI_Type_vector(1, 1, 1, MPI_INT, &one_int);
+    MPI_Type_commit(&one_int);
+    if (works(MPI_Alltoallv(terms, ones, offsets, one_int, sums, ones, offsets, MPI_INT, comm)))
+        check_exchange();
+    MPI_Type_free(&one_int);
+}
+
+static void split(MPI_Comm comm)
+{
+    MPI_Comm part;
+    require(works(MPI_Comm_split(comm, 0, -rank, &part)));
+    blocking(part);
+    MPI_Comm_free(&part);
+}
+
+int main(int argc, char **argv)
+{
+    void (*const steps[])(MPI_Comm) = {blocking,   own_operation_on_a_type_with_holes, nonblocking,
+                                       persistent, ragged_with_a_derived_type,         split};
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    if (!getenv("STOP_AT_FAILURE")) {
+        MPI_Errhandler handler;
+        MPI_Comm_create_errhandler(note, &handler);
+        MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+        MPI_Errhandler_free(&handler);
+    }
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
+        MPI_Comm comm;
+        fill_terms();
+        works(MPI_Comm_dup(MPI_COMM_WORLD, &comm));
+        steps[i](comm);
+        MPI_Comm_free(&comm);
+    }
+    blocking(MPI_COMM_WORLD);
+    MPI_Finalize();
+    fprintf(stderr, "rank %d is through\n", rank);
+    return 0;
+}

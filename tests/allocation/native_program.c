@@ -1,0 +1,125 @@
+/* Reaches the runtime's allocations. A call either fails or is right. With STOP_AT_FAILURE a rank
+ * leaves at its first failure; otherwise it goes on, as each step has a team of its own. */
+#include "allocation/sums.h"
+
+#include <coll/coll.h>
+#include <string.h>
+
+static bool failed;
+
+static bool works(coll_status status)
+{
+    if (status == COLL_OK)
+        return true;
+    fprintf(stderr, "rank %d got an error: %s\n", rank, coll_error_message());
+    failed = true;
+    return false;
+}
+
+static void add(const void *left, void *right, size_t count, void *context)
+{
+    (void)context;
+    for (size_t i = 0; i < count; i++)
+        ((int *)right)[i] += ((const int *)left)[i];
+}
+
+static void sum_by(coll_team *team, coll_op op)
+{
+    const int counts[] = {SHORT, LONG};
+    for (int i = 0; i < 2; i++)
+        if (works(coll_allreduce(team, terms, sums, (size_t)counts[i], COLL_INT32, op)))
+            check_sums(counts[i], 1);
+}
+
+static void blocking(coll_team *team)
+{
+    sum_by(team, COLL_SUM);
+}
+
+static void own_operation(coll_team *team)
+{
+    coll_op op;
+    require(coll_op_create(add, NULL, 0, &op) == COLL_OK);
+    sum_by(team, op);
+    coll_op_free(op);
+}
+
+static void nonblocking(coll_team *team)
+{
+    coll_request *request;
+    if (works(coll_iallreduce(team, terms, sums, LONG, COLL_INT32, COLL_SUM, &request)) &&
+        works(coll_wait(&request)))
+        check_sums(LONG, 1);
+}
+
+static void persistent(coll_team *team)
+{
+    coll_request *request;
+    if (works(coll_allreduce_init(team, terms, sums, LONG, COLL_INT32, COLL_SUM, &request)) &&
+        works(coll_start(request)) && works(coll_wait(&request)))
+        check_sums(LONG, 1);
+    require(coll_request_free(&request) == COLL_OK);
+}
+
+static void ragged(coll_team *team)
+{
+    const size_t ones[MOST_RANKS] = {1, 1, 1, 1, 1, 1, 1, 1},
+                 offsets[MOST_RANKS] = {0, 1, 2, 3, 4, 5, 6, 7};
+    if (works(coll_alltoallv(team, terms, ones, offsets, sums, ones, offsets, COLL_INT32)))
+        check_exchange();
+}
+
+static void split(coll_team *team)
+{
+    coll_team *part;
+    if (works(coll_team_split(team, 0, -rank, &part)))
+        blocking(part);
+    coll_team_free(part);
+}
+
+/* For the allocations that only a diagnosis makes. */
+static void go_wrong(coll_team *world)
+{
+    coll_team *first, *second;
+    if (works(coll_team_dup(world, &first)))
+        require(!works(coll_bcast(first, sums, 1, COLL_INT32, rank)));
+    if (works(coll_team_dup(world, &second)))
+        require(!works(coll_barrier(rank == 0 ? second : world)));
+    coll_team_free(first);
+    coll_team_free(second);
+}
+
+static int gather_alone(const void *mine, void *all, size_t bytes, void *context)
+{
+    (void)context;
+    memcpy(all, mine, bytes);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    void (*const steps[])(coll_team *) = {blocking,   own_operation, nonblocking,
+                                          persistent, ragged,        split};
+    coll_team *world;
+    if (argc == 2 && strcmp(argv[1], "alone") == 0)
+        return !works(coll_init_with(0, 1, gather_alone, NULL, &world)) || !works(coll_finalize());
+    if (!works(coll_init(&world)))
+        return 1;
+    rank = coll_team_rank(world);
+    ranks = coll_team_size(world);
+    if (argc == 2 && strcmp(argv[1], "go_wrong") == 0)
+        go_wrong(world);
+    bool stops = getenv("STOP_AT_FAILURE");
+    for (size_t i = 0; i < sizeof steps / sizeof *steps && !(failed && stops); i++) {
+        coll_team *team;
+        fill_terms();
+        if (works(coll_team_dup(world, &team)))
+            steps[i](team);
+        coll_team_free(team);
+    }
+    /* Comparing these calls' times is left to the job's end. */
+    if (!failed || !stops)
+        blocking(world);
+    works(coll_finalize());
+    return failed ? 1 : 0;
+}

@@ -1,0 +1,146 @@
+"""Each of libcoll's allocations fails in turn, on one rank of a job.
+
+A first run lists the paths by which the rank allocates, and then one job runs for each path.
+LIBCOLL_TEST_PATH_DEPTH=6 tells paths apart by that many callers, on every rank, which takes minutes.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.jobs import BUILD, ROOT, Word, run, succeeded
+from harness.native import collrun
+
+THOROUGH_DEPTH = int(os.environ.get("LIBCOLL_TEST_PATH_DEPTH", 0))
+LIBRARY = ("support", "topology", "transport", "algorithms", "tuning", "runtime", "mpi")
+TOOLS = ("transport/launcher", "algorithms/verifier", "tuning/collinfo", "tuning/whole_file.c", "tuning/arguments.c")
+ALLOCATION = re.compile(
+    r"\b(malloc|calloc|realloc|reallocarray|aligned_alloc|posix_memalign|strn?dup|v?asprintf|fmemopen|open_memstream)\("
+)
+# By file, and by words in the line.
+OUT_OF_REACH = {
+    ("runtime/arguments.c", "room = malloc"): "only for teams of many ranks",
+    ("runtime/team_making.c", "FEW_MEMBERS"): "only for teams of many ranks",
+    ("runtime/team.c", "preferred"): "only for libcoll's tools",
+    ("mpi/layer/fortran_waits.c", "is_long"): "only for Fortran's long lists of requests",
+}
+KEPT_UNTIL_EXIT = (
+    "mpi/layer/communicator.c: } else if ((record",  # the host may delete their attributes after libcoll's end
+    "transport/bootstrap/pmi.c",  # a failed rank leaves its connection open, so that the launcher ends the job
+)
+EACH_IN_TURN = """
+    folder=$1 paths=$2; shift 2
+    echo "$paths" | xargs -P 3 -I {} sh -c \\
+        'FAIL_PATH={} timeout 100 "$@" >"$0/{}" 2>&1 </dev/null; echo "exit $?" >>"$0/{}"' "$folder" "$@"
+"""
+
+
+@dataclass
+class Setup:
+    api: str
+    settings: Mapping[str, Word]
+    files: str = ""  # tries only the sites in files that match
+    depth: int = 1
+    words: Sequence[Word] = ()
+    launcher: Sequence[Word] = tuple(collrun([1, 1, 1]))
+
+
+# The pool is so small that some teams use messages.
+BUSY: Mapping[str, Word] = {"COLL_CHECK": 1, "COLL_POOL": "200K", "COLL_TABLE": ROOT / "tuning/builtin.json"}
+WATCHED: Mapping[str, Word] = {**BUSY, "COLL_TIMEOUT": 60}
+MPIRUN: Sequence[Word] = ("env", "TMPDIR=/dev/shm", "mpirun.openmpi", "--oversubscribe", "--bind-to", "none", "-n", 3)
+SETUPS = {
+    "native_goes_on": Setup("native", WATCHED),
+    "native_stops": Setup("native", {**BUSY, "STOP_AT_FAILURE": 1}, "runtime/(agreement|report|operation|plan)", 2),
+    "native_messages": Setup("native", {"COLL_TIMEOUT": 60, "COLL_POOL": 0,
+                                        "COLL_ALGORITHM": "recursive_doubling"}, "executor"),
+    "native_long_plans": Setup("native", {"COLL_TIMEOUT": 60, "COLL_ALGORITHM": "ring"}, "draft", launcher=collrun([1] * 8)),
+    "native_callback": Setup("native", {}, "bootstrap.c", words=["alone"]),
+    "native_pmix": Setup("native", {}, "pmix.c", launcher=MPIRUN),
+    "native_bad_setting": Setup("native", {"COLL_ALGORITHM": "none"}, "agreement"),
+    "native_diagnosis": Setup("native", {"COLL_CHECK": 1, "COLL_TIMEOUT": 1}, "watchdog|hotline|check|team.c", words=["go_wrong"]),
+    "mpich_goes_on": Setup("mpich", WATCHED, "mpi/|agreement|report|team_making|plan_cache"),
+    "mpich_stops": Setup("mpich", {"COLL_TRANSPORT": "host", "COLL_POOL": 0, "STOP_AT_FAILURE": 1}, "host_shim|staging|job_start"),
+}
+
+
+def program(setup: Setup) -> Path:
+    return BUILD / f"tests/short_of_memory_{setup.api}"
+
+
+def command(setup: Setup) -> list[Word]:
+    return [*setup.launcher, program(setup), *setup.words]
+
+
+def settings(setup: Setup, rank: int, folder: Path) -> dict[str, Word]:
+    # The wrapper finds libcoll's leaks, and the hosts have their own.
+    return {**setup.settings, "FAIL_RANK": rank, "PATH_DEPTH": THOROUGH_DEPTH or setup.depth,
+            "COLL_REPORT": folder / "report.json", "ASAN_OPTIONS": "detect_leaks=0"}
+
+
+def source_line(file: Path, number: int) -> str:
+    return f"{file.relative_to(ROOT)}: {file.read_text().splitlines()[number - 1].strip()} (line {number})"
+
+
+def sites_of(setup: Setup, paths: Iterable[str]) -> dict[str, str]:
+    """The line that allocates, for each path."""
+    paths = list(paths)
+    calls = "".join(f"{int(path.split(',')[0], 16) - 1:x}\n" for path in paths)
+    places = re.findall(r"^(.*):(\d+)", succeeded(run(["addr2line", "-e", program(setup)], stdin=calls)).stdout, re.M)
+    return {path: source_line(Path(file).resolve(), int(line)) for path, (file, line) in zip(paths, places, strict=True)}
+
+
+def survey(setup: Setup, rank: int, folder: Path) -> dict[str, str]:
+    job = run(command(setup), hosts=1, env=settings(setup, rank, folder))
+    sites = sites_of(setup, re.findall(r"^allocates (\S+)", job.stderr, re.M))
+    chosen = {path: site for path, site in sites.items() if re.search(setup.files, site.split(":")[0])}
+    assert chosen, job.stderr
+    return chosen
+
+
+def complaints(setup: Setup, log: str) -> list[str]:
+    status = int(log.split()[-1])
+    leaks = sites_of(setup, set(re.findall(r"^leaked (\S+)", log, re.M))).values()
+    was_ended = "ends the job" in log or "out of memory for a communicator" in log or (
+        setup.api != "native" and "STOP_AT_FAILURE" in setup.settings)
+    found = {
+        "nothing was refused": "refused" not in log and not THOROUGH_DEPTH,
+        "it hung": status == 124 or "has waited 60 s" in log,
+        "it crashed": bool(re.search(r"was killed by SIG|Sanitizer|runtime error", log)),
+        "a result was wrong": "wrong result" in log,
+        "it failed and gave no reason": status != 0 and not re.search(r"memory|no algorithm|differs", log),
+        "a rank did not get through": setup.api != "native" and not was_ended and log.count("is through") != 3,
+    }
+    return [what for what, holds in found.items() if holds] + [
+        f"it leaked {site}" for site in leaks if not site.startswith(KEPT_UNTIL_EXIT) and not was_ended
+    ]
+
+
+def fail_in_turn(setup: Setup, rank: int, folder: Path) -> dict[str, str]:
+    """Returns the site of each path that was tried."""
+    folder.mkdir()
+    sites = survey(setup, rank, folder)
+    succeeded(run(["sh", "-c", EACH_IN_TURN, "sh", folder, "\n".join(sites), *command(setup)], hosts=1,
+                  env=settings(setup, rank, folder)))
+    logs = {path: (folder / path).read_text() for path in sites}
+    found = [f"{sites[path]}: {bad}\n{log}" for path, log in logs.items() if (bad := complaints(setup, log))]
+    assert not found, "\n".join([folder.name, *found])
+    return sites
+
+
+def sites_in_the_source() -> set[str]:
+    files = [file for folder in LIBRARY for file in (ROOT / folder).rglob("*.[ch]")
+             if not str(file.relative_to(ROOT)).startswith(TOOLS)]
+    return {source_line(file, number) for file in files
+            for number, line in enumerate(file.read_text().splitlines(), 1) if ALLOCATION.search(line)}
+
+
+def test_a_failed_allocation_at_any_site_gives_a_status_and_nothing_worse(tmp_path: Path) -> None:
+    tried = {site for name, setup in SETUPS.items() for rank in range(3 if THOROUGH_DEPTH else 1)
+             for site in fail_in_turn(setup, rank, tmp_path / f"{name}.{rank}").values()}
+    written = sites_in_the_source()
+    excused = {site for site in written for file, words in OUT_OF_REACH if site.startswith(file) and words in site}
+    print(f"failed {len(written & tried)} of {len(written)} sites")
+    assert written - tried == excused
