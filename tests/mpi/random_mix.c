@@ -1,9 +1,14 @@
 /* Random collectives, several at once, on changing communicators, completed in every way that MPI
- * has, among messages of the host's. SEED and ROUNDS come from the environment. */
+ * has, among messages of the host's. SEED and ROUNDS come from the environment, and for a soak
+ * MOST_DELAY in microseconds and the number of SAMPLES of memory. */
 #include "harness/random.h"
 #include "mpi/random_call.h"
 
 #include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 enum { CALLS = 4, REQUESTS = CALLS + 2, RECEIVE = CALLS, SEND, TAG = 17, COMMS = 5 };
 typedef enum way {
@@ -103,10 +108,29 @@ static void replace(MPI_Comm *comm, uint64_t *shared, uint64_t *own)
     *comm = made;
 }
 
+/* Mostly none or short, but now and then long enough for the others to fall asleep. */
+static void dawdle(uint64_t *own, int most_microseconds)
+{
+    if (most_microseconds && random_below(own, 32) == 0)
+        usleep((useconds_t)random_below(own, (size_t)most_microseconds) >> random_below(own, 12));
+}
+
+static void print_memory(int calls)
+{
+    char line[128], *resident;
+    FILE *pages = fopen("/proc/self/statm", "r");
+    CHECK(pages && fgets(line, sizeof line, pages) && (resident = strchr(line, ' ')));
+    fclose(pages);
+    printf("after %d calls, rank %d holds %ld KiB\n", calls, rank,
+           strtol(resident, NULL, 10) * (getpagesize() / 1024));
+    fflush(stdout);
+}
+
 CASE(random_mix)
 {
     uint64_t shared = (uint64_t)parameter("SEED", 1), own = hash_word(shared, (uint64_t)rank);
     bool blocking_only = parameter("BLOCKING_ONLY", 0);
+    int most_delay = parameter("MOST_DELAY", 0), samples = parameter("SAMPLES", 0);
     MPI_Comm comms[COMMS] = {MPI_COMM_NULL, MPI_COMM_WORLD, MPI_COMM_NULL, MPI_COMM_WORLD,
                              MPI_COMM_SELF};
     MPI_Comm_dup(MPI_COMM_WORLD, &comms[0]);
@@ -121,17 +145,21 @@ CASE(random_mix)
                   &requests[RECEIVE]);
         for (int i = 0; i < CALLS; i++) {
             MPI_Comm comm = comms[random_below(&shared, COMMS)];
+            dawdle(&own, most_delay);
             calls[i] = random_call_start(comm, random_next(&shared), blocking_only);
             requests[i] = calls[i].request;
         }
         MPI_Isend(&round, 1, MPI_INT, (rank + size - 1) % size, TAG, MPI_COMM_WORLD,
                   &requests[SEND]);
+        dawdle(&own, most_delay);
         complete_all(random_below(&own, WAYS), requests);
         CHECK(received == round);
         for (int i = 0; i < CALLS; i++) {
             calls[i].request = requests[i];
             random_call_verify(&calls[i]);
         }
+        if (samples && (rounds - 1 - round) % more(rounds / samples, 1) == 0)
+            print_memory((round + 1) * CALLS);
     }
     MPI_Comm_free(&comms[0]);
     MPI_Comm_free(&comms[2]);
