@@ -24,3 +24,6 @@ foreach(folder ${folders})
   get_filename_component(folder ${folder} DIRECTORY)
   add_subdirectory(${folder})
 endforeach()
+
+# What tests/mpi/test_threads.py runs under ThreadSanitizer.
+add_custom_target(threaded_tests DEPENDS scenarios faults cases_mpich coll_mpich)

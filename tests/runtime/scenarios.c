@@ -129,6 +129,10 @@ static void *sum_and_make_teams(void *team)
         MUST(coll_ibarrier(copy, &request));
         expect_sum_works(team);
         expect_sum_works(copy);
+        /* A long call moves the team to larger areas. */
+        char data[20000] = {0};
+        if (round % 10 == 0)
+            MUST(coll_bcast(copy, data, sizeof data, COLL_BYTE, 0));
         MUST(coll_team_free(copy));
         MUST(coll_wait(&request));
     }
