@@ -77,9 +77,8 @@ static void call_the_roll(int rank, int size)
 static void refuse_to_run_apart(int size)
 {
     const char *launched = getenv("PMI_SIZE");
-    if (strcmp(COLL_ABI, "openmpi") != 0 || size > 1 || !launched ||
-        strtol(launched, NULL, 10) <= 1 || getenv("OMPI_COMM_WORLD_SIZE") ||
-        site_excludes_program())
+    if (size > 1 || !launched || strtol(launched, NULL, 10) <= 1 ||
+        getenv("OMPI_COMM_WORLD_SIZE") || site_excludes_program())
         return;
     front_say("the launcher started %s ranks, but Open MPI takes each for a job of its own. Start "
               "the program with Open MPI's mpirun; if it is meant to run alone, unset PMI_SIZE",
@@ -102,7 +101,8 @@ void attach(front *self)
     int rank, size;
     HOST(PMPI_Comm_rank)(MPI_COMM_WORLD, &rank);
     HOST(PMPI_Comm_size)(MPI_COMM_WORLD, &size);
-    refuse_to_run_apart(size);
+    if (strcmp(COLL_ABI, "openmpi") == 0)
+        refuse_to_run_apart(size);
     call_the_roll(rank, size);
 
     const char *failure = NULL;
