@@ -89,7 +89,10 @@ double recipe_seconds(const policy *rules, const recipe *how, const workload *wo
     int radix = how->algorithm->takes_radix ? radix_of(how, work->ranks) : 2;
     double seconds =
         network_seconds(rules, recipe_cost(how, work), radix, one_link ? 1 : nodes->largest);
-    return nodes->largest > 1 && !how->algorithm->methods ? seconds * CONTENTION : seconds;
+    /* A gather's short messages arrive while the long ones are still being collected. */
+    bool contends =
+        nodes->largest > 1 && !how->algorithm->methods && !collective_gathers(work->collective);
+    return contends ? seconds * CONTENTION : seconds;
 }
 
 /* The given radix, or else those that make a difference. Returns how many. */
