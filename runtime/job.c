@@ -113,9 +113,11 @@ static coll_status meet(coll_status mine, bool *any_used_network)
 
 static coll_status soundness(void)
 {
-    return the_job.broken
-               ? fail(COLL_ERROR_PEER, "a call failed earlier, so the job cannot end in order")
-               : COLL_OK;
+    if (!the_job.broken)
+        return COLL_OK;
+    /* The call may have been one of libcoll's own, whose status nobody saw. */
+    return fail(COLL_ERROR_PEER, "a call %s earlier, so the job cannot end in order",
+                the_job.lacked_memory ? "ran out of memory" : "failed");
 }
 
 static coll_status report_together(bool *any_used_network)

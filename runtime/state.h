@@ -20,7 +20,7 @@ typedef struct job {
     coll_team *world;
     bool single_copy;
     bool crowded; /* this node is */
-    atomic_bool used_network, broken;
+    atomic_bool used_network, broken, lacked_memory;
     atomic_bool attended; /* a thread of the program is polling, so the helper need not */
     _Atomic uint64_t messages_sent, messages_received, bytes_sent;
 } job;

@@ -92,6 +92,8 @@ bool team_end(coll_team *team, coll_status status, const char *message)
     if (first) {
         team->failure_message = strdup(message);
         team->failure = status;
+        if (status == COLL_ERROR_MEMORY)
+            the_job.lacked_memory = true;
         the_job.broken = true;
     }
     pthread_mutex_unlock(&lock);

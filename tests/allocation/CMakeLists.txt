@@ -7,6 +7,7 @@ foreach(function malloc calloc realloc reallocarray aligned_alloc strdup fmemope
 endforeach()
 
 coll_test_program(short_of_memory_native SOURCES native_program.c USES coll_runtime failing_allocator)
-foreach(abi ${COLL_MPI_ABIS})
-  coll_test_program(short_of_memory_${abi} SOURCES mpi_program.c USES coll_mpi_${abi} failing_allocator)
-endforeach()
+# One ABI is enough, as both have the same source. MPICH starts sooner.
+if(mpich IN_LIST COLL_MPI_ABIS)
+  coll_test_program(short_of_memory_mpich SOURCES mpi_program.c USES coll_mpi_mpich failing_allocator)
+endif()

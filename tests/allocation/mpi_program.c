@@ -3,11 +3,6 @@
 #include "allocation/sums.h"
 #include "mpi/linked.h"
 
-#if MPI_VERSION < 4
-#include <mpi-ext.h>
-#define MPI_Allreduce_init MPIX_Allreduce_init
-#endif
-
 static bool handled;
 
 static void note(MPI_Comm *comm, int *error, ...)

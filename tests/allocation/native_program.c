@@ -80,13 +80,13 @@ static void split(coll_team *team)
 /* For the allocations that only a diagnosis makes. */
 static void go_wrong(coll_team *world)
 {
-    coll_team *first, *second;
-    if (works(coll_team_dup(world, &first)))
-        require(!works(coll_bcast(first, sums, 1, COLL_INT32, rank)));
-    if (works(coll_team_dup(world, &second)))
-        require(!works(coll_barrier(rank == 0 ? second : world)));
-    coll_team_free(first);
-    coll_team_free(second);
+    coll_team *teams[3];
+    for (int i = 0; i < 3; i++)
+        require(works(coll_team_dup(world, &teams[i])));
+    require(!works(coll_bcast(teams[0], sums, 1, COLL_INT32, rank)));
+    require(!works(coll_barrier(teams[rank == 0 ? 1 : 2])));
+    for (int i = 0; i < 3; i++)
+        coll_team_free(teams[i]);
 }
 
 static int gather_alone(const void *mine, void *all, size_t bytes, void *context)

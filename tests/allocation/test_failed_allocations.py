@@ -1,6 +1,7 @@
 """Each of libcoll's allocations fails in turn, on one rank of a job.
 
 A first run lists the paths by which the rank allocates, and then one job runs for each path.
+pytest -s lists the sites.
 LIBCOLL_TEST_PATH_DEPTH=6 tells paths apart by that many callers, on every rank, which takes minutes.
 """
 
@@ -54,15 +55,18 @@ MPIRUN: Sequence[Word] = ("env", "TMPDIR=/dev/shm", "mpirun.openmpi", "--oversub
 SETUPS = {
     "native_goes_on": Setup("native", WATCHED),
     "native_stops": Setup("native", {**BUSY, "STOP_AT_FAILURE": 1}, "runtime/(agreement|report|operation|plan)", 2),
-    "native_messages": Setup("native", {"COLL_TIMEOUT": 60, "COLL_POOL": 0,
-                                        "COLL_ALGORITHM": "recursive_doubling"}, "executor"),
-    "native_long_plans": Setup("native", {"COLL_TIMEOUT": 60, "COLL_ALGORITHM": "ring"}, "draft", launcher=collrun([1] * 8)),
+    "native_messages": Setup("native", {"COLL_TIMEOUT": 60, "COLL_POOL": 0, "COLL_ALGORITHM": "recursive_doubling"},
+                             "executor"),
+    "native_long_plans": Setup("native", {"COLL_TIMEOUT": 60, "COLL_ALGORITHM": "ring"}, "draft",
+                               launcher=collrun([1] * 8)),
     "native_callback": Setup("native", {}, "bootstrap.c", words=["alone"]),
     "native_pmix": Setup("native", {}, "pmix.c", launcher=MPIRUN),
     "native_bad_setting": Setup("native", {"COLL_ALGORITHM": "none"}, "agreement"),
-    "native_diagnosis": Setup("native", {"COLL_CHECK": 1, "COLL_TIMEOUT": 1}, "watchdog|hotline|check|team.c", words=["go_wrong"]),
+    "native_diagnosis": Setup("native", {"COLL_CHECK": 1, "COLL_TIMEOUT": 2}, r"watchdog|hotline|team\.c|check",
+                              words=["go_wrong"]),
     "mpich_goes_on": Setup("mpich", WATCHED, "mpi/|agreement|report|team_making|plan_cache"),
-    "mpich_stops": Setup("mpich", {"COLL_TRANSPORT": "host", "COLL_POOL": 0, "STOP_AT_FAILURE": 1}, "host_shim|staging|job_start"),
+    "mpich_stops": Setup("mpich", {"COLL_TRANSPORT": "host", "COLL_POOL": 0, "STOP_AT_FAILURE": 1},
+                         "host_shim|staging|job_start"),
 }
 
 
@@ -142,5 +146,5 @@ def test_a_failed_allocation_at_any_site_gives_a_status_and_nothing_worse(tmp_pa
              for site in fail_in_turn(setup, rank, tmp_path / f"{name}.{rank}").values()}
     written = sites_in_the_source()
     excused = {site for site in written for file, words in OUT_OF_REACH if site.startswith(file) and words in site}
-    print(f"failed {len(written & tried)} of {len(written)} sites")
+    print("Tried:", *sorted(written & tried), "Out of reach:", *sorted(excused), sep="\n")
     assert written - tried == excused
