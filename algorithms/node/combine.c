@@ -46,22 +46,40 @@ static size_t slice_offset(const node *here, const blocks *slices, int carrier)
     return (size_t)node_slice(here, slices, carrier, here->me).at.offset;
 }
 
-/* Each slice's running sum stays in its carrier's slot, and the ranks add to it in turn. */
-static void relay_slices(node *here, const blocks *input, span result)
+bool node_relays(const node *here, int slices)
+{
+    return here->levels.method == METHOD_RELAY && here->call->work.commutative &&
+           slices == here->size && slices > 1;
+}
+
+void node_relay(node *here, const blocks *slices, const ingredient *input, int count, span result)
 {
     int ahead = node_carrier(here, here->carrier + 1);
     for (int turn = 1; turn <= here->size; turn++) {
         int slice = (here->carrier + turn) % here->size, stage = node_next_stage(here);
-        span sum = node_slice(here, input, slice, node_carrier(here, slice));
-        if (turn == 1) {
-            plan_copy(here->plan, sum, block(input, slice));
-        } else {
+        span so_far = node_slice(here, slices, slice, node_carrier(here, slice));
+        if (turn > 1)
             node_await(here, ahead, stage - 1);
-            plan_reduce(here->plan, turn == here->size ? result : sum, sum, block(input, slice));
+        for (const ingredient *part = input; part < input + count; part++) {
+            span sum = span_part(so_far, part->offset, part->data.bytes);
+            if (part->slice == slice && turn == 1)
+                plan_copy(here->plan, sum, part->data);
+            else if (part->slice == slice)
+                plan_reduce(here->plan,
+                            turn == here->size ? span_part(result, part->offset, sum.bytes) : sum,
+                            sum, part->data);
         }
         if (turn < here->size)
             plan_signal(here->plan, stage);
     }
+}
+
+static void relay_slices(node *here, const blocks *input, span result)
+{
+    ingredient *whole = draft_array(here->plan, (size_t)input->count, sizeof *whole);
+    for (int slice = 0; slice < input->count; slice++)
+        whole[slice] = (ingredient){block(input, slice), slice, 0};
+    node_relay(here, input, whole, input->count, result);
 }
 
 static void share_slices(const node *here, const blocks *input, int kept)
@@ -97,8 +115,7 @@ void node_reduce_slices(node *here, const blocks *input, span result)
 {
     if (here->size == 1) {
         plan_copy(here->plan, result, block(input, 0));
-    } else if (here->levels.method == METHOD_RELAY && here->call->work.commutative &&
-               input->count == here->size) {
+    } else if (node_relays(here, input->count)) {
         relay_slices(here, input, result);
     } else if (!here->circles.flat) {
         reduce_slices_by_circles(here, input, result);

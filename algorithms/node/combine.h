@@ -16,4 +16,16 @@ span node_slice(const node *here, const blocks *slices, int carrier, int index);
 /* Copies each slice from its carrier's slot, once the carriers have published them. */
 void node_collect_slices(const node *here, const blocks *output, int stage);
 
+/* A stretch of a rank's input, and where it belongs among the slices. */
+typedef struct ingredient {
+    span data;
+    int slice;
+    size_t offset;
+} ingredient;
+
+/* Whether node_reduce_slices would relay so many slices. */
+bool node_relays(const node *here, int slices);
+/* Each slice's running sum stays in its carrier's slot, and the ranks add to it in turn. */
+void node_relay(node *here, const blocks *slices, const ingredient *input, int count, span result);
+
 #endif

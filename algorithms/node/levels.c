@@ -44,7 +44,7 @@ static size_t copies_in_a_slot(const workload *work, const levels *split)
                                                divide_up(largest, (size_t)split->carriers)
                                          : 0);
     if (work->collective == REDUCE_SCATTER || work->collective == REDUCE_SCATTER_BLOCK)
-        return ranks + (parts->count > 1 || split->method == METHOD_LEADER ? split->cargo : 0);
+        return ranks + (parts->count > 1 && split->carriers > 1 ? split->cargo : 0);
     if (work->collective == SCAN || work->collective == EXSCAN)
         return parts->count > 1 ? 2 : 1;
     return collective_has_blocks(work->collective) ? split->cargo : 1;
