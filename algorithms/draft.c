@@ -59,9 +59,25 @@ static bool is_shared(place at)
     return at.space == SPACE_SLOT || at.space == SPACE_NOTE;
 }
 
+/* Tells a wait what the step after it reads of the awaited rank's. */
+static void announce(draft *plan, const step *reader)
+{
+    if (plan->plan.step_count == plan->current.first)
+        return;
+    step *last = &plan->plan.steps[plan->plan.step_count - 1];
+    place source =
+        is_shared(reader->from) && reader->from.owner == last->peer ? reader->from : reader->with;
+    if (last->kind == STEP_AWAIT && reader->kind <= STEP_REDUCE && is_shared(source) &&
+        source.owner == last->peer && !same_place(source, reader->to)) {
+        last->from = source;
+        last->bytes = reader->bytes;
+    }
+}
+
 static void add(draft *plan, step added)
 {
     struct plan *built = &plan->plan;
+    announce(plan, &added);
     built->steps = with_room(plan, built->steps, built->step_count, &plan->step_room, sizeof added);
     built->steps[built->step_count++] = added;
     plan->current.writes_frame |= is_shared(added.to) || added.kind == STEP_SIGNAL;

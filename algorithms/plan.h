@@ -34,10 +34,11 @@ typedef enum step_kind {
     STEP_RECEIVE, /* starts to receive `to` from rank `peer` */
     STEP_WAIT,    /* for the sends and receives started so far */
     STEP_SIGNAL,  /* tells the node that this rank has reached `stage` of the pass */
-    STEP_AWAIT,   /* until local rank `peer` has signalled `stage` or a later one */
-    STEP_EXPOSE,  /* writes the address of `from` into `to` */
-    STEP_PULL,    /* to = local rank peer's memory, from.offset past the address in `with` */
-    STEP_PUSH     /* local rank peer's memory, to.offset past the address in `with` = from */
+    STEP_AWAIT, /* until local rank `peer` has signalled `stage` or a later one; `from` is read next
+                 */
+    STEP_EXPOSE, /* writes the address of `from` into `to` */
+    STEP_PULL,   /* to = local rank peer's memory, from.offset past the address in `with` */
+    STEP_PUSH    /* local rank peer's memory, to.offset past the address in `with` = from */
 } step_kind;
 
 typedef struct step {

@@ -14,6 +14,7 @@ _Static_assert((int)STRANDS <= (int)SHIM_STEPS, "each strand has its own tags");
 /* A sender that has run this far ahead of a receiver waits for it. */
 #define CREDIT (8 * MIB)
 #define LEAST_DEBT (16 * KIB)
+#define WORTH_FETCHING_EARLY (4 * KIB)
 
 static inline char *address(const run *active, const strand *mine, place at)
 {
@@ -140,26 +141,32 @@ static NEVER_INLINE bool reduce_by_user(run *active, void *out, const void *left
 
 static NEVER_INLINE void copy_long(const run *active, const step *now, void *to, const void *from)
 {
-    bool may_stream = now->bytes >= WORTH_STREAMING;
-    if (may_stream && now->to.space == SPACE_SLOT)
+    if (now->to.space == SPACE_SLOT)
         copy_into_slot(&active->entry->writer, to, from, now->bytes);
-    else if (may_stream && now->to.space == SPACE_OUTPUT && active->entry->streams_output)
+    else if (now->bytes >= WORTH_STREAMING && now->to.space == SPACE_OUTPUT &&
+             active->entry->streams_output)
         copy_streaming(to, from, now->bytes);
     else
         copy_cached(to, from, now->bytes);
 }
 
+/* Short data is asked for with each look at its signal, so that both cross between cores at once.
+ */
 static inline bool await_signal(run *active, const strand *mine, const step *now, unsigned spins)
 {
     const frames *ring = &active->team->frames;
-    while (!frame_signalled(ring, mine->frame, now->peer, now->stage)) {
+    size_t bytes = now->bytes <= WORTH_FETCHING_EARLY ? now->bytes : 0;
+    const char *data = bytes ? address(active, mine, now->from) : NULL;
+    for (;; spin_once()) {
+        for (size_t line = 0; line < bytes; line += CACHE_LINE)
+            __builtin_prefetch(data + bytes - 1 - line);
+        if (frame_signalled(ring, mine->frame, now->peer, now->stage))
+            return true;
         if (spins-- == 0) {
             active->bell = &ring->areas[now->peer]->bell;
             return false;
         }
-        spin_once();
     }
-    return true;
 }
 
 static NEVER_INLINE bool take_costly_step(run *active, strand *mine, const step *now)
@@ -251,8 +258,11 @@ static ALWAYS_INLINE void start_pass(run *active, size_t strand_index)
 
 static ALWAYS_INLINE void finish_pass(run *active, const strand *mine)
 {
-    if (active->section->has_frame)
+    const section *part = active->section;
+    if (part->has_frame)
         frame_leave(&active->team->frames, mine->frame);
+    if (part->writes_frame)
+        frame_warm_next(&active->team->frames, part->slot_bytes);
     active->finished++;
 }
 

@@ -1,79 +1,116 @@
 #include "transport/copying.h"
 
 #include <string.h>
-#ifdef __SSE2__
+#ifdef __x86_64__
 #include <immintrin.h>
 #endif
 
-/* How often the slower way is tried again. Streaming's cost hardly changes. */
-enum { TRY_CACHED_EVERY = 16, TRY_STREAMED_EVERY = 256, FIRST_TRIES = 4 };
+enum { FIRST_TRIES = 2 * COPY_WAYS, TIME_EVERY = 4 };
+/* How often another way is tried again. Streaming costs the same when caches come to be shared, so
+ * a streaming writer has to look more often. */
+enum { TRY_AGAIN_EVERY = 128, STREAMER_TRIES_EVERY = 16 };
 /* A copy that was interrupted must not change the choice, so a cost rises only by this much at
  * once. */
 #define STEEPEST_RISE 1.3F
 /* Streaming costs the reader too, which the writer cannot time. */
 #define STREAMING_HANDICAP 2.0F
 
-#ifdef __SSE2__
+#ifdef __x86_64__
+/* The processor's own prefetcher stops at the end of each page. */
+enum { VECTORS_AT_ONCE = 4, PREFETCH_BYTES = 1024 };
+
 /* Returns how much it has copied. */
-__attribute__((target("avx2"))) static size_t copy_vectors(char *out, const char *in, size_t bytes)
+__attribute__((target("avx2"))) static size_t copy_vectors(char *out, const char *in, size_t bytes,
+                                                           bool streams)
 {
-    enum { AT_ONCE = 4 };
+    const size_t turn = VECTORS_AT_ONCE * sizeof(__m256i);
     size_t done = smaller(bytes, -(uintptr_t)out % CACHE_LINE);
     memcpy(out, in, done);
-    for (; done + AT_ONCE * sizeof(__m256i) <= bytes; done += AT_ONCE * sizeof(__m256i)) {
-        __m256i held[AT_ONCE];
+    for (; done + turn <= bytes; done += turn) {
+        __m256i held[VECTORS_AT_ONCE], *to = (__m256i *)(out + done);
 #pragma GCC unroll 4
-        for (int i = 0; i < AT_ONCE; i++)
+        for (int i = 0; i < VECTORS_AT_ONCE; i++)
             held[i] = _mm256_loadu_si256((const __m256i *)(in + done) + i);
+        if (streams && done + turn + PREFETCH_BYTES <= bytes)
+            for (size_t line = 0; line < turn; line += CACHE_LINE)
+                __builtin_prefetch(in + done + PREFETCH_BYTES + line);
 #pragma GCC unroll 4
-        for (int i = 0; i < AT_ONCE; i++)
-            _mm256_store_si256((__m256i *)(out + done) + i, held[i]);
+        for (int i = 0; i < VECTORS_AT_ONCE; i++)
+            if (streams)
+                _mm256_stream_si256(to + i, held[i]);
+            else
+                _mm256_store_si256(to + i, held[i]);
     }
+    if (streams)
+        _mm_sfence();
     return done;
 }
 #endif
 
-void copy_cached(void *to, const void *from, size_t bytes)
+static void copy_by(copy_way way, void *to, const void *from, size_t bytes)
 {
     size_t done = 0;
-#ifdef __SSE2__
+#ifdef __x86_64__
+    if (way == BY_STRING) {
+        __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory");
+        return;
+    }
     if (__builtin_cpu_supports("avx2"))
-        done = copy_vectors(to, from, bytes);
+        done = copy_vectors(to, from, bytes, way == BY_STREAMING);
+#else
+    (void)way;
 #endif
     memcpy((char *)to + done, (const char *)from + done, bytes - done);
 }
 
+void copy_cached(void *to, const void *from, size_t bytes)
+{
+    copy_by(BY_VECTORS, to, from, bytes);
+}
+
 void copy_streaming(void *to, const void *from, size_t bytes)
 {
-    char *out = to;
-    const char *in = from;
-    size_t done = 0;
-#ifdef __SSE2__
-    done = smaller(bytes, -(uintptr_t)out % CACHE_LINE);
-    memcpy(out, in, done);
-    for (; done + CACHE_LINE <= bytes; done += CACHE_LINE) {
-#pragma GCC unroll 4
-        for (size_t i = done; i < done + CACHE_LINE; i += sizeof(__m128i))
-            _mm_stream_si128((__m128i *)(out + i), _mm_loadu_si128((const __m128i *)(in + i)));
-    }
-    _mm_sfence();
-#endif
-    memcpy(out + done, in + done, bytes - done);
+    copy_by(BY_STREAMING, to, from, bytes);
+}
+
+/* Zen 3's string instruction is ten times slower where the destination lies just past the source
+ * within their pages. */
+static bool upsets_string(const void *to, const void *from)
+{
+    return ((uintptr_t)to - (uintptr_t)from - 1) % 4096 < CACHE_LINE;
+}
+
+static copy_way way_to_time(const slot_writer *writer, unsigned turn)
+{
+    unsigned period = writer->best == BY_STREAMING ? STREAMER_TRIES_EVERY : TRY_AGAIN_EVERY;
+    if (turn < FIRST_TRIES)
+        return turn % COPY_WAYS;
+    return turn % period ? writer->best : (writer->best + 1 + turn / period % 2) % COPY_WAYS;
+}
+
+static void note_cost(slot_writer *writer, copy_way way, float took)
+{
+    float *costs = writer->costs, ceiling = costs[way] * STEEPEST_RISE;
+    took *= way == BY_STREAMING ? STREAMING_HANDICAP : 1;
+    costs[way] = ceiling > 0 && took > ceiling ? ceiling : took;
+    for (copy_way other = 0; other < COPY_WAYS; other++)
+        if (costs[other] < costs[writer->best])
+            writer->best = other;
 }
 
 void copy_into_slot(slot_writer *writer, void *to, const void *from, size_t bytes)
 {
-    unsigned turn = ++writer->copies;
-    bool streams = turn <= FIRST_TRIES ? turn % 2 == 0
-                   : writer->streamed * STREAMING_HANDICAP < writer->cached
-                       ? turn % TRY_CACHED_EVERY != 0
-                       : turn % TRY_STREAMED_EVERY == 0;
+    if (bytes < WORTH_STREAMING) {
+        copy_by(upsets_string(to, from) ? BY_VECTORS : BY_STRING, to, from, bytes);
+        return;
+    }
+    unsigned turn = writer->copies++;
+    if (turn >= FIRST_TRIES && turn % TIME_EVERY) {
+        copy_by(writer->best, to, from, bytes);
+        return;
+    }
+    copy_way way = way_to_time(writer, turn);
     double start = seconds_now();
-    if (streams)
-        copy_streaming(to, from, bytes);
-    else
-        copy_cached(to, from, bytes);
-    float took = (float)((seconds_now() - start) / (double)bytes),
-          *cost = streams ? &writer->streamed : &writer->cached;
-    *cost = *cost > 0 && took > *cost * STEEPEST_RISE ? *cost * STEEPEST_RISE : took;
+    copy_by(way, to, from, bytes);
+    note_cost(writer, way, (float)((seconds_now() - start) / (double)bytes));
 }

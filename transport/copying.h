@@ -1,9 +1,10 @@
 /* Copying long stretches, through the caches or past them.
  *
- * Ranks that share a cache pass data on fastest through it. Between ranks that do not, a writer
- * must first win each line back from the last reader, and the way through memory is about twice as
- * fast. A virtual machine hides which of the two holds, and may change it at any time; so a writer
- * times its copies. Both ways give the same bytes, so no other rank needs to know. */
+ * To write a slot with ordinary stores, a core must first win each line back from its last reader.
+ * The string instruction may skip that, and streaming stores go by way of memory. Which is fastest
+ * depends on the processor, on where the source lies, and on whether the ranks share a cache, which
+ * a virtual machine may change at any time. So a writer times its copies. All ways give the same
+ * bytes, so no other rank needs to know. */
 #ifndef TRANSPORT_COPYING_H
 #define TRANSPORT_COPYING_H
 
@@ -14,18 +15,20 @@
 /* Below this size, timing a copy or fencing its stores costs more than it can gain. */
 #define WORTH_STREAMING (8 * KIB)
 
+typedef enum copy_way { BY_STRING, BY_VECTORS, BY_STREAMING, COPY_WAYS } copy_way;
+
 /* What copies into slots have cost lately, in seconds a byte. Starts zeroed. */
 typedef struct slot_writer {
-    float cached, streamed;
+    float costs[COPY_WAYS];
+    copy_way best;
     unsigned copies;
 } slot_writer;
 
-/* AMD's string instruction is ten times slower where the destination lies just past the source
- * within their pages, as a block from malloc does against a slot. So this is a loop of vectors. */
+/* A loop of vectors. */
 void copy_cached(void *to, const void *from, size_t bytes);
 /* The stores are in order with later ones when it returns. */
 void copy_streaming(void *to, const void *from, size_t bytes);
-/* Whichever way has been faster. */
+/* Whichever way has been fastest. */
 void copy_into_slot(slot_writer *writer, void *to, const void *from, size_t bytes);
 
 #endif

@@ -13,7 +13,7 @@
 #include <stdatomic.h>
 
 /* Processors fetch cache lines in pairs, so what different ranks write lies this far apart. */
-enum { CELL_BYTES = 128, RING_UNITS = 64, STAGE_BITS = 16 };
+enum { CELL_BYTES = 128, RING_UNITS = 64, STAGE_BITS = 16, WARM_SLOT_BYTES = 512 };
 
 typedef struct cell {
     _Alignas(CELL_BYTES) _Atomic uint64_t signal; /* publishes what its owner wrote before */
@@ -103,6 +103,29 @@ static inline bool frame_signalled(const frames *ring, frame open, int local_ran
 static inline void frame_leave(const frames *ring, frame open)
 {
     atomic_store_explicit(&ring->mine->left, open.end, memory_order_release);
+}
+
+static inline void fetch_to_write(const char *line)
+{
+#ifdef __x86_64__
+    /* The builtin would need a compiler flag. Processors without it take this as no operation. */
+    __asm__ volatile("prefetchw %0" : : "m"(*line));
+#else
+    __builtin_prefetch(line, 1);
+#endif
+}
+
+/* Wins back from their last readers the lines that the next frame writes, if it is like the last
+ * one. Its stores then need not wait for that. */
+static inline void frame_warm_next(const frames *ring, size_t slot_bytes)
+{
+    frame next = {ring->next};
+    const char *own = (const char *)ring->mine, *note = own + frame_note_offset(next);
+    fetch_to_write(note);
+    if (!slot_bytes)
+        fetch_to_write(note + CACHE_LINE);
+    for (size_t line = 0; slot_bytes <= WARM_SLOT_BYTES && line < slot_bytes; line += CACHE_LINE)
+        fetch_to_write(own + frame_slot_offset(ring, next) + line);
 }
 
 #endif

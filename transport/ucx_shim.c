@@ -1,5 +1,7 @@
 #include "transport/ucx_shim.h"
 
+#include "transport/tcp_pacing.h"
+
 #include <glob.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -33,7 +35,7 @@ typedef struct ucx_shim {
     ucp_address_t *address;
     size_t address_bytes;
     transfer *spare, *made;
-    bool watchful;
+    bool watchful, tunes_tcp;
 
     ucx_peer peers[];
 } ucx_shim;
@@ -159,7 +161,12 @@ static ucs_status_t connect_to(ucx_shim *ucx, ucx_peer *peer)
         wanted.err_mode = UCP_ERR_HANDLING_MODE_PEER;
         wanted.err_handler = (ucp_err_handler_t){on_lost, peer};
     }
-    return ucp_ep_create(ucx->worker, &wanted, &peer->endpoint);
+    descriptor_mark before;
+    descriptors_mark(&before);
+    ucs_status_t status = ucp_ep_create(ucx->worker, &wanted, &peer->endpoint);
+    if (ucx->tunes_tcp)
+        tcp_stop_pacing(&before);
+    return status;
 }
 
 static void ucx_send(shim *self, shim_batch *batch, int peer, shim_tag tag, const void *data,
@@ -270,14 +277,19 @@ static void unless_set(ucp_config_t *config, const char *variable, const char *n
         ucp_config_modify(config, name, value);
 }
 
-/* UCX 1.13 knows the TCP transport's settings by the field's name alone. 1.22 heeds only the full
- * one. */
+/* Up to 1.16, UCX knows the TCP transport's settings by the field's name alone; later only by the
+ * full one. */
 static void tcp_unless_set(ucp_config_t *config, const char *variable, const char *value)
 {
     unsigned major, minor, patch;
     ucp_get_version(&major, &minor, &patch);
-    unless_set(config, variable, variable + strlen(major > 1 || minor >= 22 ? "UCX_" : "UCX_TCP_"),
+    unless_set(config, variable, variable + strlen(major > 1 || minor >= 17 ? "UCX_" : "UCX_TCP_"),
                value);
+}
+
+static bool tunes_tcp(ucx_options options)
+{
+    return options.tcp_only && !options.one_node && !getenv("UCX_TLS");
 }
 
 static void configure(ucp_config_t *config, ucx_options options)
@@ -286,7 +298,7 @@ static void configure(ucp_config_t *config, ucx_options options)
     unless_set(config, "UCX_TLS", "TLS", options.one_node ? "sysv,self" : "^posix");
     if (options.never_blocks && !options.one_node)
         tcp_unless_set(config, "UCX_TCP_CONN_NB", "y");
-    if (options.one_node || !options.tcp_only || getenv("UCX_TLS"))
+    if (!tunes_tcp(options))
         return;
     /* Over TCP a rendezvous costs four more trips through the kernel, and each piece of an eager
      * message one. */
@@ -332,13 +344,18 @@ coll_status ucx_shim_open(ucx_options options, shim **opened)
                        .name = "ucx",
                        .teams = SHIM_TEAMS};
     ucx->watchful = options.watchful;
+    ucx->tunes_tcp = tunes_tcp(options);
 
     pthread_mutex_init(&ucx->lock, NULL);
     ucp_worker_params_t worker = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
                                   .thread_mode = UCS_THREAD_MODE_SERIALIZED};
     ucs_status_t status = open_context(ucx, options);
+    descriptor_mark before;
+    descriptors_mark(&before);
     if (status == UCS_OK)
         status = ucp_worker_create(ucx->context, &worker, &ucx->worker);
+    if (ucx->tunes_tcp)
+        tcp_stop_pacing(&before);
     if (status == UCS_OK)
         status = ucp_worker_get_address(ucx->worker, &ucx->address, &ucx->address_bytes);
     if (status != UCS_OK) {
