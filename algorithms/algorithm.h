@@ -32,6 +32,9 @@ typedef struct recipe {
     size_t segment;
 } recipe;
 
+/* What a running world has, with the usual pool. */
+#define USUAL_SLOT_LIMIT MIB
+
 /* Where a team runs. */
 typedef struct venue {
     const layout *layout;

@@ -14,7 +14,7 @@ _Static_assert((int)STRANDS <= (int)SHIM_STEPS, "each strand has its own tags");
 /* A sender that has run this far ahead of a receiver waits for it. */
 #define CREDIT (8 * MIB)
 #define LEAST_DEBT (16 * KIB)
-#define WORTH_FETCHING_EARLY (4 * KIB)
+#define WORTH_FETCHING_EARLY 512
 
 static inline char *address(const run *active, const strand *mine, place at)
 {
@@ -251,7 +251,7 @@ static ALWAYS_INLINE void start_pass(run *active, size_t strand_index)
         frames *ring = &active->team->frames;
         mine->frame = frame_next(ring, part->slot_bytes);
         mine->may_write = !part->writes_frame || frame_is_free(ring, mine->frame);
-        mine->shared_offsets[0] = frame_slot_offset(ring, mine->frame);
+        mine->shared_offsets[0] = mine->frame.slot_offset;
         mine->shared_offsets[1] = frame_note_offset(mine->frame);
     }
 }

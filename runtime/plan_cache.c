@@ -69,15 +69,23 @@ static cached_plan *entry_for(const operation *wanted, bool internal, int ranks)
     return entry;
 }
 
+static size_t output_bytes(const operation *wanted, int ranks)
+{
+    size_t total = 0;
+    for (int rank = 0; wanted->output_blocks && rank < ranks; rank++)
+        total += wanted->output_blocks[rank].bytes;
+    return wanted->output_blocks
+               ? total
+               : wanted->bytes * (collective_splits_output(wanted->collective) ? (size_t)ranks : 1);
+}
+
 /* Whether the outputs of the ranks that share this one's last cache would more than fill it.
  * Crowded ranks take turns, so theirs are not all in use at once. */
-static bool outgrows_cache(const coll_team *team, const workload *work)
+static bool outgrows_cache(const coll_team *team, size_t output)
 {
     const seat *mine = layout_seat(team->layout, team->rank);
     const partition *nodes = &team->layout->nodes;
-    size_t output =
-               work->bytes * (collective_splits_output(work->collective) ? (size_t)team->size : 1),
-           sharing = 0;
+    size_t sharing = 0;
     int node = nodes->part_of[team->rank];
     if (!mine->last_cache_bytes || mine->crowded || output < WORTH_STREAMING)
         return false;
@@ -101,7 +109,7 @@ cached_plan *plan_cache_add(coll_team *team, const operation *wanted, bool inter
             return NULL;
         }
         entry->bytes += plan_bytes(entry->plan);
-        entry->streams_output = outgrows_cache(team, &asked.work);
+        entry->streams_output = outgrows_cache(team, output_bytes(wanted, team->size));
     }
     if (the_job.settings.report && !internal)
         entry->row = report_row_for(collective_names[wanted->collective], asked.work.bytes,

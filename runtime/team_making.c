@@ -9,6 +9,7 @@
 typedef struct offer {
     uint32_t number; /* NO_TEAM_NUMBER from a member that cannot go on */
     area_handle area;
+    area_size size;
 } offer;
 
 enum { FEW_MEMBERS = 64 };
@@ -49,22 +50,23 @@ static void move_into(coll_team *team, const offer *offers, area_size size)
     team->frames = (frames){.areas = (area **)(team + 1),
                             .mine = pool_area(&the_job.pool, offers[team->rank].area),
                             .count = local_ranks(team),
-                            .unit_bits = __builtin_ctzll(area_ring_bytes(size) / RING_UNITS)};
+                            .size = size};
     for (int i = 0; i < team->frames.count; i++)
         team->frames.areas[i] = pool_area(&the_job.pool, offers[ranks[i]].area);
     plan_cache_clear(&team->cache);
 }
 
-/* Only if all members have an area does any use one. */
-static coll_status weigh_offers(coll_team *team, const offer *offers, int count, area_size size,
-                                bool *moved)
+/* Only if all members have an area does any use one, and only as much of it as the smallest has. */
+static coll_status weigh_offers(coll_team *team, const offer *offers, int count, bool *moved)
 {
+    area_size size = HUGE_AREA;
     bool all_have_areas = true;
     for (int rank = 0; rank < count; rank++) {
         if (offers[rank].number == NO_TEAM_NUMBER || !team)
             return fail(COLL_ERROR_MEMORY,
                         "rank %d has no memory, or no number left, for another team", rank);
         all_have_areas &= offers[rank].area != NO_AREA;
+        size = offers[rank].size < size ? offers[rank].size : size;
     }
     /* A team on the roll has its numbers already, and the watchdog reads them. */
     for (int rank = 0; rank < count && !team->on_roll; rank++)
@@ -74,22 +76,30 @@ static coll_status weigh_offers(coll_team *team, const offer *offers, int count,
     return COLL_OK;
 }
 
-/* A member whose team is NULL takes part all the same, so that all fail together. */
-static coll_status trade_offers(coll_team *team, const bootstrap *members, area_size size)
+static offer offer_largest_area(const coll_team *team, area_size least, area_size most)
 {
-    offer mine = {NO_TEAM_NUMBER, NO_AREA}, few[FEW_MEMBERS];
+    offer mine = {team->links[team->rank].number, NO_AREA, most};
+    while (team->size > 1 &&
+           (mine.area = pool_take(&the_job.pool, mine.size, local_ranks(team))) == NO_AREA &&
+           mine.size > least)
+        mine.size--;
+    return mine;
+}
+
+/* A member whose team is NULL takes part all the same, so that all fail together. */
+static coll_status trade_offers(coll_team *team, const bootstrap *members, area_size least,
+                                area_size most)
+{
+    offer few[FEW_MEMBERS];
     offer *offers =
         members->size <= FEW_MEMBERS ? few : malloc((size_t)members->size * sizeof *offers);
     if (!offers)
         return job_fall_out_of_step(fail_for_memory());
-    if (team)
-        mine =
-            (offer){team->links[team->rank].number,
-                    team->size > 1 ? pool_take(&the_job.pool, size, local_ranks(team)) : NO_AREA};
+    offer mine = team ? offer_largest_area(team, least, most) : (offer){NO_TEAM_NUMBER, NO_AREA};
     bool moved = false;
     coll_status status = members->allgather(members->context, &mine, offers, sizeof mine);
     if (status == COLL_OK)
-        status = weigh_offers(team, offers, members->size, size, &moved);
+        status = weigh_offers(team, offers, members->size, &moved);
     if (!moved)
         pool_return(&the_job.pool, mine.area);
     if (offers != few)
@@ -97,18 +107,18 @@ static coll_status trade_offers(coll_team *team, const bootstrap *members, area_
     return status;
 }
 
-static coll_status make(layout *laid_out, const bootstrap *members, area_size size,
+static coll_status make(layout *laid_out, const bootstrap *members, area_size most,
                         coll_team **made)
 {
     coll_team *team = allocate(laid_out, members->rank);
-    coll_status status = trade_offers(team, members, size);
+    coll_status status = trade_offers(team, members, SMALL_AREA, most);
     if (status != COLL_OK || !team) {
         if (team)
             team_release(team);
         *made = NULL;
         return status != COLL_OK ? status : fail_for_memory();
     }
-    team->wants_large_area = size == SMALL_AREA && team->size > 1;
+    team->wants_large_area = most == SMALL_AREA && team->size > 1;
     roll_add(team);
     *made = team;
     return COLL_OK;
@@ -122,14 +132,7 @@ coll_status team_create(const int *job_ranks, const bootstrap *members, coll_tea
 
 coll_status team_create_world(layout *laid_out, coll_team **made)
 {
-    /* Pools differ from rank to rank, so only the trade can tell which size all of them have. */
-    coll_status status = make(laid_out, &the_job.bootstrap, LARGE_AREA, made);
-    if (status == COLL_OK && !(*made)->frames.areas &&
-        (status = trade_offers(*made, &the_job.bootstrap, SMALL_AREA)) != COLL_OK) {
-        team_release(*made);
-        *made = NULL;
-    }
-    return status;
+    return make(laid_out, &the_job.bootstrap, HUGE_AREA, made);
 }
 
 static coll_status allgather_on_team(void *team, const void *mine, void *all, size_t bytes)
@@ -148,7 +151,7 @@ coll_status team_enlarge(coll_team *team)
 {
     team->wants_large_area = false;
     bootstrap members = members_of(team);
-    coll_status status = trade_offers(team, &members, LARGE_AREA);
+    coll_status status = trade_offers(team, &members, LARGE_AREA, HUGE_AREA);
     return status == COLL_OK ? status : team_break(team, status);
 }
 

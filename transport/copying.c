@@ -1,14 +1,15 @@
 #include "transport/copying.h"
 
+#include <stdatomic.h>
 #include <string.h>
 #ifdef __x86_64__
 #include <immintrin.h>
 #endif
 
-enum { FIRST_TRIES = 2 * COPY_WAYS, TIME_EVERY = 4 };
-/* How often another way is tried again. Streaming costs the same when caches come to be shared, so
- * a streaming writer has to look more often. */
-enum { TRY_AGAIN_EVERY = 128, STREAMER_TRIES_EVERY = 16 };
+enum { FIRST_TRIES = 2 * COPY_WAYS, TIME_EVERY = 4, TIME_SHORT_EVERY = 16 };
+/* Trying another way may take one part in so many of the time, however slow that way is. */
+#define PATIENCE 64.0F
+#define LONGEST_PAUSE 1024.0F
 /* A copy that was interrupted must not change the choice, so a cost rises only by this much at
  * once. */
 #define STEEPEST_RISE 1.3F
@@ -45,13 +46,20 @@ __attribute__((target("avx2"))) static size_t copy_vectors(char *out, const char
         _mm_sfence();
     return done;
 }
+
+/* Zen 3's string instruction is ten times slower where the destination lies just past the source
+ * within their pages. */
+static bool upsets_string(const void *to, const void *from)
+{
+    return ((uintptr_t)to - (uintptr_t)from - 1) % 4096 < CACHE_LINE;
+}
 #endif
 
 static void copy_by(copy_way way, void *to, const void *from, size_t bytes)
 {
     size_t done = 0;
 #ifdef __x86_64__
-    if (way == BY_STRING) {
+    if (way == BY_STRING && !upsets_string(to, from)) {
         __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory");
         return;
     }
@@ -73,44 +81,49 @@ void copy_streaming(void *to, const void *from, size_t bytes)
     copy_by(BY_STREAMING, to, from, bytes);
 }
 
-/* Zen 3's string instruction is ten times slower where the destination lies just past the source
- * within their pages. */
-static bool upsets_string(const void *to, const void *from)
+static float cost_to_both(const slot_writer *writer, copy_way way)
 {
-    return ((uintptr_t)to - (uintptr_t)from - 1) % 4096 < CACHE_LINE;
-}
-
-static copy_way way_to_time(const slot_writer *writer, unsigned turn)
-{
-    unsigned period = writer->best == BY_STREAMING ? STREAMER_TRIES_EVERY : TRY_AGAIN_EVERY;
-    if (turn < FIRST_TRIES)
-        return turn % COPY_WAYS;
-    return turn % period ? writer->best : (writer->best + 1 + turn / period % 2) % COPY_WAYS;
+    return writer->costs[way] * (way == BY_STREAMING ? STREAMING_HANDICAP : 1);
 }
 
 static void note_cost(slot_writer *writer, copy_way way, float took)
 {
     float *costs = writer->costs, ceiling = costs[way] * STEEPEST_RISE;
-    took *= way == BY_STREAMING ? STREAMING_HANDICAP : 1;
     costs[way] = ceiling > 0 && took > ceiling ? ceiling : took;
     for (copy_way other = 0; other < COPY_WAYS; other++)
-        if (costs[other] < costs[writer->best])
+        if (cost_to_both(writer, other) < cost_to_both(writer, writer->best))
             writer->best = other;
+}
+
+static float time_copy(copy_way way, void *to, const void *from, size_t bytes)
+{
+    double start = seconds_now();
+    copy_by(way, to, from, bytes);
+    /* The store buffer would hide much of a short copy. */
+    atomic_thread_fence(memory_order_seq_cst);
+    return (float)((seconds_now() - start) / (double)bytes);
+}
+
+static void try_another_way(slot_writer *writer, void *to, const void *from, size_t bytes)
+{
+    copy_way way = (writer->best + 1 + writer->tries++ % (COPY_WAYS - 1)) % COPY_WAYS;
+    float took = time_copy(way, to, from, bytes);
+    float pause = PATIENCE * took / writer->costs[writer->best];
+    writer->until_try = (unsigned)(pause < LONGEST_PAUSE ? pause : LONGEST_PAUSE);
+    note_cost(writer, way, took);
 }
 
 void copy_into_slot(slot_writer *writer, void *to, const void *from, size_t bytes)
 {
-    if (bytes < WORTH_STREAMING) {
-        copy_by(upsets_string(to, from) ? BY_VECTORS : BY_STRING, to, from, bytes);
-        return;
-    }
-    unsigned turn = writer->copies++;
-    if (turn >= FIRST_TRIES && turn % TIME_EVERY) {
+    uint64_t turn = writer->copies++;
+    if (turn < FIRST_TRIES) {
+        note_cost(writer, turn % COPY_WAYS, time_copy(turn % COPY_WAYS, to, from, bytes));
+        writer->until_try = (unsigned)PATIENCE;
+    } else if (writer->until_try-- == 0) {
+        try_another_way(writer, to, from, bytes);
+    } else if (turn % (bytes < WORTH_STREAMING ? TIME_SHORT_EVERY : TIME_EVERY) == 0) {
+        note_cost(writer, writer->best, time_copy(writer->best, to, from, bytes));
+    } else {
         copy_by(writer->best, to, from, bytes);
-        return;
     }
-    copy_way way = way_to_time(writer, turn);
-    double start = seconds_now();
-    copy_by(way, to, from, bytes);
-    note_cost(writer, way, (float)((seconds_now() - start) / (double)bytes));
 }

@@ -12,7 +12,7 @@
 
 /* From this size on, glibc's memcpy uses the processor's string instruction. */
 #define WORTH_OWN_LOOP (2 * KIB)
-/* Below this size, timing a copy or fencing its stores costs more than it can gain. */
+/* Below this size, fencing its stores costs a copy to private memory more than it can gain. */
 #define WORTH_STREAMING (8 * KIB)
 
 typedef enum copy_way { BY_STRING, BY_VECTORS, BY_STREAMING, COPY_WAYS } copy_way;
@@ -21,7 +21,8 @@ typedef enum copy_way { BY_STRING, BY_VECTORS, BY_STREAMING, COPY_WAYS } copy_wa
 typedef struct slot_writer {
     float costs[COPY_WAYS];
     copy_way best;
-    unsigned copies;
+    uint64_t copies;
+    unsigned tries, until_try; /* of ways other than the best */
 } slot_writer;
 
 /* A loop of vectors. */

@@ -1,10 +1,11 @@
 /* The shared-memory protocol of a team on one node.
  *
  * Each rank has an area with a ring of RING_UNITS units, each with a cell (a signal and a note) and
- * a stretch of slot memory. All ranks cut the ring into the same sequence of frames, so a position
- * counted in units since the start names a frame to all of them. A rank publishes how far it has
- * left the ring behind, and nobody writes to a frame until all have left the one a lap before it.
- * A signal holds its frame's position, so it needs no reset, and 48 bits of it do not run out. */
+ * a stretch of slot memory on each of the area's tracks. All ranks cut the ring into the same
+ * sequence of frames, so a position counted in units since the start names a frame to all of them.
+ * A rank publishes how far it has left the ring behind, and nobody writes to a frame until all have
+ * left the one a lap before it. A signal holds its frame's position, so it needs no reset, and 48
+ * bits of it do not run out. */
 #ifndef TRANSPORT_FRAMES_H
 #define TRANSPORT_FRAMES_H
 
@@ -13,7 +14,18 @@
 #include <stdatomic.h>
 
 /* Processors fetch cache lines in pairs, so what different ranks write lies this far apart. */
-enum { CELL_BYTES = 128, RING_UNITS = 64, STAGE_BITS = 16, WARM_SLOT_BYTES = 512 };
+enum { CELL_BYTES = 128, RING_UNITS = 64, STAGE_BITS = 16 };
+
+/* An area has the track of its size, and the narrower ones. A frame lies on the narrowest that
+ * suits it, so that short calls go round in little memory, which stays in the caches. */
+typedef enum area_size { SMALL_AREA, LARGE_AREA, HUGE_AREA, AREA_SIZES } area_size;
+
+typedef struct track {
+    int unit_bits;
+    size_t offset;
+} track;
+
+static const track tracks[AREA_SIZES] = {{9, 0}, {13, 32 * KIB}, {15, (32 + 512) * KIB}};
 
 typedef struct cell {
     _Alignas(CELL_BYTES) _Atomic uint64_t signal; /* publishes what its owner wrote before */
@@ -33,13 +45,14 @@ typedef struct frames {
     area **areas; /* by local rank; NULL for a team without shared memory */
     area *mine;
     int count;
-    int unit_bits;
+    area_size size;
     uint64_t next;
     uint64_t all_left; /* as last seen */
 } frames;
 
 typedef struct frame {
     uint64_t start, end;
+    size_t slot_offset; /* into every rank's area */
 } frame;
 
 /* Takes an area that has no users, and clears it. */
@@ -52,30 +65,51 @@ void bell_ring(atomic_int *bell);
 /* Until the bell rings, or the time is up. The bell may be NULL. */
 void bell_sleep(atomic_int *bell, double seconds);
 
+static inline size_t track_bytes(area_size size)
+{
+    return (size_t)RING_UNITS << tracks[size].unit_bits;
+}
+
+static inline size_t area_bytes(area_size size)
+{
+    return sizeof(area) + tracks[size].offset + track_bytes(size);
+}
+
 /* A frame takes at most half the ring, so that it never waits for itself. */
 static inline size_t frames_slot_limit(const frames *ring)
 {
-    return ring->areas ? (size_t)RING_UNITS / 2 << ring->unit_bits : 0;
+    return ring->areas ? track_bytes(ring->size) / 2 : 0;
+}
+
+static inline size_t slot_offset_at(area_size size, uint64_t position)
+{
+    return offsetof(area, ring) + tracks[size].offset +
+           ((size_t)(position % RING_UNITS) << tracks[size].unit_bits);
+}
+
+static inline bool fits_one_small_unit(size_t slot_bytes)
+{
+    return slot_bytes <= track_bytes(SMALL_AREA) / RING_UNITS;
 }
 
 static inline frame frame_next(frames *ring, size_t slot_bytes)
 {
-    uint64_t units = slot_bytes ? ((slot_bytes - 1) >> ring->unit_bits) + 1 : 1, start = ring->next;
+    uint64_t start = ring->next;
+    if (fits_one_small_unit(slot_bytes))
+        return (frame){start, ++ring->next, slot_offset_at(SMALL_AREA, start)};
+    area_size size = ring->size == HUGE_AREA && slot_bytes <= track_bytes(LARGE_AREA) / 2
+                         ? LARGE_AREA
+                         : ring->size;
+    uint64_t units = ((slot_bytes - 1) >> tracks[size].unit_bits) + 1;
     if (start % RING_UNITS + units > RING_UNITS)
         start += RING_UNITS - start % RING_UNITS;
     ring->next = start + units;
-    return (frame){start, ring->next};
+    return (frame){start, ring->next, slot_offset_at(size, start)};
 }
 
 static inline bool frame_is_free(const frames *ring, frame wanted)
 {
     return wanted.end <= ring->all_left + RING_UNITS;
-}
-
-/* Offsets into every rank's area. */
-static inline size_t frame_slot_offset(const frames *ring, frame open)
-{
-    return offsetof(area, ring) + ((size_t)(open.start % RING_UNITS) << ring->unit_bits);
 }
 
 static inline size_t frame_note_offset(frame open)
@@ -119,13 +153,13 @@ static inline void fetch_to_write(const char *line)
  * one. Its stores then need not wait for that. */
 static inline void frame_warm_next(const frames *ring, size_t slot_bytes)
 {
-    frame next = {ring->next};
-    const char *own = (const char *)ring->mine, *note = own + frame_note_offset(next);
+    const char *own = (const char *)ring->mine,
+               *note = own + frame_note_offset((frame){ring->next});
     fetch_to_write(note);
     if (!slot_bytes)
         fetch_to_write(note + CACHE_LINE);
-    for (size_t line = 0; slot_bytes <= WARM_SLOT_BYTES && line < slot_bytes; line += CACHE_LINE)
-        fetch_to_write(own + frame_slot_offset(ring, next) + line);
+    for (size_t line = 0; fits_one_small_unit(slot_bytes) && line < slot_bytes; line += CACHE_LINE)
+        fetch_to_write(own + slot_offset_at(SMALL_AREA, ring->next) + line);
 }
 
 #endif

@@ -12,22 +12,14 @@
 #include <unistd.h>
 
 #define HANDLE_UNIT (4 * KIB)
-enum { USUAL_SMALL_AREAS = 32, USUAL_LARGE_AREAS = 6 };
 
-size_t area_ring_bytes(area_size size)
-{
-    return size == LARGE_AREA ? 512 * KIB : 32 * KIB;
-}
-
-static size_t area_bytes(area_size size)
-{
-    return sizeof(area) + area_ring_bytes(size);
-}
+static const size_t usual_count[AREA_SIZES] = {32, 4, 2};
 
 size_t pool_usual_bytes(int local_ranks)
 {
-    size_t share =
-        USUAL_SMALL_AREAS * area_bytes(SMALL_AREA) + USUAL_LARGE_AREAS * area_bytes(LARGE_AREA);
+    size_t share = 0;
+    for (area_size size = 0; size < AREA_SIZES; size++)
+        share += usual_count[size] * area_bytes(size);
     return (size_t)local_ranks * round_up(share, (size_t)getpagesize());
 }
 
@@ -49,16 +41,18 @@ static void prefer_domain(char *memory, size_t bytes, int numa)
     numa_bitmask_free(domains);
 }
 
+/* The usual proportions, but a small pool too should have one large area if it can. */
 static void cut_share(pool *shared, size_t offset, size_t bytes)
 {
-    /* The usual proportion, but a small pool too should have one large area if it can. */
-    size_t large = divide_up(bytes * USUAL_LARGE_AREAS, pool_usual_bytes(1));
-    large = smaller(large, bytes / area_bytes(LARGE_AREA));
-    shared->first[LARGE_AREA] = offset;
-    shared->count[LARGE_AREA] = (int)large;
-    shared->first[SMALL_AREA] = offset + large * area_bytes(LARGE_AREA);
-    shared->count[SMALL_AREA] =
-        (int)((bytes - large * area_bytes(LARGE_AREA)) / area_bytes(SMALL_AREA));
+    size_t end = offset + bytes, usual = pool_usual_bytes(1);
+    const size_t wanted[AREA_SIZES] = {SIZE_MAX, divide_up(bytes * usual_count[LARGE_AREA], usual),
+                                       bytes * usual_count[HUGE_AREA] / usual};
+    for (int size = HUGE_AREA; size >= SMALL_AREA; size--) {
+        size_t count = smaller(wanted[size], (end - offset) / area_bytes((area_size)size));
+        shared->first[size] = offset;
+        shared->count[size] = (int)count;
+        offset += count * area_bytes((area_size)size);
+    }
 }
 
 coll_status pool_attach(pool *shared, int pid, int file, size_t bytes, int local_rank,

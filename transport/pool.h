@@ -10,8 +10,6 @@
 
 #include <pthread.h>
 
-typedef enum area_size { SMALL_AREA, LARGE_AREA, AREA_SIZES } area_size;
-
 /* An area's place in the pool, as ranks tell each other. */
 typedef uint32_t area_handle;
 #define NO_AREA UINT32_MAX
@@ -37,6 +35,4 @@ area_handle pool_take(pool *shared, area_size size, int users);
 /* Takes back an area that nobody came to use. */
 void pool_return(pool *shared, area_handle handle);
 area *pool_area(const pool *shared, area_handle handle);
-size_t area_ring_bytes(area_size size);
-
 #endif

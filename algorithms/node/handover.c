@@ -4,14 +4,20 @@
 
 /* Beyond this, a system call costs less than a second copy. */
 #define USUAL_LANE (64 * KIB)
+/* Where all send and receive at once, two copies through the caches beat one by the kernel. Shorter
+ * pieces would wait too often, and more would make the plan long. */
+#define LEAST_PIECE (32 * KIB)
+enum { MOST_PIECES = 512 };
 
-enum { OFFERED = 1, TAKEN = 2 };
+/* Piece n is signalled as stage OFFERED + n. */
+enum { OFFERED = 1, TAKEN = OFFERED + MOST_PIECES };
 
-typedef enum route { NO_ROUTE, BY_LANE, BY_SINGLE_COPY, BY_MESSAGE } route;
+typedef enum route { NO_ROUTE, BY_LANE, IN_PIECES, BY_SINGLE_COPY, BY_MESSAGE } route;
 
 typedef struct handover {
     node here;
     size_t done, lane_bytes;
+    size_t piece; /* half a lane, or 0 if no block goes in pieces */
     int lanes;
     bool one_block; /* a sender has the same block for everybody, so one lane will do */
 } handover;
@@ -20,9 +26,11 @@ static route route_of(const handover *over, size_t bytes)
 {
     if (bytes <= over->done)
         return NO_ROUTE;
-    return bytes <= over->lane_bytes                 ? BY_LANE
-           : over->here.call->work.venue.single_copy ? BY_SINGLE_COPY
-                                                     : BY_MESSAGE;
+    if (bytes <= (over->piece ? over->piece : over->lane_bytes))
+        return BY_LANE;
+    if (bytes <= over->piece * MOST_PIECES)
+        return IN_PIECES;
+    return over->here.call->work.venue.single_copy ? BY_SINGLE_COPY : BY_MESSAGE;
 }
 
 /* The room in the owner's note, or else its slot, for what it has to tell another member. */
@@ -87,10 +95,61 @@ static pair pair_at(const handover *over, int distance)
     return two;
 }
 
+/* Of a block that goes in pieces; empty past its end. */
+static span piece_of(const handover *over, span whole, int number)
+{
+    return route_of(over, whole.bytes) == IN_PIECES
+               ? span_part(whole, (size_t)number * over->piece, over->piece)
+               : NO_SPAN;
+}
+
+static span half_lane(const handover *over, int owner, int other, int number, size_t bytes)
+{
+    return span_part(lane(over, owner, other, over->lane_bytes), (size_t)(number % 2) * over->piece,
+                     bytes);
+}
+
+/* Returns whether any pair that I am in has such a piece. */
+static bool write_pieces(const handover *over, int number)
+{
+    bool any = false;
+    for (int distance = 1; distance < over->here.size; distance++) {
+        pair two = pair_at(over, distance);
+        span sent = piece_of(over, two.sent, number);
+        plan_copy(over->here.plan, half_lane(over, over->here.me, two.other, number, sent.bytes),
+                  sent);
+        any |= sent.bytes || piece_of(over, two.received, number).bytes;
+    }
+    return any;
+}
+
+/* A signal also says that its rank has read the pieces before, which frees the lane's other half.
+ */
+static void read_pieces(const handover *over, int number)
+{
+    for (int distance = 1; distance < over->here.size; distance++) {
+        pair two = pair_at(over, distance);
+        span received = piece_of(over, two.received, number);
+        if (received.bytes || (number > 0 && piece_of(over, two.sent, number + 1).bytes))
+            plan_await(over->here.plan, two.local, OFFERED + number);
+        plan_copy(over->here.plan, received,
+                  half_lane(over, two.other, over->here.me, number, received.bytes));
+    }
+}
+
+static void trade_pieces(const handover *over)
+{
+    read_pieces(over, 0);
+    for (int number = 1; write_pieces(over, number); number++) {
+        plan_signal(over->here.plan, OFFERED + number);
+        read_pieces(over, number);
+    }
+}
+
 static void offer(const handover *over)
 {
     const node *here = &over->here;
-    bool offered = false;
+    bool offered = write_pieces(over, 0);
     for (int distance = 1; distance < here->size && !(offered && over->one_block); distance++) {
         pair two = pair_at(over, distance);
         bool by_lane = route_of(over, two.sent.bytes) == BY_LANE;
@@ -168,10 +227,16 @@ void hand_over_directly(draft *plan, const call *call, size_t done)
     handover over = {.done = done,
                      .one_block = kind == BCAST || kind == ALLGATHER || kind == ALLGATHERV};
     over.lanes = over.one_block ? 1 : more(1, team->nodes.largest - 1);
-    size_t wanted = call->recipe.segment ? call->recipe.segment : USUAL_LANE;
+    bool in_pieces =
+        collective_is_alltoall(kind) && call->recipe.method != METHOD_DIRECT && !team->crowded;
+    size_t wanted =
+        (call->recipe.segment ? call->recipe.segment : USUAL_LANE) * (in_pieces ? 2 : 1);
     over.lane_bytes = larger(
         CACHE_LINE,
         round_down(smaller(wanted, call->work.venue.slot_limit / (size_t)over.lanes), CACHE_LINE));
+
+    if (in_pieces && over.lane_bytes >= smaller(wanted, 2 * LEAST_PIECE))
+        over.piece = over.lane_bytes / 2;
 
     plan_repeat(plan, 1, 0);
     over.here =
@@ -179,6 +244,7 @@ void hand_over_directly(draft *plan, const call *call, size_t done)
     offer(&over);
     start_messages(&over);
     copy_own_block(plan, call);
+    trade_pieces(&over);
     take(&over);
     await_takers(&over);
     plan_end_repeat(plan);

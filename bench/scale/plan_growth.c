@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define SLOT_LIMIT (256 * KIB)
 enum { RANKS_PER_NODE = 50, REPEATS = 5 };
 
 static const collective shown[] = {
@@ -19,7 +18,7 @@ static void time_plan(const policy *rules, const layout *team, collective kind, 
                   .commutative = true,
                   .bytes = kind == BARRIER ? 0 : bytes,
                   .element = collective_reduces(kind) ? 8 : 1};
-    venue where = {team, SLOT_LIMIT, true};
+    venue where = {team, USUAL_SLOT_LIMIT, true};
     double least = 1e9;
     size_t plan_size = 0;
     decision made;
@@ -63,7 +62,7 @@ static uint64_t lines_moved(const policy *rules, collective kind, int ranks, siz
                     .single_copy = true,
                     .element = 8,
                     .count = bytes / 8,
-                    .slot_limit = SLOT_LIMIT};
+                    .slot_limit = USUAL_SLOT_LIMIT};
     rehearsal ready = rehearsal_of(&wanted);
     wanted.recipe = decide(rules, &(question){.work = ready.work}).choice.recipe;
     rehearsal_free(&ready);

@@ -8,7 +8,6 @@
 
 enum {
     MOST_PENDING = 2200,
-    UNIT_BITS = 13,
     MESSAGE_TAG = 0,
     WAKE_TAG = STRANDS,
     LOOPBACK_TAG = 2 * STRANDS
@@ -60,7 +59,7 @@ void simulated_nodes_create(const layout *team)
     if (!(memories = calloc((size_t)team->size, sizeof *memories)))
         abort();
     for (int rank = 0; rank < team->size; rank++)
-        memories[rank].ring.unit_bits = UNIT_BITS;
+        memories[rank].ring.size = HUGE_AREA;
 }
 
 static MPI_Request *next_request(strand *mine)

@@ -90,7 +90,7 @@ static phrase call_libcoll(collective kind, size_t bytes, int rank)
                   .commutative = true,
                   .bytes = bytes,
                   .element = collective_reduces(kind) ? sizeof(double) : 1};
-    venue where = {shared.team, 256 * KIB, true};
+    venue where = {shared.team, USUAL_SLOT_LIMIT, true};
     decision made =
         decide(&shared.rules, &(question){.work = workload_of(&call, where), .exact = true});
     plan *steps = plan_build(&call, where, &made.choice.recipe, rank);

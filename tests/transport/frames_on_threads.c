@@ -9,31 +9,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RANKS = 3, TEAMS = 8, FRAMES = 3 * RING_UNITS, UNIT_BITS = 3, ROOT = 0 };
+enum { RANKS = 3, TEAMS = 8, FRAMES = 3 * RING_UNITS, ROOT = 0 };
 
 static area *areas[RANKS];
 static pthread_barrier_t trade_of_offers;
 
-static uint64_t *slot(const frames *ring, frame open, int owner)
+/* A word in each of the frame's units. */
+static uint64_t *word(frame open, size_t bytes, int owner, uint64_t unit)
 {
-    return (uint64_t *)((char *)areas[owner] + frame_slot_offset(ring, open));
+    return (uint64_t *)((char *)areas[owner] + open.slot_offset +
+                        unit * (bytes / (open.end - open.start)));
 }
 
-static void publish(frames *ring, frame open, int me, uint64_t value)
+static void publish(frames *ring, frame open, size_t bytes, int me, uint64_t value)
 {
     for (; !frame_is_free(ring, open); frames_look_back(ring))
         sched_yield();
     for (uint64_t unit = 0; unit < open.end - open.start; unit++)
-        slot(ring, open, me)[unit] = value;
+        *word(open, bytes, me, unit) = value;
     frame_signal(ring, open, 1);
 }
 
-static void expect(const frames *ring, frame open, int owner, uint64_t value)
+static void expect(const frames *ring, frame open, size_t bytes, int owner, uint64_t value)
 {
     while (!frame_signalled(ring, open, owner, 1))
         sched_yield();
     for (uint64_t unit = 0; unit < open.end - open.start; unit++)
-        if (slot(ring, open, owner)[unit] != value) {
+        if (*word(open, bytes, owner, unit) != value) {
             fputs("wrong data\n", stderr);
             exit(1);
         }
@@ -42,15 +44,17 @@ static void expect(const frames *ring, frame open, int owner, uint64_t value)
 /* Broadcasts, since no signal leads back to their root: only `left` and `users` do. */
 static void use_team(int me, int team)
 {
-    frames ring = {.areas = areas, .mine = areas[me], .count = RANKS, .unit_bits = UNIT_BITS};
+    frames ring = {.areas = areas, .mine = areas[me], .count = RANKS, .size = HUGE_AREA};
     for (int i = 0; i < FRAMES; i++) {
-        frame open =
-            frame_next(&ring, i % 16 ? (size_t)(1 + i % 3) << UNIT_BITS : frames_slot_limit(&ring));
+        size_t bytes = i % 16 == 0  ? frames_slot_limit(&ring)
+                       : i % 4 == 0 ? 512
+                                    : (size_t)(i % 4) << tracks[LARGE_AREA].unit_bits;
+        frame open = frame_next(&ring, bytes);
         uint64_t value = (uint64_t)team * FRAMES + (uint64_t)i;
         if (me == ROOT)
-            publish(&ring, open, me, value);
+            publish(&ring, open, bytes, me, value);
         else
-            expect(&ring, open, ROOT, value);
+            expect(&ring, open, bytes, ROOT, value);
         frame_leave(&ring, open);
     }
     frames_abandon(&ring);
@@ -63,7 +67,7 @@ static void *run_rank(void *rank)
         while (!area_claim(areas[me], RANKS))
             sched_yield();
         /* The area's next team may have other members, so the claim alone must make it free. */
-        memset(areas[me]->ring, 0, RING_UNITS << UNIT_BITS);
+        memset(areas[me]->ring, 0, area_bytes(LARGE_AREA) - sizeof(area));
         pthread_barrier_wait(&trade_of_offers);
         use_team(me, team);
     }
@@ -72,7 +76,7 @@ static void *run_rank(void *rank)
 
 int main(void)
 {
-    size_t bytes = round_up(sizeof(area) + (RING_UNITS << UNIT_BITS), _Alignof(area));
+    size_t bytes = area_bytes(HUGE_AREA);
     pthread_t threads[RANKS];
     int ranks[RANKS];
     pthread_barrier_init(&trade_of_offers, NULL, RANKS);

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 
 enum { MOST_RANKS = 1 << 20 };
-/* What a running team has, with the usual pool. */
-#define USUAL_SLOT_LIMIT (256 * KIB)
 
 enum { BYTES = 1, NODES, PPN, CROWDED, NONCOMMUTATIVE, NO_MPI };
 static const struct option options[] = {{"bytes", 1, 0, BYTES},
