@@ -211,11 +211,12 @@ void plan_exchange(draft *plan, span sent, int to, span received, int from)
     plan_wait(plan);
 }
 
-void plan_frame(draft *plan, size_t slot_bytes)
+void plan_frame(draft *plan, size_t slot_bytes, bool trades_slots)
 {
     if (!plan->repeating)
         end_section(plan);
     plan->current.has_frame = true;
+    plan->current.trades_slots = trades_slots;
     plan->current.slot_bytes = slot_bytes;
 }
 

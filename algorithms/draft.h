@@ -35,7 +35,7 @@ void plan_send_token(draft *plan, int rank);
 void plan_receive_token(draft *plan, int rank);
 
 /* Shared memory. node/node.h is the convenient way to these. */
-void plan_frame(draft *plan, size_t slot_bytes);
+void plan_frame(draft *plan, size_t slot_bytes, bool trades_slots);
 void plan_signal(draft *plan, int stage);
 void plan_await(draft *plan, int local_rank, int stage);
 void plan_expose(draft *plan, span address, span data);

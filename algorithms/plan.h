@@ -59,6 +59,8 @@ typedef struct section {
      * have the same sequence of frames, with the same slot_bytes. */
     size_t slot_bytes;
     bool has_frame, writes_frame, has_messages;
+    /* Whoever writes a slot first is not its last reader, so a pair gains by trading slots. */
+    bool trades_slots;
 } section;
 
 typedef struct plan {

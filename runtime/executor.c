@@ -20,7 +20,7 @@ static inline char *address(const run *active, const strand *mine, place at)
 {
     if (at.space < SPACE_SLOT)
         return mine->bases[at.space] + at.offset;
-    return (char *)active->team->frames.areas[at.owner] +
+    return (char *)active->team->frames.areas[at.owner ^ mine->trades[at.space - SPACE_SLOT]] +
            mine->shared_offsets[at.space - SPACE_SLOT] + at.offset;
 }
 
@@ -251,6 +251,8 @@ static ALWAYS_INLINE void start_pass(run *active, size_t strand_index)
         frames *ring = &active->team->frames;
         mine->frame = frame_next(ring, part->slot_bytes);
         mine->may_write = !part->writes_frame || frame_is_free(ring, mine->frame);
+        mine->trades[0] = part->trades_slots ? frame_trade(ring, mine->frame) : 0;
+        mine->trades[1] = 0;
         mine->shared_offsets[0] = mine->frame.slot_offset;
         mine->shared_offsets[1] = frame_note_offset(mine->frame);
     }

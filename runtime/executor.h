@@ -8,6 +8,7 @@ typedef struct strand {
     const step *next;
     bool may_write; /* its frame is free */
     frame frame;
+    int trades[2];            /* of slots and notes: 1 where they lie in the other's area */
     char *bases[SPACE_SLOT];  /* of the private spaces, for this pass */
     size_t shared_offsets[2]; /* of the slot and the note in every area */
     shim_batch messages;

@@ -6,15 +6,16 @@
 #include <immintrin.h>
 #endif
 
-enum { FIRST_TRIES = 2 * COPY_WAYS, TIME_EVERY = 4, TIME_SHORT_EVERY = 16 };
+/* Odd, so as not to keep step with the laps of a ring. */
+enum { FIRST_TRIES = 2 * COPY_WAYS, TIME_EVERY = 5, TIME_SHORT_EVERY = 17 };
 /* Trying another way may take one part in so many of the time, however slow that way is. */
 #define PATIENCE 64.0F
 #define LONGEST_PAUSE 1024.0F
-/* A copy that was interrupted must not change the choice, so a cost rises only by this much at
- * once. */
-#define STEEPEST_RISE 1.3F
+/* A cost is a running mean, in which a copy that was interrupted counts as only so much slower. */
+#define NEWEST_WEIGHT (1.0F / 16)
+#define STEEPEST_RISE 8.0F
 /* Streaming costs the reader too, which the writer cannot time. */
-#define STREAMING_HANDICAP 2.0F
+#define STREAMING_HANDICAP 1.5F
 
 #ifdef __x86_64__
 /* The processor's own prefetcher stops at the end of each page. */
@@ -88,8 +89,12 @@ static float cost_to_both(const slot_writer *writer, copy_way way)
 
 static void note_cost(slot_writer *writer, copy_way way, float took)
 {
-    float *costs = writer->costs, ceiling = costs[way] * STEEPEST_RISE;
-    costs[way] = ceiling > 0 && took > ceiling ? ceiling : took;
+    float *cost = &writer->costs[way], ceiling = *cost * STEEPEST_RISE;
+    /* The first copies may have met new pages. */
+    if (*cost == 0 || (writer->copies <= FIRST_TRIES && took < *cost))
+        *cost = took;
+    else
+        *cost += NEWEST_WEIGHT * ((took < ceiling ? took : ceiling) - *cost);
     for (copy_way other = 0; other < COPY_WAYS; other++)
         if (cost_to_both(writer, other) < cost_to_both(writer, writer->best))
             writer->best = other;

@@ -101,10 +101,21 @@ static inline frame frame_next(frames *ring, size_t slot_bytes)
                          ? LARGE_AREA
                          : ring->size;
     uint64_t units = ((slot_bytes - 1) >> tracks[size].unit_bits) + 1;
-    if (start % RING_UNITS + units > RING_UNITS)
+    /* With an odd number of frames a lap, calls that take turns meet each other's memory. */
+    if (start % RING_UNITS + units + (units < RING_UNITS / 2) > RING_UNITS)
         start += RING_UNITS - start % RING_UNITS;
     ring->next = start + units;
     return (frame){start, ring->next, slot_offset_at(size, start)};
+}
+
+/* A line that a core has read from another's cache is cheap for it to write, and dear for the
+ * other. So two ranks alone on a node trade their slots with each lap. Returns 1 on laps where they
+ * have. */
+static inline int frame_trade(const frames *ring, frame open)
+{
+    return ring->count == 2 && open.slot_offset >= slot_offset_at(LARGE_AREA, 0)
+               ? (int)(open.start / RING_UNITS % 2)
+               : 0;
 }
 
 static inline bool frame_is_free(const frames *ring, frame wanted)

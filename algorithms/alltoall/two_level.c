@@ -12,18 +12,26 @@ static span outgoing(const node *here, int index, int to_rank)
     return span_part(node_slot(here, index), (size_t)to_rank * size, size);
 }
 
+/* On one node, blocks lie by distance: a pair's then have the same offset, and it can trade slots.
+ */
+static span at_distance(const node *here, int sender, int distance)
+{
+    return outgoing(here, sender, distance - 1);
+}
+
 static void on_one_node(node *here)
 {
     const call *call = here->call;
-    for (int rank = 0; rank < here->size; rank++)
-        if (rank != here->me)
-            plan_copy(here->plan, outgoing(here, here->me, rank), block(&call->input_blocks, rank));
+    for (int distance = 1; distance < here->size; distance++)
+        plan_copy(here->plan, at_distance(here, here->me, distance),
+                  block(&call->input_blocks, (here->me + distance) % here->size));
     int stage = node_publish(here);
     copy_own_block(here->plan, call);
     for (int distance = 1; distance < here->size; distance++) {
         int rank = (here->me + distance) % here->size;
         node_collect(here, rank, stage);
-        plan_copy(here->plan, block(&call->output_blocks, rank), outgoing(here, rank, here->me));
+        plan_copy(here->plan, block(&call->output_blocks, rank),
+                  at_distance(here, rank, here->size - distance));
     }
 }
 

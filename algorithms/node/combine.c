@@ -55,9 +55,13 @@ bool node_relays(const node *here, int slices)
 void node_relay(node *here, const blocks *slices, const ingredient *input, int count, span result)
 {
     int ahead = node_carrier(here, here->carrier + 1);
+    /* Sums that go straight to the outputs can all have the same offset, so a pair can trade slots.
+     */
+    bool sums_leave = here->alone && collective_has_blocks(here->call->work.collective);
     for (int turn = 1; turn <= here->size; turn++) {
         int slice = (here->carrier + turn) % here->size, stage = node_next_stage(here);
-        span so_far = node_slice(here, slices, slice, node_carrier(here, slice));
+        span so_far = sums_leave ? node_slot(here, node_carrier(here, slice))
+                                 : node_slice(here, slices, slice, node_carrier(here, slice));
         if (turn > 1)
             node_await(here, ahead, stage - 1);
         for (const ingredient *part = input; part < input + count; part++) {

@@ -9,16 +9,16 @@
 #define LEAST_PIECE (32 * KIB)
 enum { MOST_PIECES = 512 };
 
-/* Piece n is signalled as stage OFFERED + n. */
-enum { OFFERED = 1, TAKEN = OFFERED + MOST_PIECES };
+/* The first piece comes with the offer, and piece n after it is signalled as stage TAKEN + n. */
+enum { OFFERED = 1, TAKEN };
 
 typedef enum route { NO_ROUTE, BY_LANE, IN_PIECES, BY_SINGLE_COPY, BY_MESSAGE } route;
 
 typedef struct handover {
     node here;
     size_t done, lane_bytes;
-    size_t piece; /* half a lane, or 0 if no block goes in pieces */
     int lanes;
+    bool in_pieces; /* a block that is too long for a lane passes through it piece by piece */
     bool one_block; /* a sender has the same block for everybody, so one lane will do */
 } handover;
 
@@ -26,9 +26,9 @@ static route route_of(const handover *over, size_t bytes)
 {
     if (bytes <= over->done)
         return NO_ROUTE;
-    if (bytes <= (over->piece ? over->piece : over->lane_bytes))
+    if (bytes <= over->lane_bytes)
         return BY_LANE;
-    if (bytes <= over->piece * MOST_PIECES)
+    if (over->in_pieces && bytes <= over->lane_bytes * MOST_PIECES)
         return IN_PIECES;
     return over->here.call->work.venue.single_copy ? BY_SINGLE_COPY : BY_MESSAGE;
 }
@@ -99,13 +99,16 @@ static pair pair_at(const handover *over, int distance)
 static span piece_of(const handover *over, span whole, int number)
 {
     return route_of(over, whole.bytes) == IN_PIECES
-               ? span_part(whole, (size_t)number * over->piece, over->piece)
+               ? span_part(whole, (size_t)number * over->lane_bytes, over->lane_bytes)
                : NO_SPAN;
 }
 
-static span half_lane(const handover *over, int owner, int other, int number, size_t bytes)
+/* A pair's two lanes change direction with each piece, so that a rank writes where it has just
+ * read. */
+static span lane_of_piece(const handover *over, int sender, int receiver, int number, size_t bytes)
 {
-    return span_part(lane(over, owner, other, over->lane_bytes), (size_t)(number % 2) * over->piece,
+    return span_head(number % 2 ? lane(over, receiver, sender, over->lane_bytes)
+                                : lane(over, sender, receiver, over->lane_bytes),
                      bytes);
 }
 
@@ -116,24 +119,23 @@ static bool write_pieces(const handover *over, int number)
     for (int distance = 1; distance < over->here.size; distance++) {
         pair two = pair_at(over, distance);
         span sent = piece_of(over, two.sent, number);
-        plan_copy(over->here.plan, half_lane(over, over->here.me, two.other, number, sent.bytes),
-                  sent);
+        plan_copy(over->here.plan,
+                  lane_of_piece(over, over->here.me, two.other, number, sent.bytes), sent);
         any |= sent.bytes || piece_of(over, two.received, number).bytes;
     }
     return any;
 }
 
-/* A signal also says that its rank has read the pieces before, which frees the lane's other half.
- */
+/* A signal also says that its rank has read the pieces before, which frees a lane. */
 static void read_pieces(const handover *over, int number)
 {
     for (int distance = 1; distance < over->here.size; distance++) {
         pair two = pair_at(over, distance);
         span received = piece_of(over, two.received, number);
         if (received.bytes || (number > 0 && piece_of(over, two.sent, number + 1).bytes))
-            plan_await(over->here.plan, two.local, OFFERED + number);
+            plan_await(over->here.plan, two.local, number ? TAKEN + number : OFFERED);
         plan_copy(over->here.plan, received,
-                  half_lane(over, two.other, over->here.me, number, received.bytes));
+                  lane_of_piece(over, two.other, over->here.me, number, received.bytes));
     }
 }
 
@@ -141,7 +143,7 @@ static void trade_pieces(const handover *over)
 {
     read_pieces(over, 0);
     for (int number = 1; write_pieces(over, number); number++) {
-        plan_signal(over->here.plan, OFFERED + number);
+        plan_signal(over->here.plan, TAKEN + number);
         read_pieces(over, number);
     }
 }
@@ -227,16 +229,12 @@ void hand_over_directly(draft *plan, const call *call, size_t done)
     handover over = {.done = done,
                      .one_block = kind == BCAST || kind == ALLGATHER || kind == ALLGATHERV};
     over.lanes = over.one_block ? 1 : more(1, team->nodes.largest - 1);
-    bool in_pieces =
-        collective_is_alltoall(kind) && call->recipe.method != METHOD_DIRECT && !team->crowded;
-    size_t wanted =
-        (call->recipe.segment ? call->recipe.segment : USUAL_LANE) * (in_pieces ? 2 : 1);
+    size_t wanted = call->recipe.segment ? call->recipe.segment : USUAL_LANE;
     over.lane_bytes = larger(
         CACHE_LINE,
         round_down(smaller(wanted, call->work.venue.slot_limit / (size_t)over.lanes), CACHE_LINE));
-
-    if (in_pieces && over.lane_bytes >= smaller(wanted, 2 * LEAST_PIECE))
-        over.piece = over.lane_bytes / 2;
+    over.in_pieces = collective_is_alltoall(kind) && call->recipe.method != METHOD_DIRECT &&
+                     !team->crowded && over.lane_bytes >= smaller(wanted, LEAST_PIECE);
 
     plan_repeat(plan, 1, 0);
     over.here =
@@ -244,8 +242,8 @@ void hand_over_directly(draft *plan, const call *call, size_t done)
     offer(&over);
     start_messages(&over);
     copy_own_block(plan, call);
-    trade_pieces(&over);
     take(&over);
+    trade_pieces(&over);
     await_takers(&over);
     plan_end_repeat(plan);
 }

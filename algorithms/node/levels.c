@@ -40,9 +40,9 @@ static size_t copies_in_a_slot(const workload *work, const levels *split)
     const partition *parts = split->parts;
     size_t ranks = (size_t)work->ranks, largest = (size_t)parts->largest;
     if (collective_is_alltoall(work->collective))
-        return ranks + (parts->count > 1 ? (size_t)parts->count * largest *
-                                               divide_up(largest, (size_t)split->carriers)
-                                         : 0);
+        return parts->count > 1 ? ranks + (size_t)parts->count * largest *
+                                              divide_up(largest, (size_t)split->carriers)
+                                : ranks - 1;
     if (work->collective == REDUCE_SCATTER || work->collective == REDUCE_SCATTER_BLOCK)
         return ranks + (parts->count > 1 && split->carriers > 1 ? split->cargo : 0);
     if (work->collective == SCAN || work->collective == EXSCAN)
@@ -57,7 +57,11 @@ static size_t usual_slot_bytes(const workload *work, const levels *split)
     const layout *team = work->venue.layout;
     if (team->crowded || split->parts->count > 1)
         return SIZE_MAX;
-    size_t piece = larger(32 * KIB, smaller(team->core_cache_bytes / 16, 128 * KIB));
+    /* Where all write before they read, no rank idles while the first piece is written. */
+    bool all_at_once =
+        collective_has_blocks(work->collective) && !collective_has_root(work->collective);
+    size_t piece =
+        larger(32 * KIB, smaller(team->core_cache_bytes / (all_at_once ? 8 : 16), 128 * KIB));
     return piece *
            (collective_has_blocks(work->collective) ? split->copies : (size_t)split->carriers);
 }

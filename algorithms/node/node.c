@@ -40,7 +40,8 @@ node node_open(draft *plan, const call *call, levels split, size_t slot_bytes)
     here.carrier = after_head < split.carriers ? after_head : NOBODY;
     here.circles = circles_of(plan, call->work.venue.layout, here.ranks, here.size, here.me,
                               here.head, !call->work.commutative);
-    plan_frame(plan, slot_bytes > NOTE_BYTES ? slot_bytes : 0);
+    bool comes_back = split.method == METHOD_RELAY && call->work.collective == ALLREDUCE;
+    plan_frame(plan, slot_bytes > NOTE_BYTES ? slot_bytes : 0, !comes_back);
     return here;
 }
 

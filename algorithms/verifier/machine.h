@@ -41,6 +41,7 @@ typedef struct frame_share {
 
 typedef struct node_state {
     size_t frames_opened, slot_bytes;
+    bool trades_slots;
     int inside; /* ranks that have yet to leave the last frame */
     frame_share *shares;
 } node_state;

@@ -17,15 +17,17 @@ static const char *enter_frame(machine *all, int rank)
         if (node->inside)
             return must_wait;
         int count = part_size(nodes, nodes->part_of[rank]);
-        *node = (node_state){node->frames_opened + 1, slot_bytes, count,
-                             arena_take(all->memory, (size_t)count, sizeof(frame_share))};
+        *node = (node_state){node->frames_opened + 1, slot_bytes, state->section->trades_slots,
+                             count, arena_take(all->memory, (size_t)count, sizeof(frame_share))};
         for (int i = 0; i < count; i++) {
             node->shares[i].slot.end = (ptrdiff_t)slot_bytes;
             node->shares[i].note.end = NOTE_BYTES;
         }
     }
     state->frames_entered++;
-    return slot_bytes == node->slot_bytes ? NULL : "its frame differs from the other ranks'";
+    return slot_bytes == node->slot_bytes && state->section->trades_slots == node->trades_slots
+               ? NULL
+               : "its frame differs from the other ranks'";
 }
 
 static const char *begin_pass(machine *all, int rank)
