@@ -300,9 +300,9 @@ static void configure(ucp_config_t *config, ucx_options options)
         tcp_unless_set(config, "UCX_TCP_CONN_NB", "y");
     if (!tunes_tcp(options))
         return;
-    /* Over TCP a rendezvous costs four more trips through the kernel, and each piece of an eager
-     * message one. */
-    unless_set(config, "UCX_RNDV_THRESH", "RNDV_THRESH", "200K");
+    /* Over TCP a rendezvous costs four more trips through the kernel, and holds up a sender that
+     * its socket's buffer could let go. Each piece of an eager message costs one trip. */
+    unless_set(config, "UCX_RNDV_THRESH", "RNDV_THRESH", "2M");
     unless_set(config, "UCX_ZCOPY_THRESH", "ZCOPY_THRESH", "8K");
     tcp_unless_set(config, "UCX_TCP_RX_SEG_SIZE", "136K");
 }

@@ -20,6 +20,7 @@ typedef struct handover {
     int lanes;
     bool in_pieces; /* a block that is too long for a lane passes through it piece by piece */
     bool one_block; /* a sender has the same block for everybody, so one lane will do */
+    bool gathers;   /* only the root has several lanes to fill, and with addresses alone */
 } handover;
 
 static route route_of(const handover *over, size_t bytes)
@@ -40,7 +41,10 @@ static span lane(const handover *over, int owner, int other, size_t bytes)
     size_t in_note = round_down(NOTE_BYTES / (size_t)over->lanes, sizeof(void *));
     place at = {bytes <= in_note ? SPACE_NOTE : SPACE_SLOT, node_local_index(&over->here, owner),
                 0};
-    at.offset = (ptrdiff_t)(index * (bytes <= in_note ? in_note : over->lane_bytes));
+    size_t stride = !over->gathers                                     ? over->lane_bytes
+                    : over->here.ranks[owner] == over->here.call->root ? sizeof(void *)
+                                                                       : 0;
+    at.offset = (ptrdiff_t)(index * (bytes <= in_note ? in_note : stride));
     return (span){at, bytes};
 }
 
@@ -227,18 +231,23 @@ void hand_over_directly(draft *plan, const call *call, size_t done)
     const layout *team = call->work.venue.layout;
     levels split = {.method = METHOD_DIRECT, .parts = &team->nodes, .carriers = 1};
     handover over = {.done = done,
+                     .gathers = collective_gathers(kind),
                      .one_block = kind == BCAST || kind == ALLGATHER || kind == ALLGATHERV};
     over.lanes = over.one_block ? 1 : more(1, team->nodes.largest - 1);
     size_t wanted = call->recipe.segment ? call->recipe.segment : USUAL_LANE;
-    over.lane_bytes = larger(
-        CACHE_LINE,
-        round_down(smaller(wanted, call->work.venue.slot_limit / (size_t)over.lanes), CACHE_LINE));
+    size_t full_lanes = over.gathers ? 1 : (size_t)over.lanes;
+    if (!collective_is_ragged(kind))
+        wanted = smaller(wanted, round_up(call->work.bytes, CACHE_LINE));
+    over.lane_bytes =
+        larger(CACHE_LINE,
+               round_down(smaller(wanted, call->work.venue.slot_limit / full_lanes), CACHE_LINE));
     over.in_pieces = collective_is_alltoall(kind) && call->recipe.method != METHOD_DIRECT &&
                      !team->crowded && over.lane_bytes >= smaller(wanted, LEAST_PIECE);
 
     plan_repeat(plan, 1, 0);
     over.here =
-        node_open(plan, call, split, larger(over.lane_bytes * (size_t)over.lanes, 2 * CACHE_LINE));
+        node_open(plan, call, split,
+                  larger(over.lane_bytes * full_lanes, (size_t)more(over.lanes, 2) * CACHE_LINE));
     offer(&over);
     start_messages(&over);
     copy_own_block(plan, call);
