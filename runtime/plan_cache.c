@@ -79,15 +79,14 @@ static size_t output_bytes(const operation *wanted, int ranks)
                : wanted->bytes * (collective_splits_output(wanted->collective) ? (size_t)ranks : 1);
 }
 
-/* Whether the outputs of the ranks that share this one's last cache would more than fill it.
- * Crowded ranks take turns, so theirs are not all in use at once. */
+/* Whether the outputs of the ranks that share this one's last cache would more than fill it. */
 static bool outgrows_cache(const coll_team *team, size_t output)
 {
     const seat *mine = layout_seat(team->layout, team->rank);
     const partition *nodes = &team->layout->nodes;
     size_t sharing = 0;
     int node = nodes->part_of[team->rank];
-    if (!mine->last_cache_bytes || mine->crowded || output < WORTH_STREAMING)
+    if (!mine->last_cache_bytes || output < WORTH_STREAMING)
         return false;
     for (int i = 0; i < part_size(nodes, node); i++)
         sharing += layout_seat(team->layout, part_members(nodes, node)[i])->cache == mine->cache;

@@ -9,8 +9,9 @@
 #define LEAST_PIECE (32 * KIB)
 enum { MOST_PIECES = 512 };
 
-/* The first piece comes with the offer, and piece n after it is signalled as stage TAKEN + n. */
-enum { OFFERED = 1, TAKEN };
+/* The first piece comes with the offer. Then come a stage for the single copies at each distance,
+ * and one for each further piece. */
+enum { OFFERED = 1 };
 
 typedef enum route { NO_ROUTE, BY_LANE, IN_PIECES, BY_SINGLE_COPY, BY_MESSAGE } route;
 
@@ -22,6 +23,16 @@ typedef struct handover {
     bool one_block; /* a sender has the same block for everybody, so one lane will do */
     bool gathers;   /* only the root has several lanes to fill, and with addresses alone */
 } handover;
+
+static int stage_of_copy(int distance)
+{
+    return OFFERED + distance;
+}
+
+static int stage_of_piece(const handover *over, int number)
+{
+    return number ? stage_of_copy(over->here.size) + number : OFFERED;
+}
 
 static route route_of(const handover *over, size_t bytes)
 {
@@ -137,7 +148,7 @@ static void read_pieces(const handover *over, int number)
         pair two = pair_at(over, distance);
         span received = piece_of(over, two.received, number);
         if (received.bytes || (number > 0 && piece_of(over, two.sent, number + 1).bytes))
-            plan_await(over->here.plan, two.local, number ? TAKEN + number : OFFERED);
+            plan_await(over->here.plan, two.local, stage_of_piece(over, number));
         plan_copy(over->here.plan, received,
                   lane_of_piece(over, two.other, over->here.me, number, received.bytes));
     }
@@ -147,7 +158,7 @@ static void trade_pieces(const handover *over)
 {
     read_pieces(over, 0);
     for (int number = 1; write_pieces(over, number); number++) {
-        plan_signal(over->here.plan, TAKEN + number);
+        plan_signal(over->here.plan, stage_of_piece(over, number));
         read_pieces(over, number);
     }
 }
@@ -173,7 +184,7 @@ static void offer(const handover *over)
 static void take(const handover *over)
 {
     const node *here = &over->here;
-    bool copied = false;
+
     for (int distance = 1; distance < here->size; distance++) {
         pair two = pair_at(over, distance);
         bool by_lane = route_of(over, two.received.bytes) == BY_LANE;
@@ -186,10 +197,9 @@ static void take(const handover *over)
         plan_pull(here->plan, span_head(two.received, two.pulled), two.local, theirs, 0);
         plan_push(here->plan, span_part(two.sent, two.fetched, two.pushed), two.local, theirs,
                   two.fetched);
-        copied |= two.pulled || two.pushed;
+        if (two.pulled || two.pushed)
+            plan_signal(here->plan, stage_of_copy(distance));
     }
-    if (copied)
-        plan_signal(here->plan, TAKEN);
 }
 
 static void await_takers(const handover *over)
@@ -197,7 +207,7 @@ static void await_takers(const handover *over)
     for (int distance = 1; distance < over->here.size; distance++) {
         pair two = pair_at(over, distance);
         if (two.fetched || two.delivered)
-            plan_await(over->here.plan, two.local, TAKEN);
+            plan_await(over->here.plan, two.local, stage_of_copy(over->here.size - distance));
     }
 }
 
@@ -242,7 +252,7 @@ void hand_over_directly(draft *plan, const call *call, size_t done)
         larger(CACHE_LINE,
                round_down(smaller(wanted, call->work.venue.slot_limit / full_lanes), CACHE_LINE));
     over.in_pieces = collective_is_alltoall(kind) && call->recipe.method != METHOD_DIRECT &&
-                     !team->crowded && over.lane_bytes >= smaller(wanted, LEAST_PIECE);
+                     over.lane_bytes >= smaller(wanted, LEAST_PIECE);
 
     plan_repeat(plan, 1, 0);
     over.here =

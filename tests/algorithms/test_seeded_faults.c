@@ -188,6 +188,13 @@ TEST(returning_before_a_peer_has_copied_is_caught)
     assert_fault(&ready, "return");
 }
 
+TEST(a_rank_that_alone_keeps_its_slots_is_caught)
+{
+    rehearsal ready = allreduce_of(&allreduce_two_level, PLACED_ON_ONE_NODE, METHOD_FLAT, 0);
+    ready.plans[1]->sections->trades_slots = false;
+    assert_fault(&ready, "frame differs");
+}
+
 TEST(segments_that_overlap_are_caught)
 {
     rehearsal ready = allreduce_of(&allreduce_binomial, PLACED_APART, 0, 80);
@@ -215,6 +222,7 @@ int main(void)
         cmocka_unit_test(a_missing_await_is_caught_whichever_rank_runs_first),
         cmocka_unit_test(a_missing_wait_is_caught),
         cmocka_unit_test(returning_before_a_peer_has_copied_is_caught),
+        cmocka_unit_test(a_rank_that_alone_keeps_its_slots_is_caught),
         cmocka_unit_test(segments_that_overlap_are_caught),
         cmocka_unit_test(a_step_outside_its_slot_is_caught),
     };
