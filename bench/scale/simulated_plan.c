@@ -6,12 +6,7 @@
 #include <smpi/smpi.h>
 #include <stdlib.h>
 
-enum {
-    MOST_PENDING = 2200,
-    MESSAGE_TAG = 0,
-    WAKE_TAG = STRANDS,
-    LOOPBACK_TAG = 2 * STRANDS
-};
+enum { MOST_PENDING = 2200, MESSAGE_TAG = 0, WAKE_TAG = STRANDS, LOOPBACK_TAG = 2 * STRANDS };
 
 /* As in simulate.py's platform. */
 #define LOOPBACK_BANDWIDTH 10e9
