@@ -15,7 +15,7 @@ typedef enum method {
     METHOD_FLAT,   /* on one node, each rank reads what it needs straight from all the others */
     METHOD_LEADER, /* up and down a tree; one rank a node uses the network */
     METHOD_SLICES, /* each rank works on a slice, and carries it over the network */
-    METHOD_RELAY,  /* as slices, but ranks add to a running result in turn, which saves copies */
+    METHOD_RELAY,  /* ranks write the same memory in turn: a running sum, or a pair's pieces */
     METHOD_DIRECT, /* each block goes straight to its rank: by one copy inside a node, or a message
                     */
     METHODS

@@ -1,6 +1,6 @@
 /* Two-level alltoall: ranks put their blocks in their slots, and a carrier sends all that its node
  * has for another node's ranks as one parcel. That saves messages for extra copies, so it suits
- * short blocks; long ones go by the direct method. */
+ * short blocks; long ones go by the direct method, or on one node are relayed in pieces. */
 #include "algorithms/node/cargo.h"
 #include "algorithms/node/handover.h"
 #include "algorithms/patterns/direct.h"
@@ -93,6 +93,6 @@ static void build(draft *plan, const call *call)
 const algorithm alltoall_two_level = {.name = "two_level",
                                       .takes_radix = true,
                                       .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
-                                                 METHOD_BIT(DIRECT),
+                                                 METHOD_BIT(RELAY) | METHOD_BIT(DIRECT),
                                       .build = build,
                                       .cost = levels_cost};

@@ -269,7 +269,7 @@ void hand_over_directly(draft *plan, const call *call, size_t done)
 
 void hand_over_or_build_segments(draft *plan, const call *call, void (*build)(node *here))
 {
-    if (call->recipe.method == METHOD_DIRECT)
+    if (levels_hand_over(&call->work, &call->recipe))
         hand_over_directly(plan, call, 0);
     else
         node_build_segments(plan, call, build);

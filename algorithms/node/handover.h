@@ -1,6 +1,7 @@
 /* two_level's direct method: each block goes straight to its rank. Between nodes it is a message.
  * Inside a node a short block passes through a lane of the sender's slot, and a long one is copied
- * once, from one process to the other. Only a block's two ends need to know its size. */
+ * once, from one process to the other, or in an alltoall passes the lane in pieces. Only a block's
+ * two ends need to know its size. */
 #ifndef ALGORITHMS_NODE_HANDOVER_H
 #define ALGORITHMS_NODE_HANDOVER_H
 

@@ -85,10 +85,16 @@ levels levels_of(const workload *work, const recipe *how)
     return split;
 }
 
+bool levels_hand_over(const workload *work, const recipe *how)
+{
+    return how->method == METHOD_DIRECT ||
+           (how->method == METHOD_RELAY && work->collective == ALLTOALL);
+}
+
 /* Where sizes are hidden, the padded short blocks pass both levels, unless there is just one. */
 static bool goes_direct(const workload *work, const recipe *how)
 {
-    return how->method == METHOD_DIRECT ||
+    return levels_hand_over(work, how) ||
            (collective_hides_sizes(work->collective) && work->venue.layout->nodes.count == 1);
 }
 
@@ -107,11 +113,15 @@ const char *levels_refusal(const workload *work, const recipe *how)
     const venue *where = &work->venue;
     if (!where->slot_limit)
         return "the team has no shared memory";
-    bool hands_over = how->method == METHOD_DIRECT || collective_hides_sizes(work->collective);
+    if (how->method == METHOD_RELAY && work->collective == ALLTOALL &&
+        where->layout->nodes.count > 1)
+        return "an alltoall is relayed on one node only";
+    bool hands_over = levels_hand_over(work, how) || collective_hides_sizes(work->collective);
     if (hands_over && where->slot_limit < CACHE_LINE * (size_t)where->layout->nodes.largest)
         return "the team's shared memory is too small for its ranks";
     if (goes_direct(work, how)) {
-        bool pointless = !where->single_copy && where->layout->nodes.count == 1 &&
+        bool pointless = how->method == METHOD_DIRECT && !where->single_copy &&
+                         where->layout->nodes.count == 1 &&
                          !collective_hides_sizes(work->collective);
         return pointless ? "ranks cannot copy from each other's memory here" : NULL;
     }

@@ -20,6 +20,8 @@ typedef struct levels {
 #define METHOD_BIT(name) (1U << METHOD_##name)
 
 levels levels_of(const workload *work, const recipe *how);
+/* Whether the recipe asks for handover.h in place of the two levels. */
+bool levels_hand_over(const workload *work, const recipe *how);
 const char *levels_refusal(const workload *work, const recipe *how);
 /* What one carrier asks of the network algorithm for one segment. It has one rank on one node. */
 workload levels_network_work(const workload *work, const recipe *how);
