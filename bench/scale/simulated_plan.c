@@ -114,6 +114,8 @@ static void pay(const player *me, strand *mine)
 
 static size_t foreign_bytes(const player *me, const step *now)
 {
+    if (now->kind == STEP_AWAIT)
+        return 0; /* it only names what the next step reads */
     const place places[] = {now->to, now->from, now->with};
     size_t bytes = now->kind == STEP_PULL || now->kind == STEP_PUSH ? now->bytes : 0;
     for (size_t i = 0; !bytes && i < LENGTH(places); i++)
