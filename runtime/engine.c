@@ -5,8 +5,12 @@
 #include "runtime/report.h"
 #include "runtime/request.h"
 
+#include <sched.h>
+
 /* Shorter calls start at once even where the helper has a core: handing over would take longer. */
 #define WORTH_HANDING_OVER (16 * KIB)
+/* The data is in the helper's caches, so it gets this long to finish before a waiter takes over. */
+#define HELPER_GRACE 100e-6
 
 static struct {
     pthread_mutex_t lock; /* around the queues, and the runs in them */
@@ -110,6 +114,11 @@ static void enqueue(coll_request *request)
         helper_rouse();
 }
 
+static bool is_left_to_helper(const coll_request *request)
+{
+    return request->entry->key.bytes >= WORTH_HANDING_OVER && helper_has_core();
+}
+
 void engine_start(coll_request *request)
 {
     request->active = true;
@@ -117,8 +126,8 @@ void engine_start(coll_request *request)
     if (request->entry->row)
         request->started_at = seconds_now();
     bool first = atomic_load_explicit(&request->team->queued, memory_order_acquire) == 0;
-    bool leave_it = request->entry->key.bytes >= WORTH_HANDING_OVER && helper_has_core();
-    bool done = first && !leave_it && !request->epilogue && advance(request, 0);
+
+    bool done = first && !is_left_to_helper(request) && !request->epilogue && advance(request, 0);
     atomic_store_explicit(&request->done, done, memory_order_relaxed);
     if (!done)
         enqueue(request);
@@ -144,6 +153,10 @@ static void attend(const coll_request *request, const atomic_int *count)
 
 void engine_finish(coll_request *request)
 {
+    if (!request_is_done(request) && is_left_to_helper(request))
+        for (double until = seconds_now() + HELPER_GRACE;
+             !request_is_done(request) && seconds_now() < until;)
+            sched_yield();
     if (!request_is_done(request))
         attend(request, NULL);
 }

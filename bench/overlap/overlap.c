@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { CALLS = 101 };
+enum { CALLS = 21, ROUNDS = 51 };
 
 static coll_team *world;
 static double in[MIB / sizeof(double)], out[MIB / sizeof(double)];
@@ -60,16 +60,28 @@ static double median_call(double work_seconds)
     return took[CALLS / 2];
 }
 
+/* The machine's speed drifts, so each round compares calls made just after each other. */
+static void show_overlap(bool prints)
+{
+    double alone[ROUNDS], hidden[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        alone[round] = median_call(0);
+        hidden[round] = 2 - median_call(alone[round]) / alone[round];
+    }
+    qsort(alone, ROUNDS, sizeof *alone, ascending);
+    qsort(hidden, ROUNDS, sizeof *hidden, ascending);
+    if (prints)
+        printf("1 MiB allreduce: %.0f us alone; %.0f%% hidden behind as much work\n",
+               1e6 * alone[ROUNDS / 2], 100 * hidden[ROUNDS / 2]);
+}
+
 int main(void)
 {
     check(coll_init(&world));
     bool first = coll_team_rank(world) == 0;
     for (size_t i = 0; i < LENGTH(in); i++)
         in[i] = (double)i;
-    double alone = median_call(0), with_work = median_call(alone);
-    if (first)
-        printf("1 MiB allreduce: %.0f us alone, %.0f us with as much work; %.0f%% hidden\n",
-               1e6 * alone, 1e6 * with_work, 100 * (2 - with_work / alone));
+    show_overlap(first);
 
     sleep(1);
     check(coll_barrier(world));
