@@ -7,6 +7,8 @@
 /* Up to these sizes, a call is better off with fewer synchronisations than with shared work. */
 #define SHORT_ON_A_NODE (2 * KIB)
 #define SHORT_ON_THE_NETWORK (64 * KIB)
+/* A vector in segments of this size keeps a node and the network busy at once. */
+#define OVERLAPS_THE_LEVELS (256 * KIB)
 
 static method usual_method(const workload *work, const partition *parts)
 {
@@ -55,8 +57,12 @@ static size_t copies_in_a_slot(const workload *work, const levels *split)
 static size_t usual_slot_bytes(const workload *work, const levels *split)
 {
     const layout *team = work->venue.layout;
-    if (team->crowded || split->parts->count > 1)
+    if (team->crowded)
         return SIZE_MAX;
+    if (split->parts->count > 1)
+        return split->parts->largest > 1 && !collective_has_blocks(work->collective)
+                   ? OVERLAPS_THE_LEVELS
+                   : SIZE_MAX;
     /* Where all write before they read, no rank idles while the first piece is written. */
     bool all_at_once =
         collective_has_blocks(work->collective) && !collective_has_root(work->collective);
