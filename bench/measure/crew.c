@@ -1,6 +1,7 @@
 #include "bench/measure/crew.h"
 
 #include "bench/measure/backend.h"
+#include "support/last_words.h"
 
 #include <stdio.h>
 
@@ -8,7 +9,7 @@ void must(coll_status status)
 {
     if (status == COLL_OK)
         return;
-    say("%s", coll_error_message());
+    say_last_words("%s", coll_error_message());
     backend_abort();
 }
 
@@ -16,7 +17,7 @@ void *needed(void *memory)
 {
     if (memory)
         return memory;
-    say("out of memory");
+    say_last_words("out of memory");
     backend_abort();
 }
 
@@ -61,7 +62,7 @@ void crew_share(const crew *members, void *data, size_t bytes)
 bool crew_succeeded(const crew *members, coll_status status)
 {
     if (members->rank == 0 && status != COLL_OK)
-        say("%s", coll_error_message());
+        say_last_words("%s", coll_error_message());
     crew_share(members, &status, sizeof status);
     return status == COLL_OK;
 }

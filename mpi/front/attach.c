@@ -2,6 +2,7 @@
  * rank with us? */
 #include "mpi/front/front.h"
 #include "support/basics.h"
+#include "support/last_words.h"
 
 #include <dlfcn.h>
 #include <math.h>
@@ -67,6 +68,7 @@ static void call_the_roll(int rank, int size)
             front_say("rank %d has waited %.0f s in MPI_Init for ranks that seem to lack libcoll. "
                       "Preload it on every rank (mpirun -x LD_PRELOAD), or on none",
                       rank, limit);
+            await_stderr_reader();
             HOST(PMPI_Abort)(MPI_COMM_WORLD, 1);
         }
         usleep(20);

@@ -2,6 +2,7 @@
 
 #include "mpi/layer/errors.h"
 #include "runtime/team.h"
+#include "support/last_words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -181,7 +182,7 @@ static communicator *adopt(MPI_Comm comm, coll_team *original)
     communicator *record = take_record();
     if (!record) {
         /* With nowhere to note a refusal, this rank would take another way than the rest. */
-        say("out of memory for a communicator");
+        say_last_words("out of memory for a communicator");
         PMPI_Abort(comm, MPI_ERR_NO_MEM);
         return NULL;
     }

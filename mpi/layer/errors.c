@@ -1,6 +1,7 @@
 #include "mpi/layer/errors.h"
 
 #include "runtime/job.h"
+#include "support/last_words.h"
 
 static _Thread_local bool reason_is_said;
 
@@ -15,7 +16,7 @@ int error_from_runtime(coll_status status)
     bool watched = status == COLL_ERROR_TIMEOUT || status == COLL_ERROR_PEER;
     if (!(watched && job_settings()->timeout > 0) &&
         !(status == COLL_ERROR_MISMATCH && job_settings()->check))
-        say("%s", coll_error_message());
+        say_last_words("%s", coll_error_message());
     reason_is_said = true;
     return status < LENGTH(classes) && classes[status] ? classes[status] : MPI_ERR_OTHER;
 }
@@ -25,7 +26,7 @@ int error_raise(MPI_Comm comm, int error)
     MPI_Errhandler handler;
     if (PMPI_Comm_get_errhandler(comm, &handler) == MPI_SUCCESS) {
         if (handler == MPI_ERRORS_ARE_FATAL && !reason_is_said)
-            say("%s", coll_error_message());
+            say_last_words("%s", coll_error_message());
         PMPI_Errhandler_free(&handler);
     }
     reason_is_said = false;
@@ -39,6 +40,7 @@ void abort_if_out_of_step(void)
         return;
     int rank;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    say("rank %d ends the job, since the others would wait for it: %s", rank, coll_error_message());
+    say_last_words("rank %d ends the job, since the others would wait for it: %s", rank,
+                   coll_error_message());
     PMPI_Abort(MPI_COMM_WORLD, MPI_ERR_NO_MEM);
 }

@@ -1,6 +1,7 @@
 #include "runtime/diagnosis/check.h"
 
 #include "runtime/engine.h"
+#include "support/last_words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -125,7 +126,7 @@ static void compare(coll_team *team, void *context)
     fclose(text);
     /* Now, since no rank can fail and end the job before the second trade. */
     if (odd == NOBODY || team->rank == 0)
-        say("%s", look->message);
+        say_last_words("%s", look->message);
 }
 
 static void conclude(coll_team *team, void *context)

@@ -4,6 +4,7 @@
 #include "runtime/diagnosis/hotline.h"
 #include "runtime/diagnosis/roll.h"
 #include "runtime/helper.h"
+#include "support/last_words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -123,7 +124,7 @@ static void give_verdict(const coll_team *team, double now)
               "nodes have interfaces that lead nowhere, set UCX_NET_DEVICES",
               text);
     fclose(text);
-    say("%s", verdict.text);
+    say_last_words("%s", verdict.text);
     tell_members(team, &verdict);
     memcpy(inquiry.verdict, verdict.text, sizeof inquiry.verdict);
     inquiry.decided_at = now;
@@ -278,7 +279,7 @@ void watchdog_announce_failure(const coll_team *team)
         return;
     memo failure = {.kind = MEMO_FAILURE};
     snprintf(failure.text, sizeof failure.text, "%s", coll_error_message());
-    say("%s", failure.text);
+    say_last_words("%s", failure.text);
     tell_members(team, &failure);
     bell_ring(&watchdog.bell);
 }
