@@ -24,20 +24,16 @@ static void build_segment(node *here)
     if (between.root != here->index)
         return;
 
-    /* Where each block has a signal of its own, the root starts on those that have come. */
-    bool one_by_one = here->alone && here->circles.flat && here->levels.carriers == here->size;
-    int stage = one_by_one ? node_next_stage(here) : 0;
-    if (one_by_one && !is_root)
-        plan_signal(here->plan, stage);
-    else if (!one_by_one && (here->alone || here->levels.carriers > 1))
+    int stage = here->alone ? node_publish_to_head(here) : 0;
+    if (!here->alone && here->levels.carriers > 1)
         node_fan_in(here);
     if (!is_root)
         return;
     cargo load = cargo_of(here, &call->output_blocks, 0);
     for (int distance = 1; distance < call->group.size; distance++) {
         int rank = wrap(call->group, call->root + distance);
-        if (one_by_one)
-            node_await(here, rank, stage);
+        if (here->alone)
+            node_collect(here, rank, stage);
         plan_copy(here->plan, block(&call->output_blocks, rank), load.of_rank[rank]);
     }
 }

@@ -91,10 +91,14 @@ levels levels_of(const workload *work, const recipe *how)
     return split;
 }
 
+static bool relays_blocks(const workload *work, const recipe *how)
+{
+    return how->method == METHOD_RELAY && work->collective == ALLTOALL;
+}
+
 bool levels_hand_over(const workload *work, const recipe *how)
 {
-    return how->method == METHOD_DIRECT ||
-           (how->method == METHOD_RELAY && work->collective == ALLTOALL);
+    return how->method == METHOD_DIRECT || relays_blocks(work, how);
 }
 
 /* Where sizes are hidden, the padded short blocks pass both levels, unless there is just one. */
@@ -119,8 +123,7 @@ const char *levels_refusal(const workload *work, const recipe *how)
     const venue *where = &work->venue;
     if (!where->slot_limit)
         return "the team has no shared memory";
-    if (how->method == METHOD_RELAY && work->collective == ALLTOALL &&
-        where->layout->nodes.count > 1)
+    if (relays_blocks(work, how) && where->layout->nodes.count > 1)
         return "an alltoall is relayed on one node only";
     bool hands_over = levels_hand_over(work, how) || collective_hides_sizes(work->collective);
     if (hands_over && where->slot_limit < CACHE_LINE * (size_t)where->layout->nodes.largest)

@@ -138,6 +138,18 @@ int node_publish(node *here)
     return here->stage;
 }
 
+int node_publish_to_head(node *here)
+{
+    if (!here->circles.flat) {
+        node_fan_in(here);
+        return here->stage;
+    }
+    int stage = node_next_stage(here);
+    if (here->me != here->head)
+        plan_signal(here->plan, stage);
+    return stage;
+}
+
 void node_collect(const node *here, int index, int stage)
 {
     if (here->circles.flat)

@@ -44,6 +44,8 @@ void node_sync(node *here);
 /* As node_sync, but a member's news is sure only after node_collect, so that work can start on what
  * has come. */
 int node_publish(node *here);
+/* As node_fan_in, in the same way. */
+int node_publish_to_head(node *here);
 void node_collect(const node *here, int index, int stage);
 /* The carriers learn that all have come this far, and the other way round. */
 void node_tell_carriers(node *here);

@@ -35,7 +35,7 @@ static void pick_the_rest(trial *wanted, uint64_t *seed)
     wanted->count = in_blocks
                         ? PICK(seed, 0, 1, 1, 3, 3, 20, 50)
                         : PICK(seed, 0, 1, ranks - 1, ranks + 1, 4 * ranks, 16 * ranks + 5, 512);
-    wanted->slot_limit = PICK(seed, 16 * KIB, USUAL_SLOT_LIMIT);
+    wanted->slot_limit = PICK(seed, 16 * KIB, 256 * KIB, USUAL_SLOT_LIMIT);
     wanted->recipe.radix = wanted->recipe.algorithm->takes_radix
                                ? (int)PICK(seed, 0, 0, 3, 4, ranks < 40 ? ranks + 1 : 8)
                                : 0;

@@ -2,6 +2,7 @@
 #include "algorithms/registry.h"
 #include "algorithms/verifier/trial.h"
 #include "harness/unit.h"
+#include "transport/frames.h"
 #include "tuning/decision.h"
 
 typedef struct footprint {
@@ -73,9 +74,15 @@ TEST(no_plan_or_scratch_grows_with_the_length)
     }
 }
 
+TEST(plans_on_paper_get_the_slots_of_a_running_world)
+{
+    assert_int_equal(USUAL_SLOT_LIMIT, track_bytes(HUGE_AREA) / 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(plans_on_paper_get_the_slots_of_a_running_world),
         cmocka_unit_test(the_built_in_choice_for_256_mib_needs_under_16_mib_of_scratch),
         cmocka_unit_test(no_plan_or_scratch_grows_with_the_length)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,7 +3,8 @@
  *
  * The ranks go through FRAMES frames, of any sizes and kinds, and give their areas up. A second team
  * takes the areas over for one more frame. A rank has one pass open at a time, where the executor
- * may have two. All frames lie on one track, where they meet most. SLEEPS adds the bell, and each FAULT_ takes one part of the protocol away. */
+ * may have two. All frames lie on one track, where they meet most. SLEEPS adds the bell, and
+ * each FAULT_ takes one part of the protocol away. */
 #define RING_UNITS 4
 #define STAGES 3
 
