@@ -42,7 +42,7 @@ static void by_slices(node *here)
     span sum = node_slice(here, &input, more(here->carrier, 0), here->me);
     node_reduce_slices(here, &input, sum);
     allreduce_between_nodes(here, sum);
-    node_collect_slices(here, &output, node_publish(here));
+    node_collect_slices(here, &output);
 }
 
 static void build(draft *plan, const call *call)

@@ -93,6 +93,24 @@ static void share_slices(const node *here, const blocks *input, int kept)
             plan_copy(here->plan, node_slice(here, input, slice, here->me), block(input, slice));
 }
 
+/* Who reads a slice from every member may as well await each, and save the tree's hops. That pays
+ * unless the signals are many and take as many cache lines as the slices. */
+static bool awaits_each_owner(const node *here, const blocks *slices)
+{
+    return here->circles.flat || here->size <= 2 * FLAT_LIMIT ||
+           blocks_total(slices) >= 8 * CACHE_LINE * (size_t)here->size;
+}
+
+/* Returns the stage at which a leader says that its whole circle has come this far. */
+static int circle_fan_in(node *here, circle round)
+{
+    int stage = node_next_stage(here);
+    for (int i = 0; here->me == round.leader && i < round.count; i++)
+        node_await(here, round.members[i], stage);
+    plan_signal(here->plan, stage);
+    return stage;
+}
+
 /* First each innermost circle sums its inputs in its leader's slot, so that only those sums leave
  * their caches. */
 static void reduce_slices_by_circles(node *here, const blocks *input, span result)
@@ -108,35 +126,53 @@ static void reduce_slices_by_circles(node *here, const blocks *input, span resul
     span share = block(&shares, turn);
     node_await(here, inner.leader, stage);
     add_around(here, inner, inner.leader, share, (size_t)share.at.offset, stage, share);
-    node_sync(here);
+    int summed = circle_fan_in(here, inner);
+    if (here->carrier == NOBODY)
+        return;
+    node_await(here, inner.leader, summed);
+    add_around(here, leaders, inner.leader, node_slice(here, input, here->carrier, inner.leader),
+               slice_offset(here, input, here->carrier), summed, result);
+}
+
+static void reduce_slices_directly(node *here, const blocks *input, span result)
+{
+    int *everybody = draft_array(here->plan, (size_t)here->size, sizeof *everybody);
+    for (int i = 0; i < here->size; i++)
+        everybody[i] = i;
+    share_slices(here, input, here->carrier);
+    int stage = node_next_stage(here);
+    plan_signal(here->plan, stage);
     if (here->carrier != NOBODY)
-        add_around(here, leaders, inner.leader,
-                   node_slice(here, input, here->carrier, inner.leader),
-                   slice_offset(here, input, here->carrier), 0, result);
+        add_around(here, (circle){everybody, here->size, here->head}, here->me,
+                   block(input, here->carrier), slice_offset(here, input, here->carrier), stage,
+                   result);
 }
 
 void node_reduce_slices(node *here, const blocks *input, span result)
 {
-    if (here->size == 1) {
+    bool spans_caches = !here->circles.flat && here->call->work.venue.layout->split_nodes;
+    if (here->size == 1)
         plan_copy(here->plan, result, block(input, 0));
-    } else if (node_relays(here, input->count)) {
+    else if (node_relays(here, input->count))
         relay_slices(here, input, result);
-    } else if (!here->circles.flat) {
+    else if (spans_caches || !awaits_each_owner(here, input))
         reduce_slices_by_circles(here, input, result);
-    } else {
-        share_slices(here, input, here->carrier);
-        int stage = node_publish(here);
-        if (here->carrier != NOBODY)
-            add_around(here, here->circles.mine[0], here->me, block(input, here->carrier),
-                       slice_offset(here, input, here->carrier), stage, result);
-    }
+    else
+        reduce_slices_directly(here, input, result);
 }
 
-void node_collect_slices(const node *here, const blocks *output, int stage)
+void node_collect_slices(node *here, const blocks *output)
 {
+    bool each = awaits_each_owner(here, output);
+    if (!each)
+        node_sync(here);
+    int stage = node_next_stage(here);
+    if (each && here->carrier != NOBODY && here->size > 1)
+        plan_signal(here->plan, stage);
     for (int i = 0; i < output->count; i++) {
         int slice = (more(here->carrier, 0) + i) % output->count, owner = node_carrier(here, slice);
-        node_collect(here, owner, stage);
+        if (each)
+            node_await(here, owner, stage);
         plan_copy(here->plan, block(output, slice), node_slice(here, output, slice, owner));
     }
 }

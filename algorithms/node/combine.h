@@ -13,8 +13,8 @@ void node_reduce_slices(node *here, const blocks *input, span result);
 
 /* Where a carrier's slice lies in a member's slot. */
 span node_slice(const node *here, const blocks *slices, int carrier, int index);
-/* Copies each slice from its carrier's slot, once the carriers have published them. */
-void node_collect_slices(const node *here, const blocks *output, int stage);
+/* Each carrier has its slice in its own slot, and everybody copies them all out. */
+void node_collect_slices(node *here, const blocks *output);
 
 /* A stretch of a rank's input, and where it belongs among the slices. */
 typedef struct ingredient {
