@@ -5,7 +5,7 @@
 
 #include "runtime/arguments.h"
 
-enum { MOST_RANKS = 16 };
+enum { MOST_RANKS = 40 };
 
 typedef struct model {
     coll_team *team;

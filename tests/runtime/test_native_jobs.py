@@ -46,6 +46,10 @@ def test_vectors_longer_than_the_ring(nodes: list[int]) -> None:
     succeeded(run_native([BUILD / "tests/random_calls", 77, 1, 6_000_000], nodes))
 
 
+def test_a_node_too_wide_for_one_circle() -> None:
+    succeeded(run_native([BUILD / "tests/random_calls", 79, 1, 100_000], [1] * 34))
+
+
 @pytest.mark.parametrize("pool", ["0", "200K"])
 def test_with_no_pool_or_a_small_one(pool: str) -> None:
     succeeded(run_native([BUILD / "tests/random_calls", 78, 1, 300_000], [1, 1, 1], {"COLL_POOL": pool}))
