@@ -7,12 +7,13 @@
 #endif
 
 /* Odd, so as not to keep step with the laps of a ring. */
-enum { FIRST_TRIES = 2 * COPY_WAYS, TIME_EVERY = 5, TIME_SHORT_EVERY = 17 };
+enum { FIRST_TRIES = 2 * COPY_WAYS, TIME_EVERY = 3, TIME_SHORT_EVERY = 17 };
 /* Trying another way may take one part in so many of the time, however slow that way is. */
 #define PATIENCE 64.0F
 #define LONGEST_PAUSE 1024.0F
-/* A cost is a running mean, in which a copy that was interrupted counts as only so much slower. */
-#define NEWEST_WEIGHT (1.0F / 16)
+/* A cost is a running mean, in which a copy that was interrupted counts as only so much slower. It
+ * forgets quickly: a way's first copies may find the lines at hand, and be five times too fast. */
+#define NEWEST_WEIGHT (1.0F / 4)
 #define STEEPEST_RISE 8.0F
 /* Streaming costs the reader too, which the writer cannot time. */
 #define STREAMING_HANDICAP 1.5F
