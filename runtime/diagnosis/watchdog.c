@@ -105,7 +105,7 @@ static bool name_ranks(FILE *text, const coll_team *team, whereabouts wanted, co
     return count > 0;
 }
 
-static void give_verdict(const coll_team *team, double now)
+static void give_verdict(const coll_team *team)
 {
     memo verdict = {.kind = MEMO_VERDICT};
     FILE *text = fmemopen(verdict.text, sizeof verdict.text - 1, "w");
@@ -127,7 +127,7 @@ static void give_verdict(const coll_team *team, double now)
     say_last_words("%s", verdict.text);
     tell_members(team, &verdict);
     memcpy(inquiry.verdict, verdict.text, sizeof inquiry.verdict);
-    inquiry.decided_at = now;
+    inquiry.decided_at = seconds_now();
 }
 
 typedef struct patrol {
@@ -160,7 +160,7 @@ static void watch(coll_team *team, void *context)
         return;
     look->inquiry_is_live = true;
     if (inquiry.answers == team->size || look->now > inquiry.since + ANSWER_SECONDS)
-        give_verdict(team, look->now);
+        give_verdict(team);
 }
 
 typedef struct delivery {
