@@ -126,7 +126,6 @@ void engine_start(coll_request *request)
     if (request->entry->row)
         request->started_at = seconds_now();
     bool first = atomic_load_explicit(&request->team->queued, memory_order_acquire) == 0;
-
     bool done = first && !is_left_to_helper(request) && !request->epilogue && advance(request, 0);
     atomic_store_explicit(&request->done, done, memory_order_relaxed);
     if (!done)

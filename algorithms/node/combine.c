@@ -12,8 +12,7 @@ static void add_around(const node *here, circle round, int own, span mine, size_
         bool after = turn + step < round.count;
         int other = round.members[after ? turn + step : round.count - 1 - step];
         span theirs = span_part(node_slot(here, other), offset, mine.bytes);
-        if (stage)
-            node_await(here, other, stage);
+        node_await(here, other, stage);
         plan_reduce(here->plan, result, after ? mine : theirs, after ? theirs : mine);
     }
     plan_copy(here->plan, result, mine);
@@ -101,16 +100,6 @@ static bool awaits_each_owner(const node *here, const blocks *slices)
            blocks_total(slices) >= 8 * CACHE_LINE * (size_t)here->size;
 }
 
-/* Returns the stage at which a leader says that its whole circle has come this far. */
-static int circle_fan_in(node *here, circle round)
-{
-    int stage = node_next_stage(here);
-    for (int i = 0; here->me == round.leader && i < round.count; i++)
-        node_await(here, round.members[i], stage);
-    plan_signal(here->plan, stage);
-    return stage;
-}
-
 /* First each innermost circle sums its inputs in its leader's slot, so that only those sums leave
  * their caches. */
 static void reduce_slices_by_circles(node *here, const blocks *input, span result)
@@ -126,7 +115,10 @@ static void reduce_slices_by_circles(node *here, const blocks *input, span resul
     span share = block(&shares, turn);
     node_await(here, inner.leader, stage);
     add_around(here, inner, inner.leader, share, (size_t)share.at.offset, stage, share);
-    int summed = circle_fan_in(here, inner);
+    /* A leader's signal at this stage speaks for its whole circle. */
+    int summed = node_next_stage(here);
+    node_await_circle(here, inner, summed);
+    plan_signal(here->plan, summed);
     if (here->carrier == NOBODY)
         return;
     node_await(here, inner.leader, summed);

@@ -35,7 +35,6 @@ static void offer(const handover *over)
 static void take(const handover *over)
 {
     const node *here = &over->here;
-
     for (int distance = 1; distance < here->size; distance++) {
         pair two = pair_at(over, distance);
         bool by_lane = route_of(over, two.received.bytes) == BY_LANE;

@@ -82,6 +82,12 @@ void node_await(const node *here, int index, int stage)
         plan_await(here->plan, node_local_index(here, index), stage);
 }
 
+void node_await_circle(const node *here, circle round, int stage)
+{
+    for (int i = 0; round.leader == here->me && i < round.count; i++)
+        node_await(here, round.members[i], stage);
+}
+
 static int parent_of(const node *here)
 {
     return here->me == here->head ? NOBODY : here->circles.mine[here->circles.count - 1].leader;
@@ -101,8 +107,7 @@ void node_fan_in(node *here)
     int stage = node_next_stage(here);
     for (const circle *round = here->circles.mine; round < here->circles.mine + here->circles.count;
          round++)
-        for (int i = 0; round->leader == here->me && i < round->count; i++)
-            node_await(here, round->members[i], stage);
+        node_await_circle(here, *round, stage);
     if (here->me != here->head)
         plan_signal(here->plan, stage);
 }

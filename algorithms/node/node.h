@@ -35,6 +35,8 @@ span node_slot(const node *here, int index);
 
 int node_next_stage(node *here);
 void node_await(const node *here, int index, int stage);
+/* The circle's leader awaits its members. The others go on. */
+void node_await_circle(const node *here, circle round, int stage);
 /* The head learns that all have come this far. */
 void node_fan_in(node *here);
 /* All learn that the head has come this far. */

@@ -62,7 +62,7 @@ void crew_share(const crew *members, void *data, size_t bytes)
 bool crew_succeeded(const crew *members, coll_status status)
 {
     if (members->rank == 0 && status != COLL_OK)
-        say_last_words("%s", coll_error_message());
+        say("%s", coll_error_message());
     crew_share(members, &status, sizeof status);
     return status == COLL_OK;
 }
