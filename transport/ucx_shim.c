@@ -1,7 +1,5 @@
 #include "transport/ucx_shim.h"
 
-#include "transport/tcp_pacing.h"
-
 #include <glob.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -35,8 +33,7 @@ typedef struct ucx_shim {
     ucp_address_t *address;
     size_t address_bytes;
     transfer *spare, *made;
-    bool watchful, tunes_tcp;
-
+    bool watchful;
     ucx_peer peers[];
 } ucx_shim;
 
@@ -161,12 +158,7 @@ static ucs_status_t connect_to(ucx_shim *ucx, ucx_peer *peer)
         wanted.err_mode = UCP_ERR_HANDLING_MODE_PEER;
         wanted.err_handler = (ucp_err_handler_t){on_lost, peer};
     }
-    descriptor_mark before;
-    descriptors_mark(&before);
-    ucs_status_t status = ucp_ep_create(ucx->worker, &wanted, &peer->endpoint);
-    if (ucx->tunes_tcp)
-        tcp_stop_pacing(&before);
-    return status;
+    return ucp_ep_create(ucx->worker, &wanted, &peer->endpoint);
 }
 
 static void ucx_send(shim *self, shim_batch *batch, int peer, shim_tag tag, const void *data,
@@ -344,18 +336,12 @@ coll_status ucx_shim_open(ucx_options options, shim **opened)
                        .name = "ucx",
                        .teams = SHIM_TEAMS};
     ucx->watchful = options.watchful;
-    ucx->tunes_tcp = tunes_tcp(options);
-
     pthread_mutex_init(&ucx->lock, NULL);
     ucp_worker_params_t worker = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
                                   .thread_mode = UCS_THREAD_MODE_SERIALIZED};
     ucs_status_t status = open_context(ucx, options);
-    descriptor_mark before;
-    descriptors_mark(&before);
     if (status == UCS_OK)
         status = ucp_worker_create(ucx->context, &worker, &ucx->worker);
-    if (ucx->tunes_tcp)
-        tcp_stop_pacing(&before);
     if (status == UCS_OK)
         status = ucp_worker_get_address(ucx->worker, &ucx->address, &ucx->address_bytes);
     if (status != UCS_OK) {
