@@ -22,6 +22,7 @@ typedef void (*function)(void);
 #define WORDS_8(T) WORDS_7(T), T h
 #define WORDS_9(T) WORDS_8(T), T i
 #define WORDS_10(T) WORDS_9(T), T j
+#define WORDS_12(T) WORDS_10(T), T k, T l
 #define MORE_0(T)
 #define MORE_1(T) , T x
 #define MORE_2(T) MORE_1(T), T y
@@ -128,6 +129,14 @@ typedef void (*function)(void);
 #define CALL_ENTRIES(Name, name, words) ENTRY(MPI_##Name, words, 0) IN_FORTRAN(ENTRY, name, words, 1)
 #define CONSTRUCTOR_ENTRIES(Name, name, words, made, copies) CALL_ENTRIES(Name, name, words)
 
+#ifdef OPEN_MPI
+#define MESSAGE_ENTRIES
+#else
+#define MESSAGE_ENTRIES                                                             \
+    ENTRY(MPI_Send, 6, 0) ENTRY(MPI_Ssend, 6, 0) ENTRY(MPI_Recv, 7, 0)              \
+    ENTRY(MPI_Sendrecv, 12, 0) ENTRY(MPI_Probe, 4, 0) ENTRY(MPI_Mprobe, 5, 0)       \
+    ENTRY(MPI_Iprobe, 5, 0) ENTRY(MPI_Improbe, 6, 0)
+#endif
 #define REQUEST_ENTRIES REQUEST_CALLS(CALL_ENTRIES)
 #define SERVED_ENTRIES                                                            \
     BARRIER_COLLECTIVE(COLLECTIVE_ENTRIES) DATA_COLLECTIVES(COLLECTIVE_ENTRIES)   \
@@ -135,7 +144,7 @@ typedef void (*function)(void);
     FORTRAN_COLLECTIVES(FORTRAN_COLLECTIVE_ENTRIES)                               \
     CONSTRUCTORS(CONSTRUCTOR_ENTRIES) COMMUNICATOR_CALLS(CALL_ENTRIES)            \
     ENTRY(MPI_Comm_set_name, 2, 0) IN_FORTRAN(ENTRY, comm_set_name, 2, 2)         \
-    REQUEST_ENTRIES
+    REQUEST_ENTRIES MESSAGE_ENTRIES
 #define INIT_ENTRIES                                     \
     ENTRY(MPI_Init, 2, 0) ENTRY(MPI_Init_thread, 4, 0)   \
     IN_FORTRAN(ENTRY, init, 1, 0) IN_FORTRAN(ENTRY, init_thread, 3, 0)

@@ -1,7 +1,7 @@
 #include "runtime/engine.h"
 
+#include "runtime/backoff.h"
 #include "runtime/helper.h"
-#include "runtime/patience.h"
 #include "runtime/report.h"
 #include "runtime/request.h"
 
@@ -47,6 +47,17 @@ static bool advance(coll_request *request, unsigned spins)
     return true;
 }
 
+/* Any thread may get here, at any time after the start. */
+static bool advance_as_its_caller(coll_request *request, unsigned spins)
+{
+    float_mode own;
+    bool adopted = request->rounds && float_mode_adopt(&request->float_mode, &own);
+    bool over = advance(request, spins);
+    if (adopted)
+        float_mode_restore(&own);
+    return over;
+}
+
 /* Only the lock's holder changes these counts, so it needs no atomic addition. */
 static void add_to(atomic_int *count, int change)
 {
@@ -60,7 +71,7 @@ static bool progress_locked(const coll_request *awaited, unsigned spins)
     for (coll_team **link = &engine.busy_teams; *link && (*link)->first;) {
         coll_team *team = *link;
         coll_request *request = team->first;
-        if (!advance(request, request == awaited ? spins : 0)) {
+        if (!advance_as_its_caller(request, request == awaited ? spins : 0)) {
             moved |= request->run.moved;
             link = &team->next_busy;
             continue;
@@ -94,6 +105,15 @@ bool requests_progress(void)
     return progress(NULL, 0);
 }
 
+bool requests_try_progress(void)
+{
+    if (pthread_mutex_trylock(&engine.lock) != 0)
+        return false;
+    bool moved = progress_locked(NULL, 0);
+    pthread_mutex_unlock(&engine.lock);
+    return moved;
+}
+
 static void enqueue(coll_request *request)
 {
     coll_team *team = request->team;
@@ -123,6 +143,8 @@ void engine_start(coll_request *request)
 {
     request->active = true;
     request->begun = false;
+    if (request->rounds)
+        request->float_mode = float_mode_now();
     if (request->entry->row)
         request->started_at = seconds_now();
     bool first = atomic_load_explicit(&request->team->queued, memory_order_acquire) == 0;
@@ -135,17 +157,17 @@ void engine_start(coll_request *request)
 /* Until the request is done or, without one, until the count is 0. */
 static void attend(const coll_request *request, const atomic_int *count)
 {
-    patience wait = {0};
+    backoff wait = {0};
     atomic_store_explicit(&the_job.attended, true, memory_order_relaxed);
-    for (unsigned spins = patience_spins();; spins = 0) {
+    for (unsigned spins = backoff_spins();; spins = 0) {
         bool moved = progress(request, spins);
         if (request ? request_is_done(request)
                     : atomic_load_explicit(count, memory_order_acquire) == 0)
             break;
         if (moved)
-            wait = (patience){0};
+            wait = (backoff){0};
         else
-            patience_pause(&wait);
+            backoff_pause(&wait);
     }
     atomic_store_explicit(&the_job.attended, false, memory_order_relaxed);
 }

@@ -4,6 +4,7 @@
 #define RUNTIME_ENGINE_H
 
 #include "runtime/executor.h"
+#include "support/float_mode.h"
 
 /* Called when a detached request is over, failed or not, by whichever thread finishes it. */
 typedef void epilogue(coll_team *team, void *context);
@@ -14,6 +15,8 @@ struct coll_request {
     const void *input;
     void *output;
     reduction reduction;
+    bool rounds;           /* its result may depend on the floating-point mode */
+    float_mode float_mode; /* its caller's, at the start */
     call_label label;
     epilogue *epilogue; /* if set, nobody waits for the request, and it frees itself */
     void *context;

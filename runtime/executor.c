@@ -1,7 +1,7 @@
 #include "runtime/executor.h"
 
+#include "runtime/backoff.h"
 #include "runtime/helper.h"
-#include "runtime/patience.h"
 #include "runtime/private_memory.h"
 #include "transport/single_copy.h"
 

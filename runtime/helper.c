@@ -2,11 +2,14 @@
 
 #include "runtime/request.h"
 #include "runtime/state.h"
+#include "support/float_mode.h"
 
+#include <math.h>
 #include <sched.h>
 #include <signal.h>
 
-/* It looks this soon after it has found work, and ever more rarely while it finds none. */
+/* It naps for a share of the time since it last found work, which bounds what a nap can delay. */
+#define NAP_SHARE 0.2
 #define SHORTEST_NAP 100e-6
 #define LONGEST_NAP 8e-3
 #define IDLE_SPELL 0.2
@@ -49,22 +52,25 @@ static void *help(void *unused)
 {
     if (helper_has_core())
         move_to_own_core();
-    double nap = SHORTEST_NAP, needed = seconds_now();
+    float_mode_reset();
+    double needed = seconds_now(), last_work = needed;
     while (!helper.stopping) {
         bool worked = do_work();
         double now = seconds_now();
         if (worked || requests_are_active() ||
             (helper.roused && atomic_exchange(&helper.roused, false)))
             needed = now;
-        nap = worked ? SHORTEST_NAP : nap * 2 < LONGEST_NAP ? nap * 2 : LONGEST_NAP;
+        if (worked)
+            last_work = now;
         if (now - needed > IDLE_SPELL) {
             bell_sleep(&helper.parked, PARKED_NAP);
             helper.parked = 0;
-            nap = SHORTEST_NAP;
+            last_work = seconds_now();
         } else if (!worked && helper_has_core()) {
             sched_yield();
         } else if (!worked) {
-            bell_sleep(&helper.stop_bell, nap);
+            bell_sleep(&helper.stop_bell,
+                       fmin(fmax((now - last_work) * NAP_SHARE, SHORTEST_NAP), LONGEST_NAP));
         }
     }
     return unused;

@@ -9,9 +9,10 @@
 
 /* What the MPI layer lends to the runtime. */
 typedef struct job_host {
-    /* Lets the host's own messages move. Called by waiting threads of the program, never the
-     * helper. */
-    void (*progress)(void);
+    /* Lets the host's own messages move. Called by threads of the program, never the helper.
+     * Returns whether the host has yielded the core if it found nothing to do. */
+    bool (*progress)(bool may_yield);
+    wait_mode wait; /* how the host was told to wait */
     /* All ranks call it together, if the host is to carry the messages. */
     coll_status (*open_shim)(shim **opened);
     bool fabric_needs_host; /* this node has a fabric that UCX does not drive */

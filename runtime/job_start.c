@@ -1,7 +1,9 @@
 /* Starting a job: ranks trade their seats and settings, then set up the pool and the shim. */
 #include "runtime/agreement.h"
+#include "runtime/backoff.h"
 #include "runtime/diagnosis/watchdog.h"
 #include "runtime/team.h"
+#include "support/float_mode.h"
 #include "transport/single_copy.h"
 #include "transport/ucx_shim.h"
 
@@ -48,7 +50,7 @@ static coll_status lay_out_world(const hello *all, layout **world)
     if (!(*world = layout_create(the_job.seats, NULL, size)))
         return fail_for_memory();
     layout_mark_crowded(*world, the_job.seats);
-    the_job.crowded = the_job.seats[the_job.bootstrap.rank].crowded;
+    backoff_choose(the_job.seats[the_job.bootstrap.rank].crowded);
     return COLL_OK;
 }
 
@@ -144,11 +146,13 @@ coll_status job_start(const bootstrap *start, const job_host *host, coll_team **
     if (the_job.running)
         return fail(COLL_ERROR_STATE, "libcoll is running already");
     the_job = (job){.running = true, .bootstrap = *start, .host = host ? *host : (job_host){0}};
+    float_mode programs = float_mode_reset();
     coll_status status = set_up();
     if (status == COLL_OK)
         team_set_name(the_job.world, "the world");
     if (status == COLL_OK && the_job.settings.timeout > 0 && start->size > 1)
         status = watchdog_start();
+    float_mode_restore(&programs);
     if (status != COLL_OK) {
         job_dismantle();
         return status;

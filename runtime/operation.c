@@ -1,10 +1,10 @@
 /* The way of a call: from its description, through the plan cache, to the executor. */
 #include "runtime/operation.h"
 
+#include "runtime/backoff.h"
 #include "runtime/diagnosis/check.h"
 #include "runtime/diagnosis/lateness.h"
 #include "runtime/engine.h"
-#include "runtime/patience.h"
 #include "runtime/report.h"
 #include "runtime/team.h"
 
@@ -13,6 +13,10 @@
 
 /* Calls up to this size do as well with a small area of the pool. */
 #define FITS_SMALL_AREA (8 * KIB)
+/* Calls that never have to wait still give the host a turn after this much work, or a program that
+ * loops on them until a message has gone would never end. A call counts for some bytes more. */
+#define WORK_BETWEEN_POLLS (256 * KIB)
+#define WORK_OF_A_CALL (4 * KIB)
 
 /* The same on all ranks. */
 static bool deserves_large_area(const coll_team *team, const operation *wanted)
@@ -41,15 +45,23 @@ static ALWAYS_INLINE coll_status find_plan(coll_team *team, const operation *wan
 
 static NEVER_INLINE void wait_for(run *active)
 {
-    patience wait = {0};
+    backoff wait = {0};
     atomic_store_explicit(&the_job.attended, true, memory_order_relaxed);
     do {
         if (active->moved)
-            wait = (patience){0};
+            wait = (backoff){0};
         wait.bell = active->bell;
-        patience_pause(&wait);
-    } while (!run_resume(active, wait.rounds < 4 ? patience_spins() : 0));
+        backoff_pause(&wait);
+    } while (!run_resume(active, 0));
+    active->team->unpolled_work = 0;
     atomic_store_explicit(&the_job.attended, false, memory_order_relaxed);
+}
+
+static NEVER_INLINE void poll_host(coll_team *team)
+{
+    team->unpolled_work = 0;
+    if (the_job.host.progress)
+        the_job.host.progress(false);
 }
 
 static ALWAYS_INLINE coll_status run_to_the_end(coll_team *team, const operation *wanted,
@@ -65,8 +77,10 @@ static ALWAYS_INLINE coll_status run_to_the_end(coll_team *team, const operation
     double started_at = entry->row ? seconds_now() : 0;
     run active;
     run_begin(&active, team, entry, wanted->input, wanted->output, wanted->reduction, label);
-    if (!run_advance(&active, patience_spins()))
+    if (!run_advance(&active, backoff_spins()))
         wait_for(&active);
+    else if ((team->unpolled_work += WORK_OF_A_CALL + wanted->bytes) >= WORK_BETWEEN_POLLS)
+        poll_host(team);
     if (entry->row) {
         double seconds = seconds_now() - started_at;
         report_count(entry->row, seconds, team->rank == 0);
@@ -121,6 +135,7 @@ static coll_status make_request(coll_team *team, const operation *wanted, bool i
     request->output = wanted->output;
     if (wanted->reduction)
         request->reduction = *wanted->reduction;
+    request->rounds = wanted->reduction && !wanted->reduction->exact;
     request->label = label_of(wanted->collective, team->user_calls);
     request->epilogue = NULL;
     request->persistent = request->active = false;

@@ -2,6 +2,7 @@
 
 #include "runtime/report.h"
 #include "runtime/state.h"
+#include "support/float_mode.h"
 
 #include <stdlib.h>
 
@@ -93,7 +94,7 @@ static bool outgrows_cache(const coll_team *team, size_t output)
     return output >= mine->last_cache_bytes / larger(sharing, 1);
 }
 
-cached_plan *plan_cache_add(coll_team *team, const operation *wanted, bool internal)
+static cached_plan *decide_and_build(coll_team *team, const operation *wanted, bool internal)
 {
     cached_plan *entry = entry_for(wanted, internal, team->size);
     if (!entry)
@@ -113,7 +114,16 @@ cached_plan *plan_cache_add(coll_team *team, const operation *wanted, bool inter
     if (the_job.settings.report && !internal)
         entry->row = report_row_for(collective_names[wanted->collective], asked.work.bytes,
                                     choice_text(&made.choice).text, decision_why(&made).text);
+    return entry;
+}
 
+cached_plan *plan_cache_add(coll_team *team, const operation *wanted, bool internal)
+{
+    float_mode programs = float_mode_reset();
+    cached_plan *entry = decide_and_build(team, wanted, internal);
+    float_mode_restore(&programs);
+    if (!entry)
+        return NULL;
     plan_cache *cache = &team->cache;
     if (cache->bytes + entry->bytes > CACHE_MOST_BYTES)
         plan_cache_clear(cache);

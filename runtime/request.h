@@ -9,6 +9,8 @@
 bool request_is_done(const coll_request *request);
 /* Moves all active requests on, without waiting. Returns whether anything moved. */
 bool requests_progress(void);
+/* The same, unless a thread is at it already, which may be this one. */
+bool requests_try_progress(void);
 /* Whether any request is unfinished. One load. */
 bool requests_are_active(void);
 

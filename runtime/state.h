@@ -19,7 +19,8 @@ typedef struct job {
     pool pool;
     coll_team *world;
     bool single_copy;
-    bool crowded; /* this node is */
+    wait_mode wait;
+    bool shares_core; /* so a wait yields from its first round on */
     atomic_bool used_network, broken, lacked_memory;
     atomic_bool attended; /* a thread of the program is polling, so the helper need not */
     _Atomic uint64_t messages_sent, messages_received, bytes_sent;
@@ -55,6 +56,7 @@ struct coll_team {
     plan_cache cache;
     frames frames;
     uint32_t user_calls;
+    size_t unpolled_work; /* of blocking calls since the host last had a turn, in bytes */
     /* The watchdog reads these three. */
     _Atomic uint32_t calls;   /* that have begun, libcoll's own too */
     _Atomic uint32_t pulse;   /* counts up while a call that had to wait gets on */

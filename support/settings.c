@@ -78,6 +78,14 @@ static bool parse_transport(const char *text, void *field)
     return kind >= 0;
 }
 
+static bool parse_wait(const char *text, void *field)
+{
+    static const char *const names[] = {"auto", "spin", "yield", "sleep"};
+    int mode = name_find(text, names, LENGTH(names));
+    *(wait_mode *)field = (wait_mode)more(mode, 0);
+    return mode >= 0;
+}
+
 #define FIELD(name) offsetof(settings, name)
 
 const setting setting_list[] = {
@@ -107,6 +115,8 @@ const setting setting_list[] = {
     {"COLL_HELPER_CORES", "cores such as 3,7",
      "Spare cores for the helper threads of a node's ranks, in turn", parse_cores,
      FIELD(helper_cores), false},
+    {"COLL_WAIT", "auto, spin, yield or sleep", "What a waiting rank does with its core",
+     parse_wait, FIELD(wait), false},
 };
 const int setting_count = LENGTH(setting_list);
 

@@ -6,6 +6,7 @@
 #include "support/status.h"
 
 typedef enum transport_kind { TRANSPORT_AUTOMATIC, TRANSPORT_UCX, TRANSPORT_HOST } transport_kind;
+typedef enum wait_mode { WAIT_AUTOMATIC, WAIT_SPIN, WAIT_YIELD, WAIT_SLEEP } wait_mode;
 
 /* Texts point into the environment, and are NULL when unset. The tuning layer reads the first
  * three. */
@@ -18,6 +19,7 @@ typedef struct settings {
     transport_kind transport;
     size_t pool; /* a node's shared memory, or POOL_AUTOMATIC */
     const char *helper_cores;
+    wait_mode wait;
 } settings;
 
 #define POOL_AUTOMATIC SIZE_MAX

@@ -107,7 +107,8 @@ static float time_copy(copy_way way, void *to, const void *from, size_t bytes)
     copy_by(way, to, from, bytes);
     /* The store buffer would hide much of a short copy. */
     atomic_thread_fence(memory_order_seq_cst);
-    return (float)((seconds_now() - start) / (double)bytes);
+    /* Never 0, however coarse the clock: the program may trap a division by it. */
+    return (float)((seconds_now() - start + 1e-9) / (double)bytes);
 }
 
 static void try_another_way(slot_writer *writer, void *to, const void *from, size_t bytes)

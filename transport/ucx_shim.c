@@ -1,5 +1,7 @@
 #include "transport/ucx_shim.h"
 
+#include "support/float_mode.h"
+
 #include <glob.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -158,7 +160,11 @@ static ucs_status_t connect_to(ucx_shim *ucx, ucx_peer *peer)
         wanted.err_mode = UCP_ERR_HANDLING_MODE_PEER;
         wanted.err_handler = (ucp_err_handler_t){on_lost, peer};
     }
-    return ucp_ep_create(ucx->worker, &wanted, &peer->endpoint);
+    /* UCX rates its transports in floating point, with infinities. */
+    float_mode programs = float_mode_reset();
+    ucs_status_t status = ucp_ep_create(ucx->worker, &wanted, &peer->endpoint);
+    float_mode_restore(&programs);
+    return status;
 }
 
 static void ucx_send(shim *self, shim_batch *batch, int peer, shim_tag tag, const void *data,

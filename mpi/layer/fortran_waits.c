@@ -1,5 +1,6 @@
 /* The Fortran entry points for requests. A list without a ticket goes on as it came. */
 #include "mpi/layer/errors.h"
+#include "mpi/layer/host_progress.h"
 #include "mpi/layer/waits.h"
 
 #include <stdlib.h>
@@ -26,7 +27,7 @@ typedef struct fortran_list {
 
 static bool lists_ticket(int count, const MPI_Fint *requests, ticket_state at_least)
 {
-    for (int i = 0; tickets && i < count; i++) {
+    for (int i = 0; tickets_are_in_use() && i < count; i++) {
         const ticket *own = ticket_of(FROM_FORTRAN(Request, requests[i]));
         if (own && own->state >= at_least)
             return true;
@@ -52,8 +53,10 @@ static void give_answers(const fortran_list *list, const completion *done)
 static bool complete(fortran_list list, MPI_Fint *error)
 {
     int count = list.count ? *list.count : 1;
-    if (!lists_ticket(count, list.requests, TICKET_RUNNING))
+    if (!lists_ticket(count, list.requests, TICKET_RUNNING)) {
+        before_test_by_host();
         return false;
+    }
     MPI_Request few_requests[SHORT_LIST];
     MPI_Status few_statuses[SHORT_LIST];
     bool is_long = count > SHORT_LIST;

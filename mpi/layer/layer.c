@@ -5,6 +5,7 @@
 #include "mpi/layer/devices.h"
 #include "mpi/layer/errors.h"
 #include "mpi/layer/finalize_guard.h"
+#include "mpi/layer/host_progress.h"
 #include "mpi/layer/host_shim.h"
 #include "mpi/layer/ticket.h"
 #include "runtime/job.h"
@@ -12,13 +13,6 @@
 #include <stdlib.h>
 
 layer_state layer;
-
-void host_progress(void)
-{
-    /* No message ever comes on this communicator, so the host goes looking. */
-    int found;
-    PMPI_Iprobe(MPI_ANY_SOURCE, 0, layer.world, &found, MPI_STATUS_IGNORE);
-}
 
 static MPI_Comm private_copy(MPI_Comm comm)
 {
@@ -47,6 +41,7 @@ static int stop(MPI_Comm comm, int key, void *value, void *context)
         if (rank == 0)
             say("%s", coll_error_message());
     }
+    host_progress_stop();
     if (needs_guard)
         finalize_line_up();
     PMPI_Comm_free(&layer.self);
@@ -86,6 +81,7 @@ static coll_team *start_job(const front *from)
     bool keeping = hwloc_topology_init(&keeps_plugins) == 0;
     host.fabric_needs_host = devices_need_host_transport();
     host.site_table = from->site_table;
+    host.wait = host_progress_start();
     layer.world = private_copy(MPI_COMM_WORLD);
     bootstrap members = communicator_bootstrap(&layer.world);
     coll_team *world;
@@ -99,6 +95,7 @@ static coll_team *start_job(const front *from)
     bool fatal = status == COLL_ERROR_SETTING;
     if (members.rank == 0)
         say("%s%s", fatal ? "" : "the host MPI keeps its collectives: ", coll_error_message());
+    host_progress_stop();
     PMPI_Comm_free(&layer.world);
     if (fatal) {
         /* All ranks know, so they leave in order: an abort could lose the message. */

@@ -30,6 +30,7 @@ extern layer_state layer __attribute__((visibility("hidden")));
 void install_collectives(void);
 void install_constructors(void);
 void install_waits(void);
+void install_messages(void);
 void install_fortran_collectives(void);
 void install_fortran_waits(void);
 
@@ -71,8 +72,5 @@ static inline void unlock_if_threaded(pthread_mutex_t *mutex)
     if (layer.threaded)
         pthread_mutex_unlock(mutex);
 }
-
-/* Lets the host's own messages move. */
-void host_progress(void);
 
 #endif

@@ -1,62 +1,50 @@
 #include "mpi/layer/ticket.h"
 
 #include "mpi/layer/errors.h"
+#include "mpi/layer/host_progress.h"
+#include "mpi/layer/ticket_directory.h"
 #include "runtime/request.h"
 
 #include <stdlib.h>
 
-_Atomic(ticket_directory *) tickets;
+/* The host has only so many requests, so it gets back the handles of any further spare tickets. */
+enum { MOST_SPARE_HANDLES = 1024 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static ticket *spare, *orphans;
-static size_t ticket_count;
+static ticket *spare, *without_handle, *orphans, *made;
+static int spare_count;
 
-static size_t places_in(const ticket_directory *all)
+/* Under the lock. */
+static void count_in_use(int change)
 {
-    return all ? (size_t)1 << all->bits : 0;
-}
-
-static void enter(ticket_directory *all, ticket *own)
-{
-    size_t place = handle_hash((uintptr_t)own->handle, all->bits);
-    while (all->places[place])
-        place = (place + 1) % places_in(all);
-    all->places[place] = own;
-}
-
-/* Keeps the table sparse, so that a host's request is told from ours at the first look. */
-static bool make_room(void)
-{
-    ticket_directory *old = tickets;
-    if (8 * ticket_count < places_in(old))
-        return true;
-    int bits = old ? old->bits + 2 : 7;
-    ticket_directory *grown = calloc(1, sizeof *grown + (sizeof *grown->places << bits));
-    if (!grown)
-        return false;
-    /* A program without requests of libcoll's does not pay for wrapped waits. */
-    if (!old) {
-        install_waits();
-        install_fortran_waits();
-    }
-    grown->bits = bits;
-    grown->older = old;
-    for (size_t place = 0; place < places_in(old); place++)
-        if (old->places[place])
-            enter(grown, old->places[place]);
-    tickets = grown;
-    return true;
+    atomic_store_explicit(&tickets_in_use,
+                          atomic_load_explicit(&tickets_in_use, memory_order_relaxed) +
+                              (size_t)change,
+                          memory_order_relaxed);
 }
 
 static void push(ticket **list, ticket *own)
 {
-    lock_if_threaded(&lock);
     own->next = *list;
     *list = own;
-    unlock_if_threaded(&lock);
 }
 
-static void recycle(ticket *own)
+static ticket *pop(ticket **list)
+{
+    ticket *own = *list;
+    if (own)
+        *list = own->next;
+    return own;
+}
+
+static void give_handle_back(ticket *own)
+{
+    MPI_Request handle = own->handle;
+    atomic_store_explicit(&own->handle, MPI_REQUEST_NULL, memory_order_relaxed);
+    PMPI_Request_free(&handle);
+}
+
+static void empty(ticket *own)
 {
     if (own->request)
         coll_request_free(&own->request);
@@ -64,7 +52,22 @@ static void recycle(ticket *own)
     if (own->stage.pieces)
         staging_free(&own->stage);
     own->state = TICKET_INACTIVE;
-    push(&spare, own);
+}
+
+static void recycle(ticket *own)
+{
+    empty(own);
+    lock_if_threaded(&lock);
+    count_in_use(-1);
+    if (spare_count < MOST_SPARE_HANDLES) {
+        spare_count++;
+        push(&spare, own);
+    } else {
+        ticket_directory_remove(own);
+        give_handle_back(own);
+        push(&without_handle, own);
+    }
+    unlock_if_threaded(&lock);
 }
 
 static void reap_orphans(void)
@@ -79,34 +82,56 @@ static void reap_orphans(void)
     }
 }
 
+static ticket *allocate(void)
+{
+    ticket *own = calloc(1, sizeof *own);
+    if (!own)
+        return NULL;
+    /* A program without requests of libcoll's does not pay for wrapped waits. */
+    if (!made) {
+        install_waits();
+        install_fortran_waits();
+        host_progress_include_requests();
+    }
+    own->handle = MPI_REQUEST_NULL;
+    own->next_made = made;
+    return made = own;
+}
+
+static bool give_handle(ticket *own)
+{
+    MPI_Request handle;
+    if (PMPI_Recv_init(NULL, 0, MPI_BYTE, 0, 1, layer.self, &handle) != MPI_SUCCESS)
+        return false;
+    atomic_store_explicit(&own->handle, handle, memory_order_relaxed);
+    if (ticket_directory_add(own))
+        return true;
+    give_handle_back(own);
+    return false;
+}
+
 static NEVER_INLINE ticket *make_ticket(void)
 {
     reap_orphans();
-    ticket *own = calloc(1, sizeof *own);
-    if (!own || PMPI_Recv_init(NULL, 0, MPI_BYTE, 0, 1, layer.self, &own->handle) != MPI_SUCCESS) {
-        free(own);
-        return NULL;
-    }
     lock_if_threaded(&lock);
-    bool fits = make_room();
-    if (fits) {
-        enter(tickets, own);
-        ticket_count++;
+    ticket *own = without_handle ? pop(&without_handle) : allocate();
+    if (own && !give_handle(own)) {
+        push(&without_handle, own);
+        own = NULL;
     }
+    count_in_use(own != NULL);
     unlock_if_threaded(&lock);
-    if (fits)
-        return own;
-    PMPI_Request_free(&own->handle);
-    free(own);
-    return NULL;
+    return own;
 }
 
 static ticket *take_ticket(void)
 {
     lock_if_threaded(&lock);
-    ticket *own = spare;
-    if (own)
-        spare = own->next;
+    ticket *own = pop(&spare);
+    if (own) {
+        spare_count--;
+        count_in_use(1);
+    }
     unlock_if_threaded(&lock);
     return own ? own : make_ticket();
 }
@@ -153,7 +178,7 @@ int ticket_issue(communicator *on, const operation *wanted, staging *stage, bool
         return error == FOR_HOST ? error : error_raise(comm, error);
     }
     own->state = persistent ? TICKET_INACTIVE : TICKET_RUNNING;
-    *handle = own->handle;
+    *handle = atomic_load_explicit(&own->handle, memory_order_relaxed);
     return MPI_SUCCESS;
 }
 
@@ -197,29 +222,27 @@ int ticket_conclude(ticket *own, MPI_Request *handle)
 
 void ticket_free(ticket *own)
 {
-    if (ticket_settle(own, false))
+    if (ticket_settle(own, false)) {
         recycle(own);
-    else
-        push(&orphans, own);
+        return;
+    }
+    lock_if_threaded(&lock);
+    push(&orphans, own);
+    unlock_if_threaded(&lock);
 }
 
 void tickets_stop(void)
 {
-    ticket_directory *all = tickets;
-    tickets = NULL;
-    for (size_t place = 0; place < places_in(all); place++) {
-        ticket *own = all->places[place];
-        if (!own)
-            continue;
-        ticket_settle(own, true);
-        recycle(own);
-        PMPI_Request_free(&own->handle);
-        spare = NULL;
-        free(own);
+    ticket_directory_free();
+    for (ticket *own; (own = made); free(own)) {
+        made = own->next_made;
+        /* Nobody will look at the results, and the buffers may be gone. */
+        if (own->state == TICKET_RUNNING)
+            coll_wait(&own->request);
+        empty(own);
+        if (own->handle != MPI_REQUEST_NULL)
+            give_handle_back(own);
     }
-    orphans = NULL;
-    for (ticket_directory *older; all; all = older) {
-        older = all->older;
-        free(all);
-    }
+    spare = without_handle = orphans = NULL;
+    spare_count = 0;
 }

@@ -14,7 +14,7 @@ typedef enum ticket_state {
 } ticket_state;
 
 typedef struct ticket {
-    MPI_Request handle;
+    _Atomic(MPI_Request) handle; /* MPI_REQUEST_NULL while it has given its own back */
     ticket_state state;
     bool persistent;
     int error;
@@ -24,30 +24,8 @@ typedef struct ticket {
     MPI_Comm comm;
     struct ticket *next; /* among the spare or orphaned ones, or those that a wait lists */
     int index;           /* in that wait's array */
+    struct ticket *next_made;
 } ticket;
-
-/* An open hash table by handle. Tickets are never removed, so readers need no lock. */
-typedef struct ticket_directory {
-    int bits;
-    struct ticket_directory *older;
-    _Atomic(ticket *) places[];
-} ticket_directory;
-
-extern _Atomic(ticket_directory *) tickets __attribute__((visibility("hidden")));
-
-/* NULL for a request of the host's. */
-static inline ticket *ticket_of(MPI_Request handle)
-{
-    ticket_directory *all = atomic_load_explicit(&tickets, memory_order_acquire);
-    if (!all)
-        return NULL;
-    size_t last = ((size_t)1 << all->bits) - 1;
-    for (size_t place = handle_hash((uintptr_t)handle, all->bits);; place = (place + 1) & last) {
-        ticket *found = atomic_load_explicit(&all->places[place], memory_order_acquire);
-        if (!found || found->handle == handle)
-            return found;
-    }
-}
 
 /* Starts a nonblocking operation or prepares a persistent one, and takes its staging over, which
  * may be NULL. This and the next return what the MPI function should, having raised any error. */
@@ -61,6 +39,7 @@ bool ticket_settle(ticket *own, bool wait);
 int ticket_conclude(ticket *own, MPI_Request *handle);
 /* An active one runs on, unseen. */
 void ticket_free(ticket *own);
+/* Lets the requests that the program has left run out, without touching its types' buffers. */
 void tickets_stop(void);
 
 #endif

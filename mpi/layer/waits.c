@@ -1,7 +1,8 @@
 #include "mpi/layer/waits.h"
 
 #include "mpi/layer/errors.h"
-#include "runtime/patience.h"
+#include "mpi/layer/host_progress.h"
+#include "runtime/backoff.h"
 #include "runtime/request.h"
 
 static MPI_Status empty_status;
@@ -10,6 +11,8 @@ typedef int all_function(int, MPI_Request *, int *, MPI_Status *);
 typedef int any_function(int, MPI_Request *, int *, int *, MPI_Status *);
 static int serve_MPI_Waitall(int count, MPI_Request *requests, MPI_Status *statuses);
 static int serve_MPI_Start(MPI_Request *request);
+static int serve_MPI_Wait(MPI_Request *request, MPI_Status *status);
+static int serve_MPI_Test(MPI_Request *request, int *flag, MPI_Status *status);
 static all_function serve_MPI_Testall, serve_MPI_Request_get_status_all;
 static any_function serve_MPI_Testany, serve_MPI_Request_get_status_any;
 static any_function serve_MPI_Testsome, serve_MPI_Request_get_status_some;
@@ -59,18 +62,28 @@ static int add_error(int so_far, int error, MPI_Status *statuses, int index, int
     return MPI_ERR_IN_STATUS;
 }
 
+/* Tests the host's requests for as long as a collective is under way, and then waits for them. The
+ * host drives some, such as MPICH's for files, only in calls that list them. */
+static int wait_for_others(const completion *c)
+{
+    int done = false, error = MPI_SUCCESS;
+    for (backoff wait = {0}; requests_are_active(); backoff_pause(&wait))
+        if ((error = NEXT(MPI_Testall)(c->count, c->requests, &done, c->statuses)) || done)
+            return error;
+    return NEXT(MPI_Waitall)(c->count, c->requests, c->statuses);
+}
+
 static int look_at_all(const completion *c, sorted list, bool *done)
 {
+    int error = c->manner == WAIT && list.has_others ? wait_for_others(c) : MPI_SUCCESS;
     for (ticket *own = list.active; own; own = own->next)
         if (!ticket_settle(own, c->manner == WAIT))
             return MPI_SUCCESS;
-    int error = MPI_SUCCESS, flag = true;
+    int flag = true;
     if (!list.has_others)
         for (int i = 0; i < c->count; i++)
             set_empty(c->statuses, i);
-    else if (c->manner == WAIT)
-        error = NEXT(MPI_Waitall)(c->count, c->requests, c->statuses);
-    else
+    else if (c->manner != WAIT)
         error = (c->manner == TEST ? NEXT(MPI_Testall) : NEXT(MPI_Request_get_status_all))(
             c->count, c->requests, &flag, c->statuses);
     *done = flag;
@@ -124,26 +137,63 @@ static int look_at_some(const completion *c, sorted list, bool *done)
     return error;
 }
 
-int requests_complete(completion wanted)
+/* A program that polls a long list would otherwise pay for all of it in each call. So the search
+ * goes on from where this thread last found an unfinished ticket, in whatever list. */
+static bool finds_unfinished_ticket(const completion *wanted)
+{
+    static _Thread_local int last_found;
+    for (int i = last_found < wanted->count ? last_found : 0; i < wanted->count; i++) {
+        ticket *own = ticket_of(wanted->requests[i]);
+        if (own && !ticket_settle(own, false)) {
+            last_found = i;
+            return true;
+        }
+    }
+    last_found = 0;
+    return false;
+}
+
+/* Spares a program that takes its requests one by one the sorting of all the rest. */
+static sorted sort_up_to_first_settled(const completion *wanted)
+{
+    for (int i = 0; i < wanted->count; i++) {
+        ticket *own = ticket_of(wanted->requests[i]);
+        if (own && own->state != TICKET_INACTIVE) {
+            if (!ticket_settle(own, false))
+                break;
+            own->index = i;
+            own->next = NULL;
+            return (sorted){own};
+        }
+    }
+    return sort(wanted);
+}
+
+static int look_until_done(const completion *wanted, bool *done)
 {
     static int (*const looks[])(const completion *, sorted, bool *) = {
         [ALL] = look_at_all, [ANY] = look_at_any, [SOME] = look_at_some};
-    int ignored;
+    sorted list = wanted->amount == ANY ? sort_up_to_first_settled(wanted) : sort(wanted);
+    for (backoff wait = {0};; backoff_pause(&wait)) {
+        int error = looks[wanted->amount](wanted, list, done);
+        if (error || *done || wanted->manner != WAIT)
+            return error;
+    }
+}
+
+int requests_complete(completion wanted)
+{
+    int ignored, error = MPI_SUCCESS;
     if (!wanted.found)
         wanted.found = &ignored;
-    sorted list = sort(&wanted);
+    if (requests_are_active())
+        requests_progress();
     bool done = false;
-    int error;
-    for (patience wait = {0};; patience_pause(&wait)) {
-        if (requests_progress())
-            wait = (patience){0};
-        error = looks[wanted.amount](&wanted, list, &done);
-        if (error || done || wanted.manner != WAIT)
-            break;
-    }
-    /* A program that polls expects the host's messages to move meanwhile. */
+    if (wanted.amount != ALL || wanted.manner == WAIT || !finds_unfinished_ticket(&wanted))
+        error = look_until_done(&wanted, &done);
+    /* A program that polls expects the host's messages to move, and its core to be shared. */
     if (!done && !error)
-        host_progress();
+        backoff_once();
     if (wanted.flag)
         *wanted.flag = done;
     return error;
@@ -159,7 +209,7 @@ int requests_start(int count, MPI_Request *requests)
 
 static inline bool lists_ticket(int count, const MPI_Request *requests, ticket_state at_least)
 {
-    if (!atomic_load_explicit(&tickets, memory_order_relaxed) || !requests)
+    if (!tickets_are_in_use() || !requests)
         return false;
     for (int i = 0; i < count; i++) {
         const ticket *own = ticket_of(requests[i]);
@@ -174,11 +224,26 @@ static inline bool is_ours(int count, const MPI_Request *requests)
     return lists_ticket(count, requests, TICKET_RUNNING);
 }
 
+/* Before a wait for the host's requests alone: returns if a test ends it, while libcoll's move. */
+#define TEST_WHILE_REQUESTS_NEED_US(test, ended)                                                   \
+    for (backoff wait = {0}; host_would_stall_requests(); backoff_pause(&wait)) {                  \
+        int error = (test);                                                                        \
+        if (error || (ended))                                                                      \
+            return error;                                                                          \
+    }
+
+int request_wait_for_host(MPI_Request *request, MPI_Status *status)
+{
+    int done;
+    TEST_WHILE_REQUESTS_NEED_US(NEXT(MPI_Test)(request, &done, status), done)
+    return NEXT(MPI_Wait)(request, status);
+}
+
 static int serve_MPI_Wait(MPI_Request *request, MPI_Status *status)
 {
     ticket *own = request ? ticket_of(*request) : NULL;
     if (!own || own->state == TICKET_INACTIVE)
-        return NEXT(MPI_Wait)(request, status);
+        return request_wait_for_host(request, status);
     ticket_settle(own, true);
     set_empty(status, 0);
     return ticket_conclude(own, request);
@@ -186,40 +251,58 @@ static int serve_MPI_Wait(MPI_Request *request, MPI_Status *status)
 
 static int serve_MPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
 {
-    if (!is_ours(1, request))
-        return NEXT(MPI_Test)(request, flag, status);
-    return requests_complete((completion){ANY, TEST, 1, request, flag, .statuses = status});
+    if (is_ours(1, request))
+        return requests_complete((completion){ANY, TEST, 1, request, flag, .statuses = status});
+    before_test_by_host();
+    return NEXT(MPI_Test)(request, flag, status);
 }
 
 static int serve_MPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status)
 {
-    if (!is_ours(1, &request))
-        return NEXT(MPI_Request_get_status)(request, flag, status);
-    return requests_complete((completion){ANY, PEEK, 1, &request, flag, .statuses = status});
+    if (is_ours(1, &request))
+        return requests_complete((completion){ANY, PEEK, 1, &request, flag, .statuses = status});
+    before_test_by_host();
+    return NEXT(MPI_Request_get_status)(request, flag, status);
 }
 
 static int serve_MPI_Waitall(int count, MPI_Request *requests, MPI_Status *statuses)
 {
-    if (!is_ours(count, requests))
-        return NEXT(MPI_Waitall)(count, requests, statuses);
-    return requests_complete((completion){ALL, WAIT, count, requests, .statuses = statuses});
+    if (is_ours(count, requests))
+        return requests_complete((completion){ALL, WAIT, count, requests, .statuses = statuses});
+    int done;
+    TEST_WHILE_REQUESTS_NEED_US(NEXT(MPI_Testall)(count, requests, &done, statuses), done)
+    return NEXT(MPI_Waitall)(count, requests, statuses);
 }
 
 static int serve_MPI_Waitany(int count, MPI_Request *requests, int *index, MPI_Status *status)
 {
-    if (!is_ours(count, requests))
-        return NEXT(MPI_Waitany)(count, requests, index, status);
-    return requests_complete(
-        (completion){ANY, WAIT, count, requests, .found = index, .statuses = status});
+    if (is_ours(count, requests))
+        return requests_complete(
+            (completion){ANY, WAIT, count, requests, .found = index, .statuses = status});
+    int done;
+    TEST_WHILE_REQUESTS_NEED_US(NEXT(MPI_Testany)(count, requests, index, &done, status), done)
+    return NEXT(MPI_Waitany)(count, requests, index, status);
+}
+
+static int serve_MPI_Waitsome(int count, MPI_Request *requests, int *found, int *indices,
+                              MPI_Status *statuses)
+{
+    if (is_ours(count, requests))
+        return requests_complete((completion){SOME, WAIT, count, requests, .found = found,
+                                              .indices = indices, .statuses = statuses});
+    TEST_WHILE_REQUESTS_NEED_US(NEXT(MPI_Testsome)(count, requests, found, indices, statuses),
+                                *found != 0)
+    return NEXT(MPI_Waitsome)(count, requests, found, indices, statuses);
 }
 
 #define ALL_FORM(symbol, manner)                                                                   \
     static int serve_##symbol(int count, MPI_Request *requests, int *flag, MPI_Status *statuses)   \
     {                                                                                              \
-        if (!is_ours(count, requests))                                                             \
-            return NEXT(symbol)(count, requests, flag, statuses);                                  \
-        return requests_complete(                                                                  \
-            (completion){ALL, manner, count, requests, flag, .statuses = statuses});               \
+        if (is_ours(count, requests))                                                              \
+            return requests_complete(                                                              \
+                (completion){ALL, manner, count, requests, flag, .statuses = statuses});           \
+        before_test_by_host();                                                                     \
+        return NEXT(symbol)(count, requests, flag, statuses);                                      \
     }
 ALL_FORM(MPI_Testall, TEST)
 ALL_FORM(MPI_Request_get_status_all, PEEK)
@@ -229,14 +312,14 @@ ALL_FORM(MPI_Request_get_status_all, PEEK)
     static int serve_##symbol(int count, MPI_Request *requests, int *found, int *answer,           \
                               MPI_Status *statuses)                                                \
     {                                                                                              \
-        if (!is_ours(count, requests))                                                             \
-            return NEXT(symbol)(count, requests, found, answer, statuses);                         \
-        return requests_complete((completion){amount, manner, count, requests, .found = found,     \
-                                              .second = answer, .statuses = statuses});            \
+        if (is_ours(count, requests))                                                              \
+            return requests_complete((completion){amount, manner, count, requests, .found = found, \
+                                                  .second = answer, .statuses = statuses});        \
+        before_test_by_host();                                                                     \
+        return NEXT(symbol)(count, requests, found, answer, statuses);                             \
     }
 PICKING_FORM(MPI_Testany, ANY, TEST, flag)
 PICKING_FORM(MPI_Request_get_status_any, ANY, PEEK, flag)
-PICKING_FORM(MPI_Waitsome, SOME, WAIT, indices)
 PICKING_FORM(MPI_Testsome, SOME, TEST, indices)
 PICKING_FORM(MPI_Request_get_status_some, SOME, PEEK, indices)
 

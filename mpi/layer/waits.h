@@ -2,7 +2,7 @@
 #ifndef MPI_LAYER_WAITS_H
 #define MPI_LAYER_WAITS_H
 
-#include "mpi/layer/ticket.h"
+#include "mpi/layer/ticket_directory.h"
 
 typedef enum amount { ALL, ANY, SOME } amount;
 /* A peek is MPI_Request_get_status: a test that leaves the requests as they are. */
@@ -24,5 +24,7 @@ typedef struct completion {
 int requests_complete(completion wanted);
 /* For a list with at least one ticket. */
 int requests_start(int count, MPI_Request *requests);
+/* As the host's MPI_Wait for one of its own requests, while libcoll's keep pace. */
+int request_wait_for_host(MPI_Request *request, MPI_Status *status);
 
 #endif

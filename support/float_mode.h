@@ -1,0 +1,48 @@
+/* A thread's floating-point mode: its rounding, its treatment of subnormal numbers, and its traps.
+ * Programs change it, and ranks may differ in it. */
+#ifndef SUPPORT_FLOAT_MODE_H
+#define SUPPORT_FLOAT_MODE_H
+
+#include <fenv.h>
+#include <stdbool.h>
+#include <string.h>
+
+typedef union float_mode {
+    femode_t mode;
+    char bytes[sizeof(femode_t)];
+} float_mode;
+
+static inline float_mode float_mode_now(void)
+{
+    float_mode now = {.bytes = {0}};
+    fegetmode(&now.mode);
+    return now;
+}
+
+static inline void float_mode_restore(const float_mode *saved)
+{
+    fesetmode(&saved->mode);
+}
+
+/* For libcoll's own arithmetic, which must not trap, and must come out alike on all ranks. Returns
+ * the mode to restore. */
+static inline float_mode float_mode_reset(void)
+{
+    float_mode saved = float_mode_now();
+    fesetmode(FE_DFL_MODE);
+    return saved;
+}
+
+/* Rounds as another thread did, without its traps, whose signal this thread may have blocked.
+ * Returns whether there is anything to restore. */
+static inline bool float_mode_adopt(const float_mode *wanted, float_mode *saved)
+{
+    *saved = float_mode_now();
+    if (memcmp(saved->bytes, wanted->bytes, sizeof saved->bytes) == 0)
+        return false;
+    fesetmode(&wanted->mode);
+    fedisableexcept(FE_ALL_EXCEPT);
+    return true;
+}
+
+#endif
