@@ -12,7 +12,7 @@ from statistics import geometric_mean, median
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-PEERS = Path(os.environ.get("RACE_PEERS", ROOT / "build/peers"))
+PEERS = Path(os.environ.get("RACE_PEERS", ROOT / "build/peers")).resolve()
 RSH = "/run/hosts/rsh"
 CORES = len(os.sched_getaffinity(0))
 COLLECTIVES = ("barrier,bcast,reduce,allreduce,gather,scatter,allgather,alltoall,alltoallv,"
@@ -58,13 +58,14 @@ HOSTS = {
 }
 
 
-def build_probe(name: str) -> Path:
-    """Installs the host MPI where it is missing, and compiles the probe against it."""
-    host, source, probe = HOSTS[name], HERE / "probe.c", PEERS / f"probe-{name}"
+def build_program(name: str, title: str, files: list[Path]) -> Path:
+    """Installs the host MPI where it is missing, and compiles these sources and headers against it."""
+    host, program = HOSTS[name], PEERS / f"{title}-{name}"
+    inputs: list[str | Path] = ["-O3", "-pthread", f"-I{ROOT}", *(file for file in files if file.suffix == ".c")]
     PEERS.mkdir(parents=True, exist_ok=True)
     command: list[str | Path]
     if host.prefix is None:
-        command = [f"mpicc.{host.abi}", "-O3", source, "-o", probe]
+        command = [f"mpicc.{host.abi}", *inputs, "-o", program]
     else:
         root = PEERS / host.prefix
         if not root.exists():
@@ -72,11 +73,11 @@ def build_probe(name: str) -> Path:
                             *PACKAGES[host.prefix]], check=True)
         # Intel's runtime package has no header; it shares MPICH's ABI.
         headers = "/usr/include/x86_64-linux-gnu/mpich" if name == "impi" else root / "include"
-        command = ["gcc", "-O3", f"-I{headers}", source, f"-L{root}/lib", f"-Wl,-rpath,{root}/lib",
-                   "-lmpi", "-o", probe]
-    if not probe.exists() or probe.stat().st_mtime < source.stat().st_mtime:
+        command = ["gcc", f"-I{headers}", *inputs, f"-L{root}/lib", f"-Wl,-rpath,{root}/lib",
+                   "-lmpi", "-o", program]
+    if not program.exists() or any(program.stat().st_mtime < file.stat().st_mtime for file in files):
         subprocess.run(command, check=True)
-    return probe
+    return program
 
 
 def launch(name: str, layout: Layout, preload: Path | None) -> list[str]:
@@ -122,7 +123,8 @@ def run(name: str, layout: Layout, args: argparse.Namespace) -> dict[Cell, Sampl
         if not preload.exists():
             sys.exit(f"race: {preload} is missing")
     command = launch(name, layout, preload) + [
-        str(build_probe(name)), str(args.seconds), args.only, args.sizes or layout.sizes]
+        str(build_program(name, "probe", [HERE / "probe.c"])), str(args.seconds), args.only,
+        args.sizes or layout.sizes]
     try:
         job = subprocess.run(command, capture_output=True, text=True, timeout=args.timeout,
                              stdin=subprocess.DEVNULL, check=False)
