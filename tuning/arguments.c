@@ -1,5 +1,7 @@
 #include "tuning/arguments.h"
 
+#include "support/output.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,9 +24,12 @@ static void answer_questions(int argc, char **argv, const char *usage)
 {
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
         if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0)
-            exit(fputs(usage, stdout) < 0);
-        if (strcmp(argv[i], "--version") == 0)
-            exit(puts("libcoll " COLL_VERSION) < 0);
+            fputs(usage, stdout);
+        else if (strcmp(argv[i], "--version") == 0)
+            puts("libcoll " COLL_VERSION);
+        else
+            continue;
+        exit(output_finish(0));
     }
 }
 

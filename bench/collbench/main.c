@@ -1,5 +1,6 @@
 /* collbench: the latency of collectives by size and algorithm. */
 #include "bench/collbench/collbench.h"
+#include "support/output.h"
 #include "tuning/whole_file.h"
 
 #include <limits.h>
@@ -100,5 +101,5 @@ int main(int argc, char **argv)
     bool ready = crew_open(&world, status) && crew_succeeded(&world, check_wishes(&wanted, &world));
     int code = ready ? run(&wanted, &world) : EXIT_USAGE;
     backend_close();
-    return code;
+    return output_finish(code);
 }

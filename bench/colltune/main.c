@@ -1,6 +1,7 @@
 /* colltune: measures an allocation and writes its table. */
 #include "bench/colltune/colltune.h"
 #include "runtime/state.h"
+#include "support/output.h"
 #include "tuning/whole_file.h"
 
 #include <math.h>
@@ -243,5 +244,5 @@ int main(int argc, char **argv)
     bool ready = crew_open(&self.world, status) && crew_succeeded(&self.world, check_job(&self));
     int code = ready ? run(&self) : EXIT_USAGE;
     backend_close();
-    return code;
+    return output_finish(code);
 }

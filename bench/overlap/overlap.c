@@ -1,6 +1,7 @@
 /* How much of a nonblocking allreduce hides behind the program's work, and what a long wait costs.
  * usage: collrun -n 2 overlap_and_wait */
 #include "runtime/request.h"
+#include "support/output.h"
 
 #include <sched.h>
 #include <stdio.h>
@@ -94,5 +95,5 @@ int main(void)
                100 * (processor_seconds(CLOCK_PROCESS_CPUTIME_ID) - used) /
                    (seconds_now() - start));
     check(coll_finalize());
-    return 0;
+    return output_finish(0);
 }

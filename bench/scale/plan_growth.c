@@ -2,6 +2,7 @@
  * plans: the time and memory to build them, and the cache lines that move inside one wide node. */
 #include "algorithms/registry.h"
 #include "algorithms/verifier/trial.h"
+#include "support/output.h"
 #include "tuning/decision.h"
 
 #include <stdio.h>
@@ -100,5 +101,5 @@ int main(void)
     show_wide_node(&rules, BCAST, MIB);
     show_wide_node(&rules, ALLREDUCE, MIB);
     policy_free(&rules);
-    return 0;
+    return output_finish(0);
 }

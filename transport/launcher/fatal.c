@@ -1,5 +1,6 @@
 #include "transport/launcher/fatal.h"
 
+#include "support/output.h"
 #include "support/status.h"
 
 #include <stdio.h>
@@ -9,7 +10,8 @@
 
 void quit(int status)
 {
-    fflush(NULL);
+    if (output_finish(0) != 0 && status == 0)
+        status = EXIT_LAUNCH;
     /* Taking UCX apart takes time, and may wait for a host that is gone. */
     _exit(status);
 }

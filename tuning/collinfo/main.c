@@ -1,6 +1,8 @@
 /* collinfo: shows the machine and the algorithms, checks a table and explains a choice. */
 #include "tuning/collinfo/collinfo.h"
 
+#include "support/output.h"
+
 #include <stdio.h>
 
 const char collinfo_usage[] =
@@ -55,5 +57,5 @@ int main(int argc, char **argv)
     if (argv[1][0] == '-' ||
         argument_name("command", argv[1], names, LENGTH(names), &index) != COLL_OK)
         return complain(EXIT_USAGE);
-    return commands[index](argc - 1, argv + 1);
+    return output_finish(commands[index](argc - 1, argv + 1));
 }
