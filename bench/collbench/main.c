@@ -96,7 +96,7 @@ int main(int argc, char **argv)
     wishes wanted;
     coll_status status = wishes_read(argc, argv, &wanted);
     if (status == COLL_OK)
-        status = backend_select(wanted.mpi, argv);
+        backend_select(wanted.mpi, argv);
     crew world;
     bool ready = crew_open(&world, status) && crew_succeeded(&world, check_wishes(&wanted, &world));
     int code = ready ? run(&wanted, &world) : EXIT_USAGE;

@@ -240,7 +240,7 @@ int main(int argc, char **argv)
     if (status == COLL_OK && self.wanted.merge)
         return merge(argv + optind, argc - optind, self.wanted.output);
     if (status == COLL_OK)
-        status = backend_select(self.wanted.mpi, argv);
+        backend_select(self.wanted.mpi, argv);
     bool ready = crew_open(&self.world, status) && crew_succeeded(&self.world, check_job(&self));
     int code = ready ? run(&self) : EXIT_USAGE;
     backend_close();

@@ -13,8 +13,8 @@ typedef struct pending {
 } pending;
 
 /* Becomes the tool's variant for the MPI that `mpi` names or, for NULL, whose launcher is seen.
- * Returns if that is this program, or on failure. */
-coll_status backend_select(const char *mpi, char **argv);
+ * Returns if that is this program, and exits if the variant is missing. */
+void backend_select(const char *mpi, char **argv);
 /* The host's name and version, or NULL without one. */
 const char *backend_host(void);
 

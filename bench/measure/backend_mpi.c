@@ -21,10 +21,9 @@ typedef struct host_side {
 
 static crew world;
 
-coll_status backend_select(const char *mpi, char **argv)
+void backend_select(const char *mpi, char **argv)
 {
     (void)mpi, (void)argv;
-    return COLL_OK;
 }
 
 const char *backend_host(void)

@@ -1,35 +1,42 @@
 /* The tools on <coll/coll.h>. */
 #include "bench/measure/backend.h"
 
+#include "support/last_words.h"
+#include "transport/bootstrap/bootstrap.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+/* Ranks that answer differently would wait for each other forever, so only variables count that a
+ * launcher gives to every rank on every host. Hydra has none of its own in all versions: the one
+ * that it always sets, collrun sets too. */
 static const char *mpi_of_launcher(void)
 {
     if (getenv("OMPI_COMM_WORLD_SIZE"))
         return "openmpi";
-    return getenv("HYDI_CONTROL_FD") || getenv("I_MPI_HYDRA_UUID") ? "mpich" : "none";
+    return getenv("MPI_LOCALNRANKS") && !getenv("COLLRUN_JOB") ? "mpich" : "none";
 }
 
-coll_status backend_select(const char *mpi, char **argv)
+void backend_select(const char *mpi, char **argv)
 {
     if (!mpi)
         mpi = mpi_of_launcher();
     if (strcmp(mpi, "none") == 0)
-        return COLL_OK;
+        return;
     char *self = needed(realpath("/proc/self/exe", NULL)), *variant;
     const char *name = strrchr(self, '/');
     if (asprintf(&variant, "%.*s/../libexec%s-%s", (int)(name - self), self, name, mpi) < 0)
         must(fail_for_memory());
     execv(variant, argv);
-    explain_failure("%s: %s. Build libcoll with that MPI, or pass --mpi none", variant,
-                    strerror(errno));
-    free(variant);
-    free(self);
-    return COLL_ERROR_SYSTEM;
+    /* Other hosts may have the variant, and their ranks would never join this one. */
+    say_last_words("%s: %s. Build libcoll with that MPI, or pass --mpi none", variant,
+                   strerror(errno));
+    /* Hydra ends the job for a rank that exits only if that rank has greeted it. */
+    bootstrap_from_launcher(&(bootstrap){0});
+    backend_abort();
 }
 
 const char *backend_host(void)

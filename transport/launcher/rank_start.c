@@ -35,6 +35,7 @@ static _Noreturn void become_rank(const rank *self, int local_rank, int local_ra
     set_number("PMI_RANK", self->number);
     set_number("PMI_SIZE", job->size);
     set_number("PMI_FD", link);
+    set_number("COLLRUN_JOB", job->id);
     set_number("MPI_LOCALRANKID", local_rank);
     set_number("MPI_LOCALNRANKS", local_ranks);
     setenv("PWD", wanted->folder, true);
