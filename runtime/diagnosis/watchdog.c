@@ -5,11 +5,11 @@
 #include "runtime/diagnosis/roll.h"
 #include "runtime/helper.h"
 #include "support/last_words.h"
+#include "support/running_clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-#define TICK 0.05
 #define BUSY_TICK 0.002
 /* For answers, and for the verdict of another rank that is asking. */
 #define ANSWER_SECONDS 3.0
@@ -38,7 +38,14 @@ static struct {
     bool running;
     atomic_bool stopping;
     atomic_int bell;
+    running_clock clock;
 } watchdog;
+
+/* A job that is suspended and continued has not waited meanwhile. */
+static double running_seconds(void)
+{
+    return running_clock_read(&watchdog.clock);
+}
 
 static void close_inquiry(void)
 {
@@ -127,7 +134,7 @@ static void give_verdict(const coll_team *team)
     say_last_words("%s", verdict.text);
     tell_members(team, &verdict);
     memcpy(inquiry.verdict, verdict.text, sizeof inquiry.verdict);
-    inquiry.decided_at = seconds_now();
+    inquiry.decided_at = running_seconds();
 }
 
 typedef struct patrol {
@@ -184,7 +191,7 @@ static void note_answer(coll_team *team, const memo *answer)
         return;
     /* Of those who ask at once, the lowest speaks. */
     if (answer->asking && answer->rank < team->rank) {
-        team->watched.left_to_another = seconds_now();
+        team->watched.left_to_another = running_seconds();
         close_inquiry();
         return;
     }
@@ -214,7 +221,7 @@ static void deliver(coll_team *team, void *context)
         post->answer.calls = team->calls;
         post->answer.asking = inquiry.team == team;
         if (!post->answer.asking)
-            team->watched.left_to_another = seconds_now();
+            team->watched.left_to_another = running_seconds();
     }
 }
 
@@ -224,8 +231,8 @@ static void *keep_watch(void *unused)
     memo came, failure;
     delivery last_failure = {0};
     while (ending_since == 0 ||
-           (hotline_is_sending() && seconds_now() < ending_since + PARTING_SECONDS)) {
-        for (int sender; hotline_receive(&came, &sender); busy_until = seconds_now() + 1) {
+           (hotline_is_sending() && running_seconds() < ending_since + PARTING_SECONDS)) {
+        for (int sender; hotline_receive(&came, &sender); busy_until = running_seconds() + 1) {
             /* A rank that has freed the team was through with all its calls. */
             delivery post = {&came,
                              sender,
@@ -245,14 +252,14 @@ static void *keep_watch(void *unused)
          * broken team's number again, so it cannot hit another. */
         if (last_failure.memo)
             roll_visit(deliver, &last_failure);
-        patrol look = {seconds_now(), false};
+        patrol look = {running_seconds(), false};
         roll_visit(watch, &look);
         if (!look.inquiry_is_live)
             close_inquiry();
         if (watchdog.stopping && ending_since == 0)
             ending_since = look.now;
         bool busy = inquiry.team || look.now < busy_until || ending_since > 0;
-        bell_sleep(&watchdog.bell, busy || hotline_is_sending() ? BUSY_TICK : TICK);
+        bell_sleep(&watchdog.bell, busy || hotline_is_sending() ? BUSY_TICK : RUNNING_CLOCK_TICK);
     }
     close_inquiry();
     return unused;

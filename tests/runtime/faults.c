@@ -3,6 +3,7 @@
 #include "harness/expect.h"
 #include "harness/outage.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdint.h>
 #include <string.h>
@@ -112,6 +113,17 @@ static coll_status frees_late(void)
     return coll_team_free(copy);
 }
 
+/* Nor this: rank 1 is late until the test creates a file. */
+static coll_status comes_on_cue(void)
+{
+    char started[32];
+    snprintf(started, sizeof started, "/run/rank.%d", rank);
+    EXPECT(close(creat(started, 0600)) == 0);
+    while (rank == 1 && access("/run/cue", F_OK) != 0)
+        usleep(10000);
+    return sum(world);
+}
+
 /* This program links libcoll.so, and so UCX, which takes signals as it loads. */
 static coll_status keeps_its_signals(void)
 {
@@ -135,7 +147,8 @@ int main(int argc, char **argv)
     } faults[] = {FAULT(other_root),        FAULT(other_collective),  FAULT(other_size),
                   FAULT(other_type_and_op), FAULT(other_block),       FAULT(never_comes),
                   FAULT(waits_elsewhere),   FAULT(is_stopped),        FAULT(is_always_late),
-                  FAULT(frees_late),        FAULT(keeps_its_signals), FAULT(sums_until_it_fails)};
+                  FAULT(frees_late),        FAULT(keeps_its_signals), FAULT(sums_until_it_fails),
+                  FAULT(comes_on_cue)};
     const size_t count = sizeof faults / sizeof *faults;
     size_t found = 0;
     while (argc == 2 && found < count && strcmp(faults[found].name, argv[1]) != 0)

@@ -3,6 +3,7 @@
 #include "transport/launcher/channel.h"
 #include "transport/launcher/environment.h"
 #include "transport/launcher/guard.h"
+#include "transport/launcher/job_clock.h"
 #include "transport/launcher/launchers.h"
 
 #include <stdlib.h>
@@ -96,7 +97,7 @@ static void dismiss(branches *all, branch *one)
     if (delivery != BY_STDIN)
         tell(all, one, (letter){.kind = LETTER_DISMISS});
     one->stage = DISMISSED;
-    one->deadline = seconds_now() + (one->done ? GRACE_SECONDS : parting_seconds);
+    one->deadline = job_clock_now() + (one->done ? GRACE_SECONDS : parting_seconds);
     if (--all->at_work == 0 || delivery != BY_SHARED_STDIN)
         channel_close(one->way);
 }
@@ -169,7 +170,7 @@ void branches_pulse(branches *all)
 
 void branches_tend(branches *all)
 {
-    double now = seconds_now();
+    double now = job_clock_now();
     for (branch *one = all->each; one < all->each + all->count; one++) {
         bool lost = mail_has_lost(all->owner->mail, peer_of(all, one));
         bool overdue = one->deadline > 0 && now >= one->deadline;
@@ -192,7 +193,7 @@ void branches_watch(branches *all, events *round)
         channel_watch(&all->channels[i], round);
     for (const branch *one = all->each; one < all->each + all->count; one++)
         if (one->stage != CLOSED)
-            events_wake_by(round, one->deadline);
+            job_clock_watch(round, one->deadline);
 }
 
 bool branches_are_closed(const branches *all)
@@ -221,7 +222,7 @@ void branches_end(branches *all, int signal)
     branches_send(all, (letter){.kind = LETTER_END, .number = signal});
     for (branch *one = all->each; one < all->each + all->count; one++)
         if (one->stage == STARTING)
-            one->deadline = seconds_now() + parting_seconds;
+            one->deadline = job_clock_now() + parting_seconds;
 }
 
 void branches_dismiss(branches *all)

@@ -1,5 +1,6 @@
 #include "transport/launcher/guard.h"
 
+#include "support/running_clock.h"
 #include "support/status.h"
 #include "transport/launcher/hostlist.h"
 
@@ -19,7 +20,7 @@ static const int forwarded[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
                                 SIGUSR1, SIGUSR2, SIGTSTP, SIGCONT};
 
 static pid_t proxy;
-static volatile sig_atomic_t out_of_patience, ending;
+static volatile sig_atomic_t ending, seconds_ending;
 static bool under_nohup;
 static struct rlimit users_file_limit;
 
@@ -56,16 +57,18 @@ static void forward(int signal)
         raise(SIGSTOP);
     if (signal_ends_job(signal) && !ending) {
         ending = true;
-        alarm(2 * GRACE_SECONDS);
+        alarm(1);
     }
     errno = saved;
 }
 
-static void lose_patience(int signal)
+/* A stop of any length counts as one second. The alarms go on past the limit, in case one came just
+ * before a write that blocks. */
+static void count_second(int signal)
 {
     (void)signal;
-    out_of_patience = true;
-    alarm(1); /* in case this one came just before a write that blocks */
+    seconds_ending++;
+    alarm(1);
 }
 
 static void become_proxy(pid_t guard)
@@ -103,7 +106,7 @@ pid_t fork_proxy(void)
     for (size_t i = 0; i < LENGTH(forwarded); i++)
         if (sigismember(&watched, forwarded[i]))
             sigaction(forwarded[i], &(struct sigaction){.sa_handler = forward}, NULL);
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = lose_patience}, NULL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = count_second}, NULL);
     sigprocmask(SIG_UNBLOCK, &watched, NULL);
     return proxy;
 }
@@ -119,7 +122,7 @@ int proxy_signals(void)
 
 bool guard_is_out_of_patience(void)
 {
-    return out_of_patience;
+    return seconds_ending >= 2 * GRACE_SECONDS;
 }
 
 int guard_wait(void)
@@ -127,7 +130,7 @@ int guard_wait(void)
     /* The proxy is reaped only once nothing can signal its number any more. */
     siginfo_t ended;
     while (waitid(P_PID, proxy, &ended, WEXITED | WNOWAIT) < 0 && errno == EINTR)
-        if (out_of_patience)
+        if (guard_is_out_of_patience())
             kill(proxy, SIGKILL);
     sigset_t all;
     sigfillset(&all);
@@ -186,10 +189,11 @@ void kill_descendants(void)
 {
     /* Each round orphans the next generation, which thereby becomes our children. One that is stuck
      * in the kernel dies when it gets out, and is not waited for. */
-    double deadline = seconds_now() + GRACE_SECONDS;
+    running_clock clock = {0};
+    double deadline = running_clock_read(&clock) + GRACE_SECONDS;
     for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG)) >= 0;)
         if (reaped == 0) {
-            if (kill_children() == 0 || seconds_now() > deadline)
+            if (kill_children() == 0 || running_clock_read(&clock) > deadline)
                 return;
             usleep(1000);
         }

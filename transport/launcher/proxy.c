@@ -4,6 +4,7 @@
 #include "transport/launcher/branches.h"
 #include "transport/launcher/console.h"
 #include "transport/launcher/guard.h"
+#include "transport/launcher/job_clock.h"
 #include "transport/launcher/ranks.h"
 
 #include <stdarg.h>
@@ -122,7 +123,10 @@ void proxy_report(proxy *self, failure_kind kind, int status, const char *format
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     failure news = {kind, status, text};
-    if (self->ending || !verdict_weigh(&self->verdict, news, seconds_now()) || is_head(self))
+    if (self->ending)
+        return;
+    job_clock_resume(); /* a job that fails while suspended ends too */
+    if (!verdict_weigh(&self->verdict, news, job_clock_now()) || is_head(self))
         return;
     pass_output(self, true); /* a rank's last words go before the news of its death */
     tell_parent(self, (letter){LETTER_FAILURE, 256 * (int)kind + status, text, strlen(text)});
@@ -138,14 +142,14 @@ static void pass_verdict(proxy *self, int signal)
 
 static void judge(proxy *self, events *round)
 {
-    if (self->timeout_at > 0 && seconds_now() >= self->timeout_at)
+    if (self->timeout_at > 0 && job_clock_now() >= self->timeout_at)
         proxy_report(self, FAILURE_FIRM, EXIT_TIMEOUT,
                      "the job has run for its --timeout of %g s; ending it", self->chosen->timeout);
-    if (seconds_now() >= self->verdict.due)
+    if (job_clock_now() >= self->verdict.due)
         pass_verdict(self, SIGTERM);
     if (!self->ending) {
-        events_wake_by(round, self->timeout_at);
-        events_wake_by(round, self->verdict.due);
+        job_clock_watch(round, self->timeout_at);
+        job_clock_watch(round, self->verdict.due);
     }
 }
 
@@ -188,6 +192,11 @@ static void check_barrier(proxy *self)
 
 static void pass_signal(proxy *self, int signal)
 {
+    /* No SIGCONT may reach a proxy that is leaving. */
+    if (signal == SIGTSTP && !self->leaving)
+        job_clock_pause();
+    if (signal == SIGCONT)
+        job_clock_resume();
     ranks_signal(self->ranks, signal);
     branches_send(self->branches, (letter){.kind = LETTER_SIGNAL, .number = signal});
 }
@@ -390,7 +399,7 @@ void proxy_run_head(const options *chosen, int input, int output)
                    .chosen = chosen,
                    .upstream = output,
                    .input = input,
-                   .timeout_at = chosen->timeout > 0 ? seconds_now() + chosen->timeout : 0});
+                   .timeout_at = chosen->timeout > 0 ? job_clock_now() + chosen->timeout : 0});
 }
 
 void proxy_run(const brief *orders, int channel)

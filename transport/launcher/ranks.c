@@ -3,6 +3,7 @@
 #include "transport/bootstrap/pmi_wire.h"
 #include "transport/launcher/binding.h"
 #include "transport/launcher/guard.h"
+#include "transport/launcher/job_clock.h"
 #include "transport/launcher/rank.h"
 
 #include <stdlib.h>
@@ -108,12 +109,13 @@ void ranks_end(ranks *all, int signal)
 {
     ranks_signal(all, signal);
     ranks_signal(all, SIGCONT);
-    all->kill_at = seconds_now() + GRACE_SECONDS;
+    job_clock_resume();
+    all->kill_at = job_clock_now() + GRACE_SECONDS;
 }
 
 void ranks_tend(ranks *all)
 {
-    double now = seconds_now();
+    double now = job_clock_now();
     if (all->kill_at > 0 && now >= all->kill_at) {
         /* A rank that is stuck in the kernel would never be reaped, so none is waited for. */
         ranks_signal(all, SIGKILL);
@@ -154,7 +156,7 @@ void ranks_watch(ranks *all, events *round)
     if (all->unread.used)
         events_watch(round, &all->input, POLLOUT, write_input, all);
     if (!ranks_are_finished(all)) {
-        events_wake_by(round, all->kill_at);
-        events_wake_by(round, all->linger_until);
+        job_clock_watch(round, all->kill_at);
+        job_clock_watch(round, all->linger_until);
     }
 }
