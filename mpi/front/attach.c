@@ -3,6 +3,7 @@
 #include "mpi/front/front.h"
 #include "support/basics.h"
 #include "support/last_words.h"
+#include "support/running_clock.h"
 
 #include <dlfcn.h>
 #include <math.h>
@@ -62,9 +63,10 @@ static void call_the_roll(int rank, int size)
 
     MPI_Request roll;
     HOST(PMPI_Ibarrier)(MPI_COMM_WORLD, &roll);
-    double start = seconds_now();
+    running_clock clock = {0};
+    double start = running_clock_read(&clock);
     for (int done = 0; HOST(PMPI_Test)(&roll, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) {
-        if (seconds_now() - start > limit) {
+        if (running_clock_read(&clock) - start > limit) {
             front_say("rank %d has waited %.0f s in MPI_Init for ranks that seem to lack libcoll. "
                       "Preload it on every rank (mpirun -x LD_PRELOAD), or on none",
                       rank, limit);

@@ -19,6 +19,7 @@ foreach(abi ${COLL_MPI_ABIS})
   coll_test_module(plugin ${abi} cases.c results.c)
   coll_test_module(profiler ${abi} profiler.c)
   coll_test_module(no_pool ${abi} no_pool.c)
+  coll_test_module(suspended_init ${abi} suspended_init.c)
   add_custom_target(mpi_tests_${abi} DEPENDS coll_${abi} cases_${abi} linked_tool_${abi}
-                    plugin_${abi} profiler_${abi} no_pool_${abi})
+                    plugin_${abi} profiler_${abi} no_pool_${abi} suspended_init_${abi})
 endforeach()

@@ -85,6 +85,12 @@ def test_ranks_without_libcoll_are_noticed(abi: str) -> None:
     assert outcome.result.returncode != 0 and "lack libcoll" in outcome.messages()[0]
 
 
+@each_abi
+def test_ranks_that_are_suspended_in_init_do_not_seem_to_lack_libcoll(abi: str) -> None:
+    preload = f"{library(abi)}:{BUILD}/tests/suspended_init_{abi}.so"
+    assert not cases(abi, "sum", env={"COLL_TIMEOUT": 2, "LD_PRELOAD": preload}).served().messages()
+
+
 def profiled(abi: str, *, in_front: bool, straight: str = "", disable: str = "") -> Outcome:
     order = [BUILD / f"tests/profiler_{abi}.so", library(abi)][:: 1 if in_front else -1]
     return cases(abi, "sum", NONBLOCKING, env={"LD_PRELOAD": ":".join(map(str, order)),
