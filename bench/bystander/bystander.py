@@ -68,6 +68,8 @@ def library_for(host: str, folder: Path) -> Path:
 def run_job(host: str, layout: Layout, program: str, preloaded: bool, args: argparse.Namespace) -> Sample:
     preload = library_for(host, args.libraries) if preloaded else None
     command = [*launch(host, layout, preload), str(build(host)), program, str(args.seconds)]
+    if host == "ompi4":  # Debian turns off the only component that has windows over TCP
+        command = ["env", "OMPI_MCA_osc=^ucx", *command]
     with tempfile.TemporaryDirectory() as folder:
         try:
             job = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True,
@@ -118,7 +120,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--verbose", action="store_true", help="print the command and output of a job that fails")
     args = parser.parse_args()
     args.hosts, args.layouts = args.hosts.split(","), args.layouts.split(",")
-    for what, given, known in ("host", args.hosts, HOSTS), ("layout", args.layouts, LAYOUTS):
+    for what, given, known in ("host", args.hosts, list(HOSTS)), ("layout", args.layouts, list(LAYOUTS)):
         for name in given:
             if name not in known:
                 parser.error(f"no {what} {name}; there are {', '.join(known)}")

@@ -117,8 +117,8 @@ static int run(const program *chosen, int variant, double seconds)
 
 int main(int argc, char **argv)
 {
-    const program *const lists[] = {waiting_programs, request_programs};
-    for (size_t list = 0; list < LENGTH(lists); list++)
+    const program *const lists[] = {waiting_programs, request_programs, NULL};
+    for (int list = 0; lists[list]; list++)
         for (const program *one = lists[list]; one->name; one++)
             for (int variant = 0; one->variants[variant]; variant++) {
                 char name[64];

@@ -242,7 +242,7 @@ static void compute(int products)
 {
     volatile double value = 1;
     for (int i = 0; i < products; i++)
-        value *= 1.0000001;
+        value = value * 1.0000001;
 }
 
 /* A second thread inherits the rank's core, and keeps it for a whole time slice if the master

@@ -9,7 +9,7 @@ from harness.jobs import RELEASE, ROOT, Result, Word, run
 
 def bystander(folder: Path, *words: Word) -> Result:
     return run([ROOT / "bench/bystander/bystander.py", "--hosts", "mpich4", "--layouts", "wire", "--rounds", 1,
-                "--seconds", 0.02, "--only", "late_peer/wait,ping_pong/send", *words], env={"RACE_PEERS": folder})
+                "--seconds", "0.02", "--only", "late_peer/wait,ping_pong/send", *words], env={"RACE_PEERS": folder})
 
 
 def test_each_program_gets_its_ratios_and_they_decide_the_status(tmp_path: Path) -> None:
