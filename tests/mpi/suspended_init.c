@@ -18,7 +18,7 @@ static void suspend_soon(void)
     _exit(0);
 }
 
-int PMPI_Ibarrier(MPI_Comm comm, MPI_Request *request)
+__attribute__((visibility("default"))) int PMPI_Ibarrier(MPI_Comm comm, MPI_Request *request)
 {
     static bool was_called;
     if (!was_called) {

@@ -25,7 +25,7 @@ def test_a_full_stdout_fails_the_tool(line: str) -> None:
 
 
 def test_a_full_stdout_fails_a_tuning_but_keeps_its_table(tmp_path: Path) -> None:
-    result = run_native([*INTO_FULL_DISK, BUILD / "bin/colltune", "-o", tmp_path / "site.json", "--seconds", 0.2,
+    result = run_native([*INTO_FULL_DISK, BUILD / "bin/colltune", "-o", tmp_path / "site.json", "--seconds", "0.2",
                          "--collectives", "barrier"], [1, 1])
     assert result.returncode == 1 and "colltune: cannot write to stdout" in result.stderr
     assert (tmp_path / "site.json").exists()
