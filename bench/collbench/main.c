@@ -1,5 +1,6 @@
 /* collbench: the latency of collectives by size and algorithm. */
 #include "bench/collbench/collbench.h"
+#include "support/output.h"
 #include "tuning/whole_file.h"
 
 #include <limits.h>
@@ -95,10 +96,10 @@ int main(int argc, char **argv)
     wishes wanted;
     coll_status status = wishes_read(argc, argv, &wanted);
     if (status == COLL_OK)
-        status = backend_select(wanted.mpi, argv);
+        backend_select(wanted.mpi, argv);
     crew world;
     bool ready = crew_open(&world, status) && crew_succeeded(&world, check_wishes(&wanted, &world));
     int code = ready ? run(&wanted, &world) : EXIT_USAGE;
     backend_close();
-    return code;
+    return output_finish(code);
 }
