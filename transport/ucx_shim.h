@@ -3,16 +3,8 @@
 #define TRANSPORT_UCX_SHIM_H
 
 #include "transport/shim.h"
+#include "transport/ucx_options.h"
 
-typedef struct ucx_options {
-    int peers;
-    bool one_node; /* no peer is on another machine, so the network is left alone */
-    bool tcp_only; /* no peer sees an RDMA device. All must agree, as it sets the size of packets */
-    bool watchful; /* the owner sleeps between messages, and outlives its peers. It costs speed */
-    bool never_blocks; /* or a first send to a host that is cut off takes minutes */
-} ucx_options;
-
-bool ucx_sees_rdma(void);
 coll_status ucx_shim_open(ucx_options options, shim **opened);
 /* This process's address, for the others' ucx_shim_set_peer. It lives as long as the shim. */
 const void *ucx_shim_address(const shim *self, size_t *bytes);

@@ -1,5 +1,5 @@
-set(cases cases.c results.c lifetimes.c requests.c errors.c faults.c spawn.c
-          spelling.c random_call.c random_mix.c)
+file(GLOB cases CONFIGURE_DEPENDS cases/*.c)
+file(GLOB modules CONFIGURE_DEPENDS modules/*.c)
 
 # A library for any process to load, so without sanitizers.
 function(coll_test_module name abi)
@@ -16,10 +16,12 @@ endfunction()
 foreach(abi ${COLL_MPI_ABIS})
   coll_test_program(cases_${abi} SOURCES ${cases} USES coll_support MPI::${abi} Threads::Threads)
   coll_test_program(linked_tool_${abi} SOURCES linked_tool.c USES coll_mpi_${abi})
-  coll_test_module(plugin ${abi} cases.c results.c)
-  coll_test_module(profiler ${abi} profiler.c)
-  coll_test_module(no_pool ${abi} no_pool.c)
-  coll_test_module(suspended_init ${abi} suspended_init.c)
+  coll_test_module(plugin ${abi} cases/cases.c cases/results.c)
   add_custom_target(mpi_tests_${abi} DEPENDS coll_${abi} cases_${abi} linked_tool_${abi}
-                    plugin_${abi} profiler_${abi} no_pool_${abi} suspended_init_${abi})
+                    plugin_${abi})
+  foreach(source ${modules})
+    get_filename_component(name ${source} NAME_WE)
+    coll_test_module(${name} ${abi} ${source})
+    add_dependencies(mpi_tests_${abi} ${name}_${abi})
+  endforeach()
 endforeach()

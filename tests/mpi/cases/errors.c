@@ -1,5 +1,5 @@
 /* Bad arguments go to the communicator's handler with the standard's class, and harm nothing. */
-#include "mpi/cases.h"
+#include "mpi/cases/cases.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* A communicator that reaches beyond the world. The child runs without libcoll. */
-#include "mpi/cases.h"
+#include "mpi/cases/cases.h"
 
 #include <limits.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 /* Programs that have hung other libraries, or made them grow. */
-#include "mpi/cases.h"
+#include "mpi/cases/cases.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* What the standard says of requests, for libcoll's own. The random test mixes them with the
  * host's. */
-#include "mpi/cases.h"
+#include "mpi/cases/cases.h"
 
 /* Rank 0's request cannot end before it lets rank 1 start. */
 CASE(unfinished_requests_are_left_alone)

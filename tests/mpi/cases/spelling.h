@@ -2,7 +2,7 @@
 #ifndef TESTS_MPI_SPELLING_H
 #define TESTS_MPI_SPELLING_H
 
-#include "mpi/cases.h"
+#include "mpi/cases/cases.h"
 
 /* Where one element's ints lie, and how far the next element is; all in ints. */
 typedef struct spelling {

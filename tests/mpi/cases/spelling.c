@@ -1,4 +1,4 @@
-#include "mpi/spelling.h"
+#include "mpi/cases/spelling.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_MPI_RANDOM_CALL_H
 #define TESTS_MPI_RANDOM_CALL_H
 
-#include "mpi/spelling.h"
+#include "mpi/cases/spelling.h"
 
 typedef struct random_call {
     spelt_buffer send, receive;

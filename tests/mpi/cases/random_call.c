@@ -1,4 +1,4 @@
-#include "mpi/random_call.h"
+#include "mpi/cases/random_call.h"
 
 #include "harness/random.h"
 

@@ -1,4 +1,4 @@
-#include "mpi/cases.h"
+#include "mpi/cases/cases.h"
 
 #include <signal.h>
 #include <stdio.h>

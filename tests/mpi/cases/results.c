@@ -1,5 +1,5 @@
 /* Inputs that have given wrong answers in other libraries. */
-#include "mpi/cases.h"
+#include "mpi/cases/cases.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Programs that go wrong, for COLL_CHECK and COLL_TIMEOUT to explain. */
 #include "harness/outage.h"
-#include "mpi/cases.h"
+#include "mpi/cases/cases.h"
 
 enum { COUNT = 100, UNTOUCHED = -1 };
 

@@ -2,7 +2,7 @@
  * has, among messages of the host's. SEED and ROUNDS come from the environment, and for a soak
  * MOST_DELAY in microseconds and the number of SAMPLES of memory. */
 #include "harness/random.h"
-#include "mpi/random_call.h"
+#include "mpi/cases/random_call.h"
 
 #include <sched.h>
 #include <stdio.h>
