@@ -74,6 +74,8 @@ static void build_call(draft *plan, const call *call)
 static void build_order(draft *plan, const void *context)
 {
     const order *given = context;
+    if (collective_does_nothing(given->shape->collective, given->shape->bytes))
+        return;
     call call = given->call;
     lay_out_buffers(plan, &call, given->shape);
 

@@ -85,4 +85,10 @@ static inline bool collective_is_ragged(collective kind)
     return collective_hides_sizes(kind) || kind == ALLGATHERV || kind == REDUCE_SCATTER;
 }
 
+/* All ranks know that no data moves. */
+static inline bool collective_does_nothing(collective kind, size_t bytes)
+{
+    return bytes == 0 && kind != BARRIER && !collective_is_ragged(kind);
+}
+
 #endif

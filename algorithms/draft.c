@@ -65,6 +65,8 @@ static void announce(draft *plan, const step *reader)
     if (plan->plan.step_count == plan->current.first)
         return;
     step *last = &plan->plan.steps[plan->plan.step_count - 1];
+    if (last->kind == STEP_CHECK && last > plan->plan.steps + plan->current.first)
+        last--;
     place source =
         is_shared(reader->from) && reader->from.owner == last->peer ? reader->from : reader->with;
     if (last->kind == STEP_AWAIT && reader->kind <= STEP_REDUCE && is_shared(source) &&
@@ -158,6 +160,22 @@ void plan_zero(draft *plan, span to)
 {
     if (to.bytes)
         add(plan, (step){.kind = STEP_ZERO, .bytes = to.bytes, .to = to.at});
+}
+
+void plan_stamp(draft *plan, span stamp, size_t sent, size_t received)
+{
+    add(plan,
+        (step){
+            .kind = STEP_STAMP, .bytes = sent, .to = stamp.at, .with.offset = (ptrdiff_t)received});
+}
+
+void plan_check(draft *plan, span stamp, int rank, size_t sent, size_t received)
+{
+    add(plan, (step){.kind = STEP_CHECK,
+                     .peer = rank,
+                     .bytes = received,
+                     .from = stamp.at,
+                     .with.offset = (ptrdiff_t)sent});
 }
 
 static void add_message(draft *plan, step message)

@@ -21,6 +21,11 @@ void plan_copy(draft *plan, span to, span from);
 void plan_reduce(draft *plan, span to, span left, span right);
 void plan_zero(draft *plan, span to);
 
+/* One rank of a pair writes a stamp, and the other checks it. Each gives the bytes that it sends to
+ * the other and receives from it. */
+void plan_stamp(draft *plan, span stamp, size_t sent, size_t received);
+void plan_check(draft *plan, span stamp, int rank, size_t sent, size_t received);
+
 /* Messages between two ranks match in order. Their spans are busy until the next plan_wait, or the
  * end of the pass. No send may count on being buffered. */
 void plan_send(draft *plan, span data, int rank);

@@ -18,7 +18,7 @@ typedef enum space {
     SPACES
 } space;
 
-enum { NOTE_BYTES = 112, NOTE_ALIGNMENT = 16, STRANDS = 2 };
+enum { NOTE_BYTES = 112, NOTE_ALIGNMENT = 16, STRANDS = 2, STAMP_BYTES = 8 };
 
 typedef struct place {
     space space;
@@ -33,7 +33,11 @@ typedef enum step_kind {
     STEP_SEND,    /* starts to send `from` to rank `peer` */
     STEP_RECEIVE, /* starts to receive `to` from rank `peer` */
     STEP_WAIT,    /* for the sends and receives started so far */
-    STEP_SIGNAL,  /* tells the node that this rank has reached `stage` of the pass */
+    /* Where only a block's two ends know its length, they compare it by a stamp. `bytes` go from
+     * the stamp's writer to its reader, and with.offset the other way. */
+    STEP_STAMP,  /* writes the stamp into `to` */
+    STEP_CHECK,  /* fails the call unless `from` holds that stamp, which is rank `peer`'s */
+    STEP_SIGNAL, /* tells the node that this rank has reached `stage` of the pass */
     STEP_AWAIT, /* until local rank `peer` has signalled `stage` or a later one; `from` is read next
                  */
     STEP_EXPOSE, /* writes the address of `from` into `to` */
@@ -70,6 +74,12 @@ typedef struct plan {
     size_t stage_bytes;
     size_t private_bytes; /* the stage, and after it the scratch of every strand */
 } plan;
+
+/* Such a stamp is all zeros. */
+static inline bool step_stamps_nothing(const step *stamping)
+{
+    return stamping->bytes == 0 && stamping->with.offset == 0;
+}
 
 static inline int section_strands(const section *part)
 {

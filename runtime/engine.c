@@ -37,7 +37,7 @@ static bool advance(coll_request *request, unsigned spins)
         if ((active->status = request->team->failure))
             return true;
         run_begin(active, request->team, request->entry, request->input, request->output,
-                  &request->reduction, request->label);
+                  &request->reduction, request->label, request->mark);
     }
     if (!run_resume(active, spins))
         return false;
@@ -139,8 +139,9 @@ static bool is_left_to_helper(const coll_request *request)
     return request->entry->key.bytes >= WORTH_HANDING_OVER && helper_has_core();
 }
 
-void engine_start(coll_request *request)
+void engine_start(coll_request *request, call_mark mark)
 {
+    request->mark = mark;
     request->active = true;
     request->begun = false;
     if (request->rounds)

@@ -18,7 +18,9 @@ struct coll_request {
     bool rounds;           /* its result may depend on the floating-point mode */
     float_mode float_mode; /* its caller's, at the start */
     call_label label;
-    epilogue *epilogue; /* if set, nobody waits for the request, and it frees itself */
+    call_mark mark;
+    signature signature; /* of a persistent request, for the log of each start */
+    epilogue *epilogue;  /* if set, nobody waits for the request, and it frees itself */
     void *context;
     bool persistent;
     bool active; /* started, and not yet waited for */
@@ -30,7 +32,7 @@ struct coll_request {
 };
 
 /* Takes the request as far as it goes at once, and leaves the rest to whoever makes progress. */
-void engine_start(coll_request *request);
+void engine_start(coll_request *request, call_mark mark);
 /* These wait, and keep all requests moving meanwhile. */
 void engine_finish(coll_request *request);
 void engine_drain(coll_team *team);

@@ -1,8 +1,11 @@
 #include "runtime/executor.h"
 
 #include "runtime/backoff.h"
+#include "runtime/diagnosis/mismatch.h"
 #include "runtime/helper.h"
 #include "runtime/private_memory.h"
+#include "runtime/stall.h"
+#include "support/memcheck.h"
 #include "transport/single_copy.h"
 
 #include <errno.h>
@@ -34,24 +37,32 @@ static inline void let_go(run *active)
     atomic_store_explicit(&active->team->label, NO_CALL, memory_order_relaxed);
 }
 
-/* Ends the run with a failure, whose message this thread has set. It breaks the team. */
-static void run_fail(run *active, coll_status status)
+/* Ends the run with a failure, whose message this thread has set. It breaks the team. Afterwards
+ * neither the network nor another rank writes to the call's buffers. */
+static NEVER_INLINE void run_fail_as_explained(run *active, coll_status status)
 {
+    active->status = team_break_from(active->team, status, active->mark.serial);
+    single_copies_forbid(&active->team->frames);
     for (int i = 0; i < STRANDS; i++)
         if (!shim_batch_done(&active->strands[i].messages))
             the_job.shim->abandon(the_job.shim, &active->strands[i].messages);
-    active->status = team_break(active->team, status);
     if (active->plan->private_bytes > TEAM_PRIVATE_BYTES)
         private_memory_retire(active->private_memory);
     active->private_memory = NULL;
     let_go(active);
 }
 
+static void run_fail(run *active, coll_status status)
+{
+    team_locate_failure(active->team);
+    run_fail_as_explained(active, status);
+}
+
 static shim_tag tag_of(const run *active, const strand *mine, int source, int receiver)
 {
     const coll_team *team = active->team;
     return (shim_tag){team->links[receiver].number, team->layout->job_ranks[source],
-                      (uint16_t)active->call, (uint8_t)(mine - active->strands)};
+                      active->mark.digest, (uint8_t)(mine - active->strands)};
 }
 
 static void start_send(run *active, strand *mine, const step *now)
@@ -85,11 +96,6 @@ static coll_status explain_lost_message(const shim_batch *messages)
     const seat *place = job_seat(peer);
     if (messages->failure == COLL_ERROR_MEMORY)
         return fail_for_memory();
-    if (messages->failure == COLL_ERROR_MISMATCH)
-        return fail(COLL_ERROR_MISMATCH,
-                    "rank %d of the job (%s, pid %d) sent another amount than this rank expects; "
-                    "COLL_CHECK=1 compares the calls",
-                    peer, place->host, place->pid);
     return fail(messages->failure,
                 "rank %d of the job (%s, pid %d) cannot be reached. If it is alive, name the "
                 "interface that leads there in UCX_NET_DEVICES",
@@ -101,27 +107,78 @@ static bool messages_are_done(run *active, strand *mine)
     if (!shim_batch_done(&mine->messages))
         active->moved |= the_job.shim->progress(the_job.shim, &mine->messages);
     bool done = shim_batch_done(&mine->messages);
-    if (mine->messages.failure)
+    if (mine->messages.failure == COLL_ERROR_MISMATCH)
+        run_fail_as_explained(
+            active,
+            mismatch_of_counts(active->team, active->mark,
+                               layout_rank_of(active->team->layout, mine->messages.failed_peer)));
+    else if (mine->messages.failure)
         run_fail(active, explain_lost_message(&mine->messages));
     return done && !active->status;
 }
 
 static bool copy_between_processes(run *active, const strand *mine, const step *now)
 {
-    const layout *team = active->team->layout;
-    int rank = part_members(&team->nodes, team->nodes.part_of[active->team->rank])[now->peer];
-    int pid = layout_seat(team, rank)->pid;
+    const coll_team *team = active->team;
+    int rank = layout_neighbour(team->layout, team->rank, now->peer);
+    const seat *place = layout_seat(team->layout, rank);
     char *theirs;
     memcpy(&theirs, address(active, mine, now->with), sizeof theirs);
-    bool copied = now->kind == STEP_PULL
-                      ? single_copy_read(pid, address(active, mine, now->to),
-                                         theirs + now->from.offset, now->bytes)
-                      : single_copy_write(pid, theirs + now->to.offset,
-                                          address(active, mine, now->from), now->bytes);
-    if (!copied)
+    bool copied =
+        single_copy_begin(&team->frames, now->peer) &&
+        (now->kind == STEP_PULL ? single_copy_read(place->pid, address(active, mine, now->to),
+                                                   theirs + now->from.offset, now->bytes)
+                                : single_copy_write(place->pid, theirs + now->to.offset,
+                                                    address(active, mine, now->from), now->bytes));
+    if (!single_copy_end(&team->frames, now->peer)) {
+        coll_status found = mismatch_look_for(team, active->mark, rank, false);
+        run_fail_as_explained(
+            active, found ? found
+                          : fail(COLL_ERROR_PEER, "a call on %s has failed on rank %d (%s, pid %d)",
+                                 team->name, rank, place->host, place->pid));
+    } else if (!copied) {
         run_fail(active, fail(COLL_ERROR_PEER, "copying with rank %d (%s, pid %d): %s", rank,
-                              layout_seat(team, rank)->host, pid, strerror(errno)));
-    return copied;
+                              place->host, place->pid, strerror(errno)));
+    }
+    return !active->status;
+}
+
+/* A stamp is good for one call alone, so one that an earlier lap has left behind does not pass. */
+static uint64_t stamp_of(const run *active, const step *now)
+{
+    return step_stamps_nothing(now)
+               ? 0
+               : hash_word(hash_word(active->mark.digest, now->bytes), (uint64_t)now->with.offset);
+}
+
+static bool check_stamp(run *active, const strand *mine, const step *now)
+{
+    uint64_t found;
+    memcpy(&found, address(active, mine, now->from), sizeof found);
+    if (found != stamp_of(active, now))
+        run_fail_as_explained(active, mismatch_of_counts(active->team, active->mark, now->peer));
+    return !active->status;
+}
+
+static NEVER_INLINE bool refuse_signal(run *active, int local_rank)
+{
+    const coll_team *team = active->team;
+    run_fail_as_explained(active,
+                          mismatch_explain(team, active->mark,
+                                           layout_neighbour(team->layout, team->rank, local_rank)));
+    return false;
+}
+
+/* Valgrind does not see other processes write, so it would take their data for the uninitialised
+ * bytes that this rank once put in the same place. */
+static NEVER_INLINE void mark_frame_defined(const run *active, const strand *mine)
+{
+    const frames *ring = &active->team->frames;
+    for (int i = 0; i < ring->count; i++) {
+        char *theirs = (char *)ring->areas[i];
+        memcheck_mark_defined(theirs + mine->frame.slot_offset, active->section->slot_bytes);
+        memcheck_mark_defined(theirs + frame_note_offset(mine->frame), NOTE_BYTES);
+    }
 }
 
 static NEVER_INLINE bool reduce_by_user(run *active, void *out, const void *left, const void *right,
@@ -161,7 +218,8 @@ static inline bool await_signal(run *active, const strand *mine, const step *now
         for (size_t line = 0; line < bytes; line += CACHE_LINE)
             __builtin_prefetch(data + bytes - 1 - line);
         if (frame_signalled(ring, mine->frame, now->peer, now->stage))
-            return true;
+            return frame_digest(ring, mine->frame, now->peer) == active->mark.digest ||
+                   refuse_signal(active, now->peer);
         if (spins-- == 0) {
             active->bell = &ring->areas[now->peer]->bell;
             return false;
@@ -183,6 +241,13 @@ static NEVER_INLINE bool take_costly_step(run *active, strand *mine, const step 
     case STEP_ZERO:
         memset(address(active, mine, now->to), 0, now->bytes);
         return true;
+    case STEP_STAMP: {
+        uint64_t stamp = stamp_of(active, now);
+        memcpy(address(active, mine, now->to), &stamp, sizeof stamp);
+        return true;
+    }
+    case STEP_CHECK:
+        return check_stamp(active, mine, now);
     case STEP_EXPOSE: {
         char *data = address(active, mine, now->from);
         memcpy(address(active, mine, now->to), &data, sizeof data);
@@ -203,7 +268,9 @@ static ALWAYS_INLINE bool take_step(run *active, strand *mine, const step *now, 
         else
             copy_long(active, now, to, from);
     } else if (now->kind == STEP_SIGNAL) {
-        frame_signal(&active->team->frames, mine->frame, now->stage);
+        frame_signal(&active->team->frames, mine->frame, now->stage, active->mark.digest);
+        if (active->team->under_memcheck)
+            mark_frame_defined(active, mine);
     } else if (now->kind == STEP_AWAIT) {
         return await_signal(active, mine, now, spins);
     } else if (now->kind == STEP_REDUCE) {
@@ -230,7 +297,10 @@ static ALWAYS_INLINE bool advance_strand(run *active, strand *mine, unsigned spi
     const step *now = mine->next, *end = active->plan->steps + active->section->end;
     while (now < end && take_step(active, mine, now, spins))
         now++;
-    active->moved |= now != mine->next;
+    if (now != mine->next) {
+        active->moved = true;
+        active->stall.resumes = 0;
+    }
     mine->next = now;
     return now == end;
 }
@@ -263,6 +333,8 @@ static ALWAYS_INLINE void finish_pass(run *active, const strand *mine)
     const section *part = active->section;
     if (part->has_frame)
         frame_leave(&active->team->frames, mine->frame);
+    if (active->team->under_memcheck && part->has_frame)
+        mark_frame_defined(active, mine);
     if (part->writes_frame)
         frame_warm_next(&active->team->frames, part->slot_bytes);
     active->finished++;
@@ -327,6 +399,9 @@ bool run_advance(run *active, unsigned spins)
             return active->status != COLL_OK;
         active->started = active->finished = 0;
     }
+    if (active->mark.serial)
+        atomic_store_explicit(&active->team->history.last_finished, active->mark.serial,
+                              memory_order_relaxed);
     let_go(active);
     return true;
 }
@@ -342,11 +417,16 @@ bool run_resume(run *active, unsigned spins)
         atomic_store_explicit(&team->pulse,
                               atomic_load_explicit(&team->pulse, memory_order_relaxed) + 1,
                               memory_order_relaxed);
+    if (!over && ++active->stall.resumes % RESUMES_BETWEEN_CLOCKS == 0) {
+        coll_status status = stall_examine(active);
+        if ((over = status != COLL_OK))
+            run_fail_as_explained(active, status);
+    }
     return over;
 }
 
 void run_begin(run *active, coll_team *team, cached_plan *entry, const void *input, void *output,
-               const reduction *how, call_label label)
+               const reduction *how, call_label label, call_mark mark)
 {
     /* Field by field, since most of a run needs no value yet and this is the hot path. */
     active->team = team;
@@ -358,8 +438,11 @@ void run_begin(run *active, coll_team *team, cached_plan *entry, const void *inp
     active->private_memory = team->private_memory;
     active->section = steps->sections;
     active->started = active->finished = 0;
-    active->call = atomic_load_explicit(&team->calls, memory_order_relaxed) + 1;
-    atomic_store_explicit(&team->calls, active->call, memory_order_relaxed);
+    active->mark = mark;
+    active->stall.resumes = 0;
+    atomic_store_explicit(&team->calls,
+                          atomic_load_explicit(&team->calls, memory_order_relaxed) + 1,
+                          memory_order_relaxed);
     atomic_store_explicit(&team->label, label, memory_order_relaxed);
     active->status = COLL_OK;
     active->moved = false;

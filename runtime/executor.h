@@ -14,6 +14,14 @@ typedef struct strand {
     shim_batch messages;
 } strand;
 
+/* How long a run has taken no step. */
+typedef struct stall {
+    unsigned resumes; /* the rest is set when this first reaches a few dozen */
+    double since, next_look, next_question;
+    int finished_rank; /* one that it waits for, but that is through with the call */
+    double finished_at;
+} stall;
+
 typedef struct run {
     coll_team *team;
     cached_plan *entry;
@@ -22,18 +30,19 @@ typedef struct run {
     char *input, *output, *private_memory;
     const section *section;
     size_t started, finished; /* passes of the section */
-    uint32_t call;            /* its number on the team */
+    call_mark mark;
     coll_status status;
     bool moved;       /* set whenever something gets done */
     atomic_int *bell; /* that of the rank last awaited, if any */
     void *user_spare; /* room for a user's operation to work in */
     size_t user_spare_bytes;
+    stall stall;
     strand strands[STRANDS];
 } run;
 
 /* Without memory the run is over at once, with a status. */
 void run_begin(run *active, coll_team *team, cached_plan *entry, const void *input, void *output,
-               const reduction *how, call_label label);
+               const reduction *how, call_label label, call_mark mark);
 /* Returns whether the run is over; it has then let go of all it held. It looks at a signal up to
  * `spins` more times before it gives up. */
 bool run_advance(run *active, unsigned spins);

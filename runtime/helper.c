@@ -1,5 +1,6 @@
 #include "runtime/helper.h"
 
+#include "runtime/diagnosis/log_queries.h"
 #include "runtime/request.h"
 #include "runtime/state.h"
 #include "support/float_mode.h"
@@ -44,6 +45,7 @@ static bool do_work(void)
 {
     if (atomic_load_explicit(&the_job.attended, memory_order_relaxed))
         return false;
+    log_queries_serve();
     bool moved = requests_are_active() && requests_progress();
     return (the_job.used_network && the_job.shim->progress(the_job.shim, NULL)) || moved;
 }

@@ -2,13 +2,16 @@
 #include "runtime/job.h"
 
 #include "runtime/agreement.h"
+#include "runtime/backoff.h"
 #include "runtime/diagnosis/hotline.h"
 #include "runtime/diagnosis/lateness.h"
+#include "runtime/diagnosis/log_queries.h"
 #include "runtime/diagnosis/watchdog.h"
 #include "runtime/engine.h"
 #include "runtime/helper.h"
 #include "runtime/private_memory.h"
 #include "runtime/report.h"
+#include "runtime/team.h"
 
 #include <stdlib.h>
 
@@ -86,6 +89,7 @@ void job_dismantle(void)
     watchdog_stop();
     engine_abandon_all();
     hotline_close();
+    log_queries_close();
     if (the_job.world)
         team_release(the_job.world);
     if (the_job.shim)
@@ -135,9 +139,17 @@ static coll_status report_together(bool *any_used_network)
 static coll_status part_in_order(void)
 {
     bool used_network;
+    teams_end_calls();
     if (!the_job.settings.report && !the_job.broken)
         engine_drain_all();
     lateness_compare_all();
+    /* A rank that waits for a call which this one never made will ask. An MPI library has held the
+     * ranks together until none could. */
+    if (log_queries_use_messages() && !the_job.policy.has_host) {
+        helper_rouse();
+        for (backoff wait = {0}; !log_queries_settle();)
+            backoff_pause(&wait);
+    }
     coll_status status = meet(soundness(), &used_network);
     if (status == COLL_OK && the_job.settings.report)
         status = report_together(&used_network);

@@ -4,6 +4,7 @@
 #include "runtime/backoff.h"
 #include "runtime/diagnosis/check.h"
 #include "runtime/diagnosis/lateness.h"
+#include "runtime/diagnosis/log_queries.h"
 #include "runtime/engine.h"
 #include "runtime/report.h"
 #include "runtime/team.h"
@@ -32,7 +33,7 @@ static ALWAYS_INLINE coll_status find_plan(coll_team *team, const operation *wan
 {
     *entry = NULL;
     if (atomic_load_explicit(&team->failure, memory_order_relaxed))
-        return team_failure(team);
+        return team_break_from(team, team->failure, team->history.calls);
     if (!(*entry = plan_cache_find(&team->cache, wanted, internal, team->size)) &&
         !(*entry = plan_cache_add(team, wanted, internal)))
         return team_break(team, fail_for_memory());
@@ -60,12 +61,30 @@ static NEVER_INLINE void wait_for(run *active)
 static NEVER_INLINE void poll_host(coll_team *team)
 {
     team->unpolled_work = 0;
+    log_queries_serve();
     if (the_job.host.progress)
         the_job.host.progress(false);
 }
 
+/* A call without data has an empty plan, so ranks that leave it out stay in step. */
+static ALWAYS_INLINE call_mark log_call(coll_team *team, const operation *wanted)
+{
+    team->user_calls++;
+    if (collective_does_nothing(wanted->collective, wanted->bytes))
+        return (call_mark){0};
+    return call_log_add(&team->history, signature_of(wanted, team->size),
+                        arithmetic_of(wanted->reduction), team->user_calls);
+}
+
+static call_mark log_internal_call(coll_team *team, const operation *wanted)
+{
+    return call_log_add(&team->history,
+                        (signature){.collective = INTERNAL_CALL, .bytes = wanted->bytes},
+                        wanted->collective, team->user_calls + 1);
+}
+
 static ALWAYS_INLINE coll_status run_to_the_end(coll_team *team, const operation *wanted,
-                                                call_label label)
+                                                call_label label, call_mark mark)
 {
     if (atomic_load_explicit(&team->queued, memory_order_acquire))
         engine_drain(team);
@@ -76,7 +95,7 @@ static ALWAYS_INLINE coll_status run_to_the_end(coll_team *team, const operation
 
     double started_at = entry->row ? seconds_now() : 0;
     run active;
-    run_begin(&active, team, entry, wanted->input, wanted->output, wanted->reduction, label);
+    run_begin(&active, team, entry, wanted->input, wanted->output, wanted->reduction, label, mark);
     if (!run_advance(&active, backoff_spins()))
         wait_for(&active);
     else if ((team->unpolled_work += WORK_OF_A_CALL + wanted->bytes) >= WORK_BETWEEN_POLLS)
@@ -91,7 +110,7 @@ static ALWAYS_INLINE coll_status run_to_the_end(coll_team *team, const operation
 
 coll_status operation_run_internal(coll_team *team, const operation *wanted)
 {
-    return run_to_the_end(team, wanted, OWN_CALL);
+    return run_to_the_end(team, wanted, OWN_CALL, log_internal_call(team, wanted));
 }
 
 static coll_status check_if_asked(coll_team *team, const operation *wanted)
@@ -99,10 +118,18 @@ static coll_status check_if_asked(coll_team *team, const operation *wanted)
     return the_job.settings.check ? check_call(team, wanted) : COLL_OK;
 }
 
-static coll_status enlarge_for(coll_team *team, const operation *wanted)
+static bool needs_enlarging(const coll_team *team, const operation *wanted)
 {
-    return team->wants_large_area && deserves_large_area(team, wanted) ? team_enlarge(team)
-                                                                       : COLL_OK;
+    return team->wants_large_area && deserves_large_area(team, wanted);
+}
+
+/* The call is in the log before the trade of areas too, so that it is the one that gets the blame
+ * where only some ranks come to trade. */
+static NEVER_INLINE coll_status enlarge_for(coll_team *team, const operation *wanted)
+{
+    log_call(team, wanted);
+    team->user_calls--;
+    return team_enlarge(team);
 }
 
 coll_status operation_run(coll_team *team, const operation *wanted)
@@ -110,11 +137,12 @@ coll_status operation_run(coll_team *team, const operation *wanted)
     if (team->timed)
         lateness_before(team);
     coll_status status = check_if_asked(team, wanted);
-    if (status == COLL_OK)
+    if (status == COLL_OK && needs_enlarging(team, wanted))
         status = enlarge_for(team, wanted);
-    return status == COLL_OK
-               ? run_to_the_end(team, wanted, label_of(wanted->collective, ++team->user_calls))
-               : status;
+    if (status != COLL_OK)
+        return status;
+    call_mark mark = log_call(team, wanted);
+    return run_to_the_end(team, wanted, label_of(wanted->collective, team->user_calls), mark);
 }
 
 static coll_status make_request(coll_team *team, const operation *wanted, bool internal,
@@ -148,15 +176,15 @@ coll_status operation_start(coll_team *team, const operation *wanted, coll_reque
 {
     /* A start cannot wait to trade areas. Larger ones would later cut this sum into other segments,
      * and so change its bits. */
-    if (team->wants_large_area && wanted->collective == ALLREDUCE && !wanted->reduction->exact &&
-        deserves_large_area(team, wanted))
+    if (needs_enlarging(team, wanted) && wanted->collective == ALLREDUCE &&
+        !wanted->reduction->exact)
         team->wants_large_area = false;
     coll_status status = check_if_asked(team, wanted);
-    team->user_calls++;
+    call_mark mark = log_call(team, wanted);
     if (status == COLL_OK)
         status = make_request(team, wanted, false, request);
     if (status == COLL_OK)
-        engine_start(*request);
+        engine_start(*request, mark);
     return status;
 }
 
@@ -170,7 +198,7 @@ coll_status operation_detach(coll_team *team, const operation *wanted, call_labe
     request->label = label;
     request->epilogue = then;
     request->context = context;
-    engine_start(request);
+    engine_start(request, log_internal_call(team, wanted));
     return COLL_OK;
 }
 
@@ -179,15 +207,18 @@ coll_status operation_prepare(coll_team *team, const operation *wanted, coll_req
 {
     coll_team *own;
     coll_status status = check_if_asked(team, wanted);
-    team->user_calls++;
+    log_call(team, wanted);
     if (status != COLL_OK || (status = coll_team_dup(team, &own)) != COLL_OK)
         return status;
     char name[sizeof own->name];
     snprintf(name, sizeof name, "a persistent request of %.36s", team->name);
     team_set_name(own, name);
-    status = enlarge_for(own, wanted);
-    if (status == COLL_OK && (status = make_request(own, wanted, false, request)) == COLL_OK)
+    if (needs_enlarging(own, wanted))
+        status = team_enlarge(own);
+    if (status == COLL_OK && (status = make_request(own, wanted, false, request)) == COLL_OK) {
         (*request)->persistent = true;
+        (*request)->signature = signature_of(wanted, own->size);
+    }
     team_release(own);
     return status;
 }

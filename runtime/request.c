@@ -7,6 +7,8 @@
 
 void request_destroy(coll_request *request)
 {
+    if (request->persistent)
+        call_log_end(&request->team->history, request->team->user_calls);
     cached_plan_release(request->entry);
     team_release(request->team);
     free(request);
@@ -36,8 +38,9 @@ coll_status coll_start(coll_request *request)
     if (request->active)
         return fail(COLL_ERROR_STATE,
                     "the request is active; wait for it before you start it again");
-    request->label = label_of(label_collective(request->label), ++request->team->user_calls);
-    engine_start(request);
+    coll_team *team = request->team;
+    request->label = label_of(label_collective(request->label), ++team->user_calls);
+    engine_start(request, call_log_add(&team->history, request->signature, 0, team->user_calls));
     return COLL_OK;
 }
 

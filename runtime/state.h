@@ -2,6 +2,7 @@
 #ifndef RUNTIME_STATE_H
 #define RUNTIME_STATE_H
 
+#include "runtime/diagnosis/call_log.h"
 #include "runtime/job.h"
 #include "runtime/plan_cache.h"
 
@@ -56,6 +57,7 @@ struct coll_team {
     plan_cache cache;
     frames frames;
     uint32_t user_calls;
+    call_history history;
     size_t unpolled_work; /* of blocking calls since the host last had a turn, in bytes */
     /* The watchdog reads these three. */
     _Atomic uint32_t calls;   /* that have begun, libcoll's own too */
@@ -65,7 +67,8 @@ struct coll_team {
         queued; /* its unfinished requests. While there are none, only its caller touches it */
     _Atomic(coll_status) failure;
     bool wants_large_area; /* and has not asked yet */
-    char *private_memory;  /* for short calls */
+    bool under_memcheck;
+    char *private_memory; /* for short calls */
     layout *layout;
     team_link *links;
 
@@ -95,6 +98,11 @@ void team_release(coll_team *team);
 /* Marks the team as broken: its running call and all later ones fail with this. Returns false if
  * it was broken already. */
 bool team_end(coll_team *team, coll_status status, const char *message);
+
+/* As team_break, with this thread's message as it is. No call from this serial on will finish. */
+coll_status team_break_from(coll_team *team, coll_status status, uint64_t serial);
+/* Adds where it happened to this thread's message. */
+void team_locate_failure(const coll_team *team);
 
 /* All members call it together: moves the team to large areas, if all have one left. */
 coll_status team_enlarge(coll_team *team);

@@ -5,6 +5,7 @@
 #include "runtime/diagnosis/roll.h"
 #include "runtime/diagnosis/watchdog.h"
 #include "runtime/team_numbers.h"
+#include "support/last_words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,9 +71,22 @@ void team_release(coll_team *team)
 
 void team_drop(coll_team *team)
 {
-    if (the_job.running)
+    if (the_job.running) {
+        call_log_end(&team->history, team->user_calls);
         lateness_compare(team);
+    }
     team_release(team);
+}
+
+static void end_calls(coll_team *team, void *unused)
+{
+    (void)unused;
+    call_log_end(&team->history, team->user_calls);
+}
+
+void teams_end_calls(void)
+{
+    roll_visit(end_calls, NULL);
 }
 
 coll_status coll_team_free(coll_team *team)
@@ -100,14 +114,29 @@ bool team_end(coll_team *team, coll_status status, const char *message)
     return first;
 }
 
-coll_status team_break(coll_team *team, coll_status status)
+void team_locate_failure(const coll_team *team)
 {
     const seat *place = layout_seat(team->layout, team->rank);
     explain_failure("a call on %s failed on rank %d (%s, pid %d): %s", team->name, team->rank,
                     place->host, place->pid, coll_error_message());
-    if (team_end(team, status, coll_error_message()))
+}
+
+coll_status team_break_from(coll_team *team, coll_status status, uint64_t serial)
+{
+    bool first = team_end(team, status, coll_error_message());
+    if (the_job.settings.timeout == 0)
+        call_log_fail(&team->history, serial, team->failure);
+    if (first && the_job.settings.timeout > 0)
         watchdog_announce_failure(team);
+    else if (first && status == COLL_ERROR_MISMATCH && the_job.settings.check)
+        say_last_words("%s", coll_error_message());
     return team_failure(team);
+}
+
+coll_status team_break(coll_team *team, coll_status status)
+{
+    team_locate_failure(team);
+    return team_break_from(team, status, team->history.calls);
 }
 
 coll_team *team_share_if_broken(coll_team *team)

@@ -16,6 +16,8 @@ void team_set_name(coll_team *team, const char *name);
 coll_team *team_share_if_broken(coll_team *team);
 /* As coll_team_free, also for such a reference to the world. */
 void team_drop(coll_team *team);
+/* The program makes no more calls on any team. Ranks that wait for one then fail. */
+void teams_end_calls(void);
 const layout *team_layout(const coll_team *team);
 
 /* For tools. All members make the same wish, which goes before settings and tables wherever it

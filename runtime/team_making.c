@@ -1,8 +1,10 @@
 /* Making teams. The members trade one offer each: their number for the team, and an area for it. */
+#include "runtime/diagnosis/log_queries.h"
 #include "runtime/diagnosis/roll.h"
 #include "runtime/engine.h"
 #include "runtime/team.h"
 #include "runtime/team_numbers.h"
+#include "support/memcheck.h"
 
 #include <stdlib.h>
 
@@ -10,6 +12,7 @@ typedef struct offer {
     uint32_t number; /* NO_TEAM_NUMBER from a member that cannot go on */
     area_handle area;
     area_size size;
+    uint32_t serial; /* among all the offers that its member makes */
 } offer;
 
 enum { FEW_MEMBERS = 64 };
@@ -38,6 +41,7 @@ static coll_team *allocate(layout *members, int rank)
     team->links = (team_link *)((area **)(team + 1) + local);
     team->links[rank].number = team_number_take(the_job.shim->teams);
     team->users = 1;
+    team->under_memcheck = memcheck_is_running();
     team_set_name(team, "a team");
     return team;
 }
@@ -69,8 +73,12 @@ static coll_status weigh_offers(coll_team *team, const offer *offers, int count,
         size = offers[rank].size < size ? offers[rank].size : size;
     }
     /* A team on the roll has its numbers already, and the watchdog reads them. */
-    for (int rank = 0; rank < count && !team->on_roll; rank++)
+    for (int rank = 0; rank < count && !team->on_roll; rank++) {
         team->links[rank].number = offers[rank].number;
+        team->history.digest = team->history.identity =
+            hash_word(team->history.identity,
+                      (uint64_t)team->layout->job_ranks[rank] << 32 | offers[rank].serial);
+    }
     if ((*moved = all_have_areas))
         move_into(team, offers, size);
     return COLL_OK;
@@ -78,7 +86,8 @@ static coll_status weigh_offers(coll_team *team, const offer *offers, int count,
 
 static offer offer_largest_area(const coll_team *team, area_size least, area_size most)
 {
-    offer mine = {team->links[team->rank].number, NO_AREA, most};
+    static _Atomic uint32_t offers_made;
+    offer mine = {team->links[team->rank].number, NO_AREA, most, ++offers_made};
     while (team->size > 1 &&
            (mine.area = pool_take(&the_job.pool, mine.size, local_ranks(team))) == NO_AREA &&
            mine.size > least)
@@ -132,7 +141,10 @@ coll_status team_create(const int *job_ranks, const bootstrap *members, coll_tea
 
 coll_status team_create_world(layout *laid_out, coll_team **made)
 {
-    return make(laid_out, &the_job.bootstrap, HUGE_AREA, made);
+    coll_status status = make(laid_out, &the_job.bootstrap, HUGE_AREA, made);
+    if (status == COLL_OK)
+        log_queries_open();
+    return status;
 }
 
 static coll_status allgather_on_team(void *team, const void *mine, void *all, size_t bytes)

@@ -45,6 +45,21 @@ static inline const int *part_members(const partition *parts, int part)
     return parts->members + parts->starts[part];
 }
 
+/* The rank that has this place on another rank's node. */
+static inline int layout_neighbour(const layout *team, int rank, int local_index)
+{
+    return part_members(&team->nodes, team->nodes.part_of[rank])[local_index];
+}
+
+/* Searches for a rank of the job, which must be a member. */
+static inline int layout_rank_of(const layout *team, int job_rank)
+{
+    int rank = 0;
+    while (team->job_ranks[rank] != job_rank)
+        rank++;
+    return rank;
+}
+
 static inline const seat *layout_seat(const layout *team, int rank)
 {
     return &team->seats[team->job_ranks[rank]];

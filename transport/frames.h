@@ -29,13 +29,16 @@ static const track tracks[AREA_SIZES] = {{9, 0}, {13, 32 * KIB}, {15, (32 + 512)
 
 typedef struct cell {
     _Alignas(CELL_BYTES) _Atomic uint64_t signal; /* publishes what its owner wrote before */
+    _Atomic uint64_t digest;                      /* of the calls that its owner has made */
     _Alignas(16) char note[CELL_BYTES - 16];
 } cell;
 
 typedef struct area {
     _Alignas(CELL_BYTES) _Atomic uint64_t left; /* its owner is done with all frames before this */
+    atomic_bool copying; /* its owner is reading or writing another rank's private memory */
     _Alignas(CELL_BYTES) atomic_int bell;  /* set by a rank that sleeps until its owner signals */
     _Alignas(CELL_BYTES) atomic_int users; /* ranks that have not yet given the team up */
+    atomic_bool closed; /* its owner's call has failed, so its buffers are the program's again */
     cell cells[RING_UNITS];
     _Alignas(4096) char ring[];
 } area;
@@ -128,10 +131,12 @@ static inline size_t frame_note_offset(frame open)
     return offsetof(area, cells) + open.start % RING_UNITS * sizeof(cell) + offsetof(cell, note);
 }
 
-static inline void frame_signal(const frames *ring, frame open, int stage)
+static inline void frame_signal(const frames *ring, frame open, int stage, uint64_t digest)
 {
-    atomic_store_explicit(&ring->mine->cells[open.start % RING_UNITS].signal,
-                          open.start << STAGE_BITS | (uint64_t)stage, memory_order_release);
+    cell *own = &ring->mine->cells[open.start % RING_UNITS];
+    atomic_store_explicit(&own->digest, digest, memory_order_relaxed);
+    atomic_store_explicit(&own->signal, open.start << STAGE_BITS | (uint64_t)stage,
+                          memory_order_release);
     /* No fence: a sleeper that is missed here wakes by its timer. */
     if (atomic_load_explicit(&ring->mine->bell, memory_order_relaxed))
         bell_ring(&ring->mine->bell);
@@ -142,6 +147,19 @@ static inline bool frame_signalled(const frames *ring, frame open, int local_ran
     const cell *theirs = &ring->areas[local_rank]->cells[open.start % RING_UNITS];
     return atomic_load_explicit(&theirs->signal, memory_order_acquire) >=
            (open.start << STAGE_BITS | (uint64_t)stage);
+}
+
+/* Once that rank has signalled. */
+static inline uint64_t frame_digest(const frames *ring, frame open, int local_rank)
+{
+    return atomic_load_explicit(&ring->areas[local_rank]->cells[open.start % RING_UNITS].digest,
+                                memory_order_relaxed);
+}
+
+/* If so, all its signals in the frame can be seen. */
+static inline bool frame_is_left_by(const frames *ring, frame open, int local_rank)
+{
+    return ring->areas[local_rank]->left >= open.end;
 }
 
 /* Frames are left in their order. */

@@ -17,7 +17,7 @@ static const size_t usual_count[AREA_SIZES] = {32, 4, 2};
 
 size_t pool_usual_bytes(int local_ranks)
 {
-    size_t share = 0;
+    size_t share = POOL_LOG_BYTES;
     for (area_size size = 0; size < AREA_SIZES; size++)
         share += usual_count[size] * area_bytes(size);
     return (size_t)local_ranks * round_up(share, (size_t)getpagesize());
@@ -45,6 +45,10 @@ static void prefer_domain(char *memory, size_t bytes, int numa)
 static void cut_share(pool *shared, size_t offset, size_t bytes)
 {
     size_t end = offset + bytes, usual = pool_usual_bytes(1);
+    if (bytes >= POOL_LOG_BYTES + area_bytes(SMALL_AREA)) {
+        shared->log_offset = bytes - POOL_LOG_BYTES;
+        end -= POOL_LOG_BYTES;
+    }
     const size_t wanted[AREA_SIZES] = {SIZE_MAX, divide_up(bytes * usual_count[LARGE_AREA], usual),
                                        bytes * usual_count[HUGE_AREA] / usual};
     for (int size = HUGE_AREA; size >= SMALL_AREA; size--) {
@@ -87,7 +91,7 @@ coll_status pool_attach(pool *shared, int pid, int file, size_t bytes, int local
     close(mine);
     if (error)
         return fail(COLL_ERROR_SYSTEM, "reserving %zu bytes: %s", share, strerror(error));
-    *shared = (pool){.memory = memory, .bytes = bytes};
+    *shared = (pool){.memory = memory, .bytes = bytes, .share_bytes = share};
     cut_share(shared, offset, share);
     return COLL_OK;
 }
@@ -102,6 +106,13 @@ void pool_detach(pool *shared)
 area *pool_area(const pool *shared, area_handle handle)
 {
     return (area *)(shared->memory + handle * HANDLE_UNIT);
+}
+
+void *pool_log(const pool *shared, int local_rank)
+{
+    return shared->log_offset
+               ? shared->memory + (size_t)local_rank * shared->share_bytes + shared->log_offset
+               : NULL;
 }
 
 area_handle pool_take(pool *shared, area_size size, int users)

@@ -13,10 +13,12 @@
 /* An area's place in the pool, as ranks tell each other. */
 typedef uint32_t area_handle;
 #define NO_AREA UINT32_MAX
+#define POOL_LOG_BYTES (32 * KIB)
 
 typedef struct pool {
     char *memory; /* NULL without a pool */
-    size_t bytes;
+    size_t bytes, share_bytes;
+    size_t log_offset;        /* in every rank's share; 0 where the shares have no room for logs */
     size_t first[AREA_SIZES]; /* this rank's areas */
     int count[AREA_SIZES];
 } pool;
@@ -35,4 +37,7 @@ area_handle pool_take(pool *shared, area_size size, int users);
 /* Takes back an area that nobody came to use. */
 void pool_return(pool *shared, area_handle handle);
 area *pool_area(const pool *shared, area_handle handle);
+/* Memory that a rank writes and its node reads, or NULL in a pool too small for that. */
+void *pool_log(const pool *shared, int local_rank);
+
 #endif

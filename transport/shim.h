@@ -17,13 +17,14 @@ typedef struct shim_batch {
 } shim_batch;
 
 typedef struct shim_tag {
-    uint32_t team;     /* the receiver's number for it, below SHIM_TEAMS */
-    int source;        /* the sender's rank in the job, below SHIM_RANKS */
-    uint16_t sequence; /* of the call. It may wrap, since order keeps calls apart too */
-    uint8_t step;      /* below SHIM_STEPS: strands of one call that may overtake each other */
+    uint32_t team; /* the receiver's number for it */
+    int source;    /* the sender's rank in the job, below SHIM_RANKS */
+    uint64_t
+        digest;   /* of the team's calls. Only the bits that fit count: order keeps calls apart */
+    uint8_t step; /* below SHIM_STEPS: strands of one call that may overtake each other */
 } shim_tag;
 
-enum { SHIM_TEAMS = 1 << 20, SHIM_RANKS = 1 << 24, SHIM_STEPS = 4 };
+enum { SHIM_TEAMS = 1 << 20, SHIM_RANKS = 1 << 24, SHIM_STEPS = 2 };
 
 typedef struct shim shim;
 struct shim {
@@ -35,11 +36,15 @@ struct shim {
     void (*receive)(shim *self, shim_batch *batch, shim_tag tag, void *data, size_t bytes);
     /* Moves transfers on, the batch's at least (it may be NULL). Returns whether anything moved. */
     bool (*progress)(shim *self, shim_batch *batch);
+    /* The source of a message that has the rest of this tag and no receive yet, or -1. */
+    int (*probe)(shim *self, shim_tag tag);
+    /* Lists the peers of the batch's unfinished transfers, and returns how many it has listed. */
+    int (*awaited_peers)(shim *self, shim_batch *batch, int *peers, int most);
     /* Gives up a batch. Afterwards the shim touches neither it nor its receive buffers. */
     void (*abandon)(shim *self, shim_batch *batch);
     void (*close)(shim *self);
     const char *name;
-    uint32_t teams;  /* how many team numbers its tags can hold */
+    uint32_t teams;  /* the highest team number that fits a tag. It is for control messages */
     bool calls_host; /* so the helper thread must keep out */
 };
 

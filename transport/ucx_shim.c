@@ -9,6 +9,10 @@
 
 #include <ucp/api/ucp.h>
 
+enum { TEAM_SHIFT = 44 };
+/* How long a receive that cannot be cancelled may take to finish. */
+#define ABANDON_SECONDS 1.0
+
 typedef struct ucx_peer {
     const void *address;
     ucp_ep_h endpoint;
@@ -31,27 +35,30 @@ typedef struct ucx_shim {
     shim base;
     pthread_mutex_t lock; /* around every use of the worker, and so around the callbacks */
     ucp_context_h context;
-    ucp_worker_h worker;
+    ucp_worker_h worker; /* NULL once halted */
     ucp_address_t *address;
     size_t address_bytes;
     transfer *spare, *made;
+    int source_shift;
     bool watchful;
     ucx_peer peers[];
 } ucx_shim;
 
-static ucp_tag_t tag_bits(shim_tag tag)
+/* From the top: the team, the source, the digest and the step. */
+static ucp_tag_t tag_bits(const ucx_shim *ucx, shim_tag tag)
 {
-    /* UCX hashes a tag by its halves, so the parts that differ most often lie in both. */
-    return (ucp_tag_t)tag.team << 44 | (ucp_tag_t)tag.source << 20 | (ucp_tag_t)tag.step << 16 |
-           tag.sequence;
+    ucp_tag_t below_source = ((ucp_tag_t)1 << ucx->source_shift) - 1;
+    return (ucp_tag_t)tag.team << TEAM_SHIFT | (ucp_tag_t)tag.source << ucx->source_shift |
+           ((tag.digest * SHIM_STEPS + tag.step) & below_source);
 }
 
-static shim_tag tag_of_bits(ucp_tag_t bits)
+static shim_tag tag_of_bits(const ucx_shim *ucx, ucp_tag_t bits)
 {
-    return (shim_tag){.team = (uint32_t)(bits >> 44),
-                      .source = (int)(bits >> 20 & (SHIM_RANKS - 1)),
-                      .step = (uint8_t)(bits >> 16 & 15),
-                      .sequence = (uint16_t)bits};
+    ucp_tag_t below_team = bits % ((ucp_tag_t)1 << TEAM_SHIFT);
+    return (shim_tag){.team = (uint32_t)(bits >> TEAM_SHIFT),
+                      .source = (int)(below_team >> ucx->source_shift),
+                      .digest = bits % ((ucp_tag_t)1 << ucx->source_shift) / SHIM_STEPS,
+                      .step = bits % SHIM_STEPS};
 }
 
 static void record(shim_batch *batch, int peer, ucs_status_t status)
@@ -99,6 +106,10 @@ static void on_received(void *request, ucs_status_t status, const ucp_tag_recv_i
 /* Enters a transfer in the batch before UCX sees it, since its callback may come at once. */
 static transfer *begin(ucx_shim *ucx, shim_batch *batch, int peer)
 {
+    if (!ucx->worker) {
+        record(batch, peer, UCS_ERR_CANCELED);
+        return NULL;
+    }
     transfer *entry = ucx->spare;
     if (entry) {
         ucx->spare = entry->next;
@@ -151,7 +162,7 @@ static void on_lost(void *peer, ucp_ep_h endpoint, ucs_status_t status)
 
 static ucs_status_t connect_to(ucx_shim *ucx, ucx_peer *peer)
 {
-    if (peer->endpoint)
+    if (peer->endpoint || !ucx->worker)
         return UCS_OK;
     ucp_ep_params_t wanted = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
                               .address = peer->address};
@@ -178,7 +189,7 @@ static void ucx_send(shim *self, shim_batch *batch, int peer, shim_tag tag, cons
     if (entry) {
         ucp_request_param_t how = calling_back(entry);
         track(entry, (confirmed ? ucp_tag_send_sync_nbx : ucp_tag_send_nbx)(
-                         ucx->peers[peer].endpoint, data, bytes, tag_bits(tag), &how));
+                         ucx->peers[peer].endpoint, data, bytes, tag_bits(ucx, tag), &how));
     }
     pthread_mutex_unlock(&ucx->lock);
 }
@@ -196,7 +207,7 @@ static void ucx_receive(shim *self, shim_batch *batch, shim_tag tag, void *data,
         /* The callback alone tells the length in every version of UCX. */
         how.op_attr_mask |= UCP_OP_ATTR_FLAG_NO_IMM_CMPL;
         track(entry,
-              ucp_tag_recv_nbx(ucx->worker, data, bytes, tag_bits(tag), ~(ucp_tag_t)0, &how));
+              ucp_tag_recv_nbx(ucx->worker, data, bytes, tag_bits(ucx, tag), ~(ucp_tag_t)0, &how));
     }
     pthread_mutex_unlock(&ucx->lock);
 }
@@ -206,19 +217,65 @@ static bool ucx_progress(shim *self, shim_batch *batch)
     (void)batch;
     ucx_shim *ucx = (ucx_shim *)self;
     pthread_mutex_lock(&ucx->lock);
-    unsigned events = ucp_worker_progress(ucx->worker);
+    unsigned events = ucx->worker ? ucp_worker_progress(ucx->worker) : 0;
     pthread_mutex_unlock(&ucx->lock);
     return events > 0;
 }
 
+static int ucx_probe(shim *self, shim_tag tag)
+{
+    ucx_shim *ucx = (ucx_shim *)self;
+    ucp_tag_t source = ((ucp_tag_t)1 << TEAM_SHIFT) - ((ucp_tag_t)1 << ucx->source_shift);
+    ucp_tag_recv_info_t found;
+    pthread_mutex_lock(&ucx->lock);
+    bool waiting =
+        ucx->worker && ucp_tag_probe_nb(ucx->worker, tag_bits(ucx, tag), ~source, false, &found);
+    pthread_mutex_unlock(&ucx->lock);
+    return waiting ? tag_of_bits(ucx, found.sender_tag).source : -1;
+}
+
+static int ucx_awaited_peers(shim *self, shim_batch *batch, int *peers, int most)
+{
+    ucx_shim *ucx = (ucx_shim *)self;
+    int count = 0;
+    pthread_mutex_lock(&ucx->lock);
+    for (const transfer *entry = batch->transfers; entry && count < most; entry = entry->next)
+        peers[count++] = entry->peer;
+    pthread_mutex_unlock(&ucx->lock);
+    return count;
+}
+
+/* Ends all transfers for good, and fails their batches. */
+static void halt(ucx_shim *ucx)
+{
+    for (transfer *entry = ucx->made; entry; entry = entry->next_made) {
+        if (entry->batch) {
+            record(entry->batch, entry->peer, UCS_ERR_CANCELED);
+            unlink_transfer(entry);
+        }
+    }
+    ucp_worker_release_address(ucx->worker, ucx->address);
+    ucp_worker_destroy(ucx->worker);
+    ucx->address = NULL;
+    ucx->worker = NULL;
+}
+
+/* UCX cannot cancel a receive that has met its message. Such a one must finish, or else all stop.
+ */
 static void ucx_abandon(shim *self, shim_batch *batch)
 {
     ucx_shim *ucx = (ucx_shim *)self;
     pthread_mutex_lock(&ucx->lock);
-    for (transfer *entry; (entry = batch->transfers);) {
-        unlink_transfer(entry);
+    for (transfer *entry = batch->transfers, *next; entry; entry = next) {
+        next = entry->next;
         if (entry->receives)
             ucp_request_cancel(ucx->worker, entry->request);
+        else
+            unlink_transfer(entry);
+    }
+    for (double until = seconds_now() + ABANDON_SECONDS; batch->transfers;) {
+        if (!ucp_worker_progress(ucx->worker) && seconds_now() > until)
+            halt(ucx);
     }
     pthread_mutex_unlock(&ucx->lock);
 }
@@ -231,7 +288,7 @@ bool ucx_shim_probe(shim *self, shim_tag *tag, size_t *bytes)
     bool waiting = ucp_tag_probe_nb(ucx->worker, 0, 0, false, &found);
     pthread_mutex_unlock(&ucx->lock);
     if (waiting) {
-        *tag = tag_of_bits(found.sender_tag);
+        *tag = tag_of_bits(ucx, found.sender_tag);
         *bytes = found.length;
     }
     return waiting;
@@ -276,10 +333,16 @@ coll_status ucx_shim_open(ucx_options options, shim **opened)
     ucx->base = (shim){.send = ucx_send,
                        .receive = ucx_receive,
                        .progress = ucx_progress,
+                       .probe = ucx_probe,
+                       .awaited_peers = ucx_awaited_peers,
                        .abandon = ucx_abandon,
                        .close = ucx_close,
                        .name = "ucx",
-                       .teams = SHIM_TEAMS};
+                       .teams = SHIM_TEAMS - 1};
+    /* A small job leaves more bits to the digest. A watchful owner numbers its sources itself. */
+    ucx->source_shift = TEAM_SHIFT;
+    while (1 << (TEAM_SHIFT - ucx->source_shift) < (options.watchful ? SHIM_RANKS : options.peers))
+        ucx->source_shift--;
     ucx->watchful = options.watchful;
     pthread_mutex_init(&ucx->lock, NULL);
     ucp_worker_params_t worker = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,

@@ -26,7 +26,11 @@ static void offer(const handover *over)
         else if (two.fetched || two.delivered)
             plan_expose(here->plan, address(over, here->me, two.other),
                         two.fetched ? two.sent : two.received);
-        offered |= by_lane || two.fetched || two.delivered;
+        bool stamps = over->stamped && (two.sent.bytes > over->done || two.delivered);
+        if (stamps)
+            plan_stamp(here->plan, stamp_of_lane(over, here->me, two.other), two.sent.bytes,
+                       two.received.bytes);
+        offered |= by_lane || two.fetched || two.delivered || stamps;
     }
     if (offered)
         plan_signal(here->plan, OFFERED);
@@ -38,8 +42,9 @@ static void take(const handover *over)
     for (int distance = 1; distance < here->size; distance++) {
         pair two = pair_at(over, distance);
         bool by_lane = route_of(over, two.received.bytes) == BY_LANE;
-        if (by_lane || two.pulled || two.pushed)
-            plan_await(here->plan, two.local, OFFERED);
+        if (by_lane || two.pulled || two.pushed ||
+            (over->stamped && two.received.bytes > over->done))
+            await_offer(over, &two);
         if (by_lane)
             plan_copy(here->plan, two.received,
                       lane_of(over, two.other, here->me, two.received.bytes));
@@ -103,11 +108,17 @@ void hand_over_directly(draft *plan, const call *call, size_t done)
                round_down(smaller(wanted, call->work.venue.slot_limit / full_lanes), CACHE_LINE));
     over.in_pieces = collective_is_alltoall(kind) && call->recipe.method != METHOD_DIRECT &&
                      over.lane_bytes >= smaller(wanted, LEAST_PIECE);
+    size_t slot_bytes =
+        larger(over.lane_bytes * full_lanes, (size_t)more(over.lanes, 2) * CACHE_LINE);
+    /* Where short blocks went ahead padded, so did the stamps of all. */
+    over.stamped = collective_hides_sizes(kind) && done == 0;
+    if (over.stamped && over.lanes > NOTE_BYTES / STAMP_BYTES) {
+        over.stamp_room = over.lane_bytes > KIB && !over.gathers ? CACHE_LINE : STAMP_BYTES;
+        over.lane_bytes -= over.stamp_room;
+    }
 
     plan_repeat(plan, 1, 0);
-    over.here =
-        node_open(plan, call, split,
-                  larger(over.lane_bytes * full_lanes, (size_t)more(over.lanes, 2) * CACHE_LINE));
+    over.here = node_open(plan, call, split, slot_bytes);
     offer(&over);
     start_messages(&over);
     copy_own_block(plan, call);

@@ -16,17 +16,43 @@ route route_of(const handover *over, size_t bytes)
     return over->here.call->work.venue.single_copy ? BY_SINGLE_COPY : BY_MESSAGE;
 }
 
-span lane_of(const handover *over, int owner, int other, size_t bytes)
+static size_t note_lane_bytes(const handover *over)
+{
+    return round_down(NOTE_BYTES / (size_t)over->lanes, sizeof(void *));
+}
+
+static span in_lane(const handover *over, space where, int owner, int other, size_t skip,
+                    size_t bytes)
 {
     size_t index = (size_t)(over->lanes == 1 ? 0 : other - (other > owner));
-    size_t in_note = round_down(NOTE_BYTES / (size_t)over->lanes, sizeof(void *));
-    place at = {bytes <= in_note ? SPACE_NOTE : SPACE_SLOT, node_local_index(&over->here, owner),
-                0};
-    size_t stride = !over->gathers                                     ? over->lane_bytes
-                    : over->here.ranks[owner] == over->here.call->root ? sizeof(void *)
-                                                                       : 0;
-    at.offset = (ptrdiff_t)(index * (bytes <= in_note ? in_note : stride));
-    return (span){at, bytes};
+    bool is_root = over->here.ranks[owner] == over->here.call->root;
+    size_t stride = where == SPACE_NOTE ? note_lane_bytes(over)
+                    : !over->gathers    ? over->stamp_room + over->lane_bytes
+                    : is_root           ? over->stamp_room + sizeof(void *)
+                                        : 0;
+    return (span){{where, node_local_index(&over->here, owner), (ptrdiff_t)(index * stride + skip)},
+                  bytes};
+}
+
+span lane_of(const handover *over, int owner, int other, size_t bytes)
+{
+    size_t stamp = over->stamped ? STAMP_BYTES : 0;
+    return stamp + bytes <= note_lane_bytes(over)
+               ? in_lane(over, SPACE_NOTE, owner, other, stamp, bytes)
+               : in_lane(over, SPACE_SLOT, owner, other, over->stamp_room, bytes);
+}
+
+span stamp_of_lane(const handover *over, int owner, int other)
+{
+    return in_lane(over, over->stamp_room ? SPACE_SLOT : SPACE_NOTE, owner, other, 0, STAMP_BYTES);
+}
+
+void await_offer(const handover *over, const pair *two)
+{
+    plan_await(over->here.plan, two->local, OFFERED);
+    if (over->stamped)
+        plan_check(over->here.plan, stamp_of_lane(over, two->other, over->here.me), two->rank,
+                   two->sent.bytes, two->received.bytes);
 }
 
 /* The end of a block that its sender copies. A root takes a share of every block, so that all

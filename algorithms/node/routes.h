@@ -13,7 +13,9 @@ typedef enum route { NO_ROUTE, BY_LANE, IN_PIECES, BY_SINGLE_COPY, BY_MESSAGE } 
 typedef struct handover {
     node here;
     size_t done, lane_bytes;
+    size_t stamp_room; /* before each lane in a slot; 0 where the stamps fit in the note */
     int lanes;
+    bool stamped;   /* a pair compares its blocks' lengths, since nobody else knows them */
     bool in_pieces; /* a block that is too long for a lane passes through it piece by piece */
     bool one_block; /* a sender has the same block for everybody, so one lane will do */
     bool gathers;   /* only the root has several lanes to fill, and with addresses alone */
@@ -34,6 +36,10 @@ static inline int stage_of_copy(int distance)
 route route_of(const handover *over, size_t bytes);
 /* The room in the owner's note, or else its slot, for what it has to tell another member. */
 span lane_of(const handover *over, int owner, int other, size_t bytes);
+/* The same for the owner's stamp. */
+span stamp_of_lane(const handover *over, int owner, int other);
+/* Awaits the other's offer, and checks its stamp. */
+void await_offer(const handover *over, const pair *two);
 /* This rank and the member so far after it. */
 pair pair_at(const handover *over, int distance);
 

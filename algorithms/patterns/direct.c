@@ -63,7 +63,7 @@ workload padded_workload(const workload *work, const recipe *how)
                         : work->collective == SCATTERV ? SCATTER
                                                        : ALLTOALL;
     size_t usual = larger(16, smaller(256, round_down(16 * KIB / (size_t)work->ranks, 16)));
-    padded.bytes = how->segment ? smaller(how->segment, 4 * KIB) : usual;
+    padded.bytes = STAMP_BYTES + (how->segment ? smaller(how->segment, 4 * KIB) : usual);
     return padded;
 }
 
@@ -84,19 +84,27 @@ size_t send_short_blocks_padded(draft *plan, const call *call, const algorithm *
     struct call padded = *call;
     padded.work = padded_workload(&call->work, &call->recipe);
     padded.recipe.segment = 0;
-    size_t size = padded.work.bytes;
+    size_t size = padded.work.bytes - STAMP_BYTES;
     plan_zero(plan, make_room(plan, &padded, &padded.input, &padded.input_blocks));
     make_room(plan, &padded, &padded.output, &padded.output_blocks);
 
-    for (int i = 0; i < call->group.size; i++)
-        if (i != call->group.me && block_for(call, i).bytes <= size)
-            plan_copy(plan, block_for(&padded, i), block_for(call, i));
+    for (int i = 0; i < call->group.size; i++) {
+        span from = block_for(call, i), room = block_for(&padded, i);
+        if (i == call->group.me || !from.bytes)
+            continue;
+        plan_stamp(plan, span_part(room, size, STAMP_BYTES), from.bytes, 0);
+        if (from.bytes <= size)
+            plan_copy(plan, room, from);
+    }
     regular->build(plan, &padded);
     plan_wait(plan);
     for (int i = 0; i < call->group.size; i++) {
-        span to = block_from(call, i);
-        if (i != call->group.me && to.bytes <= size)
-            plan_copy(plan, to, span_head(block_from(&padded, i), to.bytes));
+        span to = block_from(call, i), room = block_from(&padded, i);
+        if (i == call->group.me || !room.bytes)
+            continue;
+        plan_check(plan, span_part(room, size, STAMP_BYTES), i, 0, to.bytes);
+        if (to.bytes <= size)
+            plan_copy(plan, to, span_head(room, to.bytes));
     }
     return size;
 }

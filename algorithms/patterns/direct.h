@@ -23,7 +23,7 @@ void exchange_directly(draft *plan, const call *call, size_t done, int window);
 
 /* Where sizes are hidden, a rank that forwards a block cannot know its size. So the short blocks,
  * which alone gain from forwarding, are padded to one size and given to an algorithm for regular
- * blocks. Returns that size. */
+ * blocks, each with a stamp of its real length. Returns the size. */
 size_t send_short_blocks_padded(draft *plan, const call *call, const algorithm *regular);
 workload padded_workload(const workload *work, const recipe *how);
 

@@ -88,7 +88,8 @@ static void append(arena *memory, values *list, value added)
     value *last = list->count ? &list->parts[list->count - 1] : NULL;
     if (last && last->content == added.content && last->content != ADDRESS &&
         last->term == added.term &&
-        (added.content != DATA || last->position + (ptrdiff_t)last->bytes == added.position)) {
+        ((added.content != DATA && added.content != STAMP) ||
+         last->position + (ptrdiff_t)last->bytes == added.position)) {
         last->bytes += added.bytes;
         return;
     }

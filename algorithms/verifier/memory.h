@@ -6,9 +6,10 @@
 #include "algorithms/plan.h"
 #include "algorithms/verifier/terms.h"
 
-typedef enum content { UNDEFINED, DATA, ZEROS, ADDRESS } content;
+typedef enum content { UNDEFINED, DATA, ZEROS, ADDRESS, STAMP } content;
 
-/* DATA is `term` of the inputs from `position` on. An ADDRESS is that of `position` in `buffer`. */
+/* DATA is `term` of the inputs from `position` on. An ADDRESS is that of `position` in `buffer`.
+ * A STAMP is `term`'s, and its `position` is a hash of the lengths. */
 typedef struct value {
     size_t bytes;
     ptrdiff_t position;

@@ -120,6 +120,34 @@ static const char *copy_between_ranks(const actor *me, const step *now)
                  : copy(me, theirs, locate(me, now->from, 0), now->bytes);
 }
 
+static value stamp_by(const actor *me, int rank, const step *now)
+{
+    if (step_stamps_nothing(now))
+        return (value){.bytes = STAMP_BYTES, .content = ZEROS};
+    uint64_t lengths = hash_word(hash_word(0, now->bytes), (uint64_t)now->with.offset);
+    return (value){STAMP_BYTES, (ptrdiff_t)(lengths >> 2), me->all->terms.of_rank[rank], NULL,
+                   STAMP};
+}
+
+static const char *check_stamp(const actor *me, const step *now)
+{
+    if (now->peer < 0 || now->peer >= me->all->ranks)
+        return "its peer is no rank";
+    values found;
+    const char *fault = read_at(me, locate(me, now->from, STAMP_BYTES), STAMP_BYTES, &found);
+    value wanted = stamp_by(me, now->peer, now);
+    /* Segments may have cut it in parts. */
+    for (size_t i = 0; !fault && i < found.count; i++) {
+        const value *part = &found.parts[i];
+        if (part->content != wanted.content ||
+            (wanted.content == STAMP &&
+             (part->term != wanted.term || part->position != wanted.position)))
+            fault = "it finds no stamp of these lengths";
+        wanted = value_after(wanted, part->bytes);
+    }
+    return fault;
+}
+
 static news tell(const actor *me)
 {
     size_t threads = (size_t)me->all->ranks * STRANDS;
@@ -272,6 +300,12 @@ static const char *take(actor *me, const step *now)
         return start_transfer(me, now);
     case STEP_WAIT:
         return finish_transfers(me);
+    case STEP_STAMP: {
+        value stamp = stamp_by(me, me->rank, now);
+        return write_at(me, locate(me, now->to, STAMP_BYTES), (values){&stamp, 1});
+    }
+    case STEP_CHECK:
+        return check_stamp(me, now);
     case STEP_SIGNAL:
         return signal_stage(me, now->stage);
     case STEP_AWAIT:

@@ -116,6 +116,8 @@ static size_t foreign_bytes(const player *me, const step *now)
 {
     if (now->kind == STEP_AWAIT)
         return 0; /* it only names what the next step reads */
+    if (now->kind == STEP_STAMP || now->kind == STEP_CHECK)
+        return 0; /* a stamp shares its cache line with a signal or a block */
     const place places[] = {now->to, now->from, now->with};
     size_t bytes = now->kind == STEP_PULL || now->kind == STEP_PUSH ? now->bytes : 0;
     for (size_t i = 0; !bytes && i < LENGTH(places); i++)

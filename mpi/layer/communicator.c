@@ -1,6 +1,8 @@
 #include "mpi/layer/communicator.h"
 
 #include "mpi/layer/errors.h"
+#include "runtime/backoff.h"
+#include "runtime/diagnosis/log_queries.h"
 #include "runtime/team.h"
 #include "support/last_words.h"
 
@@ -280,8 +282,25 @@ void communicators_start(coll_team *world_team)
     fill(&self, MPI_COMM_SELF, alone, refusal);
 }
 
+/* Answers the ranks that wait for a call which this one never made, until all are here. */
+static void await_all_ranks(void)
+{
+    backoff wait = {0};
+    while (!log_queries_settle())
+        backoff_pause(&wait);
+    MPI_Request all_here;
+    PMPI_Ibarrier(layer.world, &all_here);
+    for (int done = false;
+         PMPI_Test(&all_here, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) {
+        log_queries_settle();
+        backoff_pause(&wait);
+    }
+}
+
 void communicators_stop(void)
 {
+    if (log_queries_use_messages())
+        await_all_ranks();
     for (communicator *record = made; record; record = record->next_made)
         empty(record);
     empty(&self);

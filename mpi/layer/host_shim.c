@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_TEAM_BITS = 13 };
+
 typedef struct transfer {
     shim_batch *batch;
     size_t bytes;
@@ -15,7 +17,7 @@ typedef struct host_shim {
     shim base;
     pthread_mutex_t lock;
     MPI_Comm comm;
-    int sequence_bits;
+    int digest_bits;
     /* The unfinished transfers, in arrays as MPI_Testsome takes them. */
     int count, room;
     transfer *transfers;
@@ -24,11 +26,11 @@ typedef struct host_shim {
     int *finished;
 } host_shim;
 
-/* The source is MPI's to match, and order makes up for the bits of the sequence that do not fit. */
+/* The source is MPI's to match. */
 static int tag_bits(const host_shim *host, shim_tag tag)
 {
-    uint32_t sequence = tag.sequence & ((1U << host->sequence_bits) - 1);
-    return (int)((tag.team << host->sequence_bits | sequence) * SHIM_STEPS + tag.step);
+    uint32_t digest = (uint32_t)tag.digest & ((1U << host->digest_bits) - 1);
+    return (int)((tag.team << host->digest_bits | digest) * SHIM_STEPS + tag.step);
 }
 
 static void record(shim_batch *batch, int peer, coll_status status)
@@ -147,6 +149,27 @@ static bool host_move(shim *self, shim_batch *batch)
     return found > 0;
 }
 
+static int host_probe(shim *self, shim_tag tag)
+{
+    const host_shim *host = (host_shim *)self;
+    MPI_Status status;
+    int found = false;
+    PMPI_Iprobe(MPI_ANY_SOURCE, tag_bits(host, tag), host->comm, &found, &status);
+    return found ? status.MPI_SOURCE : -1;
+}
+
+static int host_awaited_peers(shim *self, shim_batch *batch, int *peers, int most)
+{
+    host_shim *host = (host_shim *)self;
+    int count = 0;
+    lock_if_threaded(&host->lock);
+    for (int i = 0; i < host->count && count < most; i++)
+        if (host->transfers[i].batch == batch)
+            peers[count++] = host->transfers[i].peer;
+    unlock_if_threaded(&host->lock);
+    return count;
+}
+
 static void host_abandon(shim *self, shim_batch *batch)
 {
     host_shim *host = (host_shim *)self;
@@ -183,6 +206,8 @@ coll_status host_shim_open(shim **opened)
     static host_shim host = {.base = {.send = host_send,
                                       .receive = host_receive,
                                       .progress = host_move,
+                                      .probe = host_probe,
+                                      .awaited_peers = host_awaited_peers,
                                       .abandon = host_abandon,
                                       .close = host_close,
                                       .name = "host",
@@ -192,10 +217,11 @@ coll_status host_shim_open(shim **opened)
         return fail(COLL_ERROR_SYSTEM, "the host cannot duplicate MPI_COMM_WORLD");
     int *highest_tag, found;
     PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &highest_tag, &found);
-    size_t tags = ((size_t)*highest_tag + 1) / SHIM_STEPS;
-    while (host.sequence_bits < 4 || tags >> host.sequence_bits > SHIM_TEAMS)
-        host.sequence_bits++;
-    host.base.teams = (uint32_t)(tags >> host.sequence_bits);
+    /* The teams get at most half of the bits. Communicators beyond them stay with the library. */
+    int bits = 63 - __builtin_clzll(((uint64_t)*highest_tag + 1) / SHIM_STEPS);
+    int team_bits = fewer(MOST_TEAM_BITS, (bits + 1) / 2);
+    host.digest_bits = bits - team_bits;
+    host.base.teams = (1U << team_bits) - 1;
     *opened = &host.base;
     return COLL_OK;
 }

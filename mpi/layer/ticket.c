@@ -4,6 +4,7 @@
 #include "mpi/layer/host_progress.h"
 #include "mpi/layer/ticket_directory.h"
 #include "runtime/request.h"
+#include "runtime/team.h"
 
 #include <stdlib.h>
 
@@ -233,12 +234,14 @@ void ticket_free(ticket *own)
 
 void tickets_stop(void)
 {
+    int complained = 0;
+    teams_end_calls();
     ticket_directory_free();
     for (ticket *own; (own = made); free(own)) {
         made = own->next_made;
         /* Nobody will look at the results, and the buffers may be gone. */
-        if (own->state == TICKET_RUNNING)
-            coll_wait(&own->request);
+        if (own->state == TICKET_RUNNING && coll_wait(&own->request) != COLL_OK && !complained++)
+            say("a request that was never completed is given up: %s", coll_error_message());
         empty(own);
         if (own->handle != MPI_REQUEST_NULL)
             give_handle_back(own);

@@ -1,16 +1,11 @@
 #include "runtime/diagnosis/check.h"
 
+#include "runtime/diagnosis/signature.h"
 #include "runtime/engine.h"
 #include "support/last_words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-
-/* What must be the same on all ranks. */
-typedef struct signature {
-    uint64_t bytes, counts_hash;
-    int32_t collective, root, type, op;
-} signature;
 
 /* What one rank tells another. */
 typedef struct claim {
@@ -27,26 +22,6 @@ typedef struct inspection {
     bool *marks;
 } inspection;
 
-static signature signature_of(const operation *wanted, int ranks)
-{
-    collective kind = wanted->collective;
-    signature mine = {.collective = kind, .root = wanted->root};
-    if (wanted->reduction) {
-        mine.type = wanted->type;
-        mine.op = wanted->reduction->op;
-    }
-    const extent *blocks = kind == REDUCE_SCATTER ? wanted->input_blocks
-                           : kind == ALLGATHERV   ? wanted->output_blocks
-                                                  : NULL;
-    for (int rank = 0; blocks && rank < ranks; rank++) {
-        mine.bytes += blocks[rank].bytes;
-        mine.counts_hash = hash_word(mine.counts_hash, blocks[rank].bytes);
-    }
-    if (!collective_is_ragged(kind))
-        mine.bytes = wanted->bytes;
-    return mine;
-}
-
 /* Of the block that this rank has for another, or wants from it, where sizes are hidden. */
 static uint64_t hidden_bytes(const operation *wanted, int other, bool outgoing)
 {
@@ -59,21 +34,6 @@ static uint64_t hidden_bytes(const operation *wanted, int other, bool outgoing)
     if (blocks)
         return blocks[other].bytes;
     return other == wanted->root && outgoing == (kind == GATHERV) ? wanted->bytes : 0;
-}
-
-static void describe(FILE *text, const signature *call)
-{
-    collective kind = (collective)call->collective;
-    fputs(collective_names[kind], text);
-    if (kind != BARRIER && !collective_hides_sizes(kind))
-        fprintf(text, " %ju bytes", (uintmax_t)call->bytes);
-    if (call->counts_hash)
-        fprintf(text, " in counts that hash to %04x", (unsigned)(call->counts_hash >> 48));
-    if (collective_reduces(kind))
-        fprintf(text, " of %s by %s", type_name(call->type), op_name(call->op));
-    if (collective_has_root(kind))
-        fprintf(text, " %s root %d", kind == BCAST || collective_scatters(kind) ? "from" : "to",
-                call->root);
 }
 
 static bool agree_on_call(const inspection *look, int a, int b)
@@ -93,8 +53,8 @@ static void list_versions(FILE *text, const inspection *look, int ranks)
             continue;
         for (int other = 0; other < ranks; other++)
             look->marks[other] = agree_on_call(look, other, rank);
-        fprintf(text, "%s%s ", count ? "; " : "", ranks_text(look->marks, ranks).text);
-        describe(text, &look->heard[rank].signature);
+        fprintf(text, "%s%s %s", count ? "; " : "", ranks_text(look->marks, ranks).text,
+                signature_text(&look->heard[rank].signature).text);
         shown[count++] = rank;
     }
 }

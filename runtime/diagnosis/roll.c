@@ -5,8 +5,6 @@ static coll_team *first;
 
 void roll_add(coll_team *team)
 {
-    if (!the_job.settings.report && the_job.settings.timeout == 0)
-        return;
     pthread_mutex_lock(&lock);
     team->roll_link = &first;
     if ((team->next_on_roll = first))

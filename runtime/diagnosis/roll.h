@@ -1,4 +1,4 @@
-/* The roll of live teams. It is kept only when a report or a timeout needs to find them. */
+/* The roll of live teams. */
 #ifndef RUNTIME_DIAGNOSIS_ROLL_H
 #define RUNTIME_DIAGNOSIS_ROLL_H
 

@@ -77,6 +77,21 @@ TEST(any_dropped_step_is_caught)
     drop_each_step(&allreduce_two_level, PLACED_IN_BLOCKS, METHOD_SLICES);
 }
 
+TEST(a_stamp_of_another_length_is_caught)
+{
+    trial wanted = {.collective = ALLTOALLV,
+                    .recipe = {&hidden_sizes_two_level, &alltoall_ring, METHOD_DIRECT},
+                    .ranks = 6,
+                    .placement = PLACED_IN_BLOCKS,
+                    .ranks_per_node = 6,
+                    .element = 1,
+                    .count = 60,
+                    .slot_limit = 16 * KIB};
+    rehearsal ready = rehearsal_of(&wanted);
+    first_of_kind(ready.plans[4], STEP_STAMP)->bytes++;
+    assert_fault(&ready, "no stamp of these lengths");
+}
+
 static void swap_operands(rehearsal *ready)
 {
     step *sum = first_of_kind(ready->plans[4], STEP_REDUCE);
@@ -214,6 +229,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_dropped_step_is_caught),
+        cmocka_unit_test(a_stamp_of_another_length_is_caught),
         cmocka_unit_test(swapped_operands_break_rank_order),
         cmocka_unit_test(swapped_operands_of_a_commutative_operation_break_equal_bits),
         cmocka_unit_test(a_send_that_relies_on_buffering_is_caught),

@@ -12,7 +12,7 @@ RELEASE = Path(os.environ.get("LIBCOLL_TEST_RELEASE", ROOT / "build"))
 HOSTS = ROOT / "tests/harness/hosts"
 RSH = "/run/hosts/rsh"
 # Only there to end a hang: no test is about speed.
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = int(os.environ.get("LIBCOLL_TEST_SECONDS", "300"))
 
 Word = str | int | Path
 Result = subprocess.CompletedProcess[str]

@@ -37,6 +37,19 @@ def test_check_names_the_ranks_that_differ_before_data_is_harmed(fault: str, mes
     assert said(job.stderr) == [f"call 2 on the world differs: {message}"]
 
 
+@pytest.mark.parametrize(
+    "fault, message",
+    [
+        ("other_collective", r"rank \d (barrier; rank \d allreduce .*|allreduce 8 bytes of int64 by sum; rank 1 barrier)"),
+        ("finishes_early", r"rank \d allreduce 8 bytes of int64 by sum; rank 3 has freed it or finalized"),
+    ],
+)
+def test_calls_that_differ_are_named_by_default(fault: str, message: str) -> None:
+    job = run_native([FAULTS, fault], [1, 2, 3, 4])
+    assert job.returncode == MISMATCH, job.stderr
+    assert re.search(f"call 2 on the world differs: {message}", job.stdout)
+
+
 def test_right_calls_pass_the_check_and_the_timeout() -> None:
     settings = {"COLL_CHECK": 1, "COLL_TIMEOUT": 200}
     assert not succeeded(run_native([BUILD / "tests/random_calls", 5, 1, 50_000], [1, 1, 2], settings)).stderr

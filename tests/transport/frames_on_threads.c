@@ -27,7 +27,7 @@ static void publish(frames *ring, frame open, size_t bytes, int me, uint64_t val
         sched_yield();
     for (uint64_t unit = 0; unit < open.end - open.start; unit++)
         *word(open, bytes, me, unit) = value;
-    frame_signal(ring, open, 1);
+    frame_signal(ring, open, 1, 0);
 }
 
 static void expect(const frames *ring, frame open, size_t bytes, int owner, uint64_t value)

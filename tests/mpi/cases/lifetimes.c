@@ -216,19 +216,30 @@ CASE(root_runs_ahead_of_a_sleeper)
     CHECK(peak_bytes() - before < 32 * MIB);
 }
 
-/* The first call stays pending on one rank while a 16-bit sequence comes round to it. */
+/* The root holds back until the others have started more calls than 16 bits count, so the first is
+ * still pending when its number comes round again. */
 CASE(more_calls_than_a_sequence_counts)
 {
-    int early = rank == 0 ? 77 : 0;
-    MPI_Request pending;
-    MPI_Ibcast(&early, 1, MPI_INT, 0, MPI_COMM_WORLD, &pending);
-    for (int i = 0; i < 66000; i++) {
-        int value = rank == 0 ? i : -1;
-        MPI_Bcast(&value, 1, MPI_INT, 0, MPI_COMM_WORLD);
-        CHECK(value == i);
+    enum { CALLS = 66000 };
+    int *values = allocate(CALLS, sizeof *values), done = false;
+    MPI_Request *requests = allocate(CALLS, sizeof(MPI_Request));
+    for (int other = 1; rank == 0 && other < size; other++)
+        MPI_Recv(NULL, 0, MPI_INT, other, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    for (int i = 0; i < CALLS; i++) {
+        values[i] = rank == 0 ? i : -1;
+        MPI_Ibcast(&values[i], 1, MPI_INT, 0, MPI_COMM_WORLD, &requests[i]);
     }
-    MPI_Wait(&pending, MPI_STATUS_IGNORE);
-    CHECK(early == 77);
+    if (rank != 0) {
+        MPI_Test(requests, &done, MPI_STATUS_IGNORE);
+        CHECK(!done);
+        MPI_Send(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD);
+    }
+    for (int i = CALLS - 1; i >= 0; i--) {
+        MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+        CHECK(values[i] == i);
+    }
+    free(requests);
+    free(values);
 }
 
 CASE(many_communicators)

@@ -1,0 +1,200 @@
+#include "runtime/diagnosis/log_queries.h"
+
+#include "runtime/diagnosis/roll.h"
+#include "runtime/helper.h"
+
+#define SECONDS_BETWEEN_SERVICES 0.05
+
+_Static_assert(CALL_LOG_RECORDS * sizeof(call_record) <= POOL_LOG_BYTES, "the pool has room");
+
+enum { QUESTION, ANSWER };
+/* Questions must not pile up at a rank that is busy for hours. */
+enum { MOST_AT_ONCE = 32, MOST_FOR_ONE_PEER = 8 };
+
+typedef enum query_state { UNUSED, AWAITS_QUESTION, AWAITS_ANSWER } query_state;
+
+typedef struct query {
+    query_state state;
+    int peer;
+    shim_batch messages;
+    struct {
+        uint64_t identity, serial;
+    } question;
+    log_excerpt answer;
+} query;
+
+static struct {
+    pthread_mutex_t lock;
+    bool shares_logs, uses_messages;
+    double next_service;
+    query own[MOST_AT_ONCE], others[MOST_AT_ONCE];
+    int next_own; /* they are reused in turn, so that an answer stays until it is fetched */
+} queries = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static call_record *shared_log_of(int job_rank)
+{
+    const layout *world = the_job.world->layout;
+    return queries.shares_logs &&
+                   world->nodes.part_of[job_rank] == world->nodes.part_of[the_job.world->rank]
+               ? pool_log(&the_job.pool, world->local_index[job_rank])
+               : NULL;
+}
+
+void log_queries_open(void)
+{
+    const coll_team *world = the_job.world;
+    /* The world has areas only if every rank has joined its node's pool. */
+    queries.shares_logs = world->frames.areas && pool_log(&the_job.pool, 0);
+    queries.uses_messages =
+        world->size > 1 && (!queries.shares_logs || world->layout->nodes.count > 1);
+    call_log_move(shared_log_of(world->rank));
+}
+
+static bool is_idle(query *one)
+{
+    return shim_batch_done(&one->messages);
+}
+
+static void give_up(query *one)
+{
+    if (!is_idle(one))
+        the_job.shim->abandon(the_job.shim, &one->messages);
+    one->state = UNUSED;
+}
+
+void log_queries_close(void)
+{
+    call_log_move(NULL);
+    queries.shares_logs = queries.uses_messages = false;
+    for (int i = 0; i < MOST_AT_ONCE; i++) {
+        give_up(&queries.own[i]);
+        give_up(&queries.others[i]);
+    }
+}
+
+bool log_queries_use_messages(void)
+{
+    return queries.uses_messages;
+}
+
+static shim_tag tag_from(int source, uint8_t step)
+{
+    return (shim_tag){.team = the_job.shim->teams, .source = source, .step = step};
+}
+
+static void ask(int peer, uint64_t identity, uint64_t serial)
+{
+    for (int tries = 0; tries < MOST_AT_ONCE; tries++) {
+        query *one = &queries.own[queries.next_own];
+        queries.next_own = (queries.next_own + 1) % MOST_AT_ONCE;
+        if (!is_idle(one))
+            continue;
+        *one = (query){AWAITS_ANSWER, peer, .question = {identity, serial}};
+        shim *link = the_job.shim;
+        link->receive(link, &one->messages, tag_from(peer, ANSWER), &one->answer,
+                      sizeof one->answer);
+        link->send(link, &one->messages, peer, tag_from(the_job.bootstrap.rank, QUESTION),
+                   &one->question, sizeof one->question, false);
+        helper_note_network_use();
+        return;
+    }
+}
+
+bool log_query(int job_rank, uint64_t identity, uint64_t serial, bool may_ask, log_excerpt *found)
+{
+    const call_record *log = shared_log_of(job_rank);
+    if (log) {
+        *found = call_log_excerpt(log, identity, serial);
+        return true;
+    }
+    bool answered = false;
+    int unanswered = 0;
+    pthread_mutex_lock(&queries.lock);
+    for (query *one = queries.own; one < queries.own + MOST_AT_ONCE; one++) {
+        if (one->state == UNUSED || one->peer != job_rank)
+            continue;
+        bool same = one->question.identity == identity && one->question.serial == serial;
+        if (!is_idle(one)) {
+            may_ask &= !same && ++unanswered < MOST_FOR_ONE_PEER;
+        } else if (same) {
+            answered = !one->messages.failure;
+            *found = one->answer;
+            one->state = UNUSED;
+        }
+    }
+    if (may_ask && !answered)
+        ask(job_rank, identity, serial);
+    pthread_mutex_unlock(&queries.lock);
+    return answered;
+}
+
+/* A team that is gone had finished all its calls. */
+static void note_if_unfinished(coll_team *team, void *context)
+{
+    query *one = context;
+    if (team->history.identity == one->question.identity &&
+        team->history.last_finished < one->question.serial)
+        one->answer.finished = false;
+}
+
+/* Returns whether there may be more questions. */
+static bool serve_with(query *one)
+{
+    shim *link = the_job.shim;
+    if (one->state != AWAITS_QUESTION && is_idle(one)) {
+        int peer = link->probe(link, tag_from(0, QUESTION));
+        if (peer < 0)
+            return false;
+        *one = (query){AWAITS_QUESTION, peer};
+        link->receive(link, &one->messages, tag_from(peer, QUESTION), &one->question,
+                      sizeof one->question);
+        link->progress(link, &one->messages);
+    }
+    if (one->state == AWAITS_QUESTION && is_idle(one)) {
+        one->state = UNUSED;
+        one->answer = call_log_excerpt(own_call_log, one->question.identity, one->question.serial);
+        one->answer.finished =
+            one->answer.count && one->answer.calls->serial == one->question.serial;
+        roll_visit(note_if_unfinished, one);
+        link->send(link, &one->messages, one->peer, tag_from(the_job.bootstrap.rank, ANSWER),
+                   &one->answer, sizeof one->answer, false);
+        if (!link->calls_host)
+            the_job.used_network = true;
+    }
+    return true;
+}
+
+static void serve(void)
+{
+    the_job.shim->progress(the_job.shim, NULL);
+    bool more = true;
+    for (query *one = queries.others; one < queries.others + MOST_AT_ONCE; one++)
+        if (more || one->state == AWAITS_QUESTION)
+            more = serve_with(one);
+}
+
+void log_queries_serve(void)
+{
+    if (!queries.uses_messages || pthread_mutex_trylock(&queries.lock) != 0)
+        return;
+    double now = seconds_now();
+    if (now >= queries.next_service) {
+        queries.next_service = now + SECONDS_BETWEEN_SERVICES;
+        serve();
+    }
+    pthread_mutex_unlock(&queries.lock);
+}
+
+bool log_queries_settle(void)
+{
+    if (!queries.uses_messages)
+        return true;
+    bool settled = true;
+    pthread_mutex_lock(&queries.lock);
+    serve();
+    for (query *one = queries.own; one < queries.own + MOST_AT_ONCE; one++)
+        settled &= is_idle(one);
+    pthread_mutex_unlock(&queries.lock);
+    /* A rank that a call has failed with may never answer. */
+    return settled || the_job.broken;
+}
