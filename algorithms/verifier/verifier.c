@@ -95,8 +95,9 @@ static const char *run_rank(machine *all, int rank, bool *moved)
 
 static bool reject(machine *all, int rank, const char *fault)
 {
-    static const char *const kinds[] = {"copy",   "zero",  "reduce", "send", "receive", "wait",
-                                        "signal", "await", "expose", "pull", "push"};
+    static const char *const kinds[] = {"copy",   "zero",  "reduce", "send",   "receive",
+                                        "wait",   "stamp", "check",  "signal", "await",
+                                        "expose", "pull",  "push"};
     const rank_state *state = &all->states[rank];
     char *text = all->verdict.fault;
     if (state->next)
