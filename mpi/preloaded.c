@@ -1,41 +1,44 @@
-/* Loads the layer, and UCX with it, leaving the process's signals and environment as they were. */
+/* Loads the layer, and UCX with it, leaving the process's signals, memory hooks and environment as
+ * they were. */
 #include "mpi/front/front.h"
 #include "support/basics.h"
 
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* UCX reads these while it is loaded; a host that has loaded it already is not affected. */
 static const struct {
-    const char *name, *value, *unless_present;
+    const char *name, *value;
 } quiet_ucx[] = {
-    {"UCX_ERROR_SIGNALS", "", NULL},
-    {"UCX_DEBUG_SIGNO", "0", NULL},
-    /* Hooking mmap takes up to 400 ms, and only RDMA's registration cache gains by it. */
-    {"UCX_MEM_EVENTS", "no", "/dev/infiniband"},
+    {"UCX_ERROR_SIGNALS", ""},
+    {"UCX_DEBUG_SIGNO", "0"},
+    /* UCX's patch of munmap would replace the host's, whose registration cache then goes stale. */
+    {"UCX_MEM_EVENTS", "no"},
 };
 
+/* The user's values are meant for the host's UCX, so these go over them. */
 static void *open_with_quiet_ucx(const char *file)
 {
-    bool set[LENGTH(quiet_ucx)] = {false};
-    void *loaded_ucx = dlopen("libucs.so.0", RTLD_LAZY | RTLD_NOLOAD);
-    for (size_t i = 0; !loaded_ucx && i < LENGTH(quiet_ucx); i++) {
-        const char *exception = quiet_ucx[i].unless_present;
-        if (!getenv(quiet_ucx[i].name) && !(exception && access(exception, F_OK) == 0))
-            set[i] = setenv(quiet_ucx[i].name, quiet_ucx[i].value, 0) == 0;
+    if (dlopen("libucs.so.0", RTLD_LAZY | RTLD_NOLOAD))
+        return dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    const char *users[LENGTH(quiet_ucx)]; /* libc never frees a value that setenv replaces */
+    for (size_t i = 0; i < LENGTH(quiet_ucx); i++) {
+        users[i] = getenv(quiet_ucx[i].name);
+        setenv(quiet_ucx[i].name, quiet_ucx[i].value, true);
     }
     void *layer = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     for (size_t i = 0; i < LENGTH(quiet_ucx); i++)
-        if (set[i])
+        if (users[i])
+            setenv(quiet_ucx[i].name, users[i], true);
+        else
             unsetenv(quiet_ucx[i].name);
     return layer;
 }
 
 layer_starter *layer_load(const char **failure)
 {
-    /* The user's own UCX settings may still ask for signals. */
+    /* Other libraries that load with the layer may take signals too. */
     enum { STANDARD_SIGNALS = 32 };
     struct sigaction handlers[STANDARD_SIGNALS], now;
     for (int signal = 1; signal < STANDARD_SIGNALS; signal++)

@@ -56,23 +56,40 @@ coll_status agree(coll_status mine, const void *part, size_t bytes, void **all)
                              : share_failure(first_failure, failed_rank, failed == ranks->size);
 }
 
-coll_status agree_on_addresses(coll_status mine, shim *opened, char **addresses)
+coll_status agree_on_status(coll_status mine)
 {
-    size_t bytes = 0, longest = 1, *lengths;
-    const void *address = mine == COLL_OK ? ucx_shim_address(opened, &bytes) : "";
+    void *nothing;
+    coll_status status = agree(mine, "", 0, &nothing);
+    free(nothing);
+    return status;
+}
+
+coll_status agree_on_padded(coll_status mine, const void *part, size_t bytes, char **all,
+                            size_t *each)
+{
+    size_t *lengths;
     coll_status status = agree(mine, &bytes, sizeof bytes, (void **)&lengths);
+    *each = 1;
     for (int rank = 0; lengths && rank < the_job.bootstrap.size; rank++)
-        longest = larger(longest, lengths[rank]);
+        *each = larger(*each, lengths[rank]);
     free(lengths);
     if (status != COLL_OK)
         return status;
-    char *padded = calloc(1, longest);
+    char *padded = calloc(1, *each);
     if (!padded)
         return job_fall_out_of_step(fail_for_memory());
-    status = agree(COLL_OK, memcpy(padded, address, bytes), longest, (void **)addresses);
+    status = agree(COLL_OK, memcpy(padded, part, bytes), *each, (void **)all);
     free(padded);
+    return status;
+}
+
+coll_status agree_on_addresses(coll_status mine, shim *opened, char **addresses)
+{
+    size_t bytes = 0, each;
+    const void *address = mine == COLL_OK ? ucx_shim_address(opened, &bytes) : "";
+    coll_status status = agree_on_padded(mine, address, bytes, addresses, &each);
     for (int rank = 0; status == COLL_OK && rank < the_job.bootstrap.size; rank++)
-        ucx_shim_set_peer(opened, rank, *addresses + (size_t)rank * longest);
+        ucx_shim_set_peer(opened, rank, *addresses + (size_t)rank * each);
     return status;
 }
 

@@ -8,6 +8,12 @@
  * lowest rank that has one, with its message; or else all the parts, to free(). */
 coll_status agree(coll_status mine, const void *part, size_t bytes, void **all);
 
+/* The same with no part. */
+coll_status agree_on_status(coll_status mine);
+/* The same for parts of different lengths, which lie *each bytes apart. */
+coll_status agree_on_padded(coll_status mine, const void *part, size_t bytes, char **all,
+                            size_t *each);
+
 /* What must be equal on all ranks, or they would decide differently. */
 enum { MOST_SETTINGS = 16 };
 typedef struct fingerprints {

@@ -5,6 +5,7 @@
 #include "support/settings.h"
 #include "topology/seat.h"
 #include "transport/bootstrap/bootstrap.h"
+#include "transport/interfaces.h"
 #include "transport/shim.h"
 
 /* What the MPI layer lends to the runtime. */
@@ -15,8 +16,9 @@ typedef struct job_host {
     wait_mode wait; /* how the host was told to wait */
     /* All ranks call it together, if the host is to carry the messages. */
     coll_status (*open_shim)(shim **opened);
-    bool fabric_needs_host; /* this node has a fabric that UCX does not drive */
-    const char *site_table; /* rules between the user's and the built-in ones, or NULL */
+    bool fabric_needs_host;      /* this node has a fabric that UCX does not drive */
+    interface_filter interfaces; /* those that the host was told to use */
+    const char *site_table;      /* rules between the user's and the built-in ones, or NULL */
 } job_host;
 
 /* Every rank calls it, and all succeed or all fail with the same message, which is not printed.

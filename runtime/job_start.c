@@ -2,10 +2,11 @@
 #include "runtime/agreement.h"
 #include "runtime/backoff.h"
 #include "runtime/diagnosis/watchdog.h"
+#include "runtime/network.h"
 #include "runtime/team.h"
 #include "support/float_mode.h"
+#include "support/headroom.h"
 #include "transport/single_copy.h"
-#include "transport/ucx_shim.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -15,11 +16,10 @@ typedef struct hello {
     fingerprints fingerprints;
     int *probe; /* for a neighbour to try a single copy on */
     int pool_file;
-    bool fabric_needs_host, sees_rdma;
 } hello;
 
 typedef struct readiness {
-
+    network_facts network;
     bool single_copy, has_pool;
 } readiness;
 
@@ -54,32 +54,42 @@ static coll_status lay_out_world(const hello *all, layout **world)
     return COLL_OK;
 }
 
+static size_t pool_bytes(const layout *world)
+{
+    int neighbours = part_size(&world->nodes, world->nodes.part_of[the_job.bootstrap.rank]);
+    return world->size == 1                          ? 0
+           : the_job.settings.pool == POOL_AUTOMATIC ? pool_usual_bytes(neighbours)
+                                                     : the_job.settings.pool;
+}
+
+/* Every rank maps its node's whole pool. A host can do without, so the program keeps the room. */
+static coll_status check_room_for_pool(const layout *world)
+{
+    enum { SHARE = 8 };
+    size_t room = free_memory_under(RLIMIT_AS);
+    if (!the_job.host.open_shim || pool_bytes(world) <= room / SHARE)
+        return COLL_OK;
+    return fail(COLL_ERROR_SYSTEM,
+                "the limit on address space (ulimit -v) leaves %zu MiB, and the node's pool would "
+                "take %zu of them. Set COLL_POOL to at most %zuM",
+                room / MIB, pool_bytes(world) / MIB, room / SHARE / MIB);
+}
+
 /* Neither a pool nor single copies are needed, so their failures only show in the result. */
-static readiness join_node(const hello *all, const layout *world)
+static void join_node(const hello *all, const layout *world, readiness *mine)
 {
     int rank = the_job.bootstrap.rank, node = world->nodes.part_of[rank],
         count = part_size(&world->nodes, node);
     const int *ranks = part_members(&world->nodes, node);
     const hello *first = &all[ranks[0]],
                 *next = &all[ranks[(world->local_index[rank] + 1) % count]];
-    size_t bytes =
-        the_job.settings.pool == POOL_AUTOMATIC ? pool_usual_bytes(count) : the_job.settings.pool;
+    size_t bytes = pool_bytes(world);
     int probe;
-    return (readiness){
-        .single_copy = single_copy_read(next->seat.pid, &probe, next->probe, sizeof probe) &&
-                       single_copy_write(next->seat.pid, next->probe, &probe, sizeof probe),
-        .has_pool = bytes == 0 || world->size == 1 ||
-                    pool_attach(&the_job.pool, first->seat.pid, first->pool_file, bytes,
-                                world->local_index[rank], count, all[rank].seat.numa) == COLL_OK};
-}
-
-static bool host_carries_messages(const hello *all, const layout *world)
-{
-    bool foreign_fabric = false;
-    for (int rank = 0; world->nodes.count > 1 && rank < world->size; rank++)
-        foreign_fabric |= all[rank].fabric_needs_host;
-    return the_job.settings.transport == TRANSPORT_HOST ||
-           (the_job.settings.transport == TRANSPORT_AUTOMATIC && foreign_fabric);
+    mine->single_copy = single_copy_read(next->seat.pid, &probe, next->probe, sizeof probe) &&
+                        single_copy_write(next->seat.pid, next->probe, &probe, sizeof probe);
+    mine->has_pool =
+        bytes == 0 || pool_attach(&the_job.pool, first->seat.pid, first->pool_file, bytes,
+                                  world->local_index[rank], count, all[rank].seat.numa) == COLL_OK;
 }
 
 static void take_stock(const readiness *all)
@@ -99,22 +109,24 @@ static void take_stock(const readiness *all)
 static coll_status connect_ranks(const hello *all, layout **world)
 {
     coll_status status = lay_out_world(all, world);
-    readiness mine = status == COLL_OK ? join_node(all, *world) : (readiness){0}, *others;
+    if (status == COLL_OK)
+        status = check_room_for_pool(*world);
+    readiness mine, *others;
+    memset(&mine, 0, sizeof mine);
+    if (status == COLL_OK)
+        join_node(all, *world, &mine);
+    network_survey(&mine.network);
     coll_status agreed = agree(status, &mine, sizeof mine, (void **)&others);
     if (agreed != COLL_OK || status != COLL_OK)
         return agreed;
     take_stock(others);
+    /* Lines up the network's facts, in place. */
+    network_facts *facts = (network_facts *)others;
+    for (int rank = 0; rank < the_job.bootstrap.size; rank++)
+        memmove(&facts[rank], &others[rank].network, sizeof *facts);
+    status = network_open(facts, *world);
     free(others);
-    if (host_carries_messages(all, *world))
-        return the_job.host.open_shim(&the_job.shim);
-    ucx_options options = {.peers = (*world)->size,
-                           .one_node = (*world)->nodes.count == 1,
-                           .tcp_only = true,
-                           .never_blocks = the_job.settings.timeout > 0};
-    for (int rank = 0; rank < options.peers; rank++)
-        options.tcp_only &= !all[rank].sees_rdma;
-    status = ucx_shim_open(options, &the_job.shim);
-    return agree_on_addresses(status, the_job.shim, &the_job.addresses);
+    return status;
 }
 
 static coll_status set_up(void)
@@ -124,9 +136,7 @@ static coll_status set_up(void)
     layout *world = NULL;
     memset(&mine, 0, sizeof mine);
     mine.probe = &probe;
-    mine.sees_rdma = ucx_sees_rdma();
     mine.pool_file = pool_file_create();
-    mine.fabric_needs_host = the_job.host.fabric_needs_host;
     coll_status status = agree(look_around(&mine), &mine, sizeof mine, (void **)&all);
     for (int rank = 1; status == COLL_OK && rank < the_job.bootstrap.size; rank++)
         status = fingerprints_compare(&all[0].fingerprints, &all[rank].fingerprints, rank);

@@ -1,6 +1,7 @@
 /* What lies between the host's init and the layer's start: is this the right MPI, and is every
  * rank with us? */
 #include "mpi/front/front.h"
+#include "mpi/front/host.h"
 #include "support/basics.h"
 #include "support/last_words.h"
 #include "support/running_clock.h"
@@ -10,11 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* The front is loaded before the host, or without one, so it links none of its symbols. */
-#define HOST(name) ((__typeof__(&(name)))dlsym(RTLD_DEFAULT, #name))
-#undef OMPI_PREDEFINED_GLOBAL
-#define OMPI_PREDEFINED_GLOBAL(type, name) ((type)dlsym(RTLD_DEFAULT, #name))
 
 /* Makes the host's symbols visible to the layer, where Python has loaded them privately. Returns
  * its file, or NULL if no MPI has started. */
@@ -108,9 +104,11 @@ void attach(front *self)
     if (strcmp(COLL_ABI, "openmpi") == 0)
         refuse_to_run_apart(size);
     call_the_roll(rank, size);
+    guard_finalize(size);
 
-    const char *failure = NULL;
-    layer_starter *start = site_excludes_program() ? NULL : layer_load(&failure);
+    bool excluded = site_excludes_program();
+    const char *failure = excluded ? NULL : tight_limit();
+    layer_starter *start = excluded || failure ? NULL : layer_load(&failure);
     int mine = start ? size : rank, first_absent;
     HOST(PMPI_Allreduce)(&mine, &first_absent, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
     const char *report = getenv("COLL_REPORT");

@@ -24,8 +24,14 @@ path site_path(const char *relative);
 /* Whether the site's list of programs to leave alone names this one. */
 bool site_excludes_program(void);
 
+/* Names a limit of the process that leaves libcoll too little; or NULL. */
+const char *tight_limit(void);
+
 /* NULL, and the reason, if it cannot be had. */
 layer_starter *layer_load(const char **failure);
+
+/* Keeps old MPICHs from hanging at their end. All ranks call it together, before UCX is opened. */
+void guard_finalize(int size);
 
 /* Call after the host's init. Starts the layer if all ranks can. */
 void attach(front *self);

@@ -5,7 +5,7 @@
 #include <dlfcn.h>
 #include <fnmatch.h>
 #include <glob.h>
-#include <hwloc.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -44,34 +44,36 @@ bool devices_include_gpu(void)
            (may_open_any("/dev/dri/renderD*") && is_loaded("libze_loader.so.1"));
 }
 
-static bool is_foreign_fabric(const struct hwloc_obj *device)
+static bool exists(const char *pattern)
 {
-    /* Slingshot, Omni-Path, TrueScale, usNIC and BXI. Slingshot 10 names its Mellanox cards hsn
-     * too, so the driver's name or hwloc's subtype decides. */
-    static const char *const names[] = {"cxi[0-9]*", "hfi1_*",    "qib[0-9]*",
-                                        "usnic_*",   "bxi[0-9]*", "efa_*"};
-    for (size_t i = 0; device->name && i < LENGTH(names); i++)
-        if (fnmatch(names[i], device->name, 0) == 0)
+    glob_t files;
+    bool found = glob(pattern, GLOB_NOSORT, NULL, &files) == 0;
+    globfree(&files);
+    return found;
+}
+
+/* By its driver, since udev renames devices: EFA's efa_0 becomes rdmap0s6. */
+static bool is_foreign_driver(const char *link)
+{
+    /* EFA, Omni-Path, TrueScale and usNIC. */
+    static const char *const drivers[] = {"*/efa", "*/hfi1", "*/ib_qib", "*/enic"};
+    char driver[PATH_MAX] = "";
+    if (readlink(link, driver, sizeof driver - 1) < 0)
+        return false;
+    for (size_t i = 0; i < LENGTH(drivers); i++)
+        if (fnmatch(drivers[i], driver, 0) == 0)
             return true;
-    return device->subtype && strcmp(device->subtype, "Slingshot") == 0;
+    return false;
 }
 
 bool devices_need_host_transport(void)
 {
-    /* Processors, the PCI bus and GPU runtimes are slow to read, and show no more fabrics. */
-    static const char *const slow[] = {"x86",  "pci",  "linux:pci", "linux:cpu", "cuda",
-                                       "nvml", "rsmi", "gl",        "opencl",    "levelzero"};
-    hwloc_topology_t machine;
-    if (hwloc_topology_init(&machine) != 0)
-        return false;
-    for (size_t i = 0; i < LENGTH(slow); i++)
-        hwloc_topology_set_components(machine, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, slow[i]);
-    hwloc_topology_set_all_types_filter(machine, HWLOC_TYPE_FILTER_KEEP_NONE);
-    hwloc_topology_set_type_filter(machine, HWLOC_OBJ_OS_DEVICE, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
-    bool found = false;
-    if (hwloc_topology_load(machine) == 0)
-        for (hwloc_obj_t device = NULL; !found && (device = hwloc_get_next_osdev(machine, device));)
-            found = is_foreign_fabric(device);
-    hwloc_topology_destroy(machine);
+    /* Slingshot and BXI. */
+    bool found = exists("/sys/class/cxi/*") || exists("/sys/class/bxi/*");
+    glob_t links = {0};
+    glob("/sys/class/infiniband/*/device/driver", GLOB_NOSORT, NULL, &links);
+    for (size_t i = 0; !found && i < links.gl_pathc; i++)
+        found = is_foreign_driver(links.gl_pathv[i]);
+    globfree(&links);
     return found;
 }

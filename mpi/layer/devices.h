@@ -6,7 +6,7 @@
 
 /* Whether this process may use a GPU, so that its buffers may be device memory. */
 bool devices_include_gpu(void);
-/* Whether hwloc shows a fabric that the host may drive and UCX does not. */
+/* Whether the node has a fabric that the host may drive and UCX does not. */
 bool devices_need_host_transport(void);
 
 #endif

@@ -4,7 +4,7 @@
 #include "mpi/layer/datatype.h"
 #include "mpi/layer/devices.h"
 #include "mpi/layer/errors.h"
-#include "mpi/layer/finalize_guard.h"
+#include "mpi/layer/host_interfaces.h"
 #include "mpi/layer/host_progress.h"
 #include "mpi/layer/host_shim.h"
 #include "mpi/layer/ticket.h"
@@ -31,7 +31,6 @@ static int stop(MPI_Comm comm, int key, void *value, void *context)
     (void)comm, (void)key, (void)value, (void)context;
     int rank;
     PMPI_Comm_rank(layer.world, &rank);
-    bool needs_guard = finalize_can_hang();
     tickets_stop();
     layer.running = false;
     communicators_stop();
@@ -42,8 +41,6 @@ static int stop(MPI_Comm comm, int key, void *value, void *context)
             say("%s", coll_error_message());
     }
     host_progress_stop();
-    if (needs_guard)
-        finalize_line_up();
     PMPI_Comm_free(&layer.self);
     PMPI_Comm_free(&layer.world);
     return MPI_SUCCESS;
@@ -75,19 +72,14 @@ static int survey(const front *from)
 static coll_team *start_job(const front *from)
 {
     static job_host host = {.progress = host_progress, .open_shim = host_shim_open};
-    /* hwloc unloads its plugins with its last topology, and takes 7 ms to load them for the next.
-     */
-    hwloc_topology_t keeps_plugins;
-    bool keeping = hwloc_topology_init(&keeps_plugins) == 0;
     host.fabric_needs_host = devices_need_host_transport();
+    host.interfaces = host_interfaces();
     host.site_table = from->site_table;
     host.wait = host_progress_start();
     layer.world = private_copy(MPI_COMM_WORLD);
     bootstrap members = communicator_bootstrap(&layer.world);
     coll_team *world;
     coll_status status = job_start(&members, &host, &world);
-    if (keeping)
-        hwloc_topology_destroy(keeps_plugins);
     if (status == COLL_OK)
         return world;
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from harness import jobs
 from harness.jobs import BUILD, RELEASE
+from harness.machines import with_files
 from mpi_jobs import ABIS, OWN_TMP, SANITIZER, Outcome, cases, each_abi, launch, library, with_settings
 
 NONBLOCKING = "in_place_iallreduce_of_uneven_count"
@@ -58,7 +59,7 @@ def test_mpi_loaded_late_and_privately(abi: str) -> None:
 
 @each_abi
 def test_linked_before_the_mpi(abi: str, tmp_path: Path) -> None:
-    sources = [Path(__file__).with_name(name) for name in ("cases.c", "results.c")]
+    sources = [Path(__file__).parent / "cases" / name for name in ("cases.c", "results.c")]
     subprocess.run([f"mpicc.{abi}", "-D_GNU_SOURCE", f"-I{jobs.ROOT}", f"-I{jobs.ROOT}/tests", *sources,
                     f"-L{RELEASE}/lib", f"-Wl,-rpath,{RELEASE}/lib", f"-lcoll_{abi}", "-o", tmp_path / "linked"],
                    check=True)
@@ -159,31 +160,13 @@ def test_misspelt_setting_stops_the_job_with_one_message(abi: str) -> None:
     assert outcome.result.returncode != 0 and "rabenseifner" in message and not outcome.result.stdout.count("passed")
 
 
-# Gives one rank a /dev of its own with an empty file named as a GPU's device is.
-WITH_GPU = ('mount --rbind /dev "$0" && mount -t tmpfs tmpfs /dev && ln -s "$0"/* /dev && touch /dev/nvidia0'
-            ' && exec "$@"')
-
-
 @each_abi
 @pytest.mark.parametrize("host_buffers", [0, 1])
 def test_job_that_sees_a_gpu_is_the_hosts_unless_told(abi: str, host_buffers: int, tmp_path: Path) -> None:
     outcome = cases(abi, "sum", nodes=2, env={"COLL_HOST_BUFFERS": host_buffers},
-                    last_rank=["env", "-u", "CUDA_VISIBLE_DEVICES", "unshare", "--mount", "sh", "-c", WITH_GPU,
-                               tmp_path]).passed()
+                    last_rank=["env", "-u", "CUDA_VISIBLE_DEVICES", *with_files("/dev", "touch nvidia0", tmp_path)]).passed()
     (row,) = outcome.report["calls"]
     assert (row["algorithm"] == "host" and "GPU" in row["why"]) == (not host_buffers)
-
-
-@each_abi
-@pytest.mark.parametrize(("device", "transport"), [("hfi1_0", "host"), ("mlx5_0", "ucx")])
-def test_fabric_picks_the_transport(abi: str, device: str, transport: str, tmp_path: Path) -> None:
-    machine = "\n".join(tool_output("lstopo-no-graphics", "--no-io", "--of", "xml", "-"))
-    head, _, tail = machine.rpartition("</object>")
-    (tmp_path / "node.xml").write_text(
-        f'{head}<object type="OSDev" gp_index="9999" name="{device}" osdev_type="3"/></object>{tail}')
-    outcome = cases(abi, "sum", NONBLOCKING, nodes=2, env={"HWLOC_XMLFILE": tmp_path / "node.xml"}).passed()
-    assert outcome.report["transport"] == transport
-    assert outcome.count(host=True) == (6 if transport == "host" else 0)
 
 
 def test_open_mpi_under_collrun_is_refused_and_not_run_as_jobs_of_one() -> None:

@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from harness.jobs import BUILD, RELEASE, RSH, run, succeeded
+import pytest
+from harness.jobs import BUILD, RELEASE, Word, run, succeeded
+from harness.machines import DEAD_END, DOCKER, after
 from harness.native import report_rows, run_native
 
 COLLRUN = BUILD / "bin/collrun"
@@ -38,12 +40,41 @@ def test_only_its_user_can_open_the_pool_and_sigkill_leaves_nothing(tmp_path: Pa
     assert succeeded(run(["sh", "-c", script], hosts=1, cwd=tmp_path)).stdout == "600\nrefused\n"
 
 
-def test_an_interface_that_leads_nowhere_does_not_hang_the_job() -> None:
-    add = "ip link add docker0 type bridge; ip addr add 10.78.0.1/24 dev docker0; ip link set docker0 up"
-    script = f"""{RSH} node1 '{add}'; {RSH} node2 '{add}'
-        exec {COLLRUN} --hosts node1:1,node2:1 --launcher rsh --launcher-exec {RSH} {RANDOM_CALLS} 3 1 2000000"""
-    job = run(["sh", "-c", script], hosts=2)
-    assert job.stdout == "all right\n" or (job.returncode != 0 and "UCX_NET_DEVICES" in job.stderr), job.stderr
+def test_ranks_in_containers_of_their_own_do_not_leave_single_copies_to_ucx() -> None:
+    program: list[Word] = ["unshare", "--map-root-user", RANDOM_CALLS, 2, 1, 100_000]
+    job = succeeded(run_native(program, [1, 1, 2], {"COLL_POOL": 0, "UCX_RNDV_THRESH": "8K"}))
+    assert (job.stdout, job.stderr) == ("all right\n", "")
+
+
+@pytest.mark.parametrize(("command", "env"), [(DOCKER, {}), (DEAD_END, {"UCX_NET_DEVICES": "eth0"})],
+                         ids=["on_every_node", "ruled_out"])
+def test_an_interface_that_leads_nowhere_is_not_used(command: str, env: dict[str, str]) -> None:
+    job = succeeded(run_native([*after(command), RANDOM_CALLS, 3, 1, 4_000_000], [1, 2], env))
+    assert (job.stdout, job.stderr) == ("all right\n", "")
+
+
+def test_nodes_that_do_not_reach_each_other_stop_at_start_and_name_the_setting() -> None:
+    job = run_native([*after(DEAD_END), "env", "UCX_NET_DEVICES=data0", RANDOM_CALLS, 3, 1, 100], [1, 2])
+    assert job.returncode != 0 and not job.stdout
+    assert "UCX on node1 does not reach node2" in job.stderr and "Set UCX_NET_DEVICES" in job.stderr
+
+
+def test_transports_in_ucx_conf_are_heeded(tmp_path: Path) -> None:
+    (tmp_path / "ucx.conf").write_text("UCX_TLS=none_such\n")
+    job = run_native([RANDOM_CALLS, 3, 1, 100], [1, 1], {"HOME": tmp_path})
+    assert job.returncode != 0 and "UCX does not start" in job.stderr and "none_such" in job.stderr
+
+
+def test_tcp_segments_in_ucx_conf_are_heeded(tmp_path: Path) -> None:
+    # UCX does not start if those that it receives are the shorter ones.
+    (tmp_path / "ucx.conf").write_text("UCX_TCP_TX_SEG_SIZE=256K\nUCX_TCP_RX_SEG_SIZE=256K\n")
+    job = succeeded(run_native([RANDOM_CALLS, 3, 1, 1_000_000], [1, 2], {"HOME": tmp_path}))
+    assert (job.stdout, job.stderr) == ("all right\n", "")
+
+
+def test_ucx_has_nothing_to_warn_of_where_tcp_is_ruled_out() -> None:
+    job = succeeded(run_native([RANDOM_CALLS, 3, 1, 100], [1, 1], {"UCX_TLS": "sysv,self", "COLL_TIMEOUT": 60}))
+    assert (job.stdout, job.stderr) == ("all right\n", "")
 
 
 def test_the_native_library_leaves_signals_alone() -> None:

@@ -1,0 +1,12 @@
+/* The front is loaded before the host, or without one, so it links none of its symbols. */
+#ifndef MPI_FRONT_HOST_H
+#define MPI_FRONT_HOST_H
+
+#include <dlfcn.h>
+#include <mpi.h>
+
+#define HOST(name) ((__typeof__(&(name)))dlsym(RTLD_DEFAULT, #name))
+#undef OMPI_PREDEFINED_GLOBAL
+#define OMPI_PREDEFINED_GLOBAL(type, name) ((type)dlsym(RTLD_DEFAULT, #name))
+
+#endif
