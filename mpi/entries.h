@@ -109,10 +109,11 @@ typedef void (*function)(void);
 #endif
 
 #if MPI_VERSION >= 4
-#define LARGE_COLLECTIVES(X) DATA_COLLECTIVES(X)
+#define IF_LARGE_COUNTS(...) __VA_ARGS__
 #else
-#define LARGE_COLLECTIVES(X)
+#define IF_LARGE_COUNTS(...)
 #endif
+#define LARGE_COLLECTIVES(X) IF_LARGE_COUNTS(DATA_COLLECTIVES(X))
 
 /* The lists below expand to ENTRY(symbol, words, more), which their user defines. */
 #define COLLECTIVE_ENTRIES(kind, Name, name, words)              \
@@ -132,10 +133,13 @@ typedef void (*function)(void);
 #ifdef OPEN_MPI
 #define MESSAGE_ENTRIES
 #else
-#define MESSAGE_ENTRIES                                                             \
-    ENTRY(MPI_Send, 6, 0) ENTRY(MPI_Ssend, 6, 0) ENTRY(MPI_Recv, 7, 0)              \
-    ENTRY(MPI_Sendrecv, 12, 0) ENTRY(MPI_Probe, 4, 0) ENTRY(MPI_Mprobe, 5, 0)       \
-    ENTRY(MPI_Iprobe, 5, 0) ENTRY(MPI_Improbe, 6, 0)
+#define TRANSFER_ENTRIES(suffix)                                          \
+    ENTRY(MPI_Send##suffix, 6, 0) ENTRY(MPI_Ssend##suffix, 6, 0)          \
+    ENTRY(MPI_Recv##suffix, 7, 0) ENTRY(MPI_Sendrecv##suffix, 12, 0)
+#define MESSAGE_ENTRIES                                                   \
+    TRANSFER_ENTRIES() IF_LARGE_COUNTS(TRANSFER_ENTRIES(_c))              \
+    CALL_ENTRIES(Probe, probe, 4) CALL_ENTRIES(Mprobe, mprobe, 5)         \
+    CALL_ENTRIES(Iprobe, iprobe, 5) CALL_ENTRIES(Improbe, improbe, 6)
 #endif
 #define REQUEST_ENTRIES REQUEST_CALLS(CALL_ENTRIES)
 #define SERVED_ENTRIES                                                            \

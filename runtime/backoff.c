@@ -18,6 +18,8 @@ enum { UNTIMED_ROUNDS = 4 };
 /* A yield that takes this long has gone to a process that keeps the core for its whole slice. */
 #define LONG_ABSENCE 500e-6
 #define LISTENING_SECONDS 20e-6
+/* A rank spins again when one thread alone has paused this often. */
+enum { PAUSES_IN_TURNS = 1024 };
 
 void backoff_choose(bool crowded)
 {
@@ -29,8 +31,9 @@ void backoff_choose(bool crowded)
 }
 
 /* An MPI library that only spins would answer its peers for a whole time slice, where a rank that
- * yields would answer once. So after a long absence this polls for as long as peers keep asking.
- * No MPI call says whether it found work, but one that did takes longer than the quickest. */
+ * yields or sleeps would answer once. So after a long absence this polls for as long as peers keep
+ * asking. No MPI call says whether it found work, but one that did takes longer than the quickest.
+ */
 static void listen_to_host(double now)
 {
     double quickest = LISTENING_SECONDS;
@@ -56,11 +59,15 @@ static bool poll_network(backoff *wait)
     return moved;
 }
 
+static bool is_drowsy(const backoff *wait)
+{
+    return the_job.wait == WAIT_SLEEP && wait->now - wait->quiet_since > AWAKE_SECONDS;
+}
+
 static void get_drowsy(backoff *wait)
 {
-    double quiet = wait->now - wait->quiet_since;
-    if (quiet > AWAKE_SECONDS) {
-        double sleep = quiet * SLEEP_SHARE;
+    if (is_drowsy(wait)) {
+        double sleep = (wait->now - wait->quiet_since) * SLEEP_SHARE;
         bell_sleep(wait->bell, sleep < LONGEST_SLEEP ? sleep : LONGEST_SLEEP);
     } else if (!the_job.shares_core && wait->now >= wait->next_yield) {
         wait->next_yield = wait->now + YIELD_SECONDS;
@@ -68,11 +75,29 @@ static void get_drowsy(backoff *wait)
     }
 }
 
-void backoff_pause(backoff *wait)
+/* Whether another thread of this rank has been waiting too. It may share the core, and the peers
+ * may need it before they can answer this one. */
+static bool takes_turns(backoff *wait)
+{
+    /* Threads may lose each other's counts, which only delays the finding. */
+    static atomic_size_t pauses, turns_until;
+    size_t before = atomic_load_explicit(&pauses, memory_order_relaxed);
+    atomic_store_explicit(&pauses, before + 1, memory_order_relaxed);
+    if (wait->rounds > 0 && wait->last_pause != before)
+        atomic_store_explicit(&turns_until, before + PAUSES_IN_TURNS, memory_order_relaxed);
+    wait->last_pause = before + 1;
+    return before < atomic_load_explicit(&turns_until, memory_order_relaxed);
+}
+
+static void take_pause(backoff *wait, bool polls_host)
 {
     bool moved = requests_are_active() && requests_progress();
-    bool host_yields = the_job.host.progress && the_job.host.progress(the_job.shares_core);
-    if (!the_job.shares_core)
+    bool shares_core =
+        the_job.shares_core || (the_job.settings.wait != WAIT_SPIN && takes_turns(wait));
+    /* What has moved may have ended the wait, so the core is kept for another look. */
+    bool yields = shares_core && !moved;
+    bool host_yields = polls_host && the_job.host.progress(yields);
+    if (!yields)
         spin_once();
     else if (!host_yields)
         sched_yield();
@@ -87,13 +112,23 @@ void backoff_pause(backoff *wait)
     }
     if (poll_network(wait) || moved)
         wait->quiet_since = wait->now;
-    if (the_job.wait == WAIT_SLEEP) {
-        get_drowsy(wait);
-    } else if (the_job.wait == WAIT_YIELD && the_job.host.progress && !host_yields && before > 0 &&
-               wait->now - before > LONG_ABSENCE) {
+    bool was_away = before > 0 && (wait->now - before > LONG_ABSENCE || is_drowsy(wait));
+    if (was_away && the_job.wait != WAIT_SPIN && the_job.host.progress && !host_yields && !moved) {
         listen_to_host(wait->now);
         wait->now = seconds_now();
     }
+    if (the_job.wait == WAIT_SLEEP)
+        get_drowsy(wait);
+}
+
+void backoff_pause(backoff *wait)
+{
+    take_pause(wait, the_job.host.progress != NULL);
+}
+
+void backoff_pause_between_polls(backoff *wait)
+{
+    take_pause(wait, false);
 }
 
 void backoff_once(void)

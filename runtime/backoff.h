@@ -10,14 +10,16 @@
 /* One wait's state. Starts zeroed; zero it again whenever something has moved. */
 typedef struct backoff {
     unsigned rounds;
+    size_t last_pause;       /* its number among the pauses of all threads */
     double quiet_since, now; /* 0 until the wait has lasted a few rounds */
     double next_yield, next_network_poll;
     atomic_int *bell; /* if set, a futex on which the awaited rank ends a sleep early */
 } backoff;
 
 void backoff_pause(backoff *wait);
-/* For a test that has failed, where the program does the looping. Only the MPI library may yield.
- */
+/* The same, in a loop whose every look polls the MPI library. */
+void backoff_pause_between_polls(backoff *wait);
+/* For a test that has failed, where the program loops. Only the MPI library may yield. */
 void backoff_once(void);
 
 /* How often to look at a signal before the first pause. */

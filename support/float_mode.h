@@ -7,20 +7,28 @@
 #include <stdbool.h>
 #include <string.h>
 
-typedef union float_mode {
-    femode_t mode;
-    char bytes[sizeof(femode_t)];
+typedef struct float_mode {
+    union {
+        femode_t mode;
+        char bytes[sizeof(femode_t)];
+    };
+    int raised; /* the exception flags that were set */
 } float_mode;
 
 static inline float_mode float_mode_now(void)
 {
-    float_mode now = {.bytes = {0}};
+    float_mode now = {.bytes = {0}, .raised = FE_ALL_EXCEPT};
     fegetmode(&now.mode);
     return now;
 }
 
+/* Also clears the flags that were raised meanwhile. Fortran reports them at STOP, and the x87 would
+ * trap on them at its next instruction. */
 static inline void float_mode_restore(const float_mode *saved)
 {
+    int raised = fetestexcept(FE_ALL_EXCEPT & ~saved->raised);
+    if (raised)
+        feclearexcept(raised);
     fesetmode(&saved->mode);
 }
 
@@ -29,6 +37,7 @@ static inline void float_mode_restore(const float_mode *saved)
 static inline float_mode float_mode_reset(void)
 {
     float_mode saved = float_mode_now();
+    saved.raised = fetestexcept(FE_ALL_EXCEPT);
     fesetmode(FE_DFL_MODE);
     return saved;
 }
@@ -40,6 +49,7 @@ static inline bool float_mode_adopt(const float_mode *wanted, float_mode *saved)
     *saved = float_mode_now();
     if (memcmp(saved->bytes, wanted->bytes, sizeof saved->bytes) == 0)
         return false;
+    saved->raised = fetestexcept(FE_ALL_EXCEPT);
     fesetmode(&wanted->mode);
     fedisableexcept(FE_ALL_EXCEPT);
     return true;

@@ -12,7 +12,7 @@ typedef struct program {
     const char *name;
     void (*run)(int variant);
     const char *const *variants; /* ends with NULL */
-    bool has_threads;
+    int threads;                 /* the level that it needs; MPI_THREAD_SINGLE is 0 */
 } program;
 
 /* Each list ends with a program that has no name. */

@@ -97,8 +97,7 @@ static long peak_kib(void)
 static int run(const program *chosen, int variant, double seconds)
 {
     int level;
-    MPI_Init_thread(NULL, NULL, chosen->has_threads ? MPI_THREAD_FUNNELED : MPI_THREAD_SINGLE,
-                    &level);
+    MPI_Init_thread(NULL, NULL, chosen->threads, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     require(size > 1 && seconds > 0, "two ranks or more, and a time above 0");

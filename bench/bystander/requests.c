@@ -84,8 +84,9 @@ static void pending_long(int call)
     pending_allreduce(call, MIB / sizeof(int));
 }
 
-enum { WAITALL, TESTALL, WAITANY, TESTSOME };
-static const char *const completions[] = {"waitall", "testall", "waitany", "testsome", NULL};
+enum { WAITALL, TESTALL, WAITANY, TESTANY, WAITSOME, TESTSOME };
+static const char *const completions[] = {"waitall",  "testall",  "waitany", "testany",
+                                          "waitsome", "testsome", NULL};
 
 /* Returns how many requests the call completed. */
 static int complete(int completion, int count, MPI_Request *requests, int *indices)
@@ -102,17 +103,26 @@ static int complete(int completion, int count, MPI_Request *requests, int *indic
         MPI_Waitany(count, requests, indices, MPI_STATUS_IGNORE);
         require(indices[0] != MPI_UNDEFINED, "a request that is still active");
         return 1;
+    case TESTANY:
+        MPI_Testany(count, requests, indices, &done, MPI_STATUS_IGNORE);
+        return done;
     default:
-        MPI_Testsome(count, requests, &done, indices, no_statuses);
+        (completion == WAITSOME ? MPI_Waitsome : MPI_Testsome)(count, requests, &done, indices,
+                                                               no_statuses);
         require(done != MPI_UNDEFINED, "a request that is still active");
         return done;
     }
 }
 
+/* Taking the requests one by one is quadratic on any MPI. */
+static int long_list_for(int completion)
+{
+    return completion == WAITANY || completion == TESTANY ? 3000 : 30000;
+}
+
 static void many_requests(int completion)
 {
-    /* The last two scan the whole array in each call, so they are quadratic on any MPI. */
-    int count = completion == WAITALL || completion == TESTALL ? 30000 : 3000;
+    int count = long_list_for(completion);
     int *values = allocate((size_t)count, sizeof *values);
     int *sums = allocate((size_t)count, sizeof *sums);
     int *indices = allocate((size_t)count, sizeof *indices);
@@ -132,6 +142,39 @@ static void many_requests(int completion)
     free(requests);
     free(indices);
     free(sums);
+    free(values);
+}
+
+/* Rank 0 completes a long list of receives, while a barrier is pending that the last rank enters
+ * only afterwards. */
+static void many_messages(int completion)
+{
+    int count = long_list_for(completion);
+    int *values = allocate((size_t)count, sizeof *values);
+    int *indices = allocate((size_t)count, sizeof *indices);
+    MPI_Request *requests = allocate((size_t)count, sizeof(MPI_Request)), barrier;
+    for (int step = 1; another_step(); step++) {
+        for (int i = 0; rank == 0 && i < count; i++)
+            MPI_Irecv(&values[i], 1, MPI_INT, last_rank, 0, MPI_COMM_WORLD, &requests[i]);
+        PMPI_Barrier(MPI_COMM_WORLD);
+        section_start();
+        if (rank == last_rank) {
+            for (int i = 0; i < count; i++)
+                MPI_Send(&step, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+            MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        }
+        MPI_Ibarrier(MPI_COMM_WORLD, &barrier);
+        if (rank == 0) {
+            for (int left = count; left > 0;)
+                left -= complete(completion, count, requests, indices);
+            require(values[count - 1] == step, "the last rank's messages");
+            MPI_Send(NULL, 0, MPI_INT, last_rank, 0, MPI_COMM_WORLD);
+        }
+        MPI_Wait(&barrier, MPI_STATUS_IGNORE);
+        section_end();
+    }
+    free(requests);
+    free(indices);
     free(values);
 }
 
@@ -183,10 +226,30 @@ static void ping_pong_after(int send)
     ping_pong(send);
 }
 
+/* The last rank enters the barrier only after the round trips. */
+static void ping_pong_pending(int send)
+{
+    enum { ROUND_TRIPS = 200 };
+    while (another_step()) {
+        MPI_Request barrier;
+        section_start();
+        if (rank != last_rank)
+            MPI_Ibarrier(MPI_COMM_WORLD, &barrier);
+        for (int i = 0; (rank == 0 || rank == last_rank) && i < ROUND_TRIPS; i++)
+            round_trip(send, i);
+        if (rank == last_rank)
+            MPI_Ibarrier(MPI_COMM_WORLD, &barrier);
+        MPI_Wait(&barrier, MPI_STATUS_IGNORE);
+        section_end();
+    }
+}
+
 const program request_programs[] = {
     {.name = "pending_short", .run = pending_short, .variants = blocking_calls},
     {.name = "pending_long", .run = pending_long, .variants = blocking_calls},
     {.name = "many_requests", .run = many_requests, .variants = completions},
+    {.name = "many_messages", .run = many_messages, .variants = completions},
     {.name = "ping_pong", .run = ping_pong, .variants = sends},
     {.name = "ping_pong_after", .run = ping_pong_after, .variants = sends},
+    {.name = "ping_pong_pending", .run = ping_pong_pending, .variants = sends},
     {0}};

@@ -14,15 +14,15 @@ enum { BLOCKING, WAIT, WAITANY, TEST };
 static const char *const barrier_ways[] = {"barrier", "wait", "waitany", "test", NULL};
 static const char *const allreduce_ways[] = {"allreduce", "wait", "waitany", "test", NULL};
 
-static int sum_over_ranks(int way, int mine)
+static int sum_over(MPI_Comm comm, int way, int mine)
 {
     int sum = -1, index, done = 0;
     if (way == BLOCKING) {
-        MPI_Allreduce(&mine, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+        MPI_Allreduce(&mine, &sum, 1, MPI_INT, MPI_SUM, comm);
         return sum;
     }
     MPI_Request requests[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
-    MPI_Iallreduce(&mine, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &requests[1]);
+    MPI_Iallreduce(&mine, &sum, 1, MPI_INT, MPI_SUM, comm, &requests[1]);
     if (way == WAIT)
         MPI_Wait(&requests[1], MPI_STATUS_IGNORE);
     else if (way == WAITANY)
@@ -38,7 +38,7 @@ static void await_all_ranks(int way)
     if (way == BLOCKING)
         MPI_Barrier(MPI_COMM_WORLD);
     else
-        require(sum_over_ranks(way, 1) == size, "the number of ranks");
+        require(sum_over(MPI_COMM_WORLD, way, 1) == size, "the number of ranks");
 }
 
 static void fill(int *values, int count, int stride, int step)
@@ -147,7 +147,7 @@ static void driven_send(int way)
         section_start();
         if (rank == last_rank)
             MPI_Irecv(values, STRIDED_INTS, MPI_INT, 0, 0, MPI_COMM_WORLD, &request);
-        for (int arrived = 0; !sum_over_ranks(way, arrived);)
+        for (int arrived = 0; !sum_over(MPI_COMM_WORLD, way, arrived);)
             if (rank == last_rank)
                 MPI_Test(&request, &arrived, MPI_STATUS_IGNORE);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
@@ -265,6 +265,45 @@ static void busy_thread(int way)
     pthread_join(thread, NULL);
 }
 
+typedef struct worker {
+    pthread_t thread;
+    MPI_Comm comm;
+    int way;
+} worker;
+
+static void *sum_repeatedly(void *context)
+{
+    enum { COLLECTIVES = 200 };
+    const worker *self = context;
+    for (int i = 0; i < COLLECTIVES; i++)
+        require(sum_over(self->comm, self->way, i) == size * i, "the sum over all ranks");
+    return NULL;
+}
+
+/* Threads that share the rank's core each have a communicator. The one that runs may be waiting
+ * for a peer's thread that does not. */
+static void waiting_threads(int way)
+{
+    worker workers[4];
+    for (size_t i = 0; i < LENGTH(workers); i++) {
+        workers[i].way = way;
+        MPI_Comm_dup(MPI_COMM_WORLD, &workers[i].comm);
+    }
+    while (another_step()) {
+        section_start();
+        for (size_t i = 0; i < LENGTH(workers); i++) {
+            worker *one = &workers[(i + (size_t)rank) % LENGTH(workers)];
+            require(pthread_create(&one->thread, NULL, sum_repeatedly, one) == 0,
+                    "to start a thread");
+        }
+        for (size_t i = 0; i < LENGTH(workers); i++)
+            pthread_join(workers[i].thread, NULL);
+        section_end();
+    }
+    for (size_t i = 0; i < LENGTH(workers); i++)
+        MPI_Comm_free(&workers[i].comm);
+}
+
 const program waiting_programs[] = {
     {.name = "fetch_and_op", .run = fetch_and_op, .variants = barrier_ways},
     {.name = "posted_receives", .run = posted_receives, .variants = barrier_ways},
@@ -273,5 +312,12 @@ const program waiting_programs[] = {
     {.name = "file_write", .run = file_write, .variants = barrier_ways},
     {.name = "driven_send", .run = driven_send, .variants = allreduce_ways},
     {.name = "late_peer", .run = late_peer, .variants = barrier_ways},
-    {.name = "busy_thread", .run = busy_thread, .variants = barrier_ways, .has_threads = true},
+    {.name = "busy_thread",
+     .run = busy_thread,
+     .variants = barrier_ways,
+     .threads = MPI_THREAD_FUNNELED},
+    {.name = "waiting_threads",
+     .run = waiting_threads,
+     .variants = allreduce_ways,
+     .threads = MPI_THREAD_MULTIPLE},
     {0}};

@@ -1,7 +1,8 @@
-/* The Fortran entry points for requests. A list without a ticket goes on as it came. */
+/* The Fortran entry points for requests. A list without a ticket goes on as it came, unless
+ * waiting for it would stall a collective. */
+#include "mpi/layer/completion.h"
 #include "mpi/layer/errors.h"
 #include "mpi/layer/host_progress.h"
-#include "mpi/layer/waits.h"
 
 #include <stdlib.h>
 
@@ -25,14 +26,18 @@ typedef struct fortran_list {
     MPI_Fint *requests, *flag, *found, *indices, *statuses;
 } fortran_list;
 
-static bool lists_ticket(int count, const MPI_Fint *requests, ticket_state at_least)
+static bool fortran_lists_ticket(int count, const MPI_Fint *requests, ticket_state at_least)
 {
+#ifdef OPEN_MPI
     for (int i = 0; tickets_are_in_use() && i < count; i++) {
         const ticket *own = ticket_of(FROM_FORTRAN(Request, requests[i]));
         if (own && own->state >= at_least)
             return true;
     }
     return false;
+#else
+    return lists_ticket(count, requests, at_least);
+#endif
 }
 
 /* Fortran counts from 1. */
@@ -53,7 +58,8 @@ static void give_answers(const fortran_list *list, const completion *done)
 static bool complete(fortran_list list, MPI_Fint *error)
 {
     int count = list.count ? *list.count : 1;
-    if (!lists_ticket(count, list.requests, TICKET_RUNNING)) {
+    bool is_ours = fortran_lists_ticket(count, list.requests, TICKET_RUNNING);
+    if (!is_ours && !(list.manner == WAIT && host_would_stall_requests())) {
         before_test_by_host();
         return false;
     }
@@ -66,10 +72,16 @@ static bool complete(fortran_list list, MPI_Fint *error)
         for (int i = 0; i < count; i++)
             requests[i] = FROM_FORTRAN(Request, list.requests[i]);
         bool ignored = list.statuses == &no_status || list.statuses == &no_statuses;
-        completion wanted = {
-            list.amount, list.manner, count,        requests,
-            list.flag,   list.found,  list.indices, ignored ? MPI_STATUSES_IGNORE : statuses};
-        fortran_return(error, requests_complete(wanted));
+        completion wanted = {list.amount,
+                             list.manner,
+                             count,
+                             requests,
+                             list.flag,
+                             list.found,
+                             list.indices,
+                             ignored ? MPI_STATUSES_IGNORE : statuses,
+                             .is_converted = true};
+        fortran_return(error, is_ours ? requests_complete(wanted) : requests_wait_for_host(wanted));
         give_answers(&list, &wanted);
     } else {
         fortran_return(error, error_raise(MPI_COMM_WORLD, no_memory()));
@@ -83,7 +95,7 @@ static bool complete(fortran_list list, MPI_Fint *error)
 
 static bool start(int count, const MPI_Fint *requests, MPI_Fint *error)
 {
-    if (!lists_ticket(count, requests, TICKET_INACTIVE))
+    if (!fortran_lists_ticket(count, requests, TICKET_INACTIVE))
         return false;
     int result = MPI_SUCCESS;
     for (int i = 0; !result && i < count; i++) {

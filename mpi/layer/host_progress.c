@@ -11,10 +11,11 @@ static struct {
     /* A request that never completes. Testing it takes the way of the library's own waits, where a
      * probe would also search the posted messages, and skips most progress in Open MPI over UCX. */
     MPI_Request endless;
-    pthread_mutex_t lock; /* one thread at a time may test a request */
-    bool *yields;         /* Open MPI's own switch, if it is on */
+    /* One thread at a time may test a request, and not again from a callback of that test. */
+    atomic_bool is_polled;
+    bool *yields; /* Open MPI's own switch, if it is on */
     bool calls_back;
-} host = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} host;
 
 static int describe_endless(void *context, MPI_Status *status)
 {
@@ -33,6 +34,19 @@ static int cancel_endless(void *context, int complete)
 {
     (void)complete;
     return free_endless(context);
+}
+
+MPI_Request host_request_start_endless(void)
+{
+    MPI_Request endless = MPI_REQUEST_NULL;
+    PMPI_Grequest_start(describe_endless, free_endless, cancel_endless, NULL, &endless);
+    return endless;
+}
+
+void host_request_end(MPI_Request *endless)
+{
+    PMPI_Grequest_complete(*endless);
+    PMPI_Request_free(endless);
 }
 
 static bool is_set_to(const char *variable, const char *const *values, int count)
@@ -60,16 +74,26 @@ static wait_mode wait_mode_of_intel_mpi(void)
 
 wait_mode host_progress_start(void)
 {
-    PMPI_Grequest_start(describe_endless, free_endless, cancel_endless, NULL, &host.endless);
+    host.endless = host_request_start_endless();
     /* It holds mpi_yield_when_idle, wherever that was set, or Open MPI's own choice. */
     bool *yields = dlsym(RTLD_DEFAULT, "opal_progress_yield_when_idle");
     host.yields = yields && *yields ? yields : NULL;
     return host.yields ? WAIT_YIELD : wait_mode_of_intel_mpi();
 }
 
+static bool take_turn_to_poll(void)
+{
+    if (atomic_load_explicit(&host.is_polled, memory_order_relaxed))
+        return false;
+    if (layer.threaded)
+        return !atomic_exchange_explicit(&host.is_polled, true, memory_order_acquire);
+    atomic_store_explicit(&host.is_polled, true, memory_order_relaxed);
+    return true;
+}
+
 bool host_progress(bool may_yield)
 {
-    if (layer.threaded && pthread_mutex_trylock(&host.lock) != 0)
+    if (!take_turn_to_poll())
         return false;
     bool holds_on = host.yields && !may_yield;
     if (holds_on)
@@ -78,14 +102,16 @@ bool host_progress(bool may_yield)
     PMPI_Test(&host.endless, &done, MPI_STATUS_IGNORE);
     if (holds_on)
         *host.yields = true;
-    unlock_if_threaded(&host.lock);
+    atomic_store_explicit(&host.is_polled, false, memory_order_release);
     return host.yields && may_yield;
 }
 
-/* Open MPI counts the events that its callbacks report, and yields only if there are none. */
+/* Open MPI counts the events that its callbacks report, and yields only if there are none. A
+ * thread that polls from libcoll moves the requests itself, and must see when one has ended. */
 static int progress_requests(void)
 {
-    return requests_are_active() && requests_try_progress();
+    return requests_are_active() && !atomic_load_explicit(&host.is_polled, memory_order_relaxed) &&
+           requests_try_progress();
 }
 
 static bool tell_open_mpi(const char *what)
@@ -104,6 +130,5 @@ void host_progress_stop(void)
 {
     if (host.calls_back)
         tell_open_mpi("opal_progress_unregister");
-    PMPI_Grequest_complete(host.endless);
-    PMPI_Wait(&host.endless, MPI_STATUS_IGNORE);
+    host_request_end(&host.endless);
 }

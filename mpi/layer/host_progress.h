@@ -6,11 +6,24 @@
 #include "runtime/request.h"
 #include "support/settings.h"
 
+#include <mpi.h>
+
 /* Returns how the MPI library was told to wait. */
 wait_mode host_progress_start(void);
 void host_progress_stop(void);
 /* Gives the MPI library one turn. Returns whether that has yielded the core if it found nothing. */
 bool host_progress(bool may_yield);
+
+/* A request of the MPI library's that is not complete until it is ended. */
+MPI_Request host_request_start_endless(void);
+void host_request_end(MPI_Request *endless);
+
+/* MPICH polls a generalized request, such as one for a file, only in calls that list it. */
+#ifdef OPEN_MPI
+#define HOST_DRIVES_LISTED_REQUESTS false
+#else
+#define HOST_DRIVES_LISTED_REQUESTS true
+#endif
 
 /* From now on, libcoll's requests move on while a thread waits in the MPI library. */
 void host_progress_include_requests(void);

@@ -3,24 +3,17 @@
 #include "mpi/layer/layer.h"
 
 #ifndef OPEN_MPI
+#include "mpi/layer/completion.h"
 #include "mpi/layer/host_progress.h"
-#include "mpi/layer/waits.h"
 #include "runtime/backoff.h"
 
 static int await_message(int source, int tag, MPI_Comm comm)
 {
     int found = false, error = MPI_SUCCESS;
-    for (backoff wait = {0}; requests_are_active(); backoff_pause(&wait))
+    for (backoff wait = {0}; requests_are_active(); backoff_pause_between_polls(&wait))
         if ((error = PMPI_Iprobe(source, tag, comm, &found, MPI_STATUS_IGNORE)) || found)
             break;
     return error;
-}
-
-static int serve_MPI_Recv(void *buffer, int count, MPI_Datatype type, int source, int tag,
-                          MPI_Comm comm, MPI_Status *status)
-{
-    int error = await_message(source, tag, comm);
-    return error ? error : NEXT(MPI_Recv)(buffer, count, type, source, tag, comm, status);
 }
 
 static int serve_MPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status *status)
@@ -36,25 +29,36 @@ static int serve_MPI_Mprobe(int source, int tag, MPI_Comm comm, MPI_Message *mes
     return error ? error : NEXT(MPI_Mprobe)(source, tag, comm, message, status);
 }
 
-static int serve_MPI_Iprobe(int source, int tag, MPI_Comm comm, int *found, MPI_Status *status)
-{
-    before_test_by_host();
-    return NEXT(MPI_Iprobe)(source, tag, comm, found, status);
-}
+#define POLLING(symbol, words, more)                                                               \
+    static int serve_##symbol(WORDS(word, words, more))                                            \
+    {                                                                                              \
+        before_test_by_host();                                                                     \
+        return NEXT(symbol)(WORDS(, words, more));                                                 \
+    }
+POLLING(MPI_Iprobe, 5, 0)
+POLLING(MPI_Improbe, 6, 0)
+IN_FORTRAN(POLLING, iprobe, 5, 1)
+IN_FORTRAN(POLLING, improbe, 6, 1)
 
-static int serve_MPI_Improbe(int source, int tag, MPI_Comm comm, int *found, MPI_Message *message,
-                             MPI_Status *status)
-{
-    before_test_by_host();
-    return NEXT(MPI_Improbe)(source, tag, comm, found, message, status);
-}
+/* The source, tag and communicator are a, b and c, and x takes the error. */
+#define FORTRAN_PROBE(symbol, words)                                                               \
+    static void serve_##symbol(WORDS(word, words, 1))                                              \
+    {                                                                                              \
+        int error = await_message(*(MPI_Fint *)a, *(MPI_Fint *)b, *(MPI_Fint *)c);                 \
+        if (error)                                                                                 \
+            fortran_return(x, error);                                                              \
+        else                                                                                       \
+            NEXT(symbol)(WORDS(, words, 1));                                                       \
+    }
+IN_FORTRAN(FORTRAN_PROBE, probe, 4)
+IN_FORTRAN(FORTRAN_PROBE, mprobe, 5)
 
 /* A send cannot be awaited without starting it, which would hide it from a profiler behind. */
 #define MAY_RESPELL(symbol) (requests_are_active() && NEXT(symbol) == P##symbol)
 
-#define SEND(symbol, start)                                                                        \
-    static int serve_##symbol(const void *buffer, int count, MPI_Datatype type, int peer, int tag, \
-                              MPI_Comm comm)                                                       \
+#define SEND(symbol, start, Count)                                                                 \
+    static int serve_##symbol(const void *buffer, Count count, MPI_Datatype type, int peer,        \
+                              int tag, MPI_Comm comm)                                              \
     {                                                                                              \
         if (!MAY_RESPELL(symbol))                                                                  \
             return NEXT(symbol)(buffer, count, type, peer, tag, comm);                             \
@@ -62,27 +66,53 @@ static int serve_MPI_Improbe(int source, int tag, MPI_Comm comm, int *found, MPI
         int error = start(buffer, count, type, peer, tag, comm, &request);                         \
         return error ? error : request_wait_for_host(&request, MPI_STATUS_IGNORE);                 \
     }
-SEND(MPI_Send, PMPI_Isend)
-SEND(MPI_Ssend, PMPI_Issend)
 
-static int serve_MPI_Sendrecv(const void *sent, int sent_count, MPI_Datatype sent_type, int peer,
-                              int sent_tag, void *buffer, int count, MPI_Datatype type, int source,
-                              int tag, MPI_Comm comm, MPI_Status *status)
-{
-    /* MPICH's wait leaves out the status that a receive from MPI_PROC_NULL must have. */
-    if (!MAY_RESPELL(MPI_Sendrecv) || source == MPI_PROC_NULL)
-        return NEXT(MPI_Sendrecv)(sent, sent_count, sent_type, peer, sent_tag, buffer, count, type,
-                                  source, tag, comm, status);
-    MPI_Request receive, send;
-    int error = PMPI_Irecv(buffer, count, type, source, tag, comm, &receive);
-    if (error)
-        return error;
-    if ((error = PMPI_Isend(sent, sent_count, sent_type, peer, sent_tag, comm, &send)) ||
-        (error = request_wait_for_host(&send, MPI_STATUS_IGNORE)))
-        PMPI_Cancel(&receive);
-    int receive_error = request_wait_for_host(&receive, status);
-    return error ? error : receive_error;
-}
+#define RECEIVE(symbol, Count)                                                                     \
+    static int serve_##symbol(void *buffer, Count count, MPI_Datatype type, int source, int tag,   \
+                              MPI_Comm comm, MPI_Status *status)                                   \
+    {                                                                                              \
+        int error = await_message(source, tag, comm);                                              \
+        return error ? error : NEXT(symbol)(buffer, count, type, source, tag, comm, status);       \
+    }
+
+/* The receive stays a blocking one, since MPICH's waits and tests may give a truncation to another
+ * handler than the communicator's. */
+#define EXCHANGE(symbol, start, receive, Count)                                                    \
+    static int serve_##symbol(const void *sent, Count sent_count, MPI_Datatype sent_type,          \
+                              int peer, int sent_tag, void *buffer, Count count,                   \
+                              MPI_Datatype type, int source, int tag, MPI_Comm comm,               \
+                              MPI_Status *status)                                                  \
+    {                                                                                              \
+        if (!MAY_RESPELL(symbol))                                                                  \
+            return NEXT(symbol)(sent, sent_count, sent_type, peer, sent_tag, buffer, count, type,  \
+                                source, tag, comm, status);                                        \
+        MPI_Request send;                                                                          \
+        int error = start(sent, sent_count, sent_type, peer, sent_tag, comm, &send);               \
+        if (error)                                                                                 \
+            return error;                                                                          \
+        if (!(error = await_message(source, tag, comm)))                                           \
+            error = receive(buffer, count, type, source, tag, comm, status);                       \
+        int send_error = request_wait_for_host(&send, MPI_STATUS_IGNORE);                          \
+        return error ? error : send_error;                                                         \
+    }
+
+#define TRANSFERS(suffix, Count)                                                                   \
+    SEND(MPI_Send##suffix, PMPI_Isend##suffix, Count)                                              \
+    SEND(MPI_Ssend##suffix, PMPI_Issend##suffix, Count)                                            \
+    RECEIVE(MPI_Recv##suffix, Count)                                                               \
+    EXCHANGE(MPI_Sendrecv##suffix, PMPI_Isend##suffix, PMPI_Recv##suffix, Count)
+TRANSFERS(, int)
+
+#if MPI_VERSION >= 4
+/* Older hosts of this ABI lack them. */
+#pragma weak PMPI_Send_c
+#pragma weak PMPI_Isend_c
+#pragma weak PMPI_Ssend_c
+#pragma weak PMPI_Issend_c
+#pragma weak PMPI_Recv_c
+#pragma weak PMPI_Sendrecv_c
+TRANSFERS(_c, MPI_Count)
+#endif
 #endif
 
 void install_messages(void)

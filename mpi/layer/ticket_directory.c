@@ -7,6 +7,34 @@ atomic_uint tickets_version;
 atomic_size_t tickets_in_use;
 
 static size_t entries;
+/* The bounds of the low 32 bits of all handles so far. Most of the host's own lie outside. */
+static atomic_uint lowest = UINT32_MAX, highest;
+
+static uint32_t low_bits(MPI_Request handle)
+{
+    return (uint32_t)(uintptr_t)handle;
+}
+
+/* A program may pass a long list of the host's requests in each call, so this skips whole blocks,
+ * with vector instructions. */
+bool ticket_directory_search(int count, const MPI_Request *requests, ticket_state at_least)
+{
+    enum { BLOCK = 32 };
+    uint32_t first = lowest, span = highest - first;
+    for (; count > 0; count -= BLOCK, requests += BLOCK) {
+        unsigned candidates = count < BLOCK;
+        if (!candidates)
+            for (int i = 0; i < BLOCK; i++)
+                candidates |= low_bits(requests[i]) - first <= span;
+        for (int i = 0; candidates && i < BLOCK && i < count; i++) {
+            const ticket *own =
+                low_bits(requests[i]) - first <= span ? ticket_of(requests[i]) : NULL;
+            if (own && own->state >= at_least)
+                return true;
+        }
+    }
+    return false;
+}
 
 static size_t places_in(const ticket_directory *all)
 {
@@ -56,6 +84,8 @@ bool ticket_directory_add(ticket *own)
 {
     if (!make_room())
         return false;
+    lowest = (uint32_t)smaller(lowest, low_bits(own->handle));
+    highest = (uint32_t)larger(highest, low_bits(own->handle));
     enter(tickets, own);
     entries++;
     return true;

@@ -27,6 +27,8 @@ static inline ticket *ticket_of(MPI_Request handle)
     while (tickets_are_in_use() && handle != MPI_REQUEST_NULL) {
         unsigned version = atomic_load_explicit(&tickets_version, memory_order_acquire);
         ticket_directory *all = atomic_load_explicit(&tickets, memory_order_acquire);
+        if (!all)
+            break; /* another thread is making the first */
         size_t last = ((size_t)1 << all->bits) - 1;
         ticket *found;
         for (size_t place = handle_hash((uintptr_t)handle, all->bits);
@@ -39,6 +41,13 @@ static inline ticket *ticket_of(MPI_Request handle)
             break;
     }
     return NULL;
+}
+
+bool ticket_directory_search(int count, const MPI_Request *requests, ticket_state at_least);
+
+static inline bool lists_ticket(int count, const MPI_Request *requests, ticket_state at_least)
+{
+    return tickets_are_in_use() && requests && ticket_directory_search(count, requests, at_least);
 }
 
 /* One thread at a time may call these. A ticket's memory must outlive the directory. */

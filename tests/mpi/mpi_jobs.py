@@ -1,6 +1,7 @@
 """Starts jobs under Debian's two MPIs with libcoll behind them, and reads their reports."""
 
 import json
+import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,8 @@ from harness.jobs import BUILD, RSH, Result, Word
 
 ABIS = ("openmpi", "mpich")
 each_abi = pytest.mark.parametrize("abi", ABIS)
+# The report adds collectives of its own, which can hide a fault.
+with_and_without_report = pytest.mark.parametrize("report", [True, False], ids=["report", "defaults"])
 COLLECTIVES = {
     "barrier", "bcast", "reduce", "allreduce", "reduce_scatter", "reduce_scatter_block", "scan", "exscan",
     "gather", "gatherv", "scatter", "scatterv", "allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw",
@@ -29,6 +32,7 @@ Settings = Mapping[str, Word]
 class Outcome:
     result: Result
     report: dict[str, Any] = field(default_factory=dict)
+    guarded: bool = False  # a collective that reached the host would have ended the job
 
     def passed(self) -> "Outcome":
         assert "passed on" in jobs.succeeded(self.result).stdout
@@ -42,8 +46,11 @@ class Outcome:
 
     def served(self) -> "Outcome":
         """The program's checks held, and libcoll took every collective."""
-        assert not self.passed().rows(host=True)
-        assert self.rows(host=False)
+        self.passed()
+        if self.guarded:
+            assert "cannot be preloaded" not in self.result.stderr
+        else:
+            assert self.rows(host=False) and not self.rows(host=True)
         return self
 
     def messages(self) -> list[str]:
@@ -58,29 +65,51 @@ def with_settings(settings: Settings, *command: Word) -> list[Word]:
     return ["env", *(f"{name}={value}" for name, value in settings.items()), *command]
 
 
-def launcher(abi: str, nodes: int, ranks: int, round_robin: bool) -> list[Word]:
+def launcher(abi: str, nodes: int, ranks: int, round_robin: bool, *, host_yields: bool = True) -> list[Word]:
     each = -(-ranks // nodes)
     names = [f"node{i + 1}" for i in range(nodes)]
     if abi == "openmpi":
         return [*OWN_TMP, "mpirun.openmpi", "--mca", "plm_rsh_agent", RSH, "--bind-to", "none", "--oversubscribe",
-                "--mca", "mpi_yield_when_idle", 1, "--map-by", "node" if round_robin else "slot",
+                "--mca", "mpi_yield_when_idle", int(host_yields), "--map-by", "node" if round_robin else "slot",
                 "--host", ",".join(f"{name}:{each}" for name in names)]
     return ["mpiexec.mpich", "-launcher", "rsh", "-launcher-exec", RSH, "-hosts", ",".join(names),
             "-ppn", 1 if round_robin else each]
 
 
 def launch(abi: str, command: Sequence[Word], *, ranks: int = 2, nodes: int = 1, round_robin: bool = False,
-           env: Settings | None = None, last_rank: Sequence[Word] = (), cwd: Path | None = None) -> Outcome:
-    """`last_rank` goes before the command on that rank alone, as "env X=1" would."""
+           env: Settings | None = None, last_rank: Sequence[Word] = (), cwd: Path | None = None,
+           report: bool = True, modules: Sequence[str] = (), host_yields: bool = True) -> Outcome:
+    """`last_rank` goes before the command on that rank alone, as "env X=1" would.
+
+    Without `report` libcoll has no setting but those in `env`, and the host's collectives end the job.
+    `modules` are preloaded behind libcoll. `host_yields` is Open MPI's mpi_yield_when_idle.
+    """
     with tempfile.TemporaryDirectory() as folder:
-        report = Path(folder, "report.json")
-        start = with_settings({"LD_PRELOAD": library(abi), "COLL_REPORT": report, **(env or {})})
+        file = Path(folder, "report.json")
+        settings: dict[str, Word] = {"LD_PRELOAD": library(abi)}
+        if report:
+            settings["COLL_REPORT"] = file
+        if report and abi == "mpich" and nodes > 1:
+            # Test hosts share the machine's cores, which neither MPICH nor libcoll can see.
+            settings["COLL_WAIT"] = "yield"
+        settings.update(env or {})
+        for name in [*modules] if report else [*modules, "no_host_collectives"]:
+            settings["LD_PRELOAD"] = f"{settings['LD_PRELOAD']}:{BUILD}/tests/{name}_{abi}.so"
+        start = with_settings(settings)
         programs: list[Word] = ["-n", ranks - bool(last_rank), *start, *command]
         if last_rank:
             programs += [":", "-n", 1, *start, *last_rank, *command]
-        result = jobs.run([*launcher(abi, nodes, ranks, round_robin), *programs], hosts=nodes, cwd=cwd,
-                          env=SANITIZER)
-        return Outcome(result, json.loads(report.read_text()) if report.exists() else {})
+        result = jobs.run([*launcher(abi, nodes, ranks, round_robin, host_yields=host_yields), *programs],
+                          hosts=nodes, cwd=cwd, env=SANITIZER)
+        return Outcome(result, json.loads(file.read_text()) if file.exists() else {}, guarded=not report)
+
+
+def fortran_program(abi: str, source: str, folder: Path, *flags: str) -> Path:
+    """It has no sanitizer, so it needs the library of the plain build."""
+    program = folder / Path(source).stem
+    subprocess.run([f"mpif90.{abi}", *flags, "-w", "-fallow-argument-mismatch", "-ffree-line-length-none",
+                    Path(__file__).with_name(source), "-o", program], check=True, cwd=folder)
+    return program
 
 
 def cases(abi: str, *names: str, **how: Any) -> Outcome:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness.jobs import BUILD
-from mpi_jobs import cases, each_abi, library
+from mpi_jobs import cases, each_abi, library, with_and_without_report
 
 each_layout = pytest.mark.parametrize("nodes", [1, 2])
 
@@ -15,6 +15,16 @@ each_layout = pytest.mark.parametrize("nodes", [1, 2])
 def test_nobody_starves_and_freed_handles_still_serve(abi: str, nodes: int) -> None:
     cases(abi, "host_message_moves_during_a_barrier", "collective_moves_during_a_receive",
           "type_and_communicator_freed_while_pending", ranks=3, nodes=nodes).served()
+
+
+@each_abi
+@each_layout
+def test_handles_and_constructors_with_default_settings(abi: str, nodes: int) -> None:
+    # MPI_COMM_TYPE_SHARED gives the whole world only on one node.
+    constructors = ["nonblocking_first_call_after_each_constructor"] * (nodes == 1)
+    cases(abi, "host_message_moves_during_a_barrier", "collective_moves_during_a_receive", *constructors,
+          "type_and_communicator_freed_while_pending", "threads_on_different_communicators",
+          "collectives_in_finalize_callbacks", nodes=nodes, report=False, env={"THREADS": 1}).served()
 
 
 @each_abi
@@ -53,8 +63,9 @@ def test_threads(abi: str, nodes: int) -> None:
 
 @each_abi
 @each_layout
-def test_long_runs_stay_bounded_and_in_order(abi: str, nodes: int) -> None:
-    cases(abi, "root_runs_ahead_of_a_sleeper", "more_calls_than_a_sequence_counts", nodes=nodes).served()
+@with_and_without_report
+def test_long_runs_stay_bounded_and_in_order(abi: str, nodes: int, report: bool) -> None:
+    cases(abi, "root_runs_ahead_of_a_sleeper", "more_calls_than_a_sequence_counts", nodes=nodes, report=report).served()
 
 
 @each_abi

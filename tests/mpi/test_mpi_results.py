@@ -1,12 +1,11 @@
 """The answers of unchanged MPI programs."""
 
 import json
-import subprocess
 from pathlib import Path
 
 import pytest
 from harness.jobs import RELEASE
-from mpi_jobs import COLLECTIVES, FAMILIES, cases, each_abi, launch, library
+from mpi_jobs import COLLECTIVES, FAMILIES, cases, each_abi, fortran_program, launch, library, with_and_without_report
 
 KNOWN_TRAPS = (
     "in_place_iallreduce_of_uneven_count", "in_place_reduce_to_every_root", "alltoallv_of_an_empty_type",
@@ -20,6 +19,19 @@ KNOWN_TRAPS = (
 @pytest.mark.parametrize("family", ["", *FAMILIES])
 def test_known_traps_under_every_algorithm(abi: str, family: str) -> None:
     cases(abi, *KNOWN_TRAPS, ranks=3, nodes=2, env={"COLL_ALGORITHM": family}).served()
+
+
+@each_abi
+@pytest.mark.parametrize("nodes", [1, 2])
+def test_known_traps_and_random_mix_with_default_settings(abi: str, nodes: int) -> None:
+    cases(abi, *KNOWN_TRAPS, "long_bcast_with_short_last_block", "random_mix", ranks=3, nodes=nodes, report=False,
+          env={"SEED": 5 + nodes, "ROUNDS": 30 if (abi, nodes) == ("mpich", 2) else 200}).served()
+
+
+@each_abi
+def test_without_a_report_a_call_that_goes_to_the_host_is_still_noticed(abi: str) -> None:
+    job = cases(abi, "sum", report=False, env={"COLL_DISABLE": "allreduce"}).result
+    assert job.returncode != 0 and "MPI_Allreduce reached the host" in job.stderr
 
 
 @each_abi
@@ -60,9 +72,11 @@ def test_random_mix_over_the_host_transport(abi: str) -> None:
 
 
 @each_abi
-def test_requests_follow_the_standard(abi: str) -> None:
+@with_and_without_report
+def test_requests_follow_the_standard(abi: str, report: bool) -> None:
     cases(abi, "unfinished_requests_are_left_alone", "persistent_requests_start_in_any_order",
-          "hundreds_of_requests_at_once", "freed_request_still_serves_the_others", ranks=3, nodes=2).served()
+          "hundreds_of_requests_at_once", "freed_request_still_serves_the_others", "first_complete_request_is_taken",
+          ranks=3, nodes=2, report=report).served()
 
 
 @each_abi
@@ -82,10 +96,9 @@ def test_fatal_error_names_the_argument(abi: str) -> None:
 @each_abi
 @pytest.mark.parametrize("binding", [1, 2, 3], ids=["mpif.h", "mpi", "mpi_f08"])
 def test_fortran(abi: str, binding: int, tmp_path: Path) -> None:
-    program, persistent = tmp_path / "bindings", abi == "mpich"
-    subprocess.run([f"mpif90.{abi}", f"-DBINDING={binding}", *(["-DHAS_PERSISTENT"] if persistent else []), "-w",
-                    "-fallow-argument-mismatch", "-ffree-line-length-none", Path(__file__).with_name("bindings.F90"),
-                    "-o", program], check=True, cwd=tmp_path)
+    persistent = abi == "mpich"
+    program = fortran_program(abi, "bindings.F90", tmp_path, f"-DBINDING={binding}", *["-DHAS_PERSISTENT"] * persistent)
+    launch(abi, [program], ranks=3, env={"LD_PRELOAD": library(abi, RELEASE)}, report=False).served()
     outcome = launch(abi, [program], ranks=3, env={"LD_PRELOAD": library(abi, RELEASE)}).served()
     assert {row["collective"] for row in outcome.rows(host=False)} == COLLECTIVES
     assert outcome.count(host=False) == 27 + 3 * persistent + (binding == 3)

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 int rank, size;
+MPI_Status *no_statuses = MPI_STATUSES_IGNORE;
 static test_case *cases;
 
 void register_case(test_case *entry)
@@ -42,6 +43,18 @@ void check_sum(MPI_Comm comm, int salt)
     int mine = member + 1 + salt;
     CHECK(MPI_Allreduce(&mine, &sum, 1, MPI_INT, MPI_SUM, comm) == MPI_SUCCESS);
     CHECK(sum == triangle(members) + members * salt);
+}
+
+enum { GO_TAG = 4711 };
+
+void send_go(int receiver)
+{
+    PMPI_Send(NULL, 0, MPI_BYTE, receiver, GO_TAG, MPI_COMM_WORLD);
+}
+
+void await_go(int sender)
+{
+    PMPI_Recv(NULL, 0, MPI_BYTE, sender, GO_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 static void own_handler(int signal)

@@ -36,6 +36,12 @@ int parameter(const char *name, int otherwise);
 /* Checks that an allreduce of rank + 1 + salt gives the sum. */
 void check_sum(MPI_Comm comm, int salt);
 
+/* MPI_STATUSES_IGNORE. GCC takes MPICH's constant for an array that is too short. */
+extern MPI_Status *no_statuses;
+/* An empty message in MPI_COMM_WORLD, by which one rank lets another go on. */
+void send_go(int receiver);
+void await_go(int sender);
+
 /* 1 + 2 + ... + n */
 static inline int triangle(int n)
 {

@@ -92,3 +92,21 @@ CASE(freed_request_still_serves_the_others)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     CHECK(rank == 0 || value == triangle(size));
 }
+
+/* A program that restarts a collective until a message says stop must get to see that message. */
+CASE(first_complete_request_is_taken)
+{
+    for (int collective = 0; collective < 2; collective++) {
+        int found, complete = false;
+        MPI_Request requests[2];
+        MPI_Irecv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_SELF, &requests[1 - collective]);
+        MPI_Send(NULL, 0, MPI_INT, 0, 0, MPI_COMM_SELF);
+        MPI_Ibarrier(MPI_COMM_SELF, &requests[collective]);
+        for (int i = 0; i < 2; i += complete)
+            MPI_Request_get_status(requests[i], &complete, MPI_STATUS_IGNORE);
+        for (int i = 0; i < 2; i++) {
+            MPI_Waitany(2, requests, &found, MPI_STATUS_IGNORE);
+            CHECK(found == i && requests[i] == MPI_REQUEST_NULL);
+        }
+    }
+}

@@ -1,6 +1,6 @@
 /* Completing lists of requests in which libcoll's and the host's are mixed. */
-#ifndef MPI_LAYER_WAITS_H
-#define MPI_LAYER_WAITS_H
+#ifndef MPI_LAYER_COMPLETION_H
+#define MPI_LAYER_COMPLETION_H
 
 #include "mpi/layer/ticket_directory.h"
 
@@ -15,16 +15,26 @@ typedef struct completion {
     int count;
     MPI_Request *requests;
     int *flag;    /* in a test or peek of ALL or ANY */
-    int *found;   /* the index for ANY, the count for SOME */
+    int *found;   /* the index for ANY, or NULL for one request; the count for SOME */
     int *indices; /* for SOME */
     MPI_Status *statuses;
+    bool is_converted; /* from Fortran's handles, so the call has paid for the whole list already */
 } completion;
+
+void completion_start(void);
 
 /* For a list with at least one active ticket. */
 int requests_complete(completion wanted);
+/* For a list with none. It waits as the host does, while libcoll's requests keep pace. */
+int requests_wait_for_host(completion wanted);
+/* MPI_Wait for an active ticket. */
+int request_wait(ticket *own, MPI_Request *handle, MPI_Status *status);
 /* For a list with at least one ticket. */
 int requests_start(int count, MPI_Request *requests);
-/* As the host's MPI_Wait for one of its own requests, while libcoll's keep pace. */
-int request_wait_for_host(MPI_Request *request, MPI_Status *status);
+
+static inline int request_wait_for_host(MPI_Request *request, MPI_Status *status)
+{
+    return requests_wait_for_host((completion){ANY, WAIT, 1, request, .statuses = status});
+}
 
 #endif
