@@ -133,6 +133,7 @@ void backoff_pause_between_polls(backoff *wait)
 
 void backoff_once(void)
 {
-    if (the_job.host.progress)
-        the_job.host.progress(the_job.shares_core);
+    bool host_yields = the_job.host.progress && the_job.host.progress(the_job.shares_core);
+    if (!host_yields && the_job.settings.wait == WAIT_YIELD)
+        sched_yield();
 }

@@ -19,7 +19,8 @@ typedef struct backoff {
 void backoff_pause(backoff *wait);
 /* The same, in a loop whose every look polls the MPI library. */
 void backoff_pause_between_polls(backoff *wait);
-/* For a test that has failed, where the program loops. Only the MPI library may yield. */
+/* For a test that has failed, where the program loops and may have work to do. It yields only if
+ * the MPI library's own test does, or COLL_WAIT says so. */
 void backoff_once(void);
 
 /* How often to look at a signal before the first pause. */

@@ -37,7 +37,7 @@ def test_waits_over_the_host_transport_poll_the_host(abi: str) -> None:
 @pytest.mark.parametrize(("mode", "layout"), [("spin", "crowded"), ("yield", "nodes"), ("sleep", "node"),
                                               ("sleep", "nodes")])
 def test_coll_wait_chooses(abi: str, mode: str, layout: str) -> None:
-    observed(abi, layout, f"every_wait_{mode}s", env={"COLL_WAIT": mode}).served()
+    observed(abi, layout, f"every_wait_{mode}s", env={"COLL_WAIT": mode, "TESTS_YIELD": 1}).served()
 
 
 def test_open_mpis_own_setting_is_followed_unless_coll_wait_is_set() -> None:

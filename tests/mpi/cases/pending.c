@@ -174,21 +174,22 @@ CASE(collective_moves_in_every_point_to_point_call)
 }
 
 static MPI_Comm erring, handled;
+static int handled_class;
 
 static void note_error(MPI_Comm *comm, int *error, ...)
 {
-    (void)error;
+    MPI_Error_class(*error, &handled_class);
     handled = *comm;
     /* A handler may call MPI, collectives too. */
     check_sum(MPI_COMM_SELF, 0);
 }
 
-/* Returns the class of the error. */
+/* Returns the class of the error that reached a handler. */
 static int truncate_a_message(bool by_request)
 {
-    int two[2] = {0}, one, error;
+    int two[2] = {0}, one;
     MPI_Request request;
-    handled = MPI_COMM_NULL;
+    handled_class = MPI_SUCCESS;
     if (rank == 1) {
         await_go(0);
         MPI_Send(two, 2, MPI_INT, 0, 0, erring);
@@ -197,11 +198,12 @@ static int truncate_a_message(bool by_request)
     if (by_request)
         MPI_Irecv(&one, 1, MPI_INT, 1, 0, erring, &request);
     send_go(1);
-    error = by_request ? complete(&request, &(MPI_Status){0})
-                       : MPI_Sendrecv(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, &one, 1, MPI_INT, 1, 0,
-                                      erring, MPI_STATUS_IGNORE);
-    MPI_Error_class(error, &error);
-    return error;
+    if (by_request)
+        complete(&request, &(MPI_Status){0});
+    else
+        MPI_Sendrecv(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, &one, 1, MPI_INT, 1, 0, erring,
+                     MPI_STATUS_IGNORE);
+    return handled_class;
 }
 
 /* Hosts differ in which handler a wait calls, so each is compared with itself. */

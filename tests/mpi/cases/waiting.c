@@ -126,7 +126,7 @@ static void expect_of_every_wait(bool yields, bool sleeps)
 {
     check_sum(MPI_COMM_WORLD, 0);
     for (way how = 0; how < (parameter("BLOCKING_ONLY", 0) ? WAIT : WAYS); how++) {
-        /* A test returns at once. It yields only where the host's own test does. */
+        /* A test returns at once. Crowding alone does not make it yield. */
         bool should_yield = yields && (how < TEST || parameter("TESTS_YIELD", 0));
         bool should_sleep = sleeps && how < TEST;
         observed seen = watch_wait(how, MPI_COMM_WORLD, should_yield, should_sleep);
