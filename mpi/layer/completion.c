@@ -8,8 +8,8 @@
 /* A scan of a long list moves no request on. So that n requests do not take n scans, each scan
  * comes with a spell of progress in proportion to the list. These are seconds for each entry. */
 enum { LONG_LIST = 64 };
-#define PROGRESS_BEFORE_SCAN 100e-9
-#define PROGRESS_AFTER_SCAN 10e-9
+#define PROGRESS_FOR_A_TICKET 100e-9
+#define PROGRESS_FOR_AN_ENTRY 10e-9
 #define BETWEEN_SCANS_OF_TESTALL 500e-9
 /* A program may loop on collectives that never have to wait, until a message has gone. */
 enum { CALLS_BETWEEN_POLLS = 32 };
@@ -54,7 +54,14 @@ static void pause_after_scan(backoff *wait, int count, bool polled_host)
     else
         backoff_pause(wait);
     if (count >= LONG_LIST)
-        progress_for(wait, count * PROGRESS_AFTER_SCAN);
+        progress_for(wait, count * PROGRESS_FOR_AN_ENTRY);
+}
+
+/* MPI_Testsome polls once, and may find one message where MPI_Waitsome would have found many. */
+static void gather_some(const completion *c)
+{
+    if (c->amount == SOME && c->manner == WAIT && c->count >= LONG_LIST)
+        progress_for(&(backoff){0}, c->count * PROGRESS_FOR_AN_ENTRY);
 }
 
 static int test_by_host(const completion *c, int *done)
@@ -83,6 +90,8 @@ static int wait_by_host(const completion *c)
 
 int requests_wait_for_host(completion wanted)
 {
+    if (host_would_stall_requests())
+        gather_some(&wanted);
     for (backoff wait = {0}; host_would_stall_requests();
          pause_after_scan(&wait, wanted.count, true)) {
         int done = false, error = test_by_host(&wanted, &done);
@@ -180,8 +189,8 @@ static int look_at_all(const completion *c, sorted list, bool *done)
  * always ready would keep a message before it in the list from ever being seen. */
 static int look_at_any(const completion *c, sorted list, bool *done)
 {
-    bool is_all_there_is = !list.has_others && !list.active->next;
     ticket *own = list.active;
+    bool is_all_there_is = !list.has_others && own && !own->next;
     while (own && !ticket_settle(own, c->manner == WAIT && is_all_there_is))
         own = own->next;
     *c->found = MPI_UNDEFINED;
@@ -260,8 +269,10 @@ static int look_until_done(const completion *wanted, bool *done)
         [ALL] = look_at_all, [ANY] = look_at_any, [SOME] = look_at_some};
     sorted list = wanted->amount == ANY ? sort_up_to_first_settled(wanted) : sort(wanted);
     backoff wait = {0};
+    if (list.has_others)
+        gather_some(wanted);
     if (list.running >= LONG_LIST && !(wanted->amount == ALL && wanted->manner == WAIT))
-        progress_for(&wait, list.running * PROGRESS_BEFORE_SCAN);
+        progress_for(&wait, list.running * PROGRESS_FOR_A_TICKET);
     for (;; pause_after_scan(&wait, wanted->count, false)) {
         int error = looks[wanted->amount](wanted, list, done);
         if (error || *done || wanted->manner != WAIT)

@@ -72,6 +72,12 @@ def test_a_pending_collective_moves_in_the_hosts_calls_without_the_helper(abi: s
 
 
 @each_abi
+def test_a_pending_collective_moves_in_fences_and_constructors(abi: str) -> None:
+    cases(abi, "collective_moves_in_the_hosts_collective_calls", nodes=2, report=False, env=WINDOWS,
+          modules=["no_helper"] * (abi == "openmpi")).served()
+
+
+@each_abi
 def test_a_pending_collective_moves_in_fortrans_calls_without_the_helper(abi: str, tmp_path: Path) -> None:
     assert had_no_helper(launch(abi, [fortran_program(abi, "pending.F90", tmp_path)], report=False,
                                 env={"LD_PRELOAD": library(abi, RELEASE)}, modules=["no_helper"]).served())

@@ -85,15 +85,6 @@ static void send_large(void)
 }
 #endif
 
-#ifdef OPEN_MPI
-static void make_communicator(void)
-{
-    MPI_Comm comm;
-    MPI_Comm_split(WORLD, 0, 0, &comm);
-    MPI_Comm_free(&comm);
-}
-#endif
-
 enum { WAIT, WAITALL, WAITANY, WAITSOME, TEST, TESTALL, TESTANY, TESTSOME, COMPLETIONS };
 static int completion;
 
@@ -159,10 +150,6 @@ CASE(collective_moves_in_every_point_to_point_call)
         {receive_large, send_short},
         {send_large, receive},
 #endif
-#ifdef OPEN_MPI
-        /* Open MPI calls libcoll back from any call that blocks. */
-        {make_communicator, make_communicator},
-#endif
     };
     for (size_t i = 0; i < LENGTH(pairs); i++) {
         /* Only after a function's first call does libcoll know that no profiler is behind it. */
@@ -171,6 +158,39 @@ CASE(collective_moves_in_every_point_to_point_call)
     }
     for (completion = 0; completion < COMPLETIONS; completion++)
         block_during_sum(receive_by_request, send_short);
+}
+
+static MPI_Comm unseen;
+static MPI_Win window;
+
+static void make_communicator(void)
+{
+    MPI_Comm comm;
+    MPI_Comm_split(WORLD, 0, 0, &comm);
+    MPI_Comm_free(&comm);
+}
+
+/* libcoll makes this communicator's team now, by blocking calls to the host. */
+static void use_unseen_communicator(void)
+{
+    check_sum(unseen, 0);
+}
+
+static void fence(void)
+{
+    MPI_Win_fence(0, window);
+}
+
+/* Open MPI calls libcoll back from these. Under MPICH they need the helper thread. */
+CASE(collective_moves_in_the_hosts_collective_calls)
+{
+    PMPI_Comm_dup(WORLD, &unseen);
+    MPI_Win_create(message, sizeof message, 1, MPI_INFO_NULL, WORLD, &window);
+    block_during_sum(make_communicator, make_communicator);
+    block_during_sum(use_unseen_communicator, use_unseen_communicator);
+    block_during_sum(fence, fence);
+    MPI_Win_free(&window);
+    MPI_Comm_free(&unseen);
 }
 
 static MPI_Comm erring, handled;

@@ -164,15 +164,16 @@ static void *wait_beside(void *comm)
 CASE(threads_that_wait_at_once_take_turns)
 {
     MPI_Comm comm;
-    pthread_t thread;
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
-    CHECK(rank != 0 || pthread_create(&thread, NULL, wait_beside, &comm) == 0);
-    observed seen = watch_wait(BLOCKING, MPI_COMM_WORLD, true, false);
-    CHECK(rank != 0 || seen.yields > 0);
-    if (rank == 0)
+    if (rank == 0) {
+        pthread_t thread;
+        CHECK(pthread_create(&thread, NULL, wait_beside, &comm) == 0);
+        CHECK(watch_wait(BLOCKING, MPI_COMM_WORLD, true, false).yields > 0);
         pthread_join(thread, NULL);
-    else
+    } else {
+        watch_wait(BLOCKING, MPI_COMM_WORLD, true, false);
         wait_beside(&comm);
+    }
     MPI_Comm_free(&comm);
 }
 
