@@ -130,6 +130,7 @@ typedef void (*function)(void);
 #define CALL_ENTRIES(Name, name, words) ENTRY(MPI_##Name, words, 0) IN_FORTRAN(ENTRY, name, words, 1)
 #define CONSTRUCTOR_ENTRIES(Name, name, words, made, copies) CALL_ENTRIES(Name, name, words)
 
+/* Calls that would stall a pending collective. Open MPI calls libcoll back from them instead. */
 #ifdef OPEN_MPI
 #define MESSAGE_ENTRIES
 #else

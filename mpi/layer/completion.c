@@ -41,10 +41,25 @@ static void poll_host_now_and_then(void)
         host_progress(false);
 }
 
-static void progress_for(backoff *wait, double seconds)
+static void progress_for_tickets(backoff *wait, int count)
 {
-    for (double until = seconds_now() + seconds; requests_are_active() && seconds_now() < until;)
+    if (count < LONG_LIST)
+        return;
+    for (double until = seconds_now() + count * PROGRESS_FOR_A_TICKET;
+         requests_are_active() && seconds_now() < until;)
         backoff_pause(wait);
+}
+
+/* It keeps the core, since the host may take only one of the waiting messages in each poll. */
+static void progress_for_entries(int count)
+{
+    if (count < LONG_LIST)
+        return;
+    for (double until = seconds_now() + count * PROGRESS_FOR_AN_ENTRY;
+         requests_are_active() && seconds_now() < until;) {
+        requests_try_progress();
+        host_progress(false);
+    }
 }
 
 static void pause_after_scan(backoff *wait, int count, bool polled_host)
@@ -53,15 +68,14 @@ static void pause_after_scan(backoff *wait, int count, bool polled_host)
         backoff_pause_between_polls(wait);
     else
         backoff_pause(wait);
-    if (count >= LONG_LIST)
-        progress_for(wait, count * PROGRESS_FOR_AN_ENTRY);
+    progress_for_entries(count);
 }
 
 /* MPI_Testsome polls once, and may find one message where MPI_Waitsome would have found many. */
 static void gather_some(const completion *c)
 {
-    if (c->amount == SOME && c->manner == WAIT && c->count >= LONG_LIST)
-        progress_for(&(backoff){0}, c->count * PROGRESS_FOR_AN_ENTRY);
+    if (c->amount == SOME && c->manner == WAIT)
+        progress_for_entries(c->count);
 }
 
 static int test_by_host(const completion *c, int *done)
@@ -271,8 +285,8 @@ static int look_until_done(const completion *wanted, bool *done)
     backoff wait = {0};
     if (list.has_others)
         gather_some(wanted);
-    if (list.running >= LONG_LIST && !(wanted->amount == ALL && wanted->manner == WAIT))
-        progress_for(&wait, list.running * PROGRESS_FOR_A_TICKET);
+    if (wanted->amount != ALL || wanted->manner != WAIT)
+        progress_for_tickets(&wait, list.running);
     for (;; pause_after_scan(&wait, wanted->count, false)) {
         int error = looks[wanted->amount](wanted, list, done);
         if (error || *done || wanted->manner != WAIT)

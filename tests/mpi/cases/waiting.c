@@ -197,7 +197,7 @@ CASE(one_sided_calls_and_sends_reach_a_rank_that_waits)
     MPI_Win_create(counter, sizeof *counter, sizeof *counter, MPI_INFO_NULL, MPI_COMM_WORLD,
                    &window);
     for (way how = 0; how < (parameter("BLOCKING_ONLY", 0) ? WAIT : WAYS); how++) {
-        int values[MESSAGES];
+        int values[MESSAGES] = {0};
         MPI_Request requests[MESSAGES];
         for (int i = 0; rank == 0 && i < MESSAGES; i++)
             MPI_Irecv(&values[i], 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &requests[i]);

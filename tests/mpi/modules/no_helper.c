@@ -4,9 +4,12 @@
 #include <pthread.h>
 #include <string.h>
 
+#define EXPORT __attribute__((visibility("default")))
+typedef void *thread_body(void *);
+
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved
-__attribute__((visibility("default"))) int
-pthread_create(pthread_t *thread, const pthread_attr_t *how, void *(*body)(void *), void *context)
+EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *how, thread_body *body,
+                          void *context)
 {
     Dl_info owner;
     if (dladdr((void *)body, &owner) && strstr(owner.dli_fname, "/lib/libcoll/"))
