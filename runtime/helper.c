@@ -13,6 +13,7 @@
 #define NAP_SHARE 0.2
 #define SHORTEST_NAP 100e-6
 #define LONGEST_NAP 8e-3
+#define ANSWER_SECONDS 40e-6
 #define IDLE_SPELL 0.2
 /* Even parked it looks now and then, since UCX does not tell when it has something left to send. */
 #define PARKED_NAP 0.1
@@ -50,6 +51,13 @@ static bool do_work(void)
     return (the_job.used_network && the_job.shim->progress(the_job.shim, NULL)) || moved;
 }
 
+/* The peers' next step usually follows this rank's at once, and a nap for each would add up. */
+static bool expects_answer(double since_work)
+{
+    return since_work < ANSWER_SECONDS && requests_are_active() && !the_job.shares_core &&
+           !the_job.attended;
+}
+
 static void *help(void *unused)
 {
     if (helper_has_core())
@@ -70,7 +78,7 @@ static void *help(void *unused)
             last_work = seconds_now();
         } else if (!worked && helper_has_core()) {
             sched_yield();
-        } else if (!worked) {
+        } else if (!worked && !expects_answer(now - last_work)) {
             bell_sleep(&helper.stop_bell,
                        fmin(fmax((now - last_work) * NAP_SHARE, SHORTEST_NAP), LONGEST_NAP));
         }

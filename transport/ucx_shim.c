@@ -2,6 +2,7 @@
 
 #include "support/float_mode.h"
 #include "transport/ucx_context.h"
+#include "transport/ucx_log.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -40,7 +41,7 @@ typedef struct ucx_shim {
     size_t address_bytes;
     transfer *spare, *made;
     int source_shift;
-    bool watchful;
+    bool watchful, has_abandoned;
     ucx_peer peers[];
 } ucx_shim;
 
@@ -245,6 +246,23 @@ static int ucx_awaited_peers(shim *self, shim_batch *batch, int *peers, int most
     return count;
 }
 
+/* After a failed call, UCX would list on stdout each message and request that was left over. */
+static void destroy_worker(ucx_shim *ucx)
+{
+    if (ucx->address)
+        ucp_worker_release_address(ucx->worker, ucx->address);
+    ucp_tag_recv_info_t unmatched;
+    bool has_leftovers =
+        ucx->has_abandoned || ucp_tag_probe_nb(ucx->worker, 0, 0, false, &unmatched);
+    if (has_leftovers)
+        ucx_log_hold();
+    ucp_worker_destroy(ucx->worker);
+    if (has_leftovers)
+        ucx_log_release();
+    ucx->address = NULL;
+    ucx->worker = NULL;
+}
+
 /* Ends all transfers for good, and fails their batches. */
 static void halt(ucx_shim *ucx)
 {
@@ -254,10 +272,7 @@ static void halt(ucx_shim *ucx)
             unlink_transfer(entry);
         }
     }
-    ucp_worker_release_address(ucx->worker, ucx->address);
-    ucp_worker_destroy(ucx->worker);
-    ucx->address = NULL;
-    ucx->worker = NULL;
+    destroy_worker(ucx);
 }
 
 /* UCX cannot cancel a receive that has met its message. Such a one must finish, or else all stop.
@@ -266,6 +281,7 @@ static void ucx_abandon(shim *self, shim_batch *batch)
 {
     ucx_shim *ucx = (ucx_shim *)self;
     pthread_mutex_lock(&ucx->lock);
+    ucx->has_abandoned = true;
     for (transfer *entry = batch->transfers, *next; entry; entry = next) {
         next = entry->next;
         if (entry->receives)
@@ -313,10 +329,8 @@ bool ucx_shim_has_lost(const shim *self, int peer)
 static void ucx_close(shim *self)
 {
     ucx_shim *ucx = (ucx_shim *)self;
-    if (ucx->address)
-        ucp_worker_release_address(ucx->worker, ucx->address);
     if (ucx->worker)
-        ucp_worker_destroy(ucx->worker);
+        destroy_worker(ucx);
     if (ucx->context)
         ucp_cleanup(ucx->context);
     for (transfer *entry; (entry = ucx->made); free(entry))

@@ -16,7 +16,9 @@ LAYOUTS: dict[str, dict[str, Any]] = {
 
 def run(abi: str, layout: str, *names: str, **settings: int) -> Outcome:
     how = LAYOUTS[layout]
-    return cases(abi, *names, **how | {"env": {"COLL_REPORT": "", **how.get("env", {}), **settings}}).passed()
+    job = cases(abi, *names, report=False, **how | {"env": {**how.get("env", {}), **settings}}).passed()
+    assert "UCX" not in job.result.stdout
+    return job
 
 
 def said(job: Outcome, pattern: str) -> bool:
