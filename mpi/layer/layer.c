@@ -69,6 +69,18 @@ static int survey(const front *from)
     return facts;
 }
 
+/* hwloc's plugins find devices, which libcoll does not ask it about. Loading them takes
+ * milliseconds, and leaves megabytes of their libraries in the process. */
+static coll_status start_without_plugins(const bootstrap *members, const job_host *host,
+                                         coll_team **world)
+{
+    bool hides = !getenv("HWLOC_PLUGINS_PATH") && setenv("HWLOC_PLUGINS_PATH", "", 0) == 0;
+    coll_status status = job_start(members, host, world);
+    if (hides)
+        unsetenv("HWLOC_PLUGINS_PATH");
+    return status;
+}
+
 static coll_team *start_job(const front *from)
 {
     static job_host host = {.progress = host_progress, .open_shim = host_shim_open};
@@ -79,7 +91,7 @@ static coll_team *start_job(const front *from)
     layer.world = private_copy(MPI_COMM_WORLD);
     bootstrap members = communicator_bootstrap(&layer.world);
     coll_team *world;
-    coll_status status = job_start(&members, &host, &world);
+    coll_status status = start_without_plugins(&members, &host, &world);
     if (status == COLL_OK)
         return world;
 

@@ -72,7 +72,7 @@ CASE(keeps_signal_handlers)
         sigaction(own_signals[i], NULL, &now);
         CHECK(now.sa_handler == own_handler);
     }
-    CHECK(!getenv("UCX_MEM_EVENTS") && !getenv("UCX_DEBUG_SIGNO"));
+    CHECK(!getenv("UCX_MEM_EVENTS") && !getenv("UCX_DEBUG_SIGNO") && !getenv("HWLOC_PLUGINS_PATH"));
 }
 
 __attribute__((visibility("default"))) int main(int argc, char **argv)
