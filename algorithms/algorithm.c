@@ -6,14 +6,14 @@
 const char *const method_names[METHODS] = {"automatic", "flat",  "leader",
                                            "slices",    "relay", "direct"};
 
-const char *recipe_refusal(const recipe *how, const workload *work)
+const char *configuration_refusal(const configuration *how, const workload *work)
 {
     if (how->algorithm->needs_commutative && !work->commutative)
         return "it needs a commutative operation";
     return how->algorithm->methods ? levels_refusal(work, how) : NULL;
 }
 
-cost recipe_cost(const recipe *how, const workload *work)
+cost configuration_cost(const configuration *how, const workload *work)
 {
     if (work->ranks == 1)
         return (cost){0, 0};

@@ -24,23 +24,23 @@ typedef enum method {
 extern const char *const method_names[METHODS];
 
 /* An algorithm with its parameters. Zero leaves a parameter to the algorithm. */
-typedef struct recipe {
+typedef struct configuration {
     const algorithm *algorithm;
     const algorithm *network; /* two_level's algorithm between nodes */
     method method;
     int radix;
     size_t segment;
-} recipe;
+} configuration;
 
 /* What a running world has, with the usual pool. */
 #define USUAL_SLOT_LIMIT MIB
 
 /* Where a team runs. */
-typedef struct venue {
+typedef struct resources {
     const layout *layout;
     size_t slot_limit; /* 0 for a team without shared memory */
     bool single_copy;  /* ranks of a node can read and write each other's memory */
-} venue;
+} resources;
 
 /* All that a choice may rest on. It is the same on every rank. */
 typedef struct workload {
@@ -49,13 +49,13 @@ typedef struct workload {
     size_t bytes;   /* the vector, or the mean block; 0 where sizes are hidden */
     size_t element; /* 1 where data only moves */
     bool commutative;
-    venue venue;
+    resources resources;
 } workload;
 
 /* One rank's view of a call. In place, an input and an output are the same span. */
 typedef struct call {
     workload work;
-    recipe recipe;
+    configuration configuration;
     group group;
     int root;
     span input, output;                 /* the vector, or this rank's own block */
@@ -77,11 +77,11 @@ struct algorithm {
      * scatterv and alltoallv padded to one size, and the long ones go straight to their ranks. */
     bool takes_hidden_sizes;
     unsigned methods; /* a bit for each; only two_level has any */
-    void (*build)(draft *plan, const call *call);
-    cost (*cost)(const workload *work, const recipe *how);
+    void (*build)(builder *plan, const call *call);
+    cost (*cost)(const workload *work, const configuration *how);
 };
 
-static inline int radix_of(const recipe *how, int ranks)
+static inline int radix_of(const configuration *how, int ranks)
 {
     return more(2, fewer(how->radix, ranks));
 }
@@ -91,8 +91,8 @@ static inline cost cost_sum(cost a, cost b)
     return (cost){a.rounds + b.rounds, a.bytes + b.bytes, a.burst + b.burst};
 }
 
-/* Why the recipe cannot do this work, or NULL. */
-const char *recipe_refusal(const recipe *how, const workload *work);
-cost recipe_cost(const recipe *how, const workload *work);
+/* Why the configuration cannot do this work, or NULL. */
+const char *configuration_refusal(const configuration *how, const workload *work);
+cost configuration_cost(const configuration *how, const workload *work);
 
 #endif

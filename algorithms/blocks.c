@@ -22,10 +22,10 @@ blocks blocks_of_sums(place base, const size_t *sums, int count)
     return (blocks){.base = base, .count = count, .lap = count, .sums = sums};
 }
 
-blocks blocks_of_extents(draft *plan, place base, const extent *extents, int count)
+blocks blocks_of_extents(builder *plan, place base, const extent *extents, int count)
 {
-    size_t *sums = draft_array(plan, (size_t)count + 1, sizeof *sums);
-    ptrdiff_t *offsets = draft_array(plan, (size_t)count, sizeof *offsets);
+    size_t *sums = builder_array(plan, (size_t)count + 1, sizeof *sums);
+    ptrdiff_t *offsets = builder_array(plan, (size_t)count, sizeof *offsets);
     blocks all = blocks_of_sums(base, sums, count);
     for (int i = 0; i < count; i++) {
         sums[i + 1] = sums[i] + extents[i].bytes;
@@ -108,14 +108,14 @@ static blocks sizes_from(const blocks *shape, int first, int count)
     return part;
 }
 
-blocks blocks_scratch(draft *plan, const blocks *shape, int first, int count)
+blocks blocks_scratch(builder *plan, const blocks *shape, int first, int count)
 {
     blocks room = sizes_from(shape, first, count);
     room.base = plan_scratch(plan, blocks_total(&room)).at;
     return room;
 }
 
-blocks blocks_window(draft *plan, const blocks *all, int first, int count)
+blocks blocks_window(builder *plan, const blocks *all, int first, int count)
 {
     if (all->base.space == SPACE_NONE || first + count > all->count ||
         (count > 1 && !follow_each_other(all)))
@@ -125,7 +125,7 @@ blocks blocks_window(draft *plan, const blocks *all, int first, int count)
     return window;
 }
 
-blocks blocks_column(draft *plan, const blocks *all, size_t offset, size_t width)
+blocks blocks_column(builder *plan, const blocks *all, size_t offset, size_t width)
 {
     if (offset == 0 && width >= blocks_longest(all))
         return *all;
@@ -135,7 +135,7 @@ blocks blocks_column(draft *plan, const blocks *all, size_t offset, size_t width
         column.stride = all->stride ? all->stride : all->size;
         return column;
     }
-    extent *extents = draft_array(plan, (size_t)all->count, sizeof *extents);
+    extent *extents = builder_array(plan, (size_t)all->count, sizeof *extents);
     for (int i = 0; i < all->count; i++) {
         span part = span_part(block(all, i), offset, width);
         extents[i] = (extent){part.at.offset - all->base.offset, part.bytes};
@@ -143,7 +143,8 @@ blocks blocks_column(draft *plan, const blocks *all, size_t offset, size_t width
     return blocks_of_extents(plan, all->base, extents, all->count);
 }
 
-static void copy_window(draft *plan, const blocks *window, const blocks *all, int first, bool fills)
+static void copy_window(builder *plan, const blocks *window, const blocks *all, int first,
+                        bool fills)
 {
     for (int i = 0, count; i < window->count; i += count) {
         int index = (first + i) % all->count;
@@ -153,19 +154,19 @@ static void copy_window(draft *plan, const blocks *window, const blocks *all, in
     }
 }
 
-void window_fill(draft *plan, const blocks *window, const blocks *all, int first)
+void window_fill(builder *plan, const blocks *window, const blocks *all, int first)
 {
     copy_window(plan, window, all, first, true);
 }
 
-blocks blocks_packed(draft *plan, const blocks *all)
+blocks blocks_packed(builder *plan, const blocks *all)
 {
     blocks window = blocks_window(plan, all, 0, all->count);
     window_fill(plan, &window, all, 0);
     return window;
 }
 
-void window_drain(draft *plan, const blocks *window, const blocks *all, int first)
+void window_drain(builder *plan, const blocks *window, const blocks *all, int first)
 {
     copy_window(plan, window, all, first, false);
 }

@@ -2,8 +2,8 @@
 #ifndef ALGORITHMS_BLOCKS_H
 #define ALGORITHMS_BLOCKS_H
 
+#include "algorithms/builder.h"
 #include "algorithms/collective.h"
-#include "algorithms/draft.h"
 
 typedef struct blocks {
     place base;
@@ -22,7 +22,7 @@ typedef struct blocks {
 blocks blocks_regular(place base, int count, size_t size);
 /* A vector in nearly equal parts of whole elements. */
 blocks blocks_even(span vector, int count, size_t element);
-blocks blocks_of_extents(draft *plan, place base, const extent *extents, int count);
+blocks blocks_of_extents(builder *plan, place base, const extent *extents, int count);
 /* Block i lies between sums[i] and sums[i + 1], and sums[0] is 0. The array is not copied. */
 blocks blocks_of_sums(place base, const size_t *sums, int count);
 
@@ -36,16 +36,16 @@ bool blocks_are_regular(const blocks *all);
 /* The same sizes, following each other from another place on. */
 blocks blocks_at(const blocks *shape, place base);
 /* Room in scratch for `count` blocks from `first` on, going round. They follow each other. */
-blocks blocks_scratch(draft *plan, const blocks *shape, int first, int count);
+blocks blocks_scratch(builder *plan, const blocks *shape, int first, int count);
 /* As blocks_scratch, but the blocks themselves where they already lie that way. */
-blocks blocks_window(draft *plan, const blocks *all, int first, int count);
+blocks blocks_window(builder *plan, const blocks *all, int first, int count);
 /* All the blocks end to end: themselves, or else a copy in scratch. */
-blocks blocks_packed(draft *plan, const blocks *all);
+blocks blocks_packed(builder *plan, const blocks *all);
 /* The same stretch of each block. */
-blocks blocks_column(draft *plan, const blocks *all, size_t offset, size_t width);
+blocks blocks_column(builder *plan, const blocks *all, size_t offset, size_t width);
 
 /* Copy a window's blocks from, or to, those that it stands for. */
-void window_fill(draft *plan, const blocks *window, const blocks *all, int first);
-void window_drain(draft *plan, const blocks *window, const blocks *all, int first);
+void window_fill(builder *plan, const blocks *window, const blocks *all, int first);
+void window_drain(builder *plan, const blocks *window, const blocks *all, int first);
 
 #endif

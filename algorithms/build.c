@@ -7,11 +7,11 @@ typedef struct order {
     call call;
 } order;
 
-workload workload_of(const shape *wanted, venue where)
+workload workload_of(const shape *wanted, resources where)
 {
     workload work = {wanted->collective, where.layout->size,  wanted->bytes,
                      wanted->element,    wanted->commutative, where};
-    if (collective_is_ragged(work.collective)) {
+    if (collective_is_irregular(work.collective)) {
         const extent *known =
             collective_splits_input(work.collective) ? wanted->input_blocks : wanted->output_blocks;
         size_t total = 0;
@@ -22,7 +22,7 @@ workload workload_of(const shape *wanted, venue where)
     return work;
 }
 
-static blocks blocks_in(draft *plan, space buffer, const extent *extents, const shape *wanted,
+static blocks blocks_in(builder *plan, space buffer, const extent *extents, const shape *wanted,
                         int ranks)
 {
     place base = {.space = buffer};
@@ -30,7 +30,7 @@ static blocks blocks_in(draft *plan, space buffer, const extent *extents, const 
                    : blocks_regular(base, ranks, wanted->bytes);
 }
 
-static void lay_out_buffers(draft *plan, call *call, const shape *wanted)
+static void lay_out_buffers(builder *plan, call *call, const shape *wanted)
 {
     collective kind = wanted->collective;
     int me = call->group.me, ranks = call->group.size;
@@ -58,9 +58,9 @@ static void lay_out_buffers(draft *plan, call *call, const shape *wanted)
         call->input = block(&call->output_blocks, me);
 }
 
-static void build_call(draft *plan, const call *call)
+static void build_call(builder *plan, const call *call)
 {
-    const algorithm *chosen = call->recipe.algorithm;
+    const algorithm *chosen = call->configuration.algorithm;
     if (call->group.size == 1) {
         copy_own_block(plan, call);
     } else if (collective_hides_sizes(call->work.collective) && !chosen->takes_hidden_sizes) {
@@ -71,7 +71,7 @@ static void build_call(draft *plan, const call *call)
     }
 }
 
-static void build_order(draft *plan, const void *context)
+static void build_order(builder *plan, const void *context)
 {
     const order *given = context;
     if (collective_does_nothing(given->shape->collective, given->shape->bytes))
@@ -93,11 +93,11 @@ static void build_order(draft *plan, const void *context)
     plan_copy(plan, output, call.output);
 }
 
-plan *plan_build(const shape *wanted, venue where, const recipe *how, int rank)
+plan *plan_build(const shape *wanted, resources where, const configuration *how, int rank)
 {
     order given = {wanted,
                    {.work = workload_of(wanted, where),
-                    .recipe = *how,
+                    .configuration = *how,
                     .group = group_of_team(where.layout->size, rank),
                     .root = wanted->root}};
     return plan_write(build_order, &given);

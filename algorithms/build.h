@@ -1,4 +1,4 @@
-/* From a call's shape and a recipe to one rank's plan. */
+/* From a call's shape and a configuration to one rank's plan. */
 #ifndef ALGORITHMS_BUILD_H
 #define ALGORITHMS_BUILD_H
 
@@ -13,8 +13,8 @@ typedef struct shape {
     const extent *input_blocks, *output_blocks;
 } shape;
 
-workload workload_of(const shape *wanted, venue where);
-/* The recipe must accept the work. Returns a plan to free(), or NULL without memory. */
-plan *plan_build(const shape *wanted, venue where, const recipe *how, int rank);
+workload workload_of(const shape *wanted, resources where);
+/* The configuration must accept the work. Returns a plan to free(), or NULL without memory. */
+plan *plan_build(const shape *wanted, resources where, const configuration *how, int rank);
 
 #endif

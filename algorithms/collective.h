@@ -80,7 +80,7 @@ static inline bool collective_hides_sizes(collective kind)
     return kind == GATHERV || kind == SCATTERV || kind == ALLTOALLV || kind == ALLTOALLW;
 }
 
-static inline bool collective_is_ragged(collective kind)
+static inline bool collective_is_irregular(collective kind)
 {
     return collective_hides_sizes(kind) || kind == ALLGATHERV || kind == REDUCE_SCATTER;
 }
@@ -88,7 +88,7 @@ static inline bool collective_is_ragged(collective kind)
 /* All ranks know that no data moves. */
 static inline bool collective_does_nothing(collective kind, size_t bytes)
 {
-    return bytes == 0 && kind != BARRIER && !collective_is_ragged(kind);
+    return bytes == 0 && kind != BARRIER && !collective_is_irregular(kind);
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* A plan is one rank's part of one collective: steps over offsets, with no addresses in it.
- * The executor runs plans, the verifier proves them, and draft.h is for writing them. */
+ * The executor runs plans, the verifier proves them, and builder.h is for writing them. */
 #ifndef ALGORITHMS_PLAN_H
 #define ALGORITHMS_PLAN_H
 
@@ -10,7 +10,7 @@ typedef enum space {
     /* These three move on by the section's stride with each pass. */
     SPACE_INPUT,
     SPACE_OUTPUT,
-    SPACE_STAGE, /* private memory that lasts the whole call */
+    SPACE_TEMPORARY, /* private memory that lasts the whole call */
     /* These three are new in each pass. */
     SPACE_SCRATCH, /* private */
     SPACE_SLOT,    /* shared; each rank of the node has one */
@@ -18,7 +18,7 @@ typedef enum space {
     SPACES
 } space;
 
-enum { NOTE_BYTES = 112, NOTE_ALIGNMENT = 16, STRANDS = 2, STAMP_BYTES = 8 };
+enum { NOTE_BYTES = 112, NOTE_ALIGNMENT = 16, LANES = 2, STAMP_BYTES = 8 };
 
 typedef struct place {
     space space;
@@ -54,7 +54,7 @@ typedef struct step {
 } step;
 
 /* Steps that run `passes` times, once for each segment of a long vector. Where they send messages,
- * two passes run at once, as strands that take turns whenever one has to wait. */
+ * two passes run at once, as lanes that take turns whenever one has to wait. */
 typedef struct section {
     size_t first, end; /* its steps */
     size_t passes, stride;
@@ -71,8 +71,8 @@ typedef struct plan {
     step *steps;
     section *sections;
     size_t step_count, section_count;
-    size_t stage_bytes;
-    size_t private_bytes; /* the stage, and after it the scratch of every strand */
+    size_t temporary_bytes;
+    size_t private_bytes; /* the temporary space, and after it the scratch of every lane */
 } plan;
 
 /* Such a stamp is all zeros. */
@@ -81,9 +81,9 @@ static inline bool step_stamps_nothing(const step *stamping)
     return stamping->bytes == 0 && stamping->with.offset == 0;
 }
 
-static inline int section_strands(const section *part)
+static inline int section_lanes(const section *part)
 {
-    return part->has_messages && part->passes > 1 ? STRANDS : 1;
+    return part->has_messages && part->passes > 1 ? LANES : 1;
 }
 
 static inline size_t plan_bytes(const plan *built)

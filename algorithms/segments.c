@@ -11,10 +11,11 @@ size_t whole_elements(size_t bytes, size_t element)
 size_t segment_for(const call *call, int copies)
 {
     size_t modest = larger(round_down(SCRATCH_AIM / (size_t)copies, KIB), KIB);
-    return whole_elements(call->recipe.segment ? call->recipe.segment : modest, call->work.element);
+    return whole_elements(call->configuration.segment ? call->configuration.segment : modest,
+                          call->work.element);
 }
 
-size_t segment_for_chain(const workload *work, const recipe *how)
+size_t segment_for_chain(const workload *work, const configuration *how)
 {
     size_t usual = work->ranks > 2 ? CHAIN_SEGMENT : SCRATCH_AIM;
     return whole_elements(how->segment ? how->segment : usual, work->element);
@@ -28,7 +29,7 @@ static const blocks *blocks_of(const call *whole)
                                         : NULL;
 }
 
-segments segments_of(draft *plan, const call *whole, size_t limit)
+segments segments_of(builder *plan, const call *whole, size_t limit)
 {
     bool nested = plan_is_repeating(plan);
     return (segments){

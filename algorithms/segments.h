@@ -13,19 +13,20 @@
 typedef struct segments {
     call call;    /* the whole call, narrowed to the first segment of this shape */
     size_t width; /* its longest vector or block */
-    draft *plan;
+    builder *plan;
     const struct call *whole;
     size_t limit, next;
     bool nested;
 } segments;
 
-segments segments_of(draft *plan, const call *whole, size_t limit);
+segments segments_of(builder *plan, const call *whole, size_t limit);
 bool segments_next(segments *each);
 
-/* The recipe's segment, or else one of which so many copies make a modest amount of scratch. */
+/* The configuration's segment, or else one of which so many copies make a modest amount of scratch.
+ */
 size_t segment_for(const call *call, int copies);
 /* The same for a pipeline, which is better off with short segments. */
-size_t segment_for_chain(const workload *work, const recipe *how);
+size_t segment_for_chain(const workload *work, const configuration *how);
 /* Rounded down to whole elements, but at least one. */
 size_t whole_elements(size_t bytes, size_t element);
 

@@ -1,6 +1,6 @@
 #include "runtime/agreement.h"
 
-#include "transport/ucx_shim.h"
+#include "transport/network/ucx_shim.h"
 
 #include <stdio.h>
 #include <stdlib.h>

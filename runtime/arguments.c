@@ -71,7 +71,7 @@ static coll_status measure_blocks(const arguments *given, const side *blocks, in
 static coll_status measure_side(const coll_team *team, const arguments *given, const side *blocks,
                                 extent *room, const extent **extents, size_t *bytes)
 {
-    if (!collective_is_ragged(given->collective))
+    if (!collective_is_irregular(given->collective))
         return to_bytes((size_t)team->size, *bytes, bytes);
     *extents = room;
     return measure_blocks(given, blocks, team->size, room, bytes);
@@ -127,7 +127,7 @@ static coll_status check_buffers(const coll_team *team, const checked *call)
     if (call->output_bytes && (!output || output == COLL_IN_PLACE))
         return fail(COLL_ERROR_BUFFER, "there is no output buffer");
     if (!wanted->in_place && input == output && call->input_bytes && call->output_bytes &&
-        !collective_is_ragged(kind))
+        !collective_is_irregular(kind))
         return fail(COLL_ERROR_BUFFER, "input and output are the same buffer; use COLL_IN_PLACE");
     return COLL_OK;
 }
@@ -169,7 +169,7 @@ coll_status arguments_submit(coll_team *team, const arguments *given, form how,
         return fail(COLL_ERROR_ARGUMENT, "%s: the %s is NULL", name,
                     team ? "address for the request" : "team");
     extent few[2 * FEW_RANKS], *room = few;
-    if (team->size > FEW_RANKS && collective_is_ragged(given->collective) &&
+    if (team->size > FEW_RANKS && collective_is_irregular(given->collective) &&
         !(room = malloc(2 * (size_t)team->size * sizeof *room)))
         return team_break(team, fail_for_memory());
 

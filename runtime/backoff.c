@@ -68,7 +68,7 @@ static void get_drowsy(backoff *wait)
 {
     if (is_drowsy(wait)) {
         double sleep = (wait->now - wait->quiet_since) * SLEEP_SHARE;
-        bell_sleep(wait->bell, sleep < LONGEST_SLEEP ? sleep : LONGEST_SLEEP);
+        futex_sleep(wait->futex, sleep < LONGEST_SLEEP ? sleep : LONGEST_SLEEP);
     } else if (!the_job.shares_core && wait->now >= wait->next_yield) {
         wait->next_yield = wait->now + YIELD_SECONDS;
         sched_yield();

@@ -13,7 +13,7 @@ typedef struct backoff {
     size_t last_pause;       /* its number among the pauses of all threads */
     double quiet_since, now; /* 0 until the wait has lasted a few rounds */
     double next_yield, next_network_poll;
-    atomic_int *bell; /* if set, a futex on which the awaited rank ends a sleep early */
+    atomic_int *futex; /* if set, a futex on which the awaited rank ends a sleep early */
 } backoff;
 
 void backoff_pause(backoff *wait);

@@ -6,20 +6,20 @@
 #include "runtime/private_memory.h"
 #include "runtime/stall.h"
 #include "support/memcheck.h"
-#include "transport/single_copy.h"
+#include "transport/shared_memory/single_copy.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
 _Static_assert(sizeof((cell *)0)->note == NOTE_BYTES, "a note fills its cell");
-_Static_assert((int)STRANDS <= (int)SHIM_STEPS, "each strand has its own tags");
+_Static_assert((int)LANES <= (int)SHIM_STEPS, "each lane has its own tags");
 
 /* A sender that has run this far ahead of a receiver waits for it. */
 #define CREDIT (8 * MIB)
 #define LEAST_DEBT (16 * KIB)
 #define WORTH_FETCHING_EARLY 512
 
-static inline char *address(const run *active, const strand *mine, place at)
+static inline char *address(const run *active, const lane *mine, place at)
 {
     if (at.space < SPACE_SLOT)
         return mine->bases[at.space] + at.offset;
@@ -43,9 +43,9 @@ static NEVER_INLINE void run_fail_as_explained(run *active, coll_status status)
 {
     active->status = team_break_from(active->team, status, active->mark.serial);
     single_copies_forbid(&active->team->frames);
-    for (int i = 0; i < STRANDS; i++)
-        if (!shim_batch_done(&active->strands[i].messages))
-            the_job.shim->abandon(the_job.shim, &active->strands[i].messages);
+    for (int i = 0; i < LANES; i++)
+        if (!shim_batch_done(&active->lanes[i].messages))
+            the_job.shim->abandon(the_job.shim, &active->lanes[i].messages);
     if (active->plan->private_bytes > TEAM_PRIVATE_BYTES)
         private_memory_retire(active->private_memory);
     active->private_memory = NULL;
@@ -58,14 +58,14 @@ static void run_fail(run *active, coll_status status)
     run_fail_as_explained(active, status);
 }
 
-static shim_tag tag_of(const run *active, const strand *mine, int source, int receiver)
+static shim_tag tag_of(const run *active, const lane *mine, int source, int receiver)
 {
     const coll_team *team = active->team;
     return (shim_tag){team->links[receiver].number, team->layout->job_ranks[source],
-                      active->mark.digest, (uint8_t)(mine - active->strands)};
+                      active->mark.digest, (uint8_t)(mine - active->lanes)};
 }
 
-static void start_send(run *active, strand *mine, const step *now)
+static void start_send(run *active, lane *mine, const step *now)
 {
     coll_team *team = active->team;
     team_link *link = &team->links[now->peer];
@@ -79,7 +79,7 @@ static void start_send(run *active, strand *mine, const step *now)
     atomic_fetch_add_explicit(&the_job.bytes_sent, now->bytes, memory_order_relaxed);
 }
 
-static void start_receive(run *active, strand *mine, const step *now)
+static void start_receive(run *active, lane *mine, const step *now)
 {
     coll_team *team = active->team;
     /* This call cannot end before the peer has caught up with it. */
@@ -93,16 +93,16 @@ static void start_receive(run *active, strand *mine, const step *now)
 static coll_status explain_lost_message(const shim_batch *messages)
 {
     int peer = messages->failed_peer;
-    const seat *place = job_seat(peer);
+    const locality *place = job_locality(peer);
     if (messages->failure == COLL_ERROR_MEMORY)
         return fail_for_memory();
     return fail(messages->failure,
                 "rank %d of the job (%s, pid %d) cannot be reached. If it is alive, name the "
                 "interface that leads there in UCX_NET_DEVICES",
-                peer, place->host, place->pid);
+                peer, place->hostname, place->pid);
 }
 
-static bool messages_are_done(run *active, strand *mine)
+static bool messages_are_done(run *active, lane *mine)
 {
     if (!shim_batch_done(&mine->messages))
         active->moved |= the_job.shim->progress(the_job.shim, &mine->messages);
@@ -117,11 +117,11 @@ static bool messages_are_done(run *active, strand *mine)
     return done && !active->status;
 }
 
-static bool copy_between_processes(run *active, const strand *mine, const step *now)
+static bool copy_between_processes(run *active, const lane *mine, const step *now)
 {
     const coll_team *team = active->team;
     int rank = layout_neighbour(team->layout, team->rank, now->peer);
-    const seat *place = layout_seat(team->layout, rank);
+    const locality *place = layout_locality(team->layout, rank);
     char *theirs;
     memcpy(&theirs, address(active, mine, now->with), sizeof theirs);
     bool copied =
@@ -135,10 +135,10 @@ static bool copy_between_processes(run *active, const strand *mine, const step *
         run_fail_as_explained(
             active, found ? found
                           : fail(COLL_ERROR_PEER, "a call on %s has failed on rank %d (%s, pid %d)",
-                                 team->name, rank, place->host, place->pid));
+                                 team->name, rank, place->hostname, place->pid));
     } else if (!copied) {
         run_fail(active, fail(COLL_ERROR_PEER, "copying with rank %d (%s, pid %d): %s", rank,
-                              place->host, place->pid, strerror(errno)));
+                              place->hostname, place->pid, strerror(errno)));
     }
     return !active->status;
 }
@@ -151,7 +151,7 @@ static uint64_t stamp_of(const run *active, const step *now)
                : hash_word(hash_word(active->mark.digest, now->bytes), (uint64_t)now->with.offset);
 }
 
-static bool check_stamp(run *active, const strand *mine, const step *now)
+static bool check_stamp(run *active, const lane *mine, const step *now)
 {
     uint64_t found;
     memcpy(&found, address(active, mine, now->from), sizeof found);
@@ -171,7 +171,7 @@ static NEVER_INLINE bool refuse_signal(run *active, int local_rank)
 
 /* Valgrind does not see other processes write, so it would take their data for the uninitialised
  * bytes that this rank once put in the same place. */
-static NEVER_INLINE void mark_frame_defined(const run *active, const strand *mine)
+static NEVER_INLINE void mark_frame_defined(const run *active, const lane *mine)
 {
     const frames *ring = &active->team->frames;
     for (int i = 0; i < ring->count; i++) {
@@ -209,7 +209,7 @@ static NEVER_INLINE void copy_long(const run *active, const step *now, void *to,
 
 /* Short data is asked for with each look at its signal, so that both cross between cores at once.
  */
-static inline bool await_signal(run *active, const strand *mine, const step *now, unsigned spins)
+static inline bool await_signal(run *active, const lane *mine, const step *now, unsigned spins)
 {
     const frames *ring = &active->team->frames;
     size_t bytes = now->bytes <= WORTH_FETCHING_EARLY ? now->bytes : 0;
@@ -221,13 +221,13 @@ static inline bool await_signal(run *active, const strand *mine, const step *now
             return frame_digest(ring, mine->frame, now->peer) == active->mark.digest ||
                    refuse_signal(active, now->peer);
         if (spins-- == 0) {
-            active->bell = &ring->areas[now->peer]->bell;
+            active->futex = &ring->areas[now->peer]->futex;
             return false;
         }
     }
 }
 
-static NEVER_INLINE bool take_costly_step(run *active, strand *mine, const step *now)
+static NEVER_INLINE bool take_costly_step(run *active, lane *mine, const step *now)
 {
     switch (now->kind) {
     case STEP_SEND:
@@ -259,7 +259,7 @@ static NEVER_INLINE bool take_costly_step(run *active, strand *mine, const step 
 }
 
 /* Returns false if the step has to wait, or has failed. */
-static ALWAYS_INLINE bool take_step(run *active, strand *mine, const step *now, unsigned spins)
+static ALWAYS_INLINE bool take_step(run *active, lane *mine, const step *now, unsigned spins)
 {
     if (now->kind == STEP_COPY) {
         char *to = address(active, mine, now->to), *from = address(active, mine, now->from);
@@ -285,8 +285,8 @@ static ALWAYS_INLINE bool take_step(run *active, strand *mine, const step *now, 
     return true;
 }
 
-/* Returns whether the strand's pass is through. */
-static ALWAYS_INLINE bool advance_strand(run *active, strand *mine, unsigned spins)
+/* Returns whether the lane's pass is through. */
+static ALWAYS_INLINE bool advance_lane(run *active, lane *mine, unsigned spins)
 {
     if (!mine->may_write) {
         frames *ring = &active->team->frames;
@@ -305,17 +305,17 @@ static ALWAYS_INLINE bool advance_strand(run *active, strand *mine, unsigned spi
     return now == end;
 }
 
-static ALWAYS_INLINE void start_pass(run *active, size_t strand_index)
+static ALWAYS_INLINE void start_pass(run *active, size_t lane_index)
 {
     const section *part = active->section;
-    strand *mine = &active->strands[strand_index];
+    lane *mine = &active->lanes[lane_index];
     size_t shift = active->started++ * part->stride;
     mine->next = active->plan->steps + part->first;
     mine->bases[SPACE_INPUT] = active->input + shift;
     mine->bases[SPACE_OUTPUT] = active->output + shift;
-    mine->bases[SPACE_STAGE] = active->private_memory + shift;
+    mine->bases[SPACE_TEMPORARY] = active->private_memory + shift;
     mine->bases[SPACE_SCRATCH] =
-        active->private_memory + active->plan->stage_bytes + strand_index * part->scratch_bytes;
+        active->private_memory + active->plan->temporary_bytes + lane_index * part->scratch_bytes;
     mine->may_write = true;
     if (part->has_frame) {
         frames *ring = &active->team->frames;
@@ -328,7 +328,7 @@ static ALWAYS_INLINE void start_pass(run *active, size_t strand_index)
     }
 }
 
-static ALWAYS_INLINE void finish_pass(run *active, const strand *mine)
+static ALWAYS_INLINE void finish_pass(run *active, const lane *mine)
 {
     const section *part = active->section;
     if (part->has_frame)
@@ -346,16 +346,16 @@ static ALWAYS_INLINE bool advance_on_node(run *active, unsigned spins)
     while (active->finished < active->section->passes) {
         if (active->started == active->finished)
             start_pass(active, 0);
-        if (!advance_strand(active, active->strands, spins))
+        if (!advance_lane(active, active->lanes, spins))
             return false;
-        finish_pass(active, active->strands);
+        finish_pass(active, active->lanes);
     }
     return true;
 }
 
-static NEVER_INLINE bool advance_networked_strand(run *active, strand *mine)
+static NEVER_INLINE bool advance_networked_lane(run *active, lane *mine)
 {
-    if (advance_strand(active, mine, 0))
+    if (advance_lane(active, mine, 0))
         return true;
     /* The rank that it awaits may be waiting for one of its messages. */
     if (mine->next->kind == STEP_AWAIT && !shim_batch_done(&mine->messages))
@@ -367,19 +367,17 @@ static NEVER_INLINE bool advance_networked_strand(run *active, strand *mine)
 static NEVER_INLINE bool advance_with_messages(run *active)
 {
     const section *part = active->section;
-    size_t last_strand = (size_t)section_strands(part) - 1;
+    size_t last_lane = (size_t)section_lanes(part) - 1;
     while (active->finished < part->passes) {
-        while (active->started < part->passes &&
-               active->started - active->finished <= last_strand) {
-            start_pass(active, active->started & last_strand);
+        while (active->started < part->passes && active->started - active->finished <= last_lane) {
+            start_pass(active, active->started & last_lane);
             helper_note_network_use();
         }
-        strand *oldest = &active->strands[active->finished & last_strand];
-        if (!advance_networked_strand(active, oldest)) {
+        lane *oldest = &active->lanes[active->finished & last_lane];
+        if (!advance_networked_lane(active, oldest)) {
             if (!active->status && active->started - active->finished > 1)
-                advance_networked_strand(active,
-                                         &active->strands[(active->finished + 1) & last_strand]);
-            active->bell = NULL;
+                advance_networked_lane(active, &active->lanes[(active->finished + 1) & last_lane]);
+            active->futex = NULL;
             return false;
         }
         finish_pass(active, oldest);
@@ -391,7 +389,7 @@ bool run_advance(run *active, unsigned spins)
 {
     if (!active->section)
         return true;
-    active->bell = NULL;
+    active->futex = NULL;
     for (const section *end = active->plan->sections + active->plan->section_count;
          active->section < end; active->section++) {
         if (!(active->section->has_messages ? advance_with_messages(active)
@@ -448,8 +446,8 @@ void run_begin(run *active, coll_team *team, cached_plan *entry, const void *inp
     active->moved = false;
     active->user_spare = NULL;
     active->user_spare_bytes = 0;
-    for (int i = 0; i < STRANDS; i++)
-        active->strands[i].messages = (shim_batch){0};
+    for (int i = 0; i < LANES; i++)
+        active->lanes[i].messages = (shim_batch){0};
     if (steps->private_bytes &&
         !(active->private_memory = private_memory_for(team, steps->private_bytes)))
         run_fail(active, fail_for_memory());

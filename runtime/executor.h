@@ -4,7 +4,7 @@
 
 #include "runtime/state.h"
 
-typedef struct strand {
+typedef struct lane {
     const step *next;
     bool may_write; /* its frame is free */
     frame frame;
@@ -12,7 +12,7 @@ typedef struct strand {
     char *bases[SPACE_SLOT];  /* of the private spaces, for this pass */
     size_t shared_offsets[2]; /* of the slot and the note in every area */
     shim_batch messages;
-} strand;
+} lane;
 
 /* How long a run has taken no step. */
 typedef struct stall {
@@ -32,12 +32,12 @@ typedef struct run {
     size_t started, finished; /* passes of the section */
     call_mark mark;
     coll_status status;
-    bool moved;       /* set whenever something gets done */
-    atomic_int *bell; /* that of the rank last awaited, if any */
-    void *user_spare; /* room for a user's operation to work in */
+    bool moved;        /* set whenever something gets done */
+    atomic_int *futex; /* that of the rank last awaited, if any */
+    void *user_spare;  /* room for a user's operation to work in */
     size_t user_spare_bytes;
     stall stall;
-    strand strands[STRANDS];
+    lane lanes[LANES];
 } run;
 
 /* Without memory the run is over at once, with a status. */

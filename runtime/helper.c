@@ -22,7 +22,7 @@ static struct {
     pthread_mutex_t lock; /* around starting and stopping */
     pthread_t thread;
     atomic_bool running, stopping, roused;
-    atomic_int parked, stop_bell; /* bells for the long and the short sleeps */
+    atomic_int parked, stop_futex; /* futexes for the long and the short sleeps */
 } helper = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 bool helper_has_core(void)
@@ -73,14 +73,14 @@ static void *help(void *unused)
         if (worked)
             last_work = now;
         if (now - needed > IDLE_SPELL) {
-            bell_sleep(&helper.parked, PARKED_NAP);
+            futex_sleep(&helper.parked, PARKED_NAP);
             helper.parked = 0;
             last_work = seconds_now();
         } else if (!worked && helper_has_core()) {
             sched_yield();
         } else if (!worked && !expects_answer(now - last_work)) {
-            bell_sleep(&helper.stop_bell,
-                       fmin(fmax((now - last_work) * NAP_SHARE, SHORTEST_NAP), LONGEST_NAP));
+            futex_sleep(&helper.stop_futex,
+                        fmin(fmax((now - last_work) * NAP_SHARE, SHORTEST_NAP), LONGEST_NAP));
         }
     }
     return unused;
@@ -116,7 +116,7 @@ void helper_rouse(void)
     if (!atomic_load_explicit(&helper.roused, memory_order_relaxed))
         helper.roused = true;
     if (atomic_load_explicit(&helper.parked, memory_order_relaxed))
-        bell_ring(&helper.parked);
+        futex_wake(&helper.parked);
     if (!atomic_load_explicit(&helper.running, memory_order_relaxed))
         start();
 }
@@ -135,8 +135,8 @@ void helper_stop(void)
     pthread_mutex_lock(&helper.lock);
     if (helper.running) {
         helper.stopping = true;
-        bell_ring(&helper.parked);
-        bell_ring(&helper.stop_bell);
+        futex_wake(&helper.parked);
+        futex_wake(&helper.stop_futex);
         pthread_join(helper.thread, NULL);
     }
     helper.running = helper.stopping = false;

@@ -3,7 +3,7 @@
 
 #include "runtime/agreement.h"
 #include "runtime/backoff.h"
-#include "runtime/diagnosis/hotline.h"
+#include "runtime/diagnosis/control_channel.h"
 #include "runtime/diagnosis/lateness.h"
 #include "runtime/diagnosis/log_queries.h"
 #include "runtime/diagnosis/watchdog.h"
@@ -33,9 +33,9 @@ const shim *job_shim(void)
     return the_job.shim;
 }
 
-const seat *job_seat(int rank)
+const locality *job_locality(int rank)
 {
-    return &the_job.seats[rank];
+    return &the_job.localities[rank];
 }
 
 traffic job_traffic(void)
@@ -88,7 +88,7 @@ void job_dismantle(void)
     helper_stop();
     watchdog_stop();
     engine_abandon_all();
-    hotline_close();
+    control_channel_close();
     log_queries_close();
     if (the_job.world)
         team_release(the_job.world);
@@ -98,7 +98,7 @@ void job_dismantle(void)
     private_memory_free();
     policy_free(&the_job.policy);
     free(the_job.addresses);
-    free(the_job.seats);
+    free(the_job.localities);
     if (the_job.bootstrap.close && !out_of_step)
         the_job.bootstrap.close(the_job.bootstrap.context);
     the_job = (job){0};

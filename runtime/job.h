@@ -3,10 +3,10 @@
 #define RUNTIME_JOB_H
 
 #include "support/settings.h"
-#include "topology/seat.h"
+#include "topology/locality.h"
 #include "transport/bootstrap/bootstrap.h"
-#include "transport/interfaces.h"
-#include "transport/shim.h"
+#include "transport/network/interfaces.h"
+#include "transport/network/shim.h"
 
 /* What the MPI layer lends to the runtime. */
 typedef struct job_host {
@@ -33,7 +33,7 @@ bool job_is_out_of_step(void);
 const settings *job_settings(void);
 const shim *job_shim(void);
 /* Of a rank in the job. */
-const seat *job_seat(int rank);
+const locality *job_locality(int rank);
 
 /* What this rank has given to the shim, and asked of it. */
 typedef struct traffic {

@@ -1,4 +1,4 @@
-/* Starting a job: ranks trade their seats and settings, then set up the pool and the shim. */
+/* Starting a job: ranks trade their localities and settings, then set up the pool and the shim. */
 #include "runtime/agreement.h"
 #include "runtime/backoff.h"
 #include "runtime/diagnosis/watchdog.h"
@@ -6,13 +6,13 @@
 #include "runtime/team.h"
 #include "support/float_mode.h"
 #include "support/headroom.h"
-#include "transport/single_copy.h"
+#include "transport/shared_memory/single_copy.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 typedef struct hello {
-    seat seat;
+    locality locality;
     fingerprints fingerprints;
     int *probe; /* for a neighbour to try a single copy on */
     int pool_file;
@@ -35,7 +35,7 @@ static coll_status look_around(hello *mine)
     if (status == COLL_OK && the_job.bootstrap.size > SHIM_RANKS)
         status = fail(COLL_ERROR_ARGUMENT, "a job may have at most %d ranks", SHIM_RANKS);
     if (status == COLL_OK)
-        status = seat_discover(&mine->seat);
+        status = locality_discover(&mine->locality);
     mine->fingerprints = fingerprints_of_job();
     return status;
 }
@@ -43,14 +43,14 @@ static coll_status look_around(hello *mine)
 static coll_status lay_out_world(const hello *all, layout **world)
 {
     int size = the_job.bootstrap.size;
-    if (!(the_job.seats = malloc((size_t)size * sizeof(seat))))
+    if (!(the_job.localities = malloc((size_t)size * sizeof(locality))))
         return fail_for_memory();
     for (int rank = 0; rank < size; rank++)
-        the_job.seats[rank] = all[rank].seat;
-    if (!(*world = layout_create(the_job.seats, NULL, size)))
+        the_job.localities[rank] = all[rank].locality;
+    if (!(*world = layout_create(the_job.localities, NULL, size)))
         return fail_for_memory();
-    layout_mark_crowded(*world, the_job.seats);
-    backoff_choose(the_job.seats[the_job.bootstrap.rank].crowded);
+    layout_mark_crowded(*world, the_job.localities);
+    backoff_choose(the_job.localities[the_job.bootstrap.rank].crowded);
     return COLL_OK;
 }
 
@@ -85,11 +85,11 @@ static void join_node(const hello *all, const layout *world, readiness *mine)
                 *next = &all[ranks[(world->local_index[rank] + 1) % count]];
     size_t bytes = pool_bytes(world);
     int probe;
-    mine->single_copy = single_copy_read(next->seat.pid, &probe, next->probe, sizeof probe) &&
-                        single_copy_write(next->seat.pid, next->probe, &probe, sizeof probe);
-    mine->has_pool =
-        bytes == 0 || pool_attach(&the_job.pool, first->seat.pid, first->pool_file, bytes,
-                                  world->local_index[rank], count, all[rank].seat.numa) == COLL_OK;
+    mine->single_copy = single_copy_read(next->locality.pid, &probe, next->probe, sizeof probe) &&
+                        single_copy_write(next->locality.pid, next->probe, &probe, sizeof probe);
+    mine->has_pool = bytes == 0 || pool_attach(&the_job.pool, first->locality.pid, first->pool_file,
+                                               bytes, world->local_index[rank], count,
+                                               all[rank].locality.numa) == COLL_OK;
 }
 
 static void take_stock(const readiness *all)
@@ -103,7 +103,7 @@ static void take_stock(const readiness *all)
     }
     if (first_without_pool == the_job.bootstrap.rank)
         say("rank %d (%s) has no shared memory, so its teams use messages alone: %s",
-            first_without_pool, job_seat(first_without_pool)->host, coll_error_message());
+            first_without_pool, job_locality(first_without_pool)->hostname, coll_error_message());
 }
 
 static coll_status connect_ranks(const hello *all, layout **world)

@@ -3,8 +3,8 @@
 #include "runtime/agreement.h"
 #include "runtime/reachability.h"
 #include "support/headroom.h"
-#include "transport/ucx_log.h"
-#include "transport/ucx_shim.h"
+#include "transport/network/ucx_log.h"
+#include "transport/network/ucx_shim.h"
 
 /* Over TCP, two ranks that send to each other at once connect twice. */
 enum { UCX_DESCRIPTORS = 16, DESCRIPTORS_A_TCP_PEER = 2 };

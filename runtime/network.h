@@ -3,7 +3,7 @@
 #define RUNTIME_NETWORK_H
 
 #include "runtime/state.h"
-#include "transport/interfaces.h"
+#include "transport/network/interfaces.h"
 
 /* What a rank tells the others, so that all choose alike. */
 typedef struct network_facts {

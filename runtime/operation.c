@@ -24,7 +24,7 @@ static bool deserves_large_area(const coll_team *team, const operation *wanted)
 {
     collective kind = wanted->collective;
     bool in_blocks = collective_has_blocks(kind);
-    return collective_is_ragged(kind) ||
+    return collective_is_irregular(kind) ||
            wanted->bytes > FITS_SMALL_AREA / (in_blocks ? (size_t)team->size : 1);
 }
 
@@ -51,7 +51,7 @@ static NEVER_INLINE void wait_for(run *active)
     do {
         if (active->moved)
             wait = (backoff){0};
-        wait.bell = active->bell;
+        wait.futex = active->futex;
         backoff_pause(&wait);
     } while (!run_resume(active, 0));
     active->team->unpolled_work = 0;

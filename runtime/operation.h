@@ -18,7 +18,7 @@ typedef struct operation {
     /* The vector of a bcast, reduce, allreduce or scan. Otherwise one rank's block: in gatherv,
      * scatterv, allgatherv and reduce_scatter this rank's own, and 0 in alltoallv and alltoallw. */
     size_t bytes;
-    /* For the ragged collectives, one extent a rank; NULL on a side that has no blocks on this
+    /* For the irregular collectives, one extent a rank; NULL on a side that has no blocks on this
      * rank. In place, reduce_scatter still has input_blocks, and alltoallv and alltoallw have none.
      */
     const extent *input_blocks, *output_blocks;

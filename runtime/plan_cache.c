@@ -20,7 +20,7 @@ static question question_of(const coll_team *team, const operation *wanted, bool
 {
     shape call = shape_of(wanted);
     const choice *preferred = team->preferred ? &team->preferred[wanted->collective] : NULL;
-    return (question){workload_of(&call, team_venue(team)),
+    return (question){workload_of(&call, team_resources(team)),
                       !wanted->reduction || wanted->reduction->exact, internal,
                       preferred && choice_is_made(preferred) ? preferred : NULL};
 }
@@ -83,14 +83,15 @@ static size_t output_bytes(const operation *wanted, int ranks)
 /* Whether the outputs of the ranks that share this one's last cache would more than fill it. */
 static bool outgrows_cache(const coll_team *team, size_t output)
 {
-    const seat *mine = layout_seat(team->layout, team->rank);
+    const locality *mine = layout_locality(team->layout, team->rank);
     const partition *nodes = &team->layout->nodes;
     size_t sharing = 0;
     int node = nodes->part_of[team->rank];
     if (!mine->last_cache_bytes || output < WORTH_STREAMING)
         return false;
     for (int i = 0; i < part_size(nodes, node); i++)
-        sharing += layout_seat(team->layout, part_members(nodes, node)[i])->cache == mine->cache;
+        sharing +=
+            layout_locality(team->layout, part_members(nodes, node)[i])->cache == mine->cache;
     return output >= mine->last_cache_bytes / larger(sharing, 1);
 }
 
@@ -104,7 +105,8 @@ static cached_plan *decide_and_build(coll_team *team, const operation *wanted, b
     if (!made.choice.host) {
         shape call = shape_of(wanted);
         call.commutative &= !made.keep_rank_order;
-        if (!(entry->plan = plan_build(&call, team_venue(team), &made.choice.recipe, team->rank))) {
+        if (!(entry->plan = plan_build(&call, team_resources(team), &made.choice.configuration,
+                                       team->rank))) {
             free(entry);
             return NULL;
         }

@@ -4,7 +4,7 @@
 
 #include "algorithms/build.h"
 #include "runtime/operation.h"
-#include "transport/copying.h"
+#include "transport/shared_memory/copying.h"
 #include "tuning/decision.h"
 
 #include <string.h>

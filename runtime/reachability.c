@@ -2,8 +2,8 @@
 
 #include "runtime/agreement.h"
 #include "support/running_clock.h"
-#include "transport/ucx_log.h"
-#include "transport/ucx_probe.h"
+#include "transport/network/ucx_log.h"
+#include "transport/network/ucx_probe.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -78,8 +78,8 @@ static coll_status try_neighbours(const network_facts *all, const layout *world,
     return fail(COLL_ERROR_SYSTEM,
                 "UCX on %s does not reach %s (%s). Set UCX_NET_DEVICES to devices that connect the "
                 "nodes",
-                job_seat(the_job.bootstrap.rank)->host,
-                job_seat(targets.ranks[state.unreached])->host, coll_error_message());
+                job_locality(the_job.bootstrap.rank)->hostname,
+                job_locality(targets.ranks[state.unreached])->hostname, coll_error_message());
 }
 
 coll_status reachability_check(const network_facts *all, const layout *world, ucx_options options)

@@ -4,7 +4,7 @@
 #define RUNTIME_REACHABILITY_H
 
 #include "runtime/network.h"
-#include "transport/ucx_options.h"
+#include "transport/network/ucx_options.h"
 
 /* All ranks call it together, and get the same result. */
 coll_status reachability_check(const network_facts *all, const layout *world, ucx_options options);

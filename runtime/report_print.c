@@ -50,11 +50,11 @@ static void print_table(const report *whole)
             size_text(row->key.max_bytes).text, (uintmax_t)row->calls, time, waiting,
             algorithm_width, row->key.algorithm, row->key.why);
     }
-    const seat *last = job_seat(whole->most_often_last);
+    const locality *last = job_locality(whole->most_often_last);
     if (whole->its_tally.last)
         say("most often last: rank %d (%s, pid %d), in %ju of its %ju calls that wait for all "
             "ranks",
-            whole->most_often_last, last->host, last->pid, (uintmax_t)whole->its_tally.last,
+            whole->most_often_last, last->hostname, last->pid, (uintmax_t)whole->its_tally.last,
             (uintmax_t)whole->its_tally.compared);
 }
 
@@ -81,8 +81,8 @@ static json_t *as_json(const report *whole)
     json_t *last = !whole->its_tally.last
                        ? NULL
                        : json_pack("{si so sI sI}", "rank", whole->most_often_last, "host",
-                                   json_text(job_seat(whole->most_often_last)->host), "calls",
-                                   (json_int_t)whole->its_tally.last, "of_calls",
+                                   json_text(job_locality(whole->most_often_last)->hostname),
+                                   "calls", (json_int_t)whole->its_tally.last, "of_calls",
                                    (json_int_t)whole->its_tally.compared);
     return json_pack("{si so si si ss sI sI so* so}", "format", 1, "program",
                      json_text(program_invocation_short_name), "ranks", whole->ranks, "nodes",

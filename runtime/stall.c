@@ -26,7 +26,7 @@ static bool has_passed_over_block(run *active, int rank, const log_excerpt *thei
     return still->finished_rank == rank && seconds_now() > still->finished_at + DELIVERY_SECONDS;
 }
 
-static coll_status examine_messages(run *active, strand *mine, bool may_ask)
+static coll_status examine_messages(run *active, lane *mine, bool may_ask)
 {
     const coll_team *team = active->team;
     int peers[MOST_PEERS];
@@ -44,7 +44,7 @@ static coll_status examine_messages(run *active, strand *mine, bool may_ask)
     return status;
 }
 
-static coll_status examine_signal(const run *active, const strand *mine, bool may_ask)
+static coll_status examine_signal(const run *active, const lane *mine, bool may_ask)
 {
     const coll_team *team = active->team;
     int local = mine->next->peer, rank = layout_neighbour(team->layout, team->rank, local);
@@ -71,7 +71,7 @@ static coll_status examine_laggards(const run *active, bool may_ask)
 
 static coll_status examine_oldest_pass(run *active, bool may_ask)
 {
-    strand *mine = &active->strands[active->finished % (size_t)section_strands(active->section)];
+    lane *mine = &active->lanes[active->finished % (size_t)section_lanes(active->section)];
     if (!mine->may_write)
         return examine_laggards(active, may_ask);
     return mine->next->kind == STEP_AWAIT ? examine_signal(active, mine, may_ask)

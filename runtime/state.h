@@ -6,7 +6,7 @@
 #include "runtime/job.h"
 #include "runtime/plan_cache.h"
 
-#include "transport/pool.h"
+#include "transport/shared_memory/pool.h"
 
 typedef struct job {
     bool running;
@@ -14,7 +14,7 @@ typedef struct job {
     policy policy;
     bootstrap bootstrap;
     job_host host;
-    seat *seats;
+    locality *localities;
     char *addresses;
     shim *shim;
     pool pool;
@@ -80,17 +80,17 @@ struct coll_team {
     char *failure_message;
 
     struct timed_calls *timed; /* for the report, or NULL */
-    bool on_roll;
-    coll_team *next_on_roll, **roll_link;
+    bool on_list;
+    coll_team *next_listed, **team_list_link;
     struct {
         uint32_t pulse;
         double still_since, left_to_another;
     } watched; /* the watchdog's own */
 };
 
-static inline venue team_venue(const coll_team *team)
+static inline resources team_resources(const coll_team *team)
 {
-    return (venue){team->layout, frames_slot_limit(&team->frames), the_job.single_copy};
+    return (resources){team->layout, frames_slot_limit(&team->frames), the_job.single_copy};
 }
 
 void team_hold(coll_team *team);

@@ -2,7 +2,7 @@
 #include "runtime/team.h"
 
 #include "runtime/diagnosis/lateness.h"
-#include "runtime/diagnosis/roll.h"
+#include "runtime/diagnosis/team_list.h"
 #include "runtime/diagnosis/watchdog.h"
 #include "runtime/team_numbers.h"
 #include "support/last_words.h"
@@ -23,10 +23,10 @@ int coll_team_size(const coll_team *team)
 void team_set_name(coll_team *team, const char *name)
 {
     size_t length = strnlen(name, sizeof team->name - 1);
-    roll_pause(team);
+    team_list_pause(team);
     memcpy(team->name, name, length);
     team->name[length] = '\0';
-    roll_resume(team);
+    team_list_resume(team);
 }
 
 coll_status team_prefer(coll_team *team, collective kind, const choice *preferred)
@@ -52,7 +52,7 @@ void team_release(coll_team *team)
 {
     if (atomic_fetch_sub_explicit(&team->users, 1, memory_order_acq_rel) > 1)
         return;
-    roll_remove(team);
+    team_list_remove(team);
     /* Messages and signals may still come for a broken team, so its number and areas stay taken.
      * After the job there is no pool to give areas back to. */
     if (!team->failure) {
@@ -86,7 +86,7 @@ static void end_calls(coll_team *team, void *unused)
 
 void teams_end_calls(void)
 {
-    roll_visit(end_calls, NULL);
+    team_list_visit(end_calls, NULL);
 }
 
 coll_status coll_team_free(coll_team *team)
@@ -116,9 +116,9 @@ bool team_end(coll_team *team, coll_status status, const char *message)
 
 void team_locate_failure(const coll_team *team)
 {
-    const seat *place = layout_seat(team->layout, team->rank);
+    const locality *place = layout_locality(team->layout, team->rank);
     explain_failure("a call on %s failed on rank %d (%s, pid %d): %s", team->name, team->rank,
-                    place->host, place->pid, coll_error_message());
+                    place->hostname, place->pid, coll_error_message());
 }
 
 coll_status team_break_from(coll_team *team, coll_status status, uint64_t serial)

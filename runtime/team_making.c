@@ -1,6 +1,6 @@
 /* Making teams. The members trade one offer each: their number for the team, and an area for it. */
 #include "runtime/diagnosis/log_queries.h"
-#include "runtime/diagnosis/roll.h"
+#include "runtime/diagnosis/team_list.h"
 #include "runtime/engine.h"
 #include "runtime/team.h"
 #include "runtime/team_numbers.h"
@@ -72,8 +72,8 @@ static coll_status weigh_offers(coll_team *team, const offer *offers, int count,
         all_have_areas &= offers[rank].area != NO_AREA;
         size = offers[rank].size < size ? offers[rank].size : size;
     }
-    /* A team on the roll has its numbers already, and the watchdog reads them. */
-    for (int rank = 0; rank < count && !team->on_roll; rank++) {
+    /* A team on the team list has its numbers already, and the watchdog reads them. */
+    for (int rank = 0; rank < count && !team->on_list; rank++) {
         team->links[rank].number = offers[rank].number;
         team->history.digest = team->history.identity =
             hash_word(team->history.identity,
@@ -128,15 +128,15 @@ static coll_status make(layout *laid_out, const bootstrap *members, area_size mo
         return status != COLL_OK ? status : fail_for_memory();
     }
     team->wants_large_area = most == SMALL_AREA && team->size > 1;
-    roll_add(team);
+    team_list_add(team);
     *made = team;
     return COLL_OK;
 }
 
 coll_status team_create(const int *job_ranks, const bootstrap *members, coll_team **made)
 {
-    return make(job_ranks ? layout_create(the_job.seats, job_ranks, members->size) : NULL, members,
-                SMALL_AREA, made);
+    return make(job_ranks ? layout_create(the_job.localities, job_ranks, members->size) : NULL,
+                members, SMALL_AREA, made);
 }
 
 coll_status team_create_world(layout *laid_out, coll_team **made)

@@ -1,6 +1,6 @@
 #include "runtime/team_numbers.h"
 
-#include "transport/shim.h"
+#include "transport/network/shim.h"
 
 static _Atomic uint64_t taken[SHIM_TEAMS / 64];
 

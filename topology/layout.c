@@ -35,9 +35,9 @@ static bool find_nodes(layout *team)
     if (!first_ranks)
         return false;
     for (int rank = 0; rank < team->size; rank++) {
-        uint64_t node = layout_seat(team, rank)->node;
+        uint64_t node = layout_locality(team, rank)->node;
         size_t at = hash_word(0, node) % room;
-        while (first_ranks[at] && layout_seat(team, first_ranks[at] - 1)->node != node)
+        while (first_ranks[at] && layout_locality(team, first_ranks[at] - 1)->node != node)
             at = (at + 1) % room;
         if (!first_ranks[at]) {
             first_ranks[at] = rank + 1;
@@ -57,13 +57,13 @@ static void find_runs(layout *team)
     }
 }
 
-static void sum_up_seats(layout *team)
+static void sum_up_localities(layout *team)
 {
     team->core_cache_bytes = SIZE_MAX;
     for (int rank = 0; rank < team->size; rank++) {
         int node = team->nodes.part_of[rank];
-        const seat *mine = layout_seat(team, rank);
-        const seat *first = layout_seat(team, part_members(&team->nodes, node)[0]);
+        const locality *mine = layout_locality(team, rank);
+        const locality *first = layout_locality(team, part_members(&team->nodes, node)[0]);
         team->crowded |= mine->crowded;
         team->split_nodes |= part_size(&team->nodes, node) > 2 &&
                              (mine->cache != first->cache || mine->package != first->package);
@@ -71,14 +71,14 @@ static void sum_up_seats(layout *team)
     }
 }
 
-layout *layout_create(const seat *seats, const int *job_ranks, int size)
+layout *layout_create(const locality *localities, const int *job_ranks, int size)
 {
     layout *team = calloc(1, sizeof *team + (8 * (size_t)size + 2) * sizeof(int));
     if (!team)
         return NULL;
     int *memory = (int *)(team + 1);
     team->size = size;
-    team->seats = seats;
+    team->localities = localities;
     team->users = 1;
     team->nodes = partition_in(&memory, size);
     team->runs = partition_in(&memory, size);
@@ -93,7 +93,7 @@ layout *layout_create(const seat *seats, const int *job_ranks, int size)
     find_runs(team);
     list_members(&team->runs, size, team->local_index);
     list_members(&team->nodes, size, team->local_index);
-    sum_up_seats(team);
+    sum_up_localities(team);
     return team;
 }
 
@@ -109,14 +109,14 @@ void layout_release(layout *shared)
         free(shared);
 }
 
-void layout_mark_crowded(layout *world, seat *seats)
+void layout_mark_crowded(layout *world, locality *localities)
 {
     for (int node = 0; node < world->nodes.count; node++) {
         const int *ranks = part_members(&world->nodes, node);
         int count = part_size(&world->nodes, node);
-        bool crowded = seats_are_crowded(seats, ranks, count);
+        bool crowded = localities_are_crowded(localities, ranks, count);
         for (int i = 0; i < count; i++)
-            seats[ranks[i]].crowded = crowded;
+            localities[ranks[i]].crowded = crowded;
         world->crowded |= crowded;
     }
 }

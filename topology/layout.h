@@ -3,7 +3,7 @@
 #ifndef TOPOLOGY_LAYOUT_H
 #define TOPOLOGY_LAYOUT_H
 
-#include "topology/seat.h"
+#include "topology/locality.h"
 
 #include <stdatomic.h>
 
@@ -20,20 +20,20 @@ typedef struct layout {
     partition nodes;
     partition runs; /* of consecutive ranks on one node, for operations that must keep rank order */
     int *job_ranks;
-    int *local_index;        /* by rank: its place on its node */
-    const seat *seats;       /* by rank in the job; not owned */
-    bool crowded;            /* some node is */
+    int *local_index;           /* by rank: its place on its node */
+    const locality *localities; /* by rank in the job; not owned */
+    bool crowded;               /* some node is */
     bool split_nodes;        /* on some node, ranks share a cache or package that others do not */
     size_t core_cache_bytes; /* the smallest, or 0 where unknown */
     atomic_int users;
 } layout;
 
 /* job_ranks may be NULL for the whole job. Returns NULL without memory. */
-layout *layout_create(const seat *seats, const int *job_ranks, int size);
+layout *layout_create(const locality *localities, const int *job_ranks, int size);
 layout *layout_share(layout *shared);
 void layout_release(layout *shared);
 /* Works out which nodes are crowded, given the layout of the whole job. */
-void layout_mark_crowded(layout *world, seat *seats);
+void layout_mark_crowded(layout *world, locality *localities);
 
 static inline int part_size(const partition *parts, int part)
 {
@@ -60,9 +60,9 @@ static inline int layout_rank_of(const layout *team, int job_rank)
     return rank;
 }
 
-static inline const seat *layout_seat(const layout *team, int rank)
+static inline const locality *layout_locality(const layout *team, int rank)
 {
-    return &team->seats[team->job_ranks[rank]];
+    return &team->localities[team->job_ranks[rank]];
 }
 
 #endif

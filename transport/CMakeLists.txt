@@ -1,3 +1,3 @@
-coll_layer(transport SOURCES *.c USES coll_topology PkgConfig::UCX PkgConfig::NUMA Threads::Threads)
+coll_layer(transport SOURCES network/*.c shared_memory/*.c USES coll_topology PkgConfig::UCX PkgConfig::NUMA Threads::Threads)
 add_subdirectory(bootstrap)
 add_subdirectory(launcher)

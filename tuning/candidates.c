@@ -5,7 +5,7 @@
 
 bool choices_equal(const choice *a, const choice *b)
 {
-    const recipe *x = &a->recipe, *y = &b->recipe;
+    const configuration *x = &a->configuration, *y = &b->configuration;
     return a->host == b->host && x->algorithm == y->algorithm && x->network == y->network &&
            x->method == y->method && x->radix == y->radix && x->segment == y->segment;
 }
@@ -21,35 +21,35 @@ int candidates_add(candidates *list, const choice *added)
     return list->count++;
 }
 
-static void offer(candidates *list, const workload *work, recipe how)
+static void add_if_accepted(candidates *list, const workload *work, configuration how)
 {
-    if (!recipe_refusal(&how, work))
+    if (!configuration_refusal(&how, work))
         candidates_add(list, &(choice){how});
 }
 
-static void add_networks(candidates *list, const workload *work, recipe how)
+static void add_networks(candidates *list, const workload *work, configuration how)
 {
-    if (work->venue.layout->nodes.count == 1 || how.method == METHOD_DIRECT) {
-        offer(list, work, how);
+    if (work->resources.layout->nodes.count == 1 || how.method == METHOD_DIRECT) {
+        add_if_accepted(list, work, how);
         return;
     }
     for (const registration *entry = NULL; (entry = registry_next(work->collective, entry));) {
         how.network = entry->algorithm;
         if (!how.network->methods)
-            offer(list, work, how);
+            add_if_accepted(list, work, how);
     }
 }
 
 void candidates_add_basic(candidates *list, const workload *work)
 {
-    const partition *nodes = &work->venue.layout->nodes;
+    const partition *nodes = &work->resources.layout->nodes;
     /* With a rank a node, or hidden sizes on one node, the methods all come to the same. */
     bool one_method =
         nodes->largest == 1 || (nodes->count == 1 && collective_hides_sizes(work->collective));
     for (const registration *entry = NULL; (entry = registry_next(work->collective, entry));) {
-        recipe how = {.algorithm = entry->algorithm};
+        configuration how = {.algorithm = entry->algorithm};
         if (!how.algorithm->methods || one_method) {
-            offer(list, work, how);
+            add_if_accepted(list, work, how);
             continue;
         }
         for (how.method = METHOD_FLAT; how.method < METHODS; how.method++)
@@ -58,9 +58,9 @@ void candidates_add_basic(candidates *list, const workload *work)
     }
 }
 
-static bool segment_matters(const workload *work, const recipe *how)
+static bool segment_matters(const workload *work, const configuration *how)
 {
-    bool one_node = work->venue.layout->nodes.count == 1;
+    bool one_node = work->resources.layout->nodes.count == 1;
     if (collective_hides_sizes(work->collective)) {
         bool limits_copies = how->algorithm->methods && (one_node || how->method == METHOD_DIRECT);
         bool pads = how->algorithm->methods || !how->algorithm->takes_hidden_sizes;
@@ -72,19 +72,19 @@ static bool segment_matters(const workload *work, const recipe *how)
                how->segment < work->bytes * 4;
     return how->segment >= 4 * KIB && how->segment * 256 >= work->bytes &&
            how->segment <= work->bytes &&
-           (!how->algorithm->methods || how->segment <= work->venue.slot_limit);
+           (!how->algorithm->methods || how->segment <= work->resources.slot_limit);
 }
 
-void candidates_add_variants(candidates *list, const workload *work, recipe base)
+void candidates_add_variants(candidates *list, const workload *work, configuration base)
 {
-    recipe how = base;
+    configuration how = base;
     /* Across nodes the cost model picks two_level's radix, so there 2 is a variant too. */
-    bool picked = base.algorithm->methods && work->venue.layout->nodes.count > 2;
+    bool picked = base.algorithm->methods && work->resources.layout->nodes.count > 2;
     for (how.radix = picked ? 2 : 4; how.radix <= 16 && how.radix / 2 < work->ranks; how.radix *= 2)
         if (base.algorithm->takes_radix)
-            offer(list, work, how);
+            add_if_accepted(list, work, how);
     how = base;
     for (how.segment = 64; how.segment <= 4 * MIB; how.segment *= 4)
         if (segment_matters(work, &how))
-            offer(list, work, how);
+            add_if_accepted(list, work, how);
 }

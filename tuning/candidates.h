@@ -1,4 +1,4 @@
-/* The recipes that are worth trying for some work. */
+/* The configurations that are worth trying for some work. */
 #ifndef TUNING_CANDIDATES_H
 #define TUNING_CANDIDATES_H
 
@@ -17,7 +17,8 @@ bool choices_equal(const choice *a, const choice *b);
 int candidates_add(candidates *list, const choice *added);
 /* Every algorithm, method and network algorithm that accepts the work. */
 void candidates_add_basic(candidates *list, const workload *work);
-/* The recipe with other radices and segments, as far as they make a difference to the work. */
-void candidates_add_variants(candidates *list, const workload *work, recipe base);
+/* The configuration with other radices and segments, as far as they make a difference to the work.
+ */
+void candidates_add_variants(candidates *list, const workload *work, configuration base);
 
 #endif

@@ -19,8 +19,8 @@ coll_status collective_parse(const char *name, collective *kind)
 
 coll_status choice_of_name(collective kind, const char *name, choice *chosen)
 {
-    *chosen =
-        (choice){.recipe.algorithm = registry_find(kind, name), .host = names_equal(name, "host")};
+    *chosen = (choice){.configuration.algorithm = registry_find(kind, name),
+                       .host = names_equal(name, "host")};
     if (choice_is_made(chosen))
         return COLL_OK;
     const char *names[MOST_NAMES];
@@ -30,19 +30,19 @@ coll_status choice_of_name(collective kind, const char *name, choice *chosen)
                 name_hint(name, names, count).text);
 }
 
-static coll_status set_network(collective kind, recipe *how, const char *name)
+static coll_status set_network(collective kind, configuration *how, const char *name)
 {
     choice network;
     coll_status status = choice_of_name(kind, name, &network);
     if (status != COLL_OK)
         return status;
-    if (network.host || network.recipe.algorithm->methods)
+    if (network.host || network.configuration.algorithm->methods)
         return fail(COLL_ERROR_SETTING, "\"%s\" cannot be the network algorithm", name);
-    how->network = network.recipe.algorithm;
+    how->network = network.configuration.algorithm;
     return COLL_OK;
 }
 
-static coll_status set_method(collective kind, recipe *how, const char *name)
+static coll_status set_method(collective kind, configuration *how, const char *name)
 {
     const char *names[METHODS];
     int count = 0;
@@ -61,7 +61,7 @@ static coll_status set_method(collective kind, recipe *how, const char *name)
 
 static bool takes(collective kind, const choice *chosen, int parameter)
 {
-    const algorithm *taker = chosen->recipe.algorithm;
+    const algorithm *taker = chosen->configuration.algorithm;
     if (chosen->host)
         return false;
     if (parameter == PARAMETER_SEGMENT)
@@ -71,7 +71,7 @@ static bool takes(collective kind, const choice *chosen, int parameter)
 
 coll_status choice_set(collective kind, choice *chosen, int parameter, const char *value)
 {
-    recipe *how = &chosen->recipe;
+    configuration *how = &chosen->configuration;
     if (!takes(kind, chosen, parameter))
         return fail(COLL_ERROR_SETTING, "%s takes no %s for %s",
                     chosen->host ? "host" : how->algorithm->name, parameter_names[parameter],
@@ -128,7 +128,7 @@ static void append(phrase *text, int parameter, const char *value)
 
 phrase choice_text(const choice *chosen)
 {
-    const recipe *how = &chosen->recipe;
+    const configuration *how = &chosen->configuration;
     phrase text, radix;
     snprintf(text.text, sizeof text.text, "%s", chosen->host ? "host" : how->algorithm->name);
     snprintf(radix.text, sizeof radix.text, "%d", how->radix);

@@ -1,4 +1,5 @@
-/* A recipe or the host, as users spell it: "ring", "two_level/network=ring/segment=64K", "host". */
+/* A configuration or the host, as users spell it: "ring", "two_level/network=ring/segment=64K",
+ * "host". */
 #ifndef TUNING_CHOICE_H
 #define TUNING_CHOICE_H
 
@@ -6,7 +7,7 @@
 #include "support/text.h"
 
 typedef struct choice {
-    recipe recipe;
+    configuration configuration;
     bool host;
 } choice;
 
@@ -16,7 +17,7 @@ extern const char *const parameter_names[PARAMETERS];
 
 static inline bool choice_is_made(const choice *chosen)
 {
-    return chosen->host || chosen->recipe.algorithm;
+    return chosen->host || chosen->configuration.algorithm;
 }
 
 /* These fail with COLL_ERROR_SETTING, and a message that the caller puts a place before. */

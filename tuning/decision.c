@@ -6,10 +6,10 @@
 #include <string.h>
 
 /* Makes the decision, if the choice accepts the call. */
-static bool offer(const policy *rules, const workload *work, const choice *wanted, source from,
-                  decision *made)
+static bool try_choice(const policy *rules, const workload *work, const choice *wanted, source from,
+                       decision *made)
 {
-    const char *refusal = !wanted->host     ? recipe_refusal(&wanted->recipe, work)
+    const char *refusal = !wanted->host     ? configuration_refusal(&wanted->configuration, work)
                           : rules->has_host ? NULL
                                             : "there is no host MPI";
     if (refusal) {
@@ -22,35 +22,35 @@ static bool offer(const policy *rules, const workload *work, const choice *wante
     made->choice = *wanted;
     made->source = from;
     if (!wanted->host)
-        made->choice.recipe = recipe_complete(rules, wanted->recipe, work);
+        made->choice.configuration = configuration_complete(rules, wanted->configuration, work);
     return true;
 }
 
-static bool offer_settings(const policy *rules, const question *asked, decision *made)
+static bool try_settings(const policy *rules, const question *asked, decision *made)
 {
     const workload *work = &asked->work;
     const choice *override = &rules->overrides[work->collective];
     if (rules->disabled[work->collective] &&
-        offer(rules, work, &(choice){.host = true}, (source){GROUND_DISABLED}, made))
+        try_choice(rules, work, &(choice){.host = true}, (source){GROUND_DISABLED}, made))
         return true;
     if (rules->reproducible && !asked->exact) {
         made->keep_rank_order = true;
-        choice tree = {.recipe.algorithm = registry_find(work->collective, "binomial")};
-        return offer(rules, work, &tree, (source){GROUND_REPRODUCIBLE}, made);
+        choice tree = {.configuration.algorithm = registry_find(work->collective, "binomial")};
+        return try_choice(rules, work, &tree, (source){GROUND_REPRODUCIBLE}, made);
     }
     return (asked->preferred &&
-            offer(rules, work, asked->preferred, (source){GROUND_PREFERRED}, made)) ||
+            try_choice(rules, work, asked->preferred, (source){GROUND_PREFERRED}, made)) ||
            (choice_is_made(override) &&
-            offer(rules, work, override, (source){GROUND_OVERRIDE}, made));
+            try_choice(rules, work, override, (source){GROUND_OVERRIDE}, made));
 }
 
-static bool offer_rules(const policy *rules, const table *from, const workload *work,
-                        decision *made)
+static bool try_rules(const policy *rules, const table *from, const workload *work, decision *made)
 {
     for (int i = 0; i < from->rule_count[work->collective]; i++) {
         const rule *entry = &from->rules[work->collective][i];
         if (rule_matches(entry, work) &&
-            offer(rules, work, &entry->choice, (source){GROUND_RULE, from, entry->number}, made))
+            try_choice(rules, work, &entry->choice, (source){GROUND_RULE, from, entry->number},
+                       made))
             return true;
     }
     return false;
@@ -59,12 +59,12 @@ static bool offer_rules(const policy *rules, const table *from, const workload *
 decision decide(const policy *rules, const question *asked)
 {
     decision made = {0};
-    if (!asked->internal && offer_settings(rules, asked, &made))
+    if (!asked->internal && try_settings(rules, asked, &made))
         return made;
     for (int i = asked->internal ? BUILTIN_TABLE : 0; i < TABLES; i++)
-        if (offer_rules(rules, &rules->tables[i], &asked->work, &made))
+        if (try_rules(rules, &rules->tables[i], &asked->work, &made))
             return made;
-    made.choice.recipe = recipe_cheapest(rules, &asked->work);
+    made.choice.configuration = configuration_cheapest(rules, &asked->work);
     made.source.ground = GROUND_COST;
     return made;
 }

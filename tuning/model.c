@@ -16,13 +16,13 @@
 enum { MOST_RADICES = 5 };
 
 typedef struct best {
-    recipe recipe;
+    configuration configuration;
     double seconds;
 } best;
 
-static void consider(best *so_far, recipe how, double seconds)
+static void consider(best *so_far, configuration how, double seconds)
 {
-    if (!so_far->recipe.algorithm || seconds < so_far->seconds)
+    if (!so_far->configuration.algorithm || seconds < so_far->seconds)
         *so_far = (best){how, seconds};
 }
 
@@ -41,14 +41,14 @@ static double node_transfers(const workload *work, const levels *split)
 {
     double local = split->parts->largest, all = work->ranks,
            tiers = rounds_to_reach(split->parts->largest, FLAT_LIMIT);
-    double share = local / split->carriers,
-           summed = split->carriers > 1 ? share : fmin(local - 1, (FLAT_LIMIT - 1) * tiers);
-    double spread = split->carriers > 1 ? 1 : tiers;
+    double share = local / split->leaders,
+           summed = split->leaders > 1 ? share : fmin(local - 1, (FLAT_LIMIT - 1) * tiers);
+    double spread = split->leaders > 1 ? 1 : tiers;
     switch (work->collective) {
     case BCAST:
-        return spread + (split->carriers > 1);
+        return spread + (split->leaders > 1);
     case REDUCE:
-        return summed + (split->carriers > 1);
+        return summed + (split->leaders > 1);
     case ALLREDUCE:
         return summed + spread;
     case SCAN:
@@ -62,25 +62,25 @@ static double node_transfers(const workload *work, const levels *split)
     }
 }
 
-static double two_level_seconds(const policy *rules, const recipe *how, const workload *work)
+static double two_level_seconds(const policy *rules, const configuration *how, const workload *work)
 {
     levels split = levels_of(work, how);
     if (split.parts->count == 1)
         return 0;
     double between = network_seconds(
-        rules, recipe_cost(how, work),
+        rules, configuration_cost(how, work),
         how->network && how->network->takes_radix ? radix_of(how, split.parts->count) : 2,
-        split.carriers);
-    double inside = (split.carriers > 1 ? 4 : 2) * NODE_LATENCY +
+        split.leaders);
+    double inside = (split.leaders > 1 ? 4 : 2) * NODE_LATENCY +
                     node_transfers(work, &split) * (double)work->bytes / NODE_BANDWIDTH;
     /* Segments let the two levels overlap. */
     return fmax(between, inside) +
            fmin(between, inside) / (double)larger(1, divide_up(work->bytes, split.segment));
 }
 
-double recipe_seconds(const policy *rules, const recipe *how, const workload *work)
+double configuration_seconds(const policy *rules, const configuration *how, const workload *work)
 {
-    const partition *nodes = &work->venue.layout->nodes;
+    const partition *nodes = &work->resources.layout->nodes;
     if (how->algorithm->methods && how->method != METHOD_DIRECT)
         return nodes->count > 1 ? two_level_seconds(rules, how, work) : 0;
     /* All of a node's ranks share its link, but in a gather or scatter only the root's link is
@@ -88,7 +88,7 @@ double recipe_seconds(const policy *rules, const recipe *how, const workload *wo
     bool one_link = collective_gathers(work->collective) || collective_scatters(work->collective);
     int radix = how->algorithm->takes_radix ? radix_of(how, work->ranks) : 2;
     double seconds =
-        network_seconds(rules, recipe_cost(how, work), radix, one_link ? 1 : nodes->largest);
+        network_seconds(rules, configuration_cost(how, work), radix, one_link ? 1 : nodes->largest);
     /* A gather's short messages arrive while the long ones are still being collected. */
     bool contends =
         nodes->largest > 1 && !how->algorithm->methods && !collective_gathers(work->collective);
@@ -113,70 +113,73 @@ static int radices_for(const algorithm *taker, int given, int ranks, int radices
     return count;
 }
 
-static recipe with_network(const policy *rules, recipe how, const workload *work)
+static configuration with_network(const policy *rules, configuration how, const workload *work)
 {
     workload network = levels_network_work(work, &how);
-    int carriers = levels_of(work, &how).carriers, given_radix = how.radix;
+    int leaders = levels_of(work, &how).leaders, given_radix = how.radix;
     const algorithm *given = how.network;
     best found = {0};
     for (const registration *entry = NULL;
          network.ranks > 1 && (entry = registry_next(network.collective, entry));) {
-        recipe between = {.algorithm = how.network = entry->algorithm, .segment = SIZE_MAX};
+        configuration between = {.algorithm = how.network = entry->algorithm, .segment = SIZE_MAX};
         if (between.algorithm->methods || (given && given != between.algorithm) ||
-            recipe_refusal(&between, &network))
+            configuration_refusal(&between, &network))
             continue;
         int radices[MOST_RADICES],
             count = radices_for(between.algorithm, given_radix, network.ranks, radices);
         for (int i = 0; i < count; i++) {
             between.radix = how.radix = radices[i];
             int radix = between.algorithm->takes_radix ? radix_of(&between, network.ranks) : 2;
-            consider(&found, how,
-                     network_seconds(rules, recipe_cost(&between, &network), radix, carriers));
+            consider(
+                &found, how,
+                network_seconds(rules, configuration_cost(&between, &network), radix, leaders));
         }
     }
-    return found.recipe.algorithm ? found.recipe : how;
+    return found.configuration.algorithm ? found.configuration : how;
 }
 
-recipe recipe_complete(const policy *rules, recipe how, const workload *work)
+configuration configuration_complete(const policy *rules, configuration how, const workload *work)
 {
-    if (!how.algorithm->methods || !work->venue.slot_limit || work->venue.layout->nodes.count == 1)
+    if (!how.algorithm->methods || !work->resources.slot_limit ||
+        work->resources.layout->nodes.count == 1)
         return how;
     if (how.method)
         return with_network(rules, how, work);
     static const method across_nodes[] = {METHOD_LEADER, METHOD_SLICES, METHOD_DIRECT};
     best found = {0};
     for (size_t i = 0; i < LENGTH(across_nodes); i++) {
-        recipe tried = how;
+        configuration tried = how;
         tried.method = across_nodes[i];
         /* Where sizes are hidden the model knows none, and the other methods send long blocks
          * directly too. */
         bool fits = tried.method != METHOD_DIRECT ||
                     !(how.network || collective_hides_sizes(work->collective));
-        if (!fits || !(how.algorithm->methods & 1U << tried.method) || recipe_refusal(&tried, work))
+        if (!fits || !(how.algorithm->methods & 1U << tried.method) ||
+            configuration_refusal(&tried, work))
             continue;
         tried = with_network(rules, tried, work);
-        consider(&found, tried, recipe_seconds(rules, &tried, work));
+        consider(&found, tried, configuration_seconds(rules, &tried, work));
     }
-    return found.recipe.algorithm ? found.recipe : with_network(rules, how, work);
+    return found.configuration.algorithm ? found.configuration : with_network(rules, how, work);
 }
 
-recipe recipe_cheapest(const policy *rules, const workload *work)
+configuration configuration_cheapest(const policy *rules, const workload *work)
 {
     best found = {0};
     for (const registration *entry = NULL; (entry = registry_next(work->collective, entry));) {
-        recipe how = {.algorithm = entry->algorithm};
-        if (recipe_refusal(&how, work))
+        configuration how = {.algorithm = entry->algorithm};
+        if (configuration_refusal(&how, work))
             continue;
         if (how.algorithm->methods) {
-            how = recipe_complete(rules, how, work);
-            consider(&found, how, recipe_seconds(rules, &how, work));
+            how = configuration_complete(rules, how, work);
+            consider(&found, how, configuration_seconds(rules, &how, work));
             continue;
         }
         int radices[MOST_RADICES], count = radices_for(how.algorithm, 0, work->ranks, radices);
         for (int i = 0; i < count; i++) {
             how.radix = radices[i];
-            consider(&found, how, recipe_seconds(rules, &how, work));
+            consider(&found, how, configuration_seconds(rules, &how, work));
         }
     }
-    return found.recipe;
+    return found.configuration;
 }

@@ -51,7 +51,7 @@ void table_free(table *loaded)
 
 bool rule_matches(const rule *entry, const workload *work)
 {
-    const layout *team = work->venue.layout;
+    const layout *team = work->resources.layout;
     size_t values[MEASURES] = {work->bytes, (size_t)work->ranks, (size_t)team->nodes.count,
                                (size_t)team->nodes.largest};
     if (collective_hides_sizes(work->collective) &&

@@ -16,7 +16,7 @@ bool rule_covers(const rule *wide, const rule *narrow)
 
 bool rule_hides(collective kind, const rule *first, const rule *second)
 {
-    const algorithm *taker = first->choice.recipe.algorithm;
+    const algorithm *taker = first->choice.configuration.algorithm;
     bool accepts_all =
         taker && !taker->methods && !(taker->needs_commutative && collective_reduces(kind));
     return rule_covers(first, second) &&
@@ -47,7 +47,7 @@ static phrase fault_of(const table *loaded, collective kind, int index)
         return (phrase){"its ranks do not know each other's sizes, so no bound on bytes matches"};
     if (kind == BARRIER && entry->least[BY_BYTES] > 0)
         return (phrase){"a barrier has no bytes"};
-    if (entry->choice.recipe.method == METHOD_FLAT && entry->least[BY_NODES] > 1)
+    if (entry->choice.configuration.method == METHOD_FLAT && entry->least[BY_NODES] > 1)
         return (phrase){"the flat method is for one node"};
     phrase fault = {""};
     for (const rule *earlier = loaded->rules[kind]; !*fault.text && earlier < entry; earlier++)

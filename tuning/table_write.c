@@ -40,7 +40,7 @@ json_t *conditions_json(unsigned collectives, const rule *entry)
 
 json_t *rule_json(collective kind, const rule *entry)
 {
-    const recipe *how = &entry->choice.recipe;
+    const configuration *how = &entry->choice.configuration;
     json_t *object = conditions_json(1U << kind, entry);
     json_object_set_new(object, "algorithm",
                         json_string(entry->choice.host ? "host" : how->algorithm->name));

@@ -5,7 +5,7 @@
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
-static void fill_up_to(draft *plan, group all, const blocks *window, int wanted)
+static void fill_up_to(builder *plan, group all, const blocks *window, int wanted)
 {
     int held = (wanted + 1) / 2;
     if (held > 1)
@@ -14,12 +14,12 @@ static void fill_up_to(draft *plan, group all, const blocks *window, int wanted)
                   blocks_range(window, held, wanted - held), member(all, all.me + held));
 }
 
-void allgather_by_circulant(draft *plan, group all, const blocks *window)
+void allgather_by_circulant(builder *plan, group all, const blocks *window)
 {
     fill_up_to(plan, all, window, all.size);
 }
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     group all = call->group;
     for (segments each = segments_of(plan, call, segment_for(call, all.size));
@@ -31,7 +31,7 @@ static void build(draft *plan, const call *call)
     }
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     (void)how;
     return doubling_cost(work->ranks, 2, (double)work->bytes);

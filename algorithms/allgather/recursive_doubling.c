@@ -5,18 +5,18 @@
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     group all = call->group;
     for (segments each = segments_of(plan, call, segment_for(call, all.size));
          segments_next(&each);) {
         copy_own_block(plan, &each.call);
-        allgather_by_doubling(plan, all, radix_of(&call->recipe, all.size),
+        allgather_by_doubling(plan, all, radix_of(&call->configuration, all.size),
                               &each.call.output_blocks, NOBODY);
     }
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     return doubling_cost(work->ranks, radix_of(how, work->ranks), (double)work->bytes);
 }

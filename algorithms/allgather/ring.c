@@ -5,7 +5,7 @@
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     for (segments each = segments_of(plan, call, segment_for(call, 1)); segments_next(&each);) {
         copy_own_block(plan, &each.call);

@@ -1,7 +1,7 @@
-/* Two-level allgather: ranks put their blocks in their carriers' slots, the carriers allgather
+/* Two-level allgather: ranks put their blocks in their leaders' slots, the leaders allgather
  * between nodes, and all copy everything out. Each block crosses the network once for each node. */
-#include "algorithms/node/cargo.h"
-#include "algorithms/node/handover.h"
+#include "algorithms/node/direct_exchange.h"
+#include "algorithms/node/leader_blocks.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/registry.h"
 
@@ -9,34 +9,34 @@ static void build_segment(node *here)
 {
     const call *call = here->call;
     group all = call->group;
-    bool own_carriers = here->levels.carriers == here->size;
-    cargo load = cargo_of(here, &call->output_blocks, 0);
-    plan_copy(here->plan, load.of_rank[all.me], call->input);
-    if (!own_carriers)
-        node_tell_carriers(here);
+    bool own_leaders = here->levels.leaders == here->size;
+    leader_blocks held = leader_blocks_of(here, &call->output_blocks, 0);
+    plan_copy(here->plan, held.of_rank[all.me], call->input);
+    if (!own_leaders)
+        node_tell_leaders(here);
 
     struct call between = node_network_call(here, ALLGATHERV);
-    between.input = block(&load.by_node, here->index);
-    between.output_blocks = load.by_node;
+    between.input = block(&held.by_node, here->index);
+    between.output_blocks = held.by_node;
     node_run_network(here, &between);
 
     int stage = 0;
-    if (own_carriers && here->alone)
+    if (own_leaders && here->alone)
         stage = node_publish(here);
     else
-        node_hear_carriers(here);
+        node_hear_leaders(here);
     copy_own_block(here->plan, call);
     for (int distance = 1; distance < all.size; distance++) {
         int rank = wrap(all, all.me + distance);
         if (stage)
             node_collect(here, rank, stage);
-        plan_copy(here->plan, block(&call->output_blocks, rank), load.of_rank[rank]);
+        plan_copy(here->plan, block(&call->output_blocks, rank), held.of_rank[rank]);
     }
 }
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
-    hand_over_or_build_segments(plan, call, build_segment);
+    exchange_or_build_segments(plan, call, build_segment);
 }
 
 const algorithm allgather_two_level = {.name = "two_level",

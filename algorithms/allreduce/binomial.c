@@ -4,16 +4,16 @@
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
-    size_t segment = segment_for(call, radix_of(&call->recipe, call->group.size));
+    size_t segment = segment_for(call, radix_of(&call->configuration, call->group.size));
     for (segments each = segments_of(plan, call, segment); segments_next(&each);) {
         reduce_by_tree(plan, call, each.call.input, each.call.output);
         bcast_by_tree(plan, call, each.call.output);
     }
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     cost one_way = tree_cost(work->ranks, how, (double)work->bytes);
     return cost_sum(one_way, one_way);

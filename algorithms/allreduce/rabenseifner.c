@@ -5,7 +5,7 @@
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     fold folded = fold_of(call->group, 2, NOBODY);
     group core = group_mirrored(folded.core);
@@ -21,7 +21,7 @@ static void build(draft *plan, const call *call)
     }
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     (void)how;
     double bytes = (double)work->bytes;

@@ -7,7 +7,7 @@
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
-static void trade_and_add(draft *plan, group core, int distance, const blocks *sums, span mine,
+static void trade_and_add(builder *plan, group core, int distance, const blocks *sums, span mine,
                           span output)
 {
     int turn = core.me / distance % sums->count, first = core.me - turn * distance;
@@ -28,9 +28,9 @@ static void trade_and_add(draft *plan, group core, int distance, const blocks *s
     }
 }
 
-void allreduce_by_exchange(draft *plan, const call *call, span input, span output)
+void allreduce_by_exchange(builder *plan, const call *call, span input, span output)
 {
-    int radix = radix_of(&call->recipe, call->group.size);
+    int radix = radix_of(&call->configuration, call->group.size);
     fold folded = fold_of(call->group, radix, NOBODY);
     place room = plan_scratch(plan, (size_t)radix * input.bytes).at;
     span mine = fold_in(plan, &folded, input, output);
@@ -42,21 +42,21 @@ void allreduce_by_exchange(draft *plan, const call *call, span input, span outpu
     fold_out(plan, &folded, output);
 }
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
-    size_t segment = segment_for(call, radix_of(&call->recipe, call->group.size));
+    size_t segment = segment_for(call, radix_of(&call->configuration, call->group.size));
     for (segments each = segments_of(plan, call, segment); segments_next(&each);)
         allreduce_by_exchange(plan, call, each.call.input, each.call.output);
 }
 
-cost allreduce_exchange_cost(int ranks, const recipe *how, double bytes)
+cost allreduce_exchange_cost(int ranks, const configuration *how, double bytes)
 {
     int radix = radix_of(how, ranks), core = core_within(ranks, radix);
     cost folding = fold_cost(ranks, radix, bytes);
     return cost_sum(tree_cost(core, how, bytes), cost_sum(folding, folding));
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     return allreduce_exchange_cost(work->ranks, how, (double)work->bytes);
 }

@@ -5,11 +5,11 @@
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     group all = call->group;
     /* Scratch holds two blocks, so a larger ring can afford longer segments. */
-    size_t segment = segment_for(call, 2) * (call->recipe.segment ? 1 : (size_t)all.size);
+    size_t segment = segment_for(call, 2) * (call->configuration.segment ? 1 : (size_t)all.size);
     for (segments each = segments_of(plan, call, segment); segments_next(&each);) {
         blocks input = blocks_even(each.call.input, all.size, call->work.element);
         blocks output = blocks_at(&input, each.call.output.at);
@@ -18,7 +18,7 @@ static void build(draft *plan, const call *call)
     }
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     (void)how;
     cost lap = ring_cost(work->ranks, (double)work->bytes / work->ranks);

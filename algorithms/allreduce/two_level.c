@@ -1,5 +1,6 @@
 /* Two-level allreduce: each node sums its inputs in shared memory, the sums are allreduced between
- * nodes, and all copy the result out. Short vectors go through the head, long ones in slices. */
+ * nodes, and all copy the result out. Short vectors go through the first leader, long ones in
+ * slices. */
 #include "algorithms/node/combine.h"
 #include "algorithms/registry.h"
 
@@ -37,17 +38,17 @@ static void by_leader(node *here)
 static void by_slices(node *here)
 {
     const call *call = here->call;
-    blocks input = blocks_even(call->input, here->levels.carriers, call->work.element),
+    blocks input = blocks_even(call->input, here->levels.leaders, call->work.element),
            output = blocks_at(&input, call->output.at);
-    span sum = node_slice(here, &input, more(here->carrier, 0), here->me);
+    span sum = node_slice(here, &input, more(here->leader, 0), here->me);
     node_reduce_slices(here, &input, sum);
     allreduce_between_nodes(here, sum);
     node_collect_slices(here, &output);
 }
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
-    method chosen = levels_of(&call->work, &call->recipe).method;
+    method chosen = levels_of(&call->work, &call->configuration).method;
     node_build_segments(plan, call,
                         chosen == METHOD_FLAT     ? flat
                         : chosen == METHOD_LEADER ? by_leader

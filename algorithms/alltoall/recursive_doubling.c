@@ -4,7 +4,7 @@
 #include "algorithms/segments.h"
 
 /* held[d] is the block whose whole way is d ranks long. The two lists are in step. */
-static void hop(draft *plan, group all, span *held, int radix, int weight, int digit)
+static void hop(builder *plan, group all, span *held, int radix, int weight, int digit)
 {
     size_t size = held[0].bytes, count = 0;
     for (int way = 0; way < all.size; way++)
@@ -20,12 +20,12 @@ static void hop(draft *plan, group all, span *held, int radix, int weight, int d
     plan_receive(plan, received, member(all, all.me - digit * weight));
 }
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     group all = call->group;
-    int radix = radix_of(&call->recipe, all.size),
+    int radix = radix_of(&call->configuration, all.size),
         copies = 2 * all.size * rounds_to_reach(all.size, radix);
-    span *held = draft_array(plan, (size_t)all.size, sizeof *held);
+    span *held = builder_array(plan, (size_t)all.size, sizeof *held);
     for (segments each = segments_of(plan, call, segment_for(call, copies));
          segments_next(&each);) {
         for (int way = 0; way < all.size; way++)
@@ -40,7 +40,7 @@ static void build(draft *plan, const call *call)
     }
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     int radix = radix_of(how, work->ranks);
     int64_t hops = 0;

@@ -4,7 +4,7 @@
 #include "algorithms/patterns/spread.h"
 #include "algorithms/registry.h"
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     exchange_directly(plan, call, 0, 1);
 }

@@ -1,8 +1,8 @@
-/* Two-level alltoall: ranks put their blocks in their slots, and a carrier sends all that its node
+/* Two-level alltoall: ranks put their blocks in their slots, and a leader sends all that its node
  * has for another node's ranks as one parcel. That saves messages for extra copies, so it suits
  * short blocks; long ones go by the direct method, or on one node are relayed in pieces. */
-#include "algorithms/node/cargo.h"
-#include "algorithms/node/handover.h"
+#include "algorithms/node/direct_exchange.h"
+#include "algorithms/node/leader_blocks.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/registry.h"
 
@@ -35,14 +35,14 @@ static void on_one_node(node *here)
     }
 }
 
-/* A parcel has a row for each sender, and in it a block for each receiver that the carrier serves.
+/* A parcel has a row for each sender, and in it a block for each receiver that the leader serves.
  * All parcels are as large as the largest. */
 static span in_parcel(const node *here, const blocks *parcels, int part, int receiver, int sender)
 {
-    size_t size = here->call->input_blocks.size, carriers = (size_t)here->levels.carriers;
-    size_t row = divide_up((size_t)here->levels.parts->largest, carriers);
+    size_t size = here->call->input_blocks.size, leaders = (size_t)here->levels.leaders;
+    size_t row = divide_up((size_t)here->levels.parts->largest, leaders);
     return span_part(block(parcels, part),
-                     ((size_t)sender * row + (size_t)receiver / carriers) * size, size);
+                     ((size_t)sender * row + (size_t)receiver / leaders) * size, size);
 }
 
 static void pack_parcels(const node *here, const blocks *parcels)
@@ -52,10 +52,10 @@ static void pack_parcels(const node *here, const blocks *parcels)
         plan_zero(here->plan, blocks_range(parcels, 0, parts->count));
     for (int part = 0; part < parts->count; part++)
         for (int sender = 0; sender < here->size; sender++)
-            for (int receiver = here->carrier; receiver < part_size(parts, part);
-                 receiver += here->levels.carriers)
+            for (int receiver = here->leader; receiver < part_size(parts, part);
+                 receiver += here->levels.leaders)
                 plan_copy(here->plan, in_parcel(here, parcels, part, receiver, sender),
-                          outgoing(here, sender, cargo_rank(here, part, receiver)));
+                          outgoing(here, sender, node_rank_after_leader(here, part, receiver)));
 }
 
 static void across_nodes(node *here)
@@ -64,30 +64,31 @@ static void across_nodes(node *here)
     const partition *parts = here->levels.parts;
     blocks shared = blocks_at(&call->input_blocks, node_slot(here, here->me).at);
     window_fill(here->plan, &shared, &call->input_blocks, 0);
-    node_tell_carriers(here);
+    node_tell_leaders(here);
 
-    span arrivals = span_part(node_slot(here, node_carrier(here, here->me % here->levels.carriers)),
+    span arrivals = span_part(node_slot(here, node_leader(here, here->me % here->levels.leaders)),
                               blocks_total(&shared), SIZE_MAX);
     struct call between = node_network_call(here, ALLTOALL);
     between.output_blocks =
         blocks_regular(arrivals.at, parts->count, arrivals.bytes / (size_t)parts->count);
-    if (here->carrier != NOBODY) {
+    if (here->leader != NOBODY) {
         between.input_blocks = blocks_scratch(here->plan, &between.output_blocks, 0, parts->count);
         pack_parcels(here, &between.input_blocks);
         node_run_network(here, &between);
     }
-    if (here->levels.carriers < here->size)
-        node_hear_carriers(here);
+    if (here->levels.leaders < here->size)
+        node_hear_leaders(here);
     for (int part = 0; part < parts->count; part++)
         for (int sender = 0; sender < part_size(parts, part); sender++)
-            plan_copy(here->plan, block(&call->output_blocks, cargo_rank(here, part, sender)),
+            plan_copy(here->plan,
+                      block(&call->output_blocks, node_rank_after_leader(here, part, sender)),
                       in_parcel(here, &between.output_blocks, part, here->me, sender));
 }
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
-    hand_over_or_build_segments(
-        plan, call, call->work.venue.layout->nodes.count == 1 ? on_one_node : across_nodes);
+    exchange_or_build_segments(
+        plan, call, call->work.resources.layout->nodes.count == 1 ? on_one_node : across_nodes);
 }
 
 const algorithm alltoall_two_level = {.name = "two_level",

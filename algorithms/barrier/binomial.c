@@ -3,7 +3,7 @@
 #include "algorithms/patterns/tree.h"
 #include "algorithms/registry.h"
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     tree mine = tree_for(call);
     for (int i = 0; i < mine.children; i++)
@@ -19,7 +19,7 @@ static void build(draft *plan, const call *call)
     plan_wait(plan);
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     cost one_way = tree_cost(work->ranks, how, 0);
     return cost_sum(one_way, one_way);

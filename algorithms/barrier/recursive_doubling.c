@@ -2,10 +2,10 @@
  * those as far behind. It takes the fewest rounds, for any number of ranks. */
 #include "algorithms/registry.h"
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     group all = call->group;
-    int radix = radix_of(&call->recipe, all.size);
+    int radix = radix_of(&call->configuration, all.size);
     for (int64_t heard = 1; heard < all.size; heard *= radix) {
         for (int distance = (int)heard; distance < all.size && distance < heard * radix;
              distance += (int)heard) {
@@ -16,7 +16,7 @@ static void build(draft *plan, const call *call)
     }
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     return (cost){rounds_to_reach(work->ranks, radix_of(how, work->ranks)), 0};
 }

@@ -2,7 +2,7 @@
  * It is the slowest, but a rank talks to two neighbours only. */
 #include "algorithms/registry.h"
 
-static void hand_on(draft *plan, group all, int from, int to)
+static void hand_on(builder *plan, group all, int from, int to)
 {
     if (from >= 0 && from < all.size)
         plan_receive_token(plan, member(all, from));
@@ -11,7 +11,7 @@ static void hand_on(draft *plan, group all, int from, int to)
         plan_send_token(plan, member(all, to));
 }
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     group all = call->group;
     hand_on(plan, all, all.me - 1, all.me + 1);
@@ -19,7 +19,7 @@ static void build(draft *plan, const call *call)
     plan_wait(plan);
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     (void)how;
     return (cost){2 * (work->ranks - 1), 0};

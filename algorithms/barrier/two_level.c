@@ -1,11 +1,11 @@
-/* Two-level barrier: each node's head waits for its ranks, meets the other heads, and releases
- * them. On one narrow node, every rank simply watches all the others. */
+/* Two-level barrier: each node's first leader waits for its ranks, meets the other first leaders,
+ * and releases them. On one narrow node, every rank simply watches all the others. */
 #include "algorithms/node/node.h"
 #include "algorithms/registry.h"
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
-    node here = node_open(plan, call, levels_of(&call->work, &call->recipe), 0);
+    node here = node_open(plan, call, levels_of(&call->work, &call->configuration), 0);
     if (here.levels.method == METHOD_FLAT) {
         node_sync(&here);
         return;

@@ -5,13 +5,13 @@
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     for (segments each = segments_of(plan, call, segment_for(call, 1)); segments_next(&each);)
         bcast_by_tree(plan, call, each.call.output);
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     return tree_cost(work->ranks, how, (double)work->bytes);
 }

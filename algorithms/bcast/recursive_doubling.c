@@ -5,17 +5,18 @@
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     group all = call->group;
     for (segments each = segments_of(plan, call, segment_for(call, 1)); segments_next(&each);) {
         blocks parts = blocks_even(each.call.output, all.size, 1);
         scatter_by_tree(plan, call, &parts, block(&parts, all.me));
-        allgather_by_doubling(plan, all, radix_of(&call->recipe, all.size), &parts, call->root);
+        allgather_by_doubling(plan, all, radix_of(&call->configuration, all.size), &parts,
+                              call->root);
     }
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     double part = (double)work->bytes / work->ranks;
     return cost_sum(tree_cost_of_blocks(work->ranks, how, part),

@@ -3,10 +3,11 @@
 #include "algorithms/patterns/chain.h"
 #include "algorithms/registry.h"
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     group all = call->group;
-    for (segments each = segments_of(plan, call, segment_for_chain(&call->work, &call->recipe));
+    for (segments each =
+             segments_of(plan, call, segment_for_chain(&call->work, &call->configuration));
          segments_next(&each);) {
         if (all.me != call->root)
             plan_receive(plan, each.call.output, member(all, all.me - 1));

@@ -1,7 +1,7 @@
-/* Two-level bcast: the data crosses the network once for each node, carried by its head or in
- * slices by several ranks, and the others copy it out of shared memory. */
+/* Two-level bcast: the data crosses the network once for each node, carried by its first leader or
+ * in slices by several ranks, and the others copy it out of shared memory. */
 #include "algorithms/node/combine.h"
-#include "algorithms/node/handover.h"
+#include "algorithms/node/direct_exchange.h"
 #include "algorithms/registry.h"
 
 static void by_leader(node *here)
@@ -17,8 +17,8 @@ static void by_slices(node *here)
 {
     span data = here->call->output;
     call between = node_network_call(here, BCAST);
-    blocks slices = blocks_even(data, here->levels.carriers, 1);
-    int mine = more(here->carrier, 0);
+    blocks slices = blocks_even(data, here->levels.leaders, 1);
+    int mine = more(here->leader, 0);
     if (between.root == here->index) {
         node_bcast(here, data, data);
         between.input = between.output = block(&slices, mine);
@@ -30,10 +30,10 @@ static void by_slices(node *here)
     }
 }
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
-    method chosen = levels_of(&call->work, &call->recipe).method;
-    hand_over_or_build_segments(plan, call, chosen == METHOD_LEADER ? by_leader : by_slices);
+    method chosen = levels_of(&call->work, &call->configuration).method;
+    exchange_or_build_segments(plan, call, chosen == METHOD_LEADER ? by_leader : by_slices);
 }
 
 const algorithm bcast_two_level = {.name = "two_level",

@@ -2,8 +2,8 @@
 
 /* Adds the same stretch of the other members' slots to `mine`, which stands for member `own`.
  * Working outwards from there keeps their order, and lets the result take the place of `mine`. */
-static void add_around(const node *here, circle round, int own, span mine, size_t offset, int stage,
-                       span result)
+static void add_around(const node *here, subgroup round, int own, span mine, size_t offset,
+                       int stage, span result)
 {
     int turn = 0;
     while (round.members[turn] != own)
@@ -21,28 +21,29 @@ static void add_around(const node *here, circle round, int own, span mine, size_
 void node_reduce(node *here, span input, span result)
 {
     int stage = node_next_stage(here);
-    span sum = span_head(here->me == here->head ? result : node_slot(here, here->me), input.bytes);
-    for (const circle *round = here->circles.mine; round < here->circles.mine + here->circles.count;
-         round++) {
+    span sum =
+        span_head(here->me == here->first_leader ? result : node_slot(here, here->me), input.bytes);
+    for (const subgroup *round = here->subgroups.mine;
+         round < here->subgroups.mine + here->subgroups.count; round++) {
         if (round->leader == here->me && round->count > 1) {
             add_around(here, *round, here->me, input, 0, stage, sum);
             input = sum;
         }
     }
     plan_copy(here->plan, sum, input);
-    if (here->me != here->head)
+    if (here->me != here->first_leader)
         plan_signal(here->plan, stage);
 }
 
-span node_slice(const node *here, const blocks *slices, int carrier, int index)
+span node_slice(const node *here, const blocks *slices, int leader, int index)
 {
     blocks shared = blocks_at(slices, node_slot(here, index).at);
-    return block(&shared, carrier);
+    return block(&shared, leader);
 }
 
-static size_t slice_offset(const node *here, const blocks *slices, int carrier)
+static size_t slice_offset(const node *here, const blocks *slices, int leader)
 {
-    return (size_t)node_slice(here, slices, carrier, here->me).at.offset;
+    return (size_t)node_slice(here, slices, leader, here->me).at.offset;
 }
 
 bool node_relays(const node *here, int slices)
@@ -51,19 +52,19 @@ bool node_relays(const node *here, int slices)
            slices == here->size && slices > 1;
 }
 
-void node_relay(node *here, const blocks *slices, const ingredient *input, int count, span result)
+void node_relay(node *here, const blocks *slices, const contribution *input, int count, span result)
 {
-    int ahead = node_carrier(here, here->carrier + 1);
+    int ahead = node_leader(here, here->leader + 1);
     /* Sums that go straight to the outputs can all have the same offset, so a pair can trade slots.
      */
     bool sums_leave = here->alone && collective_has_blocks(here->call->work.collective);
     for (int turn = 1; turn <= here->size; turn++) {
-        int slice = (here->carrier + turn) % here->size, stage = node_next_stage(here);
-        span so_far = sums_leave ? node_slot(here, node_carrier(here, slice))
-                                 : node_slice(here, slices, slice, node_carrier(here, slice));
+        int slice = (here->leader + turn) % here->size, stage = node_next_stage(here);
+        span so_far = sums_leave ? node_slot(here, node_leader(here, slice))
+                                 : node_slice(here, slices, slice, node_leader(here, slice));
         if (turn > 1)
             node_await(here, ahead, stage - 1);
-        for (const ingredient *part = input; part < input + count; part++) {
+        for (const contribution *part = input; part < input + count; part++) {
             span sum = span_part(so_far, part->offset, part->data.bytes);
             if (part->slice == slice && turn == 1)
                 plan_copy(here->plan, sum, part->data);
@@ -79,9 +80,9 @@ void node_relay(node *here, const blocks *slices, const ingredient *input, int c
 
 static void relay_slices(node *here, const blocks *input, span result)
 {
-    ingredient *whole = draft_array(here->plan, (size_t)input->count, sizeof *whole);
+    contribution *whole = builder_array(here->plan, (size_t)input->count, sizeof *whole);
     for (int slice = 0; slice < input->count; slice++)
-        whole[slice] = (ingredient){block(input, slice), slice, 0};
+        whole[slice] = (contribution){block(input, slice), slice, 0};
     node_relay(here, input, whole, input->count, result);
 }
 
@@ -96,15 +97,15 @@ static void share_slices(const node *here, const blocks *input, int kept)
  * unless the signals are many and take as many cache lines as the slices. */
 static bool awaits_each_owner(const node *here, const blocks *slices)
 {
-    return here->circles.flat || here->size <= 2 * FLAT_LIMIT ||
+    return here->subgroups.flat || here->size <= 2 * FLAT_LIMIT ||
            blocks_total(slices) >= 8 * CACHE_LINE * (size_t)here->size;
 }
 
-/* First each innermost circle sums its inputs in its leader's slot, so that only those sums leave
+/* First each innermost subgroup sums its inputs in its leader's slot, so that only those sums leave
  * their caches. */
-static void reduce_slices_by_circles(node *here, const blocks *input, span result)
+static void reduce_slices_by_subgroups(node *here, const blocks *input, span result)
 {
-    circle inner = here->circles.mine[0], leaders = here->circles.inner_leaders;
+    subgroup inner = here->subgroups.mine[0], leaders = here->subgroups.inner_leaders;
     share_slices(here, input, NOBODY);
     int stage = node_next_stage(here), turn = 0;
     plan_signal(here->plan, stage);
@@ -115,40 +116,40 @@ static void reduce_slices_by_circles(node *here, const blocks *input, span resul
     span share = block(&shares, turn);
     node_await(here, inner.leader, stage);
     add_around(here, inner, inner.leader, share, (size_t)share.at.offset, stage, share);
-    /* A leader's signal at this stage speaks for its whole circle. */
+    /* A leader's signal at this stage speaks for its whole subgroup. */
     int summed = node_next_stage(here);
-    node_await_circle(here, inner, summed);
+    node_await_subgroup(here, inner, summed);
     plan_signal(here->plan, summed);
-    if (here->carrier == NOBODY)
+    if (here->leader == NOBODY)
         return;
     node_await(here, inner.leader, summed);
-    add_around(here, leaders, inner.leader, node_slice(here, input, here->carrier, inner.leader),
-               slice_offset(here, input, here->carrier), summed, result);
+    add_around(here, leaders, inner.leader, node_slice(here, input, here->leader, inner.leader),
+               slice_offset(here, input, here->leader), summed, result);
 }
 
 static void reduce_slices_directly(node *here, const blocks *input, span result)
 {
-    int *everybody = draft_array(here->plan, (size_t)here->size, sizeof *everybody);
+    int *everybody = builder_array(here->plan, (size_t)here->size, sizeof *everybody);
     for (int i = 0; i < here->size; i++)
         everybody[i] = i;
-    share_slices(here, input, here->carrier);
+    share_slices(here, input, here->leader);
     int stage = node_next_stage(here);
     plan_signal(here->plan, stage);
-    if (here->carrier != NOBODY)
-        add_around(here, (circle){everybody, here->size, here->head}, here->me,
-                   block(input, here->carrier), slice_offset(here, input, here->carrier), stage,
+    if (here->leader != NOBODY)
+        add_around(here, (subgroup){everybody, here->size, here->first_leader}, here->me,
+                   block(input, here->leader), slice_offset(here, input, here->leader), stage,
                    result);
 }
 
 void node_reduce_slices(node *here, const blocks *input, span result)
 {
-    bool spans_caches = !here->circles.flat && here->call->work.venue.layout->split_nodes;
+    bool spans_caches = !here->subgroups.flat && here->call->work.resources.layout->split_nodes;
     if (here->size == 1)
         plan_copy(here->plan, result, block(input, 0));
     else if (node_relays(here, input->count))
         relay_slices(here, input, result);
     else if (spans_caches || !awaits_each_owner(here, input))
-        reduce_slices_by_circles(here, input, result);
+        reduce_slices_by_subgroups(here, input, result);
     else
         reduce_slices_directly(here, input, result);
 }
@@ -159,10 +160,10 @@ void node_collect_slices(node *here, const blocks *output)
     if (!each)
         node_sync(here);
     int stage = node_next_stage(here);
-    if (each && here->carrier != NOBODY && here->size > 1)
+    if (each && here->leader != NOBODY && here->size > 1)
         plan_signal(here->plan, stage);
     for (int i = 0; i < output->count; i++) {
-        int slice = (more(here->carrier, 0) + i) % output->count, owner = node_carrier(here, slice);
+        int slice = (more(here->leader, 0) + i) % output->count, owner = node_leader(here, slice);
         if (each)
             node_await(here, owner, stage);
         plan_copy(here->plan, block(output, slice), node_slice(here, output, slice, owner));

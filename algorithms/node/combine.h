@@ -4,28 +4,29 @@
 
 #include "algorithms/node/node.h"
 
-/* Up the tree of circles, into the head's `result`. */
+/* Up the tree of subgroups, into the first leader's `result`. */
 void node_reduce(node *here, span input, span result);
 
-/* The input has a slice for each carrier, and each carrier's `result` gets its slice of the sum.
+/* The input has a slice for each leader, and each leader's `result` gets its slice of the sum.
  * That may be its own slice of the input, or node_slice of its own slot. */
 void node_reduce_slices(node *here, const blocks *input, span result);
 
-/* Where a carrier's slice lies in a member's slot. */
-span node_slice(const node *here, const blocks *slices, int carrier, int index);
-/* Each carrier has its slice in its own slot, and everybody copies them all out. */
+/* Where a leader's slice lies in a member's slot. */
+span node_slice(const node *here, const blocks *slices, int leader, int index);
+/* Each leader has its slice in its own slot, and everybody copies them all out. */
 void node_collect_slices(node *here, const blocks *output);
 
 /* A stretch of a rank's input, and where it belongs among the slices. */
-typedef struct ingredient {
+typedef struct contribution {
     span data;
     int slice;
     size_t offset;
-} ingredient;
+} contribution;
 
 /* Whether node_reduce_slices would relay so many slices. */
 bool node_relays(const node *here, int slices);
-/* Each slice's running sum stays in its carrier's slot, and the ranks add to it in turn. */
-void node_relay(node *here, const blocks *slices, const ingredient *input, int count, span result);
+/* Each slice's running sum stays in its leader's slot, and the ranks add to it in turn. */
+void node_relay(node *here, const blocks *slices, const contribution *input, int count,
+                span result);
 
 #endif

@@ -1,24 +1,25 @@
 /* two_level for gatherv, scatterv, alltoallv and alltoallw. On one node every block is handed over
  * directly. Across nodes the short blocks first go padded through the regular form, which saves
  * most of the messages. */
-#include "algorithms/node/handover.h"
+#include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/levels.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/registry.h"
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     collective kind = call->work.collective;
-    if (call->work.venue.layout->nodes.count == 1 || call->recipe.method == METHOD_DIRECT) {
-        hand_over_directly(plan, call, 0);
+    if (call->work.resources.layout->nodes.count == 1 ||
+        call->configuration.method == METHOD_DIRECT) {
+        exchange_in_node(plan, call, 0);
         return;
     }
     const algorithm *regular = kind == GATHERV    ? &gather_two_level
                                : kind == SCATTERV ? &scatter_two_level
                                                   : &alltoall_two_level;
     struct call rest = *call;
-    rest.recipe.segment = 0; /* it was the padding */
-    hand_over_directly(plan, &rest, send_short_blocks_padded(plan, call, regular));
+    rest.configuration.segment = 0; /* it was the padding */
+    exchange_in_node(plan, &rest, send_short_blocks_padded(plan, call, regular));
 }
 
 const algorithm hidden_sizes_two_level = {.name = "two_level",

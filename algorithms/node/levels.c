@@ -12,7 +12,7 @@
 
 static method usual_method(const workload *work, const partition *parts)
 {
-    const layout *team = work->venue.layout;
+    const layout *team = work->resources.layout;
     collective kind = work->collective;
     size_t total = work->bytes * (collective_has_blocks(kind) ? (size_t)work->ranks : 1);
     if (parts->count > 1)
@@ -27,14 +27,14 @@ static method usual_method(const workload *work, const partition *parts)
     return narrow ? METHOD_FLAT : METHOD_LEADER;
 }
 
-static size_t cargo_of_a_carrier(const partition *parts, size_t carriers)
+static size_t most_blocks_of_a_leader(const partition *parts, size_t leaders)
 {
-    size_t most = divide_up((size_t)parts->largest, carriers), cargo = 0;
-    if (most == divide_up((size_t)parts->smallest, carriers))
+    size_t most = divide_up((size_t)parts->largest, leaders), total = 0;
+    if (most == divide_up((size_t)parts->smallest, leaders))
         return most * (size_t)parts->count;
     for (int part = 0; part < parts->count; part++)
-        cargo += divide_up((size_t)part_size(parts, part), carriers);
-    return cargo;
+        total += divide_up((size_t)part_size(parts, part), leaders);
+    return total;
 }
 
 static size_t copies_in_a_slot(const workload *work, const levels *split)
@@ -43,20 +43,20 @@ static size_t copies_in_a_slot(const workload *work, const levels *split)
     size_t ranks = (size_t)work->ranks, largest = (size_t)parts->largest;
     if (collective_is_alltoall(work->collective))
         return parts->count > 1 ? ranks + (size_t)parts->count * largest *
-                                              divide_up(largest, (size_t)split->carriers)
+                                              divide_up(largest, (size_t)split->leaders)
                                 : ranks - 1;
     if (work->collective == REDUCE_SCATTER || work->collective == REDUCE_SCATTER_BLOCK)
-        return ranks + (parts->count > 1 && split->carriers > 1 ? split->cargo : 0);
+        return ranks + (parts->count > 1 && split->leaders > 1 ? split->most_blocks : 0);
     if (work->collective == SCAN || work->collective == EXSCAN)
         return parts->count > 1 ? 2 : 1;
-    return collective_has_blocks(work->collective) ? split->cargo : 1;
+    return collective_has_blocks(work->collective) ? split->most_blocks : 1;
 }
 
 /* Ranks with cores of their own overlap their copies best in pieces that stay in a core's cache.
  * Crowded ranks and networks pay for each piece, so they get the largest. */
 static size_t usual_slot_bytes(const workload *work, const levels *split)
 {
-    const layout *team = work->venue.layout;
+    const layout *team = work->resources.layout;
     if (team->crowded)
         return SIZE_MAX;
     if (split->parts->count > 1)
@@ -69,47 +69,47 @@ static size_t usual_slot_bytes(const workload *work, const levels *split)
     size_t piece =
         larger(32 * KIB, smaller(team->core_cache_bytes / (all_at_once ? 8 : 16), 128 * KIB));
     return piece *
-           (collective_has_blocks(work->collective) ? split->copies : (size_t)split->carriers);
+           (collective_has_blocks(work->collective) ? split->copies : (size_t)split->leaders);
 }
 
-levels levels_of(const workload *work, const recipe *how)
+levels levels_of(const workload *work, const configuration *how)
 {
-    const layout *team = work->venue.layout;
+    const layout *team = work->resources.layout;
     bool in_rank_order =
         !work->commutative || work->collective == SCAN || work->collective == EXSCAN;
     levels split = {.parts = in_rank_order ? &team->runs : &team->nodes};
     split.method = how->method ? how->method : usual_method(work, split.parts);
-    split.carriers = split.method == METHOD_LEADER ? 1 : split.parts->smallest;
+    split.leaders = split.method == METHOD_LEADER ? 1 : split.parts->smallest;
     if (collective_has_blocks(work->collective))
-        split.cargo = cargo_of_a_carrier(split.parts, (size_t)split.carriers);
+        split.most_blocks = most_blocks_of_a_leader(split.parts, (size_t)split.leaders);
     split.copies = larger(1, copies_in_a_slot(work, &split));
 
     size_t wanted = how->segment ? how->segment : usual_slot_bytes(work, &split) / split.copies;
-    size_t fitting = smaller(wanted, work->venue.slot_limit / split.copies);
+    size_t fitting = smaller(wanted, work->resources.slot_limit / split.copies);
     split.segment = whole_elements(fitting > CACHE_LINE ? round_down(fitting, CACHE_LINE) : fitting,
                                    work->element);
     return split;
 }
 
-static bool relays_blocks(const workload *work, const recipe *how)
+static bool relays_blocks(const workload *work, const configuration *how)
 {
     return how->method == METHOD_RELAY && work->collective == ALLTOALL;
 }
 
-bool levels_hand_over(const workload *work, const recipe *how)
+bool levels_exchange_directly(const workload *work, const configuration *how)
 {
     return how->method == METHOD_DIRECT || relays_blocks(work, how);
 }
 
 /* Where sizes are hidden, the padded short blocks pass both levels, unless there is just one. */
-static bool goes_direct(const workload *work, const recipe *how)
+static bool goes_direct(const workload *work, const configuration *how)
 {
-    return levels_hand_over(work, how) ||
-           (collective_hides_sizes(work->collective) && work->venue.layout->nodes.count == 1);
+    return levels_exchange_directly(work, how) ||
+           (collective_hides_sizes(work->collective) && work->resources.layout->nodes.count == 1);
 }
 
 /* The regular call that passes the two levels. */
-static levels regular_levels(workload *work, recipe *how)
+static levels regular_levels(workload *work, configuration *how)
 {
     if (collective_hides_sizes(work->collective)) {
         *work = padded_workload(work, how);
@@ -118,15 +118,16 @@ static levels regular_levels(workload *work, recipe *how)
     return levels_of(work, how);
 }
 
-const char *levels_refusal(const workload *work, const recipe *how)
+const char *levels_refusal(const workload *work, const configuration *how)
 {
-    const venue *where = &work->venue;
+    const resources *where = &work->resources;
     if (!where->slot_limit)
         return "the team has no shared memory";
     if (relays_blocks(work, how) && where->layout->nodes.count > 1)
         return "an alltoall is relayed on one node only";
-    bool hands_over = levels_hand_over(work, how) || collective_hides_sizes(work->collective);
-    if (hands_over && where->slot_limit < CACHE_LINE * (size_t)where->layout->nodes.largest)
+    bool exchanges =
+        levels_exchange_directly(work, how) || collective_hides_sizes(work->collective);
+    if (exchanges && where->slot_limit < CACHE_LINE * (size_t)where->layout->nodes.largest)
         return "the team's shared memory is too small for its ranks";
     if (goes_direct(work, how)) {
         bool pointless = how->method == METHOD_DIRECT && !where->single_copy &&
@@ -135,7 +136,7 @@ const char *levels_refusal(const workload *work, const recipe *how)
         return pointless ? "ranks cannot copy from each other's memory here" : NULL;
     }
     workload regular = *work;
-    recipe plain = *how;
+    configuration plain = *how;
     levels split = regular_levels(&regular, &plain);
     if (split.segment * split.copies > where->slot_limit)
         return "the team's shared memory is too small for the call";
@@ -147,28 +148,28 @@ const char *levels_refusal(const workload *work, const recipe *how)
     return NULL;
 }
 
-workload levels_network_work(const workload *work, const recipe *how)
+workload levels_network_work(const workload *work, const configuration *how)
 {
     workload network = *work;
-    recipe plain = *how;
+    configuration plain = *how;
     levels split = regular_levels(&network, &plain);
     size_t segment = smaller(network.bytes, split.segment), largest = (size_t)split.parts->largest;
-    size_t share = divide_up(largest, (size_t)split.carriers);
+    size_t share = divide_up(largest, (size_t)split.leaders);
     network.ranks = goes_direct(work, how) ? 1 : split.parts->count;
     if (collective_is_alltoall(work->collective))
         network.bytes = segment * share * largest;
     else if (collective_has_blocks(work->collective))
-        network.bytes = divide_up(segment * split.cargo, (size_t)split.parts->count);
+        network.bytes = divide_up(segment * split.most_blocks, (size_t)split.parts->count);
     else
-        network.bytes = divide_up(segment, (size_t)split.carriers);
+        network.bytes = divide_up(segment, (size_t)split.leaders);
     if (work->collective == SCAN)
         network.collective = EXSCAN;
     return network;
 }
 
-cost levels_cost(const workload *work, const recipe *how)
+cost levels_cost(const workload *work, const configuration *how)
 {
-    const layout *team = work->venue.layout;
+    const layout *team = work->resources.layout;
     if (goes_direct(work, how)) {
         workload remote = *work;
         remote.ranks -= team->nodes.smallest - 1;
@@ -177,7 +178,7 @@ cost levels_cost(const workload *work, const recipe *how)
     workload network = levels_network_work(work, how);
     if (network.ranks == 1)
         return (cost){0, 0};
-    recipe between = {.algorithm = how->network, .radix = how->radix, .segment = SIZE_MAX};
+    configuration between = {.algorithm = how->network, .radix = how->radix, .segment = SIZE_MAX};
     cost one = between.algorithm->cost(&network, &between);
     double segments = (double)larger(1, divide_up(work->bytes, levels_of(work, how).segment));
     return (cost){one.rounds * segments, one.bytes * segments, one.burst * segments};

@@ -11,21 +11,21 @@ enum { FLAT_LIMIT = 16, CROWDED_FLAT_LIMIT = 32 };
 typedef struct levels {
     method method;          /* never automatic */
     const partition *parts; /* the nodes or, where rank order matters, runs of ranks on a node */
-    int carriers;           /* the ranks of each part that share its work, and its traffic */
-    size_t cargo;           /* the most blocks that one carrier holds, of all parts together */
+    int leaders;            /* the ranks of each part that share its work, and its traffic */
+    size_t most_blocks;     /* the most blocks that one leader holds, of all parts together */
     size_t copies;          /* a slot holds so many times a segment */
     size_t segment;
 } levels;
 
 #define METHOD_BIT(name) (1U << METHOD_##name)
 
-levels levels_of(const workload *work, const recipe *how);
-/* Whether the recipe asks for handover.h in place of the two levels. */
-bool levels_hand_over(const workload *work, const recipe *how);
-const char *levels_refusal(const workload *work, const recipe *how);
-/* What one carrier asks of the network algorithm for one segment. It has one rank on one node. */
-workload levels_network_work(const workload *work, const recipe *how);
+levels levels_of(const workload *work, const configuration *how);
+/* Whether the configuration asks for direct_exchange.h in place of the two levels. */
+bool levels_exchange_directly(const workload *work, const configuration *how);
+const char *levels_refusal(const workload *work, const configuration *how);
+/* What one leader asks of the network algorithm for one segment. It has one rank on one node. */
+workload levels_network_work(const workload *work, const configuration *how);
 /* That of the network algorithm. Shared memory counts as free. */
-cost levels_cost(const workload *work, const recipe *how);
+cost levels_cost(const workload *work, const configuration *how);
 
 #endif

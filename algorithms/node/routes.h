@@ -1,25 +1,26 @@
-/* Which way each block of a hand-over takes inside a node, and where its lane lies. */
+/* Which way each block of a direct exchange takes inside a node, and where its pair buffer lies. */
 #ifndef ALGORITHMS_NODE_ROUTES_H
 #define ALGORITHMS_NODE_ROUTES_H
 
 #include "algorithms/node/node.h"
 
-/* The first piece comes with the offer. Then come a stage for the single copies at each distance,
+/* The first piece comes with the post. Then come a stage for the single copies at each distance,
  * and one for each further piece. */
-enum { OFFERED = 1 };
+enum { POSTED = 1 };
 
-typedef enum route { NO_ROUTE, BY_LANE, IN_PIECES, BY_SINGLE_COPY, BY_MESSAGE } route;
+typedef enum route { NO_ROUTE, BY_BUFFER, IN_PIECES, BY_SINGLE_COPY, BY_MESSAGE } route;
 
-typedef struct handover {
+typedef struct direct_exchange {
     node here;
-    size_t done, lane_bytes;
-    size_t stamp_room; /* before each lane in a slot; 0 where the stamps fit in the note */
-    int lanes;
-    bool stamped;   /* a pair compares its blocks' lengths, since nobody else knows them */
-    bool in_pieces; /* a block that is too long for a lane passes through it piece by piece */
-    bool one_block; /* a sender has the same block for everybody, so one lane will do */
-    bool gathers;   /* only the root has several lanes to fill, and with addresses alone */
-} handover;
+    size_t done, buffer_bytes;
+    size_t stamp_room; /* before each pair buffer in a slot; 0 where the stamps fit in the note */
+    int buffers;
+    bool stamped; /* a pair compares its blocks' lengths, since nobody else knows them */
+    bool
+        in_pieces; /* a block that is too long for a pair buffer passes through it piece by piece */
+    bool one_block; /* a sender has the same block for everybody, so one pair buffer will do */
+    bool gathers;   /* only the root has several pair buffers to fill, and with addresses alone */
+} direct_exchange;
 
 typedef struct pair {
     int other, local, rank;
@@ -30,17 +31,17 @@ typedef struct pair {
 
 static inline int stage_of_copy(int distance)
 {
-    return OFFERED + distance;
+    return POSTED + distance;
 }
 
-route route_of(const handover *over, size_t bytes);
+route route_of(const direct_exchange *exchange, size_t bytes);
 /* The room in the owner's note, or else its slot, for what it has to tell another member. */
-span lane_of(const handover *over, int owner, int other, size_t bytes);
+span buffer_of(const direct_exchange *exchange, int owner, int other, size_t bytes);
 /* The same for the owner's stamp. */
-span stamp_of_lane(const handover *over, int owner, int other);
-/* Awaits the other's offer, and checks its stamp. */
-void await_offer(const handover *over, const pair *two);
+span stamp_of_buffer(const direct_exchange *exchange, int owner, int other);
+/* Awaits the other's post, and checks its stamp. */
+void await_post(const direct_exchange *exchange, const pair *two);
 /* This rank and the member so far after it. */
-pair pair_at(const handover *over, int distance);
+pair pair_at(const direct_exchange *exchange, int distance);
 
 #endif

@@ -5,7 +5,7 @@
 #include "algorithms/segments.h"
 
 /* The first segment passes every link, and the others follow one a round. */
-static inline cost chain_cost(const workload *work, const recipe *how)
+static inline cost chain_cost(const workload *work, const configuration *how)
 {
     size_t segment = smaller(segment_for_chain(work, how), larger(work->bytes, 1));
     double filling = work->ranks - 2;

@@ -20,7 +20,7 @@ span block_from(const call *call, int index)
     return call->output_blocks.count ? block(&call->output_blocks, index) : call->output;
 }
 
-void copy_own_block(draft *plan, const call *call)
+void copy_own_block(builder *plan, const call *call)
 {
     span to = block_from(call, call->group.me);
     plan_copy(plan, to, span_head(block_for(call, call->group.me), to.bytes));
@@ -31,13 +31,13 @@ static span if_longer(span data, size_t bytes)
     return data.bytes > bytes ? data : NO_SPAN;
 }
 
-static void start_pair(draft *plan, const call *call, size_t done, int to, int from)
+static void start_pair(builder *plan, const call *call, size_t done, int to, int from)
 {
     plan_send(plan, if_longer(block_for(call, to), done), member(call->group, to));
     plan_receive(plan, if_longer(block_from(call, from), done), member(call->group, from));
 }
 
-void exchange_directly(draft *plan, const call *call, size_t done, int window)
+void exchange_directly(builder *plan, const call *call, size_t done, int window)
 {
     group all = call->group;
     if (collective_has_root(call->work.collective) && all.me != call->root) {
@@ -56,7 +56,7 @@ void exchange_directly(draft *plan, const call *call, size_t done, int window)
     plan_wait(plan);
 }
 
-workload padded_workload(const workload *work, const recipe *how)
+workload padded_workload(const workload *work, const configuration *how)
 {
     workload padded = *work;
     padded.collective = work->collective == GATHERV    ? GATHER
@@ -68,7 +68,7 @@ workload padded_workload(const workload *work, const recipe *how)
 }
 
 /* Gives one side of the padded call its scratch, where the real call has data on that side. */
-static span make_room(draft *plan, const call *padded, span *own, blocks *all)
+static span make_room(builder *plan, const call *padded, span *own, blocks *all)
 {
     size_t size = padded->work.bytes;
     if (!all->count)
@@ -79,11 +79,11 @@ static span make_room(draft *plan, const call *padded, span *own, blocks *all)
     return room;
 }
 
-size_t send_short_blocks_padded(draft *plan, const call *call, const algorithm *regular)
+size_t send_short_blocks_padded(builder *plan, const call *call, const algorithm *regular)
 {
     struct call padded = *call;
-    padded.work = padded_workload(&call->work, &call->recipe);
-    padded.recipe.segment = 0;
+    padded.work = padded_workload(&call->work, &call->configuration);
+    padded.configuration.segment = 0;
     size_t size = padded.work.bytes - STAMP_BYTES;
     plan_zero(plan, make_room(plan, &padded, &padded.input, &padded.input_blocks));
     make_room(plan, &padded, &padded.output, &padded.output_blocks);

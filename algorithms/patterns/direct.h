@@ -16,15 +16,15 @@ static inline int direct_turns(int ranks, int window)
 /* What this rank has for a member, and where that member's data for it goes. */
 span block_for(const call *call, int index);
 span block_from(const call *call, int index);
-void copy_own_block(draft *plan, const call *call);
+void copy_own_block(builder *plan, const call *call);
 
 /* Copies the own block, and sends the others that are longer than `done` bytes. */
-void exchange_directly(draft *plan, const call *call, size_t done, int window);
+void exchange_directly(builder *plan, const call *call, size_t done, int window);
 
 /* Where sizes are hidden, a rank that forwards a block cannot know its size. So the short blocks,
  * which alone gain from forwarding, are padded to one size and given to an algorithm for regular
  * blocks, each with a stamp of its real length. Returns the size. */
-size_t send_short_blocks_padded(draft *plan, const call *call, const algorithm *regular);
-workload padded_workload(const workload *work, const recipe *how);
+size_t send_short_blocks_padded(builder *plan, const call *call, const algorithm *regular);
+workload padded_workload(const workload *work, const configuration *how);
 
 #endif

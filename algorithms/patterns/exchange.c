@@ -5,7 +5,7 @@ span landing(span result, span other, span spare)
     return same_place(result.at, other.at) ? span_head(spare, result.bytes) : result;
 }
 
-span fold_in(draft *plan, const fold *folded, span input, span sum)
+span fold_in(builder *plan, const fold *folded, span input, span sum)
 {
     if (!in_core(folded)) {
         plan_send(plan, input, member(folded->all, folded->head));
@@ -24,7 +24,7 @@ span fold_in(draft *plan, const fold *folded, span input, span sum)
     return input;
 }
 
-void fold_out(draft *plan, const fold *folded, span result)
+void fold_out(builder *plan, const fold *folded, span result)
 {
     if (!in_core(folded))
         plan_receive(plan, result, member(folded->all, folded->head));
@@ -41,7 +41,7 @@ cost fold_cost(int ranks, int radix, double bytes)
     return (cost){others, others * bytes};
 }
 
-void reduce_scatter_by_halving(draft *plan, group core, const blocks *input, const blocks *work)
+void reduce_scatter_by_halving(builder *plan, group core, const blocks *input, const blocks *work)
 {
     int half = core.size / 2;
     span spare = plan_scratch(plan, blocks_range(input, core.me & half, half).bytes);

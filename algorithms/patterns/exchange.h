@@ -11,15 +11,15 @@ static inline bool in_core(const fold *folded)
 
 /* Each run reduces its inputs at its head. Returns where the head's result lies: `sum`, or `input`
  * for a run of one. */
-span fold_in(draft *plan, const fold *folded, span input, span sum);
+span fold_in(builder *plan, const fold *folded, span input, span sum);
 /* Each head hands the result to its run. */
-void fold_out(draft *plan, const fold *folded, span result);
+void fold_out(builder *plan, const fold *folded, span result);
 /* What folding in, or out, costs for a vector of so many bytes. */
 cost fold_cost(int ranks, int radix, double bytes);
 
 /* Recursive halving on a power of two: leaves this member's block of `work` fully reduced. The
  * blocks follow each other, and `work` may be the input. */
-void reduce_scatter_by_halving(draft *plan, group core, const blocks *input, const blocks *work);
+void reduce_scatter_by_halving(builder *plan, group core, const blocks *input, const blocks *work);
 /* Of halving, or doubling, a vector of so many bytes, without the folding. */
 cost halving_cost(int ranks, double bytes);
 

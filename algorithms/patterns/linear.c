@@ -4,12 +4,12 @@
 #include "algorithms/patterns/direct.h"
 #include "algorithms/registry.h"
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     exchange_directly(plan, call, 0, DIRECT_WINDOW);
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     (void)how;
     size_t others = (size_t)work->ranks - 1;

@@ -4,14 +4,14 @@
 
 #include "algorithms/algorithm.h"
 
-void allreduce_by_exchange(draft *plan, const call *call, span input, span output);
-cost allreduce_exchange_cost(int ranks, const recipe *how, double bytes);
+void allreduce_by_exchange(builder *plan, const call *call, span input, span output);
+cost allreduce_exchange_cost(int ranks, const configuration *how, double bytes);
 
 /* The output may be this member's own block of the input. */
-void reduce_scatter_by_ring(draft *plan, group all, const blocks *input, span output);
+void reduce_scatter_by_ring(builder *plan, group all, const blocks *input, span output);
 
 /* These two work on a window that starts at this member's own block. */
-void reduce_scatter_by_circulant(draft *plan, group all, const blocks *window);
-void allgather_by_circulant(draft *plan, group all, const blocks *window);
+void reduce_scatter_by_circulant(builder *plan, group all, const blocks *window);
+void allgather_by_circulant(builder *plan, group all, const blocks *window);
 
 #endif

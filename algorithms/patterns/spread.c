@@ -1,6 +1,7 @@
 #include "algorithms/patterns/spread.h"
 
-static void pass_on(draft *plan, group all, int holder, span sent, int to, span received, int from)
+static void pass_on(builder *plan, group all, int holder, span sent, int to, span received,
+                    int from)
 {
     if (wrap(all, to) != holder)
         plan_send(plan, sent, member(all, to));
@@ -8,7 +9,7 @@ static void pass_on(draft *plan, group all, int holder, span sent, int to, span 
         plan_receive(plan, received, member(all, from));
 }
 
-void allgather_by_ring(draft *plan, group all, const blocks *data, int holder)
+void allgather_by_ring(builder *plan, group all, const blocks *data, int holder)
 {
     for (int behind = 0; behind < all.size - 1; behind++) {
         pass_on(plan, all, holder, block(data, wrap(all, all.me - behind)), all.me + 1,
@@ -17,7 +18,7 @@ void allgather_by_ring(draft *plan, group all, const blocks *data, int holder)
     }
 }
 
-static void double_in_pairs(draft *plan, group all, const blocks *window, int holder)
+static void double_in_pairs(builder *plan, group all, const blocks *window, int holder)
 {
     for (int count = 1; count < all.size; count *= 2) {
         int peer = all.me ^ count;
@@ -28,7 +29,7 @@ static void double_in_pairs(draft *plan, group all, const blocks *window, int ho
 }
 
 /* The window starts at this member's own block. */
-static void multiply_by_bruck(draft *plan, group all, int radix, const blocks *window, int holder)
+static void multiply_by_bruck(builder *plan, group all, int radix, const blocks *window, int holder)
 {
     for (int64_t held = 1; held < all.size; held *= radix) {
         for (int distance = (int)held; distance < all.size && distance < held * radix;
@@ -41,7 +42,7 @@ static void multiply_by_bruck(draft *plan, group all, int radix, const blocks *w
     }
 }
 
-void allgather_by_doubling(draft *plan, group all, int radix, const blocks *data, int holder)
+void allgather_by_doubling(builder *plan, group all, int radix, const blocks *data, int holder)
 {
     bool in_pairs = radix == 2 && core_within(all.size, 2) == all.size;
     int first = in_pairs ? 0 : all.me;
@@ -63,7 +64,7 @@ cost ring_cost(int ranks, double bytes)
     return (cost){ranks - 1, (ranks - 1) * bytes};
 }
 
-cost lap_cost(const workload *work, const recipe *how)
+cost lap_cost(const workload *work, const configuration *how)
 {
     (void)how;
     return ring_cost(work->ranks, (double)work->bytes);

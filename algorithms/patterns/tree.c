@@ -2,10 +2,10 @@
 
 tree tree_for(const call *call)
 {
-    return tree_of(call->group, call->root, radix_of(&call->recipe, call->group.size));
+    return tree_of(call->group, call->root, radix_of(&call->configuration, call->group.size));
 }
 
-void bcast_by_tree(draft *plan, const call *call, span data)
+void bcast_by_tree(builder *plan, const call *call, span data)
 {
     tree mine = tree_for(call);
     if (mine.parent != NOBODY)
@@ -16,7 +16,7 @@ void bcast_by_tree(draft *plan, const call *call, span data)
 }
 
 /* Returns where the subtree's result lies. Children of one level are received together. */
-static span reduce_children(draft *plan, const tree *mine, span input, span output)
+static span reduce_children(builder *plan, const tree *mine, span input, span output)
 {
     if (mine->children == 0)
         return input;
@@ -35,12 +35,12 @@ static span reduce_children(draft *plan, const tree *mine, span input, span outp
     return sum;
 }
 
-void reduce_by_tree(draft *plan, const call *call, span input, span output)
+void reduce_by_tree(builder *plan, const call *call, span input, span output)
 {
     /* Only the tree under member 0 combines in rank order. */
     group all = call->group;
     int top = call->work.commutative ? call->root : 0;
-    tree mine = tree_of(all, top, radix_of(&call->recipe, all.size));
+    tree mine = tree_of(all, top, radix_of(&call->configuration, all.size));
     span sum = reduce_children(plan, &mine, input, output);
     if (mine.parent != NOBODY)
         plan_send(plan, sum, mine.parent);
@@ -56,7 +56,7 @@ void reduce_by_tree(draft *plan, const call *call, span input, span output)
 
 /* Where a child's blocks pass through this rank. The root has all blocks, and no window of its own.
  */
-static blocks passage(draft *plan, const tree *mine, const blocks *held, branch child)
+static blocks passage(builder *plan, const tree *mine, const blocks *held, branch child)
 {
     int first = mine->parent == NOBODY ? wrap(mine->group, mine->group.me + child.distance)
                                        : child.distance;
@@ -68,7 +68,7 @@ static span whole(const blocks *window)
     return blocks_range(window, 0, window->count);
 }
 
-void gather_by_tree(draft *plan, const call *call, span own, const blocks *all)
+void gather_by_tree(builder *plan, const call *call, span own, const blocks *all)
 {
     tree mine = tree_for(call);
     int me = call->group.me;
@@ -78,7 +78,7 @@ void gather_by_tree(draft *plan, const call *call, span own, const blocks *all)
         return;
     }
     blocks held = mine.parent == NOBODY ? *all : blocks_window(plan, all, me, mine.reach);
-    blocks *windows = draft_array(plan, (size_t)mine.children, sizeof *windows);
+    blocks *windows = builder_array(plan, (size_t)mine.children, sizeof *windows);
     for (int i = 0; i < mine.children; i++) {
         windows[i] = passage(plan, &mine, &held, tree_child(&mine, i));
         plan_receive(plan, whole(&windows[i]), tree_child(&mine, i).rank);
@@ -92,7 +92,7 @@ void gather_by_tree(draft *plan, const call *call, span own, const blocks *all)
     plan_wait(plan);
 }
 
-void scatter_by_tree(draft *plan, const call *call, const blocks *all, span own)
+void scatter_by_tree(builder *plan, const call *call, const blocks *all, span own)
 {
     tree mine = tree_for(call);
     int me = call->group.me;
@@ -116,14 +116,14 @@ void scatter_by_tree(draft *plan, const call *call, const blocks *all, span own)
     plan_wait(plan);
 }
 
-cost tree_cost(int ranks, const recipe *how, double bytes)
+cost tree_cost(int ranks, const configuration *how, double bytes)
 {
     int radix = radix_of(how, ranks);
     return (cost){rounds_to_reach(ranks, radix),
                   tree_of(group_of_team(ranks, 0), 0, radix).children * bytes};
 }
 
-cost tree_cost_of_blocks(int ranks, const recipe *how, double bytes)
+cost tree_cost_of_blocks(int ranks, const configuration *how, double bytes)
 {
     return (cost){rounds_to_reach(ranks, radix_of(how, ranks)), (ranks - 1) * bytes};
 }

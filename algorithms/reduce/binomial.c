@@ -5,14 +5,14 @@
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
-    size_t segment = segment_for(call, radix_of(&call->recipe, call->group.size));
+    size_t segment = segment_for(call, radix_of(&call->configuration, call->group.size));
     for (segments each = segments_of(plan, call, segment); segments_next(&each);)
         reduce_by_tree(plan, call, each.call.input, each.call.output);
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     return tree_cost(work->ranks, how, (double)work->bytes);
 }

@@ -6,7 +6,7 @@
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     group all = call->group;
     for (segments each = segments_of(plan, call, segment_for(call, 1)); segments_next(&each);) {
@@ -18,7 +18,7 @@ static void build(draft *plan, const call *call)
     }
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     double part = (double)work->bytes / work->ranks;
     return cost_sum(ring_cost(work->ranks, part), tree_cost_of_blocks(work->ranks, how, part));

@@ -1,5 +1,5 @@
-/* Two-level reduce: each node sums its inputs in shared memory, at its head or in slices, and only
- * those sums cross the network. */
+/* Two-level reduce: each node sums its inputs in shared memory, at its first leader or in slices,
+ * and only those sums cross the network. */
 #include "algorithms/node/combine.h"
 #include "algorithms/registry.h"
 
@@ -23,25 +23,26 @@ static void by_slices(node *here)
 {
     const call *call = here->call;
     bool is_root = call->group.me == call->root;
-    blocks input = blocks_even(call->input, here->levels.carriers, call->work.element),
+    blocks input = blocks_even(call->input, here->levels.leaders, call->work.element),
            output = blocks_at(&input, call->output.at);
     span sum =
-        is_root ? block(&output, 0) : node_slice(here, &input, more(here->carrier, 0), here->me);
+        is_root ? block(&output, 0) : node_slice(here, &input, more(here->leader, 0), here->me);
     node_reduce_slices(here, &input, sum);
     reduce_between_nodes(here, sum);
-    if (here->ranks[here->head] != call->root)
+    if (here->ranks[here->first_leader] != call->root)
         return;
     node_fan_in(here);
     for (int slice = 1; is_root && slice < output.count; slice++)
         plan_copy(here->plan, block(&output, slice),
-                  node_slice(here, &output, slice, node_carrier(here, slice)));
+                  node_slice(here, &output, slice, node_leader(here, slice)));
 }
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     node_build_segments(plan, call,
-                        levels_of(&call->work, &call->recipe).method == METHOD_LEADER ? by_leader
-                                                                                      : by_slices);
+                        levels_of(&call->work, &call->configuration).method == METHOD_LEADER
+                            ? by_leader
+                            : by_slices);
 }
 
 const algorithm reduce_two_level = {.name = "two_level",

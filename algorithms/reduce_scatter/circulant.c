@@ -6,7 +6,7 @@
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
-void reduce_scatter_by_circulant(draft *plan, group all, const blocks *window)
+void reduce_scatter_by_circulant(builder *plan, group all, const blocks *window)
 {
     span spare = plan_scratch(plan, blocks_range(window, 0, all.size / 2).bytes);
     for (int held = all.size, kept; held > 1; held = kept) {
@@ -18,7 +18,7 @@ void reduce_scatter_by_circulant(draft *plan, group all, const blocks *window)
     }
 }
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     group all = call->group;
     for (segments each = segments_of(plan, call, segment_for(call, all.size));
@@ -30,7 +30,7 @@ static void build(draft *plan, const call *call)
     }
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     (void)how;
     return doubling_cost(work->ranks, 2, (double)work->bytes);

@@ -4,7 +4,7 @@
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     int size = call->group.size;
     for (segments each = segments_of(plan, call, segment_for(call, size)); segments_next(&each);) {
@@ -19,7 +19,7 @@ static void build(draft *plan, const call *call)
     }
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     return any_linear.cost(work, how);
 }

@@ -5,17 +5,17 @@
 #include "algorithms/segments.h"
 
 /* The blocks of each run as one. */
-static blocks merge_runs(draft *plan, const fold *folded, const blocks *all)
+static blocks merge_runs(builder *plan, const fold *folded, const blocks *all)
 {
     if (folded->core.size == all->count)
         return *all;
-    size_t *sums = draft_array(plan, (size_t)folded->core.size + 1, sizeof *sums);
+    size_t *sums = builder_array(plan, (size_t)folded->core.size + 1, sizeof *sums);
     for (int i = 1; i <= folded->core.size; i++)
         sums[i] = blocks_range(all, 0, fold_first(folded, i)).bytes;
     return blocks_of_sums(all->base, sums, folded->core.size);
 }
 
-static void build_segment(draft *plan, const call *call, const fold *folded)
+static void build_segment(builder *plan, const call *call, const fold *folded)
 {
     group all = call->group;
     blocks input = blocks_packed(plan, &call->input_blocks),
@@ -33,7 +33,7 @@ static void build_segment(draft *plan, const call *call, const fold *folded)
     plan_copy(plan, call->output, block(&sums, all.me));
 }
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     fold folded = fold_of(call->group, 2, NOBODY);
     for (segments each = segments_of(plan, call, segment_for(call, call->group.size));
@@ -43,7 +43,7 @@ static void build(draft *plan, const call *call)
     }
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     (void)how;
     double part = (double)work->bytes, whole = part * work->ranks;

@@ -6,7 +6,7 @@
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
-void reduce_scatter_by_ring(draft *plan, group all, const blocks *input, span output)
+void reduce_scatter_by_ring(builder *plan, group all, const blocks *input, span output)
 {
     size_t longest = blocks_longest(input);
     span spares[2] = {plan_scratch(plan, longest), plan_scratch(plan, all.size > 2 ? longest : 0)};
@@ -21,7 +21,7 @@ void reduce_scatter_by_ring(draft *plan, group all, const blocks *input, span ou
     }
 }
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     for (segments each = segments_of(plan, call, segment_for(call, 2)); segments_next(&each);)
         reduce_scatter_by_ring(plan, call->group, &each.call.input_blocks, each.call.output);

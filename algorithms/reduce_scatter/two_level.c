@@ -1,33 +1,33 @@
-/* Two-level reduce-scatter: each carrier sums its node's inputs for the blocks that it carries, the
- * carriers reduce-scatter these between nodes, and each rank copies its block out. */
-#include "algorithms/node/cargo.h"
+/* Two-level reduce-scatter: each leader sums its node's inputs for the blocks that it carries, the
+ * leaders reduce-scatter these between nodes, and each rank copies its block out. */
 #include "algorithms/node/combine.h"
+#include "algorithms/node/leader_blocks.h"
 #include "algorithms/registry.h"
 
-/* Leaves each carrier the node's sums of its cargo, which is one slice. */
-static void reduce_cargo(node *here, const cargo *load, size_t cargo_offset)
+/* Leaves each leader the node's sums of its blocks, which is one slice. */
+static void reduce_leader_blocks(node *here, const leader_blocks *held, size_t blocks_offset)
 {
     const blocks *input = &here->call->input_blocks;
-    int carriers = here->levels.carriers;
-    ingredient *parts = draft_array(here->plan, (size_t)input->count, sizeof *parts);
-    size_t *sums = draft_array(here->plan, (size_t)carriers + 1, sizeof *sums);
+    int leaders = here->levels.leaders;
+    contribution *parts = builder_array(here->plan, (size_t)input->count, sizeof *parts);
+    size_t *sums = builder_array(here->plan, (size_t)leaders + 1, sizeof *sums);
     for (int rank = 0; rank < input->count; rank++) {
-        parts[rank] = (ingredient){block(input, rank), load->carrier[rank],
-                                   (size_t)load->of_rank[rank].at.offset - cargo_offset};
-        sums[load->carrier[rank] + 1] += load->of_rank[rank].bytes;
+        parts[rank] = (contribution){block(input, rank), held->leader[rank],
+                                     (size_t)held->of_rank[rank].at.offset - blocks_offset};
+        sums[held->leader[rank] + 1] += held->of_rank[rank].bytes;
     }
-    for (int i = 0; i < carriers; i++)
+    for (int i = 0; i < leaders; i++)
         sums[i + 1] += sums[i];
-    blocks slices = blocks_of_sums(node_slot(here, here->me).at, sums, carriers);
-    span sum = blocks_range(&load->by_node, 0, load->by_node.count);
-    if (node_relays(here, carriers)) {
+    blocks slices = blocks_of_sums(node_slot(here, here->me).at, sums, leaders);
+    span sum = blocks_range(&held->by_node, 0, held->by_node.count);
+    if (node_relays(here, leaders)) {
         node_relay(here, &slices, parts, input->count, sum);
         return;
     }
-    for (const ingredient *part = parts; part < parts + input->count; part++)
+    for (const contribution *part = parts; part < parts + input->count; part++)
         plan_copy(here->plan, span_part(block(&slices, part->slice), part->offset, SIZE_MAX),
                   part->data);
-    if (carriers == 1)
+    if (leaders == 1)
         node_reduce(here, block(&slices, 0), sum);
     else
         node_reduce_slices(here, &slices, sum);
@@ -40,21 +40,21 @@ static void build_segment(node *here)
         node_reduce_slices(here, &call->input_blocks, call->output);
         return;
     }
-    /* A leader adds up in place. Otherwise the slots hold the slices first, and the cargo after
+    /* A leader adds up in place. Otherwise the slots hold the slices first, and the blocks after
      * them. */
-    size_t cargo_offset = here->levels.carriers == 1 ? 0 : blocks_total(&call->input_blocks);
-    cargo load = cargo_of(here, &call->input_blocks, cargo_offset);
-    reduce_cargo(here, &load, cargo_offset);
+    size_t blocks_offset = here->levels.leaders == 1 ? 0 : blocks_total(&call->input_blocks);
+    leader_blocks held = leader_blocks_of(here, &call->input_blocks, blocks_offset);
+    reduce_leader_blocks(here, &held, blocks_offset);
 
     struct call between = node_network_call(here, REDUCE_SCATTER);
-    between.input_blocks = load.by_node;
-    between.output = block(&load.by_node, here->index);
+    between.input_blocks = held.by_node;
+    between.output = block(&held.by_node, here->index);
     node_run_network(here, &between);
-    node_hear_carriers(here);
-    plan_copy(here->plan, call->output, load.of_rank[call->group.me]);
+    node_hear_leaders(here);
+    plan_copy(here->plan, call->output, held.of_rank[call->group.me]);
 }
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     node_build_segments(plan, call, build_segment);
 }

@@ -5,12 +5,12 @@
 #include "algorithms/scan/prefix.h"
 #include "algorithms/segments.h"
 
-static void build_segment(draft *plan, const call *call)
+static void build_segment(builder *plan, const call *call)
 {
     tree mine = tree_for(call);
     size_t bytes = call->input.bytes;
     /* before[i] covers the ranks from this one up to child i. */
-    span *before = draft_array(plan, (size_t)mine.children + 1, sizeof *before);
+    span *before = builder_array(plan, (size_t)mine.children + 1, sizeof *before);
     before[0] = call->input;
     for (int i = 0; i < mine.children; i++) {
         before[i + 1] = plan_scratch(plan, bytes);
@@ -34,17 +34,17 @@ static void build_segment(draft *plan, const call *call)
     finish_scan(plan, call, prefix);
 }
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
-    int widest =
-        tree_of(group_of_team(call->group.size, 0), 0, radix_of(&call->recipe, call->group.size))
-            .children;
+    int widest = tree_of(group_of_team(call->group.size, 0), 0,
+                         radix_of(&call->configuration, call->group.size))
+                     .children;
     for (segments each = segments_of(plan, call, segment_for(call, widest + 1));
          segments_next(&each);)
         build_segment(plan, &each.call);
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     cost one_way = tree_cost(work->ranks, how, (double)work->bytes);
     return cost_sum(one_way, one_way);

@@ -5,7 +5,7 @@
 #include "algorithms/algorithm.h"
 
 /* Writes the output from the prefix, which is NO_SPAN on the first rank. */
-static inline void finish_scan(draft *plan, const call *call, span prefix)
+static inline void finish_scan(builder *plan, const call *call, span prefix)
 {
     if (call->work.collective == EXSCAN)
         plan_copy(plan, call->output, prefix);

@@ -4,7 +4,7 @@
 #include "algorithms/scan/prefix.h"
 #include "algorithms/segments.h"
 
-static void build_segment(draft *plan, const call *call)
+static void build_segment(builder *plan, const call *call)
 {
     group all = call->group;
     size_t bytes = call->input.bytes;
@@ -27,13 +27,13 @@ static void build_segment(draft *plan, const call *call)
     finish_scan(plan, call, prefix);
 }
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     for (segments each = segments_of(plan, call, segment_for(call, 2)); segments_next(&each);)
         build_segment(plan, &each.call);
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     (void)how;
     int rounds = rounds_to_reach(work->ranks, 2);

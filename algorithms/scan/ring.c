@@ -4,7 +4,7 @@
 #include "algorithms/registry.h"
 #include "algorithms/scan/prefix.h"
 
-static void build_segment(draft *plan, const call *call)
+static void build_segment(builder *plan, const call *call)
 {
     group all = call->group;
     bool last = all.me == all.size - 1, inclusive = call->work.collective == SCAN;
@@ -24,9 +24,10 @@ static void build_segment(draft *plan, const call *call)
     plan_wait(plan);
 }
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
-    for (segments each = segments_of(plan, call, segment_for_chain(&call->work, &call->recipe));
+    for (segments each =
+             segments_of(plan, call, segment_for_chain(&call->work, &call->configuration));
          segments_next(&each);)
         build_segment(plan, &each.call);
 }

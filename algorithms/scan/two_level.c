@@ -60,30 +60,30 @@ static void by_relay(node *here)
         finish_scan(here->plan, call, prefix);
 }
 
-/* The carriers turn the slots into running sums. What came before the run lies in the second half
- * of the head's slot. */
-static void by_carriers(node *here)
+/* The leaders turn the slots into running sums. What came before the run lies in the second half
+ * of the first leader's slot. */
+static void by_leaders(node *here)
 {
     const call *call = here->call;
-    span earlier =
-        span_part(node_slot(here, here->head), call->input.bytes, here->index > 0 ? SIZE_MAX : 0);
+    span earlier = span_part(node_slot(here, here->first_leader), call->input.bytes,
+                             here->index > 0 ? SIZE_MAX : 0);
     plan_copy(here->plan, vector_of(here, here->me), call->input);
-    node_tell_carriers(here);
-    if (here->carrier != NOBODY) {
-        blocks slices = blocks_even(call->input, here->levels.carriers, call->work.element),
+    node_tell_leaders(here);
+    if (here->leader != NOBODY) {
+        blocks slices = blocks_even(call->input, here->levels.leaders, call->work.element),
                before = blocks_at(&slices, earlier.at);
-        span sum = node_slice(here, &slices, here->carrier, 0);
+        span sum = node_slice(here, &slices, here->leader, 0);
         for (int i = 1; i < here->size; i++) {
-            span next = node_slice(here, &slices, here->carrier, i);
+            span next = node_slice(here, &slices, here->leader, i);
             plan_reduce(here->plan, next, sum, next);
             sum = next;
         }
         struct call between = node_network_call(here, EXSCAN);
         between.input = sum;
-        between.output = block(&before, here->carrier);
+        between.output = block(&before, here->leader);
         node_run_network(here, &between);
     }
-    node_hear_carriers(here);
+    node_hear_leaders(here);
     int last = call->work.collective == SCAN ? here->me : here->me - 1;
     span local = last >= 0 ? vector_of(here, last) : NO_SPAN;
     if (earlier.bytes && local.bytes)
@@ -92,13 +92,13 @@ static void by_carriers(node *here)
         plan_copy(here->plan, call->output, earlier.bytes ? earlier : local);
 }
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
-    method chosen = levels_of(&call->work, &call->recipe).method;
+    method chosen = levels_of(&call->work, &call->configuration).method;
     node_build_segments(plan, call,
                         chosen == METHOD_FLAT    ? flat
                         : chosen == METHOD_RELAY ? by_relay
-                                                 : by_carriers);
+                                                 : by_leaders);
 }
 
 const algorithm scan_two_level = {.name = "two_level",

@@ -4,14 +4,14 @@
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     for (segments each = segments_of(plan, call, segment_for(call, call->group.size));
          segments_next(&each);)
         scatter_by_tree(plan, call, &each.call.input_blocks, each.call.output);
 }
 
-static cost cost_of(const workload *work, const recipe *how)
+static cost cost_of(const workload *work, const configuration *how)
 {
     return tree_cost_of_blocks(work->ranks, how, (double)work->bytes);
 }

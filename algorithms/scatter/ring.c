@@ -5,7 +5,7 @@
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
-static void build_segment(draft *plan, const call *call, size_t longest)
+static void build_segment(builder *plan, const call *call, size_t longest)
 {
     group all = call->group;
     span spares[2] = {plan_scratch(plan, longest), plan_scratch(plan, longest)}, held = NO_SPAN;
@@ -20,7 +20,7 @@ static void build_segment(draft *plan, const call *call, size_t longest)
     copy_own_block(plan, call);
 }
 
-static void build(draft *plan, const call *call)
+static void build(builder *plan, const call *call)
 {
     for (segments each = segments_of(plan, call, segment_for(call, 2)); segments_next(&each);)
         build_segment(plan, &each.call, each.width);

@@ -1,6 +1,6 @@
-/* The symbolic machine that runs the plans. Each strand of each rank is a thread with a vector
+/* The symbolic machine that runs the plans. Each lane of each rank is a thread with a vector
  * clock. A rank's passes run one after the other, which is the hardest case for progress; but two
- * strands learn nothing from each other, which is the hardest case for races. */
+ * lanes learn nothing from each other, which is the hardest case for races. */
 #ifndef ALGORITHMS_VERIFIER_MACHINE_H
 #define ALGORITHMS_VERIFIER_MACHINE_H
 
@@ -21,7 +21,7 @@ typedef struct news {
 /* A send or a receive that has been started. */
 typedef struct transfer {
     const step *step;
-    int rank, strand;
+    int rank, lane;
     values data;
     news news;
     struct transfer *partner, *next;
@@ -51,10 +51,10 @@ typedef struct rank_state {
     const section *section; /* NULL once the rank is through */
     size_t pass, frames_entered;
     const step *next; /* NULL between passes */
-    uint32_t *known[STRANDS];
-    const uint32_t *snapshot; /* of the running strand's, unless it has learnt something since */
+    uint32_t *known[LANES];
+    const uint32_t *snapshot; /* of the running lane's, unless it has learnt something since */
     uint32_t time;
-    buffer stage, scratch;
+    buffer temporary, scratch;
     transfer **started;
     size_t started_count, sent, received;
     timing now;
@@ -64,7 +64,7 @@ typedef struct rank_state {
 typedef struct machine {
     arena *memory;
     terms terms;
-    venue venue;
+    resources resources;
     int ranks;
     size_t element;
     /* Only a barrier's proof needs what messages let a rank know. Other plans must keep their
@@ -74,12 +74,12 @@ typedef struct machine {
     user_buffers *buffers;
     node_state *nodes;
     transfer **unmatched; /* by sender and receiver, in the order of their starts */
-    verdict verdict;
+    proof_result result;
 } machine;
 
-static inline int strand_of(const rank_state *state)
+static inline int lane_of(const rank_state *state)
 {
-    return (int)(state->pass % (size_t)section_strands(state->section));
+    return (int)(state->pass % (size_t)section_lanes(state->section));
 }
 
 /* What a step returns when it cannot be taken yet. */

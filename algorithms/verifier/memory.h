@@ -23,7 +23,7 @@ typedef struct values {
     size_t count;
 } values;
 
-/* A strand of a rank, at the step whose end also ends the access. */
+/* A lane of a rank, at the step whose end also ends the access. */
 typedef struct moment {
     int thread;
     uint32_t time;

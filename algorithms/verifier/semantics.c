@@ -112,7 +112,7 @@ static bool same_values(values a, values b)
     return a.count == b.count;
 }
 
-static bool reject(verdict *found, int rank, ptrdiff_t offset, const char *what)
+static bool reject(proof_result *found, int rank, ptrdiff_t offset, const char *what)
 {
     snprintf(found->fault, sizeof found->fault, "rank %d ends with %s at byte %td of its output",
              rank, what, offset);
@@ -120,7 +120,7 @@ static bool reject(verdict *found, int rank, ptrdiff_t offset, const char *what)
 }
 
 static bool check_rank(terms *all, const shape *shapes, int ranks, int rank, buffer *output,
-                       values *first, verdict *found)
+                       values *first, proof_result *found)
 {
     const shape *call = &shapes[rank];
     size_t allowed = 0;
@@ -149,7 +149,7 @@ static bool check_rank(terms *all, const shape *shapes, int ranks, int rank, buf
 }
 
 bool semantics_check(terms *all, const shape *shapes, int ranks, user_buffers *buffers,
-                     verdict *found)
+                     proof_result *found)
 {
     values first = {0};
     for (int rank = 0; rank < ranks; rank++)

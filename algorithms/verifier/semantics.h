@@ -11,8 +11,8 @@ typedef struct user_buffers {
 } user_buffers;
 
 void semantics_fill(terms *all, const shape *shapes, int ranks, int rank, user_buffers *buffers);
-/* Sets the verdict's fault, and returns false, if a result is wrong. */
+/* Sets the proof_result's fault, and returns false, if a result is wrong. */
 bool semantics_check(terms *all, const shape *shapes, int ranks, user_buffers *buffers,
-                     verdict *found);
+                     proof_result *found);
 
 #endif

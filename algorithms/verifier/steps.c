@@ -27,14 +27,14 @@ static location locate(const actor *me, place at, size_t bytes)
         return (location){at.space == SPACE_INPUT ? &me->all->buffers[me->rank].input
                                                   : &me->all->buffers[me->rank].output,
                           moved};
-    if (at.space == SPACE_STAGE || at.space == SPACE_SCRATCH)
-        return at.space == SPACE_STAGE ? (location){&me->state->stage, moved}
-                                       : (location){&me->state->scratch, at.offset};
+    if (at.space == SPACE_TEMPORARY || at.space == SPACE_SCRATCH)
+        return at.space == SPACE_TEMPORARY ? (location){&me->state->temporary, moved}
+                                           : (location){&me->state->scratch, at.offset};
     if (at.space == SPACE_NONE || !me->state->section->has_frame || at.owner < 0 ||
         at.owner >= me->local_ranks)
         return (location){0};
-    if (at.owner != me->all->venue.layout->local_index[me->rank] && at.space == SPACE_SLOT)
-        me->all->verdict.shared_lines += divide_up(bytes, CACHE_LINE);
+    if (at.owner != me->all->resources.layout->local_index[me->rank] && at.space == SPACE_SLOT)
+        me->all->result.shared_lines += divide_up(bytes, CACHE_LINE);
     frame_share *share = &me->node->shares[at.owner];
     return (location){at.space == SPACE_SLOT ? &share->slot : &share->note, at.offset};
 }
@@ -103,19 +103,19 @@ static const char *reduce(const actor *me, const step *now)
 static const char *copy_between_ranks(const actor *me, const step *now)
 {
     values address;
-    const char *fault = me->all->venue.single_copy
+    const char *fault = me->all->resources.single_copy
                             ? read_at(me, locate(me, now->with, 0), sizeof(void *), &address)
                             : "it needs single copies";
     if (fault)
         return fault;
-    const partition *nodes = &me->all->venue.layout->nodes;
+    const partition *nodes = &me->all->resources.layout->nodes;
     int owner = part_members(nodes, nodes->part_of[me->rank])[now->peer];
     if (address.parts->content != ADDRESS || address.parts->term != me->all->terms.of_rank[owner])
         return "it finds no address of that rank's";
     bool pulls = now->kind == STEP_PULL;
     location theirs = {address.parts->buffer,
                        address.parts->position + (pulls ? now->from : now->to).offset};
-    me->all->verdict.shared_lines += divide_up(now->bytes, CACHE_LINE);
+    me->all->result.shared_lines += divide_up(now->bytes, CACHE_LINE);
     return pulls ? copy(me, locate(me, now->to, 0), theirs, now->bytes)
                  : copy(me, theirs, locate(me, now->from, 0), now->bytes);
 }
@@ -150,7 +150,7 @@ static const char *check_stamp(const actor *me, const step *now)
 
 static news tell(const actor *me)
 {
-    size_t threads = (size_t)me->all->ranks * STRANDS;
+    size_t threads = (size_t)me->all->ranks * LANES;
     if (!me->state->snapshot)
         me->state->snapshot = memcpy(arena_take(me->all->memory, threads, sizeof(uint32_t)),
                                      me->known, threads * sizeof(uint32_t));
@@ -166,7 +166,7 @@ static void learn(const actor *me, news heard)
 {
     /* Whoever knows a moment knows all that was known at it. */
     if (heard.known && me->known[heard.at.thread] < heard.at.time) {
-        for (int thread = 0; thread < me->all->ranks * STRANDS; thread++)
+        for (int thread = 0; thread < me->all->ranks * LANES; thread++)
             me->known[thread] =
                 me->known[thread] > heard.known[thread] ? me->known[thread] : heard.known[thread];
         me->known[heard.at.thread] = heard.at.time;
@@ -182,7 +182,7 @@ static const char *match(machine *all, transfer *mine)
     int sender = sends ? mine->rank : mine->step->peer,
         receiver = sends ? mine->step->peer : mine->rank;
     transfer **link = &all->unmatched[(size_t)sender * (size_t)all->ranks + (size_t)receiver];
-    while (*link && ((*link)->step->kind == mine->step->kind || (*link)->strand != mine->strand))
+    while (*link && ((*link)->step->kind == mine->step->kind || (*link)->lane != mine->lane))
         link = &(*link)->next;
     if (!*link) {
         *link = mine;
@@ -206,7 +206,7 @@ static const char *start_transfer(actor *me, const step *now)
     if (wait == end || now->peer < 0 || now->peer >= me->all->ranks || now->peer == me->rank)
         return wait == end ? "nothing waits for its message" : "its peer is no other rank";
     transfer *mine = arena_take(me->all->memory, 1, sizeof *mine);
-    *mine = (transfer){.step = now, .rank = me->rank, .strand = strand_of(state)};
+    *mine = (transfer){.step = now, .rank = me->rank, .lane = lane_of(state)};
     state->started =
         arena_grow(me->all->memory, state->started, state->started_count, sizeof(transfer *));
     state->started[state->started_count++] = mine;
@@ -257,7 +257,7 @@ static const char *finish_transfers(const actor *me)
 
 static const char *signal_stage(const actor *me, int stage)
 {
-    frame_share *share = &me->node->shares[me->all->venue.layout->local_index[me->rank]];
+    frame_share *share = &me->node->shares[me->all->resources.layout->local_index[me->rank]];
     if (stage < 1 ||
         (share->signal_count && share->signals[share->signal_count - 1].stage >= stage))
         return "its stage does not follow the last one";
@@ -273,7 +273,7 @@ static const char *await_stage(const actor *me, int local_rank, int stage)
     for (size_t i = 0; i < share->signal_count; i++) {
         if (share->signals[i].stage >= stage) {
             learn(me, share->signals[i].news);
-            me->all->verdict.shared_lines++;
+            me->all->result.shared_lines++;
             return NULL;
         }
     }
@@ -326,14 +326,10 @@ static const char *take(actor *me, const step *now)
 const char *machine_step(machine *all, int rank)
 {
     rank_state *state = &all->states[rank];
-    const partition *nodes = &all->venue.layout->nodes;
-    int thread = rank * STRANDS + strand_of(state), node = nodes->part_of[rank];
-    actor me = {all,
-                state,
-                &all->nodes[node],
-                rank,
-                part_size(nodes, node),
-                state->known[strand_of(state)]};
+    const partition *nodes = &all->resources.layout->nodes;
+    int thread = rank * LANES + lane_of(state), node = nodes->part_of[rank];
+    actor me = {
+        all, state, &all->nodes[node], rank, part_size(nodes, node), state->known[lane_of(state)]};
     me.view = (viewpoint){me.known, {thread, state->time + 1}};
     /* A step is over as far as its own second half is concerned, but a wait only once it is taken.
      */

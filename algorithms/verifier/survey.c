@@ -27,7 +27,8 @@ static void pick_the_rest(trial *wanted, uint64_t *seed)
     bool in_blocks = collective_has_blocks(wanted->collective);
     wanted->seed = trial_random(seed, 1000000);
     wanted->in_place = trial_random(seed, 2);
-    wanted->commutative = wanted->recipe.algorithm->needs_commutative || trial_random(seed, 3);
+    wanted->commutative =
+        wanted->configuration.algorithm->needs_commutative || trial_random(seed, 3);
     wanted->crowded = trial_random(seed, 4) == 0;
     wanted->single_copy = trial_random(seed, 4) > 0;
     wanted->ranks_per_node = (int)PICK(seed, 2, 3, 4, divide_up(ranks, 2), divide_up(ranks, 3));
@@ -36,12 +37,12 @@ static void pick_the_rest(trial *wanted, uint64_t *seed)
                         ? PICK(seed, 0, 1, 1, 3, 3, 20, 50)
                         : PICK(seed, 0, 1, ranks - 1, ranks + 1, 4 * ranks, 16 * ranks + 5, 512);
     wanted->slot_limit = PICK(seed, 16 * KIB, 256 * KIB, USUAL_SLOT_LIMIT);
-    wanted->recipe.radix = wanted->recipe.algorithm->takes_radix
-                               ? (int)PICK(seed, 0, 0, 3, 4, ranks < 40 ? ranks + 1 : 8)
-                               : 0;
-    wanted->recipe.segment = PICK(seed, 0, wanted->count * wanted->element * 2 / 7 + 1);
-    if (wanted->recipe.algorithm->methods)
-        wanted->recipe.network = pick_network(wanted->collective, seed);
+    wanted->configuration.radix = wanted->configuration.algorithm->takes_radix
+                                      ? (int)PICK(seed, 0, 0, 3, 4, ranks < 40 ? ranks + 1 : 8)
+                                      : 0;
+    wanted->configuration.segment = PICK(seed, 0, wanted->count * wanted->element * 2 / 7 + 1);
+    if (wanted->configuration.algorithm->methods)
+        wanted->configuration.network = pick_network(wanted->collective, seed);
 }
 
 static bool near(double declared, double measured, double slack)
@@ -50,9 +51,10 @@ static bool near(double declared, double measured, double slack)
            measured <= COST_TOLERANCE * declared + slack;
 }
 
-static void check_cost(const trial *wanted, const rehearsal *ready, verdict *found)
+static void check_cost(const trial *wanted, const trial_plans *ready, proof_result *found)
 {
-    cost declared = recipe_cost(&wanted->recipe, &ready->work), measured = found->measured;
+    cost declared = configuration_cost(&wanted->configuration, &ready->work),
+         measured = found->measured;
     if (near(declared.rounds, measured.rounds, 1) && near(declared.bytes, measured.bytes, 0) &&
         (declared.burst == 0 || near(declared.burst, measured.burst, 0)))
         return;
@@ -67,9 +69,9 @@ static void try(const trial *wanted, bool with_cost, survey *result)
 {
     if (result->counterexample[0])
         return;
-    rehearsal ready = rehearsal_of(wanted);
+    trial_plans ready = trial_plans_of(wanted);
     if (ready.plans) {
-        verdict found = verify_plans(ready.shapes, ready.plans, ready.venue);
+        proof_result found = verify_plans(ready.shapes, ready.plans, ready.resources);
         if (found.right && with_cost)
             check_cost(wanted, &ready, &found);
         result->proved += found.right;
@@ -81,24 +83,25 @@ static void try(const trial *wanted, bool with_cost, survey *result)
                      found.fault);
         }
     }
-    rehearsal_free(&ready);
+    trial_plans_free(&ready);
 }
 
-/* Costs are declared for regular blocks in one segment. The ragged forms share them. */
+/* Costs are declared for regular blocks in one segment. The irregular forms share them. */
 static void try_cost(trial wanted, uint64_t *seed, survey *result)
 {
-    if (collective_is_ragged(wanted.collective))
+    if (collective_is_irregular(wanted.collective))
         return;
     pick_the_rest(&wanted, seed);
     bool in_blocks = collective_has_blocks(wanted.collective);
-    wanted.placement =
-        wanted.recipe.algorithm->methods && wanted.ranks % 2 == 0 ? PLACED_IN_BLOCKS : PLACED_APART;
+    wanted.placement = wanted.configuration.algorithm->methods && wanted.ranks % 2 == 0
+                           ? PLACED_IN_BLOCKS
+                           : PLACED_APART;
     wanted.ranks_per_node = 2;
     wanted.commutative = true;
     wanted.element = 1;
     wanted.count = in_blocks ? 8 : 8 * (size_t)wanted.ranks;
     wanted.slot_limit = USUAL_SLOT_LIMIT;
-    wanted.recipe.segment = 0;
+    wanted.configuration.segment = 0;
     try(&wanted, true, result);
 }
 
@@ -107,13 +110,13 @@ survey survey_algorithm(collective kind, const algorithm *tried, int ranks, int 
 {
     survey result = {0};
     seed = hash_text(hash_word(hash_word(seed, kind), (uint64_t)ranks), tried->name);
-    trial wanted = {.collective = kind, .recipe.algorithm = tried, .ranks = ranks};
+    trial wanted = {.collective = kind, .configuration.algorithm = tried, .ranks = ranks};
     try_cost(wanted, &seed, &result);
     wanted.placement = (placement)trial_random(&seed, PLACEMENTS);
     for (method way = 0; way < METHODS; way++) {
         for (int i = 0; (way == METHOD_AUTOMATIC || tried->methods & 1U << way) && i < trials;
              i++) {
-            wanted.recipe.method = way;
+            wanted.configuration.method = way;
             wanted.placement = (placement)((wanted.placement + 1) % PLACEMENTS);
             wanted.root = (wanted.root + (ranks > trials ? ranks / 3 + 1 : 1)) % ranks;
             pick_the_rest(&wanted, &seed);

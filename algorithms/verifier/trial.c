@@ -28,27 +28,28 @@ static uint64_t node_of(const trial *wanted, int rank)
     }
 }
 
-static seat *place_ranks(arena *memory, const trial *wanted)
+static locality *place_ranks(arena *memory, const trial *wanted)
 {
-    seat *seats = arena_take(memory, (size_t)wanted->ranks, sizeof(seat));
+    locality *localities = arena_take(memory, (size_t)wanted->ranks, sizeof(locality));
     uint64_t seed = wanted->seed;
     for (int rank = 0; rank < wanted->ranks; rank++) {
-        seats[rank] = (seat){.node = node_of(wanted, rank), .crowded = wanted->crowded};
+        localities[rank] = (locality){.node = node_of(wanted, rank), .crowded = wanted->crowded};
         if (wanted->placement == PLACED_ON_A_SPLIT_NODE) {
-            seats[rank].cache = rank % 4;
-            seats[rank].package = rank % 4 / 2;
+            localities[rank].cache = rank % 4;
+            localities[rank].package = rank % 4 / 2;
         }
         if (wanted->placement == PLACED_SHUFFLED) {
-            seat *other = &seats[trial_random(&seed, (size_t)rank + 1)], mine = seats[rank];
-            seats[rank] = *other;
+            locality *other = &localities[trial_random(&seed, (size_t)rank + 1)],
+                     mine = localities[rank];
+            localities[rank] = *other;
             *other = mine;
         }
     }
-    return seats;
+    return localities;
 }
 
 /* The same at both ends of a block. A quarter are empty. */
-static size_t ragged_bytes(const trial *wanted, int sender, int receiver)
+static size_t irregular_bytes(const trial *wanted, int sender, int receiver)
 {
     bool symmetric = wanted->in_place && collective_is_alltoall(wanted->collective);
     uint64_t seed =
@@ -60,16 +61,17 @@ static size_t ragged_bytes(const trial *wanted, int sender, int receiver)
 
 /* Where it is free to, every other trial lays its blocks out backwards, with gaps, around offset 0.
  */
-static const extent *ragged_blocks(arena *memory, const trial *wanted, int rank, bool sends)
+static const extent *irregular_blocks(arena *memory, const trial *wanted, int rank, bool sends)
 {
     extent *extents = arena_take(memory, (size_t)wanted->ranks, sizeof(extent));
     bool scattered = wanted->collective != REDUCE_SCATTER && wanted->seed % 2;
     ptrdiff_t offset = scattered ? -(ptrdiff_t)(wanted->count * wanted->element) : 0;
     for (int i = 0; i < wanted->ranks; i++) {
         int other = scattered ? wanted->ranks - 1 - i : i;
-        size_t bytes = !collective_is_alltoall(wanted->collective) ? ragged_bytes(wanted, other, 0)
-                       : sends ? ragged_bytes(wanted, rank, other)
-                               : ragged_bytes(wanted, other, rank);
+        size_t bytes = !collective_is_alltoall(wanted->collective)
+                           ? irregular_bytes(wanted, other, 0)
+                       : sends ? irregular_bytes(wanted, rank, other)
+                               : irregular_bytes(wanted, other, rank);
         extents[other] = (extent){offset, bytes};
         offset += (ptrdiff_t)(bytes + (scattered ? wanted->element : 0));
     }
@@ -86,38 +88,38 @@ static shape shape_for(arena *memory, const trial *wanted, int rank)
                   wanted->commutative || !collective_reduces(kind),
                   kind == BARRIER ? 0 : wanted->count * wanted->element,
                   collective_reduces(kind) ? wanted->element : 1};
-    if (!collective_is_ragged(kind))
+    if (!collective_is_irregular(kind))
         return call;
-    call.bytes = collective_is_alltoall(kind) ? 0 : ragged_bytes(wanted, rank, 0);
+    call.bytes = collective_is_alltoall(kind) ? 0 : irregular_bytes(wanted, rank, 0);
     if (!outsider && collective_splits_input(kind) &&
         !(call.in_place && collective_is_alltoall(kind)))
-        call.input_blocks = ragged_blocks(memory, wanted, rank, true);
+        call.input_blocks = irregular_blocks(memory, wanted, rank, true);
     if (!outsider && collective_splits_output(kind))
-        call.output_blocks = ragged_blocks(memory, wanted, rank, false);
+        call.output_blocks = irregular_blocks(memory, wanted, rank, false);
     return call;
 }
 
-rehearsal rehearsal_of(const trial *wanted)
+trial_plans trial_plans_of(const trial *wanted)
 {
-    rehearsal ready = {0};
+    trial_plans ready = {0};
     if (!(ready.layout = layout_create(place_ranks(&ready.memory, wanted), NULL, wanted->ranks)))
         abort();
-    ready.venue = (venue){ready.layout, wanted->slot_limit, wanted->single_copy};
+    ready.resources = (resources){ready.layout, wanted->slot_limit, wanted->single_copy};
     ready.shapes = arena_take(&ready.memory, (size_t)wanted->ranks, sizeof(shape));
     for (int rank = 0; rank < wanted->ranks; rank++)
         ready.shapes[rank] = shape_for(&ready.memory, wanted, rank);
-    ready.work = workload_of(ready.shapes, ready.venue);
-    if (recipe_refusal(&wanted->recipe, &ready.work))
+    ready.work = workload_of(ready.shapes, ready.resources);
+    if (configuration_refusal(&wanted->configuration, &ready.work))
         return ready;
     ready.plans = arena_take(&ready.memory, (size_t)wanted->ranks, sizeof(plan *));
     for (int rank = 0; rank < wanted->ranks; rank++)
         if (!(ready.plans[rank] =
-                  plan_build(&ready.shapes[rank], ready.venue, &wanted->recipe, rank)))
+                  plan_build(&ready.shapes[rank], ready.resources, &wanted->configuration, rank)))
             abort();
     return ready;
 }
 
-void rehearsal_free(rehearsal *ready)
+void trial_plans_free(trial_plans *ready)
 {
     for (int rank = 0; ready->plans && rank < ready->layout->size; rank++)
         free(ready->plans[rank]);
@@ -131,7 +133,7 @@ void trial_describe(const trial *wanted, char *text, size_t room)
                                                        "in blocks",   "round-robin",
                                                        "shuffled",    "unevenly",
                                                        "one a node"};
-    const recipe *how = &wanted->recipe;
+    const configuration *how = &wanted->configuration;
     snprintf(text, room,
              "%s by %s (method %s, network %s, radix %d, segment %zu) on %d ranks %s (about %d a "
              "node), root %d, %zu elements of %zu bytes%s%s%s%s, slots of %zu, seed %ju",

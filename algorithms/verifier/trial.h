@@ -1,4 +1,4 @@
-/* Calls made up for the verifier: a collective and a recipe, on some placement of ranks. */
+/* Calls made up for the verifier: a collective and a configuration, on some placement of ranks. */
 #ifndef ALGORITHMS_VERIFIER_TRIAL_H
 #define ALGORITHMS_VERIFIER_TRIAL_H
 
@@ -19,29 +19,29 @@ typedef enum placement {
 
 typedef struct trial {
     collective collective;
-    recipe recipe;
+    configuration configuration;
     int ranks, root;
     placement placement;
     int ranks_per_node; /* about, for the placements on several nodes */
     bool in_place, commutative, crowded, single_copy;
     size_t element,
-        count; /* count: of the vector or a block; ragged blocks have up to twice as many */
+        count; /* count: of the vector or a block; irregular blocks have up to twice as many */
     size_t slot_limit;
-    uint64_t seed; /* for ragged blocks and shuffles */
+    uint64_t seed; /* for irregular blocks and shuffles */
 } trial;
 
 /* A trial with its team and its plans. */
-typedef struct rehearsal {
+typedef struct trial_plans {
     arena memory;
     layout *layout;
-    venue venue;
+    resources resources;
     shape *shapes;
     workload work;
-    plan **plans; /* NULL if the recipe does not accept the call */
-} rehearsal;
+    plan **plans; /* NULL if the configuration does not accept the call */
+} trial_plans;
 
-rehearsal rehearsal_of(const trial *wanted);
-void rehearsal_free(rehearsal *ready);
+trial_plans trial_plans_of(const trial *wanted);
+void trial_plans_free(trial_plans *ready);
 /* Enough to find the trial again. */
 void trial_describe(const trial *wanted, char *text, size_t room);
 

@@ -7,11 +7,11 @@
 
 static const char *enter_frame(machine *all, int rank)
 {
-    const partition *nodes = &all->venue.layout->nodes;
+    const partition *nodes = &all->resources.layout->nodes;
     rank_state *state = &all->states[rank];
     node_state *node = &all->nodes[nodes->part_of[rank]];
     size_t slot_bytes = state->section->slot_bytes;
-    if (!all->venue.slot_limit || slot_bytes > all->venue.slot_limit)
+    if (!all->resources.slot_limit || slot_bytes > all->resources.slot_limit)
         return "its frame does not fit the team's shared memory";
     if (state->frames_entered == node->frames_opened) {
         if (node->inside)
@@ -46,12 +46,12 @@ static void end_pass(machine *all, int rank)
 {
     rank_state *state = &all->states[rank];
     if (state->section->has_frame)
-        all->nodes[all->venue.layout->nodes.part_of[rank]].inside--;
+        all->nodes[all->resources.layout->nodes.part_of[rank]].inside--;
     state->next = NULL;
     if (++state->pass < state->section->passes)
         return;
-    /* A section ends when both strands have. */
-    for (int thread = 0; thread < all->ranks * STRANDS; thread++) {
+    /* A section ends when both lanes have. */
+    for (int thread = 0; thread < all->ranks * LANES; thread++) {
         uint32_t *first = &state->known[0][thread], *second = &state->known[1][thread];
         *first = *second = *first > *second ? *first : *second;
     }
@@ -67,7 +67,7 @@ static bool is_through(const rank_state *state)
 static const char *hand_back(machine *all, int rank)
 {
     rank_state *state = &all->states[rank];
-    buffer *owned[] = {&all->buffers[rank].input, &all->buffers[rank].output, &state->stage};
+    buffer *owned[] = {&all->buffers[rank].input, &all->buffers[rank].output, &state->temporary};
     const char *fault = NULL;
     for (size_t i = 0; i < sizeof owned / sizeof(buffer *) && !fault; i++)
         fault = buffer_hand_back(owned[i], (viewpoint){state->known[0]});
@@ -90,7 +90,7 @@ static const char *run_rank(machine *all, int rank, bool *moved)
             return fault;
         *moved = true;
     }
-    return state->stage.gone ? NULL : hand_back(all, rank);
+    return state->temporary.gone ? NULL : hand_back(all, rank);
 }
 
 static bool reject(machine *all, int rank, const char *fault)
@@ -99,12 +99,12 @@ static bool reject(machine *all, int rank, const char *fault)
                                         "wait",   "stamp", "check",  "signal", "await",
                                         "expose", "pull",  "push"};
     const rank_state *state = &all->states[rank];
-    char *text = all->verdict.fault;
+    char *text = all->result.fault;
     if (state->next)
-        snprintf(text, sizeof all->verdict.fault, "rank %d, pass %zu, step %td (%s): %s", rank,
+        snprintf(text, sizeof all->result.fault, "rank %d, pass %zu, step %td (%s): %s", rank,
                  state->pass, state->next - state->plan->steps, kinds[state->next->kind], fault);
     else
-        snprintf(text, sizeof all->verdict.fault, "rank %d: %s", rank, fault);
+        snprintf(text, sizeof all->result.fault, "rank %d: %s", rank, fault);
     return false;
 }
 
@@ -131,28 +131,28 @@ static bool check_ending(machine *all, collective kind)
 {
     for (int rank = 0; rank < all->ranks; rank++) {
         const rank_state *state = &all->states[rank];
-        if (all->nodes[all->venue.layout->nodes.part_of[rank]].frames_opened !=
+        if (all->nodes[all->resources.layout->nodes.part_of[rank]].frames_opened !=
             state->frames_entered)
             return reject(all, rank, "it has fewer frames than its node");
         for (int other = 0; kind == BARRIER && other < all->ranks; other++)
-            if (other != rank && !state->known[0][(size_t)other * STRANDS])
+            if (other != rank && !state->known[0][(size_t)other * LANES])
                 return reject(all, rank, "it may leave the barrier before all have entered");
-        cost *worst = &all->verdict.measured;
+        cost *worst = &all->result.measured;
         double most = (double)larger(state->sent, state->received);
         *worst = (cost){fmax(worst->rounds, state->now.rounds),
                         fmax(worst->bytes, state->now.bytes), fmax(worst->burst, most)};
-        all->verdict.messages += state->sent;
+        all->result.messages += state->sent;
     }
     return true;
 }
 
-verdict verify_plans(const shape *shapes, plan *const *plans, venue where)
+proof_result verify_plans(const shape *shapes, plan *const *plans, resources where)
 {
     arena memory = {0};
     size_t ranks = (size_t)where.layout->size;
     machine all = {.memory = &memory,
                    .terms = terms_for(&memory, (int)ranks),
-                   .venue = where,
+                   .resources = where,
                    .ranks = (int)ranks,
                    .element = shapes->element,
                    .messages_tell = shapes->collective == BARRIER};
@@ -164,13 +164,13 @@ verdict verify_plans(const shape *shapes, plan *const *plans, venue where)
         rank_state *state = &all.states[rank];
         *state = (rank_state){.plan = plans[rank],
                               .section = plans[rank]->sections,
-                              .stage.end = (ptrdiff_t)plans[rank]->stage_bytes};
-        for (int i = 0; i < STRANDS; i++)
-            state->known[i] = arena_take(&memory, ranks * STRANDS, sizeof(uint32_t));
+                              .temporary.end = (ptrdiff_t)plans[rank]->temporary_bytes};
+        for (int i = 0; i < LANES; i++)
+            state->known[i] = arena_take(&memory, ranks * LANES, sizeof(uint32_t));
         semantics_fill(&all.terms, shapes, all.ranks, rank, &all.buffers[rank]);
     }
-    all.verdict.right = run_all(&all) && check_ending(&all, shapes->collective) &&
-                        semantics_check(&all.terms, shapes, all.ranks, all.buffers, &all.verdict);
+    all.result.right = run_all(&all) && check_ending(&all, shapes->collective) &&
+                       semantics_check(&all.terms, shapes, all.ranks, all.buffers, &all.result);
     arena_free(&memory);
-    return all.verdict;
+    return all.result;
 }

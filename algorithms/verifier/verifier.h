@@ -12,15 +12,15 @@
 
 #include "algorithms/build.h"
 
-typedef struct verdict {
+typedef struct proof_result {
     bool right;
     char fault[256]; /* the rank, the step and what is wrong */
     cost measured;
     uint64_t messages,
         shared_lines; /* in all; the lines are those that a rank reads or writes of another's */
-} verdict;
+} proof_result;
 
 /* One shape and one plan a rank. Exits if memory runs out: it is for tools and tests. */
-verdict verify_plans(const shape *shapes, plan *const *plans, venue where);
+proof_result verify_plans(const shape *shapes, plan *const *plans, resources where);
 
 #endif

@@ -29,7 +29,7 @@ enum { LATENCY, NOISE, AVERAGE, MINIMUM, MAXIMUM, P50, P95, P99, OVERLAP, FIGURE
 typedef struct result {
     collective kind;
     size_t bytes;
-    phrase label, ran, why; /* as asked for, the recipe that it came to, and the reason */
+    phrase label, ran, why; /* as asked for, the configuration that it came to, and the reason */
     choice choice;
     const char *refusal; /* then there are no figures */
     int iterations;

@@ -59,7 +59,7 @@ static void add_candidates(results *all, const exercise *task, bool with_variant
     candidates list = {0};
     candidates_add_basic(&list, &work);
     for (int i = 0, basic = list.count; with_variants && i < basic; i++)
-        candidates_add_variants(&list, &work, list.choices[i].recipe);
+        candidates_add_variants(&list, &work, list.choices[i].configuration);
     for (int i = 0; i < list.count; i++)
         add_row(all, task, choice_text(&list.choices[i]).text, list.choices[i]);
 }

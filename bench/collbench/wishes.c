@@ -6,7 +6,7 @@ const char *const form_names[FORMS] = {"blocking", "nonblocking", "persistent"};
 static const char usage[] =
     "usage: collbench COLLECTIVE[,...]|all [OPTION...]     (under collrun or an MPI's launcher)\n"
     "  -m, --message-size SIZES  MIN:MAX, MIN:MAX:FACTOR, MAX or a list such as 8,100,3K (1:1M)\n"
-    "  -a, --algorithms LIST     side by side: recipes such as two_level/method=relay, and\n"
+    "  -a, --algorithms LIST     side by side: configurations such as two_level/method=relay, and\n"
     "                            libcoll, builtin, host, all, variants (libcoll, and host if any)\n"
     "      --form FORM           blocking, nonblocking or persistent\n"
     "  -i, --iterations N        timed calls for each algorithm and size\n"

@@ -107,7 +107,7 @@ static void settle_model(tuner *self, json_t *document)
         self->fitted.latency = model[0] * 1e-6;
         self->fitted.bandwidth = model[1] * 1e9;
     }
-    /* The runtime fills in what a recipe leaves open by its own model. */
+    /* The runtime fills in what a configuration leaves open by its own model. */
     the_job.policy.latency = self->fitted.latency;
     the_job.policy.bandwidth = self->fitted.bandwidth;
 }

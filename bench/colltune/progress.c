@@ -42,10 +42,10 @@ static json_t *new_document(const tuner *self)
     strftime(when, sizeof when, "%FT%TZ", gmtime(&now));
     const layout *team = team_layout(self->world.team);
     return needed(json_pack("{si s[{ss so* si si ss* ss s[] so}] s[]}", "format", TABLE_FORMAT,
-                            "measured", "when", when, "where", json_string(job_seat(0)->host),
-                            "nodes", team->nodes.count, "ranks", team->size, "mpi", backend_host(),
-                            "libcoll", COLL_VERSION, "covers", "signature", signature_of(self),
-                            "rules"));
+                            "measured", "when", when, "where",
+                            json_string(job_locality(0)->hostname), "nodes", team->nodes.count,
+                            "ranks", team->size, "mpi", backend_host(), "libcoll", COLL_VERSION,
+                            "covers", "signature", signature_of(self), "rules"));
 }
 
 json_t *progress_open(const tuner *self, int *steps_done)

@@ -211,12 +211,13 @@ static void enter_basic(race *self, const policy *model, const workload *work, d
     double costs[MOST_CANDIDATES], best = INFINITY;
     candidates_add_basic(&list, work);
     for (int i = 0; i < list.count; i++) {
-        recipe how = recipe_complete(model, list.choices[i].recipe, work);
-        costs[i] = recipe_seconds(model, &how, work);
+        configuration how = configuration_complete(model, list.choices[i].configuration, work);
+        costs[i] = configuration_seconds(model, &how, work);
         best = fmin(best, costs[i]);
     }
     /* The model knows nothing of a node's inside, nor of hidden sizes. */
-    bool trusted = work->venue.layout->nodes.count > 1 && !collective_hides_sizes(work->collective);
+    bool trusted =
+        work->resources.layout->nodes.count > 1 && !collective_hides_sizes(work->collective);
     for (int turn = 0; turn < list.count && is_before(self, until_share); turn++) {
         int next = 0;
         for (int i = 1; i < list.count; i++)
@@ -234,7 +235,7 @@ static void enter_variants(race *self, const workload *work, double until_share)
     candidates list = {0};
     for (int i = 0; i < fewer(self->running, LEADERS); i++)
         if (!self->field[i]->choice.host)
-            candidates_add_variants(&list, work, self->field[i]->choice.recipe);
+            candidates_add_variants(&list, work, self->field[i]->choice.configuration);
     for (int i = 0; i < list.count && is_before(self, until_share); i++)
         enter(self, list.choices[i], false);
 }

@@ -30,7 +30,7 @@ static void prefer(const exercise *task, const choice *wanted)
 const char *batch_refusal(const exercise *task, const choice *wanted)
 {
     prefer(task, wanted);
-    if (!wanted->recipe.algorithm)
+    if (!wanted->configuration.algorithm)
         return NULL;
     decision made = exercise_decide(task, NULL);
     if (made.source.ground == GROUND_PREFERRED)

@@ -40,12 +40,12 @@ exercise exercise_create(const crew *members, collective kind, size_t bytes)
     task.output = buffer_of(task.output_bytes);
     task.offsets = task.counts + ranks;
     task.int_offsets = task.int_counts + ranks;
-    for (size_t rank = 0; collective_is_ragged(kind) && rank < ranks; rank++) {
+    for (size_t rank = 0; collective_is_irregular(kind) && rank < ranks; rank++) {
         task.int_counts[rank] = (int)(task.counts[rank] = task.count);
         task.int_offsets[rank] = (int)(task.offsets[rank] = rank * task.count);
         task.types[rank] = COLL_BYTE;
     }
-    /* What a recipe accepts must not change with the first long call. */
+    /* What a configuration accepts must not change with the first long call. */
     if (members->team->wants_large_area)
         must(team_enlarge(members->team));
     return task;
@@ -67,7 +67,7 @@ workload exercise_workload(const exercise *task)
                       collective_hides_sizes(task->kind) ? 0 : task->bytes,
                       collective_reduces(task->kind) ? sizeof(float) : 1,
                       true,
-                      team_venue(task->crew->team)};
+                      team_resources(task->crew->team)};
 }
 
 decision exercise_decide(const exercise *task, const policy *rules)

@@ -19,14 +19,14 @@ static void time_plan(const policy *rules, const layout *team, collective kind, 
                   .commutative = true,
                   .bytes = kind == BARRIER ? 0 : bytes,
                   .element = collective_reduces(kind) ? 8 : 1};
-    venue where = {team, USUAL_SLOT_LIMIT, true};
+    resources where = {team, USUAL_SLOT_LIMIT, true};
     double least = 1e9;
     size_t plan_size = 0;
     decision made;
     for (int i = 0; i < REPEATS; i++) {
         double start = seconds_now();
         made = decide(rules, &(question){.work = workload_of(&call, where)});
-        plan *built = plan_build(&call, where, &made.choice.recipe, team->size / 2);
+        plan *built = plan_build(&call, where, &made.choice.configuration, team->size / 2);
         double took = seconds_now() - start;
         least = took < least ? took : least;
         plan_size = built ? plan_bytes(built) : 0;
@@ -38,11 +38,11 @@ static void time_plan(const policy *rules, const layout *team, collective kind, 
 
 static void show_growth(const policy *rules, int ranks)
 {
-    seat *seats = calloc((size_t)ranks, sizeof *seats);
-    for (int rank = 0; seats && rank < ranks; rank++)
-        seats[rank].node = (uint64_t)(rank / RANKS_PER_NODE);
+    locality *localities = calloc((size_t)ranks, sizeof *localities);
+    for (int rank = 0; localities && rank < ranks; rank++)
+        localities[rank].node = (uint64_t)(rank / RANKS_PER_NODE);
     double start = seconds_now();
-    layout *team = seats ? layout_create(seats, NULL, ranks) : NULL;
+    layout *team = localities ? layout_create(localities, NULL, ranks) : NULL;
     if (!team)
         abort();
     printf("%8d %-21s %5s %12.1f\n", ranks, "the team's layout", "", 1e6 * (seconds_now() - start));
@@ -50,13 +50,13 @@ static void show_growth(const policy *rules, int ranks)
         time_plan(rules, team, shown[i], 8);
     time_plan(rules, team, ALLREDUCE, 256 * MIB);
     layout_release(team);
-    free(seats);
+    free(localities);
 }
 
 static uint64_t lines_moved(const policy *rules, collective kind, int ranks, size_t bytes)
 {
     trial wanted = {.collective = kind,
-                    .recipe.algorithm = registry_find(kind, "binomial"),
+                    .configuration.algorithm = registry_find(kind, "binomial"),
                     .ranks = ranks,
                     .placement = PLACED_ON_A_SPLIT_NODE,
                     .commutative = true,
@@ -64,12 +64,12 @@ static uint64_t lines_moved(const policy *rules, collective kind, int ranks, siz
                     .element = 8,
                     .count = bytes / 8,
                     .slot_limit = USUAL_SLOT_LIMIT};
-    rehearsal ready = rehearsal_of(&wanted);
-    wanted.recipe = decide(rules, &(question){.work = ready.work}).choice.recipe;
-    rehearsal_free(&ready);
-    ready = rehearsal_of(&wanted);
-    uint64_t lines = verify_plans(ready.shapes, ready.plans, ready.venue).shared_lines;
-    rehearsal_free(&ready);
+    trial_plans ready = trial_plans_of(&wanted);
+    wanted.configuration = decide(rules, &(question){.work = ready.work}).choice.configuration;
+    trial_plans_free(&ready);
+    ready = trial_plans_of(&wanted);
+    uint64_t lines = verify_plans(ready.shapes, ready.plans, ready.resources).shared_lines;
+    trial_plans_free(&ready);
     return lines;
 }
 

@@ -1,19 +1,19 @@
 #include "simulated_plan.h"
 
-#include "transport/frames.h"
+#include "transport/shared_memory/frames.h"
 
 #include <simgrid/actor.h>
 #include <smpi/smpi.h>
 #include <stdlib.h>
 
-enum { MOST_PENDING = 2200, MESSAGE_TAG = 0, WAKE_TAG = STRANDS, LOOPBACK_TAG = 2 * STRANDS };
+enum { MOST_PENDING = 2200, MESSAGE_TAG = 0, WAKE_TAG = LANES, LOOPBACK_TAG = 2 * LANES };
 
 /* As in simulate.py's platform. */
 #define LOOPBACK_BANDWIDTH 10e9
-/* Waiting out more than this would hold up the rank's other strand. */
+/* Waiting out more than this would hold up the rank's other lane. */
 #define SHORT_CROSSING (8 * KIB)
 
-/* A strand that waits for a word of another rank's to reach a value. */
+/* A lane that waits for a word of another rank's to reach a value. */
 typedef struct watch {
     const uint64_t *word;
     uint64_t value;
@@ -21,11 +21,11 @@ typedef struct watch {
 
 typedef struct rank_memory {
     uint64_t signals[RING_UNITS], left;
-    watch watches[STRANDS];
+    watch watches[LANES];
     frames ring;
 } rank_memory;
 
-typedef struct strand {
+typedef struct lane {
     const step *next;
     frame frame;
     int frame_checks; /* local ranks that are known to have left its frame's memory */
@@ -34,7 +34,7 @@ typedef struct strand {
     bool woken;           /* by a message, so the crossing is paid for but for its bytes */
     int started, awaited; /* of its requests */
     MPI_Request *requests;
-} strand;
+} lane;
 
 typedef struct player {
     const plan *plan;
@@ -42,7 +42,7 @@ typedef struct player {
     const int *neighbours;
     int rank, local_rank, local_ranks;
     void *data;
-    strand strands[STRANDS];
+    lane lanes[LANES];
 } player;
 
 static const layout *world;
@@ -57,34 +57,33 @@ void simulated_nodes_create(const layout *team)
         memories[rank].ring.size = HUGE_AREA;
 }
 
-static MPI_Request *next_request(strand *mine)
+static MPI_Request *next_request(lane *mine)
 {
     if (mine->started == MOST_PENDING)
         abort();
     return &mine->requests[mine->started++];
 }
 
-static int index_of(const player *me, const strand *mine)
+static int index_of(const player *me, const lane *mine)
 {
-    return (int)(mine - me->strands);
+    return (int)(mine - me->lanes);
 }
 
 static void publish(const player *me, uint64_t *word, uint64_t value)
 {
     *word = value;
-    for (int i = 0; i < me->local_ranks * STRANDS; i++) {
-        watch *waiting = &memories[me->neighbours[i / STRANDS]].watches[i % STRANDS];
+    for (int i = 0; i < me->local_ranks * LANES; i++) {
+        watch *waiting = &memories[me->neighbours[i / LANES]].watches[i % LANES];
         if (waiting->word == word && waiting->value <= value) {
             waiting->word = NULL;
-            MPI_Send(NULL, 0, MPI_BYTE, me->neighbours[i / STRANDS], WAKE_TAG + i % STRANDS,
+            MPI_Send(NULL, 0, MPI_BYTE, me->neighbours[i / LANES], WAKE_TAG + i % LANES,
                      MPI_COMM_WORLD);
         }
     }
 }
 
 /* Returns whether the word is there already. If not, a message will tell. */
-static bool watch_for(const player *me, strand *mine, int owner, const uint64_t *word,
-                      uint64_t value)
+static bool watch_for(const player *me, lane *mine, int owner, const uint64_t *word, uint64_t value)
 {
     if (*word >= value)
         return true;
@@ -96,7 +95,7 @@ static bool watch_for(const player *me, strand *mine, int owner, const uint64_t 
     return false;
 }
 
-static void pay(const player *me, strand *mine)
+static void pay(const player *me, lane *mine)
 {
     int tag = LOOPBACK_TAG + index_of(me, mine);
     if (mine->woken && mine->owed_bytes <= SHORT_CROSSING) {
@@ -125,7 +124,7 @@ static size_t foreign_bytes(const player *me, const step *now)
     return bytes;
 }
 
-static void take_step(const player *me, strand *mine)
+static void take_step(const player *me, lane *mine)
 {
     const step *now = mine->next;
     bool shows = now->kind == STEP_SIGNAL || now->kind == STEP_SEND || now->kind == STEP_WAIT;
@@ -155,8 +154,8 @@ static void take_step(const player *me, strand *mine)
                                 &memories[me->neighbours[now->peer]].signals[cell_index], signal);
 }
 
-/* The request that the strand waits for, if any. */
-static MPI_Request *blocker(strand *mine)
+/* The request that the lane waits for, if any. */
+static MPI_Request *blocker(lane *mine)
 {
     while (mine->awaited >= 0 && mine->started > mine->awaited &&
            mine->requests[mine->started - 1] == MPI_REQUEST_NULL)
@@ -167,7 +166,7 @@ static MPI_Request *blocker(strand *mine)
 }
 
 /* Returns whether its pass is through. */
-static bool advance(const player *me, strand *mine)
+static bool advance(const player *me, lane *mine)
 {
     while (!blocker(mine)) {
         if (mine->frame_checks < me->local_ranks) {
@@ -185,7 +184,7 @@ static bool advance(const player *me, strand *mine)
     return false;
 }
 
-static void start_pass(const player *me, strand *mine)
+static void start_pass(const player *me, lane *mine)
 {
     mine->next = me->plan->steps + me->section->first;
     mine->awaited = -1;
@@ -198,12 +197,12 @@ static void start_pass(const player *me, strand *mine)
 
 static void wait_for_either(player *me)
 {
-    MPI_Request *blockers[STRANDS], copies[STRANDS];
-    for (int i = 0; i < STRANDS; i++)
-        copies[i] = (blockers[i] = blocker(&me->strands[i])) ? *blockers[i] : MPI_REQUEST_NULL;
+    MPI_Request *blockers[LANES], copies[LANES];
+    for (int i = 0; i < LANES; i++)
+        copies[i] = (blockers[i] = blocker(&me->lanes[i])) ? *blockers[i] : MPI_REQUEST_NULL;
     int done = blockers[0] ? 0 : 1;
     if (blockers[0] && blockers[1])
-        MPI_Waitany(STRANDS, copies, &done, MPI_STATUS_IGNORE);
+        MPI_Waitany(LANES, copies, &done, MPI_STATUS_IGNORE);
     else
         MPI_Wait(&copies[done], MPI_STATUS_IGNORE);
     if (blockers[done])
@@ -212,11 +211,11 @@ static void wait_for_either(player *me)
 
 static void run_section(player *me)
 {
-    size_t strands = (size_t)section_strands(me->section), started = 0;
+    size_t lanes = (size_t)section_lanes(me->section), started = 0;
     for (size_t finished = 0; finished < me->section->passes;) {
-        while (started < me->section->passes && started - finished < strands)
-            start_pass(me, &me->strands[started++ % strands]);
-        strand *oldest = &me->strands[finished % strands];
+        while (started < me->section->passes && started - finished < lanes)
+            start_pass(me, &me->lanes[started++ % lanes]);
+        lane *oldest = &me->lanes[finished % lanes];
         if (advance(me, oldest)) {
             if (me->section->has_frame)
                 publish(me, &memories[me->rank].left, oldest->frame.end);
@@ -224,7 +223,7 @@ static void run_section(player *me)
             continue;
         }
         if (started - finished > 1)
-            advance(me, &me->strands[(finished + 1) % strands]);
+            advance(me, &me->lanes[(finished + 1) % lanes]);
         wait_for_either(me);
     }
 }
@@ -232,7 +231,7 @@ static void run_section(player *me)
 void simulate_plan(const plan *steps, int rank, void *data)
 {
     int node = world->nodes.part_of[rank];
-    MPI_Request requests[STRANDS][MOST_PENDING];
+    MPI_Request requests[LANES][MOST_PENDING];
     player me = {steps,
                  NULL,
                  part_members(&world->nodes, node),
@@ -240,8 +239,8 @@ void simulate_plan(const plan *steps, int rank, void *data)
                  world->local_index[rank],
                  part_size(&world->nodes, node),
                  data};
-    for (int i = 0; i < STRANDS; i++)
-        me.strands[i] = (strand){.awaited = -1, .requests = requests[i]};
+    for (int i = 0; i < LANES; i++)
+        me.lanes[i] = (lane){.awaited = -1, .requests = requests[i]};
     for (me.section = steps->sections; me.section < steps->sections + steps->section_count;
          me.section++)
         run_section(&me);

@@ -17,7 +17,7 @@
 /* The ranks take turns in one process, so they share these without locks. */
 static struct {
     policy rules;
-    seat *seats;
+    locality *localities;
     layout *team;
     sg_bar_t line; /* takes no simulated time */
     char *input, *output;
@@ -33,12 +33,13 @@ static void check(coll_status status)
 
 static void set_up(int ranks, int ranks_per_node)
 {
-    seat *seats = shared.seats = calloc((size_t)ranks, sizeof *seats);
-    for (int rank = 0; seats && rank < ranks; rank++)
-        seats[rank].node = (uint64_t)(rank / ranks_per_node);
+    locality *localities = shared.localities = calloc((size_t)ranks, sizeof *localities);
+    for (int rank = 0; localities && rank < ranks; rank++)
+        localities[rank].node = (uint64_t)(rank / ranks_per_node);
     settings given;
-    check(seats && (shared.team = layout_create(seats, NULL, ranks)) ? settings_read(&given)
-                                                                     : fail_for_memory());
+    check(localities && (shared.team = layout_create(localities, NULL, ranks))
+              ? settings_read(&given)
+              : fail_for_memory());
     check(policy_load(&given, NULL, false, &shared.rules));
     simulated_nodes_create(shared.team);
     shared.line = sg_barrier_init((unsigned)ranks);
@@ -90,10 +91,10 @@ static phrase call_libcoll(collective kind, size_t bytes, int rank)
                   .commutative = true,
                   .bytes = bytes,
                   .element = collective_reduces(kind) ? sizeof(double) : 1};
-    venue where = {shared.team, USUAL_SLOT_LIMIT, true};
+    resources where = {shared.team, USUAL_SLOT_LIMIT, true};
     decision made =
         decide(&shared.rules, &(question){.work = workload_of(&call, where), .exact = true});
-    plan *steps = plan_build(&call, where, &made.choice.recipe, rank);
+    plan *steps = plan_build(&call, where, &made.choice.configuration, rank);
     check(steps ? COLL_OK : fail_for_memory());
     simulate_plan(steps, rank, shared.input);
     free(steps);

@@ -13,7 +13,7 @@ int call_hand_to_host(const mpi_call *call, size_t bytes, const char *reason, bo
 /* For the report of a call that nobody has checked, so only what is cheap and safe to learn. */
 static size_t bytes_to_report(const mpi_call *call, const service *who)
 {
-    if (!layer.reports || !who->leads || collective_is_ragged(call->collective))
+    if (!layer.reports || !who->leads || collective_is_irregular(call->collective))
         return 0;
     bool receives = call->collective == BCAST || call->send.buffer == MPI_IN_PLACE;
     const side *own = receives ? &call->receive : &call->send;

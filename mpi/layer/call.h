@@ -70,7 +70,7 @@ static ALWAYS_INLINE bool call_describe_plain(mpi_call call, const communicator 
 {
     collective kind = call.collective;
     *wanted = (operation){.collective = kind, .root = call.root};
-    if (collective_is_ragged(kind) ||
+    if (collective_is_irregular(kind) ||
         (call.form != BLOCKING && (layer.request_refusal || !call.request)) ||
         (collective_has_root(kind) && (unsigned)call.root >= (unsigned)on->size))
         return false;

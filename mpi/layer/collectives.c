@@ -40,10 +40,10 @@
 #define EVEN_TAKES(at, Count, Offset) void *at, Count at##_count, MPI_Datatype at##_type
 #define EVEN_NAMES(at) at, at##_count, at##_type
 #define EVEN_MEANS(at) {at, at##_count, .type = at##_type}
-#define RAGGED_TAKES(at, Count, Offset) \
+#define IRREGULAR_TAKES(at, Count, Offset) \
     void *at, const Count *at##_counts, const Offset *at##_offsets, MPI_Datatype at##_type
-#define RAGGED_NAMES(at) at, at##_counts, at##_offsets, at##_type
-#define RAGGED_MEANS(at) {at, .type = at##_type, .counts = at##_counts, .offsets = at##_offsets}
+#define IRREGULAR_NAMES(at) at, at##_counts, at##_offsets, at##_type
+#define IRREGULAR_MEANS(at) {at, .type = at##_type, .counts = at##_counts, .offsets = at##_offsets}
 #define TYPED_TAKES(at, Count, Offset) \
     void *at, const Count *at##_counts, const Offset *at##_offsets, const MPI_Datatype *at##_types
 #define TYPED_NAMES(at) at, at##_counts, at##_offsets, at##_types
@@ -55,27 +55,27 @@
 #define GATHER_TAKES(...) SIDES_TAKE(EVEN, EVEN, __VA_ARGS__), int root, MPI_Comm comm
 #define GATHER_NAMES SIDES_NAME(EVEN, EVEN), root, comm
 #define GATHER_MEANS SIDES_MEAN(EVEN, EVEN), .root = root
-#define GATHERV_TAKES(...) SIDES_TAKE(EVEN, RAGGED, __VA_ARGS__), int root, MPI_Comm comm
-#define GATHERV_NAMES SIDES_NAME(EVEN, RAGGED), root, comm
-#define GATHERV_MEANS SIDES_MEAN(EVEN, RAGGED), .root = root
+#define GATHERV_TAKES(...) SIDES_TAKE(EVEN, IRREGULAR, __VA_ARGS__), int root, MPI_Comm comm
+#define GATHERV_NAMES SIDES_NAME(EVEN, IRREGULAR), root, comm
+#define GATHERV_MEANS SIDES_MEAN(EVEN, IRREGULAR), .root = root
 #define SCATTER_TAKES GATHER_TAKES
 #define SCATTER_NAMES GATHER_NAMES
 #define SCATTER_MEANS GATHER_MEANS
-#define SCATTERV_TAKES(...) SIDES_TAKE(RAGGED, EVEN, __VA_ARGS__), int root, MPI_Comm comm
-#define SCATTERV_NAMES SIDES_NAME(RAGGED, EVEN), root, comm
-#define SCATTERV_MEANS SIDES_MEAN(RAGGED, EVEN), .root = root
+#define SCATTERV_TAKES(...) SIDES_TAKE(IRREGULAR, EVEN, __VA_ARGS__), int root, MPI_Comm comm
+#define SCATTERV_NAMES SIDES_NAME(IRREGULAR, EVEN), root, comm
+#define SCATTERV_MEANS SIDES_MEAN(IRREGULAR, EVEN), .root = root
 #define ALLGATHER_TAKES(...) SIDES_TAKE(EVEN, EVEN, __VA_ARGS__), MPI_Comm comm
 #define ALLGATHER_NAMES SIDES_NAME(EVEN, EVEN), comm
 #define ALLGATHER_MEANS SIDES_MEAN(EVEN, EVEN)
-#define ALLGATHERV_TAKES(...) SIDES_TAKE(EVEN, RAGGED, __VA_ARGS__), MPI_Comm comm
-#define ALLGATHERV_NAMES SIDES_NAME(EVEN, RAGGED), comm
-#define ALLGATHERV_MEANS SIDES_MEAN(EVEN, RAGGED)
+#define ALLGATHERV_TAKES(...) SIDES_TAKE(EVEN, IRREGULAR, __VA_ARGS__), MPI_Comm comm
+#define ALLGATHERV_NAMES SIDES_NAME(EVEN, IRREGULAR), comm
+#define ALLGATHERV_MEANS SIDES_MEAN(EVEN, IRREGULAR)
 #define ALLTOALL_TAKES ALLGATHER_TAKES
 #define ALLTOALL_NAMES ALLGATHER_NAMES
 #define ALLTOALL_MEANS ALLGATHER_MEANS
-#define ALLTOALLV_TAKES(...) SIDES_TAKE(RAGGED, RAGGED, __VA_ARGS__), MPI_Comm comm
-#define ALLTOALLV_NAMES SIDES_NAME(RAGGED, RAGGED), comm
-#define ALLTOALLV_MEANS SIDES_MEAN(RAGGED, RAGGED)
+#define ALLTOALLV_TAKES(...) SIDES_TAKE(IRREGULAR, IRREGULAR, __VA_ARGS__), MPI_Comm comm
+#define ALLTOALLV_NAMES SIDES_NAME(IRREGULAR, IRREGULAR), comm
+#define ALLTOALLV_MEANS SIDES_MEAN(IRREGULAR, IRREGULAR)
 #define ALLTOALLW_TAKES(...) SIDES_TAKE(TYPED, TYPED, __VA_ARGS__), MPI_Comm comm
 #define ALLTOALLW_NAMES SIDES_NAME(TYPED, TYPED), comm
 #define ALLTOALLW_MEANS SIDES_MEAN(TYPED, TYPED)
@@ -99,7 +99,7 @@
 #define ENTRY_POINT(symbol, kind, FORM, spelt, Count, Offset)                                      \
     static int serve_##symbol(kind##_TAKES(Count, Offset) FORM##_TAKES)                            \
     {                                                                                              \
-        communicator *on = collective_is_ragged(kind) ? NULL : communicator_cached(comm);          \
+        communicator *on = collective_is_irregular(kind) ? NULL : communicator_cached(comm);       \
         operation wanted;                                                                          \
         int result = __builtin_expect(                                                             \
                          on && call_describe_plain(CALL_OF(kind, FORM, spelt), on, &wanted), 1)    \

@@ -2,7 +2,7 @@
 #ifndef MPI_LAYER_HOST_INTERFACES_H
 #define MPI_LAYER_HOST_INTERFACES_H
 
-#include "transport/interfaces.h"
+#include "transport/network/interfaces.h"
 
 interface_filter host_interfaces(void);
 

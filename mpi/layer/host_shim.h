@@ -2,7 +2,7 @@
 #ifndef MPI_LAYER_HOST_SHIM_H
 #define MPI_LAYER_HOST_SHIM_H
 
-#include "transport/shim.h"
+#include "transport/network/shim.h"
 
 /* All ranks call it together. */
 coll_status host_shim_open(shim **opened);

@@ -143,7 +143,7 @@ static int place(translation *work, bool output, use how, placed *result)
     collective kind = work->call->collective;
     const side *of = output ? &work->call->receive : &work->call->send;
     bool split = output ? collective_splits_output(kind) : collective_splits_input(kind);
-    if (!split || !collective_is_ragged(kind))
+    if (!split || !collective_is_irregular(kind))
         return place_whole(work, of, split ? work->on->size : 1, how, result);
     extent *blocks = &work->on->blocks[output ? work->on->size : 0];
     *(output ? &work->wanted.output_blocks : &work->wanted.input_blocks) = blocks;
@@ -276,7 +276,7 @@ int translate(translation *work, user_op *user)
         return refuse(MPI_ERR_ARG, "the request is %s", "NULL");
     if (collective_has_root(kind) && (call->root < 0 || call->root >= on->size))
         return refuse(MPI_ERR_ROOT, "root %d is not among the %d ranks", call->root, on->size);
-    if (collective_is_ragged(kind) && !on->blocks &&
+    if (collective_is_irregular(kind) && !on->blocks &&
         !(on->blocks = calloc(2 * (size_t)on->size, sizeof *on->blocks)))
         return no_memory();
     return collective_reduces(kind) ? translate_reduction(work, user) : translate_movement(work);

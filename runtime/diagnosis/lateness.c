@@ -1,6 +1,6 @@
 #include "runtime/diagnosis/lateness.h"
 
-#include "runtime/diagnosis/roll.h"
+#include "runtime/diagnosis/team_list.h"
 #include "runtime/engine.h"
 #include "runtime/report_rows.h"
 
@@ -103,7 +103,7 @@ static void take_batch(coll_team *team, void *context)
 void lateness_compare_all(void)
 {
     timed_calls *taken = NULL;
-    roll_visit(take_batch, &taken);
+    team_list_visit(take_batch, &taken);
     for (timed_calls *batch; (batch = taken);) {
         taken = batch->next;
         queue_comparison(batch->team, batch, NO_CALL);

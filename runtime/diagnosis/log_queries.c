@@ -1,6 +1,6 @@
 #include "runtime/diagnosis/log_queries.h"
 
-#include "runtime/diagnosis/roll.h"
+#include "runtime/diagnosis/team_list.h"
 #include "runtime/helper.h"
 
 #define SECONDS_BETWEEN_SERVICES 0.05
@@ -155,7 +155,7 @@ static bool serve_with(query *one)
         one->answer = call_log_excerpt(own_call_log, one->question.identity, one->question.serial);
         one->answer.finished =
             one->answer.count && one->answer.calls->serial == one->question.serial;
-        roll_visit(note_if_unfinished, one);
+        team_list_visit(note_if_unfinished, one);
         link->send(link, &one->messages, one->peer, tag_from(the_job.bootstrap.rank, ANSWER),
                    &one->answer, sizeof one->answer, false);
         if (!link->calls_host)

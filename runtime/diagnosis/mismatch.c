@@ -47,9 +47,9 @@ static coll_status follow_failure(const coll_team *team, call_mark call, int ran
 {
     logged_call own;
     find_own(team, call, call.serial, &own);
-    const seat *place = layout_seat(team->layout, rank);
+    const locality *place = layout_locality(team->layout, rank);
     return fail(theirs, "%s cannot finish: rank %d (%s, pid %d) has %s", call_text(team, &own).text,
-                rank, place->host, place->pid,
+                rank, place->hostname, place->pid,
                 theirs == COLL_ERROR_MISMATCH ? "found that the ranks' calls differ" : "failed");
 }
 

@@ -24,7 +24,7 @@ static ALWAYS_INLINE signature signature_of(const operation *wanted, int ranks)
         call.type = wanted->type;
         call.op = wanted->reduction->op;
     }
-    if (!collective_is_ragged(kind)) {
+    if (!collective_is_irregular(kind)) {
         call.bytes = wanted->bytes;
     } else if (!collective_hides_sizes(kind)) {
         signature counts = {0};

@@ -1,8 +1,8 @@
 #include "runtime/diagnosis/watchdog.h"
 
 #include "runtime/agreement.h"
-#include "runtime/diagnosis/hotline.h"
-#include "runtime/diagnosis/roll.h"
+#include "runtime/diagnosis/control_channel.h"
+#include "runtime/diagnosis/team_list.h"
 #include "runtime/helper.h"
 #include "support/last_words.h"
 #include "support/running_clock.h"
@@ -11,12 +11,12 @@
 #include <stdlib.h>
 
 #define BUSY_TICK 0.002
-/* For answers, and for the verdict of another rank that is asking. */
+/* For answers, and for the cause of another rank that is asking. */
 #define ANSWER_SECONDS 3.0
-#define VERDICT_SECONDS (2 * ANSWER_SECONDS)
+#define CAUSE_SECONDS (2 * ANSWER_SECONDS)
 /* Ranks ask in turn over this time, so that usually only one does. */
 #define TURNS_SECONDS 0.5
-/* For the verdict to leave before this rank fails, and perhaps exits. */
+/* For the cause to leave before this rank fails, and perhaps exits. */
 #define PARTING_SECONDS 0.2
 
 typedef enum whereabouts { SILENT, ABSENT, PRESENT } whereabouts;
@@ -30,14 +30,14 @@ static struct inquiry {
     whereabouts *where;
     char elsewhere[160]; /* where the first absent rank waits instead */
     int elsewhere_rank;
-    char verdict[MESSAGE_BYTES];
+    char cause[MESSAGE_BYTES];
 } inquiry;
 
 static struct {
     pthread_t thread;
     bool running;
     atomic_bool stopping;
-    atomic_int bell;
+    atomic_int futex;
     running_clock clock;
 } watchdog;
 
@@ -53,7 +53,7 @@ static void close_inquiry(void)
     inquiry = (struct inquiry){0};
 }
 
-static void tell_members(const coll_team *team, memo *told)
+static void tell_members(const coll_team *team, control_message *told)
 {
     told->reply_team = team->links[team->rank].number;
     told->rank = team->rank;
@@ -61,7 +61,7 @@ static void tell_members(const coll_team *team, memo *told)
         told->team = team->links[rank].number;
         told->addressee = rank;
         if (rank != team->rank)
-            hotline_send(team->layout->job_ranks[rank], told);
+            control_channel_send(team->layout->job_ranks[rank], told);
     }
 }
 
@@ -90,7 +90,8 @@ static void open_inquiry(coll_team *team, double now)
         return;
     }
     inquiry.where[team->rank] = PRESENT;
-    tell_members(team, &(memo){.kind = MEMO_QUESTION, .calls = inquiry.calls});
+    tell_members(team,
+                 &(control_message){.kind = CONTROL_MESSAGE_QUESTION, .calls = inquiry.calls});
 }
 
 /* Returns whether there are any. */
@@ -100,10 +101,10 @@ static bool name_ranks(FILE *text, const coll_team *team, whereabouts wanted, co
     enum { MOST_NAMED = 4 };
     int count = 0;
     for (int rank = 0; rank < team->size; rank++) {
-        const seat *place = layout_seat(team->layout, rank);
+        const locality *place = layout_locality(team->layout, rank);
         if (inquiry.where[rank] == wanted && count++ < MOST_NAMED)
-            fprintf(text, "%srank %d (%s, pid %d)", count == 1 ? before : ", ", rank, place->host,
-                    place->pid);
+            fprintf(text, "%srank %d (%s, pid %d)", count == 1 ? before : ", ", rank,
+                    place->hostname, place->pid);
     }
     if (count > MOST_NAMED)
         fprintf(text, " and %d more", count - MOST_NAMED);
@@ -112,10 +113,10 @@ static bool name_ranks(FILE *text, const coll_team *team, whereabouts wanted, co
     return count > 0;
 }
 
-static void give_verdict(const coll_team *team)
+static void give_cause(const coll_team *team)
 {
-    memo verdict = {.kind = MEMO_VERDICT};
-    FILE *text = fmemopen(verdict.text, sizeof verdict.text - 1, "w");
+    control_message cause = {.kind = CONTROL_MESSAGE_CAUSE};
+    FILE *text = fmemopen(cause.text, sizeof cause.text - 1, "w");
     if (!text)
         return;
     fprintf(text, "%s has waited %g s", call_text(team).text, the_job.settings.timeout);
@@ -131,9 +132,9 @@ static void give_verdict(const coll_team *team)
               "nodes have interfaces that lead nowhere, set UCX_NET_DEVICES",
               text);
     fclose(text);
-    say_last_words("%s", verdict.text);
-    tell_members(team, &verdict);
-    memcpy(inquiry.verdict, verdict.text, sizeof inquiry.verdict);
+    say_last_words("%s", cause.text);
+    tell_members(team, &cause);
+    memcpy(inquiry.cause, cause.text, sizeof inquiry.cause);
     inquiry.decided_at = running_seconds();
 }
 
@@ -149,7 +150,7 @@ static void watch(coll_team *team, void *context)
     if (inquiry.team == team && inquiry.decided_at > 0) {
         look->inquiry_is_live = look->now < inquiry.decided_at + PARTING_SECONDS;
         if (!look->inquiry_is_live)
-            team_end(team, COLL_ERROR_TIMEOUT, inquiry.verdict);
+            team_end(team, COLL_ERROR_TIMEOUT, inquiry.cause);
         return;
     }
     if (team->label == NO_CALL || team->failure || pulse != team->watched.pulse ||
@@ -161,31 +162,32 @@ static void watch(coll_team *team, void *context)
     double due = team->watched.still_since + the_job.settings.timeout +
                  TURNS_SECONDS * team->rank / team->size;
     if (!inquiry.team && look->now >= due &&
-        look->now >= team->watched.left_to_another + VERDICT_SECONDS)
+        look->now >= team->watched.left_to_another + CAUSE_SECONDS)
         open_inquiry(team, look->now);
     if (inquiry.team != team)
         return;
     look->inquiry_is_live = true;
     if (inquiry.answers == team->size || look->now > inquiry.since + ANSWER_SECONDS)
-        give_verdict(team);
+        give_cause(team);
 }
 
 typedef struct delivery {
-    const memo *memo;
+    const control_message *control_message;
     int sender;
-    memo answer;
+    control_message answer;
 } delivery;
 
 /* This rank's number may have passed to a new team, but the asker's cannot while it asks. */
-static bool is_about(const memo *came, int sender, const coll_team *team)
+static bool is_about(const control_message *came, int sender, const coll_team *team)
 {
     if (team->links[team->rank].number != came->team || came->rank < 0 || came->rank >= team->size)
         return false;
     return team->layout->job_ranks[came->rank] == sender &&
-           (came->kind == MEMO_ANSWER || team->links[came->rank].number == came->reply_team);
+           (came->kind == CONTROL_MESSAGE_ANSWER ||
+            team->links[came->rank].number == came->reply_team);
 }
 
-static void note_answer(coll_team *team, const memo *answer)
+static void note_answer(coll_team *team, const control_message *answer)
 {
     if (inquiry.team != team || inquiry.decided_at > 0)
         return;
@@ -207,15 +209,15 @@ static void note_answer(coll_team *team, const memo *answer)
 static void deliver(coll_team *team, void *context)
 {
     delivery *post = context;
-    const memo *came = post->memo;
+    const control_message *came = post->control_message;
     if (!is_about(came, post->sender, team)) {
         if (team->label != NO_CALL)
             snprintf(post->answer.text, sizeof post->answer.text, "%s", call_text(team).text);
-    } else if (came->kind == MEMO_VERDICT) {
+    } else if (came->kind == CONTROL_MESSAGE_CAUSE) {
         team_end(team, COLL_ERROR_TIMEOUT, came->text);
-    } else if (came->kind == MEMO_FAILURE) {
+    } else if (came->kind == CONTROL_MESSAGE_FAILURE) {
         team_end(team, COLL_ERROR_PEER, came->text);
-    } else if (came->kind == MEMO_ANSWER) {
+    } else if (came->kind == CONTROL_MESSAGE_ANSWER) {
         note_answer(team, came);
     } else {
         post->answer.calls = team->calls;
@@ -228,38 +230,40 @@ static void deliver(coll_team *team, void *context)
 static void *keep_watch(void *unused)
 {
     double busy_until = 0, ending_since = 0;
-    memo came, failure;
+    control_message came, failure;
     delivery last_failure = {0};
     while (ending_since == 0 ||
-           (hotline_is_sending() && running_seconds() < ending_since + PARTING_SECONDS)) {
-        for (int sender; hotline_receive(&came, &sender); busy_until = running_seconds() + 1) {
+           (control_channel_is_sending() && running_seconds() < ending_since + PARTING_SECONDS)) {
+        for (int sender; control_channel_receive(&came, &sender);
+             busy_until = running_seconds() + 1) {
             /* A rank that has freed the team was through with all its calls. */
             delivery post = {&came,
                              sender,
-                             {.kind = MEMO_ANSWER,
+                             {.kind = CONTROL_MESSAGE_ANSWER,
                               .team = came.reply_team,
                               .rank = came.addressee,
                               .calls = came.calls}};
-            roll_visit(deliver, &post);
-            if (came.kind == MEMO_QUESTION)
-                hotline_send(sender, &post.answer);
-            if (came.kind == MEMO_FAILURE) {
+            team_list_visit(deliver, &post);
+            if (came.kind == CONTROL_MESSAGE_QUESTION)
+                control_channel_send(sender, &post.answer);
+            if (came.kind == CONTROL_MESSAGE_FAILURE) {
                 failure = came;
                 last_failure = (delivery){&failure, sender};
             }
         }
         /* It may have come while this rank was still making the team. The sender never uses a
          * broken team's number again, so it cannot hit another. */
-        if (last_failure.memo)
-            roll_visit(deliver, &last_failure);
+        if (last_failure.control_message)
+            team_list_visit(deliver, &last_failure);
         patrol look = {running_seconds(), false};
-        roll_visit(watch, &look);
+        team_list_visit(watch, &look);
         if (!look.inquiry_is_live)
             close_inquiry();
         if (watchdog.stopping && ending_since == 0)
             ending_since = look.now;
         bool busy = inquiry.team || look.now < busy_until || ending_since > 0;
-        bell_sleep(&watchdog.bell, busy || hotline_is_sending() ? BUSY_TICK : RUNNING_CLOCK_TICK);
+        futex_sleep(&watchdog.futex,
+                    busy || control_channel_is_sending() ? BUSY_TICK : RUNNING_CLOCK_TICK);
     }
     close_inquiry();
     return unused;
@@ -267,7 +271,7 @@ static void *keep_watch(void *unused)
 
 coll_status watchdog_start(void)
 {
-    coll_status status = hotline_open();
+    coll_status status = control_channel_open();
     if (status != COLL_OK)
         return status;
     watchdog.stopping = false;
@@ -284,11 +288,11 @@ void watchdog_announce_failure(const coll_team *team)
 {
     if (!watchdog.running)
         return;
-    memo failure = {.kind = MEMO_FAILURE};
+    control_message failure = {.kind = CONTROL_MESSAGE_FAILURE};
     snprintf(failure.text, sizeof failure.text, "%s", coll_error_message());
     say_last_words("%s", failure.text);
     tell_members(team, &failure);
-    bell_ring(&watchdog.bell);
+    futex_wake(&watchdog.futex);
 }
 
 void watchdog_stop(void)
@@ -296,7 +300,7 @@ void watchdog_stop(void)
     if (!watchdog.running)
         return;
     watchdog.stopping = true;
-    bell_ring(&watchdog.bell);
+    futex_wake(&watchdog.futex);
     pthread_join(watchdog.thread, NULL);
     watchdog.running = false;
 }

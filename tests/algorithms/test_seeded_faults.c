@@ -5,10 +5,11 @@
 
 #include <string.h>
 
-static rehearsal allreduce_of(const algorithm *tried, placement placed, method way, size_t segment)
+static trial_plans allreduce_of(const algorithm *tried, placement placed, method way,
+                                size_t segment)
 {
     trial wanted = {.collective = ALLREDUCE,
-                    .recipe = {tried, &allreduce_recursive_doubling, way, 0, segment},
+                    .configuration = {tried, &allreduce_recursive_doubling, way, 0, segment},
                     .ranks = 6,
                     .placement = placed,
                     .ranks_per_node = 3,
@@ -16,21 +17,21 @@ static rehearsal allreduce_of(const algorithm *tried, placement placed, method w
                     .element = 8,
                     .count = 60,
                     .slot_limit = 16 * KIB};
-    return rehearsal_of(&wanted);
+    return trial_plans_of(&wanted);
 }
 
-static verdict verdict_on(const rehearsal *ready)
+static proof_result result_of(const trial_plans *ready)
 {
-    return verify_plans(ready->shapes, ready->plans, ready->venue);
+    return verify_plans(ready->shapes, ready->plans, ready->resources);
 }
 
-static void assert_fault(rehearsal *ready, const char *words)
+static void assert_fault(trial_plans *ready, const char *words)
 {
-    verdict found = verdict_on(ready);
+    proof_result found = result_of(ready);
     assert_false(found.right);
     if (!strstr(found.fault, words))
         fail_msg("\"%s\" lacks \"%s\"", found.fault, words);
-    rehearsal_free(ready);
+    trial_plans_free(ready);
 }
 
 static step *first_of_kind(const plan *steps, step_kind kind)
@@ -54,20 +55,20 @@ static void drop(plan *steps, const step *dropped)
 
 static void drop_each_step(const algorithm *tried, placement placed, method way)
 {
-    rehearsal whole = allreduce_of(tried, placed, way, 0);
-    assert_true(verdict_on(&whole).right);
+    trial_plans whole = allreduce_of(tried, placed, way, 0);
+    assert_true(result_of(&whole).right);
     for (int rank = 0; rank < 6; rank++) {
         for (size_t i = 0; i < whole.plans[rank]->step_count; i++) {
             /* One wait or await may stand in for another. */
             step_kind kind = whole.plans[rank]->steps[i].kind;
             if (kind == STEP_WAIT || kind == STEP_AWAIT || kind == STEP_SIGNAL)
                 continue;
-            rehearsal spoilt = allreduce_of(tried, placed, way, 0);
+            trial_plans spoilt = allreduce_of(tried, placed, way, 0);
             drop(spoilt.plans[rank], &spoilt.plans[rank]->steps[i]);
             assert_fault(&spoilt, "rank ");
         }
     }
-    rehearsal_free(&whole);
+    trial_plans_free(&whole);
 }
 
 TEST(any_dropped_step_is_caught)
@@ -80,19 +81,19 @@ TEST(any_dropped_step_is_caught)
 TEST(a_stamp_of_another_length_is_caught)
 {
     trial wanted = {.collective = ALLTOALLV,
-                    .recipe = {&hidden_sizes_two_level, &alltoall_ring, METHOD_DIRECT},
+                    .configuration = {&hidden_sizes_two_level, &alltoall_ring, METHOD_DIRECT},
                     .ranks = 6,
                     .placement = PLACED_IN_BLOCKS,
                     .ranks_per_node = 6,
                     .element = 1,
                     .count = 60,
                     .slot_limit = 16 * KIB};
-    rehearsal ready = rehearsal_of(&wanted);
+    trial_plans ready = trial_plans_of(&wanted);
     first_of_kind(ready.plans[4], STEP_STAMP)->bytes++;
     assert_fault(&ready, "no stamp of these lengths");
 }
 
-static void swap_operands(rehearsal *ready)
+static void swap_operands(trial_plans *ready)
 {
     step *sum = first_of_kind(ready->plans[4], STEP_REDUCE);
     place left = sum->from;
@@ -102,21 +103,21 @@ static void swap_operands(rehearsal *ready)
 
 TEST(swapped_operands_break_rank_order)
 {
-    rehearsal ready = allreduce_of(&allreduce_binomial, PLACED_APART, 0, 0);
+    trial_plans ready = allreduce_of(&allreduce_binomial, PLACED_APART, 0, 0);
     swap_operands(&ready);
     assert_fault(&ready, "not in rank order");
 }
 
 TEST(swapped_operands_of_a_commutative_operation_break_equal_bits)
 {
-    rehearsal ready = allreduce_of(&allreduce_recursive_doubling, PLACED_APART, 0, 0);
+    trial_plans ready = allreduce_of(&allreduce_recursive_doubling, PLACED_APART, 0, 0);
     for (int rank = 0; rank < 6; rank++)
         ready.shapes[rank].commutative = true;
     swap_operands(&ready);
     assert_fault(&ready, "another association");
 }
 
-static void send_then_receive(draft *plan, const call *call)
+static void send_then_receive(builder *plan, const call *call)
 {
     group all = call->group;
     plan_copy(plan, block(&call->output_blocks, all.me), call->input);
@@ -125,24 +126,24 @@ static void send_then_receive(draft *plan, const call *call)
     plan_receive(plan, block(&call->output_blocks, 1 - all.me), 1 - all.me);
 }
 
-static rehearsal pair_running(collective kind, void (*build)(draft *, const call *))
+static trial_plans pair_running(collective kind, void (*build)(builder *, const call *))
 {
     algorithm faulty = {.name = "faulty", .build = build};
-    return rehearsal_of(&(trial){.collective = kind,
-                                 .recipe.algorithm = &faulty,
-                                 .ranks = 2,
-                                 .commutative = true,
-                                 .element = 1,
-                                 .count = 4});
+    return trial_plans_of(&(trial){.collective = kind,
+                                   .configuration.algorithm = &faulty,
+                                   .ranks = 2,
+                                   .commutative = true,
+                                   .element = 1,
+                                   .count = 4});
 }
 
 TEST(a_send_that_relies_on_buffering_is_caught)
 {
-    rehearsal ready = pair_running(ALLGATHER, send_then_receive);
+    trial_plans ready = pair_running(ALLGATHER, send_then_receive);
     assert_fault(&ready, "waits for ever");
 }
 
-static void overwrite_what_is_being_sent(draft *plan, const call *call)
+static void overwrite_what_is_being_sent(builder *plan, const call *call)
 {
     span theirs = plan_scratch(plan, call->input.bytes);
     plan_copy(plan, call->output, call->input);
@@ -153,18 +154,18 @@ static void overwrite_what_is_being_sent(draft *plan, const call *call)
 
 TEST(writing_to_a_message_in_flight_is_caught)
 {
-    rehearsal ready = pair_running(ALLREDUCE, overwrite_what_is_being_sent);
+    trial_plans ready = pair_running(ALLREDUCE, overwrite_what_is_being_sent);
     assert_fault(&ready, "may still be reading");
 }
 
-static void release_early(draft *plan, const call *call)
+static void release_early(builder *plan, const call *call)
 {
     (call->group.me ? plan_send_token : plan_receive_token)(plan, 1 - call->group.me);
 }
 
 TEST(a_barrier_that_lets_a_rank_go_early_is_caught)
 {
-    rehearsal ready = pair_running(BARRIER, release_early);
+    trial_plans ready = pair_running(BARRIER, release_early);
     assert_fault(&ready, "before all have entered");
 }
 
@@ -172,7 +173,7 @@ TEST(a_barrier_that_lets_a_rank_go_early_is_caught)
 TEST(a_missing_await_is_caught_whichever_rank_runs_first)
 {
     for (int rank = 0; rank < 6; rank++) {
-        rehearsal ready = allreduce_of(&allreduce_two_level, PLACED_ON_ONE_NODE, METHOD_FLAT, 0);
+        trial_plans ready = allreduce_of(&allreduce_two_level, PLACED_ON_ONE_NODE, METHOD_FLAT, 0);
         drop(ready.plans[rank], first_of_kind(ready.plans[rank], STEP_AWAIT));
         assert_fault(&ready, "it reads what");
     }
@@ -180,23 +181,23 @@ TEST(a_missing_await_is_caught_whichever_rank_runs_first)
 
 TEST(a_missing_wait_is_caught)
 {
-    rehearsal ready = allreduce_of(&allreduce_ring, PLACED_APART, 0, 0);
+    trial_plans ready = allreduce_of(&allreduce_ring, PLACED_APART, 0, 0);
     drop(ready.plans[2], first_of_kind(ready.plans[2], STEP_WAIT));
     assert_fault(&ready, "may not be written yet");
 }
 
 TEST(returning_before_a_peer_has_copied_is_caught)
 {
-    rehearsal ready =
-        rehearsal_of(&(trial){.collective = SCATTER,
-                              .recipe = {&scatter_two_level, NULL, METHOD_DIRECT, 0, 64},
-                              .ranks = 2,
-                              .commutative = true,
-                              .single_copy = true,
-                              .element = 1,
-                              .count = 1000,
-                              .slot_limit = 16 * KIB});
-    assert_true(verdict_on(&ready).right);
+    trial_plans ready =
+        trial_plans_of(&(trial){.collective = SCATTER,
+                                .configuration = {&scatter_two_level, NULL, METHOD_DIRECT, 0, 64},
+                                .ranks = 2,
+                                .commutative = true,
+                                .single_copy = true,
+                                .element = 1,
+                                .count = 1000,
+                                .slot_limit = 16 * KIB});
+    assert_true(result_of(&ready).right);
     const step *last = &ready.plans[0]->steps[ready.plans[0]->step_count - 1];
     assert_int_equal(last->kind, STEP_AWAIT);
     drop(ready.plans[0], last);
@@ -205,14 +206,14 @@ TEST(returning_before_a_peer_has_copied_is_caught)
 
 TEST(a_rank_that_alone_keeps_its_slots_is_caught)
 {
-    rehearsal ready = allreduce_of(&allreduce_two_level, PLACED_ON_ONE_NODE, METHOD_FLAT, 0);
+    trial_plans ready = allreduce_of(&allreduce_two_level, PLACED_ON_ONE_NODE, METHOD_FLAT, 0);
     ready.plans[1]->sections->trades_slots = false;
     assert_fault(&ready, "frame differs");
 }
 
 TEST(segments_that_overlap_are_caught)
 {
-    rehearsal ready = allreduce_of(&allreduce_binomial, PLACED_APART, 0, 80);
+    trial_plans ready = allreduce_of(&allreduce_binomial, PLACED_APART, 0, 80);
     for (int rank = 0; rank < 6; rank++)
         ready.plans[rank]->sections->stride -= 8;
     assert_fault(&ready, "another step");
@@ -220,7 +221,7 @@ TEST(segments_that_overlap_are_caught)
 
 TEST(a_step_outside_its_slot_is_caught)
 {
-    rehearsal ready = allreduce_of(&allreduce_two_level, PLACED_ON_ONE_NODE, METHOD_FLAT, 0);
+    trial_plans ready = allreduce_of(&allreduce_two_level, PLACED_ON_ONE_NODE, METHOD_FLAT, 0);
     first_of_kind(ready.plans[0], STEP_COPY)->to.offset++;
     assert_fault(&ready, "outside its buffer");
 }

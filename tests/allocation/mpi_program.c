@@ -64,7 +64,7 @@ static void persistent(MPI_Comm comm)
     MPI_Request_free(&request);
 }
 
-static void ragged_with_a_derived_type(MPI_Comm comm)
+static void irregular_with_a_derived_type(MPI_Comm comm)
 {
     const int ones[MOST_RANKS] = {1, 1, 1, 1, 1, 1, 1, 1},
               offsets[MOST_RANKS] = {0, 1, 2, 3, 4, 5, 6, 7};
@@ -87,7 +87,7 @@ static void split(MPI_Comm comm)
 int main(int argc, char **argv)
 {
     void (*const steps[])(MPI_Comm) = {blocking,   own_operation_on_a_type_with_holes, nonblocking,
-                                       persistent, ragged_with_a_derived_type,         split};
+                                       persistent, irregular_with_a_derived_type,      split};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);

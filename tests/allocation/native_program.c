@@ -61,7 +61,7 @@ static void persistent(coll_team *team)
     require(coll_request_free(&request) == COLL_OK);
 }
 
-static void ragged(coll_team *team)
+static void irregular(coll_team *team)
 {
     const size_t ones[MOST_RANKS] = {1, 1, 1, 1, 1, 1, 1, 1},
                  offsets[MOST_RANKS] = {0, 1, 2, 3, 4, 5, 6, 7};
@@ -99,7 +99,7 @@ static int gather_alone(const void *mine, void *all, size_t bytes, void *context
 int main(int argc, char **argv)
 {
     void (*const steps[])(coll_team *) = {blocking,   own_operation, nonblocking,
-                                          persistent, ragged,        split};
+                                          persistent, irregular,     split};
     coll_team *world;
     if (argc == 2 && strcmp(argv[1], "alone") == 0)
         return !works(coll_init_with(0, 1, gather_alone, NULL, &world)) || !works(coll_finalize());

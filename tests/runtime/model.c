@@ -73,7 +73,7 @@ static element combine(const model *call, element a, element b)
 static size_t count_between(const model *call, int sender, int receiver)
 {
     collective kind = call->collective;
-    if (!collective_is_ragged(kind))
+    if (!collective_is_irregular(kind))
         return call->count;
     int owner = collective_splits_input(kind) ? receiver : sender;
     int a = collective_is_alltoall(kind) ? sender : owner,
@@ -90,7 +90,7 @@ static size_t count_between(const model *call, int sender, int receiver)
 /* Blocks with free offsets lie backwards, with a gap after each. */
 static void lay_out(const model *call, size_t *counts, size_t *offsets, bool sends)
 {
-    bool loose = collective_is_ragged(call->collective) && call->collective != REDUCE_SCATTER;
+    bool loose = collective_is_irregular(call->collective) && call->collective != REDUCE_SCATTER;
     size_t offset = 0;
     for (int i = 0; i < call->size; i++) {
         int other = loose ? call->size - 1 - i : i;

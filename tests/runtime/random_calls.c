@@ -70,13 +70,13 @@ static void run_one(coll_team *team, collective kind, uint64_t *seed)
 
 static choice vary(collective kind, const algorithm *tried, method way, uint64_t *seed)
 {
-    choice varied = {.recipe = {.algorithm = tried, .method = way}};
-    varied.recipe.radix = tried->takes_radix ? random_below(seed, 5) : 0;
-    varied.recipe.segment =
+    choice varied = {.configuration = {.algorithm = tried, .method = way}};
+    varied.configuration.radix = tried->takes_radix ? random_below(seed, 5) : 0;
+    varied.configuration.segment =
         random_below(seed, 2) ? most_bytes / 64 + (size_t)random_below(seed, 1000) : 0;
     for (const registration *entry = NULL; tried->methods && (entry = registry_next(kind, entry));)
         if (!entry->algorithm->methods && random_below(seed, 4) == 0)
-            varied.recipe.network = entry->algorithm;
+            varied.configuration.network = entry->algorithm;
     return varied;
 }
 

@@ -2,7 +2,7 @@
 #include "algorithms/registry.h"
 #include "algorithms/verifier/trial.h"
 #include "harness/unit.h"
-#include "transport/frames.h"
+#include "transport/shared_memory/frames.h"
 #include "tuning/decision.h"
 
 typedef struct footprint {
@@ -11,20 +11,20 @@ typedef struct footprint {
 
 static footprint footprint_of(const trial *wanted)
 {
-    rehearsal ready = rehearsal_of(wanted);
+    trial_plans ready = trial_plans_of(wanted);
     footprint most = {0};
     assert_non_null(ready.plans);
     for (int rank = 0; ready.plans && rank < wanted->ranks; rank++)
         most = (footprint){larger(most.plan, plan_bytes(ready.plans[rank])),
                            larger(most.private, ready.plans[rank]->private_bytes)};
-    rehearsal_free(&ready);
+    trial_plans_free(&ready);
     return most;
 }
 
 static trial long_call(collective kind, int ranks, placement placed, size_t bytes)
 {
     return (trial){.collective = kind,
-                   .recipe.algorithm = registry_find(kind, "binomial"),
+                   .configuration.algorithm = registry_find(kind, "binomial"),
                    .ranks = ranks,
                    .root = 1,
                    .placement = placed,
@@ -48,9 +48,10 @@ TEST(the_built_in_choice_for_256_mib_needs_under_16_mib_of_scratch)
             wanted.commutative = variant & 1;
             wanted.crowded = variant & 2;
             wanted.slot_limit = variant & 4 ? wanted.slot_limit : 0;
-            rehearsal ready = rehearsal_of(&wanted);
-            wanted.recipe = decide(&rules, &(question){.work = ready.work}).choice.recipe;
-            rehearsal_free(&ready);
+            trial_plans ready = trial_plans_of(&wanted);
+            wanted.configuration =
+                decide(&rules, &(question){.work = ready.work}).choice.configuration;
+            trial_plans_free(&ready);
             assert_in_range(footprint_of(&wanted).private, 0, 16 * MIB - 1);
         }
     }
@@ -63,8 +64,9 @@ TEST(no_plan_or_scratch_grows_with_the_length)
     for (collective kind = BCAST; kind < COLLECTIVES; kind++) {
         for (const registration *entry = NULL; (entry = registry_next(kind, entry));) {
             trial wanted = long_call(kind, 7, PLACED_IN_BLOCKS, 4096 * MIB + 8000);
-            wanted.recipe = (recipe){entry->algorithm,
-                                     entry->algorithm->methods ? wanted.recipe.algorithm : NULL};
+            wanted.configuration =
+                (configuration){entry->algorithm,
+                                entry->algorithm->methods ? wanted.configuration.algorithm : NULL};
             footprint shorter = footprint_of(&wanted);
             wanted.count *= 1000;
             footprint longer = footprint_of(&wanted);

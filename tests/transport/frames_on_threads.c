@@ -1,7 +1,7 @@
-/* Drives transport/frames.h with a thread for each rank, and plain data in the slots.
+/* Drives transport/shared_memory/frames.h with a thread for each rank, and plain data in the slots.
  * ThreadSanitizer goes by the C11 orders and not by the processor, so it reports on x86 an order
  * that is too weak for Arm. Nothing else may order the threads while they use a team. */
-#include "transport/frames.h"
+#include "transport/shared_memory/frames.h"
 
 #include <pthread.h>
 #include <sched.h>

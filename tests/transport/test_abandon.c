@@ -1,7 +1,7 @@
 /* Once a call has failed, nothing more is written to its buffers. */
 #include "harness/unit.h"
-#include "transport/single_copy.h"
-#include "transport/ucx_shim.h"
+#include "transport/network/ucx_shim.h"
+#include "transport/shared_memory/single_copy.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "harness/random.h"
 #include "harness/unit.h"
-#include "transport/copying.h"
+#include "transport/shared_memory/copying.h"
 
 #include <string.h>
 

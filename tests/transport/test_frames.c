@@ -1,7 +1,7 @@
 /* Where frames lie. frames.pml has who may use them when. */
 #include "harness/random.h"
 #include "harness/unit.h"
-#include "transport/frames.h"
+#include "transport/shared_memory/frames.h"
 
 #include <string.h>
 

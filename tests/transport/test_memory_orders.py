@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from harness.jobs import ROOT, Result, run, succeeded
 
-SOURCES = {name: (ROOT / "transport" / name).read_text() for name in ("frames.h", "frames.c")}
+SOURCES = {name: (ROOT / "transport/shared_memory" / name).read_text() for name in ("frames.h", "frames.c")}
 WEAKENINGS = {
     r"memory_order_(acquire|release|acq_rel|seq_cst)": "memory_order_relaxed",
     r"(atomic_compare_exchange_strong)\((.*?)\)": r"\1_explicit(\2, memory_order_relaxed, memory_order_relaxed)",
@@ -22,11 +22,11 @@ WEAKENED = {
 
 
 def run_on_threads(sources: dict[str, str], folder: Path) -> Result:
-    (folder / "transport").mkdir()
+    (folder / "transport/shared_memory").mkdir(parents=True)
     for name, text in sources.items():
-        (folder / "transport" / name).write_text(text)
+        (folder / "transport/shared_memory" / name).write_text(text)
     succeeded(run(["gcc", "-fsanitize=thread", "-D_GNU_SOURCE", "-I.", f"-I{ROOT}", f"-I{ROOT}/include",
-                   Path(__file__).with_name("frames_on_threads.c"), "transport/frames.c"], cwd=folder))
+                   Path(__file__).with_name("frames_on_threads.c"), "transport/shared_memory/frames.c"], cwd=folder))
     # ThreadSanitizer cannot start where a kernel spreads addresses widely.
     return run(["setarch", "-R", "./a.out"], cwd=folder, env={"TSAN_OPTIONS": "halt_on_error=1 symbolize=0 atexit_sleep_ms=0"})
 

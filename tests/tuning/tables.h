@@ -44,17 +44,18 @@ typedef struct sample_call {
 /* Fails the test if the choice does not accept the call. */
 static inline decision decide_sample(const policy *rules, sample_call call)
 {
-    seat seats[64] = {0};
+    locality localities[64] = {0};
     int size = call.nodes * call.ranks_per_node;
     for (int rank = 0; rank < size; rank++)
-        seats[rank] = (seat){(uint64_t)(rank / call.ranks_per_node), .crowded = call.crowded};
-    layout *team = layout_create(seats, NULL, size);
+        localities[rank] =
+            (locality){(uint64_t)(rank / call.ranks_per_node), .crowded = call.crowded};
+    layout *team = layout_create(localities, NULL, size);
     question asked = {
         {call.kind, size, call.bytes, 1, !call.noncommutative, {team, 256 * KIB, true}},
         .exact = !collective_reduces(call.kind)};
     decision made = decide(rules, &asked);
     assert_true(made.choice.host ? rules->has_host
-                                 : !recipe_refusal(&made.choice.recipe, &asked.work));
+                                 : !configuration_refusal(&made.choice.configuration, &asked.work));
     layout_release(team);
     return made;
 }

@@ -1,7 +1,7 @@
 #include "transport/launcher/mail.h"
 
 #include "transport/launcher/hostlist.h"
-#include "transport/ucx_shim.h"
+#include "transport/network/ucx_shim.h"
 
 #include <arpa/inet.h>
 #include <stdlib.h>

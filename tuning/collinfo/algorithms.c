@@ -27,13 +27,13 @@ static void list_collective(const policy *rules, const workload *work)
 {
     printf("\n%-22s%8s%8s%14s\n", collective_names[work->collective], "rounds", "burst", "bytes");
     for (const registration *entry = NULL; (entry = registry_next(work->collective, entry));) {
-        recipe how = {.algorithm = entry->algorithm};
+        configuration how = {.algorithm = entry->algorithm};
         printf("  %-20s", how.algorithm->name);
-        if (recipe_refusal(&how, work)) {
+        if (configuration_refusal(&how, work)) {
             printf("%8s%8s%14s", "-", "-", "-");
         } else {
-            how = recipe_complete(rules, how, work);
-            cost declared = recipe_cost(&how, work);
+            how = configuration_complete(rules, how, work);
+            cost declared = configuration_cost(&how, work);
             printf("%8.0f%8.0f%14.0f", declared.rounds, declared.burst, declared.bytes);
         }
         print_notes(entry);
@@ -42,10 +42,10 @@ static void list_collective(const policy *rules, const workload *work)
 
 int list_algorithms(int argc, char **argv)
 {
-    paper_team team = {.nodes = 16, .ranks_per_node = 1, .bytes = KIB};
+    model_team team = {.nodes = 16, .ranks_per_node = 1, .bytes = KIB};
     unsigned collectives;
     policy rules;
-    bool ready = paper_team_read(argc, argv, &team) == COLL_OK &&
+    bool ready = model_team_read(argc, argv, &team) == COLL_OK &&
                  read_collectives(argc, argv, &collectives) == COLL_OK &&
                  policy_load(&(settings){0}, NULL, false, &rules) == COLL_OK;
     if (ready) {
@@ -53,12 +53,12 @@ int list_algorithms(int argc, char **argv)
                "that a rank sends at once, and the bytes along the chain.\n",
                team.bytes, team.nodes, team.ranks_per_node);
         for (collective kind = 0; kind < COLLECTIVES; kind++) {
-            workload work = paper_workload(&team, kind);
+            workload work = model_workload(&team, kind);
             if (collectives & 1U << kind)
                 list_collective(&rules, &work);
         }
         policy_free(&rules);
     }
-    paper_team_free(&team);
+    model_team_free(&team);
     return ready ? 0 : complain(EXIT_USAGE);
 }

@@ -20,17 +20,17 @@ coll_status read_words(int argc, char **argv, int most);
 coll_status read_collectives(int argc, char **argv, unsigned *set);
 
 /* A team that exists only on paper, with its ranks in blocks. */
-typedef struct paper_team {
+typedef struct model_team {
     int nodes, ranks_per_node;
     size_t bytes;
     bool crowded, noncommutative, no_mpi;
-    seat *seats;
+    locality *localities;
     layout *layout;
-} paper_team;
+} model_team;
 
 /* Reads --bytes, --nodes, --ppn and the like over the team's defaults, and lays the team out. */
-coll_status paper_team_read(int argc, char **argv, paper_team *team);
-workload paper_workload(const paper_team *team, collective kind);
-void paper_team_free(paper_team *team);
+coll_status model_team_read(int argc, char **argv, model_team *team);
+workload model_workload(const model_team *team, collective kind);
+void model_team_free(model_team *team);
 
 #endif

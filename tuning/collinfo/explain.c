@@ -40,9 +40,9 @@ static phrase later_rule(const policy *rules, const workload *work, const algori
     for (const table *from = rules->tables; !*text.text && from < rules->tables + TABLES; from++) {
         for (int i = 0; !*text.text && i < from->rule_count[work->collective]; i++) {
             const rule *entry = &from->rules[work->collective][i];
-            if (entry->choice.recipe.algorithm != loser || !rule_matches(entry, work))
+            if (entry->choice.configuration.algorithm != loser || !rule_matches(entry, work))
                 continue;
-            const char *refusal = recipe_refusal(&entry->choice.recipe, work);
+            const char *refusal = configuration_refusal(&entry->choice.configuration, work);
             snprintf(text.text, sizeof text.text, "%.40s rule %d names it, but %s",
                      basename(from->name), entry->number, refusal ? refusal : "comes later");
         }
@@ -53,18 +53,18 @@ static phrase later_rule(const policy *rules, const workload *work, const algori
 static void print_loser(const policy *rules, const workload *work, const decision *made,
                         const algorithm *loser)
 {
-    recipe how = {.algorithm = loser};
-    const char *refusal = recipe_refusal(&how, work);
+    configuration how = {.algorithm = loser};
+    const char *refusal = configuration_refusal(&how, work);
     if (refusal) {
         printf("  %-20s%12s  %s\n", loser->name, "-", refusal);
         return;
     }
-    how = recipe_complete(rules, how, work);
-    double seconds = recipe_seconds(rules, &how, work);
+    how = configuration_complete(rules, how, work);
+    double seconds = configuration_seconds(rules, &how, work);
     printf("  %-20s%12.1f  ", loser->name, seconds * 1e6);
     phrase later = later_rule(rules, work, loser);
     if (made->source.ground == GROUND_COST)
-        puts(seconds > recipe_seconds(rules, &made->choice.recipe, work)
+        puts(seconds > configuration_seconds(rules, &made->choice.configuration, work)
                  ? "it costs more"
                  : "it costs the same, and is listed later");
     else if (made->source.ground != GROUND_RULE)
@@ -73,9 +73,9 @@ static void print_loser(const policy *rules, const workload *work, const decisio
         puts(*later.text ? later.text : "no matching rule names it");
 }
 
-static void explain(const policy *rules, const paper_team *team, collective kind)
+static void explain(const policy *rules, const model_team *team, collective kind)
 {
-    question asked = {paper_workload(team, kind), .exact = !collective_reduces(kind)};
+    question asked = {model_workload(team, kind), .exact = !collective_reduces(kind)};
     const workload *work = &asked.work;
     decision made = decide(rules, &asked);
     printf("Call:    %s of %zu bytes on %d ranks (%d x %d)%s\n", collective_names[kind],
@@ -85,16 +85,16 @@ static void explain(const policy *rules, const paper_team *team, collective kind
     print_rule(&made.source, kind);
     printf("\nAt a latency of %g us and %g GB/s, the cost model expects (us):\n",
            rules->latency * 1e6, rules->bandwidth / 1e9);
-    const algorithm *winner = made.choice.recipe.algorithm;
+    const algorithm *winner = made.choice.configuration.algorithm;
     if (winner)
         printf("  %-20s%12.1f  chosen\n", winner->name,
-               recipe_seconds(rules, &made.choice.recipe, work) * 1e6);
+               configuration_seconds(rules, &made.choice.configuration, work) * 1e6);
     for (const registration *entry = NULL; (entry = registry_next(kind, entry));)
         if (entry->algorithm != winner)
             print_loser(rules, work, &made, entry->algorithm);
 }
 
-static int explain_in_environment(const paper_team *team, collective kind)
+static int explain_in_environment(const model_team *team, collective kind)
 {
     settings given;
     policy rules;
@@ -108,15 +108,15 @@ static int explain_in_environment(const paper_team *team, collective kind)
 
 int explain_choice(int argc, char **argv)
 {
-    paper_team team = {.nodes = 1, .ranks_per_node = 2, .bytes = 8};
+    model_team team = {.nodes = 1, .ranks_per_node = 2, .bytes = 8};
     collective kind = 0;
-    coll_status status = paper_team_read(argc, argv, &team);
+    coll_status status = model_team_read(argc, argv, &team);
     if (status == COLL_OK)
         status = argc - optind == 1
                      ? collective_parse(argv[optind], &kind)
                      : fail(COLL_ERROR_ARGUMENT, "name one collective, as in collinfo explain "
                                                  "allreduce --bytes 64K --nodes 16 --ppn 32");
     int code = status == COLL_OK ? explain_in_environment(&team, kind) : complain(EXIT_USAGE);
-    paper_team_free(&team);
+    model_team_free(&team);
     return code;
 }

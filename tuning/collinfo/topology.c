@@ -1,4 +1,4 @@
-/* collinfo topology: the machine as hwloc shows it, and the seat of each rank. */
+/* collinfo topology: the machine as hwloc shows it, and the locality of each rank. */
 #include "transport/bootstrap/bootstrap.h"
 #include "tuning/collinfo/collinfo.h"
 
@@ -38,16 +38,16 @@ static void print_index(int32_t index)
         printf("%9d", index);
 }
 
-static void print_seat(const layout *world, int rank)
+static void print_locality(const layout *world, int rank)
 {
-    const seat *place = layout_seat(world, rank);
-    printf("%6d%6d  %-20s", rank, world->nodes.part_of[rank], place->host);
+    const locality *place = layout_locality(world, rank);
+    printf("%6d%6d  %-20s", rank, world->nodes.part_of[rank], place->hostname);
     print_index(place->package);
     print_index(place->numa);
     print_index(place->cache);
     phrase cpus = {""};
     hwloc_bitmap_t set = hwloc_bitmap_alloc();
-    for (unsigned cpu = 0; set && cpu < 64 * SEAT_CPU_WORDS; cpu++)
+    for (unsigned cpu = 0; set && cpu < 64 * LOCALITY_CPU_WORDS; cpu++)
         if (place->cpus[cpu / 64] >> cpu % 64 & 1)
             hwloc_bitmap_set(set, cpu);
     if (set)
@@ -59,17 +59,17 @@ static void print_seat(const layout *world, int rank)
     puts(place->crowded ? " (crowded)" : "");
 }
 
-static coll_status print_job(seat *seats, int size)
+static coll_status print_job(locality *localities, int size)
 {
-    layout *world = layout_create(seats, NULL, size);
+    layout *world = layout_create(localities, NULL, size);
     if (!world)
         return fail_for_memory();
-    layout_mark_crowded(world, seats);
-    print_machine(seats[0].host);
+    layout_mark_crowded(world, localities);
+    print_machine(localities[0].hostname);
     printf("\n%6s%6s  %-20s%9s%9s%9s  %s\n", "rank", "node", "host", "package", "NUMA", "cache",
            "may run on");
     for (int rank = 0; rank < size; rank++)
-        print_seat(world, rank);
+        print_locality(world, rank);
     if (world->crowded)
         puts("\nA crowded node has more ranks than cores for them, so its ranks yield while they "
              "wait.");
@@ -82,15 +82,15 @@ int show_topology(int argc, char **argv)
     if (read_words(argc, argv, 0) != COLL_OK)
         return complain(EXIT_USAGE);
     bootstrap job;
-    seat mine = {0};
-    if (seat_discover(&mine) != COLL_OK || bootstrap_from_launcher(&job) != COLL_OK)
+    locality mine = {0};
+    if (locality_discover(&mine) != COLL_OK || bootstrap_from_launcher(&job) != COLL_OK)
         return complain(EXIT_FAULT);
-    seat *seats = calloc((size_t)job.size, sizeof *seats);
+    locality *localities = calloc((size_t)job.size, sizeof *localities);
     coll_status status =
-        seats ? job.allgather(job.context, &mine, seats, sizeof mine) : fail_for_memory();
+        localities ? job.allgather(job.context, &mine, localities, sizeof mine) : fail_for_memory();
     if (status == COLL_OK && job.rank == 0)
-        status = print_job(seats, job.size);
-    free(seats);
+        status = print_job(localities, job.size);
+    free(localities);
     if (job.close)
         job.close(job.context);
     return status == COLL_OK ? 0 : complain(EXIT_FAULT);

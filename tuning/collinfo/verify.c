@@ -90,7 +90,7 @@ int verify_algorithms(int argc, char **argv)
         if (only.host)
             explain_failure("the host's algorithms have no plans to verify");
         for (const registration *entry = NULL; (entry = registry_next(kind, entry));)
-            if (!asked.algorithm || entry->algorithm == only.recipe.algorithm)
+            if (!asked.algorithm || entry->algorithm == only.configuration.algorithm)
                 ++*(prove(&asked, kind, entry->algorithm) ? &right : &wrong);
     }
     if (!right && !wrong)

@@ -46,7 +46,7 @@ typedef struct arguments {
     MPI_Aint large_offsets[MOST_RANKS];
 } arguments;
 
-static bool is_ragged(kind of)
+static bool is_irregular(kind of)
 {
     return of == GATHERV || of == SCATTERV || of == ALLGATHERV || of == ALLTOALLV ||
            of == ALLTOALLW || of == REDUCE_SCATTER;
@@ -55,7 +55,7 @@ static bool is_ragged(kind of)
 /* The ints that go from one member to another. */
 static int ints_between(const script *plot, int from, int to)
 {
-    if (!is_ragged(plot->kind))
+    if (!is_irregular(plot->kind))
         return 2 * plot->pairs;
     int key = plot->kind == ALLGATHERV       ? from
               : plot->kind == REDUCE_SCATTER ? to
@@ -95,13 +95,13 @@ static void lay_out(const script *plot, uint64_t *own, arguments *side, spelt_bu
 {
     const spelling *spelt = &spellings[random_below(own, 3) ? random_below(own, SPELLINGS) : 0];
     bool typed = plot->kind == ALLTOALLW, from_bottom = random_below(own, 5) == 0;
-    bool ragged = peer < 0 && is_ragged(plot->kind), swaps = plot->kind >= ALLTOALL;
+    bool irregular = peer < 0 && is_irregular(plot->kind), swaps = plot->kind >= ALLTOALL;
     spell(side, buffer, spelt, from_bottom);
-    int turn = ragged ? random_below(own, (size_t)plot->members) : 0;
+    int turn = irregular ? random_below(own, (size_t)plot->members) : 0;
     for (int other = more(peer, 0); other < (peer < 0 ? plot->members : peer + 1); other++) {
         int me = plot->member, from = sends ? me : other, to = sends ? other : me;
         int slot = peer < 0 ? (other + turn) % plot->members : 0;
-        int offset = slot * (2 * plot->pairs / spelt->ints + ragged) - ragged;
+        int offset = slot * (2 * plot->pairs / spelt->ints + irregular) - irregular;
         int start = offset * spelt->extent;
         if (typed) {
             spelt = &spellings[random_below(own, SPELLINGS)];
@@ -221,7 +221,7 @@ static void lay_out_reduction(const script *plot, random_call *call, arguments *
 #define INIT PERSISTENT
 #define INIT_c(Name) MPI_##Name##_init_c
 #define EVEN(side) (side)->buffer, (side)->count, (side)->type
-#define RAGGED(side, counts, offsets, type)                                                        \
+#define IRREGULAR(side, counts, offsets, type)                                                     \
     (side)->buffer, (side)->counts, (side)->offsets, (side)->type
 #define VECTORS(count) s->buffer, r->buffer, s->count, s->type, op
 
@@ -230,16 +230,16 @@ static void lay_out_reduction(const script *plot, random_call *call, arguments *
     switch (plot->kind) {                                                                                    \
     case BCAST: return IN_FORM(Bcast, bcast, c, EVEN(r), plot->root, comm);                                  \
     case GATHER: return IN_FORM(Gather, gather, c, EVEN(s), EVEN(r), plot->root, comm);                      \
-    case GATHERV: return IN_FORM(Gatherv, gatherv, c, EVEN(s), RAGGED(r, n, at, type), plot->root, comm);    \
+    case GATHERV: return IN_FORM(Gatherv, gatherv, c, EVEN(s), IRREGULAR(r, n, at, type), plot->root, comm);    \
     case SCATTER: return IN_FORM(Scatter, scatter, c, EVEN(s), EVEN(r), plot->root, comm);                   \
-    case SCATTERV: return IN_FORM(Scatterv, scatterv, c, RAGGED(s, n, at, type), EVEN(r), plot->root, comm); \
+    case SCATTERV: return IN_FORM(Scatterv, scatterv, c, IRREGULAR(s, n, at, type), EVEN(r), plot->root, comm); \
     case ALLGATHER: return IN_FORM(Allgather, allgather, c, EVEN(s), EVEN(r), comm);                         \
-    case ALLGATHERV: return IN_FORM(Allgatherv, allgatherv, c, EVEN(s), RAGGED(r, n, at, type), comm);       \
+    case ALLGATHERV: return IN_FORM(Allgatherv, allgatherv, c, EVEN(s), IRREGULAR(r, n, at, type), comm);       \
     case ALLTOALL: return IN_FORM(Alltoall, alltoall, c, EVEN(s), EVEN(r), comm);                            \
     case ALLTOALLV:                                                                                          \
-        return IN_FORM(Alltoallv, alltoallv, c, RAGGED(s, n, at, type), RAGGED(r, n, at, type), comm);       \
+        return IN_FORM(Alltoallv, alltoallv, c, IRREGULAR(s, n, at, type), IRREGULAR(r, n, at, type), comm);       \
     case ALLTOALLW:                                                                                          \
-        return IN_FORM(Alltoallw, alltoallw, c, RAGGED(s, n, at, types), RAGGED(r, n, at, types), comm);     \
+        return IN_FORM(Alltoallw, alltoallw, c, IRREGULAR(s, n, at, types), IRREGULAR(r, n, at, types), comm);     \
     case REDUCE: return IN_FORM(Reduce, reduce, c, VECTORS(count), plot->root, comm);                        \
     case ALLREDUCE: return IN_FORM(Allreduce, allreduce, c, VECTORS(count), comm);                           \
     case SCAN: return IN_FORM(Scan, scan, c, VECTORS(count), comm);                                          \

@@ -1,0 +1,55 @@
+/* Writing a plan. Nothing here can fail as far as an algorithm sees: without memory the plan is
+ * given up as a whole. Steps on no bytes, and copies onto themselves, are left out. */
+#ifndef ALGORITHMS_BUILDER_H
+#define ALGORITHMS_BUILDER_H
+
+#include "algorithms/span.h"
+
+typedef struct builder builder;
+
+/* Has `write` add the steps. Returns a plan to free(), or NULL without memory. */
+plan *plan_write(void (*write)(builder *plan, const void *context), const void *context);
+
+/* Zeroed memory for the algorithm's own arrays. It lasts until the plan is written. */
+void *builder_array(builder *plan, size_t count, size_t each);
+
+/* Private memory: inside a loop over segments for one pass, otherwise for the whole call. */
+span plan_scratch(builder *plan, size_t bytes);
+
+/* These move as many bytes as `from` or `left` has. */
+void plan_copy(builder *plan, span to, span from);
+void plan_reduce(builder *plan, span to, span left, span right);
+void plan_zero(builder *plan, span to);
+
+/* One rank of a pair writes a stamp, and the other checks it. Each gives the bytes that it sends to
+ * the other and receives from it. */
+void plan_stamp(builder *plan, span stamp, size_t sent, size_t received);
+void plan_check(builder *plan, span stamp, int rank, size_t sent, size_t received);
+
+/* Messages between two ranks match in order. Their spans are busy until the next plan_wait, or the
+ * end of the pass. No send may count on being buffered. */
+void plan_send(builder *plan, span data, int rank);
+void plan_receive(builder *plan, span data, int rank);
+void plan_wait(builder *plan);
+/* As plan_wait if a receive is among them; sends alone are left under way. */
+void plan_wait_for_receives(builder *plan);
+/* A send, a receive and a wait. */
+void plan_exchange(builder *plan, span sent, int to, span received, int from);
+/* A message without data. */
+void plan_send_token(builder *plan, int rank);
+void plan_receive_token(builder *plan, int rank);
+
+/* Shared memory. node/node.h is the convenient way to these. */
+void plan_frame(builder *plan, size_t slot_bytes, bool trades_slots);
+void plan_signal(builder *plan, int stage);
+void plan_await(builder *plan, int local_rank, int stage);
+void plan_expose(builder *plan, span address, span data);
+void plan_pull(builder *plan, span to, int local_rank, span address, size_t offset);
+void plan_push(builder *plan, span from, int local_rank, span address, size_t offset);
+
+/* The steps between these two run `passes` times. segments.h is the convenient way to them. */
+void plan_repeat(builder *plan, size_t passes, size_t stride);
+void plan_end_repeat(builder *plan);
+bool plan_is_repeating(const builder *plan);
+
+#endif

@@ -1,0 +1,142 @@
+#include "algorithms/node/direct_exchange.h"
+
+#include "algorithms/node/pieces.h"
+#include "algorithms/patterns/direct.h"
+
+/* Beyond this, a system call costs less than a second copy. */
+#define USUAL_BUFFER (64 * KIB)
+/* Where all send and receive at once, two copies through the caches beat one by the kernel. Shorter
+ * pieces would wait too often. */
+#define LEAST_PIECE (32 * KIB)
+
+static span address(const direct_exchange *exchange, int owner, int other)
+{
+    return buffer_of(exchange, owner, other, sizeof(void *));
+}
+
+static void post(const direct_exchange *exchange)
+{
+    const node *here = &exchange->here;
+    bool posted = pieces_post(exchange);
+    for (int distance = 1; distance < here->size && !(posted && exchange->one_block); distance++) {
+        pair two = pair_at(exchange, distance);
+        bool by_buffer = route_of(exchange, two.sent.bytes) == BY_BUFFER;
+        if (by_buffer)
+            plan_copy(here->plan, buffer_of(exchange, here->me, two.other, two.sent.bytes),
+                      two.sent);
+        else if (two.fetched || two.delivered)
+            plan_expose(here->plan, address(exchange, here->me, two.other),
+                        two.fetched ? two.sent : two.received);
+        bool stamps = exchange->stamped && (two.sent.bytes > exchange->done || two.delivered);
+        if (stamps)
+            plan_stamp(here->plan, stamp_of_buffer(exchange, here->me, two.other), two.sent.bytes,
+                       two.received.bytes);
+        posted |= by_buffer || two.fetched || two.delivered || stamps;
+    }
+    if (posted)
+        plan_signal(here->plan, POSTED);
+}
+
+static void take(const direct_exchange *exchange)
+{
+    const node *here = &exchange->here;
+    for (int distance = 1; distance < here->size; distance++) {
+        pair two = pair_at(exchange, distance);
+        bool by_buffer = route_of(exchange, two.received.bytes) == BY_BUFFER;
+        if (by_buffer || two.pulled || two.pushed ||
+            (exchange->stamped && two.received.bytes > exchange->done))
+            await_post(exchange, &two);
+        if (by_buffer)
+            plan_copy(here->plan, two.received,
+                      buffer_of(exchange, two.other, here->me, two.received.bytes));
+        span theirs = address(exchange, two.other, here->me);
+        plan_pull(here->plan, span_head(two.received, two.pulled), two.local, theirs, 0);
+        plan_push(here->plan, span_part(two.sent, two.fetched, two.pushed), two.local, theirs,
+                  two.fetched);
+        if (two.pulled || two.pushed)
+            plan_signal(here->plan, stage_of_copy(distance));
+    }
+}
+
+static void await_takers(const direct_exchange *exchange)
+{
+    for (int distance = 1; distance < exchange->here.size; distance++) {
+        pair two = pair_at(exchange, distance);
+        if (two.fetched || two.delivered)
+            plan_await(exchange->here.plan, two.local,
+                       stage_of_copy(exchange->here.size - distance));
+    }
+}
+
+static bool by_message(const direct_exchange *exchange, int rank, size_t bytes)
+{
+    bool local = exchange->here.levels.parts->part_of[rank] == exchange->here.index;
+    return local ? route_of(exchange, bytes) == BY_MESSAGE : bytes > exchange->done;
+}
+
+static void start_messages(const direct_exchange *exchange)
+{
+    const call *call = exchange->here.call;
+    group all = call->group;
+    int turns = direct_turns(all.size, DIRECT_WINDOW);
+    for (int first = 1; first <= turns; first++) {
+        if (first > 1)
+            plan_wait(exchange->here.plan);
+        for (int distance = first; distance < all.size; distance += turns) {
+            int to = wrap(all, all.me + distance), from = wrap(all, all.me - distance);
+            if (by_message(exchange, to, block_for(call, to).bytes))
+                plan_send(exchange->here.plan, block_for(call, to), to);
+            if (by_message(exchange, from, block_from(call, from).bytes))
+                plan_receive(exchange->here.plan, block_from(call, from), from);
+        }
+    }
+}
+
+void exchange_in_node(builder *plan, const call *call, size_t done)
+{
+    collective kind = call->work.collective;
+    const layout *team = call->work.resources.layout;
+    levels split = {.method = METHOD_DIRECT, .parts = &team->nodes, .leaders = 1};
+    direct_exchange exchange = {.done = done,
+                                .gathers = collective_gathers(kind),
+                                .one_block =
+                                    kind == BCAST || kind == ALLGATHER || kind == ALLGATHERV};
+    exchange.buffers = exchange.one_block ? 1 : more(1, team->nodes.largest - 1);
+    size_t wanted = call->configuration.segment ? call->configuration.segment : USUAL_BUFFER;
+    size_t full_buffers = exchange.gathers ? 1 : (size_t)exchange.buffers;
+    if (!collective_is_irregular(kind))
+        wanted = smaller(wanted, round_up(call->work.bytes, CACHE_LINE));
+    exchange.buffer_bytes = larger(
+        CACHE_LINE,
+        round_down(smaller(wanted, call->work.resources.slot_limit / full_buffers), CACHE_LINE));
+    exchange.in_pieces = collective_is_alltoall(kind) &&
+                         call->configuration.method != METHOD_DIRECT &&
+                         exchange.buffer_bytes >= smaller(wanted, LEAST_PIECE);
+    size_t slot_bytes = larger(exchange.buffer_bytes * full_buffers,
+                               (size_t)more(exchange.buffers, 2) * CACHE_LINE);
+    /* Where short blocks went ahead padded, so did the stamps of all. */
+    exchange.stamped = collective_hides_sizes(kind) && done == 0;
+    if (exchange.stamped && exchange.buffers > NOTE_BYTES / STAMP_BYTES) {
+        exchange.stamp_room =
+            exchange.buffer_bytes > KIB && !exchange.gathers ? CACHE_LINE : STAMP_BYTES;
+        exchange.buffer_bytes -= exchange.stamp_room;
+    }
+
+    plan_repeat(plan, 1, 0);
+    exchange.here = node_open(plan, call, split, slot_bytes);
+    post(&exchange);
+    start_messages(&exchange);
+    copy_own_block(plan, call);
+    take(&exchange);
+    pieces_trade(&exchange);
+    await_takers(&exchange);
+    plan_end_repeat(plan);
+}
+
+void exchange_or_build_segments(builder *plan, const call *call, void (*build)(node *here))
+{
+    if (levels_exchange_directly(&call->work, &call->configuration))
+        exchange_in_node(plan, call, 0);
+    else
+        node_build_segments(plan, call, build);
+}

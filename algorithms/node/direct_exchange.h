@@ -1,0 +1,15 @@
+/* two_level's direct method: each block goes straight to its rank. Between nodes it is a message.
+ * Inside a node a short block passes through a pair buffer of the sender's slot, and a long one is
+ * copied once, from one process to the other, or in an alltoall passes the pair buffer in pieces.
+ * Only a block's two ends need to know its size. */
+#ifndef ALGORITHMS_NODE_DIRECT_EXCHANGE_H
+#define ALGORITHMS_NODE_DIRECT_EXCHANGE_H
+
+#include "algorithms/node/node.h"
+
+/* Copies the own block, and hands over the others that are longer than `done` bytes. */
+void exchange_in_node(builder *plan, const call *call, size_t done);
+/* The whole call directly, if the configuration says so; or else as node_build_segments does. */
+void exchange_or_build_segments(builder *plan, const call *call, void (*build)(node *here));
+
+#endif

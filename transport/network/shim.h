@@ -1,0 +1,56 @@
+/* The point-to-point shim: tagged messages between the job's ranks, over UCX or the host MPI.
+ * Messages of one sender and tag arrive in order. Any thread may call. */
+#ifndef TRANSPORT_NETWORK_SHIM_H
+#define TRANSPORT_NETWORK_SHIM_H
+
+#include "support/basics.h"
+#include "support/status.h"
+
+#include <stdatomic.h>
+
+/* Counts the transfers that somebody waits for together. Starts zeroed. */
+typedef struct shim_batch {
+    atomic_int pending;
+    _Atomic(coll_status) failure; /* stays once set */
+    atomic_int failed_peer;
+    void *transfers; /* the back end's own list */
+} shim_batch;
+
+typedef struct shim_tag {
+    uint32_t team; /* the receiver's number for it */
+    int source;    /* the sender's rank in the job, below SHIM_RANKS */
+    uint64_t
+        digest;   /* of the team's calls. Only the bits that fit count: order keeps calls apart */
+    uint8_t step; /* below SHIM_STEPS: lanes of one call that may overtake each other */
+} shim_tag;
+
+enum { SHIM_TEAMS = 1 << 20, SHIM_RANKS = 1 << 24, SHIM_STEPS = 2 };
+
+typedef struct shim shim;
+struct shim {
+    /* A confirmed send is done only when the peer has begun to receive it. Buffers may be NULL for
+     * 0 bytes. Failures go to the batch. */
+    void (*send)(shim *self, shim_batch *batch, int peer, shim_tag tag, const void *data,
+                 size_t bytes, bool confirmed);
+    /* From tag.source. A message of another length fails with COLL_ERROR_MISMATCH. */
+    void (*receive)(shim *self, shim_batch *batch, shim_tag tag, void *data, size_t bytes);
+    /* Moves transfers on, the batch's at least (it may be NULL). Returns whether anything moved. */
+    bool (*progress)(shim *self, shim_batch *batch);
+    /* The source of a message that has the rest of this tag and no receive yet, or -1. */
+    int (*probe)(shim *self, shim_tag tag);
+    /* Lists the peers of the batch's unfinished transfers, and returns how many it has listed. */
+    int (*awaited_peers)(shim *self, shim_batch *batch, int *peers, int most);
+    /* Gives up a batch. Afterwards the shim touches neither it nor its receive buffers. */
+    void (*abandon)(shim *self, shim_batch *batch);
+    void (*close)(shim *self);
+    const char *name;
+    uint32_t teams;  /* the highest team number that fits a tag. It is for control messages */
+    bool calls_host; /* so the helper thread must keep out */
+};
+
+static inline bool shim_batch_done(shim_batch *batch)
+{
+    return atomic_load_explicit(&batch->pending, memory_order_acquire) == 0;
+}
+
+#endif

@@ -1,0 +1,183 @@
+#include "transport/network/ucx_context.h"
+
+#include "transport/network/ucx_settings.h"
+
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* UCX aborts on a longer list. */
+enum { MOST_DEVICES = 64 };
+
+static interfaces kept_to;
+
+static bool is_older_than(unsigned wanted_minor)
+{
+    unsigned major, minor, patch;
+    ucp_get_version(&major, &minor, &patch);
+    return major == 1 && minor < wanted_minor;
+}
+
+static bool exists(const char *pattern)
+{
+    glob_t files;
+    bool found = glob(pattern, GLOB_NOSORT, NULL, &files) == 0;
+    globfree(&files);
+    return found;
+}
+
+bool ucx_may_use_rdma(void)
+{
+    ucp_config_t *config;
+    ucx_settings told;
+    if (!exists("/sys/class/infiniband/*") || ucp_config_read(NULL, NULL, &config) != UCS_OK)
+        return false;
+    bool allowed = ucx_settings_read(config, &told) != UCS_OK || ucx_settings_allow_rdma(&told);
+    ucp_config_release(config);
+    return allowed;
+}
+
+void ucx_keep_to(const interfaces *allowed)
+{
+    kept_to = *allowed;
+}
+
+/* "eth0,mlx5_0:1", or nothing if there are too many. */
+static ucx_value kept_devices(void)
+{
+    static const char folder[] = "/sys/class/infiniband/";
+    ucx_value list = {""};
+    size_t used = 0;
+    for (int i = 0; i < kept_to.count; i++)
+        used += (size_t)sprintf(list.text + used, "%s%s", i ? "," : "", kept_to.list[i].name);
+    glob_t ports = {0};
+    glob("/sys/class/infiniband/*/ports/*", 0, NULL, &ports);
+    for (size_t i = 0; i < ports.gl_pathc && used < sizeof list.text; i++) {
+        const char *device = ports.gl_pathv[i] + strlen(folder);
+        used += (size_t)snprintf(list.text + used, sizeof list.text - used, ",%.*s:%s",
+                                 (int)strcspn(device, "/"), device, strrchr(device, '/') + 1);
+    }
+    bool fits = used < sizeof list.text && ports.gl_pathc + MOST_INTERFACES <= MOST_DEVICES;
+    globfree(&ports);
+    return fits ? list : (ucx_value){""};
+}
+
+static void choose_devices(ucp_config_t *config, ucx_settings *told)
+{
+    if (*told->devices.text || !kept_to.narrowed)
+        return;
+    told->devices = kept_devices();
+    if (!*told->devices.text)
+        return;
+    ucp_config_modify(config, "NET_DEVICES", told->devices.text);
+    /* The list may have ports that are down. */
+    ucp_config_modify(config, "WARN_INVALID_CONFIG", "n");
+}
+
+static void choose_transports(ucp_config_t *config, ucx_options options)
+{
+    /* UCX's posix transport does nothing that sysv does not, and fails where /dev/shm is small. */
+    ucp_config_modify(config, "TLS",
+                      options.one_node         ? "sysv,self"
+                      : options.no_single_copy ? "^posix,cma"
+                                               : "^posix");
+    if (options.no_single_copy)
+        ucp_config_modify(config, "WARN_INVALID_CONFIG", "n");
+    /* Inside a node the pool carries nearly all data, so UCX's 4 MiB of buffers would lie idle. */
+    if (getenv("UCX_MM_FIFO_SIZE") || getenv("UCX_SYSV_FIFO_SIZE"))
+        return;
+    ucp_config_modify(config, "MM_FIFO_SIZE", "64");
+    ucp_config_modify(config, "MM_RX_BUFS_GROW", "72");
+}
+
+/* Up to 1.16, UCX knows the TCP transport's settings by the field's name alone; later only by the
+ * full one. */
+static void set_for_tcp(ucp_config_t *config, const char *name, const char *value)
+{
+    ucp_config_modify(config, name + (is_older_than(17) ? strlen("TCP_") : 0), value);
+}
+
+/* Linux waits 1 s for the first request's answer, and twice as long for each repetition's. */
+static void limit_connecting(ucp_config_t *config, int seconds)
+{
+    int repetitions = 1;
+    while ((4 << repetitions) - 1 <= seconds)
+        repetitions++;
+    char text[16];
+    snprintf(text, sizeof text, "%d", repetitions);
+    set_for_tcp(config, "TCP_SYN_CNT", text);
+    /* In UCX 1.13, setting that count zeroes this field. */
+    set_for_tcp(config, "TCP_TX_MAX_BUFS", "-1");
+    set_for_tcp(config, "TCP_CONN_NB", "n");
+}
+
+static void tune_tcp(ucp_config_t *config, ucx_options options, const ucx_settings *told)
+{
+    ucx_tcp tcp = ucx_settings_of_tcp(told);
+    if (!tcp.opens)
+        return;
+    if (options.connect_seconds > 0)
+        limit_connecting(config, options.connect_seconds);
+    else if (options.never_blocks)
+        set_for_tcp(config, "TCP_CONN_NB", "y");
+    if (!options.tcp_only)
+        return;
+    /* Over TCP a rendezvous costs four more trips through the kernel, and holds up a sender that
+     * its socket's buffer could let go. Each piece of an eager message costs one trip. */
+    if (!*told->rendezvous_threshold.text)
+        ucp_config_modify(config, "RNDV_THRESH", "2M");
+    if (!*told->zero_copy_threshold.text)
+        ucp_config_modify(config, "ZCOPY_THRESH", "8K");
+    if (tcp.has_usual_segments)
+        set_for_tcp(config, "TCP_RX_SEG_SIZE", "136K");
+}
+
+/* A cache that hears of no unmap sends the pages that used to lie at an address. And making one
+ * could install UCX's hooks over the host's. So this goes over the user's settings. */
+static void turn_off_registration_caches(ucp_config_t *config)
+{
+    ucp_config_modify(config, "RCACHE_ENABLE", "n");
+    if (!is_older_than(16))
+        return;
+    /* These drivers have caches of their own there. UCX warns of a setting that none takes. */
+    if (exists("/dev/infiniband/uverbs*"))
+        ucp_config_modify(config, "REG_METHODS", "direct");
+    if (access("/dev/knem", R_OK | W_OK) == 0)
+        ucp_config_modify(config, "RCACHE", "n");
+}
+
+static ucs_status_t configure(ucp_config_t *config, ucx_options options)
+{
+    ucx_settings told;
+    ucs_status_t status = ucx_settings_read(config, &told);
+    if (status != UCS_OK)
+        return status;
+    if (!*told.transports.text)
+        choose_transports(config, options);
+    if (!options.one_node) {
+        choose_devices(config, &told);
+        tune_tcp(config, options, &told);
+    }
+    if (!ucx_hears_of_unmaps())
+        turn_off_registration_caches(config);
+    return UCS_OK;
+}
+
+ucs_status_t ucx_context_open(ucx_options options, ucp_context_h *context)
+{
+    ucp_config_t *config;
+    ucs_status_t status = ucp_config_read(NULL, NULL, &config);
+    if (status != UCS_OK)
+        return status;
+    ucp_params_t wanted = {
+        .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
+        .features = UCP_FEATURE_TAG | (options.watchful ? UCP_FEATURE_WAKEUP : 0),
+        .estimated_num_eps = (size_t)options.peers};
+    status = configure(config, options);
+    if (status == UCS_OK)
+        status = ucp_init(&wanted, config, context);
+    ucp_config_release(config);
+    return status;
+}

@@ -1,0 +1,22 @@
+/* The shim's UCX back end. An endpoint is made when a peer is first sent to. */
+#ifndef TRANSPORT_NETWORK_UCX_SHIM_H
+#define TRANSPORT_NETWORK_UCX_SHIM_H
+
+#include "transport/network/shim.h"
+#include "transport/network/ucx_options.h"
+
+coll_status ucx_shim_open(ucx_options options, shim **opened);
+/* This process's address, for the others' ucx_shim_set_peer. It lives as long as the shim. */
+const void *ucx_shim_address(const shim *self, size_t *bytes);
+/* The address is not copied. */
+void ucx_shim_set_peer(shim *self, int peer, const void *address);
+/* The tag and length of the oldest message that no receive has claimed, if there is one. */
+bool ucx_shim_probe(shim *self, shim_tag *tag, size_t *bytes);
+
+/* These two need a watchful shim. */
+/* A descriptor that turns readable when progress is next due, or -1 if it is due now. */
+int ucx_shim_arm(shim *self);
+/* Whether the connection to a peer that was sent to has broken. */
+bool ucx_shim_has_lost(const shim *self, int peer);
+
+#endif

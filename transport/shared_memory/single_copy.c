@@ -1,0 +1,65 @@
+#include "transport/shared_memory/single_copy.h"
+
+#include "support/memcheck.h"
+
+#include <errno.h>
+#include <sys/uio.h>
+
+/* A rank that was killed in a copy never ends it. */
+#define LONGEST_COPY_SECONDS 2.0
+
+typedef ssize_t copy_call(pid_t, const struct iovec *, unsigned long, const struct iovec *,
+                          unsigned long, unsigned long);
+
+/* The system copies less than 2 GiB at a time. */
+static bool copy_all(copy_call *copy, int pid, char *local, char *remote, size_t bytes)
+{
+    for (size_t done = 0; done < bytes;) {
+        struct iovec here = {local + done, bytes - done}, there = {remote + done, bytes - done};
+        ssize_t copied = copy(pid, &here, 1, &there, 1, 0);
+        if (copied <= 0)
+            return false;
+        done += (size_t)copied;
+    }
+    return true;
+}
+
+bool single_copy_read(int pid, void *to, const void *from, size_t bytes)
+{
+    return copy_all(process_vm_readv, pid, to, (char *)from, bytes);
+}
+
+bool single_copy_write(int pid, void *to, const void *from, size_t bytes)
+{
+    /* Valgrind would take what another process has written for uninitialised. */
+    if (memcheck_is_running()) {
+        errno = ENOTSUP;
+        return false;
+    }
+    return copy_all(process_vm_writev, pid, (char *)from, to, bytes);
+}
+
+/* The copier sets its flag and then reads the owner's, and the owner does the reverse, so at least
+ * one sees the other's. */
+bool single_copy_begin(const frames *ring, int local_rank)
+{
+    ring->mine->copying = true;
+    return !ring->areas[local_rank]->closed;
+}
+
+bool single_copy_end(const frames *ring, int local_rank)
+{
+    ring->mine->copying = false;
+    return !ring->areas[local_rank]->closed;
+}
+
+void single_copies_forbid(const frames *ring)
+{
+    if (!ring->areas)
+        return;
+    ring->mine->closed = true;
+    double until = seconds_now() + LONGEST_COPY_SECONDS;
+    for (int i = 0; i < ring->count; i++)
+        while (ring->areas[i]->copying && seconds_now() < until)
+            futex_sleep(NULL, 100e-6);
+}
