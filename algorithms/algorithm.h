@@ -52,6 +52,11 @@ typedef struct workload {
     resources resources;
 } workload;
 
+static inline bool workload_keeps_rank_order(const workload *work)
+{
+    return !work->commutative || collective_scans(work->collective);
+}
+
 /* One rank's view of a call. In place, an input and an output are the same span. */
 typedef struct call {
     workload work;

@@ -4,7 +4,7 @@
 
 #include "algorithms/algorithm.h"
 
-/* A call without its addresses. The fields mean what they do in runtime/operation.h. */
+/* A call without its addresses. The fields mean what they do in runtime/teams/submit.h. */
 typedef struct shape {
     collective collective;
     int root;

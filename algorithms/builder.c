@@ -16,6 +16,7 @@ struct builder {
     plan plan;
     section current;
     size_t step_room, section_room;
+    int local_rank;
     bool repeating, unwaited, unwaited_receive;
     char *free_memory;
     size_t free_bytes;
@@ -76,13 +77,30 @@ static void announce(builder *plan, const step *reader)
     }
 }
 
+static void reach_into_slot(builder *plan, place at, size_t bytes)
+{
+    if (at.space == SPACE_SLOT && at.owner == plan->local_rank)
+        plan->current.slot_bytes = larger(plan->current.slot_bytes, (size_t)at.offset + bytes);
+}
+
+static void measure_slot(builder *plan, const step *added)
+{
+    bool stamps = added->kind == STEP_STAMP || added->kind == STEP_CHECK;
+    size_t bytes = stamps ? STAMP_BYTES : added->bytes;
+    reach_into_slot(plan, added->to, bytes);
+    reach_into_slot(plan, added->from, bytes);
+    reach_into_slot(plan, added->with, bytes);
+}
+
 static void add(builder *plan, step added)
 {
+    measure_slot(plan, &added);
     struct plan *built = &plan->plan;
     announce(plan, &added);
     built->steps = with_room(plan, built->steps, built->step_count, &plan->step_room, sizeof added);
     built->steps[built->step_count++] = added;
-    plan->current.writes_frame |= is_shared(added.to) || added.kind == STEP_SIGNAL;
+    plan->current.writes_frame |=
+        (is_shared(added.to) && added.to.owner == plan->local_rank) || added.kind == STEP_SIGNAL;
 }
 
 static void end_section(builder *plan)
@@ -90,6 +108,7 @@ static void end_section(builder *plan)
     plan_wait(plan);
     struct plan *built = &plan->plan;
     plan->current.end = built->step_count;
+    built->frames += plan->current.has_frame ? plan->current.passes : 0;
     if (plan->current.end > plan->current.first || plan->current.has_frame) {
         built->sections = with_room(plan, built->sections, built->section_count,
                                     &plan->section_room, sizeof(section));
@@ -135,11 +154,13 @@ void plan_copy(builder *plan, span to, span from)
 {
     if (!from.bytes || same_place(to.at, from.at))
         return;
-    if (plan->plan.step_count > plan->current.first && to.at.space != from.at.space) {
+    if (plan->plan.step_count > plan->current.first &&
+        (to.at.space != from.at.space || to.at.owner != from.at.owner)) {
         step *last = &plan->plan.steps[plan->plan.step_count - 1];
         if (last->kind == STEP_COPY && same_place(past(last->to, last->bytes), to.at) &&
             same_place(past(last->from, last->bytes), from.at)) {
             last->bytes += from.bytes;
+            measure_slot(plan, last);
             return;
         }
     }
@@ -229,13 +250,27 @@ void plan_exchange(builder *plan, span sent, int to, span received, int from)
     plan_wait(plan);
 }
 
-void plan_frame(builder *plan, size_t slot_bytes, bool trades_slots)
+void plan_frame(builder *plan, int own_local_rank)
 {
     if (!plan->repeating)
         end_section(plan);
     plan->current.has_frame = true;
-    plan->current.trades_slots = trades_slots;
-    plan->current.slot_bytes = slot_bytes;
+    plan->local_rank = own_local_rank;
+}
+
+void plan_reserve(builder *plan, span own)
+{
+    reach_into_slot(plan, own.at, own.bytes);
+}
+
+void plan_add_reader(builder *plan, int local_rank)
+{
+    rank_set_add(&plan->current.readers, local_rank);
+}
+
+void plan_add_all_readers(builder *plan)
+{
+    plan->current.readers = ALL_RANKS;
 }
 
 void plan_signal(builder *plan, int stage)

@@ -40,7 +40,13 @@ void plan_send_token(builder *plan, int rank);
 void plan_receive_token(builder *plan, int rank);
 
 /* Shared memory. node/node.h is the convenient way to these. */
-void plan_frame(builder *plan, size_t slot_bytes, bool trades_slots);
+void plan_frame(builder *plan, int own_local_rank);
+/* Names a rank that awaits this one in the frame, or uses its note or slot. They are reused only
+ * when all such ranks have left the frame. */
+void plan_add_reader(builder *plan, int local_rank);
+void plan_add_all_readers(builder *plan);
+/* Makes the own slot hold this, though no step of this rank's uses it. */
+void plan_reserve(builder *plan, span own);
 void plan_signal(builder *plan, int stage);
 void plan_await(builder *plan, int local_rank, int stage);
 void plan_expose(builder *plan, span address, span data);

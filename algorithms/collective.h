@@ -33,56 +33,101 @@ typedef struct extent {
     size_t bytes;
 } extent;
 
+typedef enum collective_trait {
+    REDUCES = 1 << 0,
+    FROM_ROOT = 1 << 1,
+    TO_ROOT = 1 << 2,
+    SPLITS_INPUT =
+        1 << 3, /* the input holds a block for each rank; with a root, the root's alone */
+    SPLITS_OUTPUT = 1 << 4, /* the output holds a block from each rank, in the same way */
+    IRREGULAR = 1 << 5,     /* blocks may differ in length */
+    HIDES_SIZES = 1 << 6, /* only a block's two ends know its length, so no choice may rest on it */
+    SCANS_RANKS = 1 << 7, /* a rank's result comes from the ranks before it */
+} collective_trait;
+
+/* In the header, so that an entry point's tests of its own collective cost nothing. */
+static const uint8_t collective_traits[COLLECTIVES] = {
+    [BARRIER] = 0,
+    [BCAST] = FROM_ROOT,
+    [REDUCE] = REDUCES | TO_ROOT,
+    [ALLREDUCE] = REDUCES,
+    [REDUCE_SCATTER] = REDUCES | SPLITS_INPUT | IRREGULAR,
+    [REDUCE_SCATTER_BLOCK] = REDUCES | SPLITS_INPUT,
+    [SCAN] = REDUCES | SCANS_RANKS,
+    [EXSCAN] = REDUCES | SCANS_RANKS,
+    [GATHER] = TO_ROOT | SPLITS_OUTPUT,
+    [GATHERV] = TO_ROOT | SPLITS_OUTPUT | IRREGULAR | HIDES_SIZES,
+    [SCATTER] = FROM_ROOT | SPLITS_INPUT,
+    [SCATTERV] = FROM_ROOT | SPLITS_INPUT | IRREGULAR | HIDES_SIZES,
+    [ALLGATHER] = SPLITS_OUTPUT,
+    [ALLGATHERV] = SPLITS_OUTPUT | IRREGULAR,
+    [ALLTOALL] = SPLITS_INPUT | SPLITS_OUTPUT,
+    [ALLTOALLV] = SPLITS_INPUT | SPLITS_OUTPUT | IRREGULAR | HIDES_SIZES,
+    [ALLTOALLW] = SPLITS_INPUT | SPLITS_OUTPUT | IRREGULAR | HIDES_SIZES};
+
+static inline bool collective_has_all(collective kind, unsigned traits)
+{
+    return (collective_traits[kind] & traits) == traits;
+}
+
+static inline bool collective_has_any(collective kind, unsigned traits)
+{
+    return collective_traits[kind] & traits;
+}
+
 static inline bool collective_reduces(collective kind)
 {
-    return kind >= REDUCE && kind <= EXSCAN;
+    return collective_has_all(kind, REDUCES);
 }
+
+static inline bool collective_scans(collective kind)
+{
+    return collective_has_all(kind, SCANS_RANKS);
+}
+
 static inline bool collective_gathers(collective kind)
 {
-    return kind == GATHER || kind == GATHERV;
+    return collective_has_all(kind, TO_ROOT | SPLITS_OUTPUT);
 }
+
 static inline bool collective_scatters(collective kind)
 {
-    return kind == SCATTER || kind == SCATTERV;
+    return collective_has_all(kind, FROM_ROOT | SPLITS_INPUT);
 }
+
 static inline bool collective_is_alltoall(collective kind)
 {
-    return kind >= ALLTOALL;
+    return collective_has_all(kind, SPLITS_INPUT | SPLITS_OUTPUT);
 }
 
 static inline bool collective_has_root(collective kind)
 {
-    return kind == BCAST || kind == REDUCE || collective_gathers(kind) || collective_scatters(kind);
+    return collective_has_any(kind, FROM_ROOT | TO_ROOT);
 }
 
-/* The input holds a block for each rank (in a scatter, the root's alone). */
 static inline bool collective_splits_input(collective kind)
 {
-    return kind == REDUCE_SCATTER || kind == REDUCE_SCATTER_BLOCK || collective_scatters(kind) ||
-           collective_is_alltoall(kind);
+    return collective_has_all(kind, SPLITS_INPUT);
 }
 
-/* The output holds a block from each rank (in a gather, the root's alone). */
 static inline bool collective_splits_output(collective kind)
 {
-    return kind >= GATHER && !collective_scatters(kind);
+    return collective_has_all(kind, SPLITS_OUTPUT);
 }
 
-/* Its size is that of one rank's block, not of a whole vector. */
 static inline bool collective_has_blocks(collective kind)
 {
-    return collective_splits_input(kind) || collective_splits_output(kind);
+    return collective_has_any(kind, SPLITS_INPUT | SPLITS_OUTPUT);
 }
 
-/* Only the two ends of a block know its size, so no choice may rest on sizes. */
 static inline bool collective_hides_sizes(collective kind)
 {
-    return kind == GATHERV || kind == SCATTERV || kind == ALLTOALLV || kind == ALLTOALLW;
+    return collective_has_all(kind, HIDES_SIZES);
 }
 
 static inline bool collective_is_irregular(collective kind)
 {
-    return collective_hides_sizes(kind) || kind == ALLGATHERV || kind == REDUCE_SCATTER;
+    return collective_has_all(kind, IRREGULAR);
 }
 
 /* All ranks know that no data moves. */

@@ -4,6 +4,7 @@
 #define ALGORITHMS_PLAN_H
 
 #include "support/basics.h"
+#include "support/rank_set.h"
 
 typedef enum space {
     SPACE_NONE,
@@ -13,7 +14,7 @@ typedef enum space {
     SPACE_TEMPORARY, /* private memory that lasts the whole call */
     /* These three are new in each pass. */
     SPACE_SCRATCH, /* private */
-    SPACE_SLOT,    /* shared; each rank of the node has one */
+    SPACE_SLOT,    /* shared; a buffer that its owner leases for the pass */
     SPACE_NOTE,    /* a small slot in the cache lines of its owner's signal */
     SPACES
 } space;
@@ -59,18 +60,18 @@ typedef struct section {
     size_t first, end; /* its steps */
     size_t passes, stride;
     size_t scratch_bytes;
-    /* A pass of a section with a frame gets fresh slots, notes and signals. All ranks of a node
-     * have the same sequence of frames, with the same slot_bytes. */
-    size_t slot_bytes;
+    /* A pass of a section with a frame gets a fresh signal, note and slot. All ranks of a node have
+     * the same sequence of frames. Others may use a rank's note and slot once it has signalled. */
     bool has_frame, writes_frame, has_messages;
-    /* Whoever writes a slot first is not its last reader, so a pair gains by trading slots. */
-    bool trades_slots;
+    size_t slot_bytes; /* as far as this rank's own steps reach into its slot */
+    rank_set readers;  /* who awaits its signal, or uses its note or slot */
 } section;
 
 typedef struct plan {
     step *steps;
     section *sections;
     size_t step_count, section_count;
+    size_t frames; /* of all passes */
     size_t temporary_bytes;
     size_t private_bytes; /* the temporary space, and after it the scratch of every lane */
 } plan;

@@ -1,4 +1,6 @@
-coll_layer(runtime SOURCES *.c diagnosis/*.c USES coll_tuning coll_transport coll_bootstrap)
+coll_layer(runtime SOURCES *.c job/*.c teams/*.c diagnosis/*.c progress/*.c execution/*.c
+                           kernels/reduction.c
+           USES coll_tuning coll_transport coll_bootstrap)
 
 # One source gives the kernels of each instruction set.
 function(coll_kernels name)

@@ -1,6 +1,8 @@
 #include "runtime/arguments.h"
 
-#include "runtime/state.h"
+#include "runtime/job/job.h"
+#include "runtime/progress/team_state.h"
+#include "runtime/teams/submit.h"
 #include "runtime/user_ops.h"
 
 #include <stdlib.h>
@@ -163,7 +165,7 @@ coll_status arguments_submit(coll_team *team, const arguments *given, form how,
     const char *name = collective_names[given->collective];
     if (request)
         *request = NULL;
-    if (!the_job.running)
+    if (!job_is_running())
         return fail(COLL_ERROR_STATE, "%s: libcoll is not running", name);
     if (!team || (how != BLOCKING && !request))
         return fail(COLL_ERROR_ARGUMENT, "%s: the %s is NULL", name,

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_ARGUMENTS_H
 #define RUNTIME_ARGUMENTS_H
 
-#include "runtime/operation.h"
+#include "runtime/teams/submit.h"
 
 typedef enum form { BLOCKING, NONBLOCKING, PERSISTENT } form;
 

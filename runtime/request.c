@@ -1,18 +1,7 @@
 /* Requests as the program sees them. */
-#include "runtime/request.h"
-
-#include "runtime/engine.h"
-
-#include <stdlib.h>
-
-void request_destroy(coll_request *request)
-{
-    if (request->persistent)
-        call_log_end(&request->team->history, request->team->user_calls);
-    cached_plan_release(request->entry);
-    team_release(request->team);
-    free(request);
-}
+#include "runtime/progress/calls.h"
+#include "runtime/progress/team_failure.h"
+#include "runtime/progress/waiting.h"
 
 static void destroy(coll_request **request)
 {
@@ -24,7 +13,7 @@ static void destroy(coll_request **request)
 static coll_status conclude(coll_request **request)
 {
     coll_request *ended = *request;
-    coll_status status = ended->active && ended->run.status ? team_failure(ended->team) : COLL_OK;
+    coll_status status = ended->active && ended->call.status ? team_failure(ended->team) : COLL_OK;
     ended->active = false;
     if (!ended->persistent)
         destroy(request);
@@ -38,9 +27,7 @@ coll_status coll_start(coll_request *request)
     if (request->active)
         return fail(COLL_ERROR_STATE,
                     "the request is active; wait for it before you start it again");
-    coll_team *team = request->team;
-    request->label = label_of(label_collective(request->label), ++team->user_calls);
-    engine_start(request, call_log_add(&team->history, request->signature, 0, team->user_calls));
+    call_restart(request);
     return COLL_OK;
 }
 
@@ -50,7 +37,7 @@ coll_status coll_wait(coll_request **request)
         return fail(COLL_ERROR_ARGUMENT, "coll_wait needs the address of a request");
     if (!*request)
         return COLL_OK;
-    engine_finish(*request);
+    wait_for_request(*request);
     return conclude(request);
 }
 

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_USER_OPS_H
 #define RUNTIME_USER_OPS_H
 
-#include "runtime/reduction.h"
+#include "runtime/kernels/reduction.h"
 
 /* Fills in all but the element's size. Returns false for an operation that is not, or no longer,
  * there. */

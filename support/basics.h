@@ -59,6 +59,16 @@ static inline uint64_t hash_text(uint64_t hash, const char *text)
     return hash_word(hash, 0x100);
 }
 
+/* Tells the core that this thread is waiting for another. */
+static inline void spin_once(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+}
+
 static inline double seconds_now(void)
 {
     struct timespec now;

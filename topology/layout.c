@@ -65,8 +65,8 @@ static void sum_up_localities(layout *team)
         const locality *mine = layout_locality(team, rank);
         const locality *first = layout_locality(team, part_members(&team->nodes, node)[0]);
         team->crowded |= mine->crowded;
-        team->split_nodes |= part_size(&team->nodes, node) > 2 &&
-                             (mine->cache != first->cache || mine->package != first->package);
+        team->split_nodes |=
+            part_size(&team->nodes, node) > 2 && locality_distance(mine, first) != SAME_CACHE;
         team->core_cache_bytes = smaller(team->core_cache_bytes, mine->core_cache_bytes);
     }
 }

@@ -23,7 +23,8 @@ typedef struct layout {
     int *local_index;           /* by rank: its place on its node */
     const locality *localities; /* by rank in the job; not owned */
     bool crowded;               /* some node is */
-    bool split_nodes;        /* on some node, ranks share a cache or package that others do not */
+    bool split_nodes; /* on some node, ranks share a cache, NUMA domain or package that others do
+                         not */
     size_t core_cache_bytes; /* the smallest, or 0 where unknown */
     atomic_int users;
 } layout;

@@ -22,6 +22,27 @@ typedef struct locality {
     bool crowded; /* its node is; known once the localities are traded */
 } locality;
 
+/* The smallest part of a node that holds two ranks. Where a cache spans several NUMA domains, as
+ * with sub-NUMA clusters, ranks must share both to count as sharing the cache. */
+typedef enum distance { SAME_CACHE, SAME_NUMA, SAME_PACKAGE, SAME_NODE, DISTANCES } distance;
+
+/* Of two ranks on one node. */
+static inline distance locality_distance(const locality *a, const locality *b)
+{
+    return a->package != b->package ? SAME_NODE
+           : a->numa != b->numa     ? SAME_PACKAGE
+           : a->cache != b->cache   ? SAME_NUMA
+                                    : SAME_CACHE;
+}
+
+/* An order in which the ranks of any part of a node follow each other. */
+static inline int locality_compare(const locality *a, const locality *b)
+{
+    return a->package != b->package ? a->package - b->package
+           : a->numa != b->numa     ? a->numa - b->numa
+                                    : a->cache - b->cache;
+}
+
 /* The locality of this process. HWLOC_SYNTHETIC and HWLOC_XMLFILE stand in for the machine. */
 coll_status locality_discover(locality *mine);
 /* Fills in the part of a locality that follows from a machine and a binding. */

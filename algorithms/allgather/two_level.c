@@ -1,6 +1,7 @@
-/* Two-level allgather: ranks put their blocks in their leaders' slots, the leaders allgather
- * between nodes, and all copy everything out. Each block crosses the network once for each node. */
+/* Two-level allgather: leaders fetch the blocks of their members and allgather them between nodes,
+ * and all copy everything out. Each block crosses the network once for each node. */
 #include "algorithms/node/direct_exchange.h"
+#include "algorithms/node/gathering.h"
 #include "algorithms/node/leader_blocks.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/registry.h"
@@ -11,9 +12,10 @@ static void build_segment(node *here)
     group all = call->group;
     bool own_leaders = here->levels.leaders == here->size;
     leader_blocks held = leader_blocks_of(here, &call->output_blocks, 0);
-    plan_copy(here->plan, held.of_rank[all.me], call->input);
-    if (!own_leaders)
-        node_tell_leaders(here);
+    span *targets = builder_array(here->plan, (size_t)here->size, sizeof *targets);
+    for (int i = 0; i < here->size; i++)
+        targets[i] = held.of_rank[here->ranks[i]];
+    node_gather(here, call->input, targets);
 
     struct call between = node_network_call(here, ALLGATHERV);
     between.input = block(&held.by_node, here->index);
@@ -29,7 +31,7 @@ static void build_segment(node *here)
     for (int distance = 1; distance < all.size; distance++) {
         int rank = wrap(all, all.me + distance);
         if (stage)
-            node_collect(here, rank, stage);
+            node_await(here, rank, stage);
         plan_copy(here->plan, block(&call->output_blocks, rank), held.of_rank[rank]);
     }
 }

@@ -14,7 +14,7 @@ static void flat(node *here)
         bool input_intact = i < 2 || !same_place(input.at, output.at);
         span next =
             i == here->me && input_intact ? input : span_head(node_slot(here, i), input.bytes);
-        node_collect(here, i, stage);
+        node_await(here, i, stage);
         plan_reduce(here->plan, output, sum, next);
         sum = i == 0 ? next : output;
     }
@@ -40,7 +40,7 @@ static void by_slices(node *here)
     const call *call = here->call;
     blocks input = blocks_even(call->input, here->levels.leaders, call->work.element),
            output = blocks_at(&input, call->output.at);
-    span sum = node_slice(here, &input, more(here->leader, 0), here->me);
+    span sum = node_summed_slice(here, &input, more(here->leader, 0));
     node_reduce_slices(here, &input, sum);
     allreduce_between_nodes(here, sum);
     node_collect_slices(here, &output);

@@ -12,26 +12,24 @@ static span outgoing(const node *here, int index, int to_rank)
     return span_part(node_slot(here, index), (size_t)to_rank * size, size);
 }
 
-/* On one node, blocks lie by distance: a pair's then have the same offset, and it can trade slots.
- */
-static span at_distance(const node *here, int sender, int distance)
-{
-    return outgoing(here, sender, distance - 1);
-}
-
-static void on_one_node(node *here)
+/* A slot holds its owner's blocks for the window's ranks, the nearest first. */
+static void on_one_node(node *here, int first, int end)
 {
     const call *call = here->call;
-    for (int distance = 1; distance < here->size; distance++)
-        plan_copy(here->plan, at_distance(here, here->me, distance),
-                  block(&call->input_blocks, (here->me + distance) % here->size));
-    int stage = node_publish(here);
-    copy_own_block(here->plan, call);
-    for (int distance = 1; distance < here->size; distance++) {
-        int rank = (here->me + distance) % here->size;
-        node_collect(here, rank, stage);
-        plan_copy(here->plan, block(&call->output_blocks, rank),
-                  at_distance(here, rank, here->size - distance));
+    for (int places = first; places < end; places++) {
+        plan_add_reader(here->plan, node_after(here, places));
+        plan_copy(here->plan, outgoing(here, here->me, places - first),
+                  block(&call->input_blocks, node_after(here, places)));
+    }
+    int stage = node_next_stage(here);
+    plan_signal(here->plan, stage);
+    if (first == 1)
+        copy_own_block(here->plan, call);
+    for (int places = end - 1; places >= first; places--) {
+        int sender = node_after(here, -places);
+        node_await(here, sender, stage);
+        plan_copy(here->plan, block(&call->output_blocks, sender),
+                  outgoing(here, sender, places - first));
     }
 }
 
@@ -87,8 +85,7 @@ static void across_nodes(node *here)
 
 static void build(builder *plan, const call *call)
 {
-    exchange_or_build_segments(
-        plan, call, call->work.resources.layout->nodes.count == 1 ? on_one_node : across_nodes);
+    exchange_or_build_windows(plan, call, on_one_node, across_nodes);
 }
 
 const algorithm alltoall_two_level = {.name = "two_level",

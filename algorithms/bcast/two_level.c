@@ -24,7 +24,7 @@ static void by_slices(node *here)
         between.input = between.output = block(&slices, mine);
         node_run_network(here, &between);
     } else {
-        between.input = between.output = node_slice(here, &slices, mine, here->me);
+        between.input = between.output = node_summed_slice(here, &slices, mine);
         node_run_network(here, &between);
         node_collect_slices(here, &slices);
     }

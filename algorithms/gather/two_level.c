@@ -1,41 +1,61 @@
-/* Two-level gather: ranks put their blocks in their leaders' slots, the leaders gather them on
- * the root's node, and the root copies them out. */
+/* Two-level gather: leaders fetch the blocks of their members, and gather them on the root's node,
+ * where the root copies them out. */
 #include "algorithms/node/direct_exchange.h"
+#include "algorithms/node/gathering.h"
 #include "algorithms/node/leader_blocks.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/registry.h"
 
+static void up_the_tree_to_the_output(node *here)
+{
+    const call *call = here->call;
+    span *targets = builder_array(here->plan, (size_t)here->size, sizeof *targets);
+    for (int rank = 0; rank < here->size; rank++)
+        targets[rank] = block(&call->output_blocks, rank);
+    node_gather(here, call->input, targets);
+}
+
+/* Each leader but the root has its blocks in its slot. */
+static void copy_out(node *here)
+{
+    const call *call = here->call;
+    int stage = node_next_stage(here);
+    if (call->group.me != call->root) {
+        node_signal_to(here, here->first_leader, stage);
+        return;
+    }
+    copy_own_block(here->plan, call);
+    leader_blocks held = leader_blocks_of(here, &call->output_blocks, 0);
+    bool *awaited = builder_array(here->plan, (size_t)here->levels.leaders, sizeof *awaited);
+    for (int distance = 1; distance < call->group.size; distance++) {
+        int rank = wrap(call->group, call->root + distance), leader = held.leader[rank];
+        if (!awaited[leader])
+            node_await(here, node_leader(here, leader), stage);
+        awaited[leader] = true;
+        plan_copy(here->plan, block(&call->output_blocks, rank), held.of_rank[rank]);
+    }
+}
+
 static void build_segment(node *here)
 {
     const call *call = here->call;
-    bool is_root = call->group.me == call->root;
-    span own;
-    blocks by_node = leader_blocks_by_node(here, call->output_blocks.size, &own);
-    if (!is_root || !here->alone)
-        plan_copy(here->plan, own, call->input);
-    copy_own_block(here->plan, call);
-    if (!here->alone && here->levels.leaders < here->size)
-        node_tell_leaders(here);
+    if (here->alone && here->levels.leaders == 1) {
+        up_the_tree_to_the_output(here);
+        return;
+    }
+    size_t bytes = call->output_blocks.size;
+    blocks by_node = leader_blocks_by_node(here, bytes);
+    span *targets = builder_array(here->plan, (size_t)here->size, sizeof *targets);
+    for (int i = 0; i < here->size; i++)
+        targets[i] = leader_block_of(here, &by_node, i, bytes);
+    node_gather(here, here->alone && call->group.me == call->root ? NO_SPAN : call->input, targets);
 
     struct call between = node_network_call(here, GATHER);
     between.input = block(&by_node, here->index);
     between.output_blocks = by_node;
     node_run_network(here, &between);
-    if (between.root != here->index)
-        return;
-
-    int stage = here->alone ? node_publish_to_first_leader(here) : 0;
-    if (!here->alone && here->levels.leaders > 1)
-        node_fan_in(here);
-    if (!is_root)
-        return;
-    leader_blocks held = leader_blocks_of(here, &call->output_blocks, 0);
-    for (int distance = 1; distance < call->group.size; distance++) {
-        int rank = wrap(call->group, call->root + distance);
-        if (here->alone)
-            node_collect(here, rank, stage);
-        plan_copy(here->plan, block(&call->output_blocks, rank), held.of_rank[rank]);
-    }
+    if (between.root == here->index && here->leader != NOBODY)
+        copy_out(here);
 }
 
 static void build(builder *plan, const call *call)

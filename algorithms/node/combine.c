@@ -20,19 +20,18 @@ static void add_around(const node *here, subgroup round, int own, span mine, siz
 
 void node_reduce(node *here, span input, span result)
 {
-    int stage = node_next_stage(here);
-    span sum =
-        span_head(here->me == here->first_leader ? result : node_slot(here, here->me), input.bytes);
-    for (const subgroup *round = here->subgroups.mine;
-         round < here->subgroups.mine + here->subgroups.count; round++) {
+    const subgroups *tree = node_tree(here);
+    int stage = node_next_stage(here), parent = node_parent(here);
+    span sum = span_head(parent == NOBODY ? result : node_slot(here, here->me), input.bytes);
+    for (const subgroup *round = tree->path; round < tree->path + tree->count; round++) {
         if (round->leader == here->me && round->count > 1) {
             add_around(here, *round, here->me, input, 0, stage, sum);
             input = sum;
         }
     }
     plan_copy(here->plan, sum, input);
-    if (here->me != here->first_leader)
-        plan_signal(here->plan, stage);
+    if (parent != NOBODY)
+        node_signal_to(here, parent, stage);
 }
 
 span node_slice(const node *here, const blocks *slices, int leader, int index)
@@ -52,16 +51,22 @@ bool node_relays(const node *here, int slices)
            slices == here->size && slices > 1;
 }
 
+span node_summed_slice(const node *here, const blocks *slices, int leader)
+{
+    int before = node_relays(here, slices->count) ? here->size - 1 : 0;
+    return node_slice(here, slices, leader, node_leader(here, leader + before));
+}
+
 void node_relay(node *here, const blocks *slices, const contribution *input, int count, span result)
 {
     int ahead = node_leader(here, here->leader + 1);
-    /* Sums that go straight to the outputs can all have the same offset, so a pair can trade slots.
-     */
+    /* Sums that go straight to the outputs need not lie side by side, so the slots can be short. */
     bool sums_leave = here->alone && collective_has_blocks(here->call->work.collective);
     for (int turn = 1; turn <= here->size; turn++) {
         int slice = (here->leader + turn) % here->size, stage = node_next_stage(here);
-        span so_far = sums_leave ? node_slot(here, node_leader(here, slice))
-                                 : node_slice(here, slices, slice, node_leader(here, slice));
+        span so_far = node_summed_slice(here, slices, slice);
+        if (sums_leave)
+            so_far.at.offset = 0;
         if (turn > 1)
             node_await(here, ahead, stage - 1);
         for (const contribution *part = input; part < input + count; part++) {
@@ -74,7 +79,7 @@ void node_relay(node *here, const blocks *slices, const contribution *input, int
                             sum, part->data);
         }
         if (turn < here->size)
-            plan_signal(here->plan, stage);
+            node_signal(here, stage);
     }
 }
 
@@ -93,11 +98,11 @@ static void share_slices(const node *here, const blocks *input, int kept)
             plan_copy(here->plan, node_slice(here, input, slice, here->me), block(input, slice));
 }
 
-/* Who reads a slice from every member may as well await each, and save the tree's hops. That pays
- * unless the signals are many and take as many cache lines as the slices. */
-static bool awaits_each_owner(const node *here, const blocks *slices)
+/* Whether it pays for each leader to read its slice from every member. On a wide node, short slices
+ * would cost each of them a cache line or two from all the others. */
+static bool slices_are_worth_reading(const node *here, const blocks *slices)
 {
-    return here->subgroups.flat || here->size <= 2 * FLAT_LIMIT ||
+    return here->size <= 2 * FLAT_LIMIT ||
            blocks_total(slices) >= 8 * CACHE_LINE * (size_t)here->size;
 }
 
@@ -105,21 +110,19 @@ static bool awaits_each_owner(const node *here, const blocks *slices)
  * their caches. */
 static void reduce_slices_by_subgroups(node *here, const blocks *input, span result)
 {
-    subgroup inner = here->subgroups.mine[0], leaders = here->subgroups.inner_leaders;
+    subgroup inner = node_tree(here)->path[0], leaders = node_tree(here)->inner_leaders;
     share_slices(here, input, NOBODY);
-    int stage = node_next_stage(here), turn = 0;
-    plan_signal(here->plan, stage);
-    while (inner.members[turn] != here->me)
-        turn++;
+    int stage = node_next_stage(here);
+    node_signal(here, stage);
     blocks shares = blocks_even(span_head(node_slot(here, inner.leader), blocks_total(input)),
                                 inner.count, here->call->work.element);
-    span share = block(&shares, turn);
+    span share = block(&shares, inner.own);
     node_await(here, inner.leader, stage);
     add_around(here, inner, inner.leader, share, (size_t)share.at.offset, stage, share);
     /* A leader's signal at this stage speaks for its whole subgroup. */
     int summed = node_next_stage(here);
     node_await_subgroup(here, inner, summed);
-    plan_signal(here->plan, summed);
+    node_signal(here, summed);
     if (here->leader == NOBODY)
         return;
     node_await(here, inner.leader, summed);
@@ -134,21 +137,22 @@ static void reduce_slices_directly(node *here, const blocks *input, span result)
         everybody[i] = i;
     share_slices(here, input, here->leader);
     int stage = node_next_stage(here);
-    plan_signal(here->plan, stage);
+    node_signal(here, stage);
     if (here->leader != NOBODY)
-        add_around(here, (subgroup){everybody, here->size, here->first_leader}, here->me,
+        add_around(here, (subgroup){.members = everybody, .count = here->size}, here->me,
                    block(input, here->leader), slice_offset(here, input, here->leader), stage,
                    result);
 }
 
 void node_reduce_slices(node *here, const blocks *input, span result)
 {
-    bool spans_caches = !here->subgroups.flat && here->call->work.resources.layout->split_nodes;
+    bool spans_caches =
+        here->call->work.resources.layout->split_nodes && node_tree(here)->depth > 1;
     if (here->size == 1)
         plan_copy(here->plan, result, block(input, 0));
     else if (node_relays(here, input->count))
         relay_slices(here, input, result);
-    else if (spans_caches || !awaits_each_owner(here, input))
+    else if (spans_caches || !slices_are_worth_reading(here, input))
         reduce_slices_by_subgroups(here, input, result);
     else
         reduce_slices_directly(here, input, result);
@@ -156,16 +160,13 @@ void node_reduce_slices(node *here, const blocks *input, span result)
 
 void node_collect_slices(node *here, const blocks *output)
 {
-    bool each = awaits_each_owner(here, output);
-    if (!each)
-        node_sync(here);
     int stage = node_next_stage(here);
-    if (each && here->leader != NOBODY && here->size > 1)
-        plan_signal(here->plan, stage);
+    if (here->leader != NOBODY && here->size > 1)
+        node_signal(here, stage);
     for (int i = 0; i < output->count; i++) {
-        int slice = (more(here->leader, 0) + i) % output->count, owner = node_leader(here, slice);
-        if (each)
-            node_await(here, owner, stage);
-        plan_copy(here->plan, block(output, slice), node_slice(here, output, slice, owner));
+        int slice = (more(here->leader, 0) + i) % output->count;
+        if (block(output, slice).bytes)
+            node_await(here, node_leader(here, slice), stage);
+        plan_copy(here->plan, block(output, slice), node_summed_slice(here, output, slice));
     }
 }

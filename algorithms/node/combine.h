@@ -8,12 +8,14 @@
 void node_reduce(node *here, span input, span result);
 
 /* The input has a slice for each leader, and each leader's `result` gets its slice of the sum.
- * That may be its own slice of the input, or node_slice of its own slot. */
+ * That may be its own slice of the input, or node_summed_slice. */
 void node_reduce_slices(node *here, const blocks *input, span result);
 
 /* Where a leader's slice lies in a member's slot. */
 span node_slice(const node *here, const blocks *slices, int leader, int index);
-/* Each leader has its slice in its own slot, and everybody copies them all out. */
+/* The place in shared memory where that leader can leave its slice with the least work. */
+span node_summed_slice(const node *here, const blocks *slices, int leader);
+/* Each leader has its slice in that place, and everybody copies them all out. */
 void node_collect_slices(node *here, const blocks *output);
 
 /* A stretch of a rank's input, and where it belongs among the slices. */
@@ -25,7 +27,8 @@ typedef struct contribution {
 
 /* Whether node_reduce_slices would relay so many slices. */
 bool node_relays(const node *here, int slices);
-/* Each slice's running sum stays in its leader's slot, and the ranks add to it in turn. */
+/* A slice's running sum starts in the slot of the member before its leader. There the members add
+ * to it in turn, going backwards, so that its leader comes last. */
 void node_relay(node *here, const blocks *slices, const contribution *input, int count,
                 span result);
 

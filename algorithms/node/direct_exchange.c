@@ -27,7 +27,8 @@ static void post(const direct_exchange *exchange)
         else if (two.fetched || two.delivered)
             plan_expose(here->plan, address(exchange, here->me, two.other),
                         two.fetched ? two.sent : two.received);
-        bool stamps = exchange->stamped && (two.sent.bytes > exchange->done || two.delivered);
+        bool stamps = exchange->stamped && (two.sent.bytes > exchange->done || two.delivered ||
+                                            route_of(exchange, two.received.bytes) == IN_PIECES);
         if (stamps)
             plan_stamp(here->plan, stamp_of_buffer(exchange, here->me, two.other), two.sent.bytes,
                        two.received.bytes);
@@ -124,6 +125,14 @@ void exchange_in_node(builder *plan, const call *call, size_t done)
 
     plan_repeat(plan, 1, 0);
     exchange.here = node_open(plan, call, split, slot_bytes);
+    if (collective_has_root(kind) && call->group.me != call->root)
+        plan_add_reader(plan, node_local_index(&exchange.here, exchange.here.first_leader));
+    else
+        plan_add_all_readers(plan);
+    /* A rank whose counts differ looks for a stamp that was never written, and must find memory. */
+    for (int other = exchange.here.size - 1; exchange.stamp_room && other >= 0; other--)
+        if (other != exchange.here.me)
+            plan_reserve(plan, stamp_of_buffer(&exchange, exchange.here.me, other));
     post(&exchange);
     start_messages(&exchange);
     copy_own_block(plan, call);
@@ -139,4 +148,15 @@ void exchange_or_build_segments(builder *plan, const call *call, void (*build)(n
         exchange_in_node(plan, call, 0);
     else
         node_build_segments(plan, call, build);
+}
+
+void exchange_or_build_windows(builder *plan, const call *call,
+                               void (*on_one_node)(node *here, int first, int end),
+                               void (*across_nodes)(node *here))
+{
+    if (call->work.resources.layout->nodes.count == 1 &&
+        !levels_exchange_directly(&call->work, &call->configuration))
+        node_build_windows(plan, call, on_one_node);
+    else
+        exchange_or_build_segments(plan, call, across_nodes);
 }

@@ -11,5 +11,9 @@
 void exchange_in_node(builder *plan, const call *call, size_t done);
 /* The whole call directly, if the configuration says so; or else as node_build_segments does. */
 void exchange_or_build_segments(builder *plan, const call *call, void (*build)(node *here));
+/* The same, with node_build_windows on one node. */
+void exchange_or_build_windows(builder *plan, const call *call,
+                               void (*on_one_node)(node *here, int first, int end),
+                               void (*across_nodes)(node *here));
 
 #endif

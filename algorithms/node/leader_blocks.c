@@ -1,11 +1,10 @@
 #include "algorithms/node/leader_blocks.h"
 
-int node_rank_after_leader(const node *here, int part, int after_first_leader)
+int node_rank_after_leader(const node *here, int part, int places)
 {
     const partition *parts = here->levels.parts;
-    return part_members(
-        parts,
-        part)[(node_first_leader_of(here, part) + after_first_leader) % part_size(parts, part)];
+    return part_members(parts,
+                        part)[(node_first_leader_of(here, part) + places) % part_size(parts, part)];
 }
 
 leader_blocks leader_blocks_of(const node *here, const blocks *shape, size_t offset)
@@ -37,17 +36,18 @@ static size_t ranks_served(const node *here, int part, int leader)
                      (size_t)here->levels.leaders);
 }
 
-blocks leader_blocks_by_node(const node *here, size_t block_bytes, span *own)
+blocks leader_blocks_by_node(const node *here, size_t block_bytes)
 {
-    int parts = here->levels.parts->count,
-        after_first_leader = (here->me - here->first_leader + here->size) % here->size;
-    int my_leader = after_first_leader % here->levels.leaders;
+    int parts = here->levels.parts->count;
+    int my_leader = node_after(here, -here->first_leader) % here->levels.leaders;
     size_t *sums = builder_array(here->plan, (size_t)parts + 1, sizeof *sums);
     for (int part = 0; part < parts; part++)
         sums[part + 1] = sums[part] + ranks_served(here, part, my_leader) * block_bytes;
-    *own = span_part(node_slot(here, node_leader(here, my_leader)),
-                     sums[here->index] +
-                         (size_t)(after_first_leader / here->levels.leaders) * block_bytes,
-                     block_bytes);
-    return blocks_of_sums(node_slot(here, here->me).at, sums, parts);
+    return blocks_of_sums(node_slot(here, node_leader(here, my_leader)).at, sums, parts);
+}
+
+span leader_block_of(const node *here, const blocks *by_node, int index, size_t block_bytes)
+{
+    int turn = (index - here->first_leader + here->size) % here->size / here->levels.leaders;
+    return span_part(block(by_node, here->index), (size_t)turn * block_bytes, block_bytes);
 }

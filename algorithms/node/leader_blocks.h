@@ -1,7 +1,6 @@
-/* Where blocks lie while leaders move them. Counted from its node's first leader, every rank's
- * block belongs to one leader in turn, and a leader's slot holds its blocks of all nodes, node by
- * node.
- */
+/* Where blocks lie while leaders move them. A node's members are dealt out to its leaders in turn,
+ * starting from the first leader. A leader's slot holds the blocks of its members, and of those of
+ * the leaders with its number on the other nodes, node by node. */
 #ifndef ALGORITHMS_NODE_LEADER_BLOCKS_H
 #define ALGORITHMS_NODE_LEADER_BLOCKS_H
 
@@ -13,12 +12,14 @@ typedef struct leader_blocks {
     blocks by_node; /* on a leader: what it holds, as one block for each node */
 } leader_blocks;
 
-/* The blocks lies `offset` into each leader's slot. */
+/* The blocks begin `offset` into each leader's slot. */
 leader_blocks leader_blocks_of(const node *here, const blocks *shape, size_t offset);
-/* As leader_blocks_of for equal blocks, without the work for each rank of the team: by_node, and my
- * own block. */
-blocks leader_blocks_by_node(const node *here, size_t block_bytes, span *own);
-/* The rank at some distance from the first leader of a part. */
-int node_rank_after_leader(const node *here, int part, int after_first_leader);
+/* by_node for equal blocks, without work for each rank of the team. On a member that is no leader,
+ * it is that of its leader. */
+blocks leader_blocks_by_node(const node *here, size_t block_bytes);
+/* Where a member's block lies in those of its leader. */
+span leader_block_of(const node *here, const blocks *by_node, int index, size_t block_bytes);
+/* The rank so many places after the first leader of a part. */
+int node_rank_after_leader(const node *here, int part, int places);
 
 #endif

@@ -10,6 +10,10 @@
 /* A vector in segments of this size keeps a node and the network busy at once. */
 #define OVERLAPS_THE_LEVELS (256 * KIB)
 
+/* Where a slot cannot hold a piece this long for every rank, a pass serves only some ranks. */
+#define PIECE_WORTH_MOVING (32 * KIB)
+enum { RANKS_SERVED_FROM_CACHE = 8 };
+
 static method usual_method(const workload *work, const partition *parts)
 {
     const layout *team = work->resources.layout;
@@ -37,19 +41,37 @@ static size_t most_blocks_of_a_leader(const partition *parts, size_t leaders)
     return total;
 }
 
-static size_t copies_in_a_slot(const workload *work, const levels *split)
+/* How many ranks a pass of an alltoall or scatter on one node serves. */
+static size_t window_of(const workload *work, const configuration *how)
+{
+    size_t piece = smaller(work->bytes, how->segment ? how->segment : PIECE_WORTH_MOVING);
+    size_t room = work->resources.slot_limit;
+    if (!work->resources.layout->crowded)
+        room = smaller(room, RANKS_SERVED_FROM_CACHE * larger(piece, PIECE_WORTH_MOVING));
+    size_t others = (size_t)work->ranks - 1;
+    return divide_up(others, larger(1, divide_up(others, larger(1, room / larger(piece, 1)))));
+}
+
+static size_t copies_in_a_slot(const workload *work, const configuration *how, const levels *split)
 {
     const partition *parts = split->parts;
-    size_t ranks = (size_t)work->ranks, largest = (size_t)parts->largest;
-    if (collective_is_alltoall(work->collective))
-        return parts->count > 1 ? ranks + (size_t)parts->count * largest *
-                                              divide_up(largest, (size_t)split->leaders)
-                                : ranks - 1;
-    if (work->collective == REDUCE_SCATTER || work->collective == REDUCE_SCATTER_BLOCK)
-        return ranks + (parts->count > 1 && split->leaders > 1 ? split->most_blocks : 0);
-    if (work->collective == SCAN || work->collective == EXSCAN)
-        return parts->count > 1 ? 2 : 1;
-    return collective_has_blocks(work->collective) ? split->most_blocks : 1;
+    collective kind = work->collective;
+    size_t ranks = (size_t)work->ranks, largest = (size_t)parts->largest,
+           leaders = (size_t)split->leaders;
+    if (parts->count == 1 && (collective_is_alltoall(kind) || collective_scatters(kind)))
+        return window_of(work, how);
+    if (collective_is_alltoall(kind))
+        return ranks + (size_t)parts->count * largest * divide_up(largest, leaders);
+    if (collective_scatters(kind))
+        return leaders * split->most_blocks;
+    if (collective_reduces(kind) && collective_has_blocks(kind))
+        return ranks + (parts->count > 1 && leaders > 1 ? split->most_blocks : 0);
+    if (collective_scans(kind))
+        return (parts->count > 1 ? 2 : 1) +
+               (size_t)(split->method == METHOD_LEADER
+                            ? subgroups_most_tiers(work->resources.layout)
+                            : 0);
+    return collective_has_blocks(kind) ? split->most_blocks : 1;
 }
 
 /* Ranks with cores of their own overlap their copies best in pieces that stay in a core's cache.
@@ -75,14 +97,12 @@ static size_t usual_slot_bytes(const workload *work, const levels *split)
 levels levels_of(const workload *work, const configuration *how)
 {
     const layout *team = work->resources.layout;
-    bool in_rank_order =
-        !work->commutative || work->collective == SCAN || work->collective == EXSCAN;
-    levels split = {.parts = in_rank_order ? &team->runs : &team->nodes};
+    levels split = {.parts = workload_keeps_rank_order(work) ? &team->runs : &team->nodes};
     split.method = how->method ? how->method : usual_method(work, split.parts);
     split.leaders = split.method == METHOD_LEADER ? 1 : split.parts->smallest;
     if (collective_has_blocks(work->collective))
         split.most_blocks = most_blocks_of_a_leader(split.parts, (size_t)split.leaders);
-    split.copies = larger(1, copies_in_a_slot(work, &split));
+    split.copies = larger(1, copies_in_a_slot(work, how, &split));
 
     size_t wanted = how->segment ? how->segment : usual_slot_bytes(work, &split) / split.copies;
     size_t fitting = smaller(wanted, work->resources.slot_limit / split.copies);

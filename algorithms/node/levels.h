@@ -3,10 +3,7 @@
 #define ALGORITHMS_NODE_LEVELS_H
 
 #include "algorithms/algorithm.h"
-
-/* More ranks than this do not all watch each other, but form a tree. Crowded ranks pay for each
- * level of it with a turn on a core, so they stay flat for longer. */
-enum { FLAT_LIMIT = 16, CROWDED_FLAT_LIMIT = 32 };
+#include "algorithms/node/subgroups.h"
 
 typedef struct levels {
     method method;          /* never automatic */

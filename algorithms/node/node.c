@@ -38,11 +38,17 @@ node node_open(builder *plan, const call *call, levels split, size_t slot_bytes)
     here.first_leader = node_first_leader_of(&here, index);
     int after_first_leader = (here.me - here.first_leader + here.size) % here.size;
     here.leader = after_first_leader < split.leaders ? after_first_leader : NOBODY;
-    here.subgroups = subgroups_of(plan, call->work.resources.layout, here.ranks, here.size, here.me,
-                                  here.first_leader, !call->work.commutative);
-    bool comes_back = split.method == METHOD_RELAY && call->work.collective == ALLREDUCE;
-    plan_frame(plan, slot_bytes > NOTE_BYTES ? slot_bytes : 0, !comes_back);
+    plan_frame(plan, node_local_index(&here, here.me));
     return here;
+}
+
+const subgroups *node_tree(node *here)
+{
+    const workload *work = &here->call->work;
+    if (!here->tree.order)
+        here->tree = subgroups_of(here->plan, work->resources.layout, here->ranks, here->size,
+                                  here->me, here->first_leader, workload_keeps_rank_order(work));
+    return &here->tree;
 }
 
 void node_build_segments(builder *plan, const call *call, void (*build)(node *here))
@@ -52,6 +58,24 @@ void node_build_segments(builder *plan, const call *call, void (*build)(node *he
         node here = node_open(plan, &each.call, split, each.width * split.copies);
         build(&here);
     }
+}
+
+void node_build_windows(builder *plan, const call *call,
+                        void (*build)(node *here, int first, int end))
+{
+    levels split = levels_of(&call->work, &call->configuration);
+    for (int first = 1, end; first < call->group.size; first = end) {
+        end = fewer(first + (int)split.copies, call->group.size);
+        for (segments each = segments_of(plan, call, split.segment); segments_next(&each);) {
+            node here = node_open(plan, &each.call, split, each.width * (size_t)(end - first));
+            build(&here, first, end);
+        }
+    }
+}
+
+int node_after(const node *here, int places)
+{
+    return (here->me + places + here->size) % here->size;
 }
 
 int node_leader(const node *here, int leader)
@@ -76,6 +100,26 @@ int node_next_stage(node *here)
     return ++here->stage;
 }
 
+void node_signal(const node *here, int stage)
+{
+    plan_add_all_readers(here->plan);
+    plan_signal(here->plan, stage);
+}
+
+void node_signal_to(const node *here, int index, int stage)
+{
+    plan_add_reader(here->plan, node_local_index(here, index));
+    plan_signal(here->plan, stage);
+}
+
+int node_publish(node *here)
+{
+    int stage = node_next_stage(here);
+    if (here->size > 1)
+        node_signal(here, stage);
+    return stage;
+}
+
 void node_await(const node *here, int index, int stage)
 {
     if (index != here->me)
@@ -88,29 +132,34 @@ void node_await_subgroup(const node *here, subgroup round, int stage)
         node_await(here, round.members[i], stage);
 }
 
-static int parent_of(const node *here)
+int node_parent(node *here)
 {
-    return here->me == here->first_leader ? NOBODY
-                                          : here->subgroups.mine[here->subgroups.count - 1].leader;
+    const subgroups *tree = node_tree(here);
+    return here->me == here->first_leader ? NOBODY : tree->path[tree->count - 1].leader;
 }
 
-static bool leads_others(const node *here)
+/* Returns whether I lead anybody. */
+static bool add_children_as_readers(node *here)
 {
-    for (const subgroup *round = here->subgroups.mine;
-         round < here->subgroups.mine + here->subgroups.count; round++)
-        if (round->leader == here->me && round->count > 1)
-            return true;
-    return false;
+    const subgroups *tree = node_tree(here);
+    bool any = false;
+    for (const subgroup *round = tree->path; round < tree->path + tree->count; round++) {
+        for (int i = 0; round->leader == here->me && i < round->count; i++) {
+            plan_add_reader(here->plan, node_local_index(here, round->members[i]));
+            any |= round->members[i] != here->me;
+        }
+    }
+    return any;
 }
 
 void node_fan_in(node *here)
 {
+    const subgroups *tree = node_tree(here);
     int stage = node_next_stage(here);
-    for (const subgroup *round = here->subgroups.mine;
-         round < here->subgroups.mine + here->subgroups.count; round++)
-        node_await_subgroup(here, *round, stage);
+    for (int tier = 0; tier < tree->count; tier++)
+        node_await_subgroup(here, tree->path[tier], stage);
     if (here->me != here->first_leader)
-        plan_signal(here->plan, stage);
+        node_signal_to(here, node_parent(here), stage);
 }
 
 void node_fan_out(node *here)
@@ -120,65 +169,46 @@ void node_fan_out(node *here)
 
 void node_bcast(node *here, span source, span output)
 {
-    int stage = node_next_stage(here), parent = parent_of(here);
+    int stage = node_next_stage(here), parent = node_parent(here);
     if (parent != NOBODY) {
         node_await(here, parent, stage);
         source = span_head(node_slot(here, parent), output.bytes);
     }
-    /* Each leader makes a copy, so that data crosses between caches once. */
-    if (leads_others(here)) {
+    /* Each subgroup's leader makes a copy, so that data crosses between caches once. */
+    if (add_children_as_readers(here)) {
         plan_copy(here->plan, node_slot(here, here->me), source);
         plan_signal(here->plan, stage);
     }
     plan_copy(here->plan, output, source);
 }
 
-int node_publish(node *here)
-{
-    if (!here->subgroups.flat) {
-        node_fan_in(here);
-        node_fan_out(here);
-    } else if (here->size > 1) {
-        plan_signal(here->plan, node_next_stage(here));
-    }
-    return here->stage;
-}
-
-int node_publish_to_first_leader(node *here)
-{
-    if (!here->subgroups.flat) {
-        node_fan_in(here);
-        return here->stage;
-    }
-    int stage = node_next_stage(here);
-    if (here->me != here->first_leader)
-        plan_signal(here->plan, stage);
-    return stage;
-}
-
-void node_collect(const node *here, int index, int stage)
-{
-    if (here->subgroups.flat)
-        node_await(here, index, stage);
-}
-
 void node_sync(node *here)
 {
+    if (node_tree(here)->depth > 1) {
+        node_fan_in(here);
+        node_fan_out(here);
+        return;
+    }
     int stage = node_publish(here);
     for (int i = 0; i < here->size; i++)
-        node_collect(here, i, stage);
+        node_await(here, i, stage);
 }
 
 void node_tell_leaders(node *here)
 {
-    if (here->levels.leaders == 1)
+    if (here->levels.leaders == 1) {
+        plan_add_reader(here->plan, node_local_index(here, here->first_leader));
         node_fan_in(here);
-    else
+    } else {
+        plan_add_all_readers(here->plan);
         node_sync(here);
+    }
 }
 
 void node_hear_leaders(node *here)
 {
+    if (here->leader != NOBODY)
+        plan_add_all_readers(here->plan);
     if (here->levels.leaders == 1)
         node_fan_out(here);
     else

@@ -1,5 +1,9 @@
 /* One pass of two_level inside a node: its slots, and the ways its ranks wait for each other.
- * All members make the same calls in the same order, since each call takes the next stage. */
+ *
+ * Ranks here are *members*, counted from 0 within their node. A signal carries a stage, which rises
+ * within the pass. All members make the same calls in the same order, since most take the next
+ * stage.
+ */
 #ifndef ALGORITHMS_NODE_NODE_H
 #define ALGORITHMS_NODE_NODE_H
 
@@ -13,48 +17,58 @@ typedef struct node {
     levels levels;
     int index;        /* among levels.parts */
     bool alone;       /* there is no other part */
-    const int *ranks; /* of the members */
+    const int *ranks; /* of the members, in the team */
     int size, me;
-    int first_leader; /* the call's root if it is here, or else member 0. Leader 0 is the first
-                         leader */
-    int leader;       /* which one I am, or NOBODY */
-    subgroups subgroups;
+    /* Leaders are the members that use the network. They follow each other from the first on, which
+     * is the call's root if that is here, or else member 0. */
+    int first_leader;
+    int leader;     /* my number among the leaders, or NOBODY */
+    subgroups tree; /* built by the first call of node_tree */
     size_t slot_bytes;
     int stage;
 } node;
 
-/* Takes a frame with slots of the given size. */
+/* Takes a frame with slots of at most the given size. */
 node node_open(builder *plan, const call *call, levels split, size_t slot_bytes);
 /* Cuts the call into segments, and has `build` write the steps of a node for each. */
 void node_build_segments(builder *plan, const call *call, void (*build)(node *here));
+/* The same for one node, where a pass deals only with the members from `first` to `end` - 1 places
+ * away, so that a slot holds long pieces for a few and not crumbs for all. */
+void node_build_windows(builder *plan, const call *call,
+                        void (*build)(node *here, int first, int end));
 
-/* The first leader of any part, and the member that is one of this part's leaders. */
+const subgroups *node_tree(node *here);
+/* The member that is first leader in any part. */
 int node_first_leader_of(const node *here, int part);
+/* The member that has this number among the leaders. */
 int node_leader(const node *here, int leader);
+/* The member so many places after me, going round. */
+int node_after(const node *here, int places);
 int node_local_index(const node *here, int index);
 span node_slot(const node *here, int index);
 
 int node_next_stage(node *here);
+/* Signals a stage to any member that cares to await it, or to one alone. */
+void node_signal(const node *here, int stage);
+void node_signal_to(const node *here, int index, int stage);
+/* Takes the next stage, and signals it to all. */
+int node_publish(node *here);
 void node_await(const node *here, int index, int stage);
 /* The subgroup's leader awaits its members. The others go on. */
 void node_await_subgroup(const node *here, subgroup round, int stage);
+/* The leader of the last subgroup that I am a member of; NOBODY for the first leader. */
+int node_parent(node *here);
+
 /* The first leader learns that all have come this far. */
 void node_fan_in(node *here);
 /* All learn that the first leader has come this far. */
 void node_fan_out(node *here);
 /* All learn that all have come this far. */
 void node_sync(node *here);
-/* As node_sync, but a member's news is sure only after node_collect, so that work can start on what
- * has come. */
-int node_publish(node *here);
-/* As node_fan_in, in the same way. */
-int node_publish_to_first_leader(node *here);
-void node_collect(const node *here, int index, int stage);
-/* The leaders learn that all have come this far, and the other way round. */
+/* Afterwards the leaders may use every member's slot, and the other way round. */
 void node_tell_leaders(node *here);
 void node_hear_leaders(node *here);
-
-/* The first leader's `source` to everybody's `output`. */
+/* The first leader's `source` to everybody's `output`, down the tree. */
 void node_bcast(node *here, span source, span output);
 
 /* A call among the leaders with my number, one on each node, for the caller to give buffers to. */

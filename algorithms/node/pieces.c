@@ -44,7 +44,10 @@ static void read_pieces(const direct_exchange *exchange, int number)
     for (int distance = 1; distance < exchange->here.size; distance++) {
         pair two = pair_at(exchange, distance);
         span received = piece_of(exchange, two.received, number);
-        if (received.bytes || (number > 0 && piece_of(exchange, two.sent, number + 1).bytes))
+        bool sends_next = piece_of(exchange, two.sent, number + 1).bytes;
+        if (number == 0 && sends_next)
+            await_post(exchange, &two);
+        else if (received.bytes || sends_next)
             plan_await(exchange->here.plan, two.local, stage_of_piece(exchange, number));
         plan_copy(exchange->here.plan, received,
                   buffer_of_piece(exchange, two.other, exchange->here.me, number, received.bytes));

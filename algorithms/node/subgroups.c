@@ -1,16 +1,20 @@
 #include "algorithms/node/subgroups.h"
 
-#include "algorithms/node/levels.h"
+#include "algorithms/peers.h"
 
 #include <stdlib.h>
-
-typedef enum tie { SAME_CACHE, SAME_PACKAGE, SAME_NODE } tie;
-enum { MOST_TIERS = 32 }; /* a tier that keeps to a tie at least halves some subgroup's members */
 
 typedef struct member_list {
     const layout *team;
     const int *ranks;
 } member_list;
+
+/* The members that are left at some height of the tree. */
+typedef struct tier {
+    int *members, *starts;
+    int count;
+    int own; /* the one that stands for me */
+} tier;
 
 static const locality *locality_of(const member_list *all, int index)
 {
@@ -20,79 +24,96 @@ static const locality *locality_of(const member_list *all, int index)
 static int by_domain(const void *left, const void *right, void *context)
 {
     int i = *(const int *)left, j = *(const int *)right;
-    const locality *a = locality_of(context, i), *b = locality_of(context, j);
-    return a->package != b->package ? a->package - b->package
-           : a->cache != b->cache   ? a->cache - b->cache
-                                    : i - j;
+    int order = locality_compare(locality_of(context, i), locality_of(context, j));
+    return order ? order : i - j;
 }
 
-static bool tied(const member_list *all, tie level, int i, int j)
+/* How many members from `first` on lie within this distance of it. */
+static int neighbours(const member_list *all, const tier *below, int first, distance within)
 {
-    const locality *a = locality_of(all, i), *b = locality_of(all, j);
-    return level == SAME_NODE ||
-           (a->package == b->package && (level == SAME_PACKAGE || a->cache == b->cache));
+    if (within == SAME_NODE)
+        return below->count - first;
+    const locality *start = locality_of(all, below->members[first]);
+    int end = first + 1;
+    while (end < below->count &&
+           locality_distance(start, locality_of(all, below->members[end])) <= within)
+        end++;
+    return end - first;
 }
 
-static tie closest_tie(const member_list *all, const int *members, int count)
+static bool any_are_neighbours(const member_list *all, const tier *below, distance within)
 {
-    for (tie level = SAME_CACHE; level < SAME_NODE; level++)
-        for (int i = 1; i < count; i++)
-            if (tied(all, level, members[i - 1], members[i]))
-                return level;
-    return SAME_NODE;
-}
-
-static bool holds(subgroup round, int index)
-{
-    for (int i = 0; i < round.count; i++)
-        if (round.members[i] == index)
+    for (int first = 0; first < below->count; first++)
+        if (neighbours(all, below, first, within) > 1)
             return true;
     return false;
 }
 
-/* The subgroup at the start of the list: tied members, in equal parts where they are too many. */
-static subgroup first_subgroup(const member_list *all, tie level, const int *members, int count,
-                               int first_leader)
+static tier tier_with_room(builder *plan, int count)
 {
-    size_t limit = all->team->crowded ? CROWDED_FLAT_LIMIT : FLAT_LIMIT, together = 1;
-    while (together < (size_t)count && tied(all, level, members[0], members[together]))
-        together++;
-    subgroup round = {members, (int)divide_up(together, divide_up(together, limit)), members[0]};
-    if (holds(round, first_leader))
-        round.leader = first_leader;
-    return round;
+    int *memory = builder_array(plan, 2 * (size_t)count + 1, sizeof *memory);
+    return (tier){memory, memory + count};
+}
+
+/* Forms the subgroups of one tier, notes mine, and returns their leaders. */
+static tier climb(builder *plan, const member_list *all, const tier *below, distance within,
+                  int first_leader, subgroup *mine)
+{
+    size_t limit = (size_t)subgroup_limit(all->team), together = 0;
+    tier above = tier_with_room(plan, below->count);
+    for (int first = 0, count; first < below->count; first += count) {
+        if (!together)
+            together = (size_t)neighbours(all, below, first, within);
+        count = (int)divide_up(together, divide_up(together, limit));
+        together -= (size_t)count;
+        subgroup round = {below->members + first, below->starts + first, count,
+                          below->members[first], below->own - first};
+        for (int i = 0; i < count; i++)
+            if (round.members[i] == first_leader)
+                round.leader = first_leader;
+        if (round.own >= 0 && round.own < count) {
+            *mine = round;
+            above.own = above.count;
+        }
+        above.starts[above.count] = below->starts[first];
+        above.members[above.count++] = round.leader;
+    }
+    above.starts[above.count] = below->starts[below->count];
+    return above;
+}
+
+int subgroups_most_tiers(const layout *team)
+{
+    return (team->split_nodes ? DISTANCES : 1) *
+           rounds_to_reach(team->nodes.largest, subgroup_limit(team));
 }
 
 subgroups subgroups_of(builder *plan, const layout *team, const int *ranks, int size, int me,
                        int first_leader, bool keep_order)
 {
     member_list all = {team, ranks};
-    subgroups tree = {.mine =
-                          builder_array(plan, (size_t)fewer(size, MOST_TIERS), sizeof(subgroup)),
-                      .flat = true};
-    int *members = builder_array(plan, (size_t)size, sizeof *members);
-    for (int i = 0; i < size; i++)
-        members[i] = i;
+    tier now = tier_with_room(plan, size);
+    for (; now.count < size; now.count++) {
+        now.members[now.count] = now.count;
+        now.starts[now.count + 1] = now.count + 1;
+    }
     if (team->split_nodes && !keep_order)
-        qsort_r(members, (size_t)size, sizeof *members, by_domain, &all);
+        qsort_r(now.members, (size_t)size, sizeof(int), by_domain, &all);
+    while (now.members[now.own] != me)
+        now.own++;
 
-    for (int count = size; count > 1;) {
-        tie level = closest_tie(&all, members, count);
-        int *leaders = builder_array(plan, (size_t)count, sizeof *leaders), led = 0;
-        for (int first = 0; first < count;) {
-            subgroup round =
-                first_subgroup(&all, level, members + first, count - first, first_leader);
-            if (holds(round, me))
-                tree.mine[tree.count++] = round;
-            leaders[led++] = round.leader;
-            first += round.count;
+    subgroups tree = {
+        .order = now.members,
+        .path = builder_array(plan, (size_t)subgroups_most_tiers(team), sizeof(subgroup))};
+    for (distance within = team->split_nodes ? SAME_CACHE : SAME_NODE; within < DISTANCES;
+         within++) {
+        while (any_are_neighbours(&all, &now, within)) {
+            tree.count += now.members[now.own] == me;
+            now = climb(plan, &all, &now, within, first_leader, &tree.path[tree.depth]);
+            if (tree.depth++ == 0)
+                tree.inner_leaders =
+                    (subgroup){now.members, now.starts, now.count, first_leader, now.own};
         }
-        if (count == size) {
-            tree.inner_leaders = (subgroup){leaders, led, first_leader};
-            tree.flat = led == 1;
-        }
-        members = leaders;
-        count = led;
     }
     return tree;
 }

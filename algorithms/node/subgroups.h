@@ -1,28 +1,42 @@
-/* The tree over a node's ranks. Ranks that share a cache form a subgroup, the leaders of those in
- * one package the next, and so on; no subgroup is larger than a limit. */
+/* The tree over a node's ranks. Ranks that share a last-level cache form a subgroup, the leaders of
+ * those in one NUMA domain the next, then those in one package, then the rest. A subgroup that
+ * would be too large is cut up, which adds a tier. */
 #ifndef ALGORITHMS_NODE_SUBGROUPS_H
 #define ALGORITHMS_NODE_SUBGROUPS_H
 
 #include "algorithms/builder.h"
 #include "topology/layout.h"
 
+/* More ranks than this do not all watch each other. Crowded ranks pay for each tier with a turn on
+ * a core, so their subgroups are larger. */
+enum { FLAT_LIMIT = 16, CROWDED_FLAT_LIMIT = 32 };
+
 /* Members are counted as in the list that subgroups_of was given. */
 typedef struct subgroup {
     const int *members;
+    const int *starts; /* members[i] stands for order[starts[i]] to order[starts[i + 1] - 1] */
     int count, leader;
+    int own; /* which of the members I am, or stands for me */
 } subgroup;
 
 typedef struct subgroups {
-    subgroup *mine; /* the innermost first. I lead all but the last, and that too if I am the first
-                       leader */
+    const int *order; /* all members, so that those below any leader follow each other */
+    subgroup *path;   /* from my innermost subgroup up to the top */
+    int depth;
+    /* I am a member of so many of the path. I lead all but the last, and that too at the top. */
     int count;
-    bool flat;              /* one subgroup holds everybody */
     subgroup inner_leaders; /* the leaders of all innermost subgroups */
 } subgroups;
 
-/* The first leader leads each subgroup that it is in. With keep_order, each subgroup covers
- * consecutive members. */
+/* The first leader leads each subgroup that it is in. With keep_order, the order is the list's. */
 subgroups subgroups_of(builder *plan, const layout *team, const int *ranks, int size, int me,
                        int first_leader, bool keep_order);
+/* No node of the team has a deeper tree. */
+int subgroups_most_tiers(const layout *team);
+
+static inline int subgroup_limit(const layout *team)
+{
+    return team->crowded ? CROWDED_FLAT_LIMIT : FLAT_LIMIT;
+}
 
 #endif

@@ -16,7 +16,7 @@ static void flat(node *here)
     int stage = node_next_stage(here);
     if (here->me < here->size - 1) {
         plan_copy(here->plan, vector_of(here, here->me), call->input);
-        plan_signal(here->plan, stage);
+        node_signal(here, stage);
     }
     span sum = call->work.collective == SCAN ? call->input : NO_SPAN;
     for (int i = here->me - 1; i >= 0; i--) {
@@ -51,7 +51,7 @@ static void by_relay(node *here)
     else
         plan_copy(here->plan, sum, call->input);
     if (here->me < here->size - 1)
-        plan_signal(here->plan, stage);
+        node_signal_to(here, here->me + 1, stage);
     else
         plan_send(here->plan, sum, rank + 1);
     if (call->work.collective == SCAN && rank > 0)
@@ -62,12 +62,13 @@ static void by_relay(node *here)
 
 /* The leaders turn the slots into running sums. What came before the run lies in the second half
  * of the first leader's slot. */
-static void by_leaders(node *here)
+static void by_slices(node *here)
 {
     const call *call = here->call;
     span earlier = span_part(node_slot(here, here->first_leader), call->input.bytes,
                              here->index > 0 ? SIZE_MAX : 0);
     plan_copy(here->plan, vector_of(here, here->me), call->input);
+    plan_add_all_readers(here->plan);
     node_tell_leaders(here);
     if (here->leader != NOBODY) {
         blocks slices = blocks_even(call->input, here->levels.leaders, call->work.element),
@@ -92,13 +93,75 @@ static void by_leaders(node *here)
         plan_copy(here->plan, call->output, earlier.bytes ? earlier : local);
 }
 
+/* A slot holds its owner's input, and after it the total of each subgroup that it leads. */
+static span total_of(const node *here, int index, int tier)
+{
+    size_t bytes = here->call->input.bytes;
+    return span_part(node_slot(here, index), (size_t)tier * bytes, bytes);
+}
+
+/* Returns the last tier that I have a total of. Its stage is that tier + 1. */
+static int post_totals(node *here)
+{
+    const subgroups *tree = node_tree(here);
+    /* The total of a whole node is only for other nodes. */
+    int tier = 0, needed = here->alone ? tree->depth - 1 : tree->depth;
+    plan_copy(here->plan, total_of(here, here->me, 0), here->call->input);
+    for (; tier < needed && tree->path[tier].own == 0; tier++) {
+        span total = total_of(here, here->me, tier + 1), so_far = total_of(here, here->me, tier);
+        node_signal(here, tier + 1);
+        for (int i = 1; i < tree->path[tier].count; i++, so_far = total) {
+            int other = tree->path[tier].members[i];
+            node_await(here, other, tier + 1);
+            plan_reduce(here->plan, total, so_far, total_of(here, other, tier));
+        }
+        plan_copy(here->plan, total, so_far);
+    }
+    node_signal(here, tier + 1);
+    return tier;
+}
+
+/* Puts another rank's total before the sum so far. */
+static span prepend(const node *here, int index, int tier, span sum)
+{
+    node_await(here, index, tier + 1);
+    if (!sum.bytes)
+        return total_of(here, index, tier);
+    plan_reduce(here->plan, here->call->output, total_of(here, index, tier), sum);
+    return here->call->output;
+}
+
+/* Totals go up the tree, and a rank adds those that stand before it in each tier. So it reads a few
+ * for each tier, however wide the node. */
+static void by_tree(node *here)
+{
+    const call *call = here->call;
+    const subgroups *tree = node_tree(here);
+    int top = post_totals(here), earlier = tree->depth + 1;
+    if (here->me == 0 && !here->alone) {
+        struct call between = node_network_call(here, EXSCAN);
+        between.input = total_of(here, 0, top);
+        between.output = total_of(here, 0, earlier);
+        node_run_network(here, &between);
+        node_signal(here, earlier + 1);
+    }
+    span sum = call->work.collective == SCAN ? call->input : NO_SPAN;
+    for (int tier = 0; tier < tree->depth; tier++)
+        for (int i = tree->path[tier].own - 1; i >= 0; i--)
+            sum = prepend(here, tree->path[tier].members[i], tier, sum);
+    if (here->index > 0)
+        sum = prepend(here, 0, earlier, sum);
+    plan_copy(here->plan, call->output, sum);
+}
+
 static void build(builder *plan, const call *call)
 {
     method chosen = levels_of(&call->work, &call->configuration).method;
     node_build_segments(plan, call,
-                        chosen == METHOD_FLAT    ? flat
-                        : chosen == METHOD_RELAY ? by_relay
-                                                 : by_leaders);
+                        chosen == METHOD_FLAT     ? flat
+                        : chosen == METHOD_RELAY  ? by_relay
+                        : chosen == METHOD_LEADER ? by_tree
+                                                  : by_slices);
 }
 
 const algorithm scan_two_level = {.name = "two_level",

@@ -37,11 +37,11 @@ typedef struct frame_share {
     buffer slot, note;
     signal_record *signals;
     size_t signal_count;
+    const section *section; /* NULL until its owner has entered the frame */
 } frame_share;
 
 typedef struct node_state {
-    size_t frames_opened, slot_bytes;
-    bool trades_slots;
+    size_t frames_opened;
     int inside; /* ranks that have yet to leave the last frame */
     frame_share *shares;
 } node_state;

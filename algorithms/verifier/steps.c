@@ -267,6 +267,12 @@ static const char *signal_stage(const actor *me, int stage)
     return NULL;
 }
 
+static bool is_reader_of(const actor *me, int owner)
+{
+    return rank_set_has(&me->node->shares[owner].section->readers,
+                        me->all->resources.layout->local_index[me->rank]);
+}
+
 static const char *await_stage(const actor *me, int local_rank, int stage)
 {
     const frame_share *share = &me->node->shares[local_rank];
@@ -274,10 +280,25 @@ static const char *await_stage(const actor *me, int local_rank, int stage)
         if (share->signals[i].stage >= stage) {
             learn(me, share->signals[i].news);
             me->all->result.shared_lines++;
-            return NULL;
+            return is_reader_of(me, local_rank) ? NULL : "it awaits a rank that does not expect it";
         }
     }
     return must_wait;
+}
+
+/* Only a signal tells where its owner's slot lies, and the owner keeps it only for its readers. */
+static const char *check_access(const actor *me, place at)
+{
+    if ((at.space != SPACE_SLOT && at.space != SPACE_NOTE) || !me->state->section->has_frame ||
+        at.owner < 0 || at.owner >= me->local_ranks ||
+        at.owner == me->all->resources.layout->local_index[me->rank])
+        return NULL;
+    const frame_share *share = &me->node->shares[at.owner];
+    if (!share->signal_count ||
+        me->known[share->signals->news.at.thread] < share->signals->news.at.time)
+        return "it uses a rank's memory before that rank has signalled";
+    return is_reader_of(me, at.owner) ? NULL
+                                      : "it uses the memory of a rank that does not expect it";
 }
 
 static const char *take(actor *me, const step *now)
@@ -286,6 +307,12 @@ static const char *take(actor *me, const step *now)
     if (on_node &&
         (!me->state->section->has_frame || now->peer < 0 || now->peer >= me->local_ranks))
         return "it needs a frame, and a rank of its node";
+    const place places[] = {now->to, now->from, now->with};
+    for (size_t i = 0; now->kind != STEP_AWAIT && i < LENGTH(places); i++) {
+        const char *fault = check_access(me, places[i]);
+        if (fault)
+            return fault;
+    }
     switch ((step_kind)now->kind) {
     case STEP_COPY:
         return copy(me, locate(me, now->to, now->bytes), locate(me, now->from, now->bytes),

@@ -32,11 +32,14 @@ static void pick_the_rest(trial *wanted, uint64_t *seed)
     wanted->crowded = trial_random(seed, 4) == 0;
     wanted->single_copy = trial_random(seed, 4) > 0;
     wanted->ranks_per_node = (int)PICK(seed, 2, 3, 4, divide_up(ranks, 2), divide_up(ranks, 3));
+    if (wanted->placement == PLACED_ON_SPLIT_NODES)
+        wanted->ranks_per_node = (int)divide_up(ranks, PICK(seed, 1, 2, 3, divide_up(ranks, 12)));
     wanted->element = PICK(seed, 1, 8, 12);
     wanted->count = in_blocks
                         ? PICK(seed, 0, 1, 1, 3, 3, 20, 50)
                         : PICK(seed, 0, 1, ranks - 1, ranks + 1, 4 * ranks, 16 * ranks + 5, 512);
-    wanted->slot_limit = PICK(seed, 16 * KIB, 256 * KIB, USUAL_SLOT_LIMIT);
+    wanted->slot_limit =
+        PICK(seed, ranks < 40 ? 2 * KIB : 256 * KIB, 16 * KIB, USUAL_SLOT_LIMIT, USUAL_SLOT_LIMIT);
     wanted->configuration.radix = wanted->configuration.algorithm->takes_radix
                                       ? (int)PICK(seed, 0, 0, 3, 4, ranks < 40 ? ranks + 1 : 8)
                                       : 0;

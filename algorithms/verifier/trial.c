@@ -13,6 +13,7 @@ static uint64_t node_of(const trial *wanted, int rank)
     int per_node = more(1, wanted->ranks_per_node),
         nodes = (wanted->ranks + per_node - 1) / per_node, node = 0;
     switch (wanted->placement) {
+    case PLACED_ON_SPLIT_NODES:
     case PLACED_IN_BLOCKS:
     case PLACED_SHUFFLED:
         return (uint64_t)(rank / per_node);
@@ -28,6 +29,17 @@ static uint64_t node_of(const trial *wanted, int rank)
     }
 }
 
+/* Eight domains. The seed says whether ranks fill them in order or at random, and whether a NUMA
+ * domain holds two caches or a cache four NUMA domains. */
+static void place_in_domains(locality *place, const trial *wanted, int rank, uint64_t *seed)
+{
+    int per_node = more(1, wanted->ranks_per_node);
+    int domain = wanted->seed & 2 ? (int)trial_random(seed, 8) : rank % per_node * 8 / per_node;
+    place->package = domain / 4;
+    place->numa = wanted->seed & 4 ? domain : domain / 2;
+    place->cache = wanted->seed & 4 ? domain / 4 : domain;
+}
+
 static locality *place_ranks(arena *memory, const trial *wanted)
 {
     locality *localities = arena_take(memory, (size_t)wanted->ranks, sizeof(locality));
@@ -38,6 +50,8 @@ static locality *place_ranks(arena *memory, const trial *wanted)
             localities[rank].cache = rank % 4;
             localities[rank].package = rank % 4 / 2;
         }
+        if (wanted->placement == PLACED_ON_SPLIT_NODES)
+            place_in_domains(&localities[rank], wanted, rank, &seed);
         if (wanted->placement == PLACED_SHUFFLED) {
             locality *other = &localities[trial_random(&seed, (size_t)rank + 1)],
                      mine = localities[rank];
@@ -129,9 +143,13 @@ void trial_plans_free(trial_plans *ready)
 
 void trial_describe(const trial *wanted, char *text, size_t room)
 {
-    static const char *const placements[PLACEMENTS] = {"on one node", "on one node of four caches",
-                                                       "in blocks",   "round-robin",
-                                                       "shuffled",    "unevenly",
+    static const char *const placements[PLACEMENTS] = {"on one node",
+                                                       "on one node of four caches",
+                                                       "on nodes of eight domains",
+                                                       "in blocks",
+                                                       "round-robin",
+                                                       "shuffled",
+                                                       "unevenly",
                                                        "one a node"};
     const configuration *how = &wanted->configuration;
     snprintf(text, room,

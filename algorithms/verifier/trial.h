@@ -9,6 +9,7 @@
 typedef enum placement {
     PLACED_ON_ONE_NODE,
     PLACED_ON_A_SPLIT_NODE, /* two packages of two caches each, filled in turn */
+    PLACED_ON_SPLIT_NODES,  /* in blocks, each rank in some cache, NUMA domain and package */
     PLACED_IN_BLOCKS,
     PLACED_ROUND_ROBIN,
     PLACED_SHUFFLED,

@@ -17,17 +17,15 @@ static const char *enter_frame(machine *all, int rank)
         if (node->inside)
             return must_wait;
         int count = part_size(nodes, nodes->part_of[rank]);
-        *node = (node_state){node->frames_opened + 1, slot_bytes, state->section->trades_slots,
-                             count, arena_take(all->memory, (size_t)count, sizeof(frame_share))};
-        for (int i = 0; i < count; i++) {
-            node->shares[i].slot.end = (ptrdiff_t)slot_bytes;
-            node->shares[i].note.end = NOTE_BYTES;
-        }
+        *node = (node_state){node->frames_opened + 1, count,
+                             arena_take(all->memory, (size_t)count, sizeof(frame_share))};
     }
     state->frames_entered++;
-    return slot_bytes == node->slot_bytes && state->section->trades_slots == node->trades_slots
-               ? NULL
-               : "its frame differs from the other ranks'";
+    frame_share *own = &node->shares[all->resources.layout->local_index[rank]];
+    own->section = state->section;
+    own->slot.end = (ptrdiff_t)slot_bytes;
+    own->note.end = state->section->writes_frame ? NOTE_BYTES : 0;
+    return NULL;
 }
 
 static const char *begin_pass(machine *all, int rank)
@@ -132,7 +130,8 @@ static bool check_ending(machine *all, collective kind)
     for (int rank = 0; rank < all->ranks; rank++) {
         const rank_state *state = &all->states[rank];
         if (all->nodes[all->resources.layout->nodes.part_of[rank]].frames_opened !=
-            state->frames_entered)
+                state->frames_entered ||
+            state->frames_entered != state->plan->frames)
             return reject(all, rank, "it has fewer frames than its node");
         for (int other = 0; kind == BARRIER && other < all->ranks; other++)
             if (other != rank && !state->known[0][(size_t)other * LANES])

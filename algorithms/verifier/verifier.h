@@ -6,6 +6,7 @@
  *   - the plans end even if no send is buffered and the ring has room for one frame only;
  *   - nothing is read before it is written, or written while another step may use it, in any order
  *     that messages and signals allow; and nothing is touched outside its buffer;
+ *   - a rank uses another's note or slot only after that one's signal, and as one of its readers;
  *   - no rank leaves a barrier before all have entered it. */
 #ifndef ALGORITHMS_VERIFIER_VERIFIER_H
 #define ALGORITHMS_VERIFIER_VERIFIER_H

@@ -1,6 +1,6 @@
 /* colltune: measures an allocation and writes its table. */
 #include "bench/colltune/colltune.h"
-#include "runtime/state.h"
+#include "runtime/job/job.h"
 #include "support/output.h"
 #include "tuning/whole_file.h"
 
@@ -108,8 +108,8 @@ static void settle_model(tuner *self, json_t *document)
         self->fitted.bandwidth = model[1] * 1e9;
     }
     /* The runtime fills in what a configuration leaves open by its own model. */
-    the_job.policy.latency = self->fitted.latency;
-    the_job.policy.bandwidth = self->fitted.bandwidth;
+    job_policy()->latency = self->fitted.latency;
+    job_policy()->bandwidth = self->fitted.bandwidth;
 }
 
 static json_t *three_digits(double value)

@@ -1,5 +1,7 @@
 #include "bench/measure/crew.h"
 
+#include "runtime/progress/calls.h"
+
 #include "bench/measure/backend.h"
 #include "support/last_words.h"
 

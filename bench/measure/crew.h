@@ -3,7 +3,7 @@
 #ifndef BENCH_MEASURE_CREW_H
 #define BENCH_MEASURE_CREW_H
 
-#include "runtime/team.h"
+#include "runtime/teams/team.h"
 
 typedef struct crew {
     coll_team *team;

@@ -1,6 +1,7 @@
 #include "bench/measure/exercise.h"
 
-#include "runtime/state.h"
+#include "runtime/job/job.h"
+#include "runtime/progress/team_state.h"
 
 #include <stdlib.h>
 
@@ -45,9 +46,6 @@ exercise exercise_create(const crew *members, collective kind, size_t bytes)
         task.int_offsets[rank] = (int)(task.offsets[rank] = rank * task.count);
         task.types[rank] = COLL_BYTE;
     }
-    /* What a configuration accepts must not change with the first long call. */
-    if (members->team->wants_large_area)
-        must(team_enlarge(members->team));
     return task;
 }
 
@@ -76,7 +74,7 @@ decision exercise_decide(const exercise *task, const policy *rules)
     question asked = {exercise_workload(task), .exact = !collective_reduces(task->kind)};
     if (!rules && preferred && choice_is_made(&preferred[task->kind]))
         asked.preferred = &preferred[task->kind];
-    return decide(rules ? rules : &the_job.policy, &asked);
+    return decide(rules ? rules : job_policy(), &asked);
 }
 
 typedef struct region {

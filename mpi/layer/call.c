@@ -1,12 +1,12 @@
 #include "mpi/layer/call.h"
 
 #include "mpi/layer/translation.h"
-#include "runtime/report.h"
+#include "runtime/job/job.h"
 
 int call_hand_to_host(const mpi_call *call, size_t bytes, const char *reason, bool leads)
 {
     if (leads)
-        report_host_call(collective_names[call->collective], bytes, reason, leads);
+        job_count_host_call(collective_names[call->collective], bytes, reason, leads);
     return FOR_HOST;
 }
 

@@ -6,7 +6,7 @@
 #include "mpi/layer/datatype.h"
 #include "mpi/layer/errors.h"
 #include "mpi/layer/ticket.h"
-#include "runtime/operation.h"
+#include "runtime/teams/submit.h"
 
 /* What is sent or received. A reduction names its count and type on both sides. */
 typedef struct side {

@@ -1,7 +1,7 @@
 /* The C entry points of the collectives. For each there are three macros: its parameters, given
  * the types of counts and displacements; their names; and what they mean. */
 #include "mpi/layer/call.h"
-#include "runtime/report.h"
+#include "runtime/job/job.h"
 
 /* clang-format off */
 // NOLINTBEGIN(bugprone-macro-parentheses): these declare parameters
@@ -125,7 +125,8 @@ LARGE_COLLECTIVES(LARGE_FORMS)
 static void report_neighbors(const char *name, MPI_Comm comm)
 {
     if (layer.reports)
-        report_host_call(name, 0, "a neighbourhood collective", communicator_of(comm, false).leads);
+        job_count_host_call(name, 0, "a neighbourhood collective",
+                            communicator_of(comm, false).leads);
 }
 
 #define NEIGHBOR_FORM(symbol, name, words, more, comm)                                             \

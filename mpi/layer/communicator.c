@@ -1,9 +1,11 @@
 #include "mpi/layer/communicator.h"
 
 #include "mpi/layer/errors.h"
-#include "runtime/backoff.h"
 #include "runtime/diagnosis/log_queries.h"
-#include "runtime/team.h"
+#include "runtime/job/job.h"
+#include "runtime/progress/backoff.h"
+#include "runtime/progress/team_failure.h"
+#include "runtime/teams/team.h"
 #include "support/last_words.h"
 
 #include <stdio.h>
@@ -128,8 +130,8 @@ static const char *make_team(MPI_Comm comm, coll_team **team)
     int *job_ranks = malloc(2 * (size_t)members.size * sizeof *job_ranks);
     const char *refusal = !find_job_ranks(comm, members.size, job_ranks)
                               ? "the communicator has spawned or connected processes"
-                          : team_create(job_ranks, &members, team) ? no_room
-                                                                   : NULL;
+                          : job_create_team(job_ranks, &members, team) ? no_room
+                                                                       : NULL;
     free(job_ranks);
     if (refusal)
         abort_if_out_of_step();

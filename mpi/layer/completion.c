@@ -2,8 +2,8 @@
 
 #include "mpi/layer/errors.h"
 #include "mpi/layer/host_progress.h"
-#include "runtime/backoff.h"
-#include "runtime/request.h"
+#include "runtime/progress/backoff.h"
+#include "runtime/progress/requests.h"
 
 /* A scan of a long list moves no request on. So that n requests do not take n scans, each scan
  * comes with a spell of progress in proportion to the list. These are seconds for each entry. */

@@ -3,7 +3,7 @@
 #define MPI_LAYER_DATATYPE_H
 
 #include "mpi/layer/layer.h"
-#include "runtime/reduction.h"
+#include "runtime/kernels/reduction.h"
 
 typedef struct datatype {
     MPI_Datatype handle;

@@ -1,6 +1,6 @@
 #include "mpi/layer/errors.h"
 
-#include "runtime/job.h"
+#include "runtime/job/job.h"
 #include "support/last_words.h"
 
 static _Thread_local bool reason_is_said;

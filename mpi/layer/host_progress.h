@@ -3,7 +3,7 @@
 #ifndef MPI_LAYER_HOST_PROGRESS_H
 #define MPI_LAYER_HOST_PROGRESS_H
 
-#include "runtime/request.h"
+#include "runtime/progress/requests.h"
 #include "support/settings.h"
 
 #include <mpi.h>

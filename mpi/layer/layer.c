@@ -8,7 +8,7 @@
 #include "mpi/layer/host_progress.h"
 #include "mpi/layer/host_shim.h"
 #include "mpi/layer/ticket.h"
-#include "runtime/job.h"
+#include "runtime/job/job.h"
 
 #include <stdlib.h>
 

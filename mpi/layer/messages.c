@@ -5,7 +5,7 @@
 #ifndef OPEN_MPI
 #include "mpi/layer/completion.h"
 #include "mpi/layer/host_progress.h"
-#include "runtime/backoff.h"
+#include "runtime/progress/backoff.h"
 
 static int await_message(int source, int tag, MPI_Comm comm)
 {

@@ -3,8 +3,8 @@
 #include "mpi/layer/errors.h"
 #include "mpi/layer/host_progress.h"
 #include "mpi/layer/ticket_directory.h"
-#include "runtime/request.h"
-#include "runtime/team.h"
+#include "runtime/progress/requests.h"
+#include "runtime/teams/team.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
 
 #include "mpi/layer/communicator.h"
 #include "mpi/layer/staging.h"
-#include "runtime/operation.h"
+#include "runtime/teams/submit.h"
 
 typedef enum ticket_state {
     TICKET_INACTIVE,

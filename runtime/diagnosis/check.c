@@ -1,7 +1,9 @@
 #include "runtime/diagnosis/check.h"
 
-#include "runtime/diagnosis/signature.h"
-#include "runtime/engine.h"
+#include "runtime/progress/calls.h"
+#include "runtime/progress/signature.h"
+#include "runtime/progress/team_failure.h"
+#include "runtime/progress/waiting.h"
 #include "support/last_words.h"
 
 #include <stdio.h>
@@ -132,7 +134,7 @@ coll_status check_call(coll_team *team, const operation *wanted)
     if (status == COLL_OK)
         status = operation_detach(team, &poll, label, conclude, look);
     if (status != COLL_OK) {
-        engine_drain(team);
+        wait_for_team(team);
         free(look);
     }
     return status;

@@ -1,8 +1,8 @@
 #include "runtime/diagnosis/lateness.h"
 
 #include "runtime/diagnosis/team_list.h"
-#include "runtime/engine.h"
-#include "runtime/report_rows.h"
+#include "runtime/progress/calls.h"
+#include "runtime/progress/team_failure.h"
 
 #include <stdlib.h>
 

@@ -6,7 +6,7 @@
 #ifndef RUNTIME_DIAGNOSIS_LATENESS_H
 #define RUNTIME_DIAGNOSIS_LATENESS_H
 
-#include "runtime/state.h"
+#include "runtime/progress/team_state.h"
 
 /* Around a blocking call that libcoll serves. */
 void lateness_before(coll_team *team);

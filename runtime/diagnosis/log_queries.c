@@ -1,7 +1,7 @@
 #include "runtime/diagnosis/log_queries.h"
 
 #include "runtime/diagnosis/team_list.h"
-#include "runtime/helper.h"
+#include "runtime/progress/helper.h"
 
 #define SECONDS_BETWEEN_SERVICES 0.05
 
@@ -25,7 +25,9 @@ typedef struct query {
 
 static struct {
     pthread_mutex_t lock;
-    bool shares_logs, uses_messages;
+    const coll_team *world;
+    shim *network;
+    bool uses_messages;
     double next_service;
     query own[MOST_AT_ONCE], others[MOST_AT_ONCE];
     int next_own; /* they are reused in turn, so that an answer stays until it is fetched */
@@ -33,20 +35,19 @@ static struct {
 
 static call_record *shared_log_of(int job_rank)
 {
-    const layout *world = the_job.world->layout;
-    return queries.shares_logs &&
-                   world->nodes.part_of[job_rank] == world->nodes.part_of[the_job.world->rank]
-               ? pool_log(&the_job.pool, world->local_index[job_rank])
+    const team_transport *world = &queries.world->transport;
+    const int *node_of = world->layout->nodes.part_of;
+    return world->node && node_of[job_rank] == node_of[world->rank]
+               ? pool_log(world->node->pool, world->layout->local_index[job_rank])
                : NULL;
 }
 
-void log_queries_open(void)
+void log_queries_open(const coll_team *world)
 {
-    const coll_team *world = the_job.world;
-    /* The world has areas only if every rank has joined its node's pool. */
-    queries.shares_logs = world->frames.areas && pool_log(&the_job.pool, 0);
-    queries.uses_messages =
-        world->size > 1 && (!queries.shares_logs || world->layout->nodes.count > 1);
+    queries.world = world;
+    queries.network = world->transport.shim;
+    queries.uses_messages = world->size > 1 && (!shared_log_of(world->rank) ||
+                                                world->transport.layout->nodes.count > 1);
     call_log_move(shared_log_of(world->rank));
 }
 
@@ -58,14 +59,14 @@ static bool is_idle(query *one)
 static void give_up(query *one)
 {
     if (!is_idle(one))
-        the_job.shim->abandon(the_job.shim, &one->messages);
+        queries.network->abandon(queries.network, &one->messages);
     one->state = UNUSED;
 }
 
 void log_queries_close(void)
 {
     call_log_move(NULL);
-    queries.shares_logs = queries.uses_messages = false;
+    queries.uses_messages = false;
     for (int i = 0; i < MOST_AT_ONCE; i++) {
         give_up(&queries.own[i]);
         give_up(&queries.others[i]);
@@ -79,7 +80,7 @@ bool log_queries_use_messages(void)
 
 static shim_tag tag_from(int source, uint8_t step)
 {
-    return (shim_tag){.team = the_job.shim->teams, .source = source, .step = step};
+    return (shim_tag){.team = queries.network->teams, .source = source, .step = step};
 }
 
 static void ask(int peer, uint64_t identity, uint64_t serial)
@@ -90,12 +91,12 @@ static void ask(int peer, uint64_t identity, uint64_t serial)
         if (!is_idle(one))
             continue;
         *one = (query){AWAITS_ANSWER, peer, .question = {identity, serial}};
-        shim *link = the_job.shim;
+        shim *link = queries.network;
         link->receive(link, &one->messages, tag_from(peer, ANSWER), &one->answer,
                       sizeof one->answer);
-        link->send(link, &one->messages, peer, tag_from(the_job.bootstrap.rank, QUESTION),
+        link->send(link, &one->messages, peer, tag_from(queries.world->rank, QUESTION),
                    &one->question, sizeof one->question, false);
-        helper_note_network_use();
+        helper_note_network_use(link);
         return;
     }
 }
@@ -140,7 +141,7 @@ static void note_if_unfinished(coll_team *team, void *context)
 /* Returns whether there may be more questions. */
 static bool serve_with(query *one)
 {
-    shim *link = the_job.shim;
+    shim *link = queries.network;
     if (one->state != AWAITS_QUESTION && is_idle(one)) {
         int peer = link->probe(link, tag_from(0, QUESTION));
         if (peer < 0)
@@ -156,17 +157,17 @@ static bool serve_with(query *one)
         one->answer.finished =
             one->answer.count && one->answer.calls->serial == one->question.serial;
         team_list_visit(note_if_unfinished, one);
-        link->send(link, &one->messages, one->peer, tag_from(the_job.bootstrap.rank, ANSWER),
+        link->send(link, &one->messages, one->peer, tag_from(queries.world->rank, ANSWER),
                    &one->answer, sizeof one->answer, false);
         if (!link->calls_host)
-            the_job.used_network = true;
+            network_is_in_use = true;
     }
     return true;
 }
 
 static void serve(void)
 {
-    the_job.shim->progress(the_job.shim, NULL);
+    queries.network->progress(queries.network, NULL);
     bool more = true;
     for (query *one = queries.others; one < queries.others + MOST_AT_ONCE; one++)
         if (more || one->state == AWAITS_QUESTION)
@@ -196,5 +197,5 @@ bool log_queries_settle(void)
         settled &= is_idle(one);
     pthread_mutex_unlock(&queries.lock);
     /* A rank that a call has failed with may never answer. */
-    return settled || the_job.broken;
+    return settled || queries.world->job->has_broken_team;
 }

@@ -3,10 +3,10 @@
 #ifndef RUNTIME_DIAGNOSIS_LOG_QUERIES_H
 #define RUNTIME_DIAGNOSIS_LOG_QUERIES_H
 
-#include "runtime/diagnosis/call_log.h"
+#include "runtime/progress/call_log.h"
 
 /* Once the world is made, and before the shim closes. */
-void log_queries_open(void);
+void log_queries_open(const coll_team *world);
 void log_queries_close(void);
 /* Whether any rank may have to ask another. The same on all ranks. */
 bool log_queries_use_messages(void);

@@ -47,7 +47,7 @@ static coll_status follow_failure(const coll_team *team, call_mark call, int ran
 {
     logged_call own;
     find_own(team, call, call.serial, &own);
-    const locality *place = layout_locality(team->layout, rank);
+    const locality *place = team_locality(team, rank);
     return fail(theirs, "%s cannot finish: rank %d (%s, pid %d) has %s", call_text(team, &own).text,
                 rank, place->hostname, place->pid,
                 theirs == COLL_ERROR_MISMATCH ? "found that the ranks' calls differ" : "failed");
@@ -70,8 +70,8 @@ coll_status mismatch_in(const coll_team *team, call_mark call, int rank, const l
 coll_status mismatch_look_for(const coll_team *team, call_mark call, int rank, bool may_ask)
 {
     log_excerpt theirs;
-    return log_query(team->layout->job_ranks[rank], team->history.identity, call.serial, may_ask,
-                     &theirs)
+    return log_query(team->transport.layout->job_ranks[rank], team->history.identity, call.serial,
+                     may_ask, &theirs)
                ? mismatch_in(team, call, rank, &theirs)
                : COLL_OK;
 }

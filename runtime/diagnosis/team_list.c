@@ -6,33 +6,32 @@ static coll_team *first;
 void team_list_add(coll_team *team)
 {
     pthread_mutex_lock(&lock);
-    team->team_list_link = &first;
+    team->list_link = &first;
     if ((team->next_listed = first))
-        first->team_list_link = &team->next_listed;
+        first->list_link = &team->next_listed;
     first = team;
-    team->on_list = true;
     pthread_mutex_unlock(&lock);
 }
 
 void team_list_remove(coll_team *team)
 {
-    if (!team->on_list)
+    if (!team->list_link)
         return;
     pthread_mutex_lock(&lock);
-    if ((*team->team_list_link = team->next_listed))
-        team->next_listed->team_list_link = team->team_list_link;
+    if ((*team->list_link = team->next_listed))
+        team->next_listed->list_link = team->list_link;
     pthread_mutex_unlock(&lock);
 }
 
 void team_list_pause(const coll_team *team)
 {
-    if (team->on_list)
+    if (team->list_link)
         pthread_mutex_lock(&lock);
 }
 
 void team_list_resume(const coll_team *team)
 {
-    if (team->on_list)
+    if (team->list_link)
         pthread_mutex_unlock(&lock);
 }
 

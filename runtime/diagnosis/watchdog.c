@@ -1,9 +1,9 @@
 #include "runtime/diagnosis/watchdog.h"
 
-#include "runtime/agreement.h"
 #include "runtime/diagnosis/control_channel.h"
 #include "runtime/diagnosis/team_list.h"
-#include "runtime/helper.h"
+#include "runtime/progress/helper.h"
+#include "runtime/progress/team_failure.h"
 #include "support/last_words.h"
 #include "support/running_clock.h"
 
@@ -24,7 +24,7 @@ typedef enum whereabouts { SILENT, ABSENT, PRESENT } whereabouts;
 /* One team at a time is asked about. */
 static struct inquiry {
     coll_team *team; /* only compared: it may be gone */
-    uint32_t calls;
+    uint64_t calls;
     double since, decided_at;
     int answers;
     whereabouts *where;
@@ -34,6 +34,7 @@ static struct inquiry {
 } inquiry;
 
 static struct {
+    double timeout;
     pthread_t thread;
     bool running;
     atomic_bool stopping;
@@ -55,19 +56,19 @@ static void close_inquiry(void)
 
 static void tell_members(const coll_team *team, control_message *told)
 {
-    told->reply_team = team->links[team->rank].number;
+    told->reply_team = team->transport.number;
     told->rank = team->rank;
     for (int rank = 0; rank < team->size; rank++) {
-        told->team = team->links[rank].number;
+        told->team = team_number_of(&team->transport, rank);
         told->addressee = rank;
         if (rank != team->rank)
-            control_channel_send(team->layout->job_ranks[rank], told);
+            control_channel_send(team->transport.layout->job_ranks[rank], told);
     }
 }
 
 static phrase call_text(const coll_team *team)
 {
-    call_label label = team->label;
+    call_label label = team->waiting_label;
     phrase text;
     if (label == OWN_CALL || label == NO_CALL /* it has just ended */)
         snprintf(text.text, sizeof text.text, "a call that sets up, splits or ends %s", team->name);
@@ -80,7 +81,7 @@ static phrase call_text(const coll_team *team)
 static void open_inquiry(coll_team *team, double now)
 {
     inquiry = (struct inquiry){.team = team,
-                               .calls = team->calls,
+                               .calls = team->waiting_serial,
                                .since = now,
                                .answers = 1,
                                .where = calloc((size_t)team->size, sizeof(whereabouts)),
@@ -101,7 +102,7 @@ static bool name_ranks(FILE *text, const coll_team *team, whereabouts wanted, co
     enum { MOST_NAMED = 4 };
     int count = 0;
     for (int rank = 0; rank < team->size; rank++) {
-        const locality *place = layout_locality(team->layout, rank);
+        const locality *place = team_locality(team, rank);
         if (inquiry.where[rank] == wanted && count++ < MOST_NAMED)
             fprintf(text, "%srank %d (%s, pid %d)", count == 1 ? before : ", ", rank,
                     place->hostname, place->pid);
@@ -119,7 +120,7 @@ static void give_cause(const coll_team *team)
     FILE *text = fmemopen(cause.text, sizeof cause.text - 1, "w");
     if (!text)
         return;
-    fprintf(text, "%s has waited %g s", call_text(team).text, the_job.settings.timeout);
+    fprintf(text, "%s has waited %g s", call_text(team).text, watchdog.timeout);
     bool absent =
         name_ranks(text, team, ABSENT, " for ", "has not entered it", "have not entered it");
     if (inquiry.elsewhere[0])
@@ -146,21 +147,21 @@ typedef struct patrol {
 static void watch(coll_team *team, void *context)
 {
     patrol *look = context;
-    uint32_t pulse = team->calls + team->pulse;
+    uint64_t pulse = team->waiting_serial + team->pulse;
     if (inquiry.team == team && inquiry.decided_at > 0) {
         look->inquiry_is_live = look->now < inquiry.decided_at + PARTING_SECONDS;
         if (!look->inquiry_is_live)
             team_end(team, COLL_ERROR_TIMEOUT, inquiry.cause);
         return;
     }
-    if (team->label == NO_CALL || team->failure || pulse != team->watched.pulse ||
+    if (team->waiting_label == NO_CALL || team->failure || pulse != team->watched.pulse ||
         team->watched.still_since == 0) {
         team->watched.pulse = pulse;
         team->watched.still_since = look->now;
         return;
     }
-    double due = team->watched.still_since + the_job.settings.timeout +
-                 TURNS_SECONDS * team->rank / team->size;
+    double due =
+        team->watched.still_since + watchdog.timeout + TURNS_SECONDS * team->rank / team->size;
     if (!inquiry.team && look->now >= due &&
         look->now >= team->watched.left_to_another + CAUSE_SECONDS)
         open_inquiry(team, look->now);
@@ -180,11 +181,11 @@ typedef struct delivery {
 /* This rank's number may have passed to a new team, but the asker's cannot while it asks. */
 static bool is_about(const control_message *came, int sender, const coll_team *team)
 {
-    if (team->links[team->rank].number != came->team || came->rank < 0 || came->rank >= team->size)
+    if (team->transport.number != came->team || came->rank < 0 || came->rank >= team->size)
         return false;
-    return team->layout->job_ranks[came->rank] == sender &&
+    return team->transport.layout->job_ranks[came->rank] == sender &&
            (came->kind == CONTROL_MESSAGE_ANSWER ||
-            team->links[came->rank].number == came->reply_team);
+            team_number_of(&team->transport, came->rank) == came->reply_team);
 }
 
 static void note_answer(coll_team *team, const control_message *answer)
@@ -197,7 +198,7 @@ static void note_answer(coll_team *team, const control_message *answer)
         close_inquiry();
         return;
     }
-    bool present = (int32_t)(answer->calls - inquiry.calls) >= 0;
+    bool present = answer->calls >= inquiry.calls;
     inquiry.answers += inquiry.where[answer->rank] == SILENT;
     inquiry.where[answer->rank] = present ? PRESENT : ABSENT;
     if (!present && answer->text[0] && answer->rank < inquiry.elsewhere_rank) {
@@ -211,7 +212,7 @@ static void deliver(coll_team *team, void *context)
     delivery *post = context;
     const control_message *came = post->control_message;
     if (!is_about(came, post->sender, team)) {
-        if (team->label != NO_CALL)
+        if (team->waiting_label != NO_CALL)
             snprintf(post->answer.text, sizeof post->answer.text, "%s", call_text(team).text);
     } else if (came->kind == CONTROL_MESSAGE_CAUSE) {
         team_end(team, COLL_ERROR_TIMEOUT, came->text);
@@ -220,7 +221,7 @@ static void deliver(coll_team *team, void *context)
     } else if (came->kind == CONTROL_MESSAGE_ANSWER) {
         note_answer(team, came);
     } else {
-        post->answer.calls = team->calls;
+        post->answer.calls = team->history.calls;
         post->answer.asking = inquiry.team == team;
         if (!post->answer.asking)
             team->watched.left_to_another = running_seconds();
@@ -269,19 +270,11 @@ static void *keep_watch(void *unused)
     return unused;
 }
 
-coll_status watchdog_start(void)
+bool watchdog_start(double timeout)
 {
-    coll_status status = control_channel_open();
-    if (status != COLL_OK)
-        return status;
+    watchdog.timeout = timeout;
     watchdog.stopping = false;
-    watchdog.running = thread_start(&watchdog.thread, keep_watch, "libcoll watch");
-    void *nothing;
-    status = agree(
-        watchdog.running ? COLL_OK : fail(COLL_ERROR_SYSTEM, "COLL_TIMEOUT: cannot start a thread"),
-        "", 0, &nothing);
-    free(nothing);
-    return status;
+    return watchdog.running = thread_start(&watchdog.thread, keep_watch, "libcoll watch");
 }
 
 void watchdog_announce_failure(const coll_team *team)

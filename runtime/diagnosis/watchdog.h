@@ -4,10 +4,10 @@
 #ifndef RUNTIME_DIAGNOSIS_WATCHDOG_H
 #define RUNTIME_DIAGNOSIS_WATCHDOG_H
 
-#include "runtime/state.h"
+#include "runtime/progress/team_state.h"
 
-/* All ranks call it together. */
-coll_status watchdog_start(void);
+/* Once the control channel is open. Returns false if the thread cannot start. */
+bool watchdog_start(double timeout);
 /* Says why this rank has broken the team, and ends the team on its other members too. Does nothing
  * without a watchdog. */
 void watchdog_announce_failure(const coll_team *team);

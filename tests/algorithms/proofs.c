@@ -1,14 +1,18 @@
-/* Every registered algorithm, under the verifier. */
+/* Every registered algorithm, under the verifier. usage: proofs [TESTS [SEED]] */
 #include "algorithms/registry.h"
 #include "algorithms/verifier/survey.h"
 #include "harness/unit.h"
+
+#include <stdlib.h>
+
+static uint64_t seed = 1;
 
 static void prove_all(int ranks, int trials)
 {
     int wrong = 0;
     for (collective kind = 0; kind < COLLECTIVES; kind++) {
         for (const registration *entry = NULL; (entry = registry_next(kind, entry));) {
-            survey result = survey_algorithm(kind, entry->algorithm, ranks, trials, 1);
+            survey result = survey_algorithm(kind, entry->algorithm, ranks, trials, seed);
             if (result.counterexample[0] && ++wrong)
                 print_error("%s\n", result.counterexample);
             else
@@ -46,5 +50,7 @@ int main(int argc, char **argv)
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
+    if (argc > 2)
+        seed = strtoull(argv[2], NULL, 10);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -23,8 +23,8 @@ ALLOCATION = re.compile(
 # By file, and by words in the line.
 OUT_OF_REACH = {
     ("runtime/arguments.c", "room = malloc"): "only for teams of many ranks",
-    ("runtime/team_making.c", "FEW_MEMBERS"): "only for teams of many ranks",
-    ("runtime/team.c", "preferred"): "only for libcoll's tools",
+    ("runtime/teams/team_making.c", "FEW_MEMBERS"): "only for teams of many ranks",
+    ("runtime/teams/team.c", "preferred"): "only for libcoll's tools",
     ("mpi/layer/fortran_waits.c", "is_long"): "only for Fortran's long lists of requests",
 }
 KEPT_UNTIL_EXIT = (

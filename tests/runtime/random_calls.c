@@ -6,7 +6,7 @@
 #include "harness/expect.h"
 #include "harness/random.h"
 #include "runtime/model.h"
-#include "runtime/team.h"
+#include "runtime/teams/team.h"
 
 enum { MOST_OUTSTANDING = 5 };
 

@@ -1,8 +1,8 @@
 /* Behaviours of the C API that need a job. usage: scenarios NAME */
 #include "harness/expect.h"
 #include "harness/random.h"
-#include "runtime/job.h"
-#include "runtime/request.h"
+#include "runtime/job/job.h"
+#include "runtime/progress/engine.h"
 
 #include <pthread.h>
 #include <string.h>

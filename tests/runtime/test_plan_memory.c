@@ -2,8 +2,10 @@
 #include "algorithms/registry.h"
 #include "algorithms/verifier/trial.h"
 #include "harness/unit.h"
-#include "transport/shared_memory/frames.h"
+#include "transport/shared_memory/leases.h"
+
 #include "tuning/decision.h"
+#include <unistd.h>
 
 typedef struct footprint {
     size_t plan, private;
@@ -78,7 +80,12 @@ TEST(no_plan_or_scratch_grows_with_the_length)
 
 TEST(plans_on_paper_get_the_slots_of_a_running_world)
 {
-    assert_int_equal(USUAL_SLOT_LIMIT, track_bytes(HUGE_AREA) / 2);
+    pool usual;
+    int file = pool_file_create();
+    assert_int_equal(pool_attach(&usual, getpid(), file, pool_usual_bytes(1), 0, 1, -1), COLL_OK);
+    assert_int_equal(USUAL_SLOT_LIMIT, lender_slot_limit(&usual));
+    pool_detach(&usual);
+    close(file);
 }
 
 int main(void)

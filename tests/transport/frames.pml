@@ -1,4 +1,4 @@
-/* The shared-memory protocol of transport/shared_memory/frames.h, as runtime/executor.c uses it, under all
+/* The shared-memory protocol of transport/shared_memory/frames.h, as runtime/execution/executor.c uses it, under all
  * interleavings. Memory is sequentially consistent here: frames_on_threads.c checks the orders.
  *
  * The ranks go through FRAMES frames, of any sizes and kinds, and give their areas up. A second team

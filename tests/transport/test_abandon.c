@@ -42,13 +42,14 @@ TEST(a_message_that_is_half_received_writes_no_more)
         ends[i]->close(ends[i]);
 }
 
-static area areas[2], *both[] = {&areas[0], &areas[1]};
-static const frames owner = {both, &areas[0], 2}, copier = {both, &areas[1], 2};
+static team_header headers[2], *both[] = {&headers[0], &headers[1]};
+static const node_team owner = {.mine = &headers[0], .count = 2, .headers = both},
+                       copier = {.mine = &headers[1], .count = 2, .headers = both};
 static atomic_bool copy_is_over;
 
 static void *copy_until_forbidden(void *unused)
 {
-    while (!areas[0].closed)
+    while (!headers[0].failed)
         continue;
     copy_is_over = true;
     return single_copy_end(&copier, 0) ? &copy_is_over : unused;

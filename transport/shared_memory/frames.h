@@ -1,171 +1,173 @@
-/* The shared-memory protocol of a team on one node.
+/* How the ranks of one team on one node signal each other. docs/architecture.md has a picture.
  *
- * Each rank has an area with a ring of RING_UNITS units, each with a cell (a signal and a note) and
- * a stretch of slot memory on each of the area's tracks. All ranks cut the ring into the same
- * sequence of frames, so a position counted in units since the start names a frame to all of them.
- * A rank publishes how far it has left the ring behind, and nobody writes to a frame until all have
- * left the one a lap before it. A signal holds its frame's position, so it needs no reset, and 48
- * bits of it do not run out. */
+ * A *frame* is one pass of one call. All ranks count the same frames, by their *position* on one of
+ * the team's rings. A rank that has something to tell in a frame takes the *cell* at that position
+ * of its own ring, and perhaps leases a *slot* for data that the cell's *note* cannot hold. It
+ * writes the data, and then the cell's *signal*. No other rank ever writes that signal.
+ *
+ * Each rank publishes, for each ring, the position before which it has *left* all frames. A cell or
+ * slot is used again only once its readers have left its frame; leases.h has that part. */
 #ifndef TRANSPORT_SHARED_MEMORY_FRAMES_H
 #define TRANSPORT_SHARED_MEMORY_FRAMES_H
 
-#include "support/basics.h"
-
-#include <stdatomic.h>
+#include "support/futex.h"
+#include "support/rank_set.h"
+#include "transport/shared_memory/allocator.h"
 
 /* Processors fetch cache lines in pairs, so what different ranks write lies this far apart. */
-enum { CELL_BYTES = 128, RING_UNITS = 64, STAGE_BITS = 16 };
+enum { CELL_BYTES = 128, PAGE_CELLS = SIGNAL_PAGE_BYTES / CELL_BYTES, STAGE_BITS = 16 };
 
-/* An area has the track of its size, and the narrower ones. A frame lies on the narrowest that
- * suits it, so that short calls go round in little memory, which stays in the caches. */
-typedef enum area_size { SMALL_AREA, LARGE_AREA, HUGE_AREA, AREA_SIZES } area_size;
-
-typedef struct track {
-    int unit_bits;
-    size_t offset;
-} track;
-
-static const track tracks[AREA_SIZES] = {{9, 0}, {13, 32 * KIB}, {15, (32 + 512) * KIB}};
+/* Calls of one frame share the first ring. Longer ones take the others in turn, so that they hold
+ * up neither the short calls nor each other. */
+enum { SHORT_RING = 0, SHORT_RING_CELLS = 64, LONG_RINGS = 4, LONG_RING_CELLS = 16 };
+enum {
+    RINGS = 1 + LONG_RINGS,
+    TEAM_PAGES = (SHORT_RING_CELLS + LONG_RINGS * LONG_RING_CELLS) / PAGE_CELLS
+};
 
 typedef struct cell {
-    _Alignas(CELL_BYTES) _Atomic uint64_t signal; /* publishes what its owner wrote before */
-    _Atomic uint64_t digest;                      /* of the calls that its owner has made */
-    _Alignas(16) char note[CELL_BYTES - 16];
+    /* The frame's key, and below it the stage that the owner has reached. Storing it publishes all
+     * that the owner wrote before. No two frames of a job have one key, so it needs no reset. */
+    _Alignas(CELL_BYTES) _Atomic uint64_t signal;
+    _Atomic uint32_t digest; /* of the calls that the owner has made */
+    _Atomic pool_handle slot;
+    char note[CELL_BYTES - 16];
 } cell;
 
-typedef struct area {
-    _Alignas(CELL_BYTES) _Atomic uint64_t left; /* its owner is done with all frames before this */
-    atomic_bool copying; /* its owner is reading or writing another rank's private memory */
-    _Alignas(CELL_BYTES) atomic_int futex; /* set by a rank that sleeps until its owner signals */
-    _Alignas(CELL_BYTES) atomic_int users; /* ranks that have not yet given the team up */
-    atomic_bool closed; /* its owner's call has failed, so its buffers are the program's again */
-    cell cells[RING_UNITS];
-    _Alignas(4096) char ring[];
-} area;
+/* All that a rank keeps in shared memory for a team that is idle. */
+typedef struct team_header {
+    _Alignas(CELL_BYTES) _Atomic uint64_t left[RINGS];
+    /* In the first member's header, how many members have closed the team. The upper half changes
+     * when the header passes to another team. */
+    _Atomic uint64_t closings;
+    atomic_bool copying; /* the owner is reading or writing another rank's private memory */
+    atomic_bool failed;  /* the owner's call has, so its buffers are the program's again */
+    int owner;           /* its place in the pool */
+    /* Where the cells are, or NO_HANDLE. It has cache lines of its own, since it seldom changes. */
+    _Alignas(CELL_BYTES) _Atomic pool_handle pages[TEAM_PAGES];
+} team_header;
 
-/* One rank's view of the rings. */
-typedef struct frames {
-    area **areas; /* by local rank; NULL for a team without shared memory */
-    area *mine;
+_Static_assert(sizeof(team_header) == TEAM_HEADER_BYTES, "the allocator's size");
+
+/* This rank's progress on a ring. */
+typedef struct ring {
+    uint64_t next;       /* no call has this position yet */
+    uint64_t left;       /* as published */
+    uint64_t left_ahead; /* bit i: the frame at left + i is left too */
+} ring;
+
+/* One rank's view of a team's ranks on its node. One thread at a time runs its frames. */
+typedef struct node_team {
+    pool *pool;
+    team_header *mine;
+    atomic_int *own_futex;
+    uint64_t identity;
     int count;
-    area_size size;
-    uint64_t next;
-    uint64_t all_left; /* as last seen */
-} frames;
+    unsigned long_calls;
+    ring rings[RINGS];
+    team_header **headers; /* by local rank */
+} node_team;
 
 typedef struct frame {
-    uint64_t start, end;
-    size_t slot_offset; /* into every rank's area */
+    int ring;
+    uint64_t position;
+    /* These follow from the two above. */
+    uint64_t key;
+    int page;
+    size_t cell_offset;
+    /* Set when a frame is opened for writing. */
+    cell *cell;
+    char *slot;
+    pool_handle slot_handle;
+    const char *likely_next_slot; /* if it is short; or NULL */
 } frame;
 
-/* Takes an area that has no users, and clears it. */
-bool area_claim(area *free, int users);
-/* Gives up this rank's use of all the areas. */
-void frames_abandon(frames *ring);
-/* Looks at how far all ranks have come. */
-void frames_look_back(frames *ring);
-void futex_wake(atomic_int *futex);
-/* Until the futex rings, or the time is up. The futex may be NULL. */
-void futex_sleep(atomic_int *futex, double seconds);
-
-static inline size_t track_bytes(area_size size)
+static inline unsigned ring_cells(int index)
 {
-    return (size_t)RING_UNITS << tracks[size].unit_bits;
+    return index == SHORT_RING ? SHORT_RING_CELLS : LONG_RING_CELLS;
 }
 
-static inline size_t area_bytes(area_size size)
+static inline int ring_first_page(int index)
 {
-    return sizeof(area) + tracks[size].offset + track_bytes(size);
+    return index == SHORT_RING ? 0
+                               : (SHORT_RING_CELLS + (index - 1) * LONG_RING_CELLS) / PAGE_CELLS;
 }
 
-/* A frame takes at most half the ring, so that it never waits for itself. */
-static inline size_t frames_slot_limit(const frames *ring)
+/* Gives a call so many frames in a row. Returns their ring. All ranks do so in the calls' order. */
+static inline int frames_reserve(node_team *team, size_t count, uint64_t *first_position)
 {
-    return ring->areas ? track_bytes(ring->size) / 2 : 0;
+    int index = count <= 1 ? SHORT_RING : 1 + (int)(team->long_calls++ % LONG_RINGS);
+    *first_position = team->rings[index].next;
+    team->rings[index].next += count;
+    return index;
 }
 
-static inline size_t slot_offset_at(area_size size, uint64_t position)
+static inline void frame_locate(const node_team *team, int index, uint64_t position, frame *found)
 {
-    return offsetof(area, ring) + tracks[size].offset +
-           ((size_t)(position % RING_UNITS) << tracks[size].unit_bits);
+    found->ring = index;
+    found->position = position;
+    found->key = (team->identity + ((uint64_t)index << 44) + position) << STAGE_BITS;
+    found->page = ring_first_page(index) + (int)((position & (ring_cells(index) - 1)) / PAGE_CELLS);
+    found->cell_offset = position % PAGE_CELLS * CELL_BYTES;
 }
 
-static inline bool fits_one_small_unit(size_t slot_bytes)
+/* For a frame in which this rank only reads: whether it can note having left it. */
+static inline bool frame_is_in_reach(const node_team *team, const frame *wanted)
 {
-    return slot_bytes <= track_bytes(SMALL_AREA) / RING_UNITS;
+    return wanted->position - team->rings[wanted->ring].left < 64;
 }
 
-static inline frame frame_next(frames *ring, size_t slot_bytes)
+static inline void frame_signal(const node_team *team, const frame *open, int stage,
+                                uint32_t digest)
 {
-    uint64_t start = ring->next;
-    if (fits_one_small_unit(slot_bytes))
-        return (frame){start, ++ring->next, slot_offset_at(SMALL_AREA, start)};
-    area_size size = ring->size == HUGE_AREA && slot_bytes <= track_bytes(LARGE_AREA) / 2
-                         ? LARGE_AREA
-                         : ring->size;
-    uint64_t units = ((slot_bytes - 1) >> tracks[size].unit_bits) + 1;
-    /* With an odd number of frames a lap, calls that take turns meet each other's memory. */
-    if (start % RING_UNITS + units + (units < RING_UNITS / 2) > RING_UNITS)
-        start += RING_UNITS - start % RING_UNITS;
-    ring->next = start + units;
-    return (frame){start, ring->next, slot_offset_at(size, start)};
-}
-
-/* A line that a core has read from another's cache is cheap for it to write, and dear for the
- * other. So two ranks alone on a node trade their slots with each lap. Returns 1 on laps where they
- * have. */
-static inline int frame_trade(const frames *ring, frame open)
-{
-    return ring->count == 2 && open.slot_offset >= slot_offset_at(LARGE_AREA, 0)
-               ? (int)(open.start / RING_UNITS % 2)
-               : 0;
-}
-
-static inline bool frame_is_free(const frames *ring, frame wanted)
-{
-    return wanted.end <= ring->all_left + RING_UNITS;
-}
-
-static inline size_t frame_note_offset(frame open)
-{
-    return offsetof(area, cells) + open.start % RING_UNITS * sizeof(cell) + offsetof(cell, note);
-}
-
-static inline void frame_signal(const frames *ring, frame open, int stage, uint64_t digest)
-{
-    cell *own = &ring->mine->cells[open.start % RING_UNITS];
-    atomic_store_explicit(&own->digest, digest, memory_order_relaxed);
-    atomic_store_explicit(&own->signal, open.start << STAGE_BITS | (uint64_t)stage,
-                          memory_order_release);
+    atomic_store_explicit(&open->cell->digest, digest, memory_order_relaxed);
+    atomic_store_explicit(&open->cell->slot, open->slot_handle, memory_order_relaxed);
+    atomic_store_explicit(&open->cell->signal, open->key | (uint64_t)stage, memory_order_release);
     /* No fence: a sleeper that is missed here wakes by its timer. */
-    if (atomic_load_explicit(&ring->mine->futex, memory_order_relaxed))
-        futex_wake(&ring->mine->futex);
+    if (atomic_load_explicit(team->own_futex, memory_order_relaxed))
+        futex_wake(team->own_futex);
 }
 
-static inline bool frame_signalled(const frames *ring, frame open, int local_rank, int stage)
+static inline cell *cell_in(const node_team *team, const team_header *header, const frame *open)
 {
-    const cell *theirs = &ring->areas[local_rank]->cells[open.start % RING_UNITS];
-    return atomic_load_explicit(&theirs->signal, memory_order_acquire) >=
-           (open.start << STAGE_BITS | (uint64_t)stage);
+    pool_handle page = atomic_load_explicit(&header->pages[open->page], memory_order_relaxed);
+    char *cells = page == NO_HANDLE ? NULL : pool_address(team->pool, page);
+    return cells ? (cell *)(cells + open->cell_offset) : NULL;
 }
 
-/* Once that rank has signalled. */
-static inline uint64_t frame_digest(const frames *ring, frame open, int local_rank)
+/* Until that rank has signalled, this may be NULL or the cell of any other frame. */
+static inline cell *frame_cell(const node_team *team, const frame *open, int local_rank)
 {
-    return atomic_load_explicit(&ring->areas[local_rank]->cells[open.start % RING_UNITS].digest,
-                                memory_order_relaxed);
+    return cell_in(team, team->headers[local_rank], open);
+}
+
+static inline bool cell_has_reached(const cell *theirs, const frame *open, int stage)
+{
+    uint64_t past = atomic_load_explicit(&theirs->signal, memory_order_acquire) - open->key;
+    return past >> STAGE_BITS == 0 && past >= (uint64_t)stage;
+}
+
+static inline char *cell_slot(const node_team *team, const cell *theirs)
+{
+    return pool_address(team->pool, atomic_load_explicit(&theirs->slot, memory_order_relaxed));
 }
 
 /* If so, all its signals in the frame can be seen. */
-static inline bool frame_is_left_by(const frames *ring, frame open, int local_rank)
+static inline bool frame_is_left_by(const node_team *team, const frame *open, int local_rank)
 {
-    return ring->areas[local_rank]->left >= open.end;
+    return team->headers[local_rank]->left[open->ring] > open->position;
 }
 
-/* Frames are left in their order. */
-static inline void frame_leave(const frames *ring, frame open)
+/* Frames of different calls may be left in any order. */
+static inline void frame_leave(node_team *team, const frame *open)
 {
-    atomic_store_explicit(&ring->mine->left, open.end, memory_order_release);
+    ring *own = &team->rings[open->ring];
+    own->left_ahead |= UINT64_C(1) << (open->position - own->left);
+    if (open->position != own->left)
+        return;
+    for (; own->left_ahead & 1; own->left_ahead >>= 1)
+        own->left++;
+    atomic_store_explicit(&team->mine->left[open->ring], own->left, memory_order_release);
 }
 
 static inline void fetch_to_write(const char *line)
@@ -178,17 +180,26 @@ static inline void fetch_to_write(const char *line)
 #endif
 }
 
-/* Wins back from their last readers the lines that the next frame writes, if it is like the last
- * one. Its stores then need not wait for that. */
-static inline void frame_warm_next(const frames *ring, size_t slot_bytes)
+/* The lines that this rank will write in its next frame lie in the caches of their last readers.
+ * Fetching them now, on the guess that the frame will be like this one, spares its stores the wait.
+ */
+static inline void frame_fetch_next(const node_team *team, const frame *left, size_t slot_bytes)
 {
-    const char *own = (const char *)ring->mine,
-               *note = own + frame_note_offset((frame){ring->next});
-    fetch_to_write(note);
+    frame next;
+    frame_locate(team, left->ring, left->position + 1, &next);
+    const cell *own = cell_in(team, team->mine, &next);
+    if (!own)
+        return;
+    fetch_to_write((const char *)own);
     if (!slot_bytes)
-        fetch_to_write(note + CACHE_LINE);
-    for (size_t line = 0; fits_one_small_unit(slot_bytes) && line < slot_bytes; line += CACHE_LINE)
-        fetch_to_write(own + slot_offset_at(SMALL_AREA, ring->next) + line);
+        fetch_to_write((const char *)own + CACHE_LINE);
+    for (size_t line = 0; left->likely_next_slot && line < slot_bytes; line += CACHE_LINE)
+        fetch_to_write(left->likely_next_slot + line);
+}
+
+static inline atomic_int *node_team_futex(const node_team *team, int local_rank)
+{
+    return &pool_front(team->pool, team->headers[local_rank]->owner)->futex;
 }
 
 #endif

@@ -5,22 +5,24 @@
 #include <numa.h>
 #include <numaif.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define HANDLE_UNIT (4 * KIB)
+#define FRONT_BYTES (4 * KIB)
+#define USUAL_SHARE (8704 * KIB)
+#define LEAST_SHARE (44 * KIB)
+#define LARGEST_ARENA (4 * MIB)
+#define LARGEST_FILE ((size_t)UINT32_MAX * HANDLE_BYTES)
 
-static const size_t usual_count[AREA_SIZES] = {32, 4, 2};
+enum { MOST_EXTENSIONS = 1 << 15 };
 
 size_t pool_usual_bytes(int local_ranks)
 {
-    size_t share = POOL_LOG_BYTES;
-    for (area_size size = 0; size < AREA_SIZES; size++)
-        share += usual_count[size] * area_bytes(size);
-    return (size_t)local_ranks * round_up(share, (size_t)getpagesize());
+    return (size_t)local_ranks * USUAL_SHARE;
 }
 
 int pool_file_create(void)
@@ -31,7 +33,7 @@ int pool_file_create(void)
     return file;
 }
 
-/* Only a wish: memory on another domain is slower, but it works. */
+/* Only a preference: memory on another domain is slower, but it works. */
 static void prefer_domain(char *memory, size_t bytes, int numa)
 {
     if (numa < 0 || numa_available() < 0 || numa_max_node() == 0)
@@ -41,93 +43,147 @@ static void prefer_domain(char *memory, size_t bytes, int numa)
     numa_bitmask_free(domains);
 }
 
-/* The usual proportions, but a small pool too should have one large area if it can. */
-static void cut_share(pool *shared, size_t offset, size_t bytes)
+/* Returns 0 or an errno. */
+static int reserve(const pool *shared, char *memory, size_t offset, size_t bytes)
 {
-    size_t end = offset + bytes, usual = pool_usual_bytes(1);
-    if (bytes >= POOL_LOG_BYTES + area_bytes(SMALL_AREA)) {
-        shared->log_offset = bytes - POOL_LOG_BYTES;
-        end -= POOL_LOG_BYTES;
-    }
-    const size_t wanted[AREA_SIZES] = {SIZE_MAX, divide_up(bytes * usual_count[LARGE_AREA], usual),
-                                       bytes * usual_count[HUGE_AREA] / usual};
-    for (int size = HUGE_AREA; size >= SMALL_AREA; size--) {
-        size_t count = smaller(wanted[size], (end - offset) / area_bytes((area_size)size));
-        shared->first[size] = offset;
-        shared->count[size] = (int)count;
-        offset += count * area_bytes((area_size)size);
-    }
+    prefer_domain(memory, bytes, shared->numa);
+    int error = EINTR;
+    while (error == EINTR)
+        error = posix_fallocate(shared->file, (off_t)offset, (off_t)bytes);
+    return error;
+}
+
+/* Growing a file past the limit would raise a signal. */
+static bool file_may_reach(size_t bytes)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur >= bytes;
+}
+
+static void divide_share(pool *shared)
+{
+    shared->log_bytes = shared->share_bytes >= 8 * POOL_LOG_BYTES ? POOL_LOG_BYTES : 0;
+    size_t rest = shared->share_bytes - FRONT_BYTES - shared->log_bytes;
+    shared->arena_bytes = LARGEST_ARENA;
+    while (shared->arena_bytes > rest - rest / 5)
+        shared->arena_bytes /= 2;
+    shared->arenas = larger(1, rest / 2 / shared->arena_bytes);
 }
 
 coll_status pool_attach(pool *shared, int pid, int file, size_t bytes, int local_rank,
                         int local_ranks, int numa)
 {
-    *shared = (pool){0};
-    size_t share = round_down(bytes / (size_t)local_ranks, (size_t)getpagesize()),
-           offset = share * (size_t)local_rank;
-    if (share < area_bytes(SMALL_AREA))
-        return fail(COLL_ERROR_SYSTEM, "COLL_POOL leaves a rank less than %zu bytes",
-                    area_bytes(SMALL_AREA));
-    /* Growing a file past this limit would raise a signal. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < bytes)
+    size_t share =
+        round_down(smaller(bytes, LARGEST_FILE / 2) / (size_t)local_ranks, (size_t)getpagesize());
+    *shared = (pool){.bytes = share * (size_t)local_ranks,
+                     .share_bytes = share,
+                     .local_rank = local_rank,
+                     .numa = numa};
+    if (share < LEAST_SHARE)
+        return fail(COLL_ERROR_SYSTEM, "COLL_POOL leaves a rank less than %zu bytes", LEAST_SHARE);
+    if (!file_may_reach(shared->bytes))
         return fail(COLL_ERROR_SYSTEM,
                     "the limit on file sizes (ulimit -f) is below the pool's size");
+    divide_share(shared);
 
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/fd/%d", pid, file);
-    int mine = open(path, O_RDWR | O_CLOEXEC);
-    if (mine < 0)
+    if ((shared->file = open(path, O_RDWR | O_CLOEXEC)) < 0)
         return fail(COLL_ERROR_SYSTEM, "%s: %s", path, strerror(errno));
-    char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, mine, 0);
-    int error = memory == MAP_FAILED ? errno : EINTR;
-    if (memory != MAP_FAILED) {
-        prefer_domain(memory + offset, share, numa);
-        while (error == EINTR)
-            error = posix_fallocate(mine, (off_t)offset, (off_t)share);
-        if (error)
-            munmap(memory, bytes);
-    }
-    close(mine);
-    if (error)
+    char *memory = mmap(NULL, shared->bytes, PROT_READ | PROT_WRITE, MAP_SHARED, shared->file, 0);
+    size_t offset = share * (size_t)local_rank;
+    int error = memory == MAP_FAILED ? errno : reserve(shared, memory + offset, offset, share);
+    if (!error && !(shared->extensions = calloc(MOST_EXTENSIONS, sizeof(char *))))
+        error = ENOMEM;
+    if (error) {
+        if (memory != MAP_FAILED)
+            munmap(memory, shared->bytes);
+        close(shared->file);
         return fail(COLL_ERROR_SYSTEM, "reserving %zu bytes: %s", share, strerror(error));
-    *shared = (pool){.memory = memory, .bytes = bytes, .share_bytes = share};
-    cut_share(shared, offset, share);
+    }
+    shared->memory = memory;
+    pthread_mutex_init(&shared->mapping, NULL);
     return COLL_OK;
+}
+
+/* An extension takes whole pages of the file, however small an arena is. */
+static size_t extension_bytes(const pool *shared)
+{
+    return round_up(shared->arena_bytes, (size_t)getpagesize());
 }
 
 void pool_detach(pool *shared)
 {
-    if (shared->memory)
+    if (shared->memory) {
+        for (unsigned i = 0; i < shared->mapped; i++)
+            munmap(shared->extensions[i], extension_bytes(shared));
         munmap(shared->memory, shared->bytes);
+        close(shared->file);
+        free(shared->extensions);
+        pthread_mutex_destroy(&shared->mapping);
+    }
     *shared = (pool){0};
 }
 
-area *pool_area(const pool *shared, area_handle handle)
+static pool_range range_at(size_t offset, size_t bytes)
 {
-    return (area *)(shared->memory + handle * HANDLE_UNIT);
+    return (pool_range){(pool_handle)(offset / HANDLE_BYTES), bytes};
+}
+
+pool_range pool_arena(const pool *shared, size_t index)
+{
+    return range_at((size_t)shared->local_rank * shared->share_bytes + FRONT_BYTES +
+                        shared->log_bytes + index * shared->arena_bytes,
+                    shared->arena_bytes);
+}
+
+pool_range pool_signal_space(const pool *shared)
+{
+    size_t start = (size_t)pool_arena(shared, shared->arenas).start * HANDLE_BYTES;
+    return range_at(start, (size_t)(shared->local_rank + 1) * shared->share_bytes - start);
 }
 
 void *pool_log(const pool *shared, int local_rank)
 {
-    return shared->log_offset
-               ? shared->memory + (size_t)local_rank * shared->share_bytes + shared->log_offset
-               : NULL;
+    return shared->log_bytes ? (char *)pool_front(shared, local_rank) + FRONT_BYTES : NULL;
 }
 
-area_handle pool_take(pool *shared, area_size size, int users)
+bool pool_map_extensions(pool *shared)
 {
-    for (int i = 0; i < shared->count[size]; i++) {
-        area_handle handle =
-            (area_handle)((shared->first[size] + (size_t)i * area_bytes(size)) / HANDLE_UNIT);
-        if (area_claim(pool_area(shared, handle), users))
-            return handle;
+    size_t each = extension_bytes(shared);
+    pthread_mutex_lock(&shared->mapping);
+    unsigned mapped = shared->mapped, wanted = pool_front(shared, 0)->extensions;
+    char *memory = wanted == mapped
+                       ? NULL
+                       : mmap(NULL, (wanted - mapped) * each, PROT_READ | PROT_WRITE, MAP_SHARED,
+                              shared->file, (off_t)(shared->bytes + mapped * each));
+    if (memory != MAP_FAILED) {
+        for (unsigned i = mapped; i < wanted; i++)
+            shared->extensions[i] = memory + (i - mapped) * each;
+        shared->mapped = wanted;
     }
-    return NO_AREA;
+    pthread_mutex_unlock(&shared->mapping);
+    return memory != MAP_FAILED;
 }
 
-void pool_return(pool *shared, area_handle handle)
+pool_range pool_extend(pool *shared)
 {
-    if (handle != NO_AREA)
-        atomic_store(&pool_area(shared, handle)->users, 0);
+    atomic_uint *count = &pool_front(shared, 0)->extensions;
+    size_t each = extension_bytes(shared), offset;
+    unsigned index = *count;
+    do {
+        offset = shared->bytes + index * each;
+        if (index == MOST_EXTENSIONS || !file_may_reach(offset + each))
+            return (pool_range){0};
+    } while (!atomic_compare_exchange_weak(count, &index, index + 1));
+    bool reserved = pool_map_extensions(shared) &&
+                    reserve(shared, shared->extensions[index], offset, each) == 0;
+    return range_at(offset, reserved ? shared->arena_bytes : 0);
+}
+
+char *pool_address_in_extension(const pool *shared, pool_handle handle)
+{
+    size_t offset = (size_t)handle * HANDLE_BYTES - shared->bytes, each = extension_bytes(shared);
+    return offset / each < shared->mapped ? shared->extensions[offset / each] + offset % each
+                                          : NULL;
 }

@@ -1,43 +1,88 @@
-/* The node's shared memory: one anonymous file, reserved at start, which goes with its last user.
- * Each rank has a share of it on its own NUMA domain, and lends areas of that share to its teams.
- */
+/* The node's shared memory: one anonymous file, which goes with its last user. Each rank has a
+ * share of it on its own NUMA domain. All of it is reserved before use, so that it cannot fault
+ * later.
+ *
+ * A rank that needs more than its share, since too many of its calls are unfinished, appends an
+ * extension to the file. The others map that when they come across it. */
 #ifndef TRANSPORT_SHARED_MEMORY_POOL_H
 #define TRANSPORT_SHARED_MEMORY_POOL_H
 
-#include "transport/shared_memory/frames.h"
-
+#include "support/basics.h"
 #include "support/status.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
-/* An area's place in the pool, as ranks tell each other. */
-typedef uint32_t area_handle;
-#define NO_AREA UINT32_MAX
+/* A place in the pool, as ranks tell each other. */
+typedef uint32_t pool_handle;
+enum { NO_HANDLE = 0, HANDLE_BYTES = 128 };
+
 #define POOL_LOG_BYTES (32 * KIB)
+
+/* The start of each share. */
+typedef struct share_front {
+    _Alignas(128) atomic_int futex;       /* set by ranks that sleep until the owner signals */
+    _Alignas(128) atomic_uint extensions; /* of the whole file; the first share's alone counts */
+} share_front;
 
 typedef struct pool {
     char *memory; /* NULL without a pool */
     size_t bytes, share_bytes;
-    size_t log_offset;        /* in every rank's share; 0 where the shares have no room for logs */
-    size_t first[AREA_SIZES]; /* this rank's areas */
-    int count[AREA_SIZES];
+    int file, local_rank, numa;
+    /* A share has its front, a log if there is room, arenas for slots, and the rest for signals. */
+    size_t log_bytes, arena_bytes, arenas;
+    pthread_mutex_t mapping;
+    atomic_uint mapped; /* extensions, each as large as an arena */
+    char **extensions;
 } pool;
+
+typedef struct pool_range {
+    pool_handle start;
+    size_t bytes;
+} pool_range;
 
 /* An empty file that the other ranks of the node can open through /proc. Returns -1 on failure. */
 int pool_file_create(void);
 size_t pool_usual_bytes(int local_ranks);
-/* Maps the file that a process has open, and reserves this rank's share of it. Areas of other ranks
- * may be used once those have done the same. numa may be negative. */
+/* Maps the file that a process has open, and reserves this rank's share of it. Other shares may be
+ * used once their ranks have done the same. numa may be negative. */
 coll_status pool_attach(pool *shared, int pid, int file, size_t bytes, int local_rank,
                         int local_ranks, int numa);
 void pool_detach(pool *shared);
 
-/* Lends one of this rank's areas to so many users, this rank included. NO_AREA if all are taken. */
-area_handle pool_take(pool *shared, area_size size, int users);
-/* Takes back an area that nobody came to use. */
-void pool_return(pool *shared, area_handle handle);
-area *pool_area(const pool *shared, area_handle handle);
+/* Parts of this rank's share. */
+pool_range pool_arena(const pool *shared, size_t index);
+pool_range pool_signal_space(const pool *shared);
 /* Memory that a rank writes and its node reads, or NULL in a pool too small for that. */
 void *pool_log(const pool *shared, int local_rank);
+
+/* One more arena's worth for this rank, or no bytes if the system has none. */
+pool_range pool_extend(pool *shared);
+/* Returns false if the system refuses. */
+bool pool_map_extensions(pool *shared);
+
+static inline share_front *pool_front(const pool *shared, int local_rank)
+{
+    return (share_front *)(shared->memory + (size_t)local_rank * shared->share_bytes);
+}
+
+/* Makes all handles usable that this thread has learnt of. */
+static inline bool pool_catch_up(pool *shared)
+{
+    return atomic_load_explicit(&pool_front(shared, 0)->extensions, memory_order_relaxed) ==
+               atomic_load_explicit(&shared->mapped, memory_order_acquire) ||
+           pool_map_extensions(shared);
+}
+
+/* NULL for an extension that is not mapped yet. */
+char *pool_address_in_extension(const pool *shared, pool_handle handle);
+
+static inline char *pool_address(const pool *shared, pool_handle handle)
+{
+    size_t offset = (size_t)handle * HANDLE_BYTES;
+    return __builtin_expect(offset < shared->bytes, true)
+               ? shared->memory + offset
+               : pool_address_in_extension(shared, handle);
+}
 
 #endif

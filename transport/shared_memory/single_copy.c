@@ -41,25 +41,23 @@ bool single_copy_write(int pid, void *to, const void *from, size_t bytes)
 
 /* The copier sets its flag and then reads the owner's, and the owner does the reverse, so at least
  * one sees the other's. */
-bool single_copy_begin(const frames *ring, int local_rank)
+bool single_copy_begin(const node_team *team, int local_rank)
 {
-    ring->mine->copying = true;
-    return !ring->areas[local_rank]->closed;
+    team->mine->copying = true;
+    return !team->headers[local_rank]->failed;
 }
 
-bool single_copy_end(const frames *ring, int local_rank)
+bool single_copy_end(const node_team *team, int local_rank)
 {
-    ring->mine->copying = false;
-    return !ring->areas[local_rank]->closed;
+    team->mine->copying = false;
+    return !team->headers[local_rank]->failed;
 }
 
-void single_copies_forbid(const frames *ring)
+void single_copies_forbid(const node_team *team)
 {
-    if (!ring->areas)
-        return;
-    ring->mine->closed = true;
+    team->mine->failed = true;
     double until = seconds_now() + LONGEST_COPY_SECONDS;
-    for (int i = 0; i < ring->count; i++)
-        while (ring->areas[i]->copying && seconds_now() < until)
+    for (int i = 0; i < team->count; i++)
+        while (team->headers[i]->copying && seconds_now() < until)
             futex_sleep(NULL, 100e-6);
 }

@@ -10,9 +10,9 @@ bool single_copy_write(int pid, void *to, const void *from, size_t bytes);
 
 /* A rank whose call fails hands its buffers back while others still know their addresses. So each
  * copy lies between these two, which return false once that has happened to the rank. */
-bool single_copy_begin(const frames *ring, int local_rank);
-bool single_copy_end(const frames *ring, int local_rank);
+bool single_copy_begin(const node_team *team, int local_rank);
+bool single_copy_end(const node_team *team, int local_rank);
 /* Refuses all further copies on the team, and waits for those under way. */
-void single_copies_forbid(const frames *ring);
+void single_copies_forbid(const node_team *team);
 
 #endif

@@ -1,0 +1,120 @@
+#include "runtime/diagnosis/stall.h"
+
+#include "runtime/diagnosis/log_queries.h"
+#include "runtime/diagnosis/mismatch.h"
+
+#include <math.h>
+
+#define SUSPICIOUS_SECONDS 1.0
+#define DELIVERY_SECONDS 3.0
+#define SECONDS_BETWEEN_EXAMINATIONS 0.1
+#define MOST_SECONDS_BETWEEN_QUESTIONS 4.0
+
+enum { MOST_PEERS = 8 };
+
+static bool hides_sizes(const active_call *call)
+{
+    return call->label > OWN_CALL && collective_hides_sizes(label_collective(call->label));
+}
+
+/* A rank that takes a block for empty neither sends nor receives it. Its answer that it is through
+ * with the call has travelled behind whatever it did send. */
+static bool has_passed_over_block(active_call *call, int rank, const log_excerpt *theirs)
+{
+    stall *still = &call->stall;
+    if (!theirs->finished || !hides_sizes(call))
+        return false;
+    if (still->finished_rank == NOBODY) {
+        still->finished_rank = rank;
+        still->finished_at = seconds_now();
+    }
+    return still->finished_rank == rank && seconds_now() > still->finished_at + DELIVERY_SECONDS;
+}
+
+static coll_status examine_messages(active_call *call, lane *mine, bool may_ask)
+{
+    const coll_team *team = call->team;
+    shim *network = team->transport.shim;
+    int peers[MOST_PEERS];
+    int count = network->awaited_peers(network, &mine->messages, peers, MOST_PEERS);
+    coll_status status = COLL_OK;
+    for (int i = 0; status == COLL_OK && i < count; i++) {
+        log_excerpt theirs;
+        if (!log_query(peers[i], team->history.identity, call->execution.mark.serial, may_ask,
+                       &theirs))
+            continue;
+        int rank = layout_rank_of(team->transport.layout, peers[i]);
+        status = mismatch_in(team, call->execution.mark, rank, &theirs);
+        if (status == COLL_OK && has_passed_over_block(call, rank, &theirs))
+            status = mismatch_of_counts(team, call->execution.mark, rank);
+    }
+    return status;
+}
+
+static coll_status examine_signal(const active_call *call, const lane *mine, bool may_ask)
+{
+    const coll_team *team = call->team;
+    const node_team *node = team->transport.node;
+    call_mark mark = call->execution.mark;
+    int local = mine->next->peer,
+        rank = layout_neighbour(team->transport.layout, team->rank, local);
+    bool has_left = frame_is_left_by(node, &mine->frame, local) && pool_catch_up(node->pool);
+    coll_status status = mismatch_look_for(team, mark, rank, may_ask);
+    const cell *theirs = frame_cell(node, &mine->frame, local);
+    if (status != COLL_OK || !has_left ||
+        (theirs && cell_has_reached(theirs, &mine->frame, mine->next->stage)))
+        return status;
+    return hides_sizes(call) ? mismatch_of_counts(team, mark, rank)
+                             : mismatch_explain(team, mark, rank);
+}
+
+static coll_status examine_laggards(const active_call *call, bool may_ask)
+{
+    const coll_team *team = call->team;
+    rank_set behind = node_team_laggards(team->transport.node);
+    coll_status status = COLL_OK;
+    for (int local = 0; status == COLL_OK && local < team->transport.node->count; local++)
+        if (rank_set_has(&behind, local))
+            status = mismatch_look_for(team, call->execution.mark,
+                                       layout_neighbour(team->transport.layout, team->rank, local),
+                                       may_ask);
+    return status;
+}
+
+static coll_status examine_oldest_pass(active_call *call, bool may_ask)
+{
+    lane *mine = execution_oldest_lane(&call->execution);
+    if (!mine)
+        return COLL_OK;
+    if (!mine->is_open)
+        return examine_laggards(call, may_ask);
+    return mine->next->kind == STEP_AWAIT ? examine_signal(call, mine, may_ask)
+                                          : examine_messages(call, mine, may_ask);
+}
+
+coll_status stall_examine(active_call *call)
+{
+    stall *still = &call->stall;
+    double now = seconds_now();
+    if (still->looks == LOOKS_BETWEEN_EXAMINATIONS) {
+        still->since = now;
+        still->finished_rank = NOBODY;
+        still->next_examination = now + SECONDS_BETWEEN_EXAMINATIONS;
+        still->next_question = now + SUSPICIOUS_SECONDS;
+    }
+    if (now < still->next_examination)
+        return COLL_OK;
+    double waited = now - still->since;
+    still->next_examination = now + SECONDS_BETWEEN_EXAMINATIONS * fmin(fmax(waited / 2, 1), 10);
+    log_queries_serve();
+    /* All ranks make libcoll's last calls on a team, and might not stay to answer after them. */
+    bool parting = call->team->history.ended && call->label <= OWN_CALL;
+    if (waited < SUSPICIOUS_SECONDS || parting)
+        return COLL_OK;
+    /* COLL_TIMEOUT takes any traffic for progress, so the questions must stop in good time. */
+    double timeout = call->team->job->settings->timeout;
+    bool may_ask = now >= still->next_question && (timeout == 0 || waited < timeout / 4);
+    if (may_ask)
+        still->next_question = now + fmin(waited / 4, MOST_SECONDS_BETWEEN_QUESTIONS);
+    return examine_oldest_pass(call, may_ask);
+}

@@ -1,0 +1,85 @@
+/* One plan on its way through real memory. executor.h moves it on. */
+#ifndef RUNTIME_EXECUTION_EXECUTION_H
+#define RUNTIME_EXECUTION_EXECUTION_H
+
+#include "algorithms/plan.h"
+#include "runtime/execution/team_transport.h"
+#include "runtime/kernels/reduction.h"
+#include "transport/shared_memory/copying.h"
+
+/* A plan, with what its executions learn about this machine's copies. */
+typedef struct program {
+    plan *plan;
+    slot_writer writer;
+    bool streams_output; /* it is too long to stay in the cache */
+} program;
+
+/* A call's place among its team's calls, and a digest of them all up to it. */
+typedef struct call_mark {
+    uint64_t serial, digest;
+} call_mark;
+
+typedef enum fault_kind {
+    NO_FAULT,
+    FAULT_MEMORY,
+    FAULT_OTHER_CALL,   /* the rank's signal has another digest */
+    FAULT_OTHER_LENGTH, /* its block has another length */
+    FAULT_UNREACHABLE,
+    FAULT_PEER_FAILED, /* it allows no more single copies */
+    FAULT_COPY_REFUSED /* by the system, for the reason in `error` */
+} fault_kind;
+
+typedef struct fault {
+    fault_kind kind;
+    int rank, error;
+} fault;
+
+/* A pipeline lane runs one pass at a time. */
+typedef struct lane {
+    const step *next;
+    bool is_open; /* it has its frame, or needs none */
+    frame frame;
+    char *bases[SPACE_SLOT]; /* of the private spaces, for this pass */
+    shim_batch messages;
+} lane;
+
+typedef struct execution {
+    team_transport *team;
+    program *program;
+    const plan *plan;
+    const reduction *reduction;
+    char *input, *output, *private_memory;
+    call_mark mark;
+    const section *section;
+    size_t started, finished; /* passes of the section */
+    int ring;
+    uint64_t next_frame;
+    fault fault;
+    /* After each advance: */
+    bool moved;         /* it took a step */
+    bool needs_network; /* it has messages under way */
+    atomic_int *futex;  /* that of the rank whose signal alone it awaits, or NULL */
+    void *user_spare;   /* room for a user's operation to work in */
+    size_t user_spare_bytes;
+    lane lanes[LANES];
+} execution;
+
+static ALWAYS_INLINE char *lane_address(const execution *active, const lane *mine, place at)
+{
+    if (at.space < SPACE_SLOT)
+        return mine->bases[at.space] + at.offset;
+    const node_team *node = active->team->node;
+    if (node->headers[at.owner] == node->mine)
+        return (at.space == SPACE_SLOT ? mine->frame.slot : mine->frame.cell->note) + at.offset;
+    cell *theirs = frame_cell(node, &mine->frame, at.owner);
+    return (at.space == SPACE_SLOT ? cell_slot(node, theirs) : theirs->note) + at.offset;
+}
+
+/* Returns false, as a step that cannot be taken does. */
+static inline bool execution_fail(execution *active, fault_kind kind, int rank)
+{
+    active->fault = (fault){kind, rank};
+    return false;
+}
+
+#endif

@@ -1,0 +1,283 @@
+#include "runtime/execution/executor.h"
+
+#include "runtime/execution/private_memory.h"
+#include "runtime/execution/transfers.h"
+#include "support/memcheck.h"
+#include "transport/shared_memory/single_copy.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+_Static_assert(sizeof((cell *)0)->note == NOTE_BYTES, "a note fills its cell");
+
+#define WORTH_FETCHING_EARLY 512
+
+static NEVER_INLINE bool reduce_by_user(execution *active, void *out, const void *left,
+                                        const void *right, size_t bytes)
+{
+    if (out == left && active->user_spare_bytes < bytes) {
+        free(active->user_spare);
+        active->user_spare_bytes = bytes;
+        if (!(active->user_spare = aligned_alloc(CACHE_LINE, round_up(bytes, CACHE_LINE))))
+            return execution_fail(active, FAULT_MEMORY, active->team->rank);
+    }
+    reduction_call_user(active->reduction, out, left, right, bytes, active->user_spare);
+    return true;
+}
+
+static NEVER_INLINE void copy_long(const execution *active, const step *now, void *to,
+                                   const void *from)
+{
+    if (now->to.space == SPACE_SLOT)
+        copy_into_slot(&active->program->writer, to, from, now->bytes);
+    else if (now->bytes >= WORTH_STREAMING && now->to.space == SPACE_OUTPUT &&
+             active->program->streams_output)
+        copy_streaming(to, from, now->bytes);
+    else
+        copy_cached(to, from, now->bytes);
+}
+
+/* Valgrind does not see other processes write, so it would take their data for the uninitialised
+ * bytes that this rank once put in the same place. */
+static NEVER_INLINE void mark_shared_writes_defined(const execution *active, const lane *mine,
+                                                    const step *end)
+{
+    for (const step *done = active->plan->steps + active->section->first; done < end; done++)
+        if (done->to.space >= SPACE_SLOT)
+            memcheck_mark_defined(lane_address(active, mine, done->to),
+                                  done->kind == STEP_STAMP ? STAMP_BYTES : done->bytes);
+}
+
+static NEVER_INLINE bool refuse_signal(execution *active, int local_rank)
+{
+    const team_transport *team = active->team;
+    return execution_fail(active, FAULT_OTHER_CALL,
+                          layout_neighbour(team->layout, team->rank, local_rank));
+}
+
+/* Short data is asked for with each look at its signal, so that both cross between cores at once.
+ * Until the signal comes, the cell names the slot of a lap before, which is usually the same. */
+static inline void fetch_early(const node_team *node, const cell *theirs, const step *await)
+{
+    if (await->bytes > WORTH_FETCHING_EARLY)
+        return;
+    const char *data = await->from.space == SPACE_SLOT ? cell_slot(node, theirs) : theirs->note;
+    for (size_t line = 0; data && line < await->bytes; line += CACHE_LINE)
+        __builtin_prefetch(data + await->from.offset + await->bytes - 1 - line);
+}
+
+static inline bool await_signal(execution *active, const lane *mine, const step *now,
+                                unsigned spins)
+{
+    const node_team *node = active->team->node;
+    const cell *theirs;
+    for (;; spin_once()) {
+        if ((theirs = frame_cell(node, &mine->frame, now->peer))) {
+            fetch_early(node, theirs, now);
+            if (cell_has_reached(theirs, &mine->frame, now->stage))
+                break;
+        }
+        if (spins-- == 0) {
+            active->futex = node_team_futex(node, now->peer);
+            theirs = NULL;
+            break;
+        }
+    }
+    /* The cell, or any slot that the signal speaks for, may lie in a new extension. */
+    if (!pool_catch_up(node->pool))
+        return execution_fail(active, FAULT_MEMORY, active->team->rank);
+    return theirs && (atomic_load_explicit(&theirs->digest, memory_order_relaxed) ==
+                          (uint32_t)active->mark.digest ||
+                      refuse_signal(active, now->peer));
+}
+
+/* Returns false if the step has to wait, or has a fault. */
+static ALWAYS_INLINE bool take_step(execution *active, lane *mine, const step *now, unsigned spins)
+{
+    if (now->kind == STEP_COPY) {
+        char *to = lane_address(active, mine, now->to),
+             *from = lane_address(active, mine, now->from);
+        if (now->bytes < WORTH_OWN_LOOP)
+            memcpy(to, from, now->bytes);
+        else
+            copy_long(active, now, to, from);
+    } else if (now->kind == STEP_SIGNAL) {
+        frame_signal(active->team->node, &mine->frame, now->stage, (uint32_t)active->mark.digest);
+        if (active->team->under_memcheck)
+            mark_shared_writes_defined(active, mine, now);
+    } else if (now->kind == STEP_AWAIT) {
+        return await_signal(active, mine, now, spins);
+    } else if (now->kind == STEP_REDUCE) {
+        char *out = lane_address(active, mine, now->to),
+             *left = lane_address(active, mine, now->from),
+             *right = lane_address(active, mine, now->with);
+        if (!active->reduction->kernel)
+            return reduce_by_user(active, out, left, right, now->bytes);
+        active->reduction->kernel(out, left, right, now->bytes);
+    } else {
+        return take_costly_step(active, mine, now);
+    }
+    return true;
+}
+
+static ALWAYS_INLINE bool open_frame(execution *active, lane *mine)
+{
+    const section *part = active->section;
+    if (!part->writes_frame)
+        return frame_is_in_reach(active->team->node, &mine->frame);
+    opening outcome =
+        frame_open(active->team->node, &mine->frame,
+                   &(frame_needs){part->slot_bytes, &part->readers, active->mark.serial});
+    return outcome == FRAME_IS_OPEN || (outcome == FRAME_HAS_NO_MEMORY &&
+                                        execution_fail(active, FAULT_MEMORY, active->team->rank));
+}
+
+/* Returns whether the lane's pass is through. */
+static ALWAYS_INLINE bool advance_lane(execution *active, lane *mine, unsigned spins)
+{
+    if (!mine->is_open && !(mine->is_open = open_frame(active, mine)))
+        return false;
+    const step *now = mine->next, *end = active->plan->steps + active->section->end;
+    while (now < end && take_step(active, mine, now, spins))
+        now++;
+    active->moved |= now != mine->next;
+    mine->next = now;
+    return now == end;
+}
+
+static ALWAYS_INLINE void start_pass(execution *active, size_t lane_index)
+{
+    const section *part = active->section;
+    lane *mine = &active->lanes[lane_index];
+    size_t shift = active->started++ * part->stride;
+    mine->next = active->plan->steps + part->first;
+    mine->bases[SPACE_INPUT] = active->input + shift;
+    mine->bases[SPACE_OUTPUT] = active->output + shift;
+    mine->bases[SPACE_TEMPORARY] = active->private_memory + shift;
+    mine->bases[SPACE_SCRATCH] =
+        active->private_memory + active->plan->temporary_bytes + lane_index * part->scratch_bytes;
+    mine->is_open = !part->has_frame;
+    if (part->has_frame)
+        frame_locate(active->team->node, active->ring, active->next_frame++, &mine->frame);
+}
+
+static ALWAYS_INLINE void finish_pass(execution *active, const lane *mine)
+{
+    const section *part = active->section;
+    if (active->team->under_memcheck)
+        mark_shared_writes_defined(active, mine, mine->next);
+    if (part->has_frame)
+        frame_leave(active->team->node, &mine->frame);
+    if (part->writes_frame)
+        frame_fetch_next(active->team->node, &mine->frame, part->slot_bytes);
+    active->finished++;
+}
+
+/* These two return whether the section is through. */
+static ALWAYS_INLINE bool advance_on_node(execution *active, unsigned spins)
+{
+    while (active->finished < active->section->passes) {
+        if (active->started == active->finished)
+            start_pass(active, 0);
+        if (!advance_lane(active, active->lanes, spins))
+            return false;
+        finish_pass(active, active->lanes);
+    }
+    return true;
+}
+
+static NEVER_INLINE bool advance_networked_lane(execution *active, lane *mine)
+{
+    bool through = advance_lane(active, mine, 0);
+    /* Also while it awaits a signal: that rank may be waiting for one of its messages. */
+    active->needs_network |=
+        !through && (mine->next->kind == STEP_WAIT || !shim_batch_done(&mine->messages));
+    return through;
+}
+
+/* Passes start, take their frames and finish in their order. */
+static NEVER_INLINE bool advance_with_messages(execution *active)
+{
+    const section *part = active->section;
+    size_t last_lane = (size_t)section_lanes(part) - 1;
+    while (active->finished < part->passes) {
+        while (active->started < part->passes && active->started - active->finished <= last_lane)
+            start_pass(active, active->started & last_lane);
+        lane *oldest = &active->lanes[active->finished & last_lane];
+        if (!advance_networked_lane(active, oldest)) {
+            if (!active->fault.kind && oldest->is_open && active->started - active->finished > 1)
+                advance_networked_lane(active, &active->lanes[(active->finished + 1) & last_lane]);
+            active->futex = NULL;
+            return false;
+        }
+        finish_pass(active, oldest);
+    }
+    return true;
+}
+
+bool execution_advance(execution *active, unsigned spins)
+{
+    const plan *steps = active->plan;
+    active->moved = active->needs_network = false;
+    active->futex = NULL;
+    if (steps->private_bytes && !active->private_memory &&
+        !(active->private_memory =
+              private_memory_take(&active->team->spare_memory, steps->private_bytes)))
+        return execution_fail(active, FAULT_MEMORY, active->team->rank);
+    for (const section *end = steps->sections + steps->section_count; active->section < end;
+         active->section++) {
+        if (!(active->section->has_messages ? advance_with_messages(active)
+                                            : advance_on_node(active, spins)))
+            return false;
+        active->started = active->finished = 0;
+    }
+    if (active->private_memory)
+        private_memory_return(&active->team->spare_memory, active->private_memory,
+                              steps->private_bytes);
+    if (active->user_spare)
+        free(active->user_spare);
+    return true;
+}
+
+void execution_begin(execution *active, team_transport *team, program *steps, const void *input,
+                     void *output, const reduction *how, call_mark mark)
+{
+    /* Field by field, since most of an execution needs no value yet and this is the hot path. */
+    active->team = team;
+    active->program = steps;
+    active->plan = steps->plan;
+    active->reduction = how;
+    active->input = (char *)input;
+    active->output = output;
+    active->private_memory = NULL;
+    active->mark = mark;
+    active->section = steps->plan->sections;
+    active->started = active->finished = 0;
+    if (steps->plan->frames)
+        active->ring = frames_reserve(team->node, steps->plan->frames, &active->next_frame);
+    active->fault.kind = NO_FAULT;
+    active->user_spare = NULL;
+    active->user_spare_bytes = 0;
+    for (int i = 0; i < LANES; i++)
+        active->lanes[i].messages = (shim_batch){0};
+}
+
+void execution_abandon(execution *active)
+{
+    team_transport *team = active->team;
+    if (team->node)
+        single_copies_forbid(team->node);
+    for (int i = 0; i < LANES; i++)
+        if (!shim_batch_done(&active->lanes[i].messages))
+            team->shim->abandon(team->shim, &active->lanes[i].messages);
+    if (active->private_memory)
+        private_memory_retire(active->private_memory);
+    free(active->user_spare);
+}
+
+lane *execution_oldest_lane(execution *active)
+{
+    return active->started > active->finished
+               ? &active->lanes[active->finished % (size_t)section_lanes(active->section)]
+               : NULL;
+}

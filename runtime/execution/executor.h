@@ -1,0 +1,21 @@
+/* Runs a plan as far as it goes without waiting. It knows no job: it is given a team's transport,
+ * and its caller polls the shim, waits, and explains faults. */
+#ifndef RUNTIME_EXECUTION_EXECUTOR_H
+#define RUNTIME_EXECUTION_EXECUTOR_H
+
+#include "runtime/execution/execution.h"
+
+/* In the order of the team's calls, which gives each its frames. */
+void execution_begin(execution *active, team_transport *team, program *steps, const void *input,
+                     void *output, const reduction *how, call_mark mark);
+/* Returns whether it is through; it has then let go of all that it held. It looks at a signal up to
+ * `spins` more times before it gives up. After a fault, it must be abandoned. */
+bool execution_advance(execution *active, unsigned spins);
+/* Afterwards neither the network nor another rank writes to the call's buffers. The team is of no
+ * more use. */
+void execution_abandon(execution *active);
+
+/* The lane that holds up an unfinished execution, or NULL if it has not started. */
+lane *execution_oldest_lane(execution *active);
+
+#endif

@@ -1,0 +1,109 @@
+#include "runtime/job/job_end.h"
+
+#include "runtime/diagnosis/control_channel.h"
+#include "runtime/diagnosis/lateness.h"
+#include "runtime/diagnosis/log_queries.h"
+#include "runtime/diagnosis/report.h"
+#include "runtime/diagnosis/watchdog.h"
+#include "runtime/execution/private_memory.h"
+#include "runtime/job/agreement.h"
+#include "runtime/progress/helper.h"
+#include "runtime/progress/waiting.h"
+#include "runtime/teams/team.h"
+
+#include <stdlib.h>
+
+void job_dismantle(job *self)
+{
+    helper_stop();
+    watchdog_stop();
+    engine_abandon_all();
+    control_channel_close();
+    log_queries_close();
+    if (self->world)
+        team_release(self->world);
+    if (self->services.shim)
+        self->services.shim->close(self->services.shim);
+    self->services.shim = NULL;
+    lender_close(&self->lender);
+    pool_detach(&self->pool);
+    private_memory_free_kept();
+    policy_free(&self->policy);
+    free(self->addresses);
+    free(self->control_addresses);
+    free(self->localities);
+    if (self->bootstrap.close && !self->services.has_deserted)
+        self->bootstrap.close(self->bootstrap.context);
+    report_clear();
+    self->running = false;
+}
+
+/* Waits for all ranks outside the shim. Learns whether any of them has failed, or has used the
+ * shim. */
+static coll_status meet(job *self, coll_status mine, bool *any_used_network)
+{
+    bool used = network_is_in_use, *all;
+    coll_status status = agree(self, mine, &used, sizeof used, (void **)&all);
+    *any_used_network = all && memchr(all, true, (size_t)self->bootstrap.size);
+    free(all);
+    return status;
+}
+
+static bool is_broken(job *self)
+{
+    return self->services.has_broken_team || self->services.has_deserted;
+}
+
+static coll_status soundness(job *self)
+{
+    if (!is_broken(self))
+        return COLL_OK;
+    /* The call may have been one of libcoll's own, whose status nobody saw. */
+    return fail(COLL_ERROR_PEER, "a call %s earlier, so the job cannot end in order",
+                self->services.lacked_memory ? "ran out of memory" : "failed");
+}
+
+static coll_status report_together(job *self, bool *any_used_network)
+{
+    wait_for_all_requests();
+    coll_status status = soundness(self);
+    if (status == COLL_OK)
+        status = report_write(self->world);
+    /* After a failure the others may be in any of the report's collectives. */
+    return status == COLL_OK ? meet(self, status, any_used_network) : job_desert(self, status);
+}
+
+/* The helper pushes out the last messages until all ranks are done. Then all stop polling before
+ * any closes, since UCX takes a connection that closes under it for a fault. */
+static coll_status part_in_order(job *self)
+{
+    bool used_network;
+    teams_end_calls();
+    if (!self->settings.report && !is_broken(self))
+        wait_for_all_requests();
+    lateness_compare_all();
+    /* A rank that waits for a call which this one never made will ask. An MPI library has held the
+     * ranks together until none could. */
+    if (log_queries_use_messages() && !self->policy.has_host) {
+        helper_rouse();
+        for (backoff wait = {0}; !log_queries_settle();)
+            backoff_pause(&wait);
+    }
+    coll_status status = meet(self, soundness(self), &used_network);
+    if (status == COLL_OK && self->settings.report)
+        status = report_together(self, &used_network);
+    helper_stop();
+    watchdog_stop();
+    return status == COLL_OK && used_network ? meet(self, COLL_OK, &used_network) : status;
+}
+
+coll_status job_wind_up(job *self)
+{
+    coll_status status = soundness(self);
+    /* A host's ranks all go on to its own finalize. A native rank that has failed leaves at once
+     * and without a word to the launcher, which then ends those that wait for it. */
+    if (status == COLL_OK || self->policy.has_host)
+        return part_in_order(self);
+    self->bootstrap.close = NULL;
+    return status;
+}

@@ -1,0 +1,12 @@
+/* Ending a job. */
+#ifndef RUNTIME_JOB_JOB_END_H
+#define RUNTIME_JOB_JOB_END_H
+
+#include "runtime/job/state.h"
+
+/* Finishes all calls, writes the report and waits for the others, as far as failures allow. */
+coll_status job_wind_up(job *self);
+/* Frees all that the job holds, however far its start came. */
+void job_dismantle(job *self);
+
+#endif

@@ -1,0 +1,196 @@
+#include "runtime/job/job_start.h"
+
+#include "runtime/diagnosis/control_channel.h"
+#include "runtime/diagnosis/log_queries.h"
+#include "runtime/diagnosis/watchdog.h"
+#include "runtime/job/agreement.h"
+#include "runtime/job/network.h"
+#include "runtime/progress/helper.h"
+#include "runtime/teams/team.h"
+#include "runtime/teams/team_making.h"
+#include "support/headroom.h"
+#include "transport/shared_memory/single_copy.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct hello {
+    locality locality;
+    fingerprints fingerprints;
+    int *probe; /* for a neighbour to try a single copy on */
+    int pool_file;
+} hello;
+
+typedef struct readiness {
+    network_facts network;
+    uint32_t slot_limit;
+    bool single_copy, has_pool;
+} readiness;
+
+static coll_status look_around(job *self, hello *mine)
+{
+    coll_status status = settings_read(&self->settings);
+    if (status == COLL_OK)
+        status = policy_load(&self->settings, self->host.site_table, self->host.open_shim != NULL,
+                             &self->policy);
+    if (status == COLL_OK && self->settings.transport == TRANSPORT_HOST && !self->host.open_shim)
+        status = fail(COLL_ERROR_SETTING, "COLL_TRANSPORT=host: this program has no host MPI");
+    if (status == COLL_OK && self->bootstrap.size > SHIM_RANKS)
+        status = fail(COLL_ERROR_ARGUMENT, "a job may have at most %d ranks", SHIM_RANKS);
+    if (status == COLL_OK)
+        status = locality_discover(&mine->locality);
+    mine->fingerprints = fingerprints_of_job(self);
+    return status;
+}
+
+static coll_status lay_out_world(job *self, const hello *all, layout **world)
+{
+    int size = self->bootstrap.size;
+    if (!(self->localities = malloc((size_t)size * sizeof(locality))))
+        return fail_for_memory();
+    for (int rank = 0; rank < size; rank++)
+        self->localities[rank] = all[rank].locality;
+    if (!(*world = layout_create(self->localities, NULL, size)))
+        return fail_for_memory();
+    layout_mark_crowded(*world, self->localities);
+    self->services.localities = self->localities;
+    return COLL_OK;
+}
+
+static size_t pool_bytes(job *self, const layout *world)
+{
+    int neighbours = part_size(&world->nodes, world->nodes.part_of[self->bootstrap.rank]);
+    return world->size == 1                        ? 0
+           : self->settings.pool == POOL_AUTOMATIC ? pool_usual_bytes(neighbours)
+                                                   : self->settings.pool;
+}
+
+/* Every rank maps its node's whole pool. A host can do without, so the program keeps the room. */
+static coll_status check_room_for_pool(job *self, const layout *world)
+{
+    enum { SHARE = 8 };
+    size_t room = free_memory_under(RLIMIT_AS);
+    if (!self->host.open_shim || pool_bytes(self, world) <= room / SHARE)
+        return COLL_OK;
+    return fail(COLL_ERROR_SYSTEM,
+                "the limit on address space (ulimit -v) leaves %zu MiB, and the node's pool would "
+                "take %zu of them. Set COLL_POOL to at most %zuM",
+                room / MIB, pool_bytes(self, world) / MIB, room / SHARE / MIB);
+}
+
+/* Neither a pool nor single copies are needed, so their failures only show in the result. */
+static void join_node(job *self, const hello *all, const layout *world, readiness *mine)
+{
+    int rank = self->bootstrap.rank, node = world->nodes.part_of[rank],
+        count = part_size(&world->nodes, node);
+    const int *ranks = part_members(&world->nodes, node);
+    const hello *first = &all[ranks[0]],
+                *next = &all[ranks[(world->local_index[rank] + 1) % count]];
+    size_t bytes = pool_bytes(self, world);
+    int probe;
+    mine->single_copy = single_copy_read(next->locality.pid, &probe, next->probe, sizeof probe) &&
+                        single_copy_write(next->locality.pid, next->probe, &probe, sizeof probe);
+    coll_status status =
+        bytes == 0 ? COLL_OK
+                   : pool_attach(&self->pool, first->locality.pid, first->pool_file, bytes,
+                                 world->local_index[rank], count, all[rank].locality.numa);
+    if (bytes && status == COLL_OK && !lender_open(&self->lender, &self->pool))
+        status = fail_for_memory();
+    mine->has_pool = status == COLL_OK;
+    mine->slot_limit = mine->has_pool ? (uint32_t)lender_slot_limit(&self->pool) : 0;
+}
+
+static void take_stock(job *self, const readiness *all)
+{
+    int first_without_pool = NOBODY;
+    self->services.single_copy = true;
+    self->services.slot_limit = SIZE_MAX;
+    for (int rank = self->bootstrap.size - 1; rank >= 0; rank--) {
+        self->services.single_copy &= all[rank].single_copy;
+        self->services.slot_limit = smaller(self->services.slot_limit, all[rank].slot_limit);
+        if (!all[rank].has_pool)
+            first_without_pool = rank;
+    }
+    self->services.lender = self->services.slot_limit ? &self->lender : NULL;
+    if (first_without_pool == self->bootstrap.rank)
+        say("rank %d (%s) has no shared memory, so all teams use messages alone: %s",
+            first_without_pool, self->localities[first_without_pool].hostname,
+            coll_error_message());
+}
+
+static coll_status connect_ranks(job *self, const hello *all, layout **world)
+{
+    coll_status status = lay_out_world(self, all, world);
+    if (status == COLL_OK)
+        status = check_room_for_pool(self, *world);
+    readiness mine, *others;
+    memset(&mine, 0, sizeof mine);
+    if (status == COLL_OK)
+        join_node(self, all, *world, &mine);
+    network_survey(self, &mine.network);
+    coll_status agreed = agree(self, status, &mine, sizeof mine, (void **)&others);
+    if (agreed != COLL_OK || status != COLL_OK)
+        return agreed;
+    take_stock(self, others);
+    /* Lines up the network's facts, in place. */
+    network_facts *facts = (network_facts *)others;
+    for (int rank = 0; rank < self->bootstrap.size; rank++)
+        memmove(&facts[rank], &others[rank].network, sizeof *facts);
+    status = network_open(self, facts, *world);
+    free(others);
+    return status;
+}
+
+static coll_status start_watchdog(job *self)
+{
+    shim *own = NULL;
+    coll_status status = network_open_control_channel(self, &own);
+    if (own)
+        control_channel_open(own, self->bootstrap.rank, self->bootstrap.size);
+    if (status != COLL_OK)
+        return status;
+    return agree_on_status(self,
+                           watchdog_start(self->settings.timeout)
+                               ? COLL_OK
+                               : fail(COLL_ERROR_SYSTEM, "COLL_TIMEOUT: cannot start a thread"));
+}
+
+static coll_status make_world(job *self, layout *world)
+{
+    int rank = self->bootstrap.rank;
+    backoff_choose((backoff_options){self->settings.wait, self->host.wait,
+                                     self->localities[rank].crowded, self->host.progress,
+                                     self->services.shim});
+    helper_prepare(&self->services,
+                   core_list_pick(self->settings.helper_cores, world->local_index[rank]),
+                   self->localities[rank].crowded);
+    coll_status status =
+        team_create_laid_out(&self->services, world, &self->bootstrap, &self->world);
+    if (status != COLL_OK)
+        return status;
+    team_set_name(self->world, "the world");
+    log_queries_open(self->world);
+    return self->settings.timeout > 0 && self->bootstrap.size > 1 ? start_watchdog(self) : COLL_OK;
+}
+
+coll_status job_set_up(job *self)
+{
+    static int probe;
+    hello mine, *all;
+    layout *world = NULL;
+    memset(&mine, 0, sizeof mine);
+    mine.probe = &probe;
+    mine.pool_file = pool_file_create();
+    coll_status status = agree(self, look_around(self, &mine), &mine, sizeof mine, (void **)&all);
+    for (int rank = 1; status == COLL_OK && rank < self->bootstrap.size; rank++)
+        status = fingerprints_compare(&all[0].fingerprints, &all[rank].fingerprints, rank);
+    if (status == COLL_OK)
+        status = connect_ranks(self, all, &world);
+    free(all);
+    if (mine.pool_file >= 0)
+        close(mine.pool_file);
+    if (status == COLL_OK)
+        return make_world(self, world);
+    layout_release(world);
+    return status;
+}

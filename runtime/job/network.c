@@ -1,0 +1,153 @@
+#include "runtime/job/network.h"
+
+#include "runtime/job/agreement.h"
+#include "runtime/job/reachability.h"
+#include "support/headroom.h"
+#include "transport/network/ucx_log.h"
+#include "transport/network/ucx_shim.h"
+
+/* Over TCP, two ranks that send to each other at once connect twice. */
+enum { UCX_DESCRIPTORS = 16, DESCRIPTORS_A_TCP_PEER = 2 };
+
+static interfaces own_interfaces;
+
+void network_survey(job *self, network_facts *mine)
+{
+    own_interfaces = interfaces_find(self->host.interfaces);
+    for (int i = 0; i < own_interfaces.count; i++) {
+        const ip_interface *one = &own_interfaces.list[i];
+        mine->addresses[i] = one->address;
+        mine->subnets += (uint32_t)hash_word(0, one->address & one->mask);
+    }
+    mine->free_descriptors = (uint32_t)smaller(free_descriptors(), UINT32_MAX);
+    mine->fabric_needs_host = self->host.fabric_needs_host;
+    ucx_log_hold();
+    mine->may_use_rdma = ucx_may_use_rdma();
+    ucx_log_release();
+    mine->hears_of_unmaps = ucx_hears_of_unmaps();
+}
+
+/* An address that another machine has too, as docker0's, leads back to this one. Nodes with all the
+ * same addresses are containers on one machine. */
+static void choose_interfaces(job *self, const network_facts *all, const layout *world)
+{
+    const network_facts *mine = &all[self->bootstrap.rank];
+    for (int node = 0; node < world->nodes.count; node++) {
+        const network_facts *other = &all[part_members(&world->nodes, node)[0]];
+        if (node == world->nodes.part_of[self->bootstrap.rank] ||
+            memcmp(other->addresses, mine->addresses, sizeof mine->addresses) == 0)
+            continue;
+        for (int i = 0; i < MOST_INTERFACES; i++)
+            interfaces_drop(&own_interfaces, other->addresses[i]);
+    }
+    ucx_keep_to(&own_interfaces);
+}
+
+/* What makes the host the better way between nodes, or NULL. */
+static const char *hosts_advantage(const network_facts *all, const layout *world)
+{
+    for (int rank = 0; world->nodes.count > 1 && rank < world->size; rank++) {
+        if (all[rank].fabric_needs_host)
+            return "a node has a fabric that UCX does not drive";
+        if (all[rank].may_use_rdma && !all[rank].hears_of_unmaps)
+            return "UCX does not learn of unmapped memory, so it cannot cache RDMA registrations";
+    }
+    return NULL;
+}
+
+/* Fails unless each rank has so many times what its peers and `fixed` more would take. */
+static coll_status check_descriptors(const network_facts *all, const layout *world, size_t fixed,
+                                     size_t times)
+{
+    size_t a_peer = 0;
+    for (int rank = 0; rank < world->size; rank++)
+        if (!all[rank].may_use_rdma)
+            a_peer = DESCRIPTORS_A_TCP_PEER;
+    for (int rank = 0; rank < world->size; rank++) {
+        int remote = world->size - part_size(&world->nodes, world->nodes.part_of[rank]);
+        size_t wanted = times * (fixed + a_peer * (size_t)remote);
+        if (all[rank].free_descriptors < wanted)
+            return fail(COLL_ERROR_SYSTEM,
+                        "the limit on open files (ulimit -n) leaves rank %d with %u, and libcoll "
+                        "wants %zu",
+                        rank, all[rank].free_descriptors, wanted);
+    }
+    return COLL_OK;
+}
+
+static coll_status open_quietly(job *self, ucx_options options, shim **opened)
+{
+    ucx_log_hold();
+    coll_status status = ucx_shim_open(options, opened);
+    const char *logged = ucx_log_release();
+    if (logged && status != COLL_OK)
+        explain_failure("%s (%s)", coll_error_message(), logged);
+    else if (logged && self->bootstrap.rank == 0 && !options.watchful)
+        say("UCX warns: %s", logged);
+    return status;
+}
+
+static coll_status open_ucx(job *self, const network_facts *all, const layout *world)
+{
+    ucx_options options = {.peers = world->size,
+                           .one_node = world->nodes.count == 1,
+                           .tcp_only = true,
+                           .never_blocks = self->settings.timeout > 0,
+                           .no_single_copy = !self->services.single_copy};
+    for (int rank = 0; rank < world->size; rank++)
+        options.tcp_only &= !all[rank].may_use_rdma;
+    bool probes = !options.one_node && self->settings.transport == TRANSPORT_AUTOMATIC;
+    coll_status status = probes ? reachability_check(self, all, world, options) : COLL_OK;
+    if (status != COLL_OK)
+        return status;
+
+    status = open_quietly(self, options, &self->services.shim);
+    status = agree_on_addresses(self, status, self->services.shim, &self->addresses);
+    if (status != COLL_OK && self->services.shim) {
+        self->services.shim->close(self->services.shim);
+        self->services.shim = NULL;
+    }
+    return status;
+}
+
+static coll_status open_host(job *self, const char *reason)
+{
+    if (reason && self->bootstrap.rank == 0)
+        say("the host MPI carries libcoll's messages: %s", reason);
+    return self->host.open_shim(&self->services.shim);
+}
+
+static coll_status open_either(job *self, const network_facts *all, const layout *world)
+{
+    const char *advantage = hosts_advantage(all, world);
+    if (advantage)
+        return open_host(self, self->settings.report ? advantage : NULL);
+    /* Through the host too, libcoll may connect pairs that the host's collectives would not. */
+    coll_status status = check_descriptors(all, world, 0, 1);
+    if (status != COLL_OK)
+        return status;
+    /* UCX leaves half of them to the program and the host. */
+    status = check_descriptors(all, world, UCX_DESCRIPTORS, 2);
+    if (status == COLL_OK)
+        status = open_ucx(self, all, world);
+    return status == COLL_OK || self->services.has_deserted ? status
+                                                            : open_host(self, coll_error_message());
+}
+
+coll_status network_open(job *self, const network_facts *all, const layout *world)
+{
+    choose_interfaces(self, all, world);
+    if (self->settings.transport == TRANSPORT_HOST)
+        return open_host(self, NULL);
+    return self->host.open_shim && self->settings.transport == TRANSPORT_AUTOMATIC
+               ? open_either(self, all, world)
+               : open_ucx(self, all, world);
+}
+
+/* Over a network also on one node, since UCX's shared-memory transports cannot outlive a peer. */
+coll_status network_open_control_channel(job *self, shim **opened)
+{
+    ucx_options options = {.peers = self->bootstrap.size, .watchful = true, .never_blocks = true};
+    coll_status status = open_quietly(self, options, opened);
+    return agree_on_addresses(self, status, *opened, &self->control_addresses);
+}

@@ -1,0 +1,30 @@
+/* All that a job holds. Only this folder sees it. */
+#ifndef RUNTIME_JOB_STATE_H
+#define RUNTIME_JOB_STATE_H
+
+#include "runtime/job/host.h"
+#include "runtime/progress/team_state.h"
+#include "transport/bootstrap/bootstrap.h"
+
+typedef struct job {
+    bool running;
+    settings settings;
+    policy policy;
+    bootstrap bootstrap;
+    job_host host;
+    locality *localities;
+    char *addresses, *control_addresses;
+    pool pool;
+    lender lender;
+    job_services services;
+    coll_team *world;
+} job;
+
+/* Notes that this rank has left a trade that the others go on with. Returns the status. */
+static inline coll_status job_desert(job *self, coll_status status)
+{
+    self->services.has_deserted = true;
+    return status;
+}
+
+#endif

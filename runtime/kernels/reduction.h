@@ -1,0 +1,51 @@
+/* How elements are combined: a kernel for a predefined type and operation, or a user's function. */
+#ifndef RUNTIME_KERNELS_REDUCTION_H
+#define RUNTIME_KERNELS_REDUCTION_H
+
+#include "support/basics.h"
+#include "support/status.h"
+
+/* Types that only MPI has. They follow the public ones. */
+enum {
+    /* MPI's pairs without their padding, as packing leaves them. */
+    TYPE_PACKED_INT16_PAIR = COLL_LONG_DOUBLE_PAIR + 1,
+    TYPE_PACKED_INT64_PAIR,
+    TYPE_PACKED_DOUBLE_PAIR,
+    TYPE_PACKED_LONG_DOUBLE_PAIR,
+    /* Fortran's pairs, whose index has the value's type. */
+    TYPE_TWO_FLOATS,
+    TYPE_TWO_DOUBLES,
+    /* Fortran's INTEGER*16, REAL*16 and COMPLEX*32. */
+    TYPE_INT128,
+    TYPE_UINT128,
+    TYPE_QUAD,
+    TYPE_QUAD_COMPLEX,
+    TYPES
+};
+enum { OPS = COLL_MAXLOC + 1 };
+
+/* out = left op right. out may be left or right, and overlaps neither otherwise. */
+typedef void kernel(void *out, const void *left, const void *right, size_t bytes);
+
+typedef struct reduction {
+    kernel *kernel; /* NULL for a user's function */
+    coll_op_function *function;
+    void *context;
+    size_t element; /* bytes; vectors are split only between elements */
+    bool commutative;
+    bool exact; /* the order of combining cannot change the result */
+    coll_op op; /* 0 for a user's function */
+} reduction;
+
+/* NULL where the type lacks the operation. The result lives for ever. */
+const reduction *reduction_predefined(coll_type type, coll_op op);
+/* 0 for what is no type. */
+size_t type_bytes(coll_type type);
+const char *type_name(coll_type type);
+const char *op_name(coll_op op);
+
+/* As a kernel, through the user's function. Where out is left, it needs `bytes` of spare room. */
+void reduction_call_user(const reduction *how, void *out, const void *left, const void *right,
+                         size_t bytes, void *spare);
+
+#endif

@@ -1,0 +1,50 @@
+/* The starts and ends of jobs and teams in <coll/coll.h>. */
+#include "runtime/job/job.h"
+#include "runtime/teams/team.h"
+
+const char *coll_version(void)
+{
+    return COLL_VERSION;
+}
+
+static coll_status check_start(coll_team *const *world)
+{
+    if (!world)
+        return fail(COLL_ERROR_ARGUMENT, "coll_init needs an address for the world");
+    if (job_is_running())
+        return fail(COLL_ERROR_STATE, "libcoll is running already");
+    return COLL_OK;
+}
+
+coll_status coll_init(coll_team **world)
+{
+    bootstrap start;
+    coll_status status = check_start(world);
+    if (status == COLL_OK)
+        status = bootstrap_from_launcher(&start);
+    return status == COLL_OK ? job_start(&start, NULL, world) : status;
+}
+
+coll_status coll_init_with(int rank, int size, coll_allgather_function *allgather, void *context,
+                           coll_team **world)
+{
+    bootstrap start;
+    coll_status status = check_start(world);
+    if (status == COLL_OK)
+        status = bootstrap_from_callback(rank, size, allgather, context, &start);
+    return status == COLL_OK ? job_start(&start, NULL, world) : status;
+}
+
+coll_status coll_finalize(void)
+{
+    return job_is_running() ? job_finish() : fail(COLL_ERROR_STATE, "libcoll is not running");
+}
+
+coll_status coll_team_free(coll_team *team)
+{
+    if (team && team == job_world())
+        return fail(COLL_ERROR_ARGUMENT, "the world is freed by coll_finalize");
+    if (team)
+        team_drop(team);
+    return COLL_OK;
+}

@@ -1,0 +1,45 @@
+/* What a thread of the program does between two looks at something that it waits for: it keeps the
+ * MPI library and libcoll's other requests moving, and spins, yields or sleeps. */
+#ifndef RUNTIME_PROGRESS_BACKOFF_H
+#define RUNTIME_PROGRESS_BACKOFF_H
+
+#include "support/settings.h"
+#include "transport/network/shim.h"
+
+#include <stdatomic.h>
+
+/* One wait's state. Starts zeroed; zero it again whenever something has moved. */
+typedef struct backoff {
+    unsigned rounds;
+    size_t last_pause;       /* its number among the pauses of all threads */
+    double quiet_since, now; /* 0 until the wait has lasted a few rounds */
+    double next_yield, next_network_poll;
+    atomic_int *futex; /* if set, a futex on which the awaited rank ends a sleep early */
+} backoff;
+
+void backoff_pause(backoff *wait);
+/* The same, in a loop whose every look polls the MPI library. */
+void backoff_pause_between_polls(backoff *wait);
+/* For a test that has failed, where the program loops and may have work to do. It yields only if
+ * the MPI library's own test does, or COLL_WAIT says so. */
+void backoff_once(void);
+
+/* Lets the MPI library's own messages move. Returns whether that has yielded the core if it found
+ * nothing to do. */
+typedef bool host_poller(bool may_yield);
+
+typedef struct backoff_options {
+    wait_mode asked, hosts; /* COLL_WAIT, and how the MPI library was told to wait */
+    bool crowded;
+    host_poller *poll_host; /* NULL without an MPI library */
+    shim *network;
+} backoff_options;
+
+void backoff_choose(backoff_options options);
+/* Gives the MPI library a turn, without yielding. */
+void backoff_poll_host(void);
+
+/* How often to look at a signal before the first pause. */
+extern unsigned backoff_spins;
+
+#endif

@@ -1,0 +1,29 @@
+/* The way of a call: into the log, through the plan cache, and to the executor or the engine. The
+ * operation's arrays and reduction need to live only during these functions. */
+#ifndef RUNTIME_PROGRESS_CALLS_H
+#define RUNTIME_PROGRESS_CALLS_H
+
+#include "runtime/progress/engine.h"
+
+/* What the report has counted a blocking call as. The row is NULL if it has not. */
+typedef struct call_timing {
+    report_row *row;
+    double seconds;
+} call_timing;
+
+coll_status call_run(coll_team *team, const operation *wanted, call_timing *timing);
+/* Never waits for another rank. */
+coll_status call_start(coll_team *team, const operation *wanted, coll_request **request);
+/* Enters a call of the program's in the team's history, without making it. */
+void call_log_only(coll_team *team, const operation *wanted);
+/* A request that is not started yet, and that call_restart starts any number of times. */
+coll_status call_prepare(coll_team *team, const operation *wanted, coll_request **request);
+void call_restart(coll_request *request);
+
+/* These two are for calls of libcoll's own: never the MPI library's, and not in the report. */
+coll_status operation_run_internal(coll_team *team, const operation *wanted);
+/* Nobody waits for it. If it cannot be queued, the epilogue is not called. */
+coll_status operation_detach(coll_team *team, const operation *wanted, call_label label,
+                             epilogue *then, void *context);
+
+#endif

@@ -1,0 +1,42 @@
+/* The requests that are under way. Those of a team run at once, within its window, and any thread
+ * may move them on. Nothing here waits. */
+#ifndef RUNTIME_PROGRESS_ENGINE_H
+#define RUNTIME_PROGRESS_ENGINE_H
+
+#include "runtime/progress/active_call.h"
+#include "runtime/progress/requests.h"
+#include "support/float_mode.h"
+
+/* Called when a detached request is over, failed or not, by whichever thread finishes it. */
+typedef void epilogue(coll_team *team, void *context);
+
+struct coll_request {
+    coll_request *next;
+    atomic_bool done;
+    bool active; /* started, and not yet waited for */
+    bool persistent;
+    bool rounds;           /* its result may depend on the floating-point mode */
+    float_mode float_mode; /* its caller's, at the start */
+    coll_team *team;       /* held; a persistent request has a team of its own */
+    cached_plan *entry;    /* held */
+    operation operation;   /* without its arrays */
+    reduction reduction;
+    signature signature; /* of a persistent request, for the log of each start */
+    epilogue *epilogue;  /* if set, nobody waits for the request, and it frees itself */
+    void *context;
+    double started_at; /* for the report */
+    active_call call;
+};
+
+/* Takes the request as far as it goes at once, unless `leaves_it`. Returns whether it is done;
+ * otherwise it is queued for whoever makes progress. */
+bool engine_start(coll_request *request, call_label label, call_mark mark, bool leaves_it);
+/* Moves all requests on. It looks at the awaited one's signal up to `spins` more times. Returns
+ * whether anything moved. */
+bool engine_progress(const coll_request *awaited, unsigned spins);
+/* Fails the requests that a failed job has left, which would wait for ever. */
+void engine_abandon_all(void);
+
+void request_destroy(coll_request *request);
+
+#endif

@@ -1,0 +1,149 @@
+#include "runtime/progress/helper.h"
+
+#include "runtime/progress/requests.h"
+#include "support/float_mode.h"
+#include "support/futex.h"
+
+#include <math.h>
+#include <sched.h>
+#include <signal.h>
+
+/* It naps for a share of the time since it last found work, which bounds what a nap can delay. */
+#define NAP_SHARE 0.2
+#define SHORTEST_NAP 100e-6
+#define LONGEST_NAP 8e-3
+#define ANSWER_SECONDS 40e-6
+#define IDLE_SPELL 0.2
+/* Even parked it looks now and then, since UCX does not tell when it has something left to send. */
+#define PARKED_NAP 0.1
+
+atomic_bool program_is_polling, network_is_in_use;
+
+static struct {
+    const job_services *job;
+    int core;
+    bool is_crowded;
+    pthread_mutex_t lock; /* around starting and stopping */
+    pthread_t thread;
+    atomic_bool running, stopping, roused;
+    atomic_int parked, stop_futex; /* futexes for the long and the short sleeps */
+} helper = {.core = -1, .lock = PTHREAD_MUTEX_INITIALIZER};
+
+void helper_prepare(const job_services *job, int core, bool is_crowded)
+{
+    helper.job = job;
+    helper.core = core;
+    helper.is_crowded = is_crowded;
+    network_is_in_use = false;
+}
+
+bool helper_has_core(void)
+{
+    return helper.core >= 0;
+}
+
+static void move_to_own_core(void)
+{
+    int core = helper.core;
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    CPU_SET(core, &cores);
+    if (pthread_setaffinity_np(pthread_self(), sizeof cores, &cores) != 0)
+        say("COLL_HELPER_CORES: this process may not use core %d; its helper thread stays with it",
+            core);
+}
+
+static bool do_work(void)
+{
+    if (atomic_load_explicit(&program_is_polling, memory_order_relaxed))
+        return false;
+    helper.job->hooks->answer_peers();
+    bool moved = requests_are_active() && requests_progress();
+    shim *network = helper.job->shim;
+    return (network_is_in_use && network->progress(network, NULL)) || moved;
+}
+
+/* The peers' next step usually follows this rank's at once, and a nap for each would add up. */
+static bool expects_answer(double since_work)
+{
+    return since_work < ANSWER_SECONDS && requests_are_active() && !helper.is_crowded &&
+           !program_is_polling;
+}
+
+static void *help(void *unused)
+{
+    if (helper_has_core())
+        move_to_own_core();
+    float_mode_reset();
+    double needed = seconds_now(), last_work = needed;
+    while (!helper.stopping) {
+        bool worked = do_work();
+        double now = seconds_now();
+        if (worked || requests_are_active() ||
+            (helper.roused && atomic_exchange(&helper.roused, false)))
+            needed = now;
+        if (worked)
+            last_work = now;
+        if (now - needed > IDLE_SPELL) {
+            futex_sleep(&helper.parked, PARKED_NAP);
+            helper.parked = 0;
+            last_work = seconds_now();
+        } else if (!worked && helper_has_core()) {
+            sched_yield();
+        } else if (!worked && !expects_answer(now - last_work)) {
+            futex_sleep(&helper.stop_futex,
+                        fmin(fmax((now - last_work) * NAP_SHARE, SHORTEST_NAP), LONGEST_NAP));
+        }
+    }
+    return unused;
+}
+
+bool thread_start(pthread_t *thread, void *(*body)(void *), const char *name)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool started = pthread_create(thread, NULL, body, NULL) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (started)
+        pthread_setname_np(*thread, name);
+    return started;
+}
+
+static void start(void)
+{
+    pthread_mutex_lock(&helper.lock);
+    static bool complained;
+    if (!helper.running)
+        helper.running = thread_start(&helper.thread, help, "libcoll");
+    if (!helper.running && !complained) {
+        say("cannot start the helper thread, so collectives move on only inside libcoll's calls");
+        complained = true;
+    }
+    pthread_mutex_unlock(&helper.lock);
+}
+
+void helper_rouse(void)
+{
+    if (helper.job->shim->calls_host)
+        return;
+    if (!atomic_load_explicit(&helper.roused, memory_order_relaxed))
+        helper.roused = true;
+    if (atomic_load_explicit(&helper.parked, memory_order_relaxed))
+        futex_wake(&helper.parked);
+    if (!atomic_load_explicit(&helper.running, memory_order_relaxed))
+        start();
+}
+
+void helper_stop(void)
+{
+    pthread_mutex_lock(&helper.lock);
+    if (helper.running) {
+        helper.stopping = true;
+        futex_wake(&helper.parked);
+        futex_wake(&helper.stop_futex);
+        pthread_join(helper.thread, NULL);
+    }
+    helper.running = helper.stopping = false;
+    pthread_mutex_unlock(&helper.lock);
+}

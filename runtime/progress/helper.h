@@ -1,0 +1,33 @@
+/* The helper thread. It finishes requests, and UCX's own leftovers, while the program computes or
+ * blocks elsewhere. It never calls the MPI library. */
+#ifndef RUNTIME_PROGRESS_HELPER_H
+#define RUNTIME_PROGRESS_HELPER_H
+
+#include "runtime/progress/team_state.h"
+
+/* `core` is one that it may have to itself, or -1. The thread starts when it is first needed. */
+void helper_prepare(const job_services *job, int core, bool is_crowded);
+/* There may be work for it soon. This costs a system call only after an idle spell. */
+void helper_rouse(void);
+/* Whether it has a core of its own, so that a caller does well to leave long work to it. */
+bool helper_has_core(void);
+void helper_stop(void);
+
+/* Set while a thread of the program polls, so that the helper need not. */
+extern atomic_bool program_is_polling;
+/* Set once UCX has had a message to send or receive, and so may have something left to do. */
+extern atomic_bool network_is_in_use;
+
+static inline void helper_note_network_use(const shim *network)
+{
+    if (network->calls_host)
+        return;
+    if (!atomic_load_explicit(&network_is_in_use, memory_order_relaxed))
+        network_is_in_use = true;
+    helper_rouse();
+}
+
+/* Starts a thread of libcoll's, on which none of the program's signals can land. */
+bool thread_start(pthread_t *thread, void *(*body)(void *), const char *name);
+
+#endif

@@ -1,0 +1,32 @@
+/* One call of a collective, as the C API and the MPI layer describe it: checked, and in bytes. */
+#ifndef RUNTIME_PROGRESS_OPERATION_H
+#define RUNTIME_PROGRESS_OPERATION_H
+
+#include "algorithms/collective.h"
+#include "runtime/kernels/reduction.h"
+
+typedef struct operation {
+    collective collective;
+    int root; /* 0 where there is none */
+    /* In place, the input is unused and the data lies in the output, as MPI has it. In a scatter it
+     * is the root's output that is unused. A bcast has only an output. */
+    bool in_place;
+    /* For COLL_CHECK: the element's type, or 0 where ranks may spell the same data differently. */
+    coll_type type;
+    const void *input;
+    void *output;
+    /* The vector of a bcast, reduce, allreduce or scan. Otherwise one rank's block: in gatherv,
+     * scatterv, allgatherv and reduce_scatter this rank's own, and 0 in alltoallv and alltoallw. */
+    size_t bytes;
+    /* For the irregular collectives, one extent a rank; NULL on a side that has no blocks on this
+     * rank. In place, reduce_scatter still has input_blocks, and alltoallv and alltoallw have none.
+     */
+    const extent *input_blocks, *output_blocks;
+    const reduction *reduction; /* NULL where data only moves */
+} operation;
+
+/* Not a failure: the rules chose the host, on all ranks alike, and nothing was done. Only a job
+ * that has a host gets it. The call is in the report already. */
+#define STATUS_FOR_HOST ((coll_status)15)
+
+#endif

@@ -1,0 +1,113 @@
+/* A team, as its calls see it. teams/ makes it, and gives it what it needs of the job. */
+#ifndef RUNTIME_PROGRESS_TEAM_STATE_H
+#define RUNTIME_PROGRESS_TEAM_STATE_H
+
+#include "runtime/progress/call_log.h"
+#include "runtime/progress/plan_cache.h"
+
+/* A call of the program's, as messages name it: its collective and its number on the team. */
+typedef uint64_t call_label;
+enum { NO_CALL, OWN_CALL /* one of libcoll's own */ };
+
+static inline call_label label_of(collective kind, uint32_t number)
+{
+    return (call_label)(kind + 1) << 32 | number;
+}
+
+static inline collective label_collective(call_label label)
+{
+    return (collective)((label >> 32) - 1);
+}
+
+static inline uint32_t label_number(call_label label)
+{
+    return (uint32_t)label;
+}
+
+struct active_call;
+
+/* What the folders above do for a team. Those that return a status also set its message. */
+typedef struct team_hooks {
+    coll_status (*explain_fault)(const coll_team *team, const execution *failed);
+    /* Now and then, for a call that takes no step. COLL_OK while it may yet finish. */
+    coll_status (*examine_stall)(struct active_call *call);
+    /* This rank has broken the team, for the reason in this thread's message. */
+    void (*announce_failure)(const coll_team *team, coll_status status);
+    /* Now and then, from a thread that is in no call. */
+    void (*answer_peers)(void);
+    void (*destroy)(coll_team *team);
+} team_hooks;
+
+/* What all teams of a job share. */
+typedef struct job_services {
+    const settings *settings;
+    const policy *policy;
+    const locality *localities; /* by rank in the job */
+    shim *shim;
+    lender *lender;    /* NULL without shared memory */
+    size_t slot_limit; /* the same on all ranks */
+    bool single_copy;
+    const team_hooks *hooks;
+    traffic_counts traffic;
+    atomic_bool has_broken_team, lacked_memory;
+    atomic_bool has_deserted; /* this rank has left a trade in which the others still wait */
+} job_services;
+
+struct coll_team {
+    int rank, size;
+    job_services *job;
+    team_transport transport;
+    call_history history;
+    uint32_t user_calls;
+    size_t unpolled_work; /* of blocking calls since the MPI library last had a turn, in bytes */
+    bool is_diagnosed;    /* its calls are checked or timed */
+    _Atomic(coll_status) failure;
+    /* Its unfinished requests. While there are none, only its caller touches the team. */
+    atomic_int queued;
+    plan_cache cache;
+
+    coll_request *first, *last; /* the queue, under the engine's lock */
+    coll_team *next_busy;
+    atomic_int users;
+    choice *preferred; /* by collective, or NULL */
+    char name[64];
+    char *failure_message;
+
+    /* For the watchdog: the oldest call that has had to wait, and a count that rises as it gets on.
+     */
+    _Atomic call_label waiting_label;
+    _Atomic uint64_t waiting_serial;
+    _Atomic uint32_t pulse;
+
+    /* These belong to diagnosis/. */
+    struct timed_calls *timed;
+    coll_team *next_listed, **list_link;
+    struct {
+        uint64_t pulse;
+        double still_since, left_to_another;
+    } watched;
+};
+
+static inline resources team_resources(const coll_team *team)
+{
+    return (resources){team->transport.layout, team->transport.node ? team->job->slot_limit : 0,
+                       team->job->single_copy};
+}
+
+static inline const locality *team_locality(const coll_team *team, int rank)
+{
+    return layout_locality(team->transport.layout, rank);
+}
+
+static inline void team_hold(coll_team *team)
+{
+    atomic_fetch_add_explicit(&team->users, 1, memory_order_relaxed);
+}
+
+static inline void team_release(coll_team *team)
+{
+    if (atomic_fetch_sub_explicit(&team->users, 1, memory_order_acq_rel) == 1)
+        team->job->hooks->destroy(team);
+}
+
+#endif

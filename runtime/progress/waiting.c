@@ -1,0 +1,76 @@
+#include "runtime/progress/waiting.h"
+
+#include "runtime/progress/backoff.h"
+#include "runtime/progress/helper.h"
+
+#include <sched.h>
+
+/* Shorter calls start at once even where the helper has a core: handing over would take longer. */
+#define WORTH_HANDING_OVER (16 * KIB)
+/* The data is in the helper's caches, so it gets this long to finish before a waiter takes over. */
+#define HELPER_GRACE 100e-6
+
+/* One of these is set. */
+typedef struct awaited {
+    active_call *call;
+    const coll_request *request;
+    const atomic_int *count; /* until it is 0 */
+} awaited;
+
+/* Returns whether the wait is over. */
+static ALWAYS_INLINE bool look(awaited what, unsigned spins, backoff *wait, bool *moved)
+{
+    if (!what.call) {
+        *moved = engine_progress(what.request, spins);
+        return what.request ? request_is_done(what.request)
+                            : atomic_load_explicit(what.count, memory_order_acquire) == 0;
+    }
+    *moved = active_call_poll_network(what.call);
+    bool over = active_call_resume(what.call, spins, true);
+    *moved |= what.call->execution.moved;
+    wait->futex = what.call->execution.futex;
+    return over;
+}
+
+static void wait_for(awaited what, unsigned spins)
+{
+    backoff wait = {0};
+    atomic_store_explicit(&program_is_polling, true, memory_order_relaxed);
+    for (bool moved; !look(what, spins, &wait, &moved); spins = 0) {
+        if (moved)
+            wait = (backoff){0};
+        else
+            backoff_pause(&wait);
+    }
+    atomic_store_explicit(&program_is_polling, false, memory_order_relaxed);
+}
+
+void wait_for_call(active_call *call)
+{
+    wait_for((awaited){.call = call}, 0);
+}
+
+bool request_suits_helper(const coll_request *request)
+{
+    return request->operation.bytes >= WORTH_HANDING_OVER && helper_has_core();
+}
+
+void wait_for_request(coll_request *request)
+{
+    if (!request_is_done(request) && request_suits_helper(request))
+        for (double until = seconds_now() + HELPER_GRACE;
+             !request_is_done(request) && seconds_now() < until;)
+            sched_yield();
+    if (!request_is_done(request))
+        wait_for((awaited){.request = request}, backoff_spins);
+}
+
+void wait_for_team(coll_team *team)
+{
+    wait_for((awaited){.count = &team->queued}, 0);
+}
+
+void wait_for_all_requests(void)
+{
+    wait_for((awaited){.count = &unfinished_requests}, 0);
+}

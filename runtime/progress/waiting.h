@@ -1,0 +1,17 @@
+/* Waiting for calls to end. All requests, and the MPI library, keep moving meanwhile. */
+#ifndef RUNTIME_PROGRESS_WAITING_H
+#define RUNTIME_PROGRESS_WAITING_H
+
+#include "runtime/progress/engine.h"
+
+/* For a blocking call on a team with nothing queued, once execution_advance has not finished it. */
+void wait_for_call(active_call *call);
+void wait_for_request(coll_request *request);
+/* Until the team, or else the process, has no unfinished request. */
+void wait_for_team(coll_team *team);
+void wait_for_all_requests(void);
+
+/* Whether a request is long enough to leave to a helper thread that has its own core. */
+bool request_suits_helper(const coll_request *request);
+
+#endif

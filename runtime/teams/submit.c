@@ -1,0 +1,50 @@
+#include "runtime/teams/submit.h"
+
+#include "runtime/diagnosis/check.h"
+#include "runtime/diagnosis/lateness.h"
+#include "runtime/progress/calls.h"
+#include "runtime/teams/team.h"
+
+#include <stdio.h>
+
+static coll_status check_if_asked(coll_team *team, const operation *wanted)
+{
+    return team->job->settings->check ? check_call(team, wanted) : COLL_OK;
+}
+
+coll_status operation_run(coll_team *team, const operation *wanted)
+{
+    call_timing timing;
+    if (!team->is_diagnosed)
+        return call_run(team, wanted, &timing);
+    timing.row = NULL;
+    lateness_before(team);
+    coll_status status = check_if_asked(team, wanted);
+    if (status == COLL_OK)
+        status = call_run(team, wanted, &timing);
+    if (timing.row)
+        lateness_after(team, wanted, timing.row, timing.seconds);
+    return status;
+}
+
+coll_status operation_start(coll_team *team, const operation *wanted, coll_request **request)
+{
+    coll_status status = check_if_asked(team, wanted);
+    return status == COLL_OK ? call_start(team, wanted, request) : status;
+}
+
+/* Ranks may start persistent requests in different orders, so each gets a team of its own. */
+coll_status operation_prepare(coll_team *team, const operation *wanted, coll_request **request)
+{
+    coll_team *own;
+    coll_status status = check_if_asked(team, wanted);
+    call_log_only(team, wanted);
+    if (status != COLL_OK || (status = coll_team_dup(team, &own)) != COLL_OK)
+        return status;
+    char name[sizeof own->name];
+    snprintf(name, sizeof name, "a persistent request of %.36s", team->name);
+    team_set_name(own, name);
+    status = call_prepare(own, wanted, request);
+    team_release(own);
+    return status;
+}

@@ -1,0 +1,98 @@
+/* A team's life, from when its members have agreed on it. */
+#include "runtime/teams/team.h"
+
+#include "runtime/diagnosis/faults.h"
+#include "runtime/diagnosis/lateness.h"
+#include "runtime/diagnosis/log_queries.h"
+#include "runtime/diagnosis/stall.h"
+#include "runtime/diagnosis/team_list.h"
+#include "runtime/execution/private_memory.h"
+#include "runtime/teams/team_numbers.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+int coll_team_rank(const coll_team *team)
+{
+    return team ? team->rank : -1;
+}
+
+int coll_team_size(const coll_team *team)
+{
+    return team ? team->size : 0;
+}
+
+void team_set_name(coll_team *team, const char *name)
+{
+    size_t length = strnlen(name, sizeof team->name - 1);
+    team_list_pause(team);
+    memcpy(team->name, name, length);
+    team->name[length] = '\0';
+    team_list_resume(team);
+}
+
+coll_status team_prefer(coll_team *team, collective kind, const choice *preferred)
+{
+    if (!team->preferred && !(team->preferred = calloc(COLLECTIVES, sizeof *team->preferred)))
+        return fail_for_memory();
+    team->preferred[kind] = preferred ? *preferred : (choice){0};
+    plan_cache_clear(&team->cache);
+    return COLL_OK;
+}
+
+const layout *team_layout(const coll_team *team)
+{
+    return team->transport.layout;
+}
+
+static void destroy(coll_team *team)
+{
+    team_list_remove(team);
+    /* Messages may still come for a broken team, so its number stays taken. */
+    if (!team->failure)
+        team_number_return(team->transport.number);
+    if (team->transport.node)
+        node_team_close(team->transport.node, team->failure);
+    plan_cache_clear(&team->cache);
+    layout_release(team->transport.layout);
+    private_memory_free(team->transport.spare_memory);
+    free(team->transport.numbers);
+    free(team->preferred);
+    free(team->timed);
+    free(team->failure_message);
+    free(team);
+}
+
+const team_hooks usual_team_hooks = {.explain_fault = fault_explain,
+                                     .examine_stall = stall_examine,
+                                     .announce_failure = failure_announce,
+                                     .answer_peers = log_queries_serve,
+                                     .destroy = destroy};
+
+/* After the job's end, every team's calls have ended and its times are compared. */
+void team_drop(coll_team *team)
+{
+    call_log_end(&team->history, team->user_calls);
+    if (team->job->shim)
+        lateness_compare(team);
+    team_release(team);
+}
+
+static void end_calls(coll_team *team, void *unused)
+{
+    (void)unused;
+    call_log_end(&team->history, team->user_calls);
+}
+
+void teams_end_calls(void)
+{
+    team_list_visit(end_calls, NULL);
+}
+
+coll_team *team_share_if_broken(coll_team *team)
+{
+    if (!team->failure)
+        return NULL;
+    team_hold(team);
+    return team;
+}

@@ -1,0 +1,17 @@
+/* Making teams of any ranks. <coll/coll.h> has the ways from one team to another. */
+#ifndef RUNTIME_TEAMS_TEAM_MAKING_H
+#define RUNTIME_TEAMS_TEAM_MAKING_H
+
+#include "runtime/progress/team_state.h"
+#include "transport/bootstrap/bootstrap.h"
+
+/* Makes a team of these ranks of the job, in this order. Its members call it together, and agree
+ * through one allgather of the bootstrap, whose ranks are the team's. A member that cannot go on
+ * passes NULL for the ranks. All succeed or all fail. Threads may make teams at once. */
+coll_status team_create(job_services *job, const int *job_ranks, const bootstrap *members,
+                        coll_team **made);
+/* The same from a layout, which it takes over. */
+coll_status team_create_laid_out(job_services *job, layout *laid_out, const bootstrap *members,
+                                 coll_team **made);
+
+#endif

@@ -1,0 +1,141 @@
+#include "transport/shared_memory/allocator.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A binary tree over the arena: node 1 is all of it, and nodes 2n and 2n + 1 are the halves of n.
+ */
+typedef struct buddy_arena {
+    struct buddy_arena *next;
+    pool_handle start;
+    int bits;
+    /* How many times the node must be halved to reach its largest free block, so 0 if all of it is
+     * free. Untouched pages of this array thus stand for free memory. */
+    uint8_t halvings[];
+} buddy_arena;
+
+enum { NONE_FREE = 64 };
+
+static bool add_arena(allocator *memory, pool_range range)
+{
+    buddy_arena *added =
+        range.bytes ? calloc(1, sizeof *added + (2 * range.bytes >> SMALLEST_SLOT_BITS)) : NULL;
+    if (!added)
+        return false;
+    added->start = range.start;
+    added->bits = __builtin_ctzll(range.bytes);
+    buddy_arena **end = &memory->arenas;
+    while (*end)
+        end = &(*end)->next;
+    *end = added;
+    return true;
+}
+
+bool allocator_open(allocator *memory, pool *shared)
+{
+    *memory = (allocator){shared, .unused = pool_signal_space(shared)};
+    bool opened = true;
+    for (size_t i = 0; opened && i < shared->arenas; i++)
+        opened = add_arena(memory, pool_arena(shared, i));
+    return opened;
+}
+
+void allocator_close(allocator *memory)
+{
+    for (buddy_arena *arena; (arena = memory->arenas); free(arena))
+        memory->arenas = arena->next;
+}
+
+static void set_and_sum_up(buddy_arena *arena, size_t node, uint8_t halvings)
+{
+    for (arena->halvings[node] = halvings; node > 1; node /= 2) {
+        int one = arena->halvings[node], other = arena->halvings[node ^ 1];
+        arena->halvings[node / 2] = (uint8_t)(one || other ? fewer(one, other) + 1 : 0);
+    }
+}
+
+/* The first that fits, so that a light load stays in little memory. */
+pool_handle allocator_take_slot(allocator *memory, int bits)
+{
+    buddy_arena *arena = memory->arenas;
+    while (arena && arena->bits - arena->halvings[1] < bits)
+        arena = arena->next;
+    if (!arena)
+        return NO_HANDLE;
+    int depth = arena->bits - bits;
+    size_t node = 1;
+    for (int below = depth - 1; below >= 0; below--)
+        node = 2 * node + (arena->halvings[2 * node] > below);
+    set_and_sum_up(arena, node, NONE_FREE);
+    return arena->start + (pool_handle)(((node - ((size_t)1 << depth)) << bits) / HANDLE_BYTES);
+}
+
+void allocator_return_slot(allocator *memory, pool_handle slot, int bits)
+{
+    for (buddy_arena *arena = memory->arenas; arena; arena = arena->next) {
+        size_t offset = (size_t)(slot - arena->start) * HANDLE_BYTES;
+        if (offset >> arena->bits == 0)
+            set_and_sum_up(arena, (((size_t)1 << arena->bits) + offset) >> bits, 0);
+    }
+}
+
+/* A free page or header holds the next one's handle here. No rank but its owner looks there: in a
+ * page it is part of a note. */
+static char *link_of(const allocator *memory, pool_handle block)
+{
+    return pool_address(memory->pool, block) + HANDLE_BYTES - sizeof block;
+}
+
+static pool_handle pop(const allocator *memory, pool_handle *list)
+{
+    pool_handle block = *list;
+    if (block != NO_HANDLE)
+        memcpy(list, link_of(memory, block), sizeof *list);
+    return block;
+}
+
+static void push(const allocator *memory, pool_handle *list, pool_handle block)
+{
+    memcpy(link_of(memory, block), list, sizeof *list);
+    *list = block;
+}
+
+pool_handle allocator_take_page(allocator *memory)
+{
+    if (memory->free_pages != NO_HANDLE || memory->unused.bytes < SIGNAL_PAGE_BYTES)
+        return pop(memory, &memory->free_pages);
+    memory->unused.bytes -= SIGNAL_PAGE_BYTES;
+    memory->unused.start += SIGNAL_PAGE_BYTES / HANDLE_BYTES;
+    return memory->unused.start - SIGNAL_PAGE_BYTES / HANDLE_BYTES;
+}
+
+pool_handle allocator_take_header(allocator *memory)
+{
+    if (memory->free_headers != NO_HANDLE)
+        return pop(memory, &memory->free_headers);
+    pool_handle page = allocator_take_page(memory);
+    if (page != NO_HANDLE)
+        allocator_return_header(memory, page + TEAM_HEADER_BYTES / HANDLE_BYTES);
+    return page;
+}
+
+void allocator_return_page(allocator *memory, pool_handle page)
+{
+    push(memory, &memory->free_pages, page);
+}
+
+void allocator_return_header(allocator *memory, pool_handle header)
+{
+    push(memory, &memory->free_headers, header);
+}
+
+bool allocator_add_slots(allocator *memory)
+{
+    return add_arena(memory, pool_extend(memory->pool));
+}
+
+bool allocator_add_pages(allocator *memory)
+{
+    memory->unused = pool_extend(memory->pool);
+    return memory->unused.bytes > 0;
+}

@@ -1,0 +1,297 @@
+#include "transport/shared_memory/tenant.h"
+
+#include <sched.h>
+#include <stdlib.h>
+
+#define LONGEST_SLOT MIB
+enum { LONGEST_MEDIUM_SLOT_BITS = 17 };
+
+/* How far a writer may run ahead of its readers, in bytes of each class. */
+static const size_t budgets[SLOT_CLASSES] = {32 * KIB, 512 * KIB, 2 * MIB};
+
+/* It is held for a few dozen instructions, and nearly never wanted by two. */
+static void lock(lender *own)
+{
+    while (atomic_exchange_explicit(&own->locked, true, memory_order_acquire))
+        sched_yield();
+}
+
+static void unlock(lender *own)
+{
+    atomic_store_explicit(&own->locked, false, memory_order_release);
+}
+
+bool lender_open(lender *own, pool *shared)
+{
+    *own = (lender){.closed_end = &own->oldest_closed};
+    return allocator_open(&own->memory, shared);
+}
+
+void lender_close(lender *own)
+{
+    if (own->hand)
+        own->hand->previous->next = NULL;
+    /* The shared memory stays as it is, for ranks that have yet to read it. */
+    for (tenant *holder; (holder = own->hand);) {
+        own->hand = holder->next;
+        for (lease_queue *queue = holder->queues; queue < holder->queues + SLOT_CLASSES; queue++)
+            while (queue->oldest)
+                free(lease_unlink(queue, &queue->oldest));
+        holder->lender = NULL;
+        if (holder->closed)
+            free(holder);
+    }
+    allocator_close(&own->memory);
+}
+
+size_t lender_slot_limit(const pool *shared)
+{
+    return shared->memory ? smaller(LONGEST_SLOT, shared->arena_bytes / 2) : 0;
+}
+
+static pool_handle find_signal_memory(lender *own, pool_handle (*take)(allocator *))
+{
+    pool_handle found = take(&own->memory);
+    if (found == NO_HANDLE && (reclaim_pages(own) || allocator_add_pages(&own->memory)))
+        found = take(&own->memory);
+    return found;
+}
+
+static void move_in(tenant *holder, lender *own, int count)
+{
+    pool *shared = own->memory.pool;
+    team_header *mine = (team_header *)pool_address(shared, holder->header);
+    holder->team = (node_team){.pool = shared,
+                               .mine = mine,
+                               .own_futex = &pool_front(shared, shared->local_rank)->futex,
+                               .count = count,
+                               .headers = holder->headers};
+    holder->lender = own;
+    for (int i = 0; i < SLOT_CLASSES; i++)
+        holder->queues[i].end = &holder->queues[i].oldest;
+    for (int ring = 0; ring < RINGS; ring++)
+        atomic_store_explicit(&mine->left[ring], 0, memory_order_relaxed);
+    for (int page = 0; page < TEAM_PAGES; page++)
+        atomic_store_explicit(&mine->pages[page], NO_HANDLE, memory_order_relaxed);
+    atomic_store_explicit(&mine->copying, false, memory_order_relaxed);
+    atomic_store_explicit(&mine->failed, false, memory_order_relaxed);
+    mine->owner = shared->local_rank;
+    uint64_t closings = atomic_load_explicit(&mine->closings, memory_order_relaxed);
+    atomic_store_explicit(&mine->closings, ((closings >> 32) + 1) << 32, memory_order_release);
+
+    /* Behind the hand, so that it is the last to be asked. */
+    holder->next = own->hand ? own->hand : holder;
+    holder->previous = own->hand ? own->hand->previous : holder;
+    holder->next->previous = holder->previous->next = holder;
+    own->hand = holder->next;
+}
+
+node_team *node_team_create(lender *own, int count, pool_handle *header)
+{
+    tenant *holder = calloc(1, sizeof *holder + (size_t)count * sizeof(team_header *));
+    if (!holder)
+        return NULL;
+    lock(own);
+    reclaim_closed_teams(own);
+    if ((*header = holder->header = find_signal_memory(own, allocator_take_header)) != NO_HANDLE)
+        move_in(holder, own, count);
+    unlock(own);
+    if (*header != NO_HANDLE)
+        return &holder->team;
+    free(holder);
+    return NULL;
+}
+
+void node_team_set_member(node_team *team, int local_rank, pool_handle header)
+{
+    team->headers[local_rank] = (team_header *)pool_address(team->pool, header);
+}
+
+void node_team_close(node_team *team, bool broken)
+{
+    tenant *holder = (tenant *)team;
+    lender *own = holder->lender;
+    if (!own) {
+        free(holder);
+        return;
+    }
+    lock(own);
+    holder->closed = true;
+    if (!broken && !team->headers[0]) {
+        tenant_evict(holder);
+        free(holder);
+    } else if (!broken) {
+        /* Once all have closed, the others' headers may pass to other teams. Looking back at those
+         * can do no harm, since no frame of this team has a reader then. */
+        holder->all_closed =
+            atomic_fetch_add_explicit(&team->headers[0]->closings, 1, memory_order_release) >>
+                32 << 32 |
+            (uint64_t)team->count;
+        *own->closed_end = holder;
+        own->closed_end = &holder->next_closed;
+    }
+    unlock(own);
+}
+
+static int slot_bits(size_t bytes)
+{
+    return bytes >> SMALLEST_SLOT_BITS == 0 ? SMALLEST_SLOT_BITS : 64 - __builtin_clzll(bytes - 1);
+}
+
+static int class_of(int bits)
+{
+    return bits == SMALLEST_SLOT_BITS         ? SHORT_SLOTS
+           : bits <= LONGEST_MEDIUM_SLOT_BITS ? MEDIUM_SLOTS
+                                              : LONG_SLOTS;
+}
+
+static bool is_over_budget(const tenant *holder, int bits)
+{
+    const lease_queue *queue = &holder->queues[class_of(bits)];
+    return queue->count >= SHORT_RING_CELLS ||
+           queue->bytes + ((size_t)1 << bits) > budgets[class_of(bits)];
+}
+
+static bool comes_before(const lease *held, const frame *wanted, const frame_needs *needs)
+{
+    return held->call < needs->call ||
+           (held->call == needs->call && held->position < wanted->position);
+}
+
+/* Whether only slow readers, or an earlier pass of this call, keep some lease from ending. */
+static bool is_soon_over(const tenant *holder, const lease *held, const frame *wanted,
+                         const frame_needs *needs)
+{
+    return comes_before(held, wanted, needs) &&
+           (held->call == needs->call || held->position < holder->team.rings[held->ring].left);
+}
+
+/* Brings the team within its budget, or finds it a lease of its own to reuse. */
+static opening make_room(tenant *holder, const frame *wanted, const frame_needs *needs, int bits,
+                         lease **reused)
+{
+    lease_queue *queue = &holder->queues[class_of(bits)];
+    unsigned rings_seen = 0;
+    bool worth_waiting = false;
+    for (lease **link = &queue->oldest; *link && is_over_budget(holder, bits);) {
+        lease *held = *link;
+        if (!lease_is_over(holder, held) && !(rings_seen >> held->ring & 1)) {
+            tenant_look_back(holder, held->ring);
+            rings_seen |= 1U << held->ring;
+        }
+        if (!lease_is_over(holder, held)) {
+            worth_waiting |= is_soon_over(holder, held, wanted, needs);
+            link = &held->next;
+        } else if (lease_unlink(queue, link)->bits == bits) {
+            *reused = held;
+            return FRAME_IS_OPEN;
+        } else {
+            lease_free(holder->lender, held);
+        }
+    }
+    return worth_waiting && is_over_budget(holder, bits) ? FRAME_MUST_WAIT : FRAME_IS_OPEN;
+}
+
+static bool holds_earlier_lease(const tenant *holder, const frame *wanted, const frame_needs *needs)
+{
+    for (int i = 0; i < SLOT_CLASSES; i++)
+        for (const lease *held = holder->queues[i].oldest; held; held = held->next)
+            if (comes_before(held, wanted, needs))
+                return true;
+    return false;
+}
+
+static NEVER_INLINE opening take_new_slot(tenant *holder, const frame *wanted,
+                                          const frame_needs *needs, int bits, lease **taken)
+{
+    lender *own = holder->lender;
+    pool_handle slot;
+    while ((slot = allocator_take_slot(&own->memory, bits)) == NO_HANDLE) {
+        if (reclaim_slots(own))
+            continue;
+        if (holds_earlier_lease(holder, wanted, needs))
+            return FRAME_MUST_WAIT;
+        if (!allocator_add_slots(&own->memory))
+            return FRAME_HAS_NO_MEMORY;
+    }
+    if (!(*taken = malloc(sizeof **taken))) {
+        allocator_return_slot(&own->memory, slot, bits);
+        return FRAME_HAS_NO_MEMORY;
+    }
+    **taken = (lease){.slot = slot, .bits = (uint8_t)bits};
+    return FRAME_IS_OPEN;
+}
+
+static NEVER_INLINE opening lease_slot(tenant *holder, frame *wanted, const frame_needs *needs)
+{
+    int bits = slot_bits(needs->slot_bytes);
+    lease *held = NULL;
+    opening outcome = make_room(holder, wanted, needs, bits, &held);
+    if (outcome == FRAME_IS_OPEN && !held)
+        outcome = take_new_slot(holder, wanted, needs, bits, &held);
+    if (outcome != FRAME_IS_OPEN)
+        return outcome;
+    lease_queue *queue = &holder->queues[class_of(bits)];
+    *held =
+        (lease){NULL, wanted->position, needs->call, held->slot, (uint8_t)wanted->ring, held->bits};
+    *queue->end = held;
+    queue->end = &held->next;
+    queue->bytes += (size_t)1 << bits;
+    queue->count++;
+    if (queue->count == SHORT_RING_CELLS && bits == SMALLEST_SLOT_BITS)
+        wanted->likely_next_slot = pool_address(holder->team.pool, queue->oldest->slot);
+    wanted->slot_handle = held->slot;
+    wanted->slot = pool_address(holder->team.pool, held->slot);
+    return FRAME_IS_OPEN;
+}
+
+static inline opening take_cell(tenant *holder, frame *wanted, const frame_needs *needs)
+{
+    ring_usage *usage = &holder->usage[wanted->ring];
+    unsigned cells = ring_cells(wanted->ring);
+    if (wanted->position >= usage->all_left + cells) {
+        tenant_look_back(holder, wanted->ring);
+        if (wanted->position >= usage->all_left + cells)
+            return FRAME_MUST_WAIT;
+    }
+    usage->written = larger(usage->written, wanted->position + 1);
+    rank_set_add_all(&usage->newer_readers, needs->readers);
+
+    _Atomic pool_handle *entry = &holder->team.mine->pages[wanted->page];
+    pool_handle page = atomic_load_explicit(entry, memory_order_relaxed);
+    if (page == NO_HANDLE) {
+        if ((page = find_signal_memory(holder->lender, allocator_take_page)) == NO_HANDLE)
+            return FRAME_HAS_NO_MEMORY;
+        atomic_store_explicit(entry, page, memory_order_relaxed);
+    }
+    wanted->cell = (cell *)(pool_address(holder->team.pool, page) + wanted->cell_offset);
+    return FRAME_IS_OPEN;
+}
+
+opening frame_open(node_team *team, frame *wanted, const frame_needs *needs)
+{
+    tenant *holder = (tenant *)team;
+    wanted->slot_handle = NO_HANDLE;
+    wanted->likely_next_slot = NULL;
+    lock(holder->lender);
+    opening outcome = take_cell(holder, wanted, needs);
+    if (outcome == FRAME_IS_OPEN && needs->slot_bytes)
+        outcome = lease_slot(holder, wanted, needs);
+    unlock(holder->lender);
+    return outcome;
+}
+
+rank_set node_team_laggards(node_team *team)
+{
+    tenant *holder = (tenant *)team;
+    rank_set behind = {0};
+    lock(holder->lender);
+    for (int ring = 0; ring < RINGS; ring++) {
+        const ring_usage *usage = &holder->usage[ring];
+        for (int rank = 0; usage->all_left < usage->written && rank < team->count; rank++)
+            if (team->headers[rank]->left[ring] <= usage->all_left)
+                rank_set_add(&behind, rank);
+    }
+    unlock(holder->lender);
+    return behind;
+}

@@ -1,0 +1,48 @@
+/* Lending a rank's shared memory to its teams, frame by frame.
+ *
+ * A team keeps the pages and slots that it has used, up to a budget, and goes round them. When the
+ * rank runs short, it takes back whatever any team's readers are through with. A frame may wait for
+ * memory of its team's earlier calls, which can always finish first. It never waits for another
+ * team's, since ranks may use teams in different orders: the pool is extended instead. */
+#ifndef TRANSPORT_SHARED_MEMORY_LEASES_H
+#define TRANSPORT_SHARED_MEMORY_LEASES_H
+
+#include "transport/shared_memory/frames.h"
+
+/* A process has one. Any thread may call. */
+typedef struct lender {
+    atomic_bool locked;
+    allocator memory;
+    struct tenant *hand; /* in the circle of all teams: the next to be asked for memory */
+    struct tenant *oldest_closed, **closed_end;
+} lender;
+
+/* Returns false without memory. It must be closed either way. */
+bool lender_open(lender *own, pool *shared);
+/* Teams that are still open may only be closed afterwards. */
+void lender_close(lender *own);
+/* The longest slot that a frame may ask for. */
+size_t lender_slot_limit(const pool *shared);
+
+/* Gives the handle that the other members need. Returns NULL without memory. */
+node_team *node_team_create(lender *own, int count, pool_handle *header);
+/* Once all members have theirs, and pool_catch_up has succeeded. */
+void node_team_set_member(node_team *team, int local_rank, pool_handle header);
+/* A team whose members were never set goes at once, and a sound one when all members have closed
+ * it. A broken one keeps its memory, since transfers may still be reading it. */
+void node_team_close(node_team *team, bool broken);
+
+typedef struct frame_needs {
+    size_t slot_bytes;
+    const rank_set *readers;
+    uint64_t call; /* rises with the team's calls */
+} frame_needs;
+
+typedef enum opening { FRAME_IS_OPEN, FRAME_MUST_WAIT, FRAME_HAS_NO_MEMORY } opening;
+
+/* Finds a located frame its cell and slot. They are this rank's until it has left the frame. */
+opening frame_open(node_team *team, frame *wanted, const frame_needs *needs);
+/* The members that a frame may be waiting for. */
+rank_set node_team_laggards(node_team *team);
+
+#endif

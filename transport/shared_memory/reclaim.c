@@ -1,0 +1,148 @@
+/* Finding out which memory is free again, and taking it back. */
+#include "transport/shared_memory/tenant.h"
+
+#include <stdlib.h>
+
+void tenant_look_back(tenant *holder, int ring)
+{
+    const node_team *team = &holder->team;
+    ring_usage *usage = &holder->usage[ring];
+    rank_set readers = usage->older_readers;
+    rank_set_add_all(&readers, &usage->newer_readers);
+    uint64_t least = atomic_load_explicit(&team->mine->left[ring], memory_order_acquire);
+    for (int rank = -1; (rank = rank_set_next(&readers, rank + 1, team->count)) < team->count;)
+        least = smaller(
+            least, atomic_load_explicit(&team->headers[rank]->left[ring], memory_order_acquire));
+    /* A new reader may be behind, but it read none of the frames that were known to be free. */
+    usage->all_left = larger(usage->all_left, least);
+    if (usage->all_left >= usage->older_end) {
+        usage->older_readers = usage->newer_readers;
+        usage->newer_readers = (rank_set){0};
+        usage->older_end = usage->written;
+    }
+}
+
+lease *lease_unlink(lease_queue *queue, lease **link)
+{
+    lease *held = *link;
+    if (!(*link = held->next))
+        queue->end = link;
+    queue->bytes -= (size_t)1 << held->bits;
+    queue->count--;
+    return held;
+}
+
+void lease_free(lender *own, lease *held)
+{
+    allocator_return_slot(&own->memory, held->slot, held->bits);
+    free(held);
+}
+
+static void look_back_on_used_rings(tenant *holder)
+{
+    for (int ring = 0; ring < RINGS; ring++)
+        if (holder->usage[ring].all_left < holder->usage[ring].written)
+            tenant_look_back(holder, ring);
+}
+
+static bool take_back_slots(tenant *holder)
+{
+    bool any = false;
+    for (lease_queue *queue = holder->queues; queue < holder->queues + SLOT_CLASSES; queue++) {
+        if (queue->oldest)
+            look_back_on_used_rings(holder);
+        for (lease **link = &queue->oldest; *link;) {
+            bool over = lease_is_over(holder, *link);
+            if (over)
+                lease_free(holder->lender, lease_unlink(queue, link));
+            else
+                link = &(*link)->next;
+            any |= over;
+        }
+    }
+    return any;
+}
+
+static bool take_back_pages(tenant *holder)
+{
+    look_back_on_used_rings(holder);
+    uint64_t in_use = 0;
+    for (int ring = 0; ring < RINGS; ring++) {
+        frame busy;
+        for (uint64_t at = holder->usage[ring].all_left; at < holder->usage[ring].written; at++) {
+            frame_locate(&holder->team, ring, at, &busy);
+            in_use |= UINT64_C(1) << busy.page;
+        }
+    }
+    bool any = false;
+    for (int page = 0; page < TEAM_PAGES; page++) {
+        _Atomic pool_handle *entry = &holder->team.mine->pages[page];
+        pool_handle handle = atomic_load_explicit(entry, memory_order_relaxed);
+        if (handle == NO_HANDLE || in_use >> page & 1)
+            continue;
+        atomic_store_explicit(entry, NO_HANDLE, memory_order_relaxed);
+        allocator_return_page(&holder->lender->memory, handle);
+        any = true;
+    }
+    return any;
+}
+
+static bool reclaim(lender *own, bool (*take_back)(tenant *))
+{
+    const tenant *start = own->hand;
+    for (bool any = false; start;) {
+        any = take_back(own->hand);
+        own->hand = own->hand->next;
+        if (any || own->hand == start)
+            return any;
+    }
+    return false;
+}
+
+bool reclaim_slots(lender *own)
+{
+    return reclaim(own, take_back_slots);
+}
+
+bool reclaim_pages(lender *own)
+{
+    return reclaim(own, take_back_pages);
+}
+
+void tenant_evict(tenant *holder)
+{
+    lender *own = holder->lender;
+    for (int ring = 0; ring < RINGS; ring++)
+        holder->usage[ring].all_left = UINT64_MAX;
+    take_back_slots(holder);
+    take_back_pages(holder);
+    allocator_return_header(&own->memory, holder->header);
+    holder->previous->next = holder->next;
+    holder->next->previous = holder->previous;
+    if (own->hand == holder)
+        own->hand = holder->next == holder ? NULL : holder->next;
+}
+
+static bool is_closed_by_all(const tenant *holder)
+{
+    uint64_t closings = atomic_load_explicit(&holder->headers[0]->closings, memory_order_acquire);
+    return closings == holder->all_closed || closings >> 32 != holder->all_closed >> 32;
+}
+
+/* More than one for each new team, so that a backlog shrinks. */
+void reclaim_closed_teams(lender *own)
+{
+    for (int tries = 0; tries < 3 && own->oldest_closed; tries++) {
+        tenant *holder = own->oldest_closed;
+        if (!(own->oldest_closed = holder->next_closed))
+            own->closed_end = &own->oldest_closed;
+        if (is_closed_by_all(holder)) {
+            tenant_evict(holder);
+            free(holder);
+        } else {
+            holder->next_closed = NULL;
+            *own->closed_end = holder;
+            own->closed_end = &holder->next_closed;
+        }
+    }
+}

@@ -1,0 +1,64 @@
+/* What the lender knows of a team. It is for leases.c and reclaim.c, under the lender's lock. */
+#ifndef TRANSPORT_SHARED_MEMORY_TENANT_H
+#define TRANSPORT_SHARED_MEMORY_TENANT_H
+
+#include "transport/shared_memory/leases.h"
+
+typedef struct lease {
+    struct lease *next;
+    uint64_t position, call;
+    pool_handle slot;
+    uint8_t ring, bits;
+} lease;
+
+/* Slots of like size go round together, so that short calls stay in little memory. */
+enum { SHORT_SLOTS, MEDIUM_SLOTS, LONG_SLOTS, SLOT_CLASSES };
+
+typedef struct lease_queue {
+    lease *oldest, **end;
+    size_t bytes;
+    unsigned count;
+} lease_queue;
+
+typedef struct ring_usage {
+    uint64_t written;  /* this rank has opened no frame from here on */
+    uint64_t all_left; /* no frame before this has readers still; as last seen */
+    /* Who reads the frames from all_left on. The older set is dropped when all_left reaches
+     * older_end, so that a rank soon stops looking at those who have stopped reading it. */
+    rank_set newer_readers, older_readers;
+    uint64_t older_end;
+} ring_usage;
+
+typedef struct tenant {
+    node_team team; /* first, so that either pointer leads to the other */
+    lender *lender; /* NULL once that is closed */
+    pool_handle header;
+    ring_usage usage[RINGS];
+    lease_queue queues[SLOT_CLASSES];
+    struct tenant *next, *previous, *next_closed;
+    bool closed;
+    uint64_t all_closed; /* what the first member's `closings` will be then */
+    team_header *headers[];
+} tenant;
+
+static inline bool lease_is_over(const tenant *holder, const lease *held)
+{
+    return held->position < holder->usage[held->ring].all_left;
+}
+
+/* Reads how far the ring's readers have come. */
+void tenant_look_back(tenant *holder, int ring);
+/* Takes the lease out of the queue, to be reused or freed. */
+lease *lease_unlink(lease_queue *queue, lease **link);
+void lease_free(lender *own, lease *held);
+
+/* Takes back from teams in turn, until one has had some of what is wanted. Returns whether one had.
+ */
+bool reclaim_slots(lender *own);
+bool reclaim_pages(lender *own);
+/* Frees a few of the teams that all members have closed. */
+void reclaim_closed_teams(lender *own);
+/* Gives back all that it holds, used or not, and takes it out of the circle. */
+void tenant_evict(tenant *holder);
+
+#endif
