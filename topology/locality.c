@@ -7,9 +7,10 @@
 #include <unistd.h>
 
 /* Containers can share a name, and namespaces a kernel; the pool is reached through /proc. */
-static uint64_t node_identity(const char *host)
+uint64_t locality_node(void)
 {
-    char boot[64] = "";
+    char host[sizeof((locality *)0)->hostname] = "", boot[64] = "";
+    gethostname(host, sizeof host - 1);
     FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
     if (file) {
         if (!fgets(boot, sizeof boot, file))
@@ -57,7 +58,7 @@ coll_status locality_discover(locality *mine)
 {
     *mine = (locality){.pid = getpid()};
     gethostname(mine->hostname, sizeof mine->hostname - 1);
-    mine->node = node_identity(mine->hostname);
+    mine->node = locality_node();
     quota quota = quota_of_process("/proc/self/cgroup", "/sys/fs/cgroup");
     mine->cpu_quota = (float)quota.cores;
     mine->quota_group = quota.group;

@@ -43,6 +43,8 @@ static inline int locality_compare(const locality *a, const locality *b)
                                     : a->cache - b->cache;
 }
 
+/* This process's `node`. */
+uint64_t locality_node(void);
 /* The locality of this process. HWLOC_SYNTHETIC and HWLOC_XMLFILE stand in for the machine. */
 coll_status locality_discover(locality *mine);
 /* Fills in the part of a locality that follows from a machine and a binding. */

@@ -1,124 +1,208 @@
 #include "runtime/job/agreement.h"
 
+#include "support/passing_array.h"
 #include "transport/network/ucx_shim.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-static coll_status share_failure(job *self, coll_status status, int failed_rank, bool all_failed)
+/* All that every rank ever gets a copy of for itself is this, or smaller. */
+typedef struct contact {
+    uint64_t node;
+    int32_t pid, file;
+} contact;
+
+static void *room_for_each_rank(job *self, size_t bytes)
+{
+    void *room = passing_array_take((size_t)self->bootstrap.size * bytes);
+    if (!room)
+        job_desert(self, fail_for_memory());
+    return room;
+}
+
+coll_status agree_on_directory(job *self, bool may_share)
 {
     const bootstrap *ranks = &self->bootstrap;
-    char mine[MESSAGE_BYTES] = "", *all = malloc((size_t)ranks->size * sizeof mine);
+    directory_create(&self->directory, may_share && ranks->size > 1);
+    contact mine = {locality_node(), getpid(), self->directory.file},
+            *all = room_for_each_rank(self, sizeof *all);
     if (!all)
-        return job_desert(self, fail_for_memory());
-    snprintf(mine, sizeof mine, "%s", coll_error_message());
-    if (ranks->allgather(ranks->context, mine, all, sizeof mine) == COLL_OK) {
-        const char *reason = all + (size_t)failed_rank * sizeof mine;
-        if (all_failed)
-            explain_failure("%s", reason);
-        else
-            explain_failure("on rank %d: %s", failed_rank, reason);
+        return COLL_ERROR_MEMORY;
+    coll_status status = ranks->allgather(ranks->context, &mine, all, sizeof mine);
+    const contact *keeper = all;
+    while (status == COLL_OK && keeper->node != mine.node)
+        keeper++;
+    if (status == COLL_OK && may_share && keeper != &all[ranks->rank] && keeper->file >= 0)
+        directory_join(&self->directory, keeper->pid, keeper->file);
+    passing_array_free(all, (size_t)ranks->size * sizeof *all);
+    return status == COLL_OK && ranks->choose_receivers
+               ? ranks->choose_receivers(ranks->context, self->directory.is_keeper)
+               : status;
+}
+
+/* A keeper may still need this rank's MPI library to get its part of a trade. */
+static void poll_host(void *context)
+{
+    const job *self = context;
+    if (self->host.progress)
+        self->host.progress(false);
+}
+
+void *work_out_once_a_node(job *self, size_t bytes, bool lasts,
+                           bool (*write)(job *self, void *memory, void *context), void *context)
+{
+    directory *shared = &self->directory;
+    void *memory = directory_add(shared, bytes, lasts);
+    bool written = memory && (shared->is_keeper ? write(self, memory, context)
+                                                : directory_await(shared, poll_host, self));
+    if (shared->is_keeper)
+        directory_publish(shared, written);
+    if (!written)
+        job_desert(self, fail_for_memory());
+    return written ? memory : NULL;
+}
+
+/* What the ranks' statuses come to. In the directory, the parts follow it. */
+typedef struct outcome {
+    _Alignas(max_align_t) coll_status of_bootstrap;
+    coll_status first_failure;
+    int failed, failed_rank;
+} outcome;
+
+static void count_status(outcome *sum, coll_status status, int rank)
+{
+    if (status != COLL_OK && sum->failed++ == 0) {
+        sum->first_failure = status;
+        sum->failed_rank = rank;
     }
-    free(all);
+}
+
+/* A rank's status, and then its part. */
+typedef struct record {
+    char *data;
+    size_t bytes;
+} record;
+
+static coll_status gather(job *self, const record *mine, void *all)
+{
+    const bootstrap *ranks = &self->bootstrap;
+    if (ranks->gather_to_receivers)
+        return ranks->gather_to_receivers(ranks->context, mine->data, all, mine->bytes);
+    void *unwanted = all ? NULL : room_for_each_rank(self, mine->bytes);
+    coll_status status = all || unwanted ? ranks->allgather(ranks->context, mine->data,
+                                                            all ? all : unwanted, mine->bytes)
+                                         : COLL_ERROR_MEMORY;
+    passing_array_free(unwanted, (size_t)ranks->size * mine->bytes);
     return status;
 }
 
-coll_status agree(job *self, coll_status mine, const void *part, size_t bytes, void **all)
+static bool gather_parts(job *self, void *memory, void *context)
+{
+    const record *mine = context;
+    outcome *sum = memory;
+    char *all = (char *)(sum + 1);
+    size_t part_bytes = mine->bytes - sizeof(coll_status);
+    sum->of_bootstrap = gather(self, mine, all);
+    for (int rank = 0; sum->of_bootstrap == COLL_OK && rank < self->bootstrap.size; rank++) {
+        const char *theirs = all + (size_t)rank * mine->bytes;
+        coll_status status;
+        memcpy(&status, theirs, sizeof status);
+        count_status(sum, status, rank);
+        memmove(all + (size_t)rank * part_bytes, theirs + sizeof status, part_bytes);
+    }
+    return true;
+}
+
+/* The part is padded with zeros. Returns NULL if the trade itself has failed. */
+static const outcome *trade(job *self, coll_status *status, const void *part, size_t bytes,
+                            size_t padded, bool lasts)
+{
+    record mine = {calloc(1, sizeof *status + padded), sizeof *status + padded};
+    if (!mine.data) {
+        *status = job_desert(self, fail_for_memory());
+        return NULL;
+    }
+    memcpy(mine.data, status, sizeof *status);
+    memcpy(mine.data + sizeof *status, part, bytes);
+    *status = self->directory.is_keeper ? COLL_OK : gather(self, &mine, NULL);
+    const outcome *sum = NULL;
+    if (*status == COLL_OK) {
+        sum = work_out_once_a_node(self, sizeof *sum + (size_t)self->bootstrap.size * mine.bytes,
+                                   lasts, gather_parts, &mine);
+        *status = sum ? sum->of_bootstrap : COLL_ERROR_MEMORY;
+        if (sum && *status != COLL_OK && !self->directory.is_keeper)
+            explain_failure("the node's first rank could not hear from the others");
+    }
+    free(mine.data);
+    return *status == COLL_OK ? sum : NULL;
+}
+
+static coll_status conclude(job *self, const outcome *sum)
+{
+    if (!sum->failed)
+        return COLL_OK;
+    coll_status status = COLL_OK;
+    const char *mine = coll_error_message();
+    const outcome *reasons = trade(self, &status, mine, strlen(mine), MESSAGE_BYTES, false);
+    if (!reasons)
+        return status;
+    const char *reason = (const char *)(reasons + 1) + (size_t)sum->failed_rank * MESSAGE_BYTES;
+    return sum->failed == self->bootstrap.size
+               ? fail(sum->first_failure, "%s", reason)
+               : fail(sum->first_failure, "on rank %d: %s", sum->failed_rank, reason);
+}
+
+coll_status agree_on_most(job *self, coll_status mine, uint32_t *value)
 {
     const bootstrap *ranks = &self->bootstrap;
-    size_t each = sizeof mine + bytes;
-    char *records = malloc(((size_t)ranks->size + 1) * each);
-    *all = NULL;
-    if (!records)
-        return job_desert(self, fail_for_memory());
-    char *own = records + (size_t)ranks->size * each;
-    memcpy(own, &mine, sizeof mine);
-    memcpy(own + sizeof mine, part, bytes);
-    coll_status status = ranks->allgather(ranks->context, own, records, each),
-                first_failure = COLL_OK;
-    int failed = 0, failed_rank = 0;
-    for (int rank = 0; status == COLL_OK && rank < ranks->size; rank++) {
-        coll_status theirs;
-        memcpy(&theirs, records + (size_t)rank * each, sizeof theirs);
-        memmove(records + (size_t)rank * bytes, records + (size_t)rank * each + sizeof theirs,
-                bytes);
-        if (theirs != COLL_OK && failed++ == 0) {
-            first_failure = theirs;
-            failed_rank = rank;
-        }
+    struct {
+        coll_status status;
+        uint32_t value;
+    } own = {mine, *value}, *all = room_for_each_rank(self, sizeof *all);
+    if (!all)
+        return COLL_ERROR_MEMORY;
+    outcome sum = {ranks->allgather(ranks->context, &own, all, sizeof own)};
+    for (int rank = 0; sum.of_bootstrap == COLL_OK && rank < ranks->size; rank++) {
+        count_status(&sum, all[rank].status, rank);
+        *value = (uint32_t)larger(*value, all[rank].value);
     }
-    if (status == COLL_OK && !failed) {
-        *all = records;
-        return COLL_OK;
-    }
-    free(records);
-    return status != COLL_OK
-               ? status
-               : share_failure(self, first_failure, failed_rank, failed == ranks->size);
+    passing_array_free(all, (size_t)ranks->size * sizeof *all);
+    return sum.of_bootstrap != COLL_OK ? sum.of_bootstrap : conclude(self, &sum);
 }
 
 coll_status agree_on_status(job *self, coll_status mine)
 {
-    void *nothing;
-    coll_status status = agree(self, mine, "", 0, &nothing);
-    free(nothing);
-    return status;
+    return agree_on_most(self, mine, &(uint32_t){0});
 }
 
-coll_status agree_on_padded(job *self, coll_status mine, const void *part, size_t bytes, char **all,
-                            size_t *each)
+coll_status agree_on_parts(job *self, coll_status mine, const void *part, size_t bytes, bool lasts,
+                           const void **all)
 {
-    size_t *lengths;
-    coll_status status = agree(self, mine, &bytes, sizeof bytes, (void **)&lengths);
-    *each = 1;
-    for (int rank = 0; lengths && rank < self->bootstrap.size; rank++)
-        *each = larger(*each, lengths[rank]);
-    free(lengths);
-    if (status != COLL_OK)
-        return status;
-    char *padded = calloc(1, *each);
-    if (!padded)
-        return job_desert(self, fail_for_memory());
-    status = agree(self, COLL_OK, memcpy(padded, part, bytes), *each, (void **)all);
-    free(padded);
+    const outcome *sum = trade(self, &mine, part, bytes, bytes, lasts);
+    *all = sum ? sum + 1 : NULL;
+    return sum ? conclude(self, sum) : mine;
+}
+
+coll_status agree_on_padded(job *self, coll_status mine, const void *part, size_t bytes, bool lasts,
+                            const char **all, size_t *each)
+{
+    uint32_t longest = (uint32_t)bytes;
+    coll_status status = agree_on_most(self, mine, &longest);
+    const outcome *sum =
+        status == COLL_OK ? trade(self, &status, part, bytes, longest, lasts) : NULL;
+    *all = sum ? (const char *)(sum + 1) : NULL;
+    *each = longest;
     return status;
 }
 
-coll_status agree_on_addresses(job *self, coll_status mine, shim *opened, char **addresses)
+coll_status agree_on_addresses(job *self, coll_status mine, shim *opened)
 {
     size_t bytes = 0, each;
     const void *address = mine == COLL_OK ? ucx_shim_address(opened, &bytes) : "";
-    coll_status status = agree_on_padded(self, mine, address, bytes, addresses, &each);
-    for (int rank = 0; status == COLL_OK && rank < self->bootstrap.size; rank++)
-        ucx_shim_set_peer(opened, rank, *addresses + (size_t)rank * each);
+    const char *all;
+    coll_status status = agree_on_padded(self, mine, address, bytes, true, &all, &each);
+    if (status == COLL_OK)
+        ucx_shim_set_peers(opened, all, each);
     return status;
-}
-
-fingerprints fingerprints_of_job(job *self)
-{
-    fingerprints mine = {0};
-    for (int i = 0; i < setting_count; i++)
-        if (setting_list[i].agreed)
-            mine.settings[i] = (uint32_t)setting_fingerprint(&setting_list[i]);
-    for (int i = 0; i < TABLES; i++)
-        mine.tables[i] = (uint32_t)table_fingerprint(&self->policy.tables[i]);
-    return mine;
-}
-
-coll_status fingerprints_compare(const fingerprints *first, const fingerprints *other,
-                                 int other_rank)
-{
-    static const char *const tables[TABLES] = {"the table in COLL_TABLE", "the site's table",
-                                               "the built-in table, and so libcoll's version,"};
-    const char *differs = NULL;
-    for (int i = 0; i < TABLES; i++)
-        if (first->tables[i] != other->tables[i])
-            differs = tables[i];
-    for (int i = 0; i < setting_count; i++)
-        if (first->settings[i] != other->settings[i])
-            differs = setting_list[i].name;
-    return differs ? fail(COLL_ERROR_SETTING,
-                          "%s differs between rank 0 and rank %d; all ranks need the same", differs,
-                          other_rank)
-                   : COLL_OK;
 }

@@ -1,31 +1,30 @@
-/* The trades at a job's start, by which all ranks go on together or stop with the same reason. */
+/* The trades at a job's start and end, by which all ranks go on together or stop with the same
+ * reason. Each rank gives the status that it has so far, and all get the failure of the lowest rank
+ * that has one, with its message. */
 #ifndef RUNTIME_JOB_AGREEMENT_H
 #define RUNTIME_JOB_AGREEMENT_H
 
 #include "runtime/job/state.h"
 
-/* Trades `bytes` from each rank, with the status that each has so far. Returns the failure of the
- * lowest rank that has one, with its message; or else all the parts, to free(). */
-coll_status agree(job *self, coll_status mine, const void *part, size_t bytes, void **all);
+/* The first trade: finds the node's other ranks, and shares a directory with them where it can. */
+coll_status agree_on_directory(job *self, bool may_share);
 
-/* The same with no part. */
 coll_status agree_on_status(job *self, coll_status mine);
+/* Also gives all ranks the largest of their values. */
+coll_status agree_on_most(job *self, coll_status mine, uint32_t *value);
+
+/* The parts of all ranks, in the directory. Unless they last, they go when the job has started. */
+coll_status agree_on_parts(job *self, coll_status mine, const void *part, size_t bytes, bool lasts,
+                           const void **all);
 /* The same for parts of different lengths, which lie *each bytes apart. */
-coll_status agree_on_padded(job *self, coll_status mine, const void *part, size_t bytes, char **all,
-                            size_t *each);
+coll_status agree_on_padded(job *self, coll_status mine, const void *part, size_t bytes, bool lasts,
+                            const char **all, size_t *each);
+/* Gives a UCX shim the addresses of all ranks. */
+coll_status agree_on_addresses(job *self, coll_status mine, shim *opened);
 
-/* What must be equal on all ranks, or they would decide differently. */
-enum { MOST_SETTINGS = 16 };
-typedef struct fingerprints {
-    uint32_t settings[MOST_SETTINGS], tables[TABLES];
-} fingerprints;
-
-fingerprints fingerprints_of_job(job *self);
-/* Names what differs between rank 0 and another rank. */
-coll_status fingerprints_compare(const fingerprints *first, const fingerprints *other,
-                                 int other_rank);
-
-/* Gives a UCX shim the addresses of all ranks. They lie in *addresses, to free() after the shim. */
-coll_status agree_on_addresses(job *self, coll_status mine, shim *opened, char **addresses);
+/* Not a trade: has the node's keeper work something out for all who share its directory. `write`
+ * returns false without memory. Then this rank has deserted, and the result is NULL. */
+void *work_out_once_a_node(job *self, size_t bytes, bool lasts,
+                           bool (*write)(job *self, void *memory, void *context), void *context);
 
 #endif

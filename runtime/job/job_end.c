@@ -29,9 +29,7 @@ void job_dismantle(job *self)
     pool_detach(&self->pool);
     private_memory_free_kept();
     policy_free(&self->policy);
-    free(self->addresses);
-    free(self->control_addresses);
-    free(self->localities);
+    directory_close(&self->directory);
     if (self->bootstrap.close && !self->services.has_deserted)
         self->bootstrap.close(self->bootstrap.context);
     report_clear();
@@ -42,10 +40,9 @@ void job_dismantle(job *self)
  * shim. */
 static coll_status meet(job *self, coll_status mine, bool *any_used_network)
 {
-    bool used = network_is_in_use, *all;
-    coll_status status = agree(self, mine, &used, sizeof used, (void **)&all);
-    *any_used_network = all && memchr(all, true, (size_t)self->bootstrap.size);
-    free(all);
+    uint32_t used = network_is_in_use;
+    coll_status status = agree_on_most(self, mine, &used);
+    *any_used_network = used;
     return status;
 }
 

@@ -4,11 +4,13 @@
 #include "runtime/diagnosis/log_queries.h"
 #include "runtime/diagnosis/watchdog.h"
 #include "runtime/job/agreement.h"
+#include "runtime/job/fingerprints.h"
 #include "runtime/job/network.h"
 #include "runtime/progress/helper.h"
 #include "runtime/teams/team.h"
 #include "runtime/teams/team_making.h"
 #include "support/headroom.h"
+#include "topology/layout_image.h"
 #include "transport/shared_memory/single_copy.h"
 
 #include <stdlib.h>
@@ -39,21 +41,36 @@ static coll_status look_around(job *self, hello *mine)
         status = fail(COLL_ERROR_ARGUMENT, "a job may have at most %d ranks", SHIM_RANKS);
     if (status == COLL_OK)
         status = locality_discover(&mine->locality);
-    mine->fingerprints = fingerprints_of_job(self);
+    mine->fingerprints = fingerprints_of(&self->policy);
     return status;
+}
+
+/* The localities of all ranks, and after them an image of the world's layout. */
+static bool describe_world(job *self, void *memory, void *context)
+{
+    const hello *all = context;
+    int size = self->bootstrap.size;
+    locality *places = memory;
+    for (int rank = 0; rank < size; rank++)
+        places[rank] = all[rank].locality;
+    layout *world = layout_create(places, NULL, size);
+    if (!world)
+        return false;
+    layout_mark_crowded(world, places);
+    layout_image_write(places + size, world);
+    layout_release(world);
+    return true;
 }
 
 static coll_status lay_out_world(job *self, const hello *all, layout **world)
 {
     int size = self->bootstrap.size;
-    if (!(self->localities = malloc((size_t)size * sizeof(locality))))
+    locality *places =
+        work_out_once_a_node(self, (size_t)size * sizeof *places + layout_image_bytes(size), true,
+                             describe_world, (void *)all);
+    self->services.localities = self->localities = places;
+    if (!places || !(*world = layout_of_image(places + size, places)))
         return fail_for_memory();
-    for (int rank = 0; rank < size; rank++)
-        self->localities[rank] = all[rank].locality;
-    if (!(*world = layout_create(self->localities, NULL, size)))
-        return fail_for_memory();
-    layout_mark_crowded(*world, self->localities);
-    self->services.localities = self->localities;
     return COLL_OK;
 }
 
@@ -118,27 +135,36 @@ static void take_stock(job *self, const readiness *all)
             coll_error_message());
 }
 
+/* Takes each rank's facts out of its readiness. */
+static bool list_network_facts(job *self, void *memory, void *context)
+{
+    const readiness *all = context;
+    for (int rank = 0; rank < self->bootstrap.size; rank++)
+        ((network_facts *)memory)[rank] = all[rank].network;
+    return true;
+}
+
 static coll_status connect_ranks(job *self, const hello *all, layout **world)
 {
     coll_status status = lay_out_world(self, all, world);
+    if (self->services.has_deserted)
+        return status;
     if (status == COLL_OK)
         status = check_room_for_pool(self, *world);
-    readiness mine, *others;
+    readiness mine;
     memset(&mine, 0, sizeof mine);
     if (status == COLL_OK)
         join_node(self, all, *world, &mine);
     network_survey(self, &mine.network);
-    coll_status agreed = agree(self, status, &mine, sizeof mine, (void **)&others);
+    const void *others;
+    coll_status agreed = agree_on_parts(self, status, &mine, sizeof mine, false, &others);
     if (agreed != COLL_OK || status != COLL_OK)
         return agreed;
     take_stock(self, others);
-    /* Lines up the network's facts, in place. */
-    network_facts *facts = (network_facts *)others;
-    for (int rank = 0; rank < self->bootstrap.size; rank++)
-        memmove(&facts[rank], &others[rank].network, sizeof *facts);
-    status = network_open(self, facts, *world);
-    free(others);
-    return status;
+    const network_facts *facts =
+        work_out_once_a_node(self, (size_t)self->bootstrap.size * sizeof *facts, false,
+                             list_network_facts, (void *)others);
+    return facts ? network_open(self, facts, *world) : COLL_ERROR_MEMORY;
 }
 
 static coll_status start_watchdog(job *self)
@@ -168,6 +194,7 @@ static coll_status make_world(job *self, layout *world)
         team_create_laid_out(&self->services, world, &self->bootstrap, &self->world);
     if (status != COLL_OK)
         return status;
+    directory_drop_passing_entries(&self->directory);
     team_set_name(self->world, "the world");
     log_queries_open(self->world);
     return self->settings.timeout > 0 && self->bootstrap.size > 1 ? start_watchdog(self) : COLL_OK;
@@ -176,17 +203,20 @@ static coll_status make_world(job *self, layout *world)
 coll_status job_set_up(job *self)
 {
     static int probe;
-    hello mine, *all;
+    hello mine;
+    const hello *all = NULL;
     layout *world = NULL;
     memset(&mine, 0, sizeof mine);
     mine.probe = &probe;
     mine.pool_file = pool_file_create();
-    coll_status status = agree(self, look_around(self, &mine), &mine, sizeof mine, (void **)&all);
+    coll_status own = look_around(self, &mine),
+                status = agree_on_directory(self, self->settings.pool != 0);
+    if (status == COLL_OK)
+        status = agree_on_parts(self, own, &mine, sizeof mine, false, (const void **)&all);
     for (int rank = 1; status == COLL_OK && rank < self->bootstrap.size; rank++)
         status = fingerprints_compare(&all[0].fingerprints, &all[rank].fingerprints, rank);
     if (status == COLL_OK)
         status = connect_ranks(self, all, &world);
-    free(all);
     if (mine.pool_file >= 0)
         close(mine.pool_file);
     if (status == COLL_OK)

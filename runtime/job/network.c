@@ -102,7 +102,7 @@ static coll_status open_ucx(job *self, const network_facts *all, const layout *w
         return status;
 
     status = open_quietly(self, options, &self->services.shim);
-    status = agree_on_addresses(self, status, self->services.shim, &self->addresses);
+    status = agree_on_addresses(self, status, self->services.shim);
     if (status != COLL_OK && self->services.shim) {
         self->services.shim->close(self->services.shim);
         self->services.shim = NULL;
@@ -149,5 +149,5 @@ coll_status network_open_control_channel(job *self, shim **opened)
 {
     ucx_options options = {.peers = self->bootstrap.size, .watchful = true, .never_blocks = true};
     coll_status status = open_quietly(self, options, opened);
-    return agree_on_addresses(self, status, *opened, &self->control_addresses);
+    return agree_on_addresses(self, status, *opened);
 }

@@ -87,19 +87,18 @@ coll_status reachability_check(job *self, const network_facts *all, const layout
     bool leads = world->local_index[self->bootstrap.rank] == 0;
     const void *address = "";
     size_t bytes = 0, each;
-    char *addresses;
+    const char *addresses;
     options.connect_seconds = self->host.open_shim ? HOSTED_SECONDS : NATIVE_SECONDS;
     ucx_log_hold();
     coll_status status = leads ? ucx_probe_open(options, &address, &bytes) : COLL_OK;
     const char *logged = ucx_log_release();
     if (status != COLL_OK && logged)
         explain_failure("%s (%s)", coll_error_message(), logged);
-    status = agree_on_padded(self, status, address, bytes, &addresses, &each);
+    status = agree_on_padded(self, status, address, bytes, false, &addresses, &each);
     if (status == COLL_OK) {
         status = agree_on_status(
             self, leads ? try_neighbours(self, all, world, addresses, each, options.connect_seconds)
                         : COLL_OK);
-        free(addresses);
     }
     ucx_log_hold();
     ucx_probe_close();

@@ -5,6 +5,7 @@
 #include "runtime/job/host.h"
 #include "runtime/progress/team_state.h"
 #include "transport/bootstrap/bootstrap.h"
+#include "transport/shared_memory/directory.h"
 
 typedef struct job {
     bool running;
@@ -12,8 +13,8 @@ typedef struct job {
     policy policy;
     bootstrap bootstrap;
     job_host host;
-    locality *localities;
-    char *addresses, *control_addresses;
+    directory directory;
+    const locality *localities; /* in the directory */
     pool pool;
     lender lender;
     job_services services;

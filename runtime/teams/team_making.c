@@ -6,6 +6,7 @@
 #include "runtime/teams/team.h"
 #include "runtime/teams/team_numbers.h"
 #include "support/memcheck.h"
+#include "support/passing_array.h"
 
 #include <stdlib.h>
 
@@ -103,8 +104,8 @@ static coll_status desert(job_services *job)
 static coll_status meet(job_services *job, coll_team *team, const bootstrap *members)
 {
     member_info few[FEW_MEMBERS];
-    member_info *all =
-        members->size <= FEW_MEMBERS ? few : malloc((size_t)members->size * sizeof *all);
+    size_t bytes = (size_t)members->size * sizeof *few;
+    member_info *all = bytes <= sizeof few ? few : passing_array_take(bytes);
     if (!all)
         return desert(job);
     member_info mine = introduce(team);
@@ -116,7 +117,7 @@ static coll_status meet(job_services *job, coll_team *team, const bootstrap *mem
     if (status == COLL_OK && team && !take_in(team, all))
         status = desert(job);
     if (all != few)
-        free(all);
+        passing_array_free(all, bytes);
     return status;
 }
 

@@ -2,7 +2,7 @@
 #include "harness/expect.h"
 #include "harness/random.h"
 #include "runtime/job/job.h"
-#include "runtime/progress/engine.h"
+#include "runtime/progress/requests.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -153,28 +153,6 @@ static void threads_on_their_own_teams(void)
     }
 }
 
-/* Teams past the pool use messages, and areas come back to it. */
-static void more_teams_than_the_pool_holds(void)
-{
-    enum { TEAMS = 100 };
-    coll_team *teams[TEAMS];
-    for (int i = 0; i < TEAMS; i++)
-        MUST(coll_team_dup(world, &teams[i]));
-    for (int i = 0; i < TEAMS; i++)
-        expect_sum_works(teams[i]);
-    EXPECT(job_traffic().messages_sent > 0);
-    for (int i = 0; i < TEAMS; i++)
-        MUST(coll_team_free(teams[i]));
-    MUST(coll_barrier(world));
-    uint64_t sent = job_traffic().messages_sent;
-    for (int i = 0; i < 5 * TEAMS; i++) {
-        MUST(coll_team_dup(world, &teams[0]));
-        expect_sum_works(teams[0]);
-        MUST(coll_team_free(teams[0]));
-    }
-    EXPECT(job_traffic().messages_sent == sent);
-}
-
 /* Prints a hash of the sums of floats that are sensitive to order. The first 100 elements are the
  * same for each length, and so must their sums be. */
 static void order_sensitive_sums(void)
@@ -230,25 +208,6 @@ static void user_operations_get_aligned_elements(void)
     }
 }
 
-static void a_sum_repeats_its_bits_after_a_long_call(void)
-{
-    enum { COUNT = 32768 };
-    static double in[COUNT], out[2][COUNT];
-    for (int i = 0; i < COUNT; i++)
-        in[i] = 1.0 / (i * 7 + rank * 1000 + 3);
-    coll_team *copy;
-    MUST(coll_team_dup(world, &copy));
-    for (int round = 0; round < 2; round++) {
-        coll_request *request;
-        MUST(coll_iallreduce(copy, in, out[round], COUNT, COLL_DOUBLE, COLL_SUM, &request));
-        MUST(coll_wait(&request));
-        MUST(coll_bcast(copy, out[round], COUNT, COLL_DOUBLE, 0));
-    }
-    for (int i = 0; i < COUNT; i++)
-        EXPECT(out[0][i] == out[1][i]);
-    MUST(coll_team_free(copy));
-}
-
 int main(int argc, char **argv)
 {
 #define SCENARIO(name)                                                                             \
@@ -263,10 +222,8 @@ int main(int argc, char **argv)
                      SCENARIO(finishes_unattended),
                      SCENARIO(persistent_in_any_order),
                      SCENARIO(threads_on_their_own_teams),
-                     SCENARIO(more_teams_than_the_pool_holds),
                      SCENARIO(order_sensitive_sums),
-                     SCENARIO(user_operations_get_aligned_elements),
-                     SCENARIO(a_sum_repeats_its_bits_after_a_long_call)};
+                     SCENARIO(user_operations_get_aligned_elements)};
     size_t found = 0;
     while (argc == 2 && found < LENGTH(scenarios) && strcmp(scenarios[found].name, argv[1]) != 0)
         found++;

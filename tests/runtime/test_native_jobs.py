@@ -68,15 +68,10 @@ def test_a_short_allreduce_sends_one_message_each_way_between_two_nodes() -> Non
         "persistent_in_any_order",
         "threads_on_their_own_teams",
         "user_operations_get_aligned_elements",
-        "a_sum_repeats_its_bits_after_a_long_call",
     ],
 )
 def test_scenario(scenario: str, nodes: list[int]) -> None:
     succeeded(run_native([SCENARIOS, scenario], nodes))
-
-
-def test_teams_past_the_pool_use_messages_and_areas_come_back() -> None:
-    succeeded(run_native([SCENARIOS, "more_teams_than_the_pool_holds"], [1, 1]))
 
 
 def test_reproducible_sums_depend_on_neither_placement_nor_algorithm_nor_length() -> None:

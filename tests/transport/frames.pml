@@ -1,172 +1,159 @@
-/* The shared-memory protocol of transport/shared_memory/frames.h, as runtime/execution/executor.c uses it, under all
- * interleavings. Memory is sequentially consistent here: frames_on_threads.c checks the orders.
+/* The protocol of transport/shared_memory/frames.h and leases.h under all interleavings. Memory is
+ * sequentially consistent here: frames_on_threads.c checks the orders.
  *
- * The ranks go through FRAMES frames, of any sizes and kinds, and give their areas up. A second team
- * takes the areas over for one more frame. A rank has one pass open at a time, where the executor
- * may have two. All frames lie on one track, where they meet most. SLEEPS adds the bell, and
- * each FAULT_ takes one part of the protocol away. */
-#define RING_UNITS 4
-#define STAGES 3
+ * Team 0 has FRAMES frames and team 1 has one. Each frame of each rank is a process, since calls run
+ * at once. A rank's share has one slot and one page, of one cell; the rest is the extension. What
+ * the lender does under its lock is atomic. Each FAULT_ takes one part of the protocol away. */
+#define CELLS 2
+#define CALLS (FRAMES + 1)
+#define TEAM(call) (call == FRAMES)
+#define POSITION(call) (call % FRAMES)
+#define ENTRY(call) (TEAM(call) * CELLS + POSITION(call) % CELLS)
+#define NONE 0
 
-typedef area {
-    byte signal[RING_UNITS];
-    byte slot[RING_UNITS]; /* which frame and stage wrote it */
-    byte left, users;
-    bit bell
+typedef share {
+    /* Shared. Handles count from 1, and so do the calls that signals and data name. */
+    byte pages[2 * CELLS];
+    byte signal[CALLS + 1], named_slot[CALLS + 1]; /* by page */
+    byte data[CALLS + 1];                          /* by slot */
+    byte left[2];
+    /* Private: the call that last had each page and slot, and how many of them there are. */
+    byte page_holder[CALLS + 1], slot_holder[CALLS + 1];
+    byte page_count = 1, slot_count = 1;
+    bit done[CALLS]
 }
-area areas[RANKS];
-byte sleeps_on[RANKS]; /* the bell's owner + 1 */
-byte offers;
+share shares[RANKS];
 
-/* The calls, which the first rank to reach each one makes up. In a broadcast only rank 0 writes, so
- * it can run ahead. In a gather all others write, and rank 0 answers in a second stage. */
-mtype = {broadcast, gather}
-mtype kind[FRAMES + 1];
-byte units[FRAMES + 1], leavers[FRAMES + 1];
+/* In a broadcast rank 0 writes for all. In a gather the others write, each for rank 0 alone. */
+bit team_gathers[2];
+#define GATHERS(call) team_gathers[TEAM(call)]
+#define WRITES(rank, call) (GATHERS(call) == (rank != 0))
+#define READS(reader, writer, call) (WRITES(writer, call) && !WRITES(reader, call))
 
-#define CELL (start % RING_UNITS)
-#define DATA(stage) (frame * STAGES + stage)
-#ifdef FAULT_signal_without_position
-#define SIGNAL(stage) stage
+/* How the last rank's program makes its calls. */
+mtype = {all_at_once, one_at_a_time, other_team_first}
+mtype habit;
+
+#define MINE shares[me]
+#ifdef FAULT_gather_has_no_readers
+#define IS_READER(reader, call) (READS(reader, me, call) && !GATHERS(call))
 #else
-#define SIGNAL(stage) (start * STAGES + stage)
+#define IS_READER(reader, call) READS(reader, me, call)
 #endif
-#ifdef FAULT_only_first_unit_is_checked
-#define HAS_LEFT(rank) (start + 1 <= areas[rank].left + RING_UNITS)
+#define PASSED(rank, call) (shares[rank].left[TEAM(call)] > POSITION(call))
+#define GONE(rank, call) (rank >= RANKS || !IS_READER(rank, call) || PASSED(rank % RANKS, call))
+#define IS_OVER(call) (PASSED(me, call) && GONE(0, call) && GONE(1, call) && GONE(2, call))
+#ifdef FAULT_closing_frees_at_once
+#define SLOT_IS_OVER(call) (IS_OVER(call) || (TEAM(call) && MINE.done[call]))
 #else
-#define HAS_LEFT(rank) (next <= areas[rank].left + RING_UNITS)
+#define SLOT_IS_OVER(call) IS_OVER(call)
 #endif
-#ifdef FAULT_frame_over_half_the_ring
-#define MOST_UNITS (RING_UNITS - 1)
+#ifdef FAULT_page_is_taken_back_unread
+#define PAGE_IS_OVER(call) PASSED(me, call)
 #else
-#define MOST_UNITS (RING_UNITS / 2)
+#define PAGE_IS_OVER(call) IS_OVER(call)
 #endif
 
-inline frame_next() {
+#if defined(FAULT_waits_for_another_team)
+#define MAY_WAIT_FOR(holder) (holder < call)
+#elif defined(FAULT_waits_for_a_later_call)
+#define MAY_WAIT_FOR(holder) (TEAM(holder) == TEAM(call))
+#else
+#define MAY_WAIT_FOR(holder) (TEAM(holder) == TEAM(call) && holder < call)
+#endif
+
+#ifdef FAULT_no_look_back
+#define CELL_IS_FREE true
+#else
+#define CELL_IS_FREE (POSITION(call) < CELLS || IS_OVER((call - CELLS)))
+#endif
+
+inline take_cell() {
+    d_step {
+        page = MINE.pages[ENTRY(call)];
+        for (i : 1 .. MINE.page_count) {
+            if
+            :: page == NONE && MINE.page_holder[i] == NONE -> page = i
+            :: page == NONE && MINE.page_holder[i] != NONE && PAGE_IS_OVER((MINE.page_holder[i] - 1)) ->
+                MINE.pages[ENTRY((MINE.page_holder[i] - 1))] = NONE;
+                page = i
+            :: else
+            fi
+        }
+        if :: page == NONE -> MINE.page_count++; page = MINE.page_count :: else fi;
+        MINE.pages[ENTRY(call)] = page;
+        MINE.page_holder[page] = call + 1;
+        i = 0
+    }
+}
+
+/* The share's slot if it is free or worth waiting for, and else one in the extension. */
+#define HOLDER (MINE.slot_holder[1] - 1)
+inline lease_slot_and_write() {
     atomic {
         if
-        :: units[frame] == 0 ->
-            if :: kind[frame] = broadcast :: kind[frame] = gather fi;
-            if :: units[frame] = 1 :: units[frame] = MOST_UNITS fi
-        :: else
+        :: MINE.slot_holder[1] == NONE || SLOT_IS_OVER(HOLDER) -> slot = 1
+        :: MINE.slot_holder[1] != NONE && !SLOT_IS_OVER(HOLDER) && !MAY_WAIT_FOR(HOLDER) ->
+            MINE.slot_count++;
+            slot = MINE.slot_count
         fi;
-        start = next;
-#ifndef FAULT_frame_past_the_end
-        start = (CELL + units[frame] > RING_UNITS -> start + RING_UNITS - CELL : start);
+#ifndef FAULT_signal_before_data
+        MINE.data[slot] = call + 1;
 #endif
-        next = start + units[frame];
-        assert(CELL + units[frame] <= RING_UNITS)
+        MINE.slot_holder[slot] = call + 1
     }
 }
 
-/* `left` only grows, so a value remembered from an earlier look allows nothing that this does not. */
-inline await_free_frame() {
-#ifndef FAULT_no_look_back
-    atomic { for (i : 0 .. RANKS - 1) { HAS_LEFT(i) }; i = 0 }
+#define PAGE_OF(rank) shares[rank].pages[ENTRY(call)]
+#ifdef FAULT_signal_without_key
+#define HAS_SIGNALLED(rank) (shares[rank].signal[PAGE_OF(rank)] != NONE)
 #else
-    skip
+#define HAS_SIGNALLED(rank) (shares[rank].signal[PAGE_OF(rank)] == call + 1)
 #endif
+#define HEARD(rank) (rank >= RANKS || !READS(me, rank, call) || HAS_SIGNALLED(rank % RANKS))
+#define ALL_HAVE_SIGNALLED (HEARD(0) && HEARD(1) && HEARD(2))
+#define IS_STARTED (me < RANKS - 1 || TEAM(call) || habit == all_at_once || \
+    (habit == one_at_a_time && MINE.left[0] == call) || (habit == other_team_first && MINE.done[FRAMES]))
+
+inline leave() {
+    atomic {
+        MINE.done[call] = 1;
+#ifdef FAULT_leaves_out_of_turn
+        if :: !PASSED(me, call) -> MINE.left[TEAM(call)] = POSITION(call) + 1 :: else fi;
+#endif
+        do :: MINE.left[0] < FRAMES && MINE.done[MINE.left[0]] -> MINE.left[0]++ :: else -> break od;
+        MINE.left[1] = MINE.done[FRAMES]
+    }
 }
 
-inline write_slot(stage) {
-    d_step { for (i : 0 .. units[frame] - 1) { areas[me].slot[CELL + i] = DATA(stage) }; i = 0 }
-}
-
-inline read_slot(owner, stage) {
-    d_step { for (i : 0 .. units[frame] - 1) { assert(areas[owner].slot[CELL + i] == DATA(stage)) }; i = 0 }
-}
-
-inline frame_signal(stage) {
-    areas[me].signal[CELL] = SIGNAL(stage);
-#ifdef SLEEPS
+proctype frame(byte me; byte call) {
+    byte i, page, slot;
     if
-    :: areas[me].bell ->
-        areas[me].bell = 0;
-        d_step { for (i : 0 .. RANKS - 1) { sleeps_on[i] = (sleeps_on[i] == me + 1 -> 0 : sleeps_on[i]) }; i = 0 }
-    :: else
-    fi
+    :: atomic { WRITES(me, call) && IS_STARTED && CELL_IS_FREE -> take_cell() }
+        lease_slot_and_write();
+        atomic { MINE.named_slot[page] = slot; MINE.signal[page] = call + 1 }
+#ifdef FAULT_signal_before_data
+        MINE.data[slot] = call + 1
 #endif
-}
-
-inline await_signal(owner, stage) {
-#ifdef SLEEPS
-    do
-    :: areas[owner].signal[CELL] >= SIGNAL(stage) -> break
-    :: else ->
-        areas[owner].bell = 1;
-        sleeps_on[me] = (areas[owner].bell -> owner + 1 : 0);
-        if
-        :: sleeps_on[me] == 0
-#ifndef FAULT_sleep_without_timer
-        /* A timer that ends only useful sleeps, so that a hang still shows as one. */
-        :: areas[owner].signal[CELL] >= SIGNAL(stage) -> sleeps_on[me] = 0
-#endif
-        fi
-    od
-#else
-    areas[owner].signal[CELL] >= SIGNAL(stage)
-#endif
-}
-
-inline run_pass() {
-    frame_next();
-#ifdef FAULT_leave_before_reading
-    areas[me].left = next;
-#endif
-    if
-    :: me == 0 ->
-        await_free_frame();
-        if
-        :: kind[frame] == gather -> for (peer : 1 .. RANKS - 1) { await_signal(peer, 1); read_slot(peer, 1) }
-        :: else
-        fi;
-        peer = 0;
-        write_slot(2);
-        frame_signal(2)
-    :: else ->
-        if
-        :: kind[frame] == gather -> await_free_frame(); write_slot(1); frame_signal(1)
-        :: else
-        fi;
-        await_signal(0, 2);
-        read_slot(0, 2)
+    :: !WRITES(me, call) && IS_STARTED && ALL_HAVE_SIGNALLED
     fi;
-    d_step {
-        areas[me].left = next;
-        /* Forgetting a finished call keeps the search small. */
-        leavers[frame]++;
-        if :: leavers[frame] == RANKS -> kind[frame] = 0; units[frame] = 0 :: else fi
+    atomic {
+        /* Reading last, just before it leaves, gives a writer the most time to spoil the data. */
+        for (i : 0 .. RANKS - 1) {
+            assert(!READS(me, i, call) || shares[i].data[shares[i].named_slot[PAGE_OF(i)]] == call + 1)
+        }
+        i = 0; page = 0; slot = 0;
+        leave()
     }
 }
 
-/* Ends with the trade of offers, before which nobody uses another's area. */
-inline area_claim() {
-#ifdef FAULT_claim_while_in_use
-    areas[me].users = RANKS;
-#else
-    atomic { areas[me].users == 0 -> areas[me].users = RANKS };
-#endif
-    d_step {
-#ifndef FAULT_signals_are_not_cleared
-        for (i : 0 .. RING_UNITS - 1) { areas[me].signal[i] = (i < areas[me].left -> 0 : areas[me].signal[i]) };
-#endif
-        areas[me].left = 0;
-        i = 0; start = 0; next = 0;
-        offers++
-    };
-    offers >= (frame == 0 -> RANKS : 2 * RANKS)
-}
-
-inline frames_abandon() {
-    for (peer : 0 .. RANKS - 1) { areas[peer].users-- };
-    peer = 0
-}
-
-active [RANKS] proctype rank() {
-    byte me = _pid, frame, start, next, peer, i;
-    for (frame : 0 .. FRAMES) {
-        if :: frame == FRAMES -> frames_abandon() :: else fi;
-        if :: frame == 0 || frame == FRAMES -> area_claim() :: else fi;
-        run_pass()
+init {
+    byte rank, call;
+    atomic {
+        if :: habit = all_at_once :: habit = one_at_a_time :: habit = other_team_first fi;
+        for (call : 0 .. 1) { if :: team_gathers[call] = 0 :: team_gathers[call] = 1 fi }
+        for (call : 0 .. FRAMES) {
+            for (rank : 0 .. RANKS - 1) { run frame(rank, call) }
+        }
     }
 }

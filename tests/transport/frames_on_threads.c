@@ -9,14 +9,16 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Each rank has two threads, with teams of their own, which take memory from each other. */
-enum { RANKS = 2, THREADS = 2, TEAMS = 12, FRAMES = 3 * SHORT_RING_CELLS };
+enum { WRITER, READER, RANKS, FRAMES = 3 * SHORT_RING_CELLS };
+/* Its arena holds two of the longest slots. */
 #define SHARE (64 * KIB)
+#define LONGEST (16 * KIB)
 
 static pool pools[RANKS];
 static lender lenders[RANKS];
-static pool_handle headers[THREADS][TEAMS][RANKS];
-static pthread_barrier_t introductions[THREADS];
+static node_team *teams[2][RANKS];
+/* Makes threads take turns, without ordering their memory. */
+static atomic_int turn;
 
 static void require(bool condition, const char *fault)
 {
@@ -26,86 +28,125 @@ static void require(bool condition, const char *fault)
     }
 }
 
-static void publish(node_team *team, frame *open, const frame_needs *needs, uint64_t value)
+static void await_turn(int wanted)
 {
-    for (opening outcome; (outcome = frame_open(team, open, needs)) != FRAME_IS_OPEN; sched_yield())
-        require(outcome == FRAME_MUST_WAIT, "no memory");
-    *(uint64_t *)(needs->slot_bytes ? open->slot : open->cell->note) = value;
-    frame_signal(team, open, 1, 0);
-}
-
-static void expect(const node_team *team, const frame *open, size_t bytes, int root, uint64_t value)
-{
-    const cell *theirs;
-    while (!(theirs = frame_cell(team, open, root)) || !cell_has_reached(theirs, open, 1)) {
-        require(pool_catch_up(team->pool), "no memory");
+    while (atomic_load_explicit(&turn, memory_order_relaxed) != wanted)
         sched_yield();
-    }
-    require(pool_catch_up(team->pool), "no memory");
-    require(*(const uint64_t *)(bytes ? cell_slot(team, theirs) : theirs->note) == value,
-            "wrong data");
 }
 
-/* Broadcasts, since no signal leads back to their root: only `left` and `closings` do. */
-static void use_team(node_team *team, int me, int root)
+static void pass_turn(void)
+{
+    atomic_fetch_add_explicit(&turn, 1, memory_order_relaxed);
+}
+
+static void write_frame(node_team *team, uint64_t position, size_t bytes, const rank_set *readers)
+{
+    frame open;
+    frame_locate(team, SHORT_RING, position, &open);
+    frame_needs needs = {bytes, readers, position};
+    for (opening outcome; (outcome = frame_open(team, &open, &needs)) != FRAME_IS_OPEN;
+         sched_yield())
+        require(outcome == FRAME_MUST_WAIT, "no memory");
+    *(uint64_t *)(bytes ? open.slot : open.cell->note) = team->identity + position;
+    frame_signal(team, &open, 1, 0);
+    frame_leave(team, &open);
+}
+
+static void read_frame(node_team *team, uint64_t position, size_t bytes)
+{
+    frame open;
+    frame_locate(team, SHORT_RING, position, &open);
+    const cell *theirs;
+    while (!(theirs = frame_cell(team, &open, WRITER)) || !cell_has_reached(theirs, &open, 1))
+        sched_yield();
+    require(*(const uint64_t *)(bytes ? cell_slot(team, theirs) : theirs->note) ==
+                team->identity + position,
+            "wrong data");
+    frame_leave(team, &open);
+}
+
+/* No signal leads back to the writer: only `left` does. */
+static void *broadcast(void *rank)
 {
     static const size_t sizes[] = {0, 0, 512, 2 * KIB, 0, 8 * KIB};
-    for (uint64_t call = 1; call <= FRAMES; call++) {
-        frame open;
-        uint64_t position;
-        int ring = frames_reserve(team, 1, &position);
-        frame_locate(team, ring, position, &open);
-        frame_needs needs = {sizes[call % LENGTH(sizes)], &ALL_RANKS, call};
-        if (me == root)
-            publish(team, &open, &needs, team->identity + call);
+    int me = *(int *)rank;
+    for (uint64_t position = 0; position < FRAMES; position++) {
+        size_t bytes = sizes[position % LENGTH(sizes)];
+        if (me == WRITER)
+            write_frame(teams[0][me], position, bytes, &ALL_RANKS);
         else
-            expect(team, &open, needs.slot_bytes, root, team->identity + call);
-        frame_leave(team, &open);
-    }
-}
-
-static void *run_thread(void *number)
-{
-    int me = *(int *)number % RANKS, thread = *(int *)number / RANKS;
-    node_team *team = node_team_create(&lenders[me], RANKS, &headers[thread][0][me]);
-    for (int i = 0; i < TEAMS; i++) {
-        require(team, "no memory");
-        pthread_barrier_wait(&introductions[thread]);
-        require(pool_catch_up(team->pool), "no memory");
-        team->identity = hash_word(1, (uint64_t)thread * TEAMS + (uint64_t)i);
-        for (int rank = 0; rank < RANKS; rank++)
-            node_team_set_member(team, rank, headers[thread][i][rank]);
-        use_team(team, me, i / 2 % RANKS);
-        /* The root lets its reader close first, and then finds its memory free. */
-        if (me == i / 2 % RANKS)
-            usleep(2000);
-        node_team_close(team, false);
-        if (i + 1 < TEAMS)
-            team = node_team_create(&lenders[me], RANKS, &headers[thread][i + 1][me]);
+            read_frame(teams[0][me], position, bytes);
     }
     return NULL;
 }
 
-int main(void)
+/* The slot passes to another team, ordered by `closings` alone. */
+static void *close_and_reuse(void *rank)
 {
-    int file = pool_file_create(), numbers[RANKS * THREADS];
-    pthread_t threads[RANKS * THREADS];
+    if (*(int *)rank == READER) {
+        read_frame(teams[0][READER], 0, LONGEST);
+        node_team_close(teams[0][READER], false);
+        pass_turn();
+        return NULL;
+    }
+    write_frame(teams[0][WRITER], 0, LONGEST, &ALL_RANKS);
+    node_team_close(teams[0][WRITER], false);
+    await_turn(1);
+    /* A new team frees those that are closed. */
+    require(node_team_create(&lenders[WRITER], RANKS, &(pool_handle){0}), "no memory");
+    write_frame(teams[1][WRITER], 0, LONGEST, &ALL_RANKS);
+    return NULL;
+}
+
+/* Two threads of one rank, of which the second takes the first one's slots. Nobody reads them. */
+static void *take_from_another_thread(void *thread)
+{
+    int me = *(int *)thread;
+    await_turn(me);
+    for (uint64_t position = 0; position < 2; position++)
+        write_frame(teams[me][WRITER], position, LONGEST, &(rank_set){0});
+    pass_turn();
+    return NULL;
+}
+
+static void make_team(node_team **team, uint64_t identity)
+{
+    pool_handle headers[RANKS];
     for (int rank = 0; rank < RANKS; rank++)
+        require((team[rank] = node_team_create(&lenders[rank], RANKS, &headers[rank])),
+                "no memory");
+    for (int rank = 0; rank < RANKS; rank++) {
+        team[rank]->identity = identity;
+        for (int other = 0; other < RANKS; other++)
+            node_team_set_member(team[rank], other, headers[other]);
+    }
+}
+
+static void play(void *(*script)(void *))
+{
+    int file = pool_file_create(), numbers[RANKS] = {0, 1};
+    for (int rank = 0; rank < RANKS; rank++) {
         require(pool_attach(&pools[rank], getpid(), file, RANKS * SHARE, rank, RANKS, -1) ==
                     COLL_OK,
                 "no pool");
-    for (int rank = 0; rank < RANKS; rank++) {
         /* The sanitizer knows memory by its address, so all must use one mapping. */
         pools[rank].memory = pools[0].memory;
         require(lender_open(&lenders[rank], &pools[rank]), "no memory");
     }
-    for (int i = 0; i < THREADS; i++)
-        pthread_barrier_init(&introductions[i], NULL, RANKS);
-    for (int i = 0; i < RANKS * THREADS; i++) {
-        numbers[i] = i;
-        pthread_create(&threads[i], NULL, run_thread, &numbers[i]);
-    }
-    for (int i = 0; i < RANKS * THREADS; i++)
+    for (size_t i = 0; i < LENGTH(teams); i++)
+        make_team(teams[i], hash_word(1, i));
+    turn = 0;
+    pthread_t threads[RANKS];
+    for (int i = 0; i < RANKS; i++)
+        pthread_create(&threads[i], NULL, script, &numbers[i]);
+    for (int i = 0; i < RANKS; i++)
         pthread_join(threads[i], NULL);
+}
+
+int main(void)
+{
+    play(broadcast);
+    play(close_and_reuse);
+    play(take_from_another_thread);
     return 0;
 }

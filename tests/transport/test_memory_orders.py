@@ -1,4 +1,4 @@
-"""The orders in transport/frames.* are enough under C11, and so on Arm, and each one is needed."""
+"""The orders in transport/shared_memory are enough under C11, and so on Arm, and each one is needed."""
 
 import re
 from pathlib import Path
@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 from harness.jobs import ROOT, Result, run, succeeded
 
-SOURCES = {name: (ROOT / "transport/shared_memory" / name).read_text() for name in ("frames.h", "frames.c")}
+FOLDER = "transport/shared_memory"
+SOURCES = {name: (ROOT / FOLDER / name).read_text() for name in ("frames.h", "leases.c", "reclaim.c")}
+UNCHANGED = [ROOT / name for name in (f"{FOLDER}/allocator.c", f"{FOLDER}/pool.c", "support/futex.c", "support/status.c")]
 WEAKENINGS = {
     r"memory_order_(acquire|release|acq_rel|seq_cst)": "memory_order_relaxed",
-    r"(atomic_compare_exchange_strong)\((.*?)\)": r"\1_explicit(\2, memory_order_relaxed, memory_order_relaxed)",
 }
 # By file and line: the sources with one order weakened.
 WEAKENED = {
@@ -22,11 +23,12 @@ WEAKENED = {
 
 
 def run_on_threads(sources: dict[str, str], folder: Path) -> Result:
-    (folder / "transport/shared_memory").mkdir(parents=True)
+    (folder / FOLDER).mkdir(parents=True)
     for name, text in sources.items():
-        (folder / "transport/shared_memory" / name).write_text(text)
+        (folder / FOLDER / name).write_text(text)
     succeeded(run(["gcc", "-fsanitize=thread", "-D_GNU_SOURCE", "-I.", f"-I{ROOT}", f"-I{ROOT}/include",
-                   Path(__file__).with_name("frames_on_threads.c"), "transport/shared_memory/frames.c"], cwd=folder))
+                   Path(__file__).with_name("frames_on_threads.c"), f"{FOLDER}/leases.c", f"{FOLDER}/reclaim.c",
+                   *UNCHANGED, "-lnuma"], cwd=folder))
     # ThreadSanitizer cannot start where a kernel spreads addresses widely.
     return run(["setarch", "-R", "./a.out"], cwd=folder, env={"TSAN_OPTIONS": "halt_on_error=1 symbolize=0 atexit_sleep_ms=0"})
 

@@ -13,7 +13,7 @@ def test_another_user_cannot_open_the_pool_while_its_owner_can() -> None:
         as 61001 bin/collrun -n 2 sh -c '
             until [ $PMI_RANK = 0 ] || [ -e tried ]; do sleep 0.05; done; exec bin/example_pi' &
         until pool=$(find /proc/[0-9]*/fd -lname '/memfd:libcoll*' 2> /dev/null | grep .); do sleep 0.05; done
-        for user in 61001 61002; do as $user cat $pool 2> /dev/null && echo opened || echo refused; done
+        for user in 61001 61002; do as $user cat $pool > /dev/null 2>&1 && echo opened || echo refused; done
         touch tried; wait $!
     """
     assert succeeded(run(["sh", "-c", script], hosts=1)).stdout.splitlines()[:2] == ["opened", "refused"]

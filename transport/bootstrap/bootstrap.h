@@ -13,6 +13,10 @@ typedef struct bootstrap {
     coll_status (*allgather)(void *context, const void *mine, void *all, size_t bytes);
     /* Tells the launcher that this rank ends in order, and frees the context. May be NULL. */
     void (*close)(void *context);
+    /* These two spare a node's ranks a copy each. All ranks say once whether they will receive,
+     * which rank 0 does. The others then pass NULL for `all`. Either may be NULL. */
+    coll_status (*choose_receivers)(void *context, bool receives);
+    coll_status (*gather_to_receivers)(void *context, const void *mine, void *all, size_t bytes);
 } bootstrap;
 
 /* From PMI-1 or PMIx, whichever the launcher speaks; with no launcher, a job of one. */

@@ -153,7 +153,7 @@ static coll_status pmi_allgather(void *context, const void *mine, void *all, siz
             put_piece(client, at, (const unsigned char *)mine + at, smaller(piece, bytes - at));
     if (!status)
         status = ask(client, "barrier_out", "cmd=barrier_in\n");
-    for (size_t at = 0; at < bytes && !status; at += piece)
+    for (size_t at = 0; all && at < bytes && !status; at += piece)
         status = get_pieces(client, at, all, smaller(piece, bytes - at), bytes);
     return status;
 }
@@ -248,6 +248,7 @@ coll_status bootstrap_from_pmi(bootstrap *opened)
     if (status)
         release(client);
     else
-        *opened = (bootstrap){client->rank, client->size, client, pmi_allgather, pmi_close};
+        *opened = (bootstrap){client->rank,  client->size, client,
+                              pmi_allgather, pmi_close,    .gather_to_receivers = pmi_allgather};
     return status;
 }

@@ -65,7 +65,7 @@ static coll_status pmix_allgather(void *context, const void *mine, void *all, si
         status = checked(client, "commit", client->commit());
     if (!status)
         status = checked(client, "gather the ranks", client->fence(NULL, 0, &collect, 1));
-    for (int rank = 0; bytes && rank < client->size && !status; rank++)
+    for (int rank = 0; all && bytes && rank < client->size && !status; rank++)
         status = get_bytes(client, rank, key, (char *)all + rank * bytes, bytes);
     return status;
 }
@@ -118,7 +118,8 @@ coll_status bootstrap_from_pmix(bootstrap *opened)
     if (status)
         free(client);
     else
-        *opened =
-            (bootstrap){(int)client->self.rank, client->size, client, pmix_allgather, pmix_close};
+        *opened = (bootstrap){
+            (int)client->self.rank, client->size, client,
+            pmix_allgather,         pmix_close,   .gather_to_receivers = pmix_allgather};
     return status;
 }

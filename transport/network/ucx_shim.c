@@ -39,6 +39,8 @@ typedef struct ucx_shim {
     ucp_worker_h worker; /* NULL once halted */
     ucp_address_t *address;
     size_t address_bytes;
+    const char *addresses; /* of the peers that have none of their own set */
+    size_t address_stride;
     transfer *spare, *made;
     int source_shift;
     bool watchful, has_abandoned;
@@ -166,7 +168,10 @@ static ucs_status_t connect_to(ucx_shim *ucx, ucx_peer *peer)
     if (peer->endpoint || !ucx->worker)
         return UCS_OK;
     ucp_ep_params_t wanted = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
-                              .address = peer->address};
+                              .address = peer->address
+                                             ? peer->address
+                                             : ucx->addresses + (size_t)(peer - ucx->peers) *
+                                                                    ucx->address_stride};
     if (ucx->watchful) {
         wanted.field_mask |= UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE | UCP_EP_PARAM_FIELD_ERR_HANDLER;
         wanted.err_mode = UCP_ERR_HANDLING_MODE_PEER;
@@ -385,4 +390,10 @@ const void *ucx_shim_address(const shim *self, size_t *bytes)
 void ucx_shim_set_peer(shim *self, int peer, const void *address)
 {
     ((ucx_shim *)self)->peers[peer].address = address;
+}
+
+void ucx_shim_set_peers(shim *self, const char *addresses, size_t stride)
+{
+    ((ucx_shim *)self)->addresses = addresses;
+    ((ucx_shim *)self)->address_stride = stride;
 }

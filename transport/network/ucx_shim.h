@@ -10,6 +10,8 @@ coll_status ucx_shim_open(ucx_options options, shim **opened);
 const void *ucx_shim_address(const shim *self, size_t *bytes);
 /* The address is not copied. */
 void ucx_shim_set_peer(shim *self, int peer, const void *address);
+/* The same for all peers at once. */
+void ucx_shim_set_peers(shim *self, const char *addresses, size_t stride);
 /* The tag and length of the oldest message that no receive has claimed, if there is one. */
 bool ucx_shim_probe(shim *self, shim_tag *tag, size_t *bytes);
 

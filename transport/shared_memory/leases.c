@@ -77,7 +77,9 @@ static void move_in(tenant *holder, lender *own, int count)
     atomic_store_explicit(&mine->failed, false, memory_order_relaxed);
     mine->owner = shared->local_rank;
     uint64_t closings = atomic_load_explicit(&mine->closings, memory_order_relaxed);
-    atomic_store_explicit(&mine->closings, ((closings >> 32) + 1) << 32, memory_order_release);
+    /* Not a plain store: a member of the last team that reads the new value must still be ordered
+     * after the others' closing. */
+    atomic_exchange_explicit(&mine->closings, ((closings >> 32) + 1) << 32, memory_order_relaxed);
 
     /* Behind the hand, so that it is the last to be asked. */
     holder->next = own->hand ? own->hand : holder;
