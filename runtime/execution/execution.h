@@ -39,7 +39,9 @@ typedef struct lane {
     const step *next;
     bool is_open; /* it has its frame, or needs none */
     frame frame;
-    char *bases[SPACE_SLOT]; /* of the private spaces, for this pass */
+    char *bases[SPACES]; /* for this pass. The slot and the note are this rank's own */
+    int awaited;         /* the local rank whose signal it saw last, or -1 */
+    cell *awaited_cell;
     shim_batch messages;
 } lane;
 
@@ -66,12 +68,11 @@ typedef struct execution {
 
 static ALWAYS_INLINE char *lane_address(const execution *active, const lane *mine, place at)
 {
-    if (at.space < SPACE_SLOT)
+    if (at.space < SPACE_SLOT || at.owner == active->team->local_rank)
         return mine->bases[at.space] + at.offset;
     const node_team *node = active->team->node;
-    if (node->headers[at.owner] == node->mine)
-        return (at.space == SPACE_SLOT ? mine->frame.slot : mine->frame.cell->note) + at.offset;
-    cell *theirs = frame_cell(node, &mine->frame, at.owner);
+    cell *theirs =
+        at.owner == mine->awaited ? mine->awaited_cell : frame_cell(node, &mine->frame, at.owner);
     return (at.space == SPACE_SLOT ? cell_slot(node, theirs) : theirs->note) + at.offset;
 }
 

@@ -11,6 +11,7 @@
 _Static_assert(sizeof((cell *)0)->note == NOTE_BYTES, "a note fills its cell");
 
 #define WORTH_FETCHING_EARLY 512
+#define NOTE_BESIDE_SIGNAL (CACHE_LINE - offsetof(cell, note))
 
 static NEVER_INLINE bool reduce_by_user(execution *active, void *out, const void *left,
                                         const void *right, size_t bytes)
@@ -59,36 +60,43 @@ static NEVER_INLINE bool refuse_signal(execution *active, int local_rank)
  * Until the signal comes, the cell names the slot of a lap before, which is usually the same. */
 static inline void fetch_early(const node_team *node, const cell *theirs, const step *await)
 {
-    if (await->bytes > WORTH_FETCHING_EARLY)
+    if (await->bytes <= (await->from.space == SPACE_NOTE ? NOTE_BESIDE_SIGNAL : 0) ||
+        await->bytes > WORTH_FETCHING_EARLY)
         return;
     const char *data = await->from.space == SPACE_SLOT ? cell_slot(node, theirs) : theirs->note;
     for (size_t line = 0; data && line < await->bytes; line += CACHE_LINE)
         __builtin_prefetch(data + await->from.offset + await->bytes - 1 - line);
 }
 
-static inline bool await_signal(execution *active, const lane *mine, const step *now,
-                                unsigned spins)
+static NEVER_INLINE bool stop_awaiting(execution *active, int local_rank)
 {
     const node_team *node = active->team->node;
-    const cell *theirs;
+    active->futex = node_team_futex(node, local_rank);
+    /* The cell may lie in a new extension. */
+    return !pool_catch_up(node->pool) && execution_fail(active, FAULT_MEMORY, active->team->rank);
+}
+
+static ALWAYS_INLINE bool await_signal(execution *active, lane *mine, const step *now,
+                                       unsigned spins)
+{
+    const node_team *node = active->team->node;
+    cell *theirs;
     for (;; spin_once()) {
         if ((theirs = frame_cell(node, &mine->frame, now->peer))) {
             fetch_early(node, theirs, now);
             if (cell_has_reached(theirs, &mine->frame, now->stage))
                 break;
         }
-        if (spins-- == 0) {
-            active->futex = node_team_futex(node, now->peer);
-            theirs = NULL;
-            break;
-        }
+        if (spins-- == 0)
+            return stop_awaiting(active, now->peer);
     }
-    /* The cell, or any slot that the signal speaks for, may lie in a new extension. */
-    if (!pool_catch_up(node->pool))
-        return execution_fail(active, FAULT_MEMORY, active->team->rank);
-    return theirs && (atomic_load_explicit(&theirs->digest, memory_order_relaxed) ==
-                          (uint32_t)active->mark.digest ||
-                      refuse_signal(active, now->peer));
+    mine->awaited = now->peer;
+    mine->awaited_cell = theirs;
+    if (atomic_load_explicit(&theirs->digest, memory_order_relaxed) !=
+        (uint32_t)active->mark.digest)
+        return refuse_signal(active, now->peer);
+    /* Any slot that the signal speaks for may lie in a new extension. */
+    return pool_catch_up(node->pool) || execution_fail(active, FAULT_MEMORY, active->team->rank);
 }
 
 /* Returns false if the step has to wait, or has a fault. */
@@ -128,8 +136,12 @@ static ALWAYS_INLINE bool open_frame(execution *active, lane *mine)
     opening outcome =
         frame_open(active->team->node, &mine->frame,
                    &(frame_needs){part->slot_bytes, &part->readers, active->mark.serial});
-    return outcome == FRAME_IS_OPEN || (outcome == FRAME_HAS_NO_MEMORY &&
-                                        execution_fail(active, FAULT_MEMORY, active->team->rank));
+    if (outcome != FRAME_IS_OPEN)
+        return outcome == FRAME_HAS_NO_MEMORY &&
+               execution_fail(active, FAULT_MEMORY, active->team->rank);
+    mine->bases[SPACE_SLOT] = mine->frame.slot;
+    mine->bases[SPACE_NOTE] = mine->frame.cell->note;
+    return true;
 }
 
 /* Returns whether the lane's pass is through. */
@@ -157,6 +169,7 @@ static ALWAYS_INLINE void start_pass(execution *active, size_t lane_index)
     mine->bases[SPACE_SCRATCH] =
         active->private_memory + active->plan->temporary_bytes + lane_index * part->scratch_bytes;
     mine->is_open = !part->has_frame;
+    mine->awaited = -1;
     if (part->has_frame)
         frame_locate(active->team->node, active->ring, active->next_frame++, &mine->frame);
 }

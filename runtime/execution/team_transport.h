@@ -12,7 +12,7 @@ typedef struct traffic_counts {
 } traffic_counts;
 
 typedef struct team_transport {
-    int rank;
+    int rank, local_rank;
     layout *layout;
     node_team *node; /* NULL without shared memory */
     shim *shim;

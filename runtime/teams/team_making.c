@@ -34,6 +34,7 @@ static coll_team *allocate(job_services *job, layout *members, int rank)
     /* A check must be over before its call moves data, and an MPI library's tags are short. */
     bool one_at_a_time = job->settings->check || job->shim->calls_host;
     team->transport = (team_transport){.rank = rank,
+                                       .local_rank = members->local_index[rank],
                                        .layout = members,
                                        .shim = job->shim,
                                        .traffic = &job->traffic,

@@ -95,13 +95,9 @@ static int set_up(void **unused)
     }
     for (int rank = 0; rank < RANKS; rank++) {
         shims[rank] = (shim){made_up_send, made_up_receive, .abandon = made_up_abandon};
-        teams[rank] = (team_transport){rank,
-                                       all,
-                                       node_teams[rank / 2].of_rank[rank % 2],
-                                       &shims[rank],
-                                       &traffic,
-                                       .window = 64,
-                                       .debts = debts[rank]};
+        teams[rank] = (team_transport){
+            rank,         rank % 2, all,          node_teams[rank / 2].of_rank[rank % 2],
+            &shims[rank], &traffic, .window = 64, .debts = debts[rank]};
     }
     return unused == NULL;
 }

@@ -162,11 +162,13 @@ static inline bool frame_is_left_by(const node_team *team, const frame *open, in
 static inline void frame_leave(node_team *team, const frame *open)
 {
     ring *own = &team->rings[open->ring];
-    own->left_ahead |= UINT64_C(1) << (open->position - own->left);
-    if (open->position != own->left)
+    if (open->position != own->left) {
+        own->left_ahead |= UINT64_C(1) << (open->position - own->left);
         return;
-    for (; own->left_ahead & 1; own->left_ahead >>= 1)
+    }
+    do
         own->left++;
+    while ((own->left_ahead >>= 1) & 1);
     atomic_store_explicit(&team->mine->left[open->ring], own->left, memory_order_release);
 }
 
@@ -185,11 +187,13 @@ static inline void fetch_to_write(const char *line)
  */
 static inline void frame_fetch_next(const node_team *team, const frame *left, size_t slot_bytes)
 {
-    frame next;
-    frame_locate(team, left->ring, left->position + 1, &next);
-    const cell *own = cell_in(team, team->mine, &next);
-    if (!own)
-        return;
+    const cell *own = left->cell + 1;
+    if ((left->position + 1) % PAGE_CELLS == 0) {
+        frame next;
+        frame_locate(team, left->ring, left->position + 1, &next);
+        if (!(own = cell_in(team, team->mine, &next)))
+            return;
+    }
     fetch_to_write((const char *)own);
     if (!slot_bytes)
         fetch_to_write((const char *)own + CACHE_LINE);

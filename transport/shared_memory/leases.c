@@ -169,8 +169,8 @@ static bool is_soon_over(const tenant *holder, const lease *held, const frame *w
 }
 
 /* Brings the team within its budget, or finds it a lease of its own to reuse. */
-static opening make_room(tenant *holder, const frame *wanted, const frame_needs *needs, int bits,
-                         lease **reused)
+static NEVER_INLINE opening make_room(tenant *holder, const frame *wanted, const frame_needs *needs,
+                                      int bits, lease **reused)
 {
     lease_queue *queue = &holder->queues[class_of(bits)];
     unsigned rings_seen = 0;
@@ -224,16 +224,21 @@ static NEVER_INLINE opening take_new_slot(tenant *holder, const frame *wanted,
     return FRAME_IS_OPEN;
 }
 
-static NEVER_INLINE opening lease_slot(tenant *holder, frame *wanted, const frame_needs *needs)
+static inline opening lease_slot(tenant *holder, frame *wanted, const frame_needs *needs)
 {
     int bits = slot_bits(needs->slot_bytes);
-    lease *held = NULL;
-    opening outcome = make_room(holder, wanted, needs, bits, &held);
-    if (outcome == FRAME_IS_OPEN && !held)
-        outcome = take_new_slot(holder, wanted, needs, bits, &held);
-    if (outcome != FRAME_IS_OPEN)
-        return outcome;
     lease_queue *queue = &holder->queues[class_of(bits)];
+    lease *held = queue->oldest;
+    if (is_over_budget(holder, bits) && held->bits == bits && lease_is_over(holder, held)) {
+        lease_unlink(queue, &queue->oldest);
+    } else {
+        held = NULL;
+        opening outcome = make_room(holder, wanted, needs, bits, &held);
+        if (outcome == FRAME_IS_OPEN && !held)
+            outcome = take_new_slot(holder, wanted, needs, bits, &held);
+        if (outcome != FRAME_IS_OPEN)
+            return outcome;
+    }
     *held =
         (lease){NULL, wanted->position, needs->call, held->slot, (uint8_t)wanted->ring, held->bits};
     *queue->end = held;
@@ -274,6 +279,7 @@ opening frame_open(node_team *team, frame *wanted, const frame_needs *needs)
 {
     tenant *holder = (tenant *)team;
     wanted->slot_handle = NO_HANDLE;
+    wanted->slot = NULL;
     wanted->likely_next_slot = NULL;
     lock(holder->lender);
     opening outcome = take_cell(holder, wanted, needs);

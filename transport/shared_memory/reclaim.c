@@ -22,16 +22,6 @@ void tenant_look_back(tenant *holder, int ring)
     }
 }
 
-lease *lease_unlink(lease_queue *queue, lease **link)
-{
-    lease *held = *link;
-    if (!(*link = held->next))
-        queue->end = link;
-    queue->bytes -= (size_t)1 << held->bits;
-    queue->count--;
-    return held;
-}
-
 void lease_free(lender *own, lease *held)
 {
     allocator_return_slot(&own->memory, held->slot, held->bits);

@@ -49,7 +49,16 @@ static inline bool lease_is_over(const tenant *holder, const lease *held)
 /* Reads how far the ring's readers have come. */
 void tenant_look_back(tenant *holder, int ring);
 /* Takes the lease out of the queue, to be reused or freed. */
-lease *lease_unlink(lease_queue *queue, lease **link);
+static inline lease *lease_unlink(lease_queue *queue, lease **link)
+{
+    lease *held = *link;
+    if (!(*link = held->next))
+        queue->end = link;
+    queue->bytes -= (size_t)1 << held->bits;
+    queue->count--;
+    return held;
+}
+
 void lease_free(lender *own, lease *held);
 
 /* Takes back from teams in turn, until one has had some of what is wanted. Returns whether one had.
