@@ -16,7 +16,7 @@ pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.1)
 pkg_check_modules(NUMA REQUIRED IMPORTED_TARGET numa)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
-foreach(folder support topology transport algorithms tuning runtime mpi bench examples packaging)
+foreach(folder support topology transport algorithms tuning runtime mpi tools bench examples packaging)
   add_subdirectory(${folder})
 endforeach()
 

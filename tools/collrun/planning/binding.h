@@ -1,0 +1,15 @@
+/* Which cores a host's ranks run on, out of those that this process may use. */
+#ifndef TOOLS_COLLRUN_PLANNING_BINDING_H
+#define TOOLS_COLLRUN_PLANNING_BINDING_H
+
+#include "tools/collrun/planning/launch.h"
+
+#include <hwloc.h>
+
+int usable_cores(void);
+/* A set of processors for each of the ranks in turn, or NULL if they are to stay unbound. */
+hwloc_cpuset_t *binding_plan(map_rule map, bind_rule bind, int ranks);
+/* Binds this process, if the system lets it. */
+void binding_apply(hwloc_const_cpuset_t processors);
+
+#endif

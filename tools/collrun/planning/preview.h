@@ -1,0 +1,11 @@
+/* What collrun would do: --info and --dry-run. */
+#ifndef TOOLS_COLLRUN_PLANNING_PREVIEW_H
+#define TOOLS_COLLRUN_PLANNING_PREVIEW_H
+
+#include "tools/collrun/planning/options.h"
+
+/* Both need the ranks placed; a dry run also needs the launcher adopted. */
+void print_info(const options *chosen);
+void print_dry_run(const launch *job);
+
+#endif

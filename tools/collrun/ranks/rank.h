@@ -1,0 +1,28 @@
+/* One rank's process, as its proxy sees it. */
+#ifndef TOOLS_COLLRUN_RANKS_RANK_H
+#define TOOLS_COLLRUN_RANKS_RANK_H
+
+#include "tools/collrun/control/uplink.h"
+#include "tools/collrun/ranks/pmi_server.h"
+
+enum { LONGEST_LINE = 1 << 20 };
+
+typedef struct stream {
+    struct rank *writer;
+    int file, number;
+    buffer unfinished;
+} stream;
+
+typedef struct rank {
+    const launch *job;
+    pmi_server *pmi;
+    uplink *up;
+    int number;
+    pid_t process; /* 0 once it has ended */
+    stream streams[2];
+    int link; /* for PMI */
+    buffer requests, replies;
+    bool joined, left, waits, aborted;
+} rank;
+
+#endif

@@ -1,0 +1,104 @@
+#include "tools/collrun/ranks/rank_start.h"
+
+#include "tools/collrun/planning/binding.h"
+#include "tools/collrun/planning/environment.h"
+#include "tools/collrun/process/guard.h"
+#include "tools/collrun/ranks/rank_failure.h"
+#include "transport/bootstrap/pmi_wire.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static void set_number(const char *name, int value)
+{
+    setenv(name, text_of("%d", value), true);
+}
+
+/* A child that cannot become the program tells its proxy, so that the job says so only once. */
+static _Noreturn void give_up(int link, const char *step)
+{
+    dprintf(link, "cmd=unstarted step=%s errno=%d\n", step, errno);
+    _exit(EXIT_NOT_FOUND);
+}
+
+static _Noreturn void become_rank(const rank *self, int local_rank, int local_ranks, int link)
+{
+    const launch *job = self->job;
+    const program *wanted = program_of(job, self->number);
+    environment_export(wanted, "");
+    set_number("PMI_RANK", self->number);
+    set_number("PMI_SIZE", job->size);
+    set_number("PMI_FD", link);
+    set_number("COLLRUN_JOB", job->id);
+    set_number("MPI_LOCALRANKID", local_rank);
+    set_number("MPI_LOCALNRANKS", local_ranks);
+    setenv("PWD", wanted->folder, true);
+    if (chdir(wanted->folder) != 0)
+        give_up(link, "folder");
+    char *const *command = (char *const *)wanted->command.at;
+    execvp(command[0], command);
+    /* Like other launchers, collrun takes "a.out" for "./a.out". */
+    if (errno == ENOENT && !strchr(command[0], '/'))
+        execvp(text_of("./%s", command[0]), command);
+    give_up(link, "program");
+}
+
+void rank_report_unstarted(const rank *child, const char *news)
+{
+    const launch *job = child->job;
+    const program *wanted = program_of(job, child->number);
+    int error = pmi_number(news, "errno", 0);
+    bool folder = pmi_says(news, "step", "folder");
+    uplink_report(child->up, FAILURE_PRIMARY,
+                  error == ENOENT && !folder ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN,
+                  "cannot %s %s on %s: %s", folder ? "enter" : "run",
+                  shell_quoted(folder ? wanted->folder : wanted->command.at[0]),
+                  job->hosts[job->host_of[child->number]].name, strerror(error));
+}
+
+bool rank_start(rank *child, int local_rank, int local_ranks, hwloc_const_cpuset_t processors,
+                int *input)
+{
+    int in[2] = {-1, -1}, out[2] = {-1, -1}, error[2] = {-1, -1}, link[2] = {-1, -1};
+    pid_t proxy = getpid(), process = -1;
+    if (open_pipe(in, 1) && open_pipe(out, 0) && open_pipe(error, 0) &&
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, link) == 0 &&
+        fcntl(link[0], F_SETFL, O_NONBLOCK) == 0)
+        process = fork();
+    if (process == 0) {
+        /* Above the numbers that shell scripts use, and open across exec. */
+        int inherited = fcntl(link[1], F_DUPFD, 10);
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() != proxy)
+            _exit(EXIT_LAUNCH);
+        become_child((int[]){in[0], out[1], error[1]});
+        if (processors)
+            binding_apply(processors);
+        become_rank(child, local_rank, local_ranks, inherited);
+    }
+    if (process < 0)
+        rank_report(child, FAILURE_PRIMARY, EXIT_LAUNCH,
+                    text_of("cannot be started: %s", strerror(errno)));
+    else {
+        setpgid(process, process); /* here too, or an early signal would miss it */
+        child->process = process;
+    }
+    child->streams[0].file = out[0];
+    child->streams[1].file = error[0];
+    child->link = link[0];
+    if (child->number == 0)
+        *input = in[1];
+    else
+        close_file(&in[1]);
+    close_file(&in[0]);
+    close_file(&out[1]);
+    close_file(&error[1]);
+    close_file(&link[1]);
+    return process > 0;
+}

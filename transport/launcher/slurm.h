@@ -1,9 +1,0 @@
-/* A Slurm allocation: nodes such as "a[01-03,7],b", with tasks such as "4(x3),2,1". */
-#ifndef TRANSPORT_LAUNCHER_SLURM_H
-#define TRANSPORT_LAUNCHER_SLURM_H
-
-#include "transport/launcher/hostlist.h"
-
-void slurm_read_allocation(hostlist *list, const char *nodes, const char *where);
-
-#endif
