@@ -1,7 +1,7 @@
 #include "mpi/linked.h"
 
-#include "mpi/front/front.h"
-#include "mpi/layer/communicator.h"
+#include "mpi/communicators/communicator.h"
+#include "mpi/preload/load_layer.h"
 
 layer_starter *layer_load(const char **failure)
 {

@@ -1,5 +1,5 @@
-/* What the process's limits (ulimit) still allow. The code is inline because the MPI front links
- * nothing but libc. */
+/* What the process's limits (ulimit) still allow. The code is inline because the preloaded library
+ * links nothing but libc. */
 #ifndef SUPPORT_HEADROOM_H
 #define SUPPORT_HEADROOM_H
 

@@ -1,6 +1,6 @@
 /* For a message that an abort may follow. A launcher reads a rank's stderr from a pipe, and an
  * abort reaches it by another way: Hydra then drops what is still in the pipe. The code is inline
- * because the MPI front links nothing but libc. */
+ * because the preloaded library links nothing but libc. */
 #ifndef SUPPORT_LAST_WORDS_H
 #define SUPPORT_LAST_WORDS_H
 

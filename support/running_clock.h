@@ -1,6 +1,6 @@
 /* A clock for timeouts, which leaves out the time for which the process was stopped or frozen.
  * Nothing tells a process when it was stopped, so a long gap between readings is taken for a stop.
- * The code is inline because the MPI front links nothing but libc. */
+ * The code is inline because the preloaded library links nothing but libc. */
 #ifndef SUPPORT_RUNNING_CLOCK_H
 #define SUPPORT_RUNNING_CLOCK_H
 

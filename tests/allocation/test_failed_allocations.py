@@ -25,10 +25,10 @@ OUT_OF_REACH = {
     ("runtime/arguments.c", "room = malloc"): "only for teams of many ranks",
     ("runtime/teams/team_making.c", "FEW_MEMBERS"): "only for teams of many ranks",
     ("runtime/teams/team.c", "preferred"): "only for libcoll's tools",
-    ("mpi/layer/fortran_waits.c", "is_long"): "only for Fortran's long lists of requests",
+    ("mpi/calls/fortran_waits.c", "is_long"): "only for Fortran's long lists of requests",
 }
 KEPT_UNTIL_EXIT = (
-    "mpi/layer/communicator.c: } else if ((record",  # the host may delete their attributes after libcoll's end
+    "mpi/communicators/communicator.c: } else if ((record",  # the host may delete their attributes after libcoll's end
     "transport/bootstrap/pmi.c",  # a failed rank leaves its connection open, so that the launcher ends the job
 )
 EACH_IN_TURN = """
@@ -66,7 +66,7 @@ SETUPS = {
                               words=["go_wrong"]),
     "mpich_goes_on": Setup("mpich", WATCHED, "mpi/|agreement|report|team_making|plan_cache"),
     "mpich_stops": Setup("mpich", {"COLL_TRANSPORT": "host", "COLL_POOL": 0, "STOP_AT_FAILURE": 1},
-                         "host_shim|staging|job_start"),
+                         "host/shim|staging|job_start"),
 }
 
 

@@ -5,7 +5,7 @@ file(GLOB modules CONFIGURE_DEPENDS modules/*.c)
 function(coll_test_module name abi)
   add_library(${name}_${abi} MODULE ${ARGN})
   target_include_directories(${name}_${abi} PRIVATE ${PROJECT_SOURCE_DIR}/tests
-                             $<TARGET_PROPERTY:coll_support,INTERFACE_INCLUDE_DIRECTORIES>)
+                             $<TARGET_PROPERTY:coll_${abi}_layer,INTERFACE_INCLUDE_DIRECTORIES>)
   target_compile_options(${name}_${abi} PRIVATE -fno-sanitize=all)
   target_link_options(${name}_${abi} PRIVATE -fno-sanitize=all)
   target_link_libraries(${name}_${abi} PRIVATE MPI::${abi} ${CMAKE_DL_LIBS})

@@ -21,7 +21,7 @@ COLLECTIVES = {
     "gather", "gatherv", "scatter", "scatterv", "allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw",
 }
 FAMILIES = ("binomial", "recursive_doubling", "rabenseifner", "ring", "two_level")
-# The hosts leak, and the preloaded front comes before the sanitizer's library.
+# The hosts leak, and the preloaded library comes before the sanitizer's library.
 SANITIZER = {"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0:quarantine_size_mb=1"}
 # Open MPI names its folder by host and pid, which test hosts of two jobs at once would share.
 OWN_TMP = ("env", "TMPDIR=/dev/shm")

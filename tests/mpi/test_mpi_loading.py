@@ -139,9 +139,9 @@ def test_site_table_is_found_beside_the_library(abi: str, tmp_path: Path) -> Non
 
 @each_abi
 def test_listed_program_is_left_alone(abi: str, tmp_path: Path) -> None:
-    front = installed(abi, tmp_path)
+    preloaded = installed(abi, tmp_path)
     (tmp_path / "etc/libcoll/exclude").write_bytes(b"\xef\xbb\xbf  Cases_*  # ours\r\nother\r\n")
-    outcome = cases(abi, "sum", env={"LD_PRELOAD": front}).passed()
+    outcome = cases(abi, "sum", env={"LD_PRELOAD": preloaded}).passed()
     (message,) = outcome.messages()
     assert not outcome.report and "excludes this program" in message
 

@@ -10,7 +10,7 @@ from harness.machines import BLACK_HOLE, DEAD_END, DOCKER, NODE, after, interfac
 from mpi_jobs import Outcome, Settings, cases, each_abi, launch, library
 
 CARRIES = "libcoll: the host MPI carries libcoll's messages: "
-KEEPS = "libcoll: the host MPI keeps its collectives: "
+KEEPS = "libcoll: the MPI library keeps its collectives: "
 DEFAULTS = {"COLL_REPORT": ""}
 
 

@@ -1,5 +1,5 @@
 /* Preloaded behind libcoll, it ends the job if a collective of the program's gets past libcoll. */
-#include "../../../mpi/entries.h"
+#include "mpi/abi/entries.h"
 
 #include <stdio.h>
 #include <unistd.h>

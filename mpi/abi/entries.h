@@ -1,0 +1,147 @@
+/* Every function that libcoll takes over, as lists for macros to expand. */
+#ifndef MPI_ABI_ENTRIES_H
+#define MPI_ABI_ENTRIES_H
+
+#include "mpi/abi/abi.h"
+
+/* An argument of any type, under any MPI's ABI: each fills one register or stack slot. */
+typedef void *word;
+typedef void (*function)(void);
+
+#define WORDS_1(T) T a
+#define WORDS_2(T) WORDS_1(T), T b
+#define WORDS_3(T) WORDS_2(T), T c
+#define WORDS_4(T) WORDS_3(T), T d
+#define WORDS_5(T) WORDS_4(T), T e
+#define WORDS_6(T) WORDS_5(T), T f
+#define WORDS_7(T) WORDS_6(T), T g
+#define WORDS_8(T) WORDS_7(T), T h
+#define WORDS_9(T) WORDS_8(T), T i
+#define WORDS_10(T) WORDS_9(T), T j
+#define WORDS_12(T) WORDS_10(T), T k, T l
+#define MORE_0(T)
+#define MORE_1(T) , T x
+#define MORE_2(T) MORE_1(T), T y
+#define MORE_3(T) MORE_2(T), T z
+/* The list of words + more parameters (T is word) or arguments (T is empty). */
+#define WORDS(T, words, more) WORDS_##words(T) MORE_##more(T)
+
+/* clang-format off */
+
+/* X(collective, Name, name, arguments of the blocking form) */
+#define BARRIER_COLLECTIVE(X) X(BARRIER, Barrier, barrier, 1)
+#define DATA_COLLECTIVES(X)                                                \
+    X(BCAST, Bcast, bcast, 5)                                              \
+    X(REDUCE, Reduce, reduce, 7)                                           \
+    X(ALLREDUCE, Allreduce, allreduce, 6)                                  \
+    X(REDUCE_SCATTER, Reduce_scatter, reduce_scatter, 6)                   \
+    X(REDUCE_SCATTER_BLOCK, Reduce_scatter_block, reduce_scatter_block, 6) \
+    X(SCAN, Scan, scan, 6)                                                 \
+    X(EXSCAN, Exscan, exscan, 6)                                           \
+    X(GATHER, Gather, gather, 8)                                           \
+    X(GATHERV, Gatherv, gatherv, 9)                                        \
+    X(SCATTER, Scatter, scatter, 8)                                        \
+    X(SCATTERV, Scatterv, scatterv, 9)                                     \
+    X(ALLGATHER, Allgather, allgather, 7)                                  \
+    X(ALLGATHERV, Allgatherv, allgatherv, 8)                               \
+    X(ALLTOALL, Alltoall, alltoall, 7)                                     \
+    X(ALLTOALLV, Alltoallv, alltoallv, 9)                                  \
+    X(ALLTOALLW, Alltoallw, alltoallw, 9)
+
+/* X(name, arguments, the place of the communicator). They are only counted for the report. */
+#define NEIGHBOR_COLLECTIVES(X) \
+    X(allgather, 7, g)          \
+    X(allgatherv, 8, h)         \
+    X(alltoall, 7, g)           \
+    X(alltoallv, 9, i)          \
+    X(alltoallw, 9, i)
+
+/* X(Name, name, arguments, the place of the new communicator, whether it copies the first) */
+#define CONSTRUCTORS(X)                                                     \
+    X(Comm_dup, comm_dup, 2, b, true)                                       \
+    X(Comm_dup_with_info, comm_dup_with_info, 3, c, true)                   \
+    X(Comm_create, comm_create, 3, c, false)                                \
+    X(Comm_create_group, comm_create_group, 4, d, false)                    \
+    X(Comm_split, comm_split, 4, d, false)                                  \
+    X(Comm_split_type, comm_split_type, 5, e, false)                        \
+    X(Intercomm_merge, intercomm_merge, 3, c, false)                        \
+    X(Cart_create, cart_create, 6, f, false)                                \
+    X(Cart_sub, cart_sub, 3, c, false)                                      \
+    X(Graph_create, graph_create, 6, f, false)                              \
+    X(Dist_graph_create, dist_graph_create, 9, i, false)                    \
+    X(Dist_graph_create_adjacent, dist_graph_create_adjacent, 10, j, false)
+
+/* X(Name, name, arguments) */
+#define COMMUNICATOR_CALLS(X)              \
+    X(Comm_free, comm_free, 1)             \
+    X(Comm_disconnect, comm_disconnect, 1)
+#define REQUEST_CALLS(X)                                   \
+    X(Wait, wait, 2)                                       \
+    X(Waitall, waitall, 3)                                 \
+    X(Waitany, waitany, 4)                                 \
+    X(Waitsome, waitsome, 5)                               \
+    X(Test, test, 3)                                       \
+    X(Testall, testall, 4)                                 \
+    X(Testany, testany, 5)                                 \
+    X(Testsome, testsome, 5)                               \
+    X(Request_get_status, request_get_status, 3)           \
+    X(Request_get_status_all, request_get_status_all, 4)   \
+    X(Request_get_status_any, request_get_status_any, 5)   \
+    X(Request_get_status_some, request_get_status_some, 5) \
+    X(Start, start, 1)                                     \
+    X(Startall, startall, 2)                               \
+    X(Request_free, request_free, 1)
+
+#if MPI_VERSION >= 4
+#define IF_LARGE_COUNTS(...) __VA_ARGS__
+#else
+#define IF_LARGE_COUNTS(...)
+#endif
+#define LARGE_COLLECTIVES(X) IF_LARGE_COUNTS(DATA_COLLECTIVES(X))
+
+/* The lists below expand to ENTRY(symbol, words, more), which their user defines. */
+#define COLLECTIVE_ENTRIES(kind, Name, name, words)              \
+    ENTRY(MPI_##Name, words, 0) ENTRY(MPI_I##name, words, 1)     \
+    ENTRY(MPI_##Name##_init, words, 2) IF_MPIX_PERSISTENT(ENTRY(MPIX_##Name##_init, words, 2))
+#define LARGE_ENTRIES(kind, Name, name, words)                           \
+    ENTRY(MPI_##Name##_c, words, 0) ENTRY(MPI_I##name##_c, words, 1)     \
+    ENTRY(MPI_##Name##_init_c, words, 2)
+#define NEIGHBOR_ENTRIES(name, words, comm) \
+    ENTRY(MPI_Neighbor_##name, words, 0) ENTRY(MPI_Ineighbor_##name, words, 1)
+#define FORTRAN_COLLECTIVE_ENTRIES(kind, Name, name, words)                  \
+    IN_FORTRAN(ENTRY, name, words, 1) IN_FORTRAN(ENTRY, i##name, words, 2)   \
+    IN_FORTRAN(ENTRY, name##_init, words, 3)
+#define CALL_ENTRIES(Name, name, words) ENTRY(MPI_##Name, words, 0) IN_FORTRAN(ENTRY, name, words, 1)
+#define CONSTRUCTOR_ENTRIES(Name, name, words, made, copies) CALL_ENTRIES(Name, name, words)
+
+/* Point-to-point calls that would stall a pending collective, unless the host calls libcoll back. */
+#if HOST_CALLS_BACK
+#define MESSAGE_ENTRIES
+#else
+#define TRANSFER_ENTRIES(suffix)                                          \
+    ENTRY(MPI_Send##suffix, 6, 0) ENTRY(MPI_Ssend##suffix, 6, 0)          \
+    ENTRY(MPI_Recv##suffix, 7, 0) ENTRY(MPI_Sendrecv##suffix, 12, 0)
+#define MESSAGE_ENTRIES                                                   \
+    TRANSFER_ENTRIES() IF_LARGE_COUNTS(TRANSFER_ENTRIES(_c))              \
+    CALL_ENTRIES(Probe, probe, 4) CALL_ENTRIES(Mprobe, mprobe, 5)         \
+    CALL_ENTRIES(Iprobe, iprobe, 5) CALL_ENTRIES(Improbe, improbe, 6)
+#endif
+#define REQUEST_ENTRIES REQUEST_CALLS(CALL_ENTRIES)
+#define SERVED_ENTRIES                                                            \
+    BARRIER_COLLECTIVE(COLLECTIVE_ENTRIES) DATA_COLLECTIVES(COLLECTIVE_ENTRIES)   \
+    LARGE_COLLECTIVES(LARGE_ENTRIES) NEIGHBOR_COLLECTIVES(NEIGHBOR_ENTRIES)       \
+    FORTRAN_COLLECTIVES(FORTRAN_COLLECTIVE_ENTRIES)                               \
+    CONSTRUCTORS(CONSTRUCTOR_ENTRIES) COMMUNICATOR_CALLS(CALL_ENTRIES)            \
+    ENTRY(MPI_Comm_set_name, 2, 0) IN_FORTRAN(ENTRY, comm_set_name, 2, 2)         \
+    REQUEST_ENTRIES MESSAGE_ENTRIES
+#define INIT_ENTRIES                                     \
+    ENTRY(MPI_Init, 2, 0) ENTRY(MPI_Init_thread, 4, 0)   \
+    IN_FORTRAN(ENTRY, init, 1, 0) IN_FORTRAN(ENTRY, init_thread, 3, 0)
+
+#define ENTRY(symbol, words, more) ENTRY_##symbol,
+typedef enum entry { SERVED_ENTRIES ENTRIES } entry;
+#undef ENTRY
+
+/* clang-format on */
+
+#endif

@@ -1,0 +1,75 @@
+/* The calls that make, name and free communicators, in C and Fortran. The host does the work. */
+#include "mpi/calls/entry_points.h"
+#include "mpi/communicators/communicator.h"
+
+static MPI_Comm fortran_comm(const MPI_Fint *handle)
+{
+    return FROM_FORTRAN(Comm, *handle);
+}
+
+/* Fortran's last word, x, takes the error, and may be missing. */
+#define FORTRAN_CONSTRUCTOR(symbol, words, made, copies)                                           \
+    static void serve_##symbol(WORDS(word, words, 1))                                              \
+    {                                                                                              \
+        MPI_Comm original = (copies) ? fortran_comm(a) : MPI_COMM_NULL;                            \
+        MPI_Fint error;                                                                            \
+        NEXT(symbol)(WORDS(, words, 0), &error);                                                   \
+        if (error == MPI_SUCCESS)                                                                  \
+            error = communicator_adopt(fortran_comm(made), original);                              \
+        fortran_return(x, error);                                                                  \
+    }
+#define CONSTRUCTOR(Name, name, words, made, copies)                                               \
+    static int serve_MPI_##Name(WORDS(word, words, 0))                                             \
+    {                                                                                              \
+        int error = NEXT(MPI_##Name)(WORDS(, words, 0));                                           \
+        if (error == MPI_SUCCESS)                                                                  \
+            error = communicator_adopt(*(MPI_Comm *)(made),                                        \
+                                       (copies) ? comm_in_word(a) : MPI_COMM_NULL);                \
+        return error;                                                                              \
+    }                                                                                              \
+    IN_FORTRAN(FORTRAN_CONSTRUCTOR, name, words, made, copies)
+CONSTRUCTORS(CONSTRUCTOR)
+
+#define FORTRAN_DESTRUCTOR(symbol, words)                                                          \
+    static void serve_##symbol(MPI_Fint *comm, MPI_Fint *error)                                    \
+    {                                                                                              \
+        free_scope scope;                                                                          \
+        communicator_free_begin(&scope, fortran_comm(comm));                                       \
+        NEXT(symbol)(comm, error);                                                                 \
+        communicator_free_end(&scope);                                                             \
+    }
+#define DESTRUCTOR(Name, name, words)                                                              \
+    static int serve_MPI_##Name(MPI_Comm *comm)                                                    \
+    {                                                                                              \
+        free_scope scope;                                                                          \
+        communicator_free_begin(&scope, comm ? *comm : MPI_COMM_NULL);                             \
+        int error = NEXT(MPI_##Name)(comm);                                                        \
+        communicator_free_end(&scope);                                                             \
+        return error;                                                                              \
+    }                                                                                              \
+    IN_FORTRAN(FORTRAN_DESTRUCTOR, name, words)
+COMMUNICATOR_CALLS(DESTRUCTOR)
+
+static int serve_MPI_Comm_set_name(MPI_Comm comm, const char *name)
+{
+    int error = NEXT(MPI_Comm_set_name)(comm, name);
+    if (error == MPI_SUCCESS)
+        communicator_rename(comm);
+    return error;
+}
+
+#define FORTRAN_NAMER(symbol, unused)                                                              \
+    static void serve_##symbol(MPI_Fint *comm, char *name, MPI_Fint *error, size_t length)         \
+    {                                                                                              \
+        NEXT(symbol)(comm, name, error, length);                                                   \
+        communicator_rename(fortran_comm(comm));                                                   \
+    }
+IN_FORTRAN(FORTRAN_NAMER, comm_set_name, 0)
+
+void install_constructors(void)
+{
+#define ENTRY INSTALL
+    CONSTRUCTORS(CONSTRUCTOR_ENTRIES)
+    COMMUNICATOR_CALLS(CALL_ENTRIES)
+    CALL_ENTRIES(Comm_set_name, comm_set_name, 2)
+}

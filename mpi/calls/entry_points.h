@@ -1,0 +1,28 @@
+/* What the files of entry points share. Each has a function that puts its own into the tables. */
+#ifndef MPI_CALLS_ENTRY_POINTS_H
+#define MPI_CALLS_ENTRY_POINTS_H
+
+#include "mpi/host/dispatch.h"
+
+#include <stdint.h>
+
+void install_collectives(void);
+void install_constructors(void);
+void install_waits(void);
+void install_messages(void);
+void install_fortran_collectives(void);
+void install_fortran_waits(void);
+
+static inline MPI_Comm comm_in_word(word argument)
+{
+    return (MPI_Comm)(uintptr_t)argument; // NOLINT(performance-no-int-to-ptr): Open MPI's
+}
+
+/* In mpi_f08 the error argument is optional. */
+static inline void fortran_return(MPI_Fint *place, int error)
+{
+    if (place)
+        *place = error;
+}
+
+#endif

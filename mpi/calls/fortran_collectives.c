@@ -1,0 +1,136 @@
+/* The Fortran entry points of the collectives, where the host's own would go round MPI_*. */
+#include "mpi/calls/entry_points.h"
+#include "mpi/calls/serve.h"
+
+typedef enum parameter {
+    COMM, /* the last of the blocking form */
+    ROOT,
+    OP,
+    SEND,
+    SEND_COUNT,
+    SEND_COUNTS,
+    SEND_OFFSETS,
+    SEND_TYPE,
+    SEND_TYPES,
+    RECEIVE,
+    RECEIVE_COUNT,
+    RECEIVE_COUNTS,
+    RECEIVE_OFFSETS,
+    RECEIVE_TYPE,
+    RECEIVE_TYPES
+} parameter;
+
+#define EVEN(SIDE) SIDE, SIDE##_COUNT, SIDE##_TYPE
+#define IRREGULAR(SIDE) SIDE, SIDE##_COUNTS, SIDE##_OFFSETS, SIDE##_TYPE
+#define TYPED(SIDE) SIDE, SIDE##_COUNTS, SIDE##_OFFSETS, SIDE##_TYPES
+#define VECTORS SEND, RECEIVE, SEND_COUNT, SEND_TYPE, OP
+
+static const parameter signatures[COLLECTIVES][9] = {
+    [BARRIER] = {COMM},
+    [BCAST] = {EVEN(RECEIVE), ROOT, COMM},
+    [REDUCE] = {VECTORS, ROOT, COMM},
+    [ALLREDUCE] = {VECTORS, COMM},
+    [REDUCE_SCATTER] = {SEND, RECEIVE, SEND_COUNTS, SEND_TYPE, OP, COMM},
+    [REDUCE_SCATTER_BLOCK] = {VECTORS, COMM},
+    [SCAN] = {VECTORS, COMM},
+    [EXSCAN] = {VECTORS, COMM},
+    [GATHER] = {EVEN(SEND), EVEN(RECEIVE), ROOT, COMM},
+    [GATHERV] = {EVEN(SEND), IRREGULAR(RECEIVE), ROOT, COMM},
+    [SCATTER] = {EVEN(SEND), EVEN(RECEIVE), ROOT, COMM},
+    [SCATTERV] = {IRREGULAR(SEND), EVEN(RECEIVE), ROOT, COMM},
+    [ALLGATHER] = {EVEN(SEND), EVEN(RECEIVE), COMM},
+    [ALLGATHERV] = {EVEN(SEND), IRREGULAR(RECEIVE), COMM},
+    [ALLTOALL] = {EVEN(SEND), EVEN(RECEIVE), COMM},
+    [ALLTOALLV] = {IRREGULAR(SEND), IRREGULAR(RECEIVE), COMM},
+    [ALLTOALLW] = {TYPED(SEND), TYPED(RECEIVE), COMM},
+};
+
+/* Open MPI's common blocks, whose addresses stand for the constants. */
+extern MPI_Fint mpi_fortran_in_place_ __attribute__((weak)),
+    mpi_fortran_bottom_ __attribute__((weak));
+
+static const void *buffer_of(const MPI_Fint *argument)
+{
+    return !argument || argument == &mpi_fortran_bottom_ ? MPI_BOTTOM
+           : argument == &mpi_fortran_in_place_          ? MPI_IN_PLACE
+                                                         : argument;
+}
+
+static void take(mpi_call *call, parameter meaning, const MPI_Fint *argument)
+{
+    side *of = meaning >= RECEIVE ? &call->receive : &call->send;
+    switch (meaning) {
+    case COMM:
+        call->comm = FROM_FORTRAN(Comm, *argument);
+        break;
+    case ROOT:
+        call->root = *argument;
+        break;
+    case OP:
+        call->op = FROM_FORTRAN(Op, *argument);
+        break;
+    case SEND:
+    case RECEIVE:
+        of->buffer = buffer_of(argument);
+        break;
+    case SEND_COUNT:
+    case RECEIVE_COUNT:
+        of->count = *argument;
+        break;
+    case SEND_COUNTS:
+    case RECEIVE_COUNTS:
+        of->counts = argument;
+        break;
+    case SEND_OFFSETS:
+    case RECEIVE_OFFSETS:
+        of->offsets = argument;
+        break;
+    case SEND_TYPE:
+    case RECEIVE_TYPE:
+        of->type = FROM_FORTRAN(Type, *argument);
+        break;
+    case SEND_TYPES:
+    case RECEIVE_TYPES:
+        of->types = argument;
+        break;
+    }
+}
+
+/* The arguments end with the error, after the request if there is one. False for the host's. */
+static bool serve(collective kind, form how, int words, word *arguments, size_t count)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    mpi_call call = {kind, how, ARRAYS_OF_FORTRAN, .request = &request};
+    for (int i = 0; i < words; i++)
+        take(&call, signatures[kind][i], arguments[i]);
+    if (collective_reduces(kind)) {
+        call.receive.count = call.send.count;
+        call.receive.type = call.send.type;
+    }
+    int result = call_serve(&call);
+    if (result == FOR_HOST)
+        return false;
+    if (how != BLOCKING)
+        *(MPI_Fint *)arguments[count - 2] = TO_FORTRAN(Request, request);
+    fortran_return(arguments[count - 1], result);
+    return true;
+}
+
+#define ENTRY_POINT(symbol, kind, how, words, more)                                                \
+    static void serve_##symbol(WORDS(word, words, more))                                           \
+    {                                                                                              \
+        word arguments[] = {WORDS(, words, more)};                                                 \
+        if (!serve(kind, how, words, arguments, LENGTH(arguments)))                                \
+            NEXT(symbol)(WORDS(, words, more));                                                    \
+    }
+#define FORMS(kind, Name, name, words)                                                             \
+    IN_FORTRAN(ENTRY_POINT, name, kind, BLOCKING, words, 1)                                        \
+    IN_FORTRAN(ENTRY_POINT, i##name, kind, NONBLOCKING, words, 2)                                  \
+    IN_FORTRAN(ENTRY_POINT, name##_init, kind, PERSISTENT, words, 3)
+FORTRAN_COLLECTIVES(FORMS)
+
+void install_fortran_collectives(void)
+{
+#define ENTRY INSTALL
+    FORTRAN_COLLECTIVES(FORTRAN_COLLECTIVE_ENTRIES)
+}

@@ -1,0 +1,123 @@
+/* Blocking point-to-point calls under MPICH and its kin, which have no hook for another library's
+ * progress. While a collective is pending, these wait in libcoll until the call would not block. */
+#include "mpi/calls/entry_points.h"
+
+#if !HOST_CALLS_BACK
+#include "mpi/host/progress.h"
+#include "mpi/requests/completion.h"
+#include "runtime/progress/backoff.h"
+
+static int await_message(int source, int tag, MPI_Comm comm)
+{
+    int found = false, error = MPI_SUCCESS;
+    for (backoff wait = {0}; requests_are_active(); backoff_pause_between_polls(&wait))
+        if ((error = PMPI_Iprobe(source, tag, comm, &found, MPI_STATUS_IGNORE)) || found)
+            break;
+    return error;
+}
+
+static int serve_MPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status *status)
+{
+    int error = await_message(source, tag, comm);
+    return error ? error : NEXT(MPI_Probe)(source, tag, comm, status);
+}
+
+static int serve_MPI_Mprobe(int source, int tag, MPI_Comm comm, MPI_Message *message,
+                            MPI_Status *status)
+{
+    int error = await_message(source, tag, comm);
+    return error ? error : NEXT(MPI_Mprobe)(source, tag, comm, message, status);
+}
+
+#define POLLING(symbol, words, more)                                                               \
+    static int serve_##symbol(WORDS(word, words, more))                                            \
+    {                                                                                              \
+        before_test_by_host();                                                                     \
+        return NEXT(symbol)(WORDS(, words, more));                                                 \
+    }
+POLLING(MPI_Iprobe, 5, 0)
+POLLING(MPI_Improbe, 6, 0)
+IN_FORTRAN(POLLING, iprobe, 5, 1)
+IN_FORTRAN(POLLING, improbe, 6, 1)
+
+/* The source, tag and communicator are a, b and c, and x takes the error. */
+#define FORTRAN_PROBE(symbol, words)                                                               \
+    static void serve_##symbol(WORDS(word, words, 1))                                              \
+    {                                                                                              \
+        int error = await_message(*(MPI_Fint *)a, *(MPI_Fint *)b, *(MPI_Fint *)c);                 \
+        if (error)                                                                                 \
+            fortran_return(x, error);                                                              \
+        else                                                                                       \
+            NEXT(symbol)(WORDS(, words, 1));                                                       \
+    }
+IN_FORTRAN(FORTRAN_PROBE, probe, 4)
+IN_FORTRAN(FORTRAN_PROBE, mprobe, 5)
+
+/* A send has to become a nonblocking one here. A profiler behind libcoll would then miss the call,
+ * so with one the send stays as it is. */
+#define MAY_USE_NONBLOCKING(symbol) (requests_are_active() && NEXT(symbol) == P##symbol)
+
+#define SEND(symbol, start, Count)                                                                 \
+    static int serve_##symbol(const void *buffer, Count count, MPI_Datatype type, int peer,        \
+                              int tag, MPI_Comm comm)                                              \
+    {                                                                                              \
+        if (!MAY_USE_NONBLOCKING(symbol))                                                          \
+            return NEXT(symbol)(buffer, count, type, peer, tag, comm);                             \
+        MPI_Request request;                                                                       \
+        int error = start(buffer, count, type, peer, tag, comm, &request);                         \
+        return error ? error : request_wait_for_host(&request, MPI_STATUS_IGNORE);                 \
+    }
+
+#define RECEIVE(symbol, Count)                                                                     \
+    static int serve_##symbol(void *buffer, Count count, MPI_Datatype type, int source, int tag,   \
+                              MPI_Comm comm, MPI_Status *status)                                   \
+    {                                                                                              \
+        int error = await_message(source, tag, comm);                                              \
+        return error ? error : NEXT(symbol)(buffer, count, type, source, tag, comm, status);       \
+    }
+
+/* The receive stays a blocking one, since MPICH's waits and tests may give a truncation to another
+ * handler than the communicator's. */
+#define EXCHANGE(symbol, start, receive, Count)                                                    \
+    static int serve_##symbol(const void *sent, Count sent_count, MPI_Datatype sent_type,          \
+                              int peer, int sent_tag, void *buffer, Count count,                   \
+                              MPI_Datatype type, int source, int tag, MPI_Comm comm,               \
+                              MPI_Status *status)                                                  \
+    {                                                                                              \
+        if (!MAY_USE_NONBLOCKING(symbol))                                                          \
+            return NEXT(symbol)(sent, sent_count, sent_type, peer, sent_tag, buffer, count, type,  \
+                                source, tag, comm, status);                                        \
+        MPI_Request send;                                                                          \
+        int error = start(sent, sent_count, sent_type, peer, sent_tag, comm, &send);               \
+        if (error)                                                                                 \
+            return error;                                                                          \
+        if (!(error = await_message(source, tag, comm)))                                           \
+            error = receive(buffer, count, type, source, tag, comm, status);                       \
+        int send_error = request_wait_for_host(&send, MPI_STATUS_IGNORE);                          \
+        return error ? error : send_error;                                                         \
+    }
+
+#define TRANSFERS(suffix, Count)                                                                   \
+    SEND(MPI_Send##suffix, PMPI_Isend##suffix, Count)                                              \
+    SEND(MPI_Ssend##suffix, PMPI_Issend##suffix, Count)                                            \
+    RECEIVE(MPI_Recv##suffix, Count)                                                               \
+    EXCHANGE(MPI_Sendrecv##suffix, PMPI_Isend##suffix, PMPI_Recv##suffix, Count)
+TRANSFERS(, int)
+
+#if MPI_VERSION >= 4
+/* Older hosts of this ABI lack them. */
+#pragma weak PMPI_Send_c
+#pragma weak PMPI_Isend_c
+#pragma weak PMPI_Ssend_c
+#pragma weak PMPI_Issend_c
+#pragma weak PMPI_Recv_c
+#pragma weak PMPI_Sendrecv_c
+TRANSFERS(_c, MPI_Count)
+#endif
+#endif
+
+void install_messages(void)
+{
+#define ENTRY INSTALL
+    MESSAGE_ENTRIES
+}

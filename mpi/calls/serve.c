@@ -1,0 +1,64 @@
+#include "mpi/calls/serve.h"
+
+#include "mpi/calls/translation.h"
+#include "runtime/job/job.h"
+
+/* The call's arguments are unchecked here, so this looks only at predefined types. */
+static size_t bytes_to_report(const mpi_call *call, const service *who)
+{
+    if (!all_calls.reports || !who->leads || collective_is_irregular(call->collective))
+        return 0;
+    bool receives = call->collective == BCAST || call->send.buffer == MPI_IN_PLACE;
+    const side *own = receives ? &call->receive : &call->send;
+    return own->count > 0 ? (size_t)own->count * predefined_type_of(own->type)->type.bytes : 0;
+}
+
+int call_conclude(MPI_Comm comm, coll_status status)
+{
+    return status == STATUS_FOR_HOST ? FOR_HOST : error_raise(comm, error_from_runtime(status));
+}
+
+static int run_staged(translation *work)
+{
+    int error = work->staged.count ? staging_pack(&work->staged) : MPI_SUCCESS;
+    if (error)
+        return error;
+    coll_status status = operation_run(work->on->team, &work->wanted);
+    if (status != COLL_OK)
+        return status == STATUS_FOR_HOST ? FOR_HOST : error_from_runtime(status);
+    return work->staged.count ? staging_unpack(&work->staged) : MPI_SUCCESS;
+}
+
+int call_serve(const mpi_call *call)
+{
+    communicator *on = communicator_cached(call->comm);
+    bool wants_request = call->form != BLOCKING;
+    if (!on || (wants_request && all_calls.request_refusal)) {
+        service who = communicator_of(call->comm, !wants_request);
+        const char *refusal = who.team && wants_request ? all_calls.request_refusal : who.refusal;
+        if (refusal)
+            return call_hand_to_host(call, bytes_to_report(call, &who), refusal, who.leads);
+        if (!(on = who.record))
+            return FOR_HOST;
+    }
+
+    translation work = {.call = call, .on = on, .has = roles_of(call, on->rank)};
+    work.wanted = (operation){call->collective, call->root, .in_place = work.has.in_place};
+    user_op user;
+    user.memory = NULL;
+    user.error = MPI_SUCCESS;
+    int error = translate(&work, &user);
+    if (error == MPI_ERR_NO_MEM)
+        team_break(on->team, COLL_ERROR_MEMORY);
+    if (!error && wants_request)
+        return served_request_issue(on, &work.wanted, &work.staged, call->form == PERSISTENT,
+                                    call->request);
+    if (!error)
+        error = run_staged(&work);
+    if (work.staged.pieces)
+        staging_free(&work.staged);
+    int combining = work.wanted.reduction == &user.reduction ? user_op_close(&user) : MPI_SUCCESS;
+    if (!error)
+        error = combining;
+    return error > 0 ? error_raise(call->comm, error) : error;
+}

@@ -1,0 +1,318 @@
+#include "mpi/communicators/communicator.h"
+
+#include "mpi/host/errors.h"
+#include "runtime/diagnosis/log_queries.h"
+#include "runtime/job/job.h"
+#include "runtime/progress/backoff.h"
+#include "runtime/progress/team_failure.h"
+#include "runtime/teams/team.h"
+#include "support/last_words.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+_Atomic(communicator *) communicator_cache[1 << COMMUNICATOR_CACHE_BITS];
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static communicator *spare, *made;
+/* These two have no attribute, which finalize would delete while they are still of use. */
+static communicator world, self;
+static int keyval;
+static MPI_Group world_group;
+static bool running;            /* from the end of init to the start of finalize's clean-up */
+static const char *job_refusal; /* why no communicator gets a team; or NULL */
+static _Thread_local free_scope *being_freed;
+
+static coll_status allgather(void *context, const void *mine, void *all, size_t bytes)
+{
+    int error =
+        PMPI_Allgather(mine, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, *(MPI_Comm *)context);
+    return error
+               ? fail(COLL_ERROR_SYSTEM, "the MPI library's allgather failed with error %d", error)
+               : COLL_OK;
+}
+
+bootstrap communicator_bootstrap(MPI_Comm *comm)
+{
+    bootstrap members = {.context = comm, .allgather = allgather};
+    PMPI_Comm_rank(*comm, &members.rank);
+    PMPI_Comm_size(*comm, &members.size);
+    return members;
+}
+
+static void cache(communicator *record)
+{
+    if (record->team)
+        atomic_store_explicit(
+            &communicator_cache[handle_hash((uintptr_t)record->handle, COMMUNICATOR_CACHE_BITS)],
+            record, memory_order_release);
+}
+
+static communicator *find(MPI_Comm comm)
+{
+    communicator *record = comm == MPI_COMM_WORLD  ? &world
+                           : comm == MPI_COMM_SELF ? &self
+                                                   : communicator_cached(comm);
+    int found = 0;
+    if (!record && (PMPI_Comm_get_attr(comm, keyval, &record, &found) != MPI_SUCCESS || !found))
+        return NULL;
+    return record;
+}
+
+static communicator *take_record(void)
+{
+    lock_if_threaded(&lock);
+    communicator *record = spare;
+    if (record) {
+        spare = record->next_spare;
+    } else if ((record = calloc(1, sizeof *record))) {
+        record->handle = MPI_COMM_NULL;
+        record->next_made = made;
+        made = record;
+    }
+    unlock_if_threaded(&lock);
+    return record;
+}
+
+static void empty(communicator *record)
+{
+    atomic_store_explicit(&record->handle, MPI_COMM_NULL, memory_order_release);
+    if (record->team && record != &world)
+        team_drop(record->team);
+    record->team = NULL;
+    free(record->blocks);
+    record->blocks = NULL;
+}
+
+static int on_delete(MPI_Comm comm, int key, void *value, void *context)
+{
+    (void)comm, (void)key, (void)context;
+    communicator *record = value;
+    empty(record);
+    lock_if_threaded(&lock);
+    record->next_spare = spare;
+    spare = record;
+    unlock_if_threaded(&lock);
+    return MPI_SUCCESS;
+}
+
+/* Returns false if a member belongs to another world. Then every member finds one that does. */
+static bool find_job_ranks(MPI_Comm comm, int size, int *job_ranks)
+{
+    MPI_Group group, strangers;
+    int stranger_count = 0;
+    PMPI_Comm_group(comm, &group);
+    if (job_ranks) {
+        int *ranks = job_ranks + size;
+        for (int rank = 0; rank < size; rank++)
+            ranks[rank] = rank;
+        PMPI_Group_translate_ranks(group, size, ranks, world_group, job_ranks);
+        for (int rank = 0; rank < size; rank++)
+            stranger_count += job_ranks[rank] == MPI_UNDEFINED;
+    } else if (PMPI_Group_difference(group, world_group, &strangers) == MPI_SUCCESS) {
+        PMPI_Group_size(strangers, &stranger_count);
+        if (stranger_count)
+            PMPI_Group_free(&strangers);
+    }
+    PMPI_Group_free(&group);
+    return stranger_count == 0;
+}
+
+static const char no_room[] = "libcoll could not set the communicator up";
+
+/* Returns the reason why there is none. */
+static const char *make_team(MPI_Comm comm, coll_team **team)
+{
+    int inter;
+    PMPI_Comm_test_inter(comm, &inter);
+    if (inter)
+        return "an intercommunicator";
+    if (job_refusal)
+        return job_refusal;
+    bootstrap members = communicator_bootstrap(&comm);
+    int *job_ranks = malloc(2 * (size_t)members.size * sizeof *job_ranks);
+    const char *refusal = !find_job_ranks(comm, members.size, job_ranks)
+                              ? "the communicator has spawned or connected processes"
+                          : job_create_team(job_ranks, &members, team) ? no_room
+                                                                       : NULL;
+    free(job_ranks);
+    if (refusal)
+        abort_if_out_of_step();
+    return refusal;
+}
+
+/* Of an intercommunicator's two first ranks, the one that comes first in the world leads. */
+static bool leads(MPI_Comm comm, int rank)
+{
+    int inter = 0, first = 0, other = MPI_UNDEFINED;
+    if (rank == 0 && PMPI_Comm_test_inter(comm, &inter) == MPI_SUCCESS && inter) {
+        MPI_Group remote;
+        PMPI_Comm_remote_group(comm, &remote);
+        PMPI_Group_translate_ranks(remote, 1, &first, world_group, &other);
+        PMPI_Group_free(&remote);
+    }
+    return rank == 0 && (other == MPI_UNDEFINED || world.rank < other);
+}
+
+static void name_team(const communicator *record)
+{
+    char name[MPI_MAX_OBJECT_NAME];
+    int length = 0;
+    if (record->team && PMPI_Comm_get_name(record->handle, name, &length) == MPI_SUCCESS)
+        team_set_name(record->team, length ? name : "an unnamed communicator");
+}
+
+static void fill(communicator *record, MPI_Comm comm, coll_team *team, const char *refusal)
+{
+    PMPI_Comm_rank(comm, &record->rank);
+    PMPI_Comm_size(comm, &record->size);
+    record->leads = leads(comm, record->rank);
+    record->team = refusal ? NULL : team;
+    record->refusal = refusal;
+    atomic_store_explicit(&record->handle, comm, memory_order_release);
+    name_team(record);
+    cache(record);
+}
+
+/* A broken team may be broken on some ranks only, so its copy cannot go to the host. The copy
+ * shares the team, and its calls fail alike. */
+static const char *copy_team(coll_team *original, coll_team **team)
+{
+    if (coll_team_dup(original, team) == COLL_OK)
+        return NULL;
+    abort_if_out_of_step();
+    return (*team = team_share_if_broken(original)) ? NULL : no_room;
+}
+
+static communicator *adopt(MPI_Comm comm, coll_team *original)
+{
+    communicator *record = take_record();
+    if (!record) {
+        /* With nowhere to note a refusal, this rank would take another way than the rest. */
+        say_last_words("out of memory for a communicator");
+        PMPI_Abort(comm, MPI_ERR_NO_MEM);
+        return NULL;
+    }
+    coll_team *team = NULL;
+    const char *refusal = original ? copy_team(original, &team) : make_team(comm, &team);
+    fill(record, comm, team, refusal);
+    PMPI_Comm_set_attr(comm, keyval, record);
+    return record;
+}
+
+static bool is_known_to_host(MPI_Comm comm)
+{
+    return running && comm && comm != MPI_COMM_NULL;
+}
+
+static bool is_being_freed(MPI_Comm comm)
+{
+    for (const free_scope *scope = being_freed; scope; scope = scope->outer)
+        if (scope->comm == comm)
+            return true;
+    return false;
+}
+
+service communicator_of(MPI_Comm comm, bool may_block)
+{
+    if (!is_known_to_host(comm))
+        return (service){0};
+    communicator *record = find(comm);
+    if (!record) {
+        int rank, size;
+        if (PMPI_Comm_rank(comm, &rank) != MPI_SUCCESS ||
+            PMPI_Comm_size(comm, &size) != MPI_SUCCESS)
+            return (service){0};
+        if (is_being_freed(comm))
+            return (service){.refusal = "the communicator is being freed", .leads = rank == 0};
+        int inter;
+        PMPI_Comm_test_inter(comm, &inter);
+        if (!may_block && !inter && size > 1)
+            return (service){.refusal = "no blocking call has set the communicator up yet",
+                             .leads = rank == 0};
+        if (!(record = adopt(comm, NULL)))
+            return (service){0};
+    }
+    cache(record);
+    return (service){record->team, record, record->refusal, record->leads};
+}
+
+int communicator_adopt(MPI_Comm comm, MPI_Comm original)
+{
+    if (!is_known_to_host(comm) || find(comm))
+        return MPI_SUCCESS;
+    const communicator *parent = original == MPI_COMM_NULL ? NULL : find(original);
+    coll_team *parent_team = parent ? parent->team : NULL;
+    const communicator *record = adopt(comm, parent_team);
+    if (!parent_team || !record || record->team != parent_team)
+        return MPI_SUCCESS;
+    return error_raise(original, error_from_runtime(team_failure(parent_team)));
+}
+
+void communicator_rename(MPI_Comm comm)
+{
+    const communicator *record = is_known_to_host(comm) ? find(comm) : NULL;
+    if (record)
+        name_team(record);
+}
+
+void communicator_free_begin(free_scope *scope, MPI_Comm comm)
+{
+    *scope = (free_scope){comm, being_freed};
+    being_freed = scope;
+    /* MPICH would put this off until the last message ends, in the middle of any other call. */
+    if (is_known_to_host(comm) && comm != MPI_COMM_WORLD && comm != MPI_COMM_SELF && find(comm))
+        PMPI_Comm_delete_attr(comm, keyval);
+}
+
+void communicator_free_end(const free_scope *scope)
+{
+    being_freed = scope->outer;
+}
+
+static int copy_nothing(MPI_Comm comm, int key, void *context, void *value, void *copy, int *copied)
+{
+    (void)comm, (void)key, (void)context, (void)value, (void)copy;
+    *copied = 0;
+    return MPI_SUCCESS;
+}
+
+void communicators_start(coll_team *world_team, const char *why_no_teams)
+{
+    job_refusal = why_no_teams;
+    PMPI_Comm_create_keyval(copy_nothing, on_delete, &keyval, NULL);
+    PMPI_Comm_group(MPI_COMM_WORLD, &world_group);
+    fill(&world, MPI_COMM_WORLD, world_team, job_refusal);
+    coll_team *alone = NULL;
+    const char *refusal = make_team(MPI_COMM_SELF, &alone);
+    fill(&self, MPI_COMM_SELF, alone, refusal);
+    running = true;
+}
+
+/* Answers the ranks that wait for a call which this one never made, until all are here. */
+static void await_all_ranks(void)
+{
+    backoff wait = {0};
+    while (!log_queries_settle())
+        backoff_pause(&wait);
+    MPI_Request all_here;
+    PMPI_Ibarrier(host_mpi.world, &all_here);
+    for (int done = false;
+         PMPI_Test(&all_here, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) {
+        log_queries_settle();
+        backoff_pause(&wait);
+    }
+}
+
+void communicators_stop(void)
+{
+    running = false;
+    if (log_queries_use_messages())
+        await_all_ranks();
+    for (communicator *record = made; record; record = record->next_made)
+        empty(record);
+    empty(&self);
+    empty(&world);
+    PMPI_Group_free(&world_group);
+    PMPI_Comm_free_keyval(&keyval);
+}

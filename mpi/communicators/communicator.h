@@ -1,0 +1,70 @@
+/* The team behind each communicator. It hangs on an attribute, with a cache in front. */
+#ifndef MPI_COMMUNICATORS_COMMUNICATOR_H
+#define MPI_COMMUNICATORS_COMMUNICATOR_H
+
+#include "algorithms/collective.h"
+#include "mpi/host/library.h"
+#include "transport/bootstrap/bootstrap.h"
+
+/* Records are reused but never freed, so a thread may look at one that another is giving up. */
+typedef struct communicator {
+    _Atomic(MPI_Comm) handle; /* MPI_COMM_NULL while spare */
+    coll_team *team;          /* NULL where the host serves */
+    int rank, size;
+    bool leads;          /* this rank counts the calls that go to the host */
+    const char *refusal; /* why there is no team */
+    extent *blocks;      /* room for two a rank, made on first use */
+    struct communicator *next_spare, *next_made;
+} communicator;
+
+enum { COMMUNICATOR_CACHE_BITS = 8 };
+/* Holds only records that have had a team. */
+extern _Atomic(communicator *) communicator_cache[1 << COMMUNICATOR_CACHE_BITS]
+    __attribute__((visibility("hidden")));
+
+/* A communicator that has a team and was used lately, or NULL. */
+static inline communicator *communicator_cached(MPI_Comm comm)
+{
+    communicator *record = atomic_load_explicit(
+        &communicator_cache[handle_hash((uintptr_t)comm, COMMUNICATOR_CACHE_BITS)],
+        memory_order_acquire);
+    return record && atomic_load_explicit(&record->handle, memory_order_acquire) == comm &&
+                   record->team
+               ? record
+               : NULL;
+}
+
+/* Who serves a call: a team and its record, or else the host. */
+typedef struct service {
+    coll_team *team;
+    communicator *record;
+    const char *refusal; /* NULL where there is nothing to report */
+    bool leads;
+} service;
+
+/* If the caller may block, all ranks call together, and a missing team is made. */
+service communicator_of(MPI_Comm comm, bool may_block);
+/* Gives a new communicator its team. `original` is what it copies, or MPI_COMM_NULL. If the
+ * original's team is broken, it raises that error there and returns it. */
+int communicator_adopt(MPI_Comm comm, MPI_Comm original);
+/* Passes the communicator's name on to its team. */
+void communicator_rename(MPI_Comm comm);
+
+/* Bracket the host's freeing of a communicator. Attribute callbacks may still call collectives on
+ * it, which must not give it a new team. */
+typedef struct free_scope {
+    MPI_Comm comm;
+    struct free_scope *outer;
+} free_scope;
+void communicator_free_begin(free_scope *scope, MPI_Comm comm);
+void communicator_free_end(const free_scope *scope);
+
+/* The communicator's ranks, as a bootstrap. The handle must outlive it. */
+bootstrap communicator_bootstrap(MPI_Comm *comm);
+
+/* With a reason in `why_no_teams`, the host gets every call. */
+void communicators_start(coll_team *world, const char *why_no_teams);
+/* Frees every team but the world's. */
+void communicators_stop(void);
+
+#endif

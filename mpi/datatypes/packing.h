@@ -1,0 +1,16 @@
+/* Between a type's layout and plain bytes, for any count. */
+#ifndef MPI_DATATYPES_PACKING_H
+#define MPI_DATATYPES_PACKING_H
+
+#include "mpi/datatypes/datatype.h"
+
+int elements_pack(const void *address, size_t count, const datatype *type, void *packed);
+int elements_unpack(const void *packed, void *address, size_t count, const datatype *type);
+
+/* As a pointer plus an offset, where the pointer may be MPI_BOTTOM. */
+static inline char *address_at(const void *base, ptrdiff_t offset)
+{
+    return (char *)((uintptr_t)base + (uintptr_t)offset); // NOLINT(performance-no-int-to-ptr)
+}
+
+#endif

@@ -1,0 +1,12 @@
+/* The node's devices that decide who serves a job, and over what. */
+#ifndef MPI_HOST_DEVICES_H
+#define MPI_HOST_DEVICES_H
+
+#include <stdbool.h>
+
+/* Whether this process may use a GPU, so that its buffers may be device memory. */
+bool devices_include_gpu(void);
+/* Whether the node has a fabric that the host may drive and UCX does not. */
+bool devices_need_host_transport(void);
+
+#endif

@@ -1,0 +1,3 @@
+#include "mpi/host/dispatch.h"
+
+entry_tables dispatch;

@@ -1,0 +1,3 @@
+#include "mpi/host/library.h"
+
+host_library host_mpi;

@@ -1,0 +1,99 @@
+/* MPICH 3.4 to 4.1 over UCX's TCP can hang in finalize: a rank flushes the connections that it has
+ * sent on, and then stops answering, perhaps before a peer has begun to flush. libcoll's own calls
+ * to the host must not cause that hang in a program that has none, even if it then serves nothing.
+ */
+#include "mpi/preload/finalize_guard.h"
+
+#include "mpi/preload/host_symbols.h"
+#include "support/basics.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Larger jobs hardly run on TCP, and connecting all their pairs would cost too much. */
+enum { MOST_RANKS = 128, PAUSE_MICROSECONDS = 50000 };
+
+static MPI_Comm private_world;
+
+static bool host_has_the_fault(void)
+{
+    static const char label[] = "MPICH Version:";
+    char version[MPI_MAX_LIBRARY_VERSION_STRING], *rest;
+    int length;
+    HOST(PMPI_Get_library_version)(version, &length);
+    if (strncmp(version, label, strlen(label)) != 0 || !strstr(version, "ch4:ucx"))
+        return false;
+    long major = strtol(version + strlen(label), &rest, 10);
+    long release = 100 * major + (*rest == '.' ? strtol(rest + 1, NULL, 10) : 0);
+    return release >= 304 && release < 402;
+}
+
+/* UCX keeps a device open only if it may send through it. */
+static bool host_uses_rdma(void)
+{
+    static const char device[] = "/dev/infiniband/uverbs";
+    DIR *files = opendir("/proc/self/fd");
+    if (!files)
+        return false;
+    bool found = false;
+    for (const struct dirent *entry; !found && (entry = readdir(files));) {
+        char start[sizeof device] = "";
+        found = readlinkat(dirfd(files), entry->d_name, start, sizeof start - 1) > 0 &&
+                strcmp(start, device) == 0;
+    }
+    closedir(files);
+    return found;
+}
+
+static bool job_spans_tcp(void)
+{
+    char node[MPI_MAX_PROCESSOR_NAME];
+    int length;
+    HOST(PMPI_Get_processor_name)(node, &length);
+    int64_t hash = (int64_t)(hash_text(0, node) >> 1), most[] = {hash, -hash, !host_uses_rdma()};
+    HOST(PMPI_Allreduce)(MPI_IN_PLACE, most, LENGTH(most), MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
+    return most[0] != -most[1] && most[2];
+}
+
+/* Once each rank has sent to every other, none ends its flush before all have begun theirs. */
+static int line_up(MPI_Comm comm, int key, void *value, void *context)
+{
+    (void)comm, (void)key, (void)value, (void)context;
+    char out[MOST_RANKS] = {0}, in[MOST_RANKS];
+    int size;
+    HOST(PMPI_Comm_size)(private_world, &size);
+    MPI_Request requests[2 * MOST_RANKS], *next = requests;
+    for (int peer = 0; peer < size; peer++) {
+        HOST(PMPI_Irecv)(&in[peer], 1, MPI_CHAR, peer, 0, private_world, next++);
+        HOST(PMPI_Isend)(&out[peer], 1, MPI_CHAR, peer, 0, private_world, next++);
+    }
+    while (next > requests)
+        HOST(PMPI_Wait)(--next, MPI_STATUS_IGNORE);
+    /* A rank that is still in these waits would answer a flush too early. */
+    usleep(PAUSE_MICROSECONDS);
+    return HOST(PMPI_Comm_free)(&private_world);
+}
+
+static int copy_nothing(MPI_Comm comm, int key, void *context, void *value, void *copy, int *copied)
+{
+    (void)comm, (void)key, (void)context, (void)value, (void)copy;
+    *copied = false;
+    return MPI_SUCCESS;
+}
+
+void guard_finalize(int size)
+{
+    if (size > MOST_RANKS || !host_has_the_fault() || !job_spans_tcp())
+        return;
+    MPI_Group group;
+    HOST(PMPI_Comm_group)(MPI_COMM_WORLD, &group);
+    HOST(PMPI_Comm_create)(MPI_COMM_WORLD, group, &private_world);
+    HOST(PMPI_Group_free)(&group);
+    /* Finalize deletes the attributes of MPI_COMM_SELF newest first, so this one goes last. */
+    int keyval;
+    HOST(PMPI_Comm_create_keyval)(copy_nothing, line_up, &keyval, NULL);
+    HOST(PMPI_Comm_set_attr)(MPI_COMM_SELF, keyval, NULL);
+    HOST(PMPI_Comm_free_keyval)(&keyval);
+}

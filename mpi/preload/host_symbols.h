@@ -1,0 +1,13 @@
+/* This library is loaded before the host, or without one, so it links none of the host's symbols.
+ */
+#ifndef MPI_PRELOAD_HOST_SYMBOLS_H
+#define MPI_PRELOAD_HOST_SYMBOLS_H
+
+#include <dlfcn.h>
+#include <mpi.h>
+
+#define HOST(name) ((__typeof__(&(name)))dlsym(RTLD_DEFAULT, #name))
+#undef OMPI_PREDEFINED_GLOBAL
+#define OMPI_PREDEFINED_GLOBAL(type, name) ((type)dlsym(RTLD_DEFAULT, #name))
+
+#endif
