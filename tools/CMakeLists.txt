@@ -1,1 +1,4 @@
-add_subdirectory(collrun)
+# measure comes before the tools that use its coll_measuring_tool().
+foreach(folder measure collbench collrun)
+  add_subdirectory(${folder})
+endforeach()

@@ -3,8 +3,9 @@
 #ifndef BENCH_COLLTUNE_COLLTUNE_H
 #define BENCH_COLLTUNE_COLLTUNE_H
 
-#include "bench/measure/batch.h"
-#include "bench/measure/options.h"
+#include "tools/measure/batch.h"
+#include "tools/measure/options.h"
+#include "tools/measure/world.h"
 #include "tuning/candidates.h"
 #include "tuning/table_write.h"
 

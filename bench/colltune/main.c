@@ -241,7 +241,7 @@ int main(int argc, char **argv)
         return merge(argv + optind, argc - optind, self.wanted.output);
     if (status == COLL_OK)
         backend_select(self.wanted.mpi, argv);
-    bool ready = crew_open(&self.world, status) && crew_succeeded(&self.world, check_job(&self));
+    bool ready = world_open(&self.world, status) && crew_succeeded(&self.world, check_job(&self));
     int code = ready ? run(&self) : EXIT_USAGE;
     backend_close();
     return output_finish(code);

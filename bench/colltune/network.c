@@ -1,7 +1,7 @@
 /* The cost model's latency and bandwidth, from exchanges between two nodes. */
 #include "algorithms/registry.h"
 #include "bench/colltune/colltune.h"
-#include "bench/measure/statistics.h"
+#include "tools/measure/statistics.h"
 
 #include <math.h>
 

@@ -1,1 +1,2 @@
 add_subdirectory(collrun)
+add_subdirectory(measure)

@@ -1,5 +1,5 @@
 /* The results as SVG: for each collective a panel of latency over size, both logarithmic. */
-#include "bench/collbench/collbench.h"
+#include "tools/collbench/collbench.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The options that collbench and colltune share. */
-#ifndef BENCH_MEASURE_OPTIONS_H
-#define BENCH_MEASURE_OPTIONS_H
+#ifndef TOOLS_MEASURE_OPTIONS_H
+#define TOOLS_MEASURE_OPTIONS_H
 
 #include "tuning/arguments.h"
 

@@ -1,4 +1,4 @@
-#include "bench/measure/batch.h"
+#include "tools/measure/batch.h"
 
 #include <math.h>
 

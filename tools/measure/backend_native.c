@@ -1,5 +1,5 @@
 /* The tools on <coll/coll.h>. */
-#include "bench/measure/backend.h"
+#include "tools/measure/backend.h"
 
 #include "support/last_words.h"
 #include "transport/bootstrap/bootstrap.h"
@@ -36,7 +36,7 @@ void backend_select(const char *mpi, char **argv)
                    strerror(errno));
     /* Hydra ends the job for a rank that exits only if that rank has greeted it. */
     bootstrap_from_launcher(&(bootstrap){0});
-    backend_abort();
+    abort_job();
 }
 
 const char *backend_host(void)
@@ -54,11 +54,6 @@ crew backend_open(void)
 void backend_close(void)
 {
     must(coll_finalize());
-}
-
-void backend_abort(void)
-{
-    _Exit(1);
 }
 
 crew backend_split(const crew *whole, bool joins)

@@ -1,9 +1,9 @@
 /* What the parts of collbench share. */
-#ifndef BENCH_COLLBENCH_COLLBENCH_H
-#define BENCH_COLLBENCH_COLLBENCH_H
+#ifndef TOOLS_COLLBENCH_COLLBENCH_H
+#define TOOLS_COLLBENCH_COLLBENCH_H
 
-#include "bench/measure/batch.h"
-#include "bench/measure/options.h"
+#include "tools/measure/batch.h"
+#include "tools/measure/options.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* The table on the terminal: OSU's columns for one algorithm, a column each for a few, and a
  * ranking for many. */
-#include "bench/collbench/collbench.h"
+#include "tools/collbench/collbench.h"
 
 #include <stdlib.h>
 #include <string.h>

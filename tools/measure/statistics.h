@@ -1,6 +1,6 @@
 /* Summaries that a few disturbed samples do not move. They sort their arguments. */
-#ifndef BENCH_MEASURE_STATISTICS_H
-#define BENCH_MEASURE_STATISTICS_H
+#ifndef TOOLS_MEASURE_STATISTICS_H
+#define TOOLS_MEASURE_STATISTICS_H
 
 #include <stddef.h>
 

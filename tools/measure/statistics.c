@@ -1,4 +1,4 @@
-#include "bench/measure/statistics.h"
+#include "tools/measure/statistics.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The tools on an MPI with libcoll's layer linked in: MPI_X is libcoll's, and PMPI_X the host's.
  * A failed call ends the job, through the default error handler. */
-#include "bench/measure/backend.h"
 #include "mpi/linked.h"
+#include "tools/measure/backend.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +13,7 @@
 #define PERSISTENT(prefix, Name) prefix##X_##Name##_init
 #endif
 
-/* A crew's communicator, and MPI_BYTE for each of its ranks. */
+/* The MPI library's handle, and MPI_BYTE for each of its ranks. */
 typedef struct host_side {
     MPI_Comm comm;
     MPI_Datatype types[];
@@ -37,12 +37,13 @@ const char *backend_host(void)
     return version;
 }
 
-static crew crew_of_comm(MPI_Comm comm)
+static crew crew_of_handle(MPI_Comm comm)
 {
     coll_team *team = mpi_team_of(comm);
     if (!team)
-        must(fail(COLL_ERROR_STATE, "libcoll leaves this job to the host, so there is nothing to "
-                                    "measure. COLL_REPORT=1 on any MPI program says why"));
+        must(fail(COLL_ERROR_STATE,
+                  "libcoll leaves this job to the MPI library, so there is "
+                  "nothing to measure. COLL_REPORT=1 on any MPI program says why"));
     size_t size = (size_t)coll_team_size(team);
     host_side *side = needed(malloc(sizeof *side + size * sizeof(MPI_Datatype)));
     side->comm = comm;
@@ -56,10 +57,16 @@ static host_side *side_of(const crew *members)
     return members->host_side;
 }
 
+static void abort_world(void)
+{
+    PMPI_Abort(MPI_COMM_WORLD, 1);
+}
+
 crew backend_open(void)
 {
     MPI_Init(NULL, NULL);
-    return world = crew_of_comm(MPI_COMM_WORLD);
+    abort_job_with(abort_world);
+    return world = crew_of_handle(MPI_COMM_WORLD);
 }
 
 void backend_close(void)
@@ -68,17 +75,11 @@ void backend_close(void)
     MPI_Finalize();
 }
 
-void backend_abort(void)
-{
-    PMPI_Abort(MPI_COMM_WORLD, 1);
-    _Exit(1);
-}
-
 crew backend_split(const crew *whole, bool joins)
 {
     MPI_Comm part;
     MPI_Comm_split(side_of(whole)->comm, joins ? 0 : MPI_UNDEFINED, whole->rank, &part);
-    return joins ? crew_of_comm(part) : crew_of(NULL, NULL);
+    return joins ? crew_of_handle(part) : crew_of(NULL, NULL);
 }
 
 void backend_free(crew *part)

@@ -1,39 +1,12 @@
-#include "bench/measure/crew.h"
+#include "tools/measure/crew.h"
 
 #include "runtime/progress/calls.h"
 
-#include "bench/measure/backend.h"
-#include "support/last_words.h"
-
 #include <stdio.h>
-
-void must(coll_status status)
-{
-    if (status == COLL_OK)
-        return;
-    say_last_words("%s", coll_error_message());
-    backend_abort();
-}
-
-void *needed(void *memory)
-{
-    if (memory)
-        return memory;
-    say_last_words("out of memory");
-    backend_abort();
-}
 
 crew crew_of(coll_team *team, void *host_side)
 {
     return (crew){team, host_side, coll_team_rank(team), coll_team_size(team)};
-}
-
-bool crew_open(crew *world, coll_status so_far)
-{
-    char message[MESSAGE_BYTES];
-    snprintf(message, sizeof message, "%s", coll_error_message());
-    *world = backend_open();
-    return crew_succeeded(world, fail(so_far, "%s", message));
 }
 
 void crew_barrier(const crew *members)

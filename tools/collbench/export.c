@@ -1,5 +1,5 @@
 /* The results as JSON and CSV, with the same fields. */
-#include "bench/collbench/collbench.h"
+#include "tools/collbench/collbench.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 /* Algorithms take turns in short batches, so that a drifting machine treats them alike. */
-#include "bench/collbench/collbench.h"
-#include "bench/measure/statistics.h"
+#include "tools/collbench/collbench.h"
+#include "tools/measure/statistics.h"
 
 #include <math.h>
 #include <stdlib.h>

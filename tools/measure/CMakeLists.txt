@@ -1,4 +1,5 @@
-coll_layer(measure SOURCES batch.c crew.c exercise.c options.c statistics.c USES coll_runtime m)
+coll_layer(measure SOURCES batch.c crew.c exercise.c must.c options.c statistics.c world.c
+           USES coll_runtime m)
 if(NOT COLL_SANITIZE)
   # Writing the input is not timed, but takes from the tuner's time unless it is vectorised.
   set_source_files_properties(exercise.c PROPERTIES COMPILE_OPTIONS -O3)

@@ -1,5 +1,5 @@
 /* likwid's marker regions: one for each collective, algorithm and size, around the timed calls. */
-#include "bench/collbench/collbench.h"
+#include "tools/collbench/collbench.h"
 
 #include <stdlib.h>
 

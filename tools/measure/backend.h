@@ -1,8 +1,8 @@
 /* What the measuring tools run on: libcoll alone, or libcoll behind an MPI. */
-#ifndef BENCH_MEASURE_BACKEND_H
-#define BENCH_MEASURE_BACKEND_H
+#ifndef TOOLS_MEASURE_BACKEND_H
+#define TOOLS_MEASURE_BACKEND_H
 
-#include "bench/measure/exercise.h"
+#include "tools/measure/exercise.h"
 
 typedef enum form { FORM_BLOCKING, FORM_NONBLOCKING, FORM_PERSISTENT, FORMS } form;
 
@@ -20,8 +20,7 @@ const char *backend_host(void);
 
 crew backend_open(void);
 void backend_close(void);
-_Noreturn void backend_abort(void);
-/* All of the whole call it. Those that stay out get a crew without a team. */
+/* All ranks of `whole` call it. Those that do not join get a result without a team. */
 crew backend_split(const crew *whole, bool joins);
 void backend_free(crew *part);
 

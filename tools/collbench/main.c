@@ -1,6 +1,7 @@
 /* collbench: the latency of collectives by size and algorithm. */
-#include "bench/collbench/collbench.h"
 #include "support/output.h"
+#include "tools/collbench/collbench.h"
+#include "tools/measure/world.h"
 #include "tuning/whole_file.h"
 
 #include <limits.h>
@@ -98,7 +99,8 @@ int main(int argc, char **argv)
     if (status == COLL_OK)
         backend_select(wanted.mpi, argv);
     crew world;
-    bool ready = crew_open(&world, status) && crew_succeeded(&world, check_wishes(&wanted, &world));
+    bool ready =
+        world_open(&world, status) && crew_succeeded(&world, check_wishes(&wanted, &world));
     int code = ready ? run(&wanted, &world) : EXIT_USAGE;
     backend_close();
     return output_finish(code);

@@ -1,4 +1,4 @@
-#include "bench/measure/exercise.h"
+#include "tools/measure/exercise.h"
 
 #include "runtime/job/job.h"
 #include "runtime/progress/team_state.h"

@@ -1,8 +1,8 @@
 /* One collective at one size, with its buffers. Reductions sum floats; the others move bytes. */
-#ifndef BENCH_MEASURE_EXERCISE_H
-#define BENCH_MEASURE_EXERCISE_H
+#ifndef TOOLS_MEASURE_EXERCISE_H
+#define TOOLS_MEASURE_EXERCISE_H
 
-#include "bench/measure/crew.h"
+#include "tools/measure/crew.h"
 
 typedef struct exercise {
     const crew *crew;

@@ -1,9 +1,9 @@
 /* Times calls of one algorithm in a row. All ranks call these together, and get the same results.
  */
-#ifndef BENCH_MEASURE_BATCH_H
-#define BENCH_MEASURE_BATCH_H
+#ifndef TOOLS_MEASURE_BATCH_H
+#define TOOLS_MEASURE_BATCH_H
 
-#include "bench/measure/backend.h"
+#include "tools/measure/backend.h"
 
 typedef struct batch {
     choice choice; /* none: what the settings and tables say */

@@ -1,4 +1,4 @@
-#include "bench/measure/options.h"
+#include "tools/measure/options.h"
 
 #include <stdlib.h>
 #include <string.h>

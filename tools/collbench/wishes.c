@@ -1,5 +1,5 @@
 /* collbench's command line. */
-#include "bench/collbench/collbench.h"
+#include "tools/collbench/collbench.h"
 
 const char *const form_names[FORMS] = {"blocking", "nonblocking", "persistent"};
 

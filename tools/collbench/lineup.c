@@ -1,5 +1,5 @@
 /* From --algorithms to the rows of an exercise. */
-#include "bench/collbench/collbench.h"
+#include "tools/collbench/collbench.h"
 #include "tuning/candidates.h"
 
 #include <stdlib.h>
