@@ -6,4 +6,4 @@ file(CONFIGURE OUTPUT builtin_table.inc CONTENT "${table}\n")
 
 coll_layer(tuning SOURCES *.c USES coll_algorithms PkgConfig::JANSSON)
 target_include_directories(coll_tuning PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-add_subdirectory(collinfo)
+install(FILES table.schema.json DESTINATION share/libcoll)

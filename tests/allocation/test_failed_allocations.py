@@ -16,7 +16,7 @@ from harness.native import collrun
 
 THOROUGH_DEPTH = int(os.environ.get("LIBCOLL_TEST_PATH_DEPTH", 0))
 LIBRARY = ("support", "topology", "transport", "algorithms", "tuning", "runtime", "mpi")
-TOOLS = ("algorithms/verifier", "tuning/collinfo", "tuning/whole_file.c", "tuning/arguments.c")
+TOOLS = ("algorithms/verifier", "tuning/arguments.c")
 ALLOCATION = re.compile(
     r"\b(malloc|calloc|realloc|reallocarray|aligned_alloc|posix_memalign|strn?dup|v?asprintf|fmemopen|open_memstream)\("
 )

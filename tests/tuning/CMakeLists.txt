@@ -1,1 +1,1 @@
-coll_unit_tests(coll_tuning)
+coll_unit_tests(coll_tools_common)

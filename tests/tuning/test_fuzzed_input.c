@@ -1,7 +1,7 @@
 /* Damaged tables and settings are refused with a message, or else lead to choices that can run. */
 #include "harness/random.h"
 #include "tables.h"
-#include "tuning/table_lint.h"
+#include "tools/common/table_lint.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* Reading tables: what people save, what is refused, and what the linter finds. */
 #include "tables.h"
-#include "tuning/table_lint.h"
+#include "tools/common/table_lint.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* collbench: the latency of collectives by size and algorithm. */
 #include "support/output.h"
 #include "tools/collbench/collbench.h"
+#include "tools/common/whole_file.h"
 #include "tools/measure/world.h"
-#include "tuning/whole_file.h"
 
 #include <limits.h>
 #include <stdlib.h>

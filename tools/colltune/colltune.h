@@ -1,13 +1,13 @@
 /* What the parts of colltune share. Unless a comment says otherwise, all ranks of a crew call these
  * together, and all see the same measurements, so they also decide alike. */
-#ifndef BENCH_COLLTUNE_COLLTUNE_H
-#define BENCH_COLLTUNE_COLLTUNE_H
+#ifndef TOOLS_COLLTUNE_COLLTUNE_H
+#define TOOLS_COLLTUNE_COLLTUNE_H
 
+#include "tools/common/table_write.h"
 #include "tools/measure/batch.h"
 #include "tools/measure/options.h"
 #include "tools/measure/world.h"
 #include "tuning/candidates.h"
-#include "tuning/table_write.h"
 
 typedef struct wishes {
     const char *output, *mpi;

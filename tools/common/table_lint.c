@@ -1,4 +1,4 @@
-#include "tuning/table_lint.h"
+#include "tools/common/table_lint.h"
 
 #include "tuning/candidates.h"
 

@@ -1,6 +1,6 @@
 /* One collective on one team: races at each size, then at the crossovers, and the rules from them.
  */
-#include "bench/colltune/colltune.h"
+#include "tools/colltune/colltune.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "tuning/whole_file.h"
+#include "tools/common/whole_file.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -1,4 +1,4 @@
-#include "bench/colltune/colltune.h"
+#include "tools/colltune/colltune.h"
 
 #define MOST_FOOTPRINT (64 * MIB)
 

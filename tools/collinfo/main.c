@@ -1,5 +1,5 @@
 /* collinfo: shows the machine and the algorithms, checks a table and explains a choice. */
-#include "tuning/collinfo/collinfo.h"
+#include "tools/collinfo/collinfo.h"
 
 #include "support/output.h"
 

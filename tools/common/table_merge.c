@@ -1,6 +1,6 @@
 /* One table from those of several runs. */
-#include "tuning/table_lint.h"
-#include "tuning/table_write.h"
+#include "tools/common/table_lint.h"
+#include "tools/common/table_write.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* collinfo algorithms: the registry, with each algorithm's declared cost for a call. */
 #include "algorithms/registry.h"
-#include "tuning/collinfo/collinfo.h"
+#include "tools/collinfo/collinfo.h"
 
 #include <stdio.h>
 

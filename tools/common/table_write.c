@@ -1,6 +1,6 @@
-#include "tuning/table_write.h"
+#include "tools/common/table_write.h"
 
-#include "tuning/whole_file.h"
+#include "tools/common/whole_file.h"
 
 static json_t *size_json(size_t bytes)
 {

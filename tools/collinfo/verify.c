@@ -1,7 +1,7 @@
 /* collinfo verify: puts algorithms through the verifier. */
 #include "algorithms/registry.h"
 #include "algorithms/verifier/survey.h"
-#include "tuning/collinfo/collinfo.h"
+#include "tools/collinfo/collinfo.h"
 
 #include <limits.h>
 #include <stdio.h>

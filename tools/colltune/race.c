@@ -1,6 +1,6 @@
 /* A race has heats, which thin out the field, and a final. Only the final's own batches count for
  * a rule, as the winner of many noisy heats always looks better than it is. */
-#include "bench/colltune/colltune.h"
+#include "tools/colltune/colltune.h"
 #include "tools/measure/statistics.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Writing and merging tables, as JSON documents. */
-#ifndef TUNING_TABLE_WRITE_H
-#define TUNING_TABLE_WRITE_H
+#ifndef TOOLS_COMMON_TABLE_WRITE_H
+#define TOOLS_COMMON_TABLE_WRITE_H
 
 #include "tuning/table.h"
 

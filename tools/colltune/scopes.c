@@ -1,5 +1,5 @@
 /* The sub-teams of an allocation: fewer nodes and fewer ranks on each, by factors of four. */
-#include "bench/colltune/colltune.h"
+#include "tools/colltune/colltune.h"
 
 #include <math.h>
 

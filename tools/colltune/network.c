@@ -1,6 +1,6 @@
 /* The cost model's latency and bandwidth, from exchanges between two nodes. */
 #include "algorithms/registry.h"
-#include "bench/colltune/colltune.h"
+#include "tools/colltune/colltune.h"
 #include "tools/measure/statistics.h"
 
 #include <math.h>

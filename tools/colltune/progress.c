@@ -1,6 +1,6 @@
 /* The table in the making. It is a valid table at every step, kept as OUTPUT.partial. */
-#include "bench/colltune/colltune.h"
 #include "runtime/job/job.h"
+#include "tools/colltune/colltune.h"
 #include "tuning/arguments.h"
 
 #include <limits.h>

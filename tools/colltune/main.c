@@ -1,8 +1,8 @@
 /* colltune: measures an allocation and writes its table. */
-#include "bench/colltune/colltune.h"
 #include "runtime/job/job.h"
 #include "support/output.h"
-#include "tuning/whole_file.h"
+#include "tools/colltune/colltune.h"
+#include "tools/common/whole_file.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* collinfo check and collinfo settings: what a job would say of its tables and its environment. */
-#include "tuning/collinfo/collinfo.h"
-#include "tuning/table_lint.h"
+#include "tools/collinfo/collinfo.h"
+#include "tools/common/table_lint.h"
 
 #include <stdio.h>
 #include <stdlib.h>

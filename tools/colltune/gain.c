@@ -1,5 +1,5 @@
 /* The tuned table against the built-in one, on the whole job. */
-#include "bench/colltune/colltune.h"
+#include "tools/colltune/colltune.h"
 
 #include <math.h>
 #include <stdio.h>

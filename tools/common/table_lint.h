@@ -1,6 +1,6 @@
 /* Finds the rules of a valid table that can never decide a call. */
-#ifndef TUNING_TABLE_LINT_H
-#define TUNING_TABLE_LINT_H
+#ifndef TOOLS_COMMON_TABLE_LINT_H
+#define TOOLS_COMMON_TABLE_LINT_H
 
 #include "tuning/table.h"
 

@@ -1,6 +1,6 @@
 /* collinfo's commands. Each gets the words from its own name on, and returns the exit status. */
-#ifndef TUNING_COLLINFO_COLLINFO_H
-#define TUNING_COLLINFO_COLLINFO_H
+#ifndef TOOLS_COLLINFO_COLLINFO_H
+#define TOOLS_COLLINFO_COLLINFO_H
 
 #include "tuning/arguments.h"
 #include "tuning/decision.h"

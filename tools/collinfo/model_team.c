@@ -1,4 +1,4 @@
-#include "tuning/collinfo/collinfo.h"
+#include "tools/collinfo/collinfo.h"
 
 #include <stdlib.h>
 

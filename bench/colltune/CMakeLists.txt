@@ -1,2 +1,0 @@
-coll_measuring_tool(colltune)
-target_include_directories(colltune_parts PRIVATE ${PROJECT_SOURCE_DIR})

@@ -1,0 +1,4 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(collinfo ${sources})
+target_link_libraries(collinfo PRIVATE coll_tools_common coll_bootstrap)
+install(TARGETS collinfo)

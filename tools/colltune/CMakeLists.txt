@@ -1,0 +1,1 @@
+coll_measuring_tool(colltune)

@@ -1,0 +1,1 @@
+coll_layer(tools_common SOURCES *.c USES coll_tuning)

@@ -1,5 +1,0 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(collinfo ${sources})
-target_link_libraries(collinfo PRIVATE coll_tuning coll_bootstrap)
-install(TARGETS collinfo)
-install(FILES ../table.schema.json DESTINATION share/libcoll)
