@@ -9,7 +9,7 @@
 
 enum { AS_JSON, AS_CSV, AS_PLOT, FILE_KINDS };
 
-typedef struct wishes {
+typedef struct options {
     unsigned collectives;
     size_list sizes;
     const char *algorithms, *mpi, *files[FILE_KINDS];
@@ -17,10 +17,10 @@ typedef struct wishes {
     int iterations, warm_ups, batches;
     double seconds; /* for each algorithm and size, without a number of iterations */
     bool full, percentiles, check, as_osu, likwid;
-} wishes;
+} options;
 
 extern const char *const form_names[FORMS];
-coll_status wishes_read(int argc, char **argv, wishes *wanted);
+coll_status options_read(int argc, char **argv, options *wanted);
 
 /* Times are in microseconds. */
 enum { LATENCY, NOISE, AVERAGE, MINIMUM, MAXIMUM, P50, P95, P99, OVERLAP, FIGURES };
@@ -43,15 +43,15 @@ typedef struct results {
 } results;
 
 /* Fails if some name suits none of the collectives. */
-coll_status lineup_check(const wishes *wanted);
+coll_status lineup_check(const options *wanted);
 /* Adds a row for each algorithm that is to run the exercise. */
-void lineup_add(const wishes *wanted, const exercise *task, results *all);
+void lineup_add(const options *wanted, const exercise *task, results *all);
 /* Fills in the figures of an exercise's rows. */
-void measure_rows(const wishes *wanted, const exercise *task, result *rows, int count);
+void measure_rows(const options *wanted, const exercise *task, result *rows, int count);
 
-void print_title(const wishes *wanted, const crew *world, collective kind);
-void print_rows(const wishes *wanted, const result *rows, int count, bool with_heading);
-typedef void results_writer(FILE *file, const wishes *wanted, const crew *world,
+void print_title(const options *wanted, const communicator *world, collective kind);
+void print_rows(const options *wanted, const result *rows, int count, bool with_heading);
+typedef void results_writer(FILE *file, const options *wanted, const communicator *world,
                             const results *all);
 results_writer write_json, write_csv, write_plot;
 

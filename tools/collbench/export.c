@@ -7,12 +7,12 @@ static const char *const figure_names[FIGURES] = {"latency_us", "noise_us", "avg
                                                   "min_us",     "max_us",   "p50_us",
                                                   "p95_us",     "p99_us",   "overlap_percent"};
 
-static int figures_of(const wishes *wanted)
+static int figures_of(const options *wanted)
 {
     return wanted->form == FORM_BLOCKING ? OVERLAP : FIGURES;
 }
 
-void write_json(FILE *file, const wishes *wanted, const crew *world, const results *all)
+void write_json(FILE *file, const options *wanted, const communicator *world, const results *all)
 {
     json_t *list = json_array();
     for (const result *row = all->rows; row < all->rows + all->count; row++) {
@@ -37,7 +37,7 @@ void write_json(FILE *file, const wishes *wanted, const crew *world, const resul
 }
 
 /* All its texts are libcoll's own names, which need no quotes. */
-void write_csv(FILE *file, const wishes *wanted, const crew *world, const results *all)
+void write_csv(FILE *file, const options *wanted, const communicator *world, const results *all)
 {
     fputs("collective,form,ranks,nodes,bytes,algorithm,ran,iterations,right", file);
     for (int i = 0; i < figures_of(wanted); i++)

@@ -20,7 +20,7 @@ static coll_status check_name(const char *name, unsigned collectives)
     return status;
 }
 
-coll_status lineup_check(const wishes *wanted)
+coll_status lineup_check(const options *wanted)
 {
     char *copy = needed(strdup(wanted->algorithms)), *rest = copy;
     coll_status status = COLL_OK;
@@ -64,7 +64,7 @@ static void add_candidates(results *all, const exercise *task, bool with_variant
         add_row(all, task, choice_text(&list.choices[i]).text, list.choices[i]);
 }
 
-void lineup_add(const wishes *wanted, const exercise *task, results *all)
+void lineup_add(const options *wanted, const exercise *task, results *all)
 {
     char *copy = needed(strdup(wanted->algorithms)), *rest = copy;
     for (char *name; (name = strsep(&rest, ","));) {

@@ -14,7 +14,7 @@ static bool is_stdout(const char *path)
 }
 
 /* Before anything is measured, so that no measurement is lost. */
-static coll_status check_wishes(const wishes *wanted, const crew *world)
+static coll_status check_options(const options *wanted, const communicator *world)
 {
     coll_status status = lineup_check(wanted);
     for (int i = 0; status == COLL_OK && world->rank == 0 && i < FILE_KINDS; i++)
@@ -30,7 +30,8 @@ static coll_status check_wishes(const wishes *wanted, const crew *world)
     return status;
 }
 
-static void run_collective(const wishes *wanted, const crew *world, collective kind, results *all)
+static void run_collective(const options *wanted, const communicator *world, collective kind,
+                           results *all)
 {
     bool prints = world->rank == 0;
     for (int i = 0; i < FILE_KINDS; i++)
@@ -52,7 +53,7 @@ static void run_collective(const wishes *wanted, const crew *world, collective k
     }
 }
 
-static coll_status conclude(const wishes *wanted, const crew *world, const results *all)
+static coll_status conclude(const options *wanted, const communicator *world, const results *all)
 {
     static results_writer *const writers[FILE_KINDS] = {write_json, write_csv, write_plot};
     coll_status status = COLL_OK;
@@ -74,7 +75,7 @@ static coll_status conclude(const wishes *wanted, const crew *world, const resul
     return status;
 }
 
-static int run(wishes *wanted, const crew *world)
+static int run(options *wanted, const communicator *world)
 {
     const char *lacking = wanted->likwid ? markers_open() : NULL;
     if (lacking && world->rank == 0)
@@ -86,7 +87,8 @@ static int run(wishes *wanted, const crew *world)
             run_collective(wanted, world, kind, &all);
     if (wanted->likwid)
         markers_close();
-    bool done = crew_succeeded(world, world->rank == 0 ? conclude(wanted, world, &all) : COLL_OK);
+    bool done =
+        communicator_succeeded(world, world->rank == 0 ? conclude(wanted, world, &all) : COLL_OK);
     free(all.rows);
     return !done;
 }
@@ -94,13 +96,13 @@ static int run(wishes *wanted, const crew *world)
 int main(int argc, char **argv)
 {
     say_as("collbench");
-    wishes wanted;
-    coll_status status = wishes_read(argc, argv, &wanted);
+    options wanted;
+    coll_status status = options_read(argc, argv, &wanted);
     if (status == COLL_OK)
         backend_select(wanted.mpi, argv);
-    crew world;
-    bool ready =
-        world_open(&world, status) && crew_succeeded(&world, check_wishes(&wanted, &world));
+    communicator world;
+    bool ready = world_open(&world, status) &&
+                 communicator_succeeded(&world, check_options(&wanted, &world));
     int code = ready ? run(&wanted, &world) : EXIT_USAGE;
     backend_close();
     return output_finish(code);

@@ -13,7 +13,7 @@ typedef struct tally {
     double *hidden;  /* by batch: the share of the time that computing hid */
 } tally;
 
-static tally prepare(const wishes *wanted, const exercise *task, result *row)
+static tally prepare(const options *wanted, const exercise *task, result *row)
 {
     tally count = {{row->choice, wanted->form, .warm_ups = wanted->warm_ups,
                     .as_osu = wanted->as_osu, .check = wanted->check,
@@ -53,7 +53,7 @@ static void take_turn(const exercise *task, result *row, tally *count, int turn,
     row->wrong |= left.wrong;
 }
 
-static void sum_up(const crew *members, result *row, tally *count, size_t turns)
+static void sum_up(const communicator *members, result *row, tally *count, size_t turns)
 {
     size_t calls = (size_t)count->total;
     double mine = 0, *figures = row->figures;
@@ -62,10 +62,10 @@ static void sum_up(const crew *members, result *row, tally *count, size_t turns)
     figures[LATENCY] = median(count->figures, turns);
     figures[NOISE] = median_noise(count->figures, turns);
     figures[AVERAGE] = mine / members->size;
-    crew_combine(members, &figures[AVERAGE], 1, COLL_SUM);
-    figures[MINIMUM] = -crew_most(members, -mine);
-    figures[MAXIMUM] = crew_most(members, mine);
-    crew_combine(members, count->times, calls, COLL_MAX);
+    communicator_combine(members, &figures[AVERAGE], 1, COLL_SUM);
+    figures[MINIMUM] = -communicator_most(members, -mine);
+    figures[MAXIMUM] = communicator_most(members, mine);
+    communicator_combine(members, count->times, calls, COLL_MAX);
     figures[P50] = percentile(count->times, calls, 50);
     figures[P95] = percentile(count->times, calls, 95);
     figures[P99] = percentile(count->times, calls, 99);
@@ -74,7 +74,7 @@ static void sum_up(const crew *members, result *row, tally *count, size_t turns)
     figures[OVERLAP] = 100 * median(count->hidden, turns);
 }
 
-void measure_rows(const wishes *wanted, const exercise *task, result *rows, int count)
+void measure_rows(const options *wanted, const exercise *task, result *rows, int count)
 {
     tally *tallies = needed(calloc((size_t)count, sizeof *tallies));
     for (int i = 0; i < count; i++)
@@ -89,7 +89,7 @@ void measure_rows(const wishes *wanted, const exercise *task, result *rows, int 
     }
     for (int i = 0; i < count; i++) {
         if (tallies[i].times)
-            sum_up(task->crew, &rows[i], &tallies[i], (size_t)wanted->batches);
+            sum_up(task->comm, &rows[i], &tallies[i], (size_t)wanted->batches);
         free(tallies[i].times);
     }
     free(tallies);

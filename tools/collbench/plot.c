@@ -127,7 +127,7 @@ static void draw_line(const panel *view, int line)
     fputs("</g>\n", view->file);
 }
 
-void write_plot(FILE *file, const wishes *wanted, const crew *world, const results *all)
+void write_plot(FILE *file, const options *wanted, const communicator *world, const results *all)
 {
     const result *end = all->rows + all->count;
     int panels = 0;
@@ -149,7 +149,7 @@ void write_plot(FILE *file, const wishes *wanted, const crew *world, const resul
                 "<g transform='translate(0 %d)'><text x='%d' y='30' font-size='17'>%s, %s, "
                 "%s%s</text>\n",
                 PANEL * index, LEFT, collective_names[view.first->kind], form_names[wanted->form],
-                crew_text(world).text, complete ? "" : " (the leading algorithms)");
+                communicator_text(world).text, complete ? "" : " (the leading algorithms)");
         draw_axes(&view);
         for (int line = view.line_count - 1; line >= 0; line--)
             draw_line(&view, line);

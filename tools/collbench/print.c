@@ -7,14 +7,14 @@
 
 enum { MOST_COLUMNS = 5 };
 
-void print_title(const wishes *wanted, const crew *world, collective kind)
+void print_title(const options *wanted, const communicator *world, collective kind)
 {
     printf("\n# collbench %s, %s, %s%s%s\n", collective_names[kind], form_names[wanted->form],
-           crew_text(world).text, backend_host() ? ", behind " : "",
+           communicator_text(world).text, backend_host() ? ", behind " : "",
            backend_host() ? backend_host() : "");
 }
 
-static void print_detail_heading(const wishes *wanted, bool ranked)
+static void print_detail_heading(const options *wanted, bool ranked)
 {
     printf("%-10s", "# Size");
     if (ranked)
@@ -31,7 +31,7 @@ static void print_detail_heading(const wishes *wanted, bool ranked)
 }
 
 /* `best` is NULL outside a ranking. */
-static void print_details(const wishes *wanted, const result *row, const result *best)
+static void print_details(const options *wanted, const result *row, const result *best)
 {
     const double *figures = row->figures;
     if (row->refusal) {
@@ -95,7 +95,7 @@ static void print_columns(const result *rows, int count, const result *ranking, 
     putchar('\n');
 }
 
-void print_rows(const wishes *wanted, const result *rows, int count, bool with_heading)
+void print_rows(const options *wanted, const result *rows, int count, bool with_heading)
 {
     static bool in_columns;
     size_t bytes = (size_t)count * sizeof *rows;

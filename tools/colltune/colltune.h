@@ -1,5 +1,5 @@
-/* What the parts of colltune share. Unless a comment says otherwise, all ranks of a crew call these
- * together, and all see the same measurements, so they also decide alike. */
+/* What the parts of colltune share. Unless a comment says otherwise, all ranks of a communicator
+ * call these together, and all see the same measurements, so they also decide alike. */
 #ifndef TOOLS_COLLTUNE_COLLTUNE_H
 #define TOOLS_COLLTUNE_COLLTUNE_H
 
@@ -9,13 +9,13 @@
 #include "tools/measure/world.h"
 #include "tuning/candidates.h"
 
-typedef struct wishes {
+typedef struct options {
     const char *output, *mpi;
     double seconds;
     unsigned collectives;
     size_list sizes;
     bool merge;
-} wishes;
+} options;
 
 /* A sub-team to tune on, and the teams that it speaks for. */
 typedef struct scope {
@@ -27,11 +27,11 @@ typedef struct scope {
 enum { MOST_SCOPES = 16 };
 /* The whole job comes first. Returns their number. */
 int scopes_of(const layout *world, scope scopes[MOST_SCOPES]);
-crew scope_crew(const crew *world, int nodes, int ranks_per_node);
+communicator scope_communicator(const communicator *world, int nodes, int ranks_per_node);
 
 typedef struct tuner {
-    wishes wanted;
-    crew world;
+    options wanted;
+    communicator world;
     policy builtin;
     policy fitted; /* the built-in rules with the measured network: what holds where no rule does */
 } tuner;
@@ -43,7 +43,7 @@ typedef struct course {
     int count;
 } course;
 
-course course_create(const tuner *self, const crew *members, collective kind, size_t bytes);
+course course_create(const tuner *self, const communicator *members, collective kind, size_t bytes);
 void course_free(course *track);
 /* Whether its buffers are small enough to tune with. */
 bool course_is_modest(collective kind, size_t bytes, int ranks);
@@ -68,10 +68,10 @@ double race_pair(const course *track, choice first, choice second, double second
 
 /* Tunes one collective until the clock reads `end`, and appends its rules. Returns the bounds of
  * what it measured, which hold no size if there was no time. */
-rule tune_collective(const tuner *tuning, const crew *members, collective kind, rule bounds,
+rule tune_collective(const tuner *tuning, const communicator *members, collective kind, rule bounds,
                      double end, json_t *rules);
 /* Seconds and bytes a second between the first two nodes. */
-void fit_network(const crew *world, double seconds, double *latency, double *bandwidth);
+void fit_network(const communicator *world, double seconds, double *latency, double *bandwidth);
 /* Prints what the table in the file gains, by new measurements. */
 void show_gain(const tuner *self, const json_t *document, double end);
 

@@ -7,7 +7,7 @@ bool course_is_modest(collective kind, size_t bytes, int ranks)
     return exercise_footprint(kind, bytes, ranks) <= MOST_FOOTPRINT;
 }
 
-course course_create(const tuner *self, const crew *members, collective kind, size_t bytes)
+course course_create(const tuner *self, const communicator *members, collective kind, size_t bytes)
 {
     if (!collective_hides_sizes(kind))
         return (course){{exercise_create(members, kind, bytes)}, 1};

@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static table shared_table(const crew *world, const json_t *document)
+static table shared_table(const communicator *world, const json_t *document)
 {
     char *text = world->rank == 0 ? needed(json_dumps(document, JSON_COMPACT)) : NULL;
     size_t bytes = text ? strlen(text) : 0;
-    crew_share(world, &bytes, sizeof bytes);
+    communicator_share(world, &bytes, sizeof bytes);
     if (!text)
         text = needed(malloc(bytes + 1));
-    crew_share(world, text, bytes);
+    communicator_share(world, text, bytes);
     table loaded;
     must(table_parse("tuned", text, bytes, &loaded));
     free(text);
@@ -47,7 +47,7 @@ static void compare(const tuner *self, const policy *tuned, collective kind, dou
     int count = kind == BARRIER || collective_hides_sizes(kind) ? 1 : list->count;
     gains sum = {0};
     for (int i = 0; i < count && course_is_modest(kind, list->sizes[i], self->world.size); i++) {
-        double left = end - crew_clock(&self->world);
+        double left = end - communicator_clock(&self->world);
         if (left <= 0)
             break;
         course track = course_create(self, &self->world, kind, list->sizes[i]);
@@ -66,12 +66,12 @@ void show_gain(const tuner *self, const json_t *document, double end)
     tuned.tables[USER_TABLE] = shared_table(&self->world, document);
     if (self->world.rank == 0)
         printf("Gain over the built-in table on %s, measured afresh:\n%-22s%7s%7s%7s%7s\n",
-               crew_text(&self->world).text, "", "mean", "least", "most", "sizes");
+               communicator_text(&self->world).text, "", "mean", "least", "most", "sizes");
     gains overall = {0};
     int left = __builtin_popcount(self->wanted.collectives);
     for (collective kind = 0; kind < COLLECTIVES; kind++) {
         if (self->wanted.collectives & 1U << kind) {
-            double now = crew_clock(&self->world);
+            double now = communicator_clock(&self->world);
             compare(self, &tuned, kind, now + (end - now) / left--, &overall);
         }
     }

@@ -23,17 +23,17 @@ static const char usage[] =
     "An interrupted run goes on from FILE.partial when it is started again.\n";
 
 enum { SECONDS = 1, COLLECTIVE_LIST, MPI, MERGE };
-static const struct option options[] = {{"output", 1, 0, 'o'},
-                                        {"seconds", 1, 0, SECONDS},
-                                        {"collectives", 1, 0, COLLECTIVE_LIST},
-                                        {"message-size", 1, 0, 'm'},
-                                        {"mpi", 1, 0, MPI},
-                                        {"merge", 0, 0, MERGE},
-                                        {0}};
+static const struct option long_options[] = {{"output", 1, 0, 'o'},
+                                             {"seconds", 1, 0, SECONDS},
+                                             {"collectives", 1, 0, COLLECTIVE_LIST},
+                                             {"message-size", 1, 0, 'm'},
+                                             {"mpi", 1, 0, MPI},
+                                             {"merge", 0, 0, MERGE},
+                                             {0}};
 
 static coll_status read_option(int letter, const char *value, void *context)
 {
-    wishes *wanted = context;
+    options *wanted = context;
     switch (letter) {
     case SECONDS:
         return argument_seconds(value, &wanted->seconds);
@@ -52,11 +52,11 @@ static coll_status read_option(int letter, const char *value, void *context)
     }
 }
 
-static coll_status read_wishes(int argc, char **argv, wishes *wanted)
+static coll_status read_options(int argc, char **argv, options *wanted)
 {
-    *wanted = (wishes){.seconds = 120};
+    *wanted = (options){.seconds = 120};
     sizes_parse("4:4M:4", &wanted->sizes);
-    coll_status status = arguments_read(argc, argv, options, usage, read_option, wanted);
+    coll_status status = arguments_read(argc, argv, long_options, usage, read_option, wanted);
     if (!wanted->collectives)
         wanted->collectives = ALL_COLLECTIVES;
     if (status != COLL_OK)
@@ -101,7 +101,7 @@ static void settle_model(tuner *self, json_t *document)
 {
     double model[2] = {json_number_value(json_object_get(document, "latency_us")),
                        json_number_value(json_object_get(document, "bandwidth_gb_per_s"))};
-    crew_share(&self->world, model, sizeof model);
+    communicator_share(&self->world, model, sizeof model);
     self->fitted = self->builtin;
     if (model[0] > 0) {
         self->fitted.latency = model[0] * 1e-6;
@@ -162,7 +162,8 @@ static double weight_of(const job_step *steps, int count)
 static phrase take_step(const tuner *self, const job_step *next, double end, json_t *document)
 {
     phrase note = {""};
-    crew members = scope_crew(&self->world, next->scope->nodes, next->scope->ranks_per_node);
+    communicator members =
+        scope_communicator(&self->world, next->scope->nodes, next->scope->ranks_per_node);
     json_t *rules = json_array();
     if (members.size > 1) {
         rule measured =
@@ -174,8 +175,8 @@ static phrase take_step(const tuner *self, const job_step *next, double end, jso
         bool cut_short =
             measured.most[BY_BYTES] < self->wanted.sizes.sizes[self->wanted.sizes.count - 1];
         snprintf(note.text, sizeof note.text, "%s on %.50s: %zu rule%s%s%.20s",
-                 collective_names[next->kind], crew_text(&members).text, json_array_size(rules),
-                 json_array_size(rules) == 1 ? "" : "s",
+                 collective_names[next->kind], communicator_text(&members).text,
+                 json_array_size(rules), json_array_size(rules) == 1 ? "" : "s",
                  !had_time   ? ", for want of time"
                  : cut_short ? ", measured up to "
                              : "",
@@ -188,32 +189,33 @@ static phrase take_step(const tuner *self, const job_step *next, double end, jso
 
 static bool tune(tuner *self, json_t *document, int done)
 {
-    const crew *world = &self->world;
+    const communicator *world = &self->world;
     scope scopes[MOST_SCOPES];
     job_step steps[MOST_SCOPES * COLLECTIVES];
     int count = list_steps(self, scopes, scopes_of(team_layout(world->team), scopes), steps);
     done = more(0, fewer(done, count));
     double gain_seconds = GAIN_SHARE * self->wanted.seconds;
-    double end = crew_clock(world) + self->wanted.seconds * (1 - GAIN_SHARE - SPARE_SHARE) *
-                                         weight_of(steps + done, count - done) /
-                                         weight_of(steps, count);
+    double end = communicator_clock(world) + self->wanted.seconds * (1 - GAIN_SHARE - SPARE_SHARE) *
+                                                 weight_of(steps + done, count - done) /
+                                                 weight_of(steps, count);
     if (!done && team_layout(world->team)->nodes.count > 1)
         measure_network(self, document);
     settle_model(self, document);
 
-    for (double now = crew_clock(world); done < count; done++) {
+    for (double now = communicator_clock(world); done < count; done++) {
         double share = steps[done].weight / weight_of(steps + done, count - done);
         phrase note = take_step(self, &steps[done], now + share * (end - now), document);
-        if (!crew_succeeded(world, document ? progress_save(self, document, done + 1) : COLL_OK))
+        if (!communicator_succeeded(world,
+                                    document ? progress_save(self, document, done + 1) : COLL_OK))
             return false;
-        now = crew_clock(world);
+        now = communicator_clock(world);
         if (document && *note.text)
             say("[%d/%d, %.0f s left] %s", done + 1, count, fmax(0, end - now) + gain_seconds,
                 note.text);
     }
-    if (!crew_succeeded(world, document ? progress_finish(self, document) : COLL_OK))
+    if (!communicator_succeeded(world, document ? progress_finish(self, document) : COLL_OK))
         return false;
-    show_gain(self, document, crew_clock(world) + gain_seconds);
+    show_gain(self, document, communicator_clock(world) + gain_seconds);
     if (document)
         printf("Wrote %zu rules. Use them with COLL_TABLE=%s\n",
                json_array_size(json_object_get(document, "rules")), self->wanted.output);
@@ -225,7 +227,7 @@ static int run(tuner *self)
     must(policy_load(&(settings){0}, NULL, backend_host() != NULL, &self->builtin));
     int done = 0;
     json_t *document = self->world.rank == 0 ? progress_open(self, &done) : NULL;
-    crew_share(&self->world, &done, sizeof done);
+    communicator_share(&self->world, &done, sizeof done);
     bool tuned = tune(self, document, done);
     json_decref(document);
     policy_free(&self->builtin);
@@ -236,12 +238,13 @@ int main(int argc, char **argv)
 {
     say_as("colltune");
     tuner self;
-    coll_status status = read_wishes(argc, argv, &self.wanted);
+    coll_status status = read_options(argc, argv, &self.wanted);
     if (status == COLL_OK && self.wanted.merge)
         return merge(argv + optind, argc - optind, self.wanted.output);
     if (status == COLL_OK)
         backend_select(self.wanted.mpi, argv);
-    bool ready = world_open(&self.world, status) && crew_succeeded(&self.world, check_job(&self));
+    bool ready =
+        world_open(&self.world, status) && communicator_succeeded(&self.world, check_job(&self));
     int code = ready ? run(&self) : EXIT_USAGE;
     backend_close();
     return output_finish(code);

@@ -8,25 +8,25 @@
 enum { BATCHES = 25 };
 
 /* On two ranks, a ring allgather is one message each way. */
-static double time_exchange(const crew *pair, size_t bytes, double seconds)
+static double time_exchange(const communicator *pair, size_t bytes, double seconds)
 {
     exercise task = exercise_create(pair, ALLGATHER, bytes);
     batch exchange = {{{.algorithm = registry_find(ALLGATHER, "ring")}}};
-    double end = crew_clock(pair) + seconds, times[BATCHES];
+    double end = communicator_clock(pair) + seconds, times[BATCHES];
     exchange.calls =
         batch_calls_within(&task, batch_probe(&task, exchange).lap, seconds / (2 * BATCHES));
     size_t count = 0;
     do
         times[count++] = batch_run(&task, &exchange).slowest;
-    while (count < BATCHES && crew_clock(pair) < end);
+    while (count < BATCHES && communicator_clock(pair) < end);
     exercise_free(&task);
     /* Disturbances only add, and here no rival shares them. */
     return percentile(times, count, 10);
 }
 
-void fit_network(const crew *world, double seconds, double *latency, double *bandwidth)
+void fit_network(const communicator *world, double seconds, double *latency, double *bandwidth)
 {
-    crew pair = scope_crew(world, 2, 1);
+    communicator pair = scope_communicator(world, 2, 1);
     double fit[2] = {0};
     if (pair.team) {
         fit[0] = time_exchange(&pair, 8, seconds / 4);
@@ -39,7 +39,7 @@ void fit_network(const crew *world, double seconds, double *latency, double *ban
         }
     }
     backend_free(&pair);
-    crew_share(world, fit, sizeof fit);
+    communicator_share(world, fit, sizeof fit);
     *latency = fit[0];
     *bandwidth = fit[1];
 }

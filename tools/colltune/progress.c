@@ -27,7 +27,7 @@ static json_t *run_of(const json_t *document)
 static json_t *signature_of(const tuner *self)
 {
     uint64_t hash = hash_text(hash_text(self->wanted.collectives, backend_host()),
-                              crew_text(&self->world).text);
+                              communicator_text(&self->world).text);
     hash = hash_word(hash, (uint64_t)team_layout(self->world.team)->nodes.largest);
     hash = hash_word(hash, table_fingerprint(&self->builtin.tables[BUILTIN_TABLE]));
     for (int i = 0; i < self->wanted.sizes.count; i++)

@@ -24,7 +24,7 @@ typedef struct entrant {
 
 typedef struct race {
     const course *track;
-    const crew *crew;
+    const communicator *comm;
     double start, seconds;
     candidates entered;
     entrant entrants[MOST_CANDIDATES]; /* as entered; the first is the one to beat */
@@ -36,25 +36,25 @@ static race *race_create(const course *track, double seconds)
 {
     race *self = needed(calloc(1, sizeof *self));
     self->track = track;
-    self->crew = track->tasks->crew;
-    self->start = crew_clock(self->crew);
+    self->comm = track->tasks->comm;
+    self->start = communicator_clock(self->comm);
     self->seconds = seconds;
     return self;
 }
 
 static bool is_before(const race *self, double share)
 {
-    return crew_clock(self->crew) < self->start + share * self->seconds;
+    return communicator_clock(self->comm) < self->start + share * self->seconds;
 }
 
 static void stop_for_wrong_result(const exercise *task, const choice *culprit)
 {
-    if (task->crew->rank == 0)
+    if (task->comm->rank == 0)
         must(fail(COLL_ERROR_MISMATCH,
                   "%s of %zu bytes by %s gave a wrong result on %s; no table was written",
                   collective_names[task->kind], task->bytes, choice_text(culprit).text,
-                  crew_text(task->crew).text));
-    crew_barrier(task->crew);
+                  communicator_text(task->comm).text));
+    communicator_barrier(task->comm);
 }
 
 /* Checks its results, and takes a first time. Returns NULL for one that cannot run. */

@@ -38,7 +38,7 @@ int scopes_of(const layout *world, scope scopes[MOST_SCOPES])
     return count;
 }
 
-crew scope_crew(const crew *world, int nodes, int ranks_per_node)
+communicator scope_communicator(const communicator *world, int nodes, int ranks_per_node)
 {
     const layout *team = team_layout(world->team);
     return backend_split(world, team->nodes.part_of[world->rank] < nodes &&

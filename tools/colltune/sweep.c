@@ -19,7 +19,7 @@ enum { LEAST_CALLS = 30, MOST_POINTS = 4 * MOST_SIZES };
 
 typedef struct sweep {
     const tuner *tuner;
-    const crew *crew;
+    const communicator *comm;
     collective kind;
     outcome points[MOST_POINTS]; /* by size */
     int count;
@@ -40,19 +40,19 @@ static void race_grid(sweep *self, double end)
 {
     const size_list *list = &self->tuner->wanted.sizes;
     int count = is_sized(self->kind) ? list->count : 1;
-    while (count > 1 && !course_is_modest(self->kind, list->sizes[count - 1], self->crew->size))
+    while (count > 1 && !course_is_modest(self->kind, list->sizes[count - 1], self->comm->size))
         count--;
     outcome last = {0};
     for (int i = 0; i < count; i++) {
         size_t bytes = exercise_size(self->kind, list->sizes[i]);
-        double left = end - crew_clock(self->crew), weights = 0;
+        double left = end - communicator_clock(self->comm), weights = 0;
         if (left <= LEAST_CALLS * last.lap)
             return;
         if (self->count && bytes == last.bytes)
             continue;
         for (int j = i; j < count; j++)
             weights += weight_of(list->sizes[j]);
-        course track = course_create(self->tuner, self->crew, self->kind, bytes);
+        course track = course_create(self->tuner, self->comm, self->kind, bytes);
         last = race_all(self->tuner, &track, &last, left * weight_of(list->sizes[i]) / weights);
         self->points[self->count++] = last;
         course_free(&track);
@@ -65,10 +65,10 @@ static bool loses_at_some_size(const sweep *self, choice pick, double end)
     const size_list *list = &self->tuner->wanted.sizes;
     bool loses = false;
     for (int i = 0; !loses && i < list->count &&
-                    course_is_modest(self->kind, list->sizes[i], self->crew->size);
+                    course_is_modest(self->kind, list->sizes[i], self->comm->size);
          i++) {
-        course track = {{exercise_create(self->crew, self->kind, list->sizes[i])}, 1};
-        double left = fmax(0, end - crew_clock(self->crew));
+        course track = {{exercise_create(self->comm, self->kind, list->sizes[i])}, 1};
+        double left = fmax(0, end - communicator_clock(self->comm));
         loses = race_pair(&track, exercise_decide(track.tasks, &self->tuner->builtin).choice, pick,
                           left / (list->count - i)) < LEAST_HARMLESS_GAIN;
         course_free(&track);
@@ -102,10 +102,10 @@ static void bisect_crossovers(sweep *self, double end)
             if (!is_open_crossover(self, at))
                 continue;
             outcome *below = &self->points[at], *above = below + 1;
-            double left = end - crew_clock(self->crew);
+            double left = end - communicator_clock(self->comm);
             if (left <= LEAST_CALLS * below->lap || self->count == MOST_POINTS)
                 return;
-            course track = course_create(self->tuner, self->crew, self->kind,
+            course track = course_create(self->tuner, self->comm, self->kind,
                                          halfway(larger(below->bytes, 4), above->bytes));
             outcome middle = race_between(self->tuner, &track, below, above, left / (2 * open--));
             course_free(&track);
@@ -137,12 +137,12 @@ static void add_rules(const sweep *self, const rule *measured, json_t *rules)
     }
 }
 
-rule tune_collective(const tuner *tuning, const crew *members, collective kind, rule bounds,
+rule tune_collective(const tuner *tuning, const communicator *members, collective kind, rule bounds,
                      double end, json_t *rules)
 {
     static sweep self;
     self = (sweep){tuning, members, kind};
-    double start = crew_clock(members);
+    double start = communicator_clock(members);
     race_grid(&self, start + (kind == BARRIER ? 1 : GRID_SHARE) * (end - start));
     if (collective_hides_sizes(kind) && self.count && choice_is_made(&self.points->pick) &&
         loses_at_some_size(&self, self.points->pick, end))

@@ -1,4 +1,4 @@
-coll_layer(measure SOURCES batch.c crew.c exercise.c must.c options.c statistics.c world.c
+coll_layer(measure SOURCES batch.c communicator.c exercise.c must.c options.c statistics.c world.c
            USES coll_tools_common coll_runtime m)
 if(NOT COLL_SANITIZE)
   # Writing the input is not timed, but takes from the tuner's time unless it is vectorised.

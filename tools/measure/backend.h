@@ -18,11 +18,11 @@ void backend_select(const char *mpi, char **argv);
 /* The host's name and version, or NULL without one. */
 const char *backend_host(void);
 
-crew backend_open(void);
+communicator backend_open(void);
 void backend_close(void);
 /* All ranks of `whole` call it. Those that do not join get a result without a team. */
-crew backend_split(const crew *whole, bool joins);
-void backend_free(crew *part);
+communicator backend_split(const communicator *whole, bool joins);
+void backend_free(communicator *part);
 
 /* Runs, starts or prepares the call, on the side that call->on_host names. */
 void backend_call(const exercise *task, int root, form how, pending *call);

@@ -19,7 +19,7 @@ typedef struct host_side {
     MPI_Datatype types[];
 } host_side;
 
-static crew world;
+static communicator world;
 
 void backend_select(const char *mpi, char **argv)
 {
@@ -37,7 +37,7 @@ const char *backend_host(void)
     return version;
 }
 
-static crew crew_of_handle(MPI_Comm comm)
+static communicator communicator_of_handle(MPI_Comm comm)
 {
     coll_team *team = mpi_team_of(comm);
     if (!team)
@@ -49,10 +49,10 @@ static crew crew_of_handle(MPI_Comm comm)
     side->comm = comm;
     for (size_t rank = 0; rank < size; rank++)
         side->types[rank] = MPI_BYTE;
-    return crew_of(team, side);
+    return communicator_of_team(team, side);
 }
 
-static host_side *side_of(const crew *members)
+static host_side *side_of(const communicator *members)
 {
     return members->host_side;
 }
@@ -62,11 +62,11 @@ static void abort_world(void)
     PMPI_Abort(MPI_COMM_WORLD, 1);
 }
 
-crew backend_open(void)
+communicator backend_open(void)
 {
     MPI_Init(NULL, NULL);
     abort_job_with(abort_world);
-    return world = crew_of_handle(MPI_COMM_WORLD);
+    return world = communicator_of_handle(MPI_COMM_WORLD);
 }
 
 void backend_close(void)
@@ -75,14 +75,14 @@ void backend_close(void)
     MPI_Finalize();
 }
 
-crew backend_split(const crew *whole, bool joins)
+communicator backend_split(const communicator *whole, bool joins)
 {
     MPI_Comm part;
     MPI_Comm_split(side_of(whole)->comm, joins ? 0 : MPI_UNDEFINED, whole->rank, &part);
-    return joins ? crew_of_handle(part) : crew_of(NULL, NULL);
+    return joins ? communicator_of_handle(part) : communicator_of_team(NULL, NULL);
 }
 
-void backend_free(crew *part)
+void backend_free(communicator *part)
 {
     if (part->team)
         MPI_Comm_free(&side_of(part)->comm);
@@ -103,8 +103,8 @@ static MPI_Request *request_of(pending *call)
 
 static int dispatch(const exercise *task, int root, form how, pending *call)
 {
-    MPI_Comm comm = side_of(task->crew)->comm;
-    const MPI_Datatype *types = side_of(task->crew)->types;
+    MPI_Comm comm = side_of(task->comm)->comm;
+    const MPI_Datatype *types = side_of(task->comm)->types;
     void *in = task->input, *out = task->output;
     int count = (int)task->count;
     const int *counts = task->int_counts, *offsets = task->int_offsets;

@@ -44,11 +44,11 @@ const char *backend_host(void)
     return NULL;
 }
 
-crew backend_open(void)
+communicator backend_open(void)
 {
     coll_team *world;
     must(coll_init(&world));
-    return crew_of(world, NULL);
+    return communicator_of_team(world, NULL);
 }
 
 void backend_close(void)
@@ -56,14 +56,14 @@ void backend_close(void)
     must(coll_finalize());
 }
 
-crew backend_split(const crew *whole, bool joins)
+communicator backend_split(const communicator *whole, bool joins)
 {
     coll_team *part;
     must(coll_team_split(whole->team, joins ? 0 : -1, whole->rank, &part));
-    return crew_of(part, NULL);
+    return communicator_of_team(part, NULL);
 }
 
-void backend_free(crew *part)
+void backend_free(communicator *part)
 {
     must(coll_team_free(part->team));
 }
@@ -80,7 +80,7 @@ static coll_request **request_of(pending *call)
 
 static coll_status dispatch(const exercise *task, int root, form how, coll_request **request)
 {
-    coll_team *team = task->crew->team;
+    coll_team *team = task->comm->team;
     void *in = task->input, *out = task->output;
     size_t count = task->count;
     const size_t *counts = task->counts, *offsets = task->offsets;

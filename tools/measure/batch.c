@@ -12,19 +12,19 @@ enum { MOST_ROOTS = 4, MOST_CALLS = 20000 };
 
 static int roots_of(const exercise *task)
 {
-    return collective_has_root(task->kind) ? fewer(task->crew->size, MOST_ROOTS) : 1;
+    return collective_has_root(task->kind) ? fewer(task->comm->size, MOST_ROOTS) : 1;
 }
 
 static int root_of(const exercise *task, const batch *wanted, int turn)
 {
     int roots = roots_of(task);
     bool fixed = roots == 1 || wanted->as_osu || wanted->form == FORM_PERSISTENT;
-    return fixed ? 0 : turn % roots * (task->crew->size - 1) / (roots - 1);
+    return fixed ? 0 : turn % roots * (task->comm->size - 1) / (roots - 1);
 }
 
 static void prefer(const exercise *task, const choice *wanted)
 {
-    must(team_prefer(task->crew->team, task->kind, wanted->host ? NULL : wanted));
+    must(team_prefer(task->comm->team, task->kind, wanted->host ? NULL : wanted));
 }
 
 const char *batch_refusal(const exercise *task, const choice *wanted)
@@ -64,7 +64,7 @@ static double take_turn(const exercise *task, const batch *wanted, int turn, pen
         exercise_produce(task, root);
     }
     if (wanted->as_osu || task->bytes >= SLOW_TO_FILL)
-        crew_barrier(task->crew);
+        communicator_barrier(task->comm);
     if (wanted->mark)
         wanted->mark(true);
     double seconds = time_call(task, wanted, root, call);
@@ -90,7 +90,7 @@ timing batch_run(const exercise *task, const batch *wanted)
     int warm_ups = more(wanted->warm_ups, task->bytes < LONG_CALL ? roots_of(task) : 1);
     for (int turn = 0; turn < warm_ups; turn++)
         take_turn(task, &warming, turn, &call, &wrong);
-    crew_barrier(task->crew);
+    communicator_barrier(task->comm);
 
     double total = 0, start = seconds_now();
     for (int i = 0; i < wanted->calls; i++) {
@@ -103,7 +103,7 @@ timing batch_run(const exercise *task, const batch *wanted)
            most[] = {mine, (seconds_now() - start) / wanted->calls, wrong};
     if (wanted->form == FORM_PERSISTENT)
         backend_release(&call);
-    crew_combine(task->crew, most, LENGTH(most), COLL_MAX);
+    communicator_combine(task->comm, most, LENGTH(most), COLL_MAX);
     return (timing){most[0], mine, most[1], most[2] > 0};
 }
 

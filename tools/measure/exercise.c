@@ -23,7 +23,7 @@ static char *buffer_of(size_t bytes)
     return memset(needed(aligned_alloc(PAGE, room)), 0, room);
 }
 
-exercise exercise_create(const crew *members, collective kind, size_t bytes)
+exercise exercise_create(const communicator *members, collective kind, size_t bytes)
 {
     size_t ranks = (size_t)members->size;
     bytes = exercise_size(kind, bytes);
@@ -61,16 +61,16 @@ void exercise_free(exercise *task)
 workload exercise_workload(const exercise *task)
 {
     return (workload){task->kind,
-                      task->crew->size,
+                      task->comm->size,
                       collective_hides_sizes(task->kind) ? 0 : task->bytes,
                       collective_reduces(task->kind) ? sizeof(float) : 1,
                       true,
-                      team_resources(task->crew->team)};
+                      team_resources(task->comm->team)};
 }
 
 decision exercise_decide(const exercise *task, const policy *rules)
 {
-    const choice *preferred = task->crew->team->preferred;
+    const choice *preferred = task->comm->team->preferred;
     question asked = {exercise_workload(task), .exact = !collective_reduces(task->kind)};
     if (!rules && preferred && choice_is_made(&preferred[task->kind]))
         asked.preferred = &preferred[task->kind];
@@ -85,7 +85,7 @@ typedef struct region {
 /* What this rank gives to a call. */
 static region given(const exercise *task, int root)
 {
-    bool is_root = task->crew->rank == root;
+    bool is_root = task->comm->rank == root;
     if (task->kind == BCAST)
         return (region){task->output, is_root ? task->bytes : 0};
     return (region){task->input,
@@ -94,7 +94,7 @@ static region given(const exercise *task, int root)
 
 static region gotten(const exercise *task, int root)
 {
-    int rank = task->crew->rank;
+    int rank = task->comm->rank;
     bool gets = task->kind == BCAST ? rank != root
                 : task->kind == REDUCE || collective_gathers(task->kind)
                     ? rank == root
@@ -135,7 +135,7 @@ void exercise_pose(const exercise *task, int root, unsigned salt)
 {
     memset(task->output, 0, task->output_bytes);
     region input = given(task, root);
-    unsigned mine = weight(task->crew->rank);
+    unsigned mine = weight(task->comm->rank);
     if (collective_reduces(task->kind))
         for (size_t i = 0; i < input.bytes / sizeof(float); i++)
             ((float *)input.start)[i] = (float)(int)(pattern(i, salt) + mine);
@@ -146,8 +146,8 @@ void exercise_pose(const exercise *task, int root, unsigned salt)
 
 static bool holds_sums(const exercise *task, region output, size_t first, unsigned salt)
 {
-    int rank = task->crew->rank;
-    int terms = task->kind == SCAN ? rank + 1 : task->kind == EXSCAN ? rank : task->crew->size;
+    int rank = task->comm->rank;
+    int terms = task->kind == SCAN ? rank + 1 : task->kind == EXSCAN ? rank : task->comm->size;
     unsigned weights = 0, wrong = 0;
     for (int each = 0; each < terms; each++)
         weights += weight(each);
@@ -160,7 +160,7 @@ static bool holds_sums(const exercise *task, region output, size_t first, unsign
 bool exercise_is_right(const exercise *task, int root, unsigned salt)
 {
     region output = gotten(task, root);
-    size_t first = collective_splits_input(task->kind) ? (size_t)task->crew->rank * task->count : 0;
+    size_t first = collective_splits_input(task->kind) ? (size_t)task->comm->rank * task->count : 0;
     if (collective_reduces(task->kind))
         return holds_sums(task, output, first, salt);
     unsigned wrong = 0;

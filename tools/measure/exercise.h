@@ -2,10 +2,10 @@
 #ifndef TOOLS_MEASURE_EXERCISE_H
 #define TOOLS_MEASURE_EXERCISE_H
 
-#include "tools/measure/crew.h"
+#include "tools/measure/communicator.h"
 
 typedef struct exercise {
-    const crew *crew;
+    const communicator *comm;
     collective kind;
     size_t bytes, count; /* of the vector, or of one rank's block */
     char *input, *output;
@@ -20,7 +20,7 @@ size_t exercise_size(collective kind, size_t bytes);
 /* The length of its longer buffer. */
 size_t exercise_footprint(collective kind, size_t bytes, int ranks);
 /* All ranks call it together. The footprint must be below 2 GiB. */
-exercise exercise_create(const crew *members, collective kind, size_t bytes);
+exercise exercise_create(const communicator *members, collective kind, size_t bytes);
 void exercise_free(exercise *task);
 workload exercise_workload(const exercise *task);
 /* What these rules choose for it; or, for NULL, the job's own and the team's preference. */

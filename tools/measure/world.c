@@ -4,10 +4,10 @@
 
 #include <stdio.h>
 
-bool world_open(crew *world, coll_status so_far)
+bool world_open(communicator *world, coll_status so_far)
 {
     char message[MESSAGE_BYTES];
     snprintf(message, sizeof message, "%s", coll_error_message());
     *world = backend_open();
-    return crew_succeeded(world, fail(so_far, "%s", message));
+    return communicator_succeeded(world, fail(so_far, "%s", message));
 }

@@ -2,9 +2,9 @@
 #ifndef TOOLS_MEASURE_WORLD_H
 #define TOOLS_MEASURE_WORLD_H
 
-#include "tools/measure/crew.h"
+#include "tools/measure/communicator.h"
 
 /* Joins the job, even after a failure, so that one rank alone reports it. */
-bool world_open(crew *world, coll_status so_far);
+bool world_open(communicator *world, coll_status so_far);
 
 #endif

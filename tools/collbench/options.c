@@ -23,27 +23,27 @@ static const char usage[] =
 
 enum { FILES = 1, FORM = FILES + FILE_KINDS, SECONDS, BATCHES, OSU, LIKWID, MPI };
 
-static const struct option options[] = {{"message-size", 1, 0, 'm'},
-                                        {"algorithms", 1, 0, 'a'},
-                                        {"form", 1, 0, FORM},
-                                        {"iterations", 1, 0, 'i'},
-                                        {"seconds", 1, 0, SECONDS},
-                                        {"warmup", 1, 0, 'x'},
-                                        {"batches", 1, 0, BATCHES},
-                                        {"full", 0, 0, 'f'},
-                                        {"tail-lat", 0, 0, 'z'},
-                                        {"validation", 0, 0, 'c'},
-                                        {"osu", 0, 0, OSU},
-                                        {"json", 1, 0, FILES + AS_JSON},
-                                        {"csv", 1, 0, FILES + AS_CSV},
-                                        {"plot", 1, 0, FILES + AS_PLOT},
-                                        {"likwid", 0, 0, LIKWID},
-                                        {"mpi", 1, 0, MPI},
-                                        {0}};
+static const struct option long_options[] = {{"message-size", 1, 0, 'm'},
+                                             {"algorithms", 1, 0, 'a'},
+                                             {"form", 1, 0, FORM},
+                                             {"iterations", 1, 0, 'i'},
+                                             {"seconds", 1, 0, SECONDS},
+                                             {"warmup", 1, 0, 'x'},
+                                             {"batches", 1, 0, BATCHES},
+                                             {"full", 0, 0, 'f'},
+                                             {"tail-lat", 0, 0, 'z'},
+                                             {"validation", 0, 0, 'c'},
+                                             {"osu", 0, 0, OSU},
+                                             {"json", 1, 0, FILES + AS_JSON},
+                                             {"csv", 1, 0, FILES + AS_CSV},
+                                             {"plot", 1, 0, FILES + AS_PLOT},
+                                             {"likwid", 0, 0, LIKWID},
+                                             {"mpi", 1, 0, MPI},
+                                             {0}};
 
 static coll_status read_option(int letter, const char *value, void *context)
 {
-    wishes *wanted = context;
+    options *wanted = context;
     int index;
     switch (letter) {
     case 'm':
@@ -78,12 +78,12 @@ static coll_status read_option(int letter, const char *value, void *context)
     return COLL_OK;
 }
 
-coll_status wishes_read(int argc, char **argv, wishes *wanted)
+coll_status options_read(int argc, char **argv, options *wanted)
 {
-    *wanted = (wishes){
+    *wanted = (options){
         .algorithms = backend_host() ? "libcoll,host" : "libcoll", .batches = 11, .seconds = 0.1};
     sizes_parse("1:1M", &wanted->sizes);
-    coll_status status = arguments_read(argc, argv, options, usage, read_option, wanted);
+    coll_status status = arguments_read(argc, argv, long_options, usage, read_option, wanted);
     for (int i = optind; status == COLL_OK && i < argc; i++)
         status = argument_collectives(argv[i], &wanted->collectives);
     if (status == COLL_OK && !wanted->collectives)
