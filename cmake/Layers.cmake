@@ -2,6 +2,7 @@
 #
 # The source root is on no include path. A layer's headers are reached through a link that only its
 # users see, so an #include against the order of the folders does not compile.
+# tests/test_dependencies.py checks the subfolders.
 function(coll_layer name)
   cmake_parse_arguments(layer "" "" "SOURCES;USES" ${ARGN})
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
