@@ -12,7 +12,7 @@ static coll_status check_name(const char *name, unsigned collectives)
 {
     if (names_equal(name, "host") && !backend_host())
         return fail(COLL_ERROR_ARGUMENT,
-                    "there is no host MPI here. Use an MPI's launcher, or --mpi");
+                    "there is no MPI library here. Use an MPI's launcher, or --mpi");
     coll_status status = name_find(name, group_names, GROUPS) >= 0 ? COLL_OK : COLL_ERROR_ARGUMENT;
     for (collective kind = 0; status != COLL_OK && kind < COLLECTIVES; kind++)
         if (collectives & 1U << kind)

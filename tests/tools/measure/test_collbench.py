@@ -67,7 +67,7 @@ def test_a_recipe_that_cannot_run_gets_no_figure() -> None:
 @pytest.mark.parametrize(("words", "complaint"), [
     ("alreduce", 'Did you mean "allreduce"?'),
     ("bcast -m 8:4", "-m: expected sizes"),
-    ("bcast -a host", "there is no host MPI"),
+    ("bcast -a host", "there is no MPI library"),
     ("bcast -a rng", 'Did you mean "ring"?'),
     ("alltoall -m 1G", "needs a buffer of 2G"),
     ("bcast --csv /no/such/folder", "cannot write /no/such/folder"),
