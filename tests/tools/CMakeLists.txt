@@ -1,0 +1,2 @@
+add_subdirectory(collrun)
+add_subdirectory(measure)

@@ -1,0 +1,33 @@
+/* What the measuring tools run on: libcoll alone, or libcoll behind an MPI. */
+#ifndef TOOLS_MEASURE_BACKEND_H
+#define TOOLS_MEASURE_BACKEND_H
+
+#include "tools/measure/exercise.h"
+
+typedef enum form { FORM_BLOCKING, FORM_NONBLOCKING, FORM_PERSISTENT, FORMS } form;
+
+/* A call under way, with room for libcoll's request or an MPI's. */
+typedef struct pending {
+    bool on_host;
+    _Alignas(void *) char request[sizeof(void *)];
+} pending;
+
+/* Becomes the tool's variant for the MPI that `mpi` names or, for NULL, whose launcher is seen.
+ * Returns if that is this program, and exits if the variant is missing. */
+void backend_select(const char *mpi, char **argv);
+/* The host's name and version, or NULL without one. */
+const char *backend_host(void);
+
+communicator backend_open(void);
+void backend_close(void);
+/* All ranks of `whole` call it. Those that do not join get a result without a team. */
+communicator backend_split(const communicator *whole, bool joins);
+void backend_free(communicator *part);
+
+/* Runs, starts or prepares the call, on the side that call->on_host names. */
+void backend_call(const exercise *task, int root, form how, pending *call);
+void backend_start(pending *call);
+void backend_wait(pending *call);
+void backend_release(pending *call);
+
+#endif
