@@ -2,6 +2,7 @@
 #include "mpi/calls/call.h"
 #include "mpi/calls/entry_points.h"
 #include "mpi/datatypes/describe.h"
+#include "mpi/host/bootstrap.h"
 #include "mpi/host/devices.h"
 #include "mpi/host/errors.h"
 #include "mpi/host/interfaces.h"
@@ -86,7 +87,7 @@ static coll_team *start_job(const layer_arguments *from)
     host.site_table = from->site_table;
     host.wait = host_progress_start();
     host_mpi.world = private_copy(MPI_COMM_WORLD);
-    bootstrap members = communicator_bootstrap(&host_mpi.world);
+    bootstrap members = world_bootstrap(&host_mpi.world);
     coll_team *world;
     coll_status status = start_without_plugins(&members, &host, &world);
     if (status == COLL_OK)

@@ -1,6 +1,7 @@
 /* The starts and ends of jobs and teams in <coll/coll.h>. */
 #include "runtime/job/job.h"
 #include "runtime/teams/team.h"
+#include "transport/bootstrap/launcher.h"
 
 const char *coll_version(void)
 {

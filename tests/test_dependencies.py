@@ -28,11 +28,7 @@ TOLERATED = [
     ("algorithms/.*", "algorithms/registry"),
     ("algorithms/algorithm", "algorithms/(node/levels|patterns/direct)"),
     ("algorithms/verifier/semantics", "algorithms/verifier/verifier"),
-    ("runtime/job/reachability", "runtime/job/network"),
-    ("runtime/kernels/kernels", "runtime/kernels/reduction"),
     ("tools/collinfo/.*", "tools/collinfo/main"),
-    ("transport/bootstrap/protocols", "transport/bootstrap/bootstrap"),
-    ("transport/shared_memory/tenant", "transport/shared_memory/leases"),
     ("tuning/table_json", "tuning/table"),
 ]
 

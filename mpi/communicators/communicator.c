@@ -1,5 +1,6 @@
 #include "mpi/communicators/communicator.h"
 
+#include "mpi/host/bootstrap.h"
 #include "mpi/host/errors.h"
 #include "runtime/diagnosis/log_queries.h"
 #include "runtime/job/job.h"
@@ -22,23 +23,6 @@ static MPI_Group world_group;
 static bool running;            /* from the end of init to the start of finalize's clean-up */
 static const char *job_refusal; /* why no communicator gets a team; or NULL */
 static _Thread_local free_scope *being_freed;
-
-static coll_status allgather(void *context, const void *mine, void *all, size_t bytes)
-{
-    int error =
-        PMPI_Allgather(mine, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, *(MPI_Comm *)context);
-    return error
-               ? fail(COLL_ERROR_SYSTEM, "the MPI library's allgather failed with error %d", error)
-               : COLL_OK;
-}
-
-bootstrap communicator_bootstrap(MPI_Comm *comm)
-{
-    bootstrap members = {.context = comm, .allgather = allgather};
-    PMPI_Comm_rank(*comm, &members.rank);
-    PMPI_Comm_size(*comm, &members.size);
-    return members;
-}
 
 static void cache(communicator *record)
 {

@@ -4,7 +4,6 @@
 
 #include "algorithms/collective.h"
 #include "mpi/host/library.h"
-#include "transport/bootstrap/bootstrap.h"
 
 /* Records are reused but never freed, so a thread may look at one that another is giving up. */
 typedef struct communicator {
@@ -58,9 +57,6 @@ typedef struct free_scope {
 } free_scope;
 void communicator_free_begin(free_scope *scope, MPI_Comm comm);
 void communicator_free_end(const free_scope *scope);
-
-/* The communicator's ranks, as a bootstrap. The handle must outlive it. */
-bootstrap communicator_bootstrap(MPI_Comm *comm);
 
 /* With a reason in `why_no_teams`, the host gets every call. */
 void communicators_start(coll_team *world, const char *why_no_teams);

@@ -3,7 +3,8 @@
 #ifndef RUNTIME_JOB_REACHABILITY_H
 #define RUNTIME_JOB_REACHABILITY_H
 
-#include "runtime/job/network.h"
+#include "runtime/job/network_facts.h"
+#include "runtime/job/state.h"
 #include "transport/network/ucx_options.h"
 
 /* All ranks call it together, and get the same result. */

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_KERNELS_KERNELS_H
 #define RUNTIME_KERNELS_KERNELS_H
 
-#include "runtime/kernels/reduction.h"
+#include "runtime/kernels/kernel.h"
 
 /* NULL where a type lacks an operation. */
 typedef kernel *const kernel_set[TYPES][OPS];

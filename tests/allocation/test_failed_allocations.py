@@ -23,7 +23,6 @@ ALLOCATION = re.compile(
 # By file, and by words in the line.
 OUT_OF_REACH = {
     ("runtime/arguments.c", "room = malloc"): "only for teams of many ranks",
-    ("runtime/teams/team_making.c", "FEW_MEMBERS"): "only for teams of many ranks",
     ("runtime/teams/team.c", "preferred"): "only for libcoll's tools",
     ("mpi/calls/fortran_waits.c", "is_long"): "only for Fortran's long lists of requests",
 }
@@ -48,23 +47,23 @@ class Setup:
     launcher: Sequence[Word] = tuple(collrun([1, 1, 1]))
 
 
-# The pool is so small that some teams use messages.
+# The pool is so small that it must be extended.
 BUSY: Mapping[str, Word] = {"COLL_CHECK": 1, "COLL_POOL": "200K", "COLL_TABLE": ROOT / "tuning/builtin.json"}
 WATCHED: Mapping[str, Word] = {**BUSY, "COLL_TIMEOUT": 60}
 MPIRUN: Sequence[Word] = ("env", "TMPDIR=/dev/shm", "mpirun.openmpi", "--oversubscribe", "--bind-to", "none", "-n", 3)
 SETUPS = {
     "native_goes_on": Setup("native", WATCHED),
-    "native_stops": Setup("native", {**BUSY, "STOP_AT_FAILURE": 1}, "runtime/(agreement|report|operation|plan)", 2),
+    "native_stops": Setup("native", {**BUSY, "STOP_AT_FAILURE": 1}, "runtime/.*/(agreement|report|calls|plan)|passing_array", 2),
     "native_messages": Setup("native", {"COLL_TIMEOUT": 60, "COLL_POOL": 0, "COLL_ALGORITHM": "recursive_doubling"},
-                             "executor"),
+                             "execution/"),
     "native_long_plans": Setup("native", {"COLL_TIMEOUT": 60, "COLL_ALGORITHM": "ring"}, "builder",
                                launcher=collrun([1] * 8)),
     "native_callback": Setup("native", {}, "bootstrap.c", words=["alone"]),
     "native_pmix": Setup("native", {}, "pmix.c", launcher=MPIRUN),
     "native_bad_setting": Setup("native", {"COLL_ALGORITHM": "none"}, "agreement"),
-    "native_diagnosis": Setup("native", {"COLL_CHECK": 1, "COLL_TIMEOUT": 2}, r"watchdog|control_channel|team\.c|check",
+    "native_diagnosis": Setup("native", {"COLL_CHECK": 1, "COLL_TIMEOUT": 2}, r"watchdog|control_channel|team_failure|check|signature",
                               words=["go_wrong"]),
-    "mpich_goes_on": Setup("mpich", WATCHED, "mpi/|agreement|report|team_making|plan_cache"),
+    "mpich_goes_on": Setup("mpich", WATCHED, "mpi/|agreement|report|team_making|plan_cache|passing_array"),
     "mpich_stops": Setup("mpich", {"COLL_TRANSPORT": "host", "COLL_POOL": 0, "STOP_AT_FAILURE": 1},
                          "host/shim|staging|job_start"),
 }

@@ -2,7 +2,7 @@
  * usage: trade [RANK before|after STATUS]
  * That rank exits with the status before joining, or after the first trade. */
 #include "support/basics.h"
-#include "transport/bootstrap/bootstrap.h"
+#include "transport/bootstrap/launcher.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* collinfo topology: the machine as hwloc shows it, and the locality of each rank. */
 #include "tools/collinfo/collinfo.h"
-#include "transport/bootstrap/bootstrap.h"
+#include "transport/bootstrap/launcher.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "tools/measure/backend.h"
 
 #include "support/last_words.h"
-#include "transport/bootstrap/bootstrap.h"
+#include "transport/bootstrap/launcher.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -34,8 +34,10 @@ void backend_select(const char *mpi, char **argv)
     /* Other hosts may have the variant, and their ranks would never join this one. */
     say_last_words("%s: %s. Build libcoll with that MPI, or pass --mpi none", variant,
                    strerror(errno));
-    /* Hydra ends the job for a rank that exits only if that rank has greeted it. */
-    bootstrap_from_launcher(&(bootstrap){0});
+    /* Hydra ends the job for a rank that exits only once all hosts' ranks have greeted it. */
+    bootstrap launcher;
+    if (bootstrap_from_launcher(&launcher) == COLL_OK)
+        launcher.allgather(launcher.context, "", &(char){0}, 0);
     abort_job();
 }
 

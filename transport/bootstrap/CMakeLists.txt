@@ -1,4 +1,4 @@
-coll_layer(bootstrap SOURCES bootstrap.c pmi.c pmi_wire.c USES coll_support ${CMAKE_DL_LIBS})
+coll_layer(bootstrap SOURCES bootstrap.c launcher.c pmi.c pmi_wire.c USES coll_support ${CMAKE_DL_LIBS})
 
 # Only PMIx's headers are needed: its library is loaded when a launcher turns out to speak it.
 option(COLL_PMIX "Start under PMIx launchers, where PMIx's headers are found" ON)

@@ -19,8 +19,6 @@ typedef struct bootstrap {
     coll_status (*gather_to_receivers)(void *context, const void *mine, void *all, size_t bytes);
 } bootstrap;
 
-/* From PMI-1 or PMIx, whichever the launcher speaks; with no launcher, a job of one. */
-coll_status bootstrap_from_launcher(bootstrap *opened);
 /* From the allgather that the user gave to coll_init_with. */
 coll_status bootstrap_from_callback(int rank, int size, coll_allgather_function *allgather,
                                     void *context, bootstrap *opened);

@@ -1,3 +1,5 @@
+#include "transport/shared_memory/leases.h"
+
 #include "transport/shared_memory/tenant.h"
 
 #include <sched.h>

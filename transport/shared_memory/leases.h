@@ -8,14 +8,7 @@
 #define TRANSPORT_SHARED_MEMORY_LEASES_H
 
 #include "transport/shared_memory/frames.h"
-
-/* A process has one. Any thread may call. */
-typedef struct lender {
-    atomic_bool locked;
-    allocator memory;
-    struct tenant *hand; /* in the circle of all teams: the next to be asked for memory */
-    struct tenant *oldest_closed, **closed_end;
-} lender;
+#include "transport/shared_memory/lender.h"
 
 /* Returns false without memory. It must be closed either way. */
 bool lender_open(lender *own, pool *shared);

@@ -1,8 +1,9 @@
-/* What the lender knows of a team. It is for leases.c and reclaim.c, under the lender's lock. */
+/* What the lender knows of a team, and how it takes memory back. All under the lender's lock. */
 #ifndef TRANSPORT_SHARED_MEMORY_TENANT_H
 #define TRANSPORT_SHARED_MEMORY_TENANT_H
 
-#include "transport/shared_memory/leases.h"
+#include "transport/shared_memory/frames.h"
+#include "transport/shared_memory/lender.h"
 
 typedef struct lease {
     struct lease *next;

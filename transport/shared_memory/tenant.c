@@ -1,4 +1,3 @@
-/* Finding out which memory is free again, and taking it back. */
 #include "transport/shared_memory/tenant.h"
 
 #include <stdlib.h>

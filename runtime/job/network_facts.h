@@ -1,0 +1,14 @@
+/* What a rank tells the others of its network, so that all choose alike. */
+#ifndef RUNTIME_JOB_NETWORK_FACTS_H
+#define RUNTIME_JOB_NETWORK_FACTS_H
+
+#include "transport/network/interfaces.h"
+
+typedef struct network_facts {
+    uint32_t addresses[MOST_INTERFACES]; /* IPv4, then zeros */
+    uint32_t subnets;                    /* a hash: equal on nodes that are on the same ones */
+    uint32_t free_descriptors;
+    bool fabric_needs_host, may_use_rdma, hears_of_unmaps;
+} network_facts;
+
+#endif

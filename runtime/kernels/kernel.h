@@ -1,0 +1,30 @@
+/* What a reduction kernel is, and the types and operations that have one. */
+#ifndef RUNTIME_KERNELS_KERNEL_H
+#define RUNTIME_KERNELS_KERNEL_H
+
+#include "support/basics.h"
+#include "support/status.h"
+
+/* Types that only MPI has. They follow the public ones. */
+enum {
+    /* MPI's pairs without their padding, as packing leaves them. */
+    TYPE_PACKED_INT16_PAIR = COLL_LONG_DOUBLE_PAIR + 1,
+    TYPE_PACKED_INT64_PAIR,
+    TYPE_PACKED_DOUBLE_PAIR,
+    TYPE_PACKED_LONG_DOUBLE_PAIR,
+    /* Fortran's pairs, whose index has the value's type. */
+    TYPE_TWO_FLOATS,
+    TYPE_TWO_DOUBLES,
+    /* Fortran's INTEGER*16, REAL*16 and COMPLEX*32. */
+    TYPE_INT128,
+    TYPE_UINT128,
+    TYPE_QUAD,
+    TYPE_QUAD_COMPLEX,
+    TYPES
+};
+enum { OPS = COLL_MAXLOC + 1 };
+
+/* out = left op right. out may be left or right, and overlaps neither otherwise. */
+typedef void kernel(void *out, const void *left, const void *right, size_t bytes);
+
+#endif

@@ -1,0 +1,15 @@
+/* What lends a process's shared memory to its teams. leases.h has its functions. */
+#ifndef TRANSPORT_SHARED_MEMORY_LENDER_H
+#define TRANSPORT_SHARED_MEMORY_LENDER_H
+
+#include "transport/shared_memory/allocator.h"
+
+/* A process has one. Any thread may call. */
+typedef struct lender {
+    atomic_bool locked;
+    allocator memory;
+    struct tenant *hand; /* in the circle of all teams: the next to be asked for memory */
+    struct tenant *oldest_closed, **closed_end;
+} lender;
+
+#endif
