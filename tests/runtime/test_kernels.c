@@ -2,6 +2,7 @@
 #include "harness/random.h"
 #include "harness/unit.h"
 #include "runtime/kernels/kernels.h"
+#include "runtime/kernels/reduction.h"
 #include "runtime/kernels/short_floats.h"
 
 #include <complex.h>
