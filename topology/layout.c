@@ -71,6 +71,44 @@ static void sum_up_localities(layout *team)
     }
 }
 
+static int cores_of(const layout *team, const int *ranks, int count)
+{
+    int cores = 0;
+    for (int word = 0; word < LOCALITY_CPU_WORDS; word++) {
+        uint64_t cpus = 0;
+        for (int i = 0; i < count; i++)
+            cpus |= layout_locality(team, ranks[i])->cpus[word];
+        cores += __builtin_popcountll(cpus);
+    }
+    const locality *first = layout_locality(team, ranks[0]);
+    bool one_quota = first->cpu_quota > 0 &&
+                     first->quota_group == layout_locality(team, ranks[count - 1])->quota_group;
+    return one_quota ? fewer(cores, more(1, (int)first->cpu_quota)) : cores;
+}
+
+static node_shape shape_of_node(const layout *team, int node)
+{
+    const int *ranks = part_members(&team->nodes, node);
+    int count = part_size(&team->nodes, node);
+    node_shape shape = {.cores = cores_of(team, ranks, count)};
+    for (int i = 0; i < count; i++) {
+        const locality *mine = layout_locality(team, ranks[i]);
+        distance nearest = DISTANCES;
+        bool new_cache = true; /* sub-NUMA clusters are several parts, but have one cache */
+        for (int j = i - 1; j >= 0 && nearest != SAME_CACHE; j--) {
+            const locality *earlier = layout_locality(team, ranks[j]);
+            distance apart = locality_distance(mine, earlier);
+            shape.steps[apart] += j == i - 1;
+            nearest = apart < nearest ? apart : nearest;
+            new_cache &= mine->cache != earlier->cache;
+        }
+        for (distance within = SAME_CACHE; within < nearest; within++)
+            shape.parts[within]++;
+        shape.cache_bytes += new_cache ? mine->last_cache_bytes : 0;
+    }
+    return shape;
+}
+
 layout *layout_create(const locality *localities, const int *job_ranks, int size)
 {
     layout *team = calloc(1, sizeof *team + (8 * (size_t)size + 2) * sizeof(int));
@@ -94,6 +132,10 @@ layout *layout_create(const locality *localities, const int *job_ranks, int size
     list_members(&team->runs, size, team->local_index);
     list_members(&team->nodes, size, team->local_index);
     sum_up_localities(team);
+    int fullest = 0;
+    while (part_size(&team->nodes, fullest) < team->nodes.largest)
+        fullest++;
+    team->fullest = shape_of_node(team, fullest);
     return team;
 }
 

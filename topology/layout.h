@@ -15,6 +15,15 @@ typedef struct partition {
     int *part_of; /* by rank */
 } partition;
 
+/* How the team's ranks lie on the first of its fullest nodes. The cost model takes that node for
+ * all. */
+typedef struct node_shape {
+    int parts[DISTANCES]; /* the caches, NUMA domains, packages and nodes (1) that hold ranks */
+    int steps[DISTANCES]; /* how many ranks lie at each distance from the rank before them */
+    int cores;            /* that the ranks may use together, or 0 where unknown */
+    size_t cache_bytes;   /* the last-level caches that they use, summed; or 0 where unknown */
+} node_shape;
+
 typedef struct layout {
     int size;
     partition nodes;
@@ -26,6 +35,7 @@ typedef struct layout {
     bool split_nodes; /* on some node, ranks share a cache, NUMA domain or package that others do
                          not */
     size_t core_cache_bytes; /* the smallest, or 0 where unknown */
+    node_shape fullest;
     atomic_int users;
 } layout;
 

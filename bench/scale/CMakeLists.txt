@@ -1,6 +1,12 @@
 add_executable(plan_growth plan_growth.c)
 target_link_libraries(plan_growth PRIVATE coll_tuning)
-set_target_properties(plan_growth PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+file(GLOB sources CONFIGURE_DEPENDS node/*.c)
+add_executable(node_simulation ${sources})
+target_link_libraries(node_simulation PRIVATE coll_tuning)
+# For the sizes of the shared-memory rings.
+target_include_directories(node_simulation PRIVATE ${PROJECT_BINARY_DIR}/layers/transport)
+set_target_properties(plan_growth node_simulation
+                      PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 
 # SimGrid's smpimain loads the program as a module, and calls its main once for each rank.
 pkg_check_modules(SIMGRID QUIET IMPORTED_TARGET simgrid)
