@@ -1,5 +1,6 @@
 /* Two-level allgather: leaders fetch the blocks of their members and allgather them between nodes,
  * and all copy everything out. Each block crosses the network once for each node. */
+#include "algorithms/node/combine.h"
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/gathering.h"
 #include "algorithms/node/leader_blocks.h"
@@ -10,6 +11,11 @@ static void build_segment(node *here)
 {
     const call *call = here->call;
     group all = call->group;
+    if (here->levels.blocks_as_slices) {
+        plan_copy(here->plan, node_summed_slice(here, &call->output_blocks, here->me), call->input);
+        node_collect_slices(here, &call->output_blocks, false);
+        return;
+    }
     bool own_leaders = here->levels.leaders == here->size;
     leader_blocks held = leader_blocks_of(here, &call->output_blocks, 0);
     span *targets = builder_array(here->plan, (size_t)here->size, sizeof *targets);

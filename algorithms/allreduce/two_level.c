@@ -43,7 +43,7 @@ static void by_slices(node *here)
     span sum = node_summed_slice(here, &input, more(here->leader, 0));
     node_reduce_slices(here, &input, sum);
     allreduce_between_nodes(here, sum);
-    node_collect_slices(here, &output);
+    node_collect_slices(here, &output, false);
 }
 
 static void build(builder *plan, const call *call)

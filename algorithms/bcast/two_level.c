@@ -26,7 +26,7 @@ static void by_slices(node *here)
     } else {
         between.input = between.output = node_summed_slice(here, &slices, mine);
         node_run_network(here, &between);
-        node_collect_slices(here, &slices);
+        node_collect_slices(here, &slices, false);
     }
 }
 

@@ -158,15 +158,51 @@ void node_reduce_slices(node *here, const blocks *input, span result)
         reduce_slices_directly(here, input, result);
 }
 
-void node_collect_slices(node *here, const blocks *output)
+static void fetch_slice(const node *here, const blocks *slices, int slice, int stage, span to)
 {
+    if (block(slices, slice).bytes)
+        node_await(here, node_leader(here, slice), stage);
+    plan_copy(here->plan, to, node_summed_slice(here, slices, slice));
+}
+
+/* Each member of a subgroup fetches a share of the slices into its own slot, where the others find
+ * them. Nobody reads those places any more, once the slice's leader has signalled. */
+static void collect_in_tiers(node *here, const blocks *output, int stage, bool root_only)
+{
+    subgroup inner = node_tree(here)->path[0];
+    int fetched = node_next_stage(here), slices = output->count;
+    if (root_only && inner.leader != here->first_leader)
+        return;
+    for (int slice = inner.own * slices / inner.count;
+         slice < (inner.own + 1) * slices / inner.count; slice++)
+        fetch_slice(here, output, slice, stage, node_slice(here, output, slice, here->me));
+    node_signal(here, fetched);
+    for (int turn = 0; turn < inner.count && (!root_only || here->me == inner.leader); turn++) {
+        int i = (inner.own + turn) % inner.count;
+        node_await(here, inner.members[i], fetched);
+        for (int slice = i * slices / inner.count; slice < (i + 1) * slices / inner.count; slice++)
+            plan_copy(here->plan, block(output, slice),
+                      node_slice(here, output, slice, inner.members[i]));
+    }
+}
+
+void node_collect_slices(node *here, const blocks *output, bool root_only)
+{
+    bool in_tiers = slices_are_collected_in_tiers(here->call->work.resources.layout, output->count),
+         is_root = here->me == here->first_leader;
     int stage = node_next_stage(here);
-    if (here->leader != NOBODY && here->size > 1)
-        node_signal(here, stage);
-    for (int i = 0; i < output->count; i++) {
+    if (here->leader != NOBODY && here->size > 1) {
+        if (in_tiers || !root_only)
+            node_signal(here, stage);
+        else if (!is_root)
+            node_signal_to(here, here->first_leader, stage);
+    }
+    if (in_tiers) {
+        collect_in_tiers(here, output, stage, root_only);
+        return;
+    }
+    for (int i = root_only; i < output->count && (is_root || !root_only); i++) {
         int slice = (more(here->leader, 0) + i) % output->count;
-        if (block(output, slice).bytes)
-            node_await(here, node_leader(here, slice), stage);
-        plan_copy(here->plan, block(output, slice), node_summed_slice(here, output, slice));
+        fetch_slice(here, output, slice, stage, block(output, slice));
     }
 }

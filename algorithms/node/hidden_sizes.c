@@ -1,6 +1,6 @@
-/* two_level for gatherv, scatterv, alltoallv and alltoallw. On one node every block is handed over
- * directly. Across nodes the short blocks first go padded through the regular form, which saves
- * most of the messages. */
+/* two_level for gatherv, scatterv, alltoallv and alltoallw. Blocks go straight to their ranks. Across
+ * nodes, and in a gatherv on a wide node, the short ones first go padded through the regular form,
+ * which saves most of the messages or hand-overs. */
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/levels.h"
 #include "algorithms/patterns/direct.h"
@@ -9,8 +9,7 @@
 static void build(builder *plan, const call *call)
 {
     collective kind = call->work.collective;
-    if (call->work.resources.layout->nodes.count == 1 ||
-        call->configuration.method == METHOD_DIRECT) {
+    if (levels_are_skipped(&call->work, &call->configuration)) {
         exchange_in_node(plan, call, 0);
         return;
     }

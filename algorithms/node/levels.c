@@ -60,6 +60,8 @@ static size_t copies_in_a_slot(const workload *work, const configuration *how, c
            leaders = (size_t)split->leaders;
     if (parts->count == 1 && (collective_is_alltoall(kind) || collective_scatters(kind)))
         return window_of(work, how);
+    if (split->blocks_as_slices)
+        return ranks;
     if (collective_is_alltoall(kind))
         return ranks + (size_t)parts->count * largest * divide_up(largest, leaders);
     if (collective_scatters(kind))
@@ -102,6 +104,9 @@ levels levels_of(const workload *work, const configuration *how)
     split.leaders = split.method == METHOD_LEADER ? 1 : split.parts->smallest;
     if (collective_has_blocks(work->collective))
         split.most_blocks = most_blocks_of_a_leader(split.parts, (size_t)split.leaders);
+    split.blocks_as_slices = (work->collective == ALLGATHER || work->collective == ALLGATHERV) &&
+                             split.parts->count == 1 && work->bytes <= SHORT_ON_A_NODE &&
+                             slices_are_collected_in_tiers(team, split.leaders);
     split.copies = larger(1, copies_in_a_slot(work, how, &split));
 
     size_t wanted = how->segment ? how->segment : usual_slot_bytes(work, &split) / split.copies;
@@ -121,11 +126,15 @@ bool levels_exchange_directly(const workload *work, const configuration *how)
     return how->method == METHOD_DIRECT || relays_blocks(work, how);
 }
 
-/* Where sizes are hidden, the padded short blocks pass both levels, unless there is just one. */
-static bool goes_direct(const workload *work, const configuration *how)
+/* Where sizes are hidden, the short blocks go ahead padded if that saves messages between nodes, or
+ * saves the root of a gather from awaiting every rank of a wide node. */
+bool levels_are_skipped(const workload *work, const configuration *how)
 {
+    const layout *team = work->resources.layout;
+    bool pads = team->nodes.count > 1 ||
+                (work->collective == GATHERV && team->size > 2 * FLAT_LIMIT && !team->crowded);
     return levels_exchange_directly(work, how) ||
-           (collective_hides_sizes(work->collective) && work->resources.layout->nodes.count == 1);
+           (collective_hides_sizes(work->collective) && !pads);
 }
 
 /* The regular call that passes the two levels. */
@@ -149,7 +158,7 @@ const char *levels_refusal(const workload *work, const configuration *how)
         levels_exchange_directly(work, how) || collective_hides_sizes(work->collective);
     if (exchanges && where->slot_limit < CACHE_LINE * (size_t)where->layout->nodes.largest)
         return "the team's shared memory is too small for its ranks";
-    if (goes_direct(work, how)) {
+    if (levels_are_skipped(work, how)) {
         bool pointless = how->method == METHOD_DIRECT && !where->single_copy &&
                          where->layout->nodes.count == 1 &&
                          !collective_hides_sizes(work->collective);
@@ -175,7 +184,7 @@ workload levels_network_work(const workload *work, const configuration *how)
     levels split = regular_levels(&network, &plain);
     size_t segment = smaller(network.bytes, split.segment), largest = (size_t)split.parts->largest;
     size_t share = divide_up(largest, (size_t)split.leaders);
-    network.ranks = goes_direct(work, how) ? 1 : split.parts->count;
+    network.ranks = levels_are_skipped(work, how) ? 1 : split.parts->count;
     if (collective_is_alltoall(work->collective))
         network.bytes = segment * share * largest;
     else if (collective_has_blocks(work->collective))
@@ -190,7 +199,7 @@ workload levels_network_work(const workload *work, const configuration *how)
 cost levels_cost(const workload *work, const configuration *how)
 {
     const layout *team = work->resources.layout;
-    if (goes_direct(work, how)) {
+    if (levels_are_skipped(work, how)) {
         workload remote = *work;
         remote.ranks -= team->nodes.smallest - 1;
         return remote.ranks > 1 ? any_linear.cost(&remote, how) : (cost){0, 0};

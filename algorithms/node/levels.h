@@ -12,6 +12,7 @@ typedef struct levels {
     size_t most_blocks;     /* the most blocks that one leader holds, of all parts together */
     size_t copies;          /* a slot holds so many times a segment */
     size_t segment;
+    bool blocks_as_slices; /* an allgather's short blocks are collected as a vector's slices are */
 } levels;
 
 #define METHOD_BIT(name) (1U << METHOD_##name)
@@ -19,6 +20,8 @@ typedef struct levels {
 levels levels_of(const workload *work, const configuration *how);
 /* Whether the configuration asks for direct_exchange.h in place of the two levels. */
 bool levels_exchange_directly(const workload *work, const configuration *how);
+/* The same, or that a call with hidden sizes sends no padded blocks through the levels. */
+bool levels_are_skipped(const workload *work, const configuration *how);
 const char *levels_refusal(const workload *work, const configuration *how);
 /* What one leader asks of the network algorithm for one segment. It has one rank on one node. */
 workload levels_network_work(const workload *work, const configuration *how);

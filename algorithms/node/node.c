@@ -138,18 +138,12 @@ int node_parent(node *here)
     return here->me == here->first_leader ? NOBODY : tree->path[tree->count - 1].leader;
 }
 
-/* Returns whether I lead anybody. */
-static bool add_children_as_readers(node *here)
+/* Returns whether I lead anybody there. */
+static bool add_members_as_readers(const node *here, subgroup round)
 {
-    const subgroups *tree = node_tree(here);
-    bool any = false;
-    for (const subgroup *round = tree->path; round < tree->path + tree->count; round++) {
-        for (int i = 0; round->leader == here->me && i < round->count; i++) {
-            plan_add_reader(here->plan, node_local_index(here, round->members[i]));
-            any |= round->members[i] != here->me;
-        }
-    }
-    return any;
+    for (int i = 0; round.leader == here->me && i < round.count; i++)
+        plan_add_reader(here->plan, node_local_index(here, round.members[i]));
+    return round.leader == here->me && round.count > 1;
 }
 
 void node_fan_in(node *here)
@@ -169,13 +163,26 @@ void node_fan_out(node *here)
 
 void node_bcast(node *here, span source, span output)
 {
-    int stage = node_next_stage(here), parent = node_parent(here);
+    const subgroups *tree = node_tree(here);
+    const subgroup *path = tree->path;
+    int stage = node_next_stage(here), parent = node_parent(here), tiers = tree->count;
+    subgroup shortcut[2];
+    if (tiers > 1 && bcast_skips_tiers(output.bytes, tree->inner_leaders.count)) {
+        shortcut[0] = path[0];
+        shortcut[1] = tree->inner_leaders;
+        path = shortcut;
+        tiers = 2;
+        parent = parent == NOBODY ? NOBODY : here->first_leader;
+    }
     if (parent != NOBODY) {
         node_await(here, parent, stage);
         source = span_head(node_slot(here, parent), output.bytes);
     }
+    bool leads = false;
+    for (int tier = 0; tier < tiers; tier++)
+        leads |= add_members_as_readers(here, path[tier]);
     /* Each subgroup's leader makes a copy, so that data crosses between caches once. */
-    if (add_children_as_readers(here)) {
+    if (leads) {
         plan_copy(here->plan, node_slot(here, here->me), source);
         plan_signal(here->plan, stage);
     }

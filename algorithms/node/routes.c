@@ -38,9 +38,11 @@ static span in_buffer(const direct_exchange *exchange, space where, int owner, i
 span buffer_of(const direct_exchange *exchange, int owner, int other, size_t bytes)
 {
     size_t stamp = exchange->stamped ? STAMP_BYTES : 0;
-    return stamp + bytes <= note_buffer_bytes(exchange)
-               ? in_buffer(exchange, SPACE_NOTE, owner, other, stamp, bytes)
-               : in_buffer(exchange, SPACE_SLOT, owner, other, exchange->stamp_room, bytes);
+    if (stamp + bytes <= note_buffer_bytes(exchange))
+        return in_buffer(exchange, SPACE_NOTE, owner, other, stamp, bytes);
+    /* A block that fits in its stamp's cache line saves the reader a miss. */
+    return in_buffer(exchange, SPACE_SLOT, owner, other,
+                     stamp + bytes <= exchange->stamp_room ? stamp : exchange->stamp_room, bytes);
 }
 
 span stamp_of_buffer(const direct_exchange *exchange, int owner, int other)

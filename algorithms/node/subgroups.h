@@ -39,4 +39,17 @@ static inline int subgroup_limit(const layout *team)
     return team->crowded ? CROWDED_FLAT_LIMIT : FLAT_LIMIT;
 }
 
+/* Readers of one signal do not wait for each other, so short data goes from the first leader
+ * straight to the leaders of all innermost subgroups. Longer data would fill its cache's link. */
+static inline bool bcast_skips_tiers(size_t bytes, int inner_leaders)
+{
+    return inner_leaders <= 2 * FLAT_LIMIT && bytes <= 8 * KIB;
+}
+
+/* With so many slices, the members of a subgroup share the fetching of them. */
+static inline bool slices_are_collected_in_tiers(const layout *team, int slices)
+{
+    return slices > 2 * FLAT_LIMIT && !team->crowded;
+}
+
 #endif

@@ -25,18 +25,13 @@ static void by_slices(node *here)
     bool is_root = call->group.me == call->root;
     blocks input = blocks_even(call->input, here->levels.leaders, call->work.element),
            output = blocks_at(&input, call->output.at);
-    span sum = is_root ? block(&output, 0) : node_summed_slice(here, &input, more(here->leader, 0));
+    span sum = is_root && !slices_are_collected_in_tiers(call->work.resources.layout, input.count)
+                   ? block(&output, 0)
+                   : node_summed_slice(here, &input, more(here->leader, 0));
     node_reduce_slices(here, &input, sum);
     reduce_between_nodes(here, sum);
-    if (here->ranks[here->first_leader] != call->root)
-        return;
-    int stage = node_next_stage(here);
-    if (!is_root && here->leader != NOBODY)
-        node_signal_to(here, here->first_leader, stage);
-    for (int slice = 1; is_root && slice < output.count && block(&output, slice).bytes; slice++) {
-        node_await(here, node_leader(here, slice), stage);
-        plan_copy(here->plan, block(&output, slice), node_summed_slice(here, &output, slice));
-    }
+    if (here->ranks[here->first_leader] == call->root)
+        node_collect_slices(here, &output, true);
 }
 
 static void build(builder *plan, const call *call)
