@@ -1,6 +1,5 @@
 #include "algorithms/algorithm.h"
 
-#include "algorithms/node/levels.h"
 #include "algorithms/patterns/direct.h"
 
 const char *const method_names[METHODS] = {"automatic", "flat",  "leader",
@@ -10,7 +9,7 @@ const char *configuration_refusal(const configuration *how, const workload *work
 {
     if (how->algorithm->needs_commutative && !work->commutative)
         return "it needs a commutative operation";
-    return how->algorithm->methods ? levels_refusal(work, how) : NULL;
+    return how->algorithm->hierarchy ? how->algorithm->hierarchy->refusal(work, how) : NULL;
 }
 
 cost configuration_cost(const configuration *how, const workload *work)

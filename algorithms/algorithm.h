@@ -1,23 +1,22 @@
-/* What an algorithm is, and what it is given. docs/adding-an-algorithm.md shows how to write one.
- */
+/* What an algorithm is, and what it is given. See docs/adding-an-algorithm.md. */
 #ifndef ALGORITHMS_ALGORITHM_H
 #define ALGORITHMS_ALGORITHM_H
 
 #include "algorithms/blocks.h"
+#include "algorithms/figures.h"
 #include "algorithms/peers.h"
 #include "topology/layout.h"
 
 typedef struct algorithm algorithm;
 
-/* How two_level uses a node's shared memory. */
+/* How a hierarchical algorithm uses a node's shared memory. */
 typedef enum method {
     METHOD_AUTOMATIC,
     METHOD_FLAT,   /* on one node, each rank reads what it needs straight from all the others */
     METHOD_LEADER, /* up and down a tree; one rank a node uses the network */
     METHOD_SLICES, /* each rank works on a slice, and carries it over the network */
     METHOD_RELAY,  /* ranks write the same memory in turn: a running sum, or a pair's pieces */
-    METHOD_DIRECT, /* each block goes straight to its rank: by one copy inside a node, or a message
-                    */
+    METHOD_DIRECT, /* each block goes straight to its rank */
     METHODS
 } method;
 
@@ -26,7 +25,7 @@ extern const char *const method_names[METHODS];
 /* An algorithm with its parameters. Zero leaves a parameter to the algorithm. */
 typedef struct configuration {
     const algorithm *algorithm;
-    const algorithm *network; /* two_level's algorithm between nodes */
+    const algorithm *network; /* what a hierarchical algorithm runs between nodes */
     method method;
     int radix;
     size_t segment;
@@ -74,6 +73,27 @@ typedef struct cost {
     double burst; /* the messages of a rank that deals with all its peers at once, or else 0 */
 } cost;
 
+/* A hierarchical algorithm's part between nodes. */
+typedef struct network_part {
+    /* What one rank asks of the network algorithm for one segment. It has one rank if no network
+     * algorithm runs. */
+    workload work;
+    int senders; /* the ranks of a node that use its link at once */
+    /* While one of so many segments crosses the network, the next passes through the node. */
+    size_t segments;
+} network_part;
+
+/* What the decision needs to know of an algorithm that uses a node's shared memory itself, and runs
+ * another between nodes. Each must also take a configuration that leaves the method open. */
+typedef struct hierarchy {
+    const char *(*refusal)(const workload *work, const configuration *how);
+    network_part (*network)(const workload *work, const configuration *how);
+    /* Whether the configuration's segment makes a difference that is worth measuring. */
+    bool (*minds_segment)(const workload *work, const configuration *how);
+    unsigned one_node_methods; /* those that it refuses for all work across nodes */
+    unsigned network_methods;  /* those that the cost model chooses among across nodes */
+} hierarchy;
+
 struct algorithm {
     const char *name;
     bool needs_commutative;
@@ -81,10 +101,23 @@ struct algorithm {
     /* It needs only the sizes of a rank's own blocks. Others get the short blocks of gatherv,
      * scatterv and alltoallv padded to one size, and the long ones go straight to their ranks. */
     bool takes_hidden_sizes;
-    unsigned methods; /* a bit for each; only two_level has any */
+    /* Most of its bytes go to the next ranks, as in a ring, and so seldom leave a cache. */
+    bool sends_near;
     void (*build)(builder *plan, const call *call);
     cost (*cost)(const workload *work, const configuration *how);
+    /* Only a hierarchical algorithm has these three. Its cost is that of its messages alone. */
+    const hierarchy *hierarchy;
+    unsigned methods; /* a bit for each */
+    node_price (*price)(const workload *work, const configuration *how,
+                        const node_figures *figures);
 };
+
+#define METHOD_BIT(name) (1U << METHOD_##name)
+
+static inline bool algorithm_has_method(const algorithm *taker, method way)
+{
+    return way == METHOD_AUTOMATIC || taker->methods & 1U << way;
+}
 
 static inline int radix_of(const configuration *how, int ranks)
 {

@@ -21,6 +21,12 @@ size_t segment_for_chain(const workload *work, const configuration *how)
     return whole_elements(how->segment ? how->segment : usual, work->element);
 }
 
+bool segment_cuts_usefully(const workload *work, const configuration *how)
+{
+    return how->segment >= 4 * KIB && how->segment * 256 >= work->bytes &&
+           how->segment <= work->bytes;
+}
+
 /* Those whose sizes all ranks know. */
 static const blocks *blocks_of(const call *whole)
 {

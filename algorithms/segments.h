@@ -22,11 +22,12 @@ typedef struct segments {
 segments segments_of(builder *plan, const call *whole, size_t limit);
 bool segments_next(segments *each);
 
-/* The configuration's segment, or else one of which so many copies make a modest amount of scratch.
- */
+/* The configuration's segment, or else one that keeps so many copies within the scratch aim. */
 size_t segment_for(const call *call, int copies);
 /* The same for a pipeline, which is better off with short segments. */
 size_t segment_for_chain(const workload *work, const configuration *how);
+/* Whether the configuration's segment cuts the call, but not into crumbs. */
+bool segment_cuts_usefully(const workload *work, const configuration *how);
 /* Rounded down to whole elements, but at least one. */
 size_t whole_elements(size_t bytes, size_t element);
 

@@ -6,10 +6,10 @@
 
 static bool load(hwloc_topology_t machine, const char *description)
 {
-    bool taken = strcmp(description, "here") == 0 ||
-                 (access(description, F_OK) == 0
-                      ? hwloc_topology_set_xml(machine, description)
-                      : hwloc_topology_set_synthetic(machine, description)) == 0;
+    bool taken =
+        strcmp(description, "here") == 0 ||
+        (access(description, F_OK) == 0 ? hwloc_topology_set_xml(machine, description)
+                                        : hwloc_topology_set_synthetic(machine, description)) == 0;
     return taken && hwloc_topology_load(machine) == 0;
 }
 

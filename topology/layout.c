@@ -104,6 +104,7 @@ static node_shape shape_of_node(const layout *team, int node)
         }
         for (distance within = SAME_CACHE; within < nearest; within++)
             shape.parts[within]++;
+        shape.caches += new_cache;
         shape.cache_bytes += new_cache ? mine->last_cache_bytes : 0;
     }
     return shape;

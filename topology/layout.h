@@ -21,7 +21,8 @@ typedef struct node_shape {
     int parts[DISTANCES]; /* the caches, NUMA domains, packages and nodes (1) that hold ranks */
     int steps[DISTANCES]; /* how many ranks lie at each distance from the rank before them */
     int cores;            /* that the ranks may use together, or 0 where unknown */
-    size_t cache_bytes;   /* the last-level caches that they use, summed; or 0 where unknown */
+    int caches;           /* last-level ones; fewer than those parts, with sub-NUMA clusters */
+    size_t cache_bytes;   /* of all those; or 0 where unknown */
 } node_shape;
 
 typedef struct layout {
@@ -32,9 +33,8 @@ typedef struct layout {
     int *local_index;           /* by rank: its place on its node */
     const locality *localities; /* by rank in the job; not owned */
     bool crowded;               /* some node is */
-    bool split_nodes; /* on some node, ranks share a cache, NUMA domain or package that others do
-                         not */
-    size_t core_cache_bytes; /* the smallest, or 0 where unknown */
+    bool split_nodes;           /* some node has over two ranks, in several caches or domains */
+    size_t core_cache_bytes;    /* the smallest, or 0 where unknown */
     node_shape fullest;
     atomic_int users;
 } layout;

@@ -1,7 +1,7 @@
 #include "tuning/candidates.h"
 
-#include "algorithms/node/levels.h"
 #include "algorithms/registry.h"
+#include "algorithms/segments.h"
 
 bool choices_equal(const choice *a, const choice *b)
 {
@@ -29,13 +29,15 @@ static void add_if_accepted(candidates *list, const workload *work, configuratio
 
 static void add_networks(candidates *list, const workload *work, configuration how)
 {
-    if (work->resources.layout->nodes.count == 1 || how.method == METHOD_DIRECT) {
+    if (configuration_refusal(&how, work))
+        return;
+    if (how.algorithm->hierarchy->network(work, &how).work.ranks == 1) {
         add_if_accepted(list, work, how);
         return;
     }
     for (const registration *entry = NULL; (entry = registry_next(work->collective, entry));) {
         how.network = entry->algorithm;
-        if (!how.network->methods)
+        if (!how.network->hierarchy)
             add_if_accepted(list, work, how);
     }
 }
@@ -48,38 +50,32 @@ void candidates_add_basic(candidates *list, const workload *work)
         nodes->largest == 1 || (nodes->count == 1 && collective_hides_sizes(work->collective));
     for (const registration *entry = NULL; (entry = registry_next(work->collective, entry));) {
         configuration how = {.algorithm = entry->algorithm};
-        if (!how.algorithm->methods || one_method) {
+        if (!how.algorithm->hierarchy || one_method) {
             add_if_accepted(list, work, how);
             continue;
         }
         for (how.method = METHOD_FLAT; how.method < METHODS; how.method++)
-            if (how.algorithm->methods & 1U << how.method)
+            if (algorithm_has_method(how.algorithm, how.method))
                 add_networks(list, work, how);
     }
 }
 
 static bool segment_matters(const workload *work, const configuration *how)
 {
-    bool one_node = work->resources.layout->nodes.count == 1;
-    if (collective_hides_sizes(work->collective)) {
-        bool limits_copies = how->algorithm->methods && (one_node || how->method == METHOD_DIRECT);
-        bool pads = how->algorithm->methods || !how->algorithm->takes_hidden_sizes;
-        return limits_copies ? how->segment >= KIB : pads && how->segment <= 4 * KIB;
-    }
-    /* The direct method's blocks go one way or the other, so only the nearest limits count. */
-    if (how->method == METHOD_DIRECT)
-        return work->bytes >= KIB && how->segment * 4 >= work->bytes &&
-               how->segment < work->bytes * 4;
-    return how->segment >= 4 * KIB && how->segment * 256 >= work->bytes &&
-           how->segment <= work->bytes &&
-           (!how->algorithm->methods || how->segment <= work->resources.slot_limit);
+    if (how->algorithm->hierarchy)
+        return how->algorithm->hierarchy->minds_segment(work, how);
+    /* There it is the padding. */
+    if (collective_hides_sizes(work->collective))
+        return !how->algorithm->takes_hidden_sizes && how->segment <= 4 * KIB;
+    return segment_cuts_usefully(work, how);
 }
 
 void candidates_add_variants(candidates *list, const workload *work, configuration base)
 {
     configuration how = base;
-    /* Across nodes the cost model picks two_level's radix, so there 2 is a variant too. */
-    bool picked = base.algorithm->methods && work->resources.layout->nodes.count > 2;
+    /* Across nodes the cost model picks a hierarchical algorithm's radix, so there 2 is a variant
+     * too. */
+    bool picked = base.algorithm->hierarchy && work->resources.layout->nodes.count > 2;
     for (how.radix = picked ? 2 : 4; how.radix <= 16 && how.radix / 2 < work->ranks; how.radix *= 2)
         if (base.algorithm->takes_radix)
             add_if_accepted(list, work, how);

@@ -36,7 +36,7 @@ static coll_status set_network(collective kind, configuration *how, const char *
     coll_status status = choice_of_name(kind, name, &network);
     if (status != COLL_OK)
         return status;
-    if (network.host || network.configuration.algorithm->methods)
+    if (network.host || network.configuration.algorithm->hierarchy)
         return fail(COLL_ERROR_SETTING, "\"%s\" cannot be the network algorithm", name);
     how->network = network.configuration.algorithm;
     return COLL_OK;
@@ -47,7 +47,7 @@ static coll_status set_method(collective kind, configuration *how, const char *n
     const char *names[METHODS];
     int count = 0;
     for (method each = 0; each < METHODS; each++) {
-        if (each != METHOD_AUTOMATIC && !(how->algorithm->methods & 1U << each))
+        if (!algorithm_has_method(how->algorithm, each))
             continue;
         names[count++] = method_names[each];
         if (names_equal(name, method_names[each])) {
@@ -66,7 +66,7 @@ static bool takes(collective kind, const choice *chosen, int parameter)
         return false;
     if (parameter == PARAMETER_SEGMENT)
         return kind != BARRIER;
-    return parameter == PARAMETER_RADIX ? taker->takes_radix : taker->methods != 0;
+    return parameter == PARAMETER_RADIX ? taker->takes_radix : taker->hierarchy != NULL;
 }
 
 coll_status choice_set(collective kind, choice *chosen, int parameter, const char *value)

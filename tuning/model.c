@@ -1,17 +1,15 @@
 #include "tuning/model.h"
 
-#include "algorithms/node/levels.h"
 #include "algorithms/registry.h"
+#include "tuning/message_price.h"
 
 #include <math.h>
 
 /* Each further message of a round costs its rank this share of a latency. */
 #define BURST_SHARE 0.125
-/* Ranks that use a link without regard for each other get in each other's way. */
-#define CONTENTION 1.25
-/* Between the ranks of a node. */
-#define NODE_LATENCY 0.25e-6
-#define NODE_BANDWIDTH 10e9
+/* The model cannot tell closer prices apart, so on one node it leaves an algorithm its own method.
+ */
+#define CLEARLY_CHEAPER 0.95
 
 enum { MOST_RADICES = 5 };
 
@@ -26,73 +24,91 @@ static void consider(best *so_far, configuration how, double seconds)
         *so_far = (best){how, seconds};
 }
 
+static double further_messages(cost declared, int radix)
+{
+    return declared.burst > 0 ? declared.burst - 1 : declared.rounds * (radix - 2);
+}
+
+/* A crowded rank waits for its turn in each round. Senders that outnumber the cores wait for
+ * each other with every message. */
+static double turns_seconds(const policy *rules, const workload *work, cost declared, int radix,
+                            int senders)
+{
+    const layout *team = work->resources.layout;
+    if (!team->crowded)
+        return 0;
+    double cores = pricing_cores(team, team->nodes.largest);
+    double turns = senders > cores
+                       ? (declared.rounds + further_messages(declared, radix)) * senders / cores
+                       : declared.rounds;
+    return turns * rules->node.of[FIGURE_TURN] * team->nodes.largest / cores;
+}
+
 static double network_seconds(const policy *rules, cost declared, int radix, int ranks_on_a_link)
 {
-    double extra_messages = declared.burst > 0 ? declared.burst - 1 : declared.rounds * (radix - 2);
     /* The link carries a round's first messages while its rank starts the next. */
     return declared.rounds * rules->latency +
-           hypot(extra_messages * BURST_SHARE * rules->latency,
+           hypot(further_messages(declared, radix) * BURST_SHARE * rules->latency,
                  declared.bytes * ranks_on_a_link / rules->bandwidth);
 }
 
-/* How many vectors or blocks the busiest rank of a node takes from the others, one after another.
- */
-static double node_transfers(const workload *work, const levels *split)
+static int radix_in_effect(const algorithm *taker, const configuration *how, int ranks)
 {
-    double local = split->parts->largest, all = work->ranks,
-           tiers = rounds_to_reach(split->parts->largest, FLAT_LIMIT);
-    double share = local / split->leaders,
-           summed = split->leaders > 1 ? share : fmin(local - 1, (FLAT_LIMIT - 1) * tiers);
-    double spread = split->leaders > 1 ? 1 : tiers;
-    switch (work->collective) {
-    case BCAST:
-        return spread + (split->leaders > 1);
-    case REDUCE:
-        return summed + (split->leaders > 1);
-    case ALLREDUCE:
-        return summed + spread;
-    case SCAN:
-    case EXSCAN:
-        return 2 * share + 1;
-    case REDUCE_SCATTER:
-    case REDUCE_SCATTER_BLOCK:
-        return summed * all;
-    default:
-        return collective_is_alltoall(work->collective) ? (share + 1) * all : all;
-    }
+    return taker && taker->takes_radix ? radix_of(how, ranks) : 2;
 }
 
-static double two_level_seconds(const policy *rules, const configuration *how, const workload *work)
+static estimate hierarchical_estimate(const policy *rules, const configuration *how,
+                                      const workload *work)
 {
-    levels split = levels_of(work, how);
-    if (split.parts->count == 1)
-        return 0;
-    double between = network_seconds(
-        rules, configuration_cost(how, work),
-        how->network && how->network->takes_radix ? radix_of(how, split.parts->count) : 2,
-        split.leaders);
-    double inside = (split.leaders > 1 ? 4 : 2) * NODE_LATENCY +
-                    node_transfers(work, &split) * (double)work->bytes / NODE_BANDWIDTH;
-    /* Segments let the two levels overlap. */
-    return fmax(between, inside) +
-           fmin(between, inside) / (double)larger(1, divide_up(work->bytes, split.segment));
+    estimate found = {.node = how->algorithm->price(work, how, &rules->node)};
+    double inside = found.seconds = price_total(&found.node);
+    if (work->resources.layout->nodes.count == 1)
+        return found;
+    network_part part = how->algorithm->hierarchy->network(work, how);
+    cost declared = configuration_cost(how, work);
+    int radix = radix_in_effect(how->network, how, part.work.ranks);
+    double turns = turns_seconds(rules, work, declared, radix, part.senders);
+    found.network = network_seconds(rules, declared, radix, part.senders);
+    found.node.of[PRICE_CROWDING] += turns;
+    found.seconds =
+        fmax(found.network, inside) + fmin(found.network, inside) / (double)part.segments + turns;
+    return found;
+}
+
+static estimate estimate_across_nodes(const policy *rules, const configuration *how,
+                                      const workload *work)
+{
+    const partition *nodes = &work->resources.layout->nodes;
+    /* All of a node's ranks share its link, but in a gather or scatter only the root's is busy. */
+    bool one_link = collective_gathers(work->collective) || collective_scatters(work->collective);
+    cost declared = configuration_cost(how, work);
+    int radix = radix_in_effect(how->algorithm, how, work->ranks);
+    double seconds = network_seconds(rules, declared, radix, one_link ? 1 : nodes->largest),
+           turns = turns_seconds(rules, work, declared, radix, nodes->largest);
+    /* A gather's short messages arrive while the long ones are still being collected. */
+    bool contends = nodes->largest > 1 && !collective_gathers(work->collective);
+    seconds *= contends ? CONTENTION : 1;
+    return (estimate){seconds + turns, seconds, {{[PRICE_CROWDING] = turns}}};
+}
+
+estimate configuration_estimate(const policy *rules, const configuration *how, const workload *work)
+{
+    estimate found = {0};
+    if (work->ranks == 1)
+        return found;
+    if (how->algorithm->hierarchy)
+        return hierarchical_estimate(rules, how, work);
+    if (work->resources.layout->nodes.count > 1)
+        return estimate_across_nodes(rules, how, work);
+    message_prices prices = message_prices_of(work, &rules->node);
+    found.node = message_price(&prices, how, work);
+    found.seconds = price_total(&found.node);
+    return found;
 }
 
 double configuration_seconds(const policy *rules, const configuration *how, const workload *work)
 {
-    const partition *nodes = &work->resources.layout->nodes;
-    if (how->algorithm->methods && how->method != METHOD_DIRECT)
-        return nodes->count > 1 ? two_level_seconds(rules, how, work) : 0;
-    /* All of a node's ranks share its link, but in a gather or scatter only the root's link is
-     * busy. */
-    bool one_link = collective_gathers(work->collective) || collective_scatters(work->collective);
-    int radix = how->algorithm->takes_radix ? radix_of(how, work->ranks) : 2;
-    double seconds =
-        network_seconds(rules, configuration_cost(how, work), radix, one_link ? 1 : nodes->largest);
-    /* A gather's short messages arrive while the long ones are still being collected. */
-    bool contends =
-        nodes->largest > 1 && !how->algorithm->methods && !collective_gathers(work->collective);
-    return contends ? seconds * CONTENTION : seconds;
+    return configuration_estimate(rules, how, work).seconds;
 }
 
 /* The given radix, or else those that make a difference. Returns how many. */
@@ -113,72 +129,96 @@ static int radices_for(const algorithm *taker, int given, int ranks, int radices
     return count;
 }
 
-static configuration with_network(const policy *rules, configuration how, const workload *work)
+static configuration with_network(const policy *rules, configuration how, const network_part *part)
 {
-    workload network = levels_network_work(work, &how);
-    int leaders = levels_of(work, &how).leaders, given_radix = how.radix;
+    int given_radix = how.radix;
     const algorithm *given = how.network;
+    const workload *network = &part->work;
     best found = {0};
     for (const registration *entry = NULL;
-         network.ranks > 1 && (entry = registry_next(network.collective, entry));) {
-        configuration between = {.algorithm = how.network = entry->algorithm, .segment = SIZE_MAX};
-        if (between.algorithm->methods || (given && given != between.algorithm) ||
-            configuration_refusal(&between, &network))
+         network->ranks > 1 && (entry = registry_next(network->collective, entry));) {
+        configuration between = {.algorithm = entry->algorithm, .segment = SIZE_MAX};
+        if (between.algorithm->hierarchy || (given && given != between.algorithm) ||
+            configuration_refusal(&between, network))
             continue;
         int radices[MOST_RADICES],
-            count = radices_for(between.algorithm, given_radix, network.ranks, radices);
+            count = radices_for(between.algorithm, given_radix, network->ranks, radices);
         for (int i = 0; i < count; i++) {
+            how.network = between.algorithm;
             between.radix = how.radix = radices[i];
-            int radix = between.algorithm->takes_radix ? radix_of(&between, network.ranks) : 2;
-            consider(
-                &found, how,
-                network_seconds(rules, configuration_cost(&between, &network), radix, leaders));
+            consider(&found, how,
+                     network_seconds(rules, configuration_cost(&between, network),
+                                     radix_in_effect(how.network, &between, network->ranks),
+                                     part->senders));
         }
     }
     return found.configuration.algorithm ? found.configuration : how;
 }
 
-configuration configuration_complete(const policy *rules, configuration how, const workload *work)
+static best cheapest_method(const policy *rules, configuration how, const workload *work)
 {
-    if (!how.algorithm->methods || !work->resources.slot_limit ||
-        work->resources.layout->nodes.count == 1)
-        return how;
-    if (how.method)
-        return with_network(rules, how, work);
-    static const method across_nodes[] = {METHOD_LEADER, METHOD_SLICES, METHOD_DIRECT};
+    const hierarchy *hooks = how.algorithm->hierarchy;
+    bool one_node = work->resources.layout->nodes.count == 1;
     best found = {0};
-    for (size_t i = 0; i < LENGTH(across_nodes); i++) {
-        configuration tried = how;
-        tried.method = across_nodes[i];
-        /* Where sizes are hidden the model knows none, and the other methods send long blocks
-         * directly too. */
-        bool fits = tried.method != METHOD_DIRECT ||
-                    !(how.network || collective_hides_sizes(work->collective));
-        if (!fits || !(how.algorithm->methods & 1U << tried.method) ||
+    /* Where sizes are hidden, only the algorithm's own method is meant to suit them all. */
+    unsigned allowed = !one_node                                  ? hooks->network_methods
+                       : collective_hides_sizes(work->collective) ? METHOD_BIT(AUTOMATIC)
+                                                                  : ~0U;
+    for (configuration tried = how; tried.method < METHODS; tried.method++) {
+        if (!algorithm_has_method(how.algorithm, tried.method) || !(allowed & 1U << tried.method) ||
             configuration_refusal(&tried, work))
             continue;
-        tried = with_network(rules, tried, work);
-        consider(&found, tried, configuration_seconds(rules, &tried, work));
+        configuration whole = tried;
+        if (!one_node) {
+            network_part part = hooks->network(work, &tried);
+            /* A method that runs no network algorithm would ignore the given one. Where sizes are
+             * hidden, its price would leave out the short blocks that the others are priced for. */
+            if (part.work.ranks == 1 && (how.network || collective_hides_sizes(work->collective)))
+                continue;
+            whole = with_network(rules, tried, &part);
+        }
+        double seconds = configuration_seconds(rules, &whole, work);
+        consider(&found, whole, tried.method ? seconds : seconds * CLEARLY_CHEAPER);
     }
-    return found.configuration.algorithm ? found.configuration : with_network(rules, how, work);
+    return found;
+}
+
+configuration configuration_complete(const policy *rules, configuration how, const workload *work)
+{
+    if (!how.algorithm->hierarchy || work->ranks == 1 || configuration_refusal(&how, work))
+        return how;
+    configuration cheapest =
+        how.method ? (configuration){0} : cheapest_method(rules, how, work).configuration;
+    if (cheapest.algorithm)
+        return cheapest;
+    network_part part = how.algorithm->hierarchy->network(work, &how);
+    return with_network(rules, how, &part);
 }
 
 configuration configuration_cheapest(const policy *rules, const workload *work)
 {
+    bool one_node = work->resources.layout->nodes.count == 1 && work->ranks > 1;
+    message_prices prices = one_node ? message_prices_of(work, &rules->node) : (message_prices){0};
     best found = {0};
     for (const registration *entry = NULL; (entry = registry_next(work->collective, entry));) {
         configuration how = {.algorithm = entry->algorithm};
         if (configuration_refusal(&how, work))
             continue;
-        if (how.algorithm->methods) {
-            how = configuration_complete(rules, how, work);
-            consider(&found, how, configuration_seconds(rules, &how, work));
+        if (how.algorithm->hierarchy && work->ranks > 1) {
+            best way = cheapest_method(rules, how, work);
+            if (way.configuration.algorithm)
+                consider(&found, way.configuration, way.seconds);
             continue;
         }
         int radices[MOST_RADICES], count = radices_for(how.algorithm, 0, work->ranks, radices);
         for (int i = 0; i < count; i++) {
             how.radix = radices[i];
-            consider(&found, how, configuration_seconds(rules, &how, work));
+            if (one_node) {
+                node_price price = message_price(&prices, &how, work);
+                consider(&found, how, price_total(&price));
+            } else {
+                consider(&found, how, configuration_seconds(rules, &how, work));
+            }
         }
     }
     return found.configuration;

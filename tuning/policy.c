@@ -60,6 +60,17 @@ static coll_status read_list(policy *loaded, const char *setting, const char *te
     return status == COLL_OK ? status : fail(status, "%s: %s", setting, coll_error_message());
 }
 
+void policy_adopt_figures(policy *loaded, const table *from)
+{
+    if (from->latency > 0)
+        loaded->latency = from->latency;
+    if (from->bandwidth > 0)
+        loaded->bandwidth = from->bandwidth;
+    for (figure each = 0; each < FIGURES; each++)
+        if (from->node.of[each] > 0)
+            loaded->node.of[each] = from->node.of[each];
+}
+
 coll_status policy_load(const settings *given, const char *site_table, bool has_host,
                         policy *loaded)
 {
@@ -80,12 +91,10 @@ coll_status policy_load(const settings *given, const char *site_table, bool has_
         policy_free(loaded);
         return status;
     }
-    for (int i = TABLES - 1; i >= 0; i--) {
-        if (loaded->tables[i].latency > 0)
-            loaded->latency = loaded->tables[i].latency;
-        if (loaded->tables[i].bandwidth > 0)
-            loaded->bandwidth = loaded->tables[i].bandwidth;
-    }
+    for (figure each = 0; each < FIGURES; each++)
+        loaded->node.of[each] = figure_keys[each].usual * figure_keys[each].unit;
+    for (int i = TABLES - 1; i >= 0; i--)
+        policy_adopt_figures(loaded, &loaded->tables[i]);
     return COLL_OK;
 }
 

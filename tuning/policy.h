@@ -13,11 +13,14 @@ typedef struct policy {
     choice overrides[COLLECTIVES];
     table tables[TABLES];
     double latency, bandwidth; /* the first that a table gives */
+    node_figures node;         /* likewise */
 } policy;
 
 /* site_table may be NULL. After a failure there is nothing to free. */
 coll_status policy_load(const settings *given, const char *site_table, bool has_host,
                         policy *loaded);
+/* Takes the latency, bandwidth and node figures that the table gives. */
+void policy_adopt_figures(policy *loaded, const table *from);
 void policy_free(policy *loaded);
 
 #endif

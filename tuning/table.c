@@ -63,12 +63,19 @@ bool rule_matches(const rule *entry, const workload *work)
     return team->crowded ? entry->if_crowded : entry->if_uncrowded;
 }
 
+static uint64_t hash_number(uint64_t hash, double number)
+{
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return hash_word(hash, bits);
+}
+
 uint64_t table_fingerprint(const table *loaded)
 {
-    uint64_t model[2];
-    memcpy(&model[0], &loaded->latency, sizeof model[0]);
-    memcpy(&model[1], &loaded->bandwidth, sizeof model[1]);
-    uint64_t hash = hash_word(hash_word(1, model[0]), model[1]);
+    uint64_t hash = hash_number(hash_number(1, loaded->latency), loaded->bandwidth);
+    for (figure each = 0; each < FIGURES; each++)
+        if (loaded->node.of[each] > 0)
+            hash = hash_number(hash_word(hash, each), loaded->node.of[each]);
     for (int kind = 0; kind < COLLECTIVES; kind++) {
         for (int i = 0; i < loaded->rule_count[kind]; i++) {
             const rule *entry = &loaded->rules[kind][i];

@@ -3,6 +3,7 @@
 #define TUNING_TABLE_H
 
 #include "tuning/choice.h"
+#include "tuning/figures.h"
 
 #define TABLE_MOST_BYTES MIB
 enum { TABLE_FORMAT = 1 };
@@ -21,6 +22,7 @@ typedef struct rule {
 typedef struct table {
     char *name;                /* for messages */
     double latency, bandwidth; /* seconds and bytes a second between nodes, or 0 where not given */
+    node_figures node;         /* 0 where not given */
     rule *rules[COLLECTIVES];
     int rule_count[COLLECTIVES];
 } table;

@@ -6,9 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FORMAT, RULES, LATENCY, BANDWIDTH, TABLE_KEYS = BANDWIDTH + 4 };
-static const char *const table_keys[TABLE_KEYS] = {
-    "format", "rules", "latency_us", "bandwidth_gb_per_s", "measured", "comment", "$schema"};
+enum { FORMAT, RULES, LATENCY, BANDWIDTH, NODE = BANDWIDTH + 4, TABLE_KEYS = NODE + FIGURES };
 
 enum {
     COLLECTIVE,
@@ -160,6 +158,10 @@ static coll_status read_rule(table *loaded, json_t *object, int number)
 
 static coll_status read_table(table *loaded, json_t *root)
 {
+    const char *table_keys[TABLE_KEYS] = {"format",   "rules",   "latency_us", "bandwidth_gb_per_s",
+                                          "measured", "comment", "$schema"};
+    for (figure each = 0; each < FIGURES; each++)
+        table_keys[NODE + each] = figure_keys[each].name;
     /* Before the keys, which a later format may add to. */
     double format = json_number_value(json_object_get(root, table_keys[FORMAT]));
     if (format > TABLE_FORMAT)
@@ -174,7 +176,7 @@ static coll_status read_table(table *loaded, json_t *root)
         return fail(COLL_ERROR_SETTING, "expected \"format\": %d, as a number", TABLE_FORMAT);
     if (!json_is_array(values[RULES]))
         return fail(COLL_ERROR_SETTING, "expected \"rules\", a list in [ ]");
-    for (int key = LATENCY; key <= BANDWIDTH; key++) {
+    for (int key = LATENCY; key < TABLE_KEYS; key = key == BANDWIDTH ? NODE : key + 1) {
         double number = json_number_value(values[key]);
         if (values[key] && (number < 1e-9 || number > 1e9))
             return fail(COLL_ERROR_SETTING,
@@ -182,6 +184,8 @@ static coll_status read_table(table *loaded, json_t *root)
     }
     loaded->latency = json_number_value(values[LATENCY]) * 1e-6;
     loaded->bandwidth = json_number_value(values[BANDWIDTH]) * 1e9;
+    for (figure each = 0; each < FIGURES; each++)
+        loaded->node.of[each] = json_number_value(values[NODE + each]) * figure_keys[each].unit;
     for (size_t i = 0; status == COLL_OK && i < json_array_size(values[RULES]); i++)
         status = read_rule(loaded, json_array_get(values[RULES], i), (int)i + 1);
     return status;

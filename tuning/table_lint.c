@@ -18,7 +18,7 @@ bool rule_hides(collective kind, const rule *first, const rule *second)
 {
     const algorithm *taker = first->choice.configuration.algorithm;
     bool accepts_all =
-        taker && !taker->methods && !(taker->needs_commutative && collective_reduces(kind));
+        taker && !taker->hierarchy && !(taker->needs_commutative && collective_reduces(kind));
     return rule_covers(first, second) &&
            (accepts_all || choices_equal(&first->choice, &second->choice));
 }
@@ -47,9 +47,12 @@ static phrase fault_of(const table *loaded, collective kind, int index)
         return (phrase){"its ranks do not know each other's sizes, so no bound on bytes matches"};
     if (kind == BARRIER && entry->least[BY_BYTES] > 0)
         return (phrase){"a barrier has no bytes"};
-    if (entry->choice.configuration.method == METHOD_FLAT && entry->least[BY_NODES] > 1)
-        return (phrase){"the flat method is for one node"};
+    const configuration *how = &entry->choice.configuration;
     phrase fault = {""};
+    if (how->method && how->algorithm->hierarchy->one_node_methods & 1U << how->method &&
+        entry->least[BY_NODES] > 1)
+        snprintf(fault.text, sizeof fault.text, "the %s method is for one node",
+                 method_names[how->method]);
     for (const rule *earlier = loaded->rules[kind]; !*fault.text && earlier < entry; earlier++)
         if (rule_hides(kind, earlier, entry))
             snprintf(fault.text, sizeof fault.text, "rule %d takes all its calls first",

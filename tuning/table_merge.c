@@ -102,6 +102,12 @@ static void add_all(json_t *list, json_t *values)
         add_once(list, values);
 }
 
+static void add_unless_there(json_t *head, json_t *older, const char *name)
+{
+    if (!json_object_get(head, name) && value_in(older, name))
+        json_object_set(head, name, value_in(older, name));
+}
+
 typedef struct merger {
     json_t *head, *comments, *runs, *rules;
 } merger;
@@ -121,8 +127,9 @@ static coll_status add_older(merger *so_far, const char *path)
         add_all(so_far->comments, value_in(document, "comment"));
         static const char *const single[] = {"$schema", "latency_us", "bandwidth_gb_per_s"};
         for (size_t i = 0; i < LENGTH(single); i++)
-            if (!json_object_get(so_far->head, single[i]) && value_in(document, single[i]))
-                json_object_set(so_far->head, single[i], value_in(document, single[i]));
+            add_unless_there(so_far->head, document, single[i]);
+        for (figure each = 0; each < FIGURES; each++)
+            add_unless_there(so_far->head, document, figure_keys[each].name);
     }
     json_decref(document);
     table_free(&older);

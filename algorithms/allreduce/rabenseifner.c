@@ -29,5 +29,8 @@ static cost cost_of(const workload *work, const configuration *how)
     return cost_sum(half, half);
 }
 
-const algorithm allreduce_rabenseifner = {
-    .name = "rabenseifner", .needs_commutative = true, .build = build, .cost = cost_of};
+const algorithm allreduce_rabenseifner = {.name = "rabenseifner",
+                                          .needs_commutative = true,
+                                          .sends_near = true,
+                                          .build = build,
+                                          .cost = cost_of};

@@ -26,4 +26,4 @@ static cost cost_of(const workload *work, const configuration *how)
 }
 
 const algorithm allreduce_ring = {
-    .name = "ring", .needs_commutative = true, .build = build, .cost = cost_of};
+    .name = "ring", .needs_commutative = true, .sends_near = true, .build = build, .cost = cost_of};

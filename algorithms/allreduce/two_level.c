@@ -2,6 +2,7 @@
  * nodes, and all copy the result out. Short vectors go through the first leader, long ones in
  * slices. */
 #include "algorithms/node/combine.h"
+#include "algorithms/node/prices.h"
 #include "algorithms/registry.h"
 
 /* One hop: every rank adds up all inputs itself, all in the same order. */
@@ -55,9 +56,32 @@ static void build(builder *plan, const call *call)
                                                   : by_slices);
 }
 
+static void price_pass(priced_node *here)
+{
+    if (here->levels.method == METHOD_FLAT) {
+        price_copying(&here->sum, here->size, here->bytes);
+        price_reading(&here->sum,
+                      (reading){here->size, here->size - 1, here->bytes, peers_anywhere(&here->sum),
+                                here->size, .same_data = true, .reduces = true});
+    } else if (here->levels.method == METHOD_LEADER) {
+        price_fan_in(here, here->bytes, TREE_REDUCES);
+        price_bcast(here, here->bytes, false);
+    } else {
+        price_reduce_slices(here, here->bytes);
+        price_collect_slices(here, here->bytes, false);
+    }
+}
+
+static node_price price(const workload *work, const configuration *how, const node_figures *figures)
+{
+    return price_segments(work, how, figures, price_pass);
+}
+
 const algorithm allreduce_two_level = {.name = "two_level",
                                        .takes_radix = true,
+                                       .hierarchy = &two_levels,
                                        .methods = METHOD_BIT(FLAT) | METHOD_BIT(LEADER) |
                                                   METHOD_BIT(SLICES) | METHOD_BIT(RELAY),
                                        .build = build,
-                                       .cost = levels_cost};
+                                       .cost = levels_cost,
+                                       .price = price};

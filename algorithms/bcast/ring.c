@@ -17,4 +17,5 @@ static void build(builder *plan, const call *call)
     }
 }
 
-const algorithm bcast_ring = {.name = "ring", .build = build, .cost = chain_cost};
+const algorithm bcast_ring = {
+    .name = "ring", .sends_near = true, .build = build, .cost = chain_cost};

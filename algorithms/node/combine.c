@@ -98,14 +98,6 @@ static void share_slices(const node *here, const blocks *input, int kept)
             plan_copy(here->plan, node_slice(here, input, slice, here->me), block(input, slice));
 }
 
-/* Whether it pays for each leader to read its slice from every member. On a wide node, short slices
- * would cost each of them a cache line or two from all the others. */
-static bool slices_are_worth_reading(const node *here, const blocks *slices)
-{
-    return here->size <= 2 * FLAT_LIMIT ||
-           blocks_total(slices) >= 8 * CACHE_LINE * (size_t)here->size;
-}
-
 /* First each innermost subgroup sums its inputs in its leader's slot, so that only those sums leave
  * their caches. */
 static void reduce_slices_by_subgroups(node *here, const blocks *input, span result)
@@ -146,13 +138,13 @@ static void reduce_slices_directly(node *here, const blocks *input, span result)
 
 void node_reduce_slices(node *here, const blocks *input, span result)
 {
-    bool spans_caches =
-        here->call->work.resources.layout->split_nodes && node_tree(here)->depth > 1;
     if (here->size == 1)
         plan_copy(here->plan, result, block(input, 0));
     else if (node_relays(here, input->count))
         relay_slices(here, input, result);
-    else if (spans_caches || !slices_are_worth_reading(here, input))
+    else if (slices_are_summed_in_subgroups(here->call->work.resources.layout,
+                                            node_tree(here)->depth, here->size,
+                                            blocks_total(input)))
         reduce_slices_by_subgroups(here, input, result);
     else
         reduce_slices_directly(here, input, result);

@@ -16,7 +16,8 @@ span node_slice(const node *here, const blocks *slices, int leader, int index);
 /* The place in shared memory where that leader can leave its slice with the least work. */
 span node_summed_slice(const node *here, const blocks *slices, int leader);
 /* Each leader has its slice in that place, and everybody copies them all out, or only the first
- * leader does. In that case, unless slices_are_collected_in_tiers, its own is in its output already. */
+ * leader does. In that case, unless slices_are_collected_in_tiers, its own is in its output
+ * already. */
 void node_collect_slices(node *here, const blocks *output, bool root_only);
 
 /* A stretch of a rank's input, and where it belongs among the slices. */

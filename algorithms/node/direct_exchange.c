@@ -93,28 +93,35 @@ static void start_messages(const direct_exchange *exchange)
     }
 }
 
+direct_exchange direct_exchange_of(const workload *work, const configuration *how)
+{
+    collective kind = work->collective;
+    direct_exchange exchange = {.gathers = collective_gathers(kind),
+                                .one_block =
+                                    kind == BCAST || kind == ALLGATHER || kind == ALLGATHERV};
+    exchange.buffers = exchange.one_block ? 1 : more(1, work->resources.layout->nodes.largest - 1);
+    size_t wanted = how->segment ? how->segment : USUAL_BUFFER;
+    size_t full_buffers = exchange.gathers ? 1 : (size_t)exchange.buffers;
+    if (!collective_is_irregular(kind))
+        wanted = smaller(wanted, round_up(work->bytes, CACHE_LINE));
+    exchange.buffer_bytes =
+        larger(CACHE_LINE,
+               round_down(smaller(wanted, work->resources.slot_limit / full_buffers), CACHE_LINE));
+    exchange.in_pieces = collective_is_alltoall(kind) && how->method != METHOD_DIRECT &&
+                         exchange.buffer_bytes >= smaller(wanted, LEAST_PIECE);
+    return exchange;
+}
+
 void exchange_in_node(builder *plan, const call *call, size_t done)
 {
     collective kind = call->work.collective;
-    const layout *team = call->work.resources.layout;
-    levels split = {.method = METHOD_DIRECT, .parts = &team->nodes, .leaders = 1};
-    direct_exchange exchange = {.done = done,
-                                .gathers = collective_gathers(kind),
-                                .one_block =
-                                    kind == BCAST || kind == ALLGATHER || kind == ALLGATHERV};
-    exchange.buffers = exchange.one_block ? 1 : more(1, team->nodes.largest - 1);
-    size_t wanted = call->configuration.segment ? call->configuration.segment : USUAL_BUFFER;
-    size_t full_buffers = exchange.gathers ? 1 : (size_t)exchange.buffers;
-    if (!collective_is_irregular(kind))
-        wanted = smaller(wanted, round_up(call->work.bytes, CACHE_LINE));
-    exchange.buffer_bytes = larger(
-        CACHE_LINE,
-        round_down(smaller(wanted, call->work.resources.slot_limit / full_buffers), CACHE_LINE));
-    exchange.in_pieces = collective_is_alltoall(kind) &&
-                         call->configuration.method != METHOD_DIRECT &&
-                         exchange.buffer_bytes >= smaller(wanted, LEAST_PIECE);
-    size_t slot_bytes = larger(exchange.buffer_bytes * full_buffers,
-                               (size_t)more(exchange.buffers, 2) * CACHE_LINE);
+    levels split = {
+        .method = METHOD_DIRECT, .parts = &call->work.resources.layout->nodes, .leaders = 1};
+    direct_exchange exchange = direct_exchange_of(&call->work, &call->configuration);
+    size_t slot_bytes =
+        larger(exchange.buffer_bytes * (exchange.gathers ? 1 : (size_t)exchange.buffers),
+               (size_t)more(exchange.buffers, 2) * CACHE_LINE);
+    exchange.done = done;
     /* Where short blocks went ahead padded, so did the stamps of all. */
     exchange.stamped = collective_hides_sizes(kind) && done == 0;
     if (exchange.stamped && exchange.buffers > NOTE_BYTES / STAMP_BYTES) {

@@ -1,12 +1,14 @@
-/* two_level's direct method: each block goes straight to its rank. Between nodes it is a message.
- * Inside a node a short block passes through a pair buffer of the sender's slot, and a long one is
- * copied once, from one process to the other, or in an alltoall passes the pair buffer in pieces.
- * Only a block's two ends need to know its size. */
+/* two_level's direct method: each block goes straight to its rank, so only its two ends need to
+ * know its size. Between nodes it is a message. Inside a node, a sender's slot has a *pair buffer*
+ * for each receiver, which short blocks pass through. A long block is copied once, from one process
+ * to the other; in an alltoall it may pass through the pair buffer in pieces instead. */
 #ifndef ALGORITHMS_NODE_DIRECT_EXCHANGE_H
 #define ALGORITHMS_NODE_DIRECT_EXCHANGE_H
 
-#include "algorithms/node/node.h"
+#include "algorithms/node/routes.h"
 
+/* The pair buffers that a call gets. It has no node yet. */
+direct_exchange direct_exchange_of(const workload *work, const configuration *how);
 /* Copies the own block, and hands over the others that are longer than `done` bytes. */
 void exchange_in_node(builder *plan, const call *call, size_t done);
 /* The whole call directly, if the configuration says so; or else as node_build_segments does. */

@@ -1,30 +1,54 @@
-/* two_level for gatherv, scatterv, alltoallv and alltoallw. Blocks go straight to their ranks. Across
- * nodes, and in a gatherv on a wide node, the short ones first go padded through the regular form,
- * which saves most of the messages or hand-overs. */
+/* two_level for gatherv, scatterv, alltoallv and alltoallw. Blocks go straight to their ranks.
+ * Across nodes, and in a gatherv on a wide node, the short ones first go padded through the regular
+ * form, which saves most of the messages or hand-overs. */
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/levels.h"
+#include "algorithms/node/prices.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/registry.h"
 
+static const algorithm *regular_form(collective kind)
+{
+    return kind == GATHERV    ? &gather_two_level
+           : kind == SCATTERV ? &scatter_two_level
+                              : &alltoall_two_level;
+}
+
 static void build(builder *plan, const call *call)
 {
-    collective kind = call->work.collective;
     if (levels_are_skipped(&call->work, &call->configuration)) {
         exchange_in_node(plan, call, 0);
         return;
     }
-    const algorithm *regular = kind == GATHERV    ? &gather_two_level
-                               : kind == SCATTERV ? &scatter_two_level
-                                                  : &alltoall_two_level;
+    const algorithm *regular = regular_form(call->work.collective);
     struct call rest = *call;
     rest.configuration.segment = 0; /* it was the padding */
     exchange_in_node(plan, &rest, send_short_blocks_padded(plan, call, regular));
 }
 
+static node_price price(const workload *work, const configuration *how, const node_figures *figures)
+{
+    configuration rest = *how;
+    rest.segment = 0;
+    if (levels_are_skipped(work, how))
+        return price_direct_exchange(work, how, figures);
+    workload padded = padded_workload(work, how);
+    node_price sum = regular_form(work->collective)->price(&padded, &rest, figures);
+    /* Across nodes the long blocks are left out, as they are of every algorithm's declared cost. */
+    if (work->resources.layout->nodes.count == 1) {
+        node_price long_blocks = price_direct_exchange(work, &rest, figures);
+        for (int part = 0; part < PRICE_PARTS; part++)
+            sum.of[part] += long_blocks.of[part];
+    }
+    return sum;
+}
+
 const algorithm hidden_sizes_two_level = {.name = "two_level",
                                           .takes_radix = true,
                                           .takes_hidden_sizes = true,
+                                          .hierarchy = &two_levels,
                                           .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
                                                      METHOD_BIT(DIRECT),
                                           .build = build,
-                                          .cost = levels_cost};
+                                          .cost = levels_cost,
+                                          .price = price};

@@ -1,5 +1,6 @@
 #include "algorithms/node/levels.h"
 
+#include "algorithms/patterns/chain.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
@@ -14,6 +15,7 @@
 #define PIECE_WORTH_MOVING (32 * KIB)
 enum { RANKS_SERVED_FROM_CACHE = 8 };
 
+/* Where no rule names a method, and the cost model finds none clearly cheaper. */
 static method usual_method(const workload *work, const partition *parts)
 {
     const layout *team = work->resources.layout;
@@ -24,6 +26,8 @@ static method usual_method(const workload *work, const partition *parts)
     bool narrow =
         work->ranks <= (team->crowded ? CROWDED_FLAT_LIMIT : FLAT_LIMIT) && !team->split_nodes;
     if (kind == BCAST || collective_scatters(kind) || (kind == REDUCE && total <= SHORT_ON_A_NODE))
+        return METHOD_LEADER;
+    if (collective_gathers(kind) && !narrow && work->bytes <= SHORT_ON_A_NODE)
         return METHOD_LEADER;
     if (total > SHORT_ON_A_NODE || (narrow && collective_has_blocks(kind)) ||
         collective_is_alltoall(kind))
@@ -147,7 +151,7 @@ static levels regular_levels(workload *work, configuration *how)
     return levels_of(work, how);
 }
 
-const char *levels_refusal(const workload *work, const configuration *how)
+static const char *refusal(const workload *work, const configuration *how)
 {
     const resources *where = &work->resources;
     if (!where->slot_limit)
@@ -177,38 +181,76 @@ const char *levels_refusal(const workload *work, const configuration *how)
     return NULL;
 }
 
-workload levels_network_work(const workload *work, const configuration *how)
+/* Its messages go from each run of ranks to the next. */
+static bool scans_in_a_chain(const workload *work, const configuration *how)
 {
-    workload network = *work;
-    configuration plain = *how;
-    levels split = regular_levels(&network, &plain);
-    size_t segment = smaller(network.bytes, split.segment), largest = (size_t)split.parts->largest;
-    size_t share = divide_up(largest, (size_t)split.leaders);
-    network.ranks = levels_are_skipped(work, how) ? 1 : split.parts->count;
-    if (collective_is_alltoall(work->collective))
-        network.bytes = segment * share * largest;
-    else if (collective_has_blocks(work->collective))
-        network.bytes = divide_up(segment * split.most_blocks, (size_t)split.parts->count);
-    else
-        network.bytes = divide_up(segment, (size_t)split.leaders);
-    if (work->collective == SCAN)
-        network.collective = EXSCAN;
-    return network;
+    return how->method == METHOD_RELAY && collective_scans(work->collective);
 }
+
+static network_part network_part_of(const workload *work, const configuration *how)
+{
+    network_part part = {*work};
+    workload *network = &part.work;
+    if (levels_are_skipped(work, how)) {
+        bool one_link = collective_has_root(work->collective) && work->collective != BCAST;
+        network->ranks = 1;
+        part.senders = one_link ? 1 : work->resources.layout->nodes.largest;
+        part.segments = SIZE_MAX; /* all messages are under way while the node works */
+        return part;
+    }
+    configuration plain = *how;
+    levels split = regular_levels(network, &plain);
+    size_t segment = smaller(network->bytes, split.segment), largest = (size_t)split.parts->largest;
+    size_t share = divide_up(largest, (size_t)split.leaders);
+    part.senders = scans_in_a_chain(work, how) ? 1 : split.leaders;
+    part.segments = larger(1, divide_up(work->bytes, split.segment));
+    network->ranks = scans_in_a_chain(work, how) ? 1 : split.parts->count;
+    if (collective_is_alltoall(work->collective))
+        network->bytes = segment * share * largest;
+    else if (collective_has_blocks(work->collective))
+        network->bytes = divide_up(segment * split.most_blocks, (size_t)split.parts->count);
+    else
+        network->bytes = divide_up(segment, (size_t)split.leaders);
+    if (work->collective == SCAN)
+        network->collective = EXSCAN;
+    return part;
+}
+
+static bool minds_segment(const workload *work, const configuration *how)
+{
+    /* There it is the longest block that goes through shared memory, or else the padding. */
+    if (collective_hides_sizes(work->collective))
+        return levels_are_skipped(work, how) ? how->segment >= KIB : how->segment <= 4 * KIB;
+    /* The direct method's blocks go one way or the other, so only the nearest limits count. */
+    if (how->method == METHOD_DIRECT)
+        return work->bytes >= KIB && how->segment * 4 >= work->bytes &&
+               how->segment < work->bytes * 4;
+    return segment_cuts_usefully(work, how) && how->segment <= work->resources.slot_limit;
+}
+
+/* A relay needs all ranks in step, which their waits for the network upset. The model does not
+ * price that, so across nodes only a rule or a setting chooses it. */
+const hierarchy two_levels = {
+    refusal, network_part_of, minds_segment, .one_node_methods = METHOD_BIT(FLAT),
+    .network_methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) | METHOD_BIT(DIRECT)};
 
 cost levels_cost(const workload *work, const configuration *how)
 {
     const layout *team = work->resources.layout;
-    if (levels_are_skipped(work, how)) {
-        workload remote = *work;
-        remote.ranks -= team->nodes.smallest - 1;
-        return remote.ranks > 1 ? any_linear.cost(&remote, how) : (cost){0, 0};
-    }
-    workload network = levels_network_work(work, how);
-    if (network.ranks == 1)
+    workload remote = *work;
+    if (team->nodes.count == 1)
         return (cost){0, 0};
+    if (levels_are_skipped(work, how)) {
+        remote.ranks -= team->nodes.smallest - 1;
+        return any_linear.cost(&remote, how);
+    }
+    if (scans_in_a_chain(work, how)) {
+        remote.ranks = team->runs.count;
+        return chain_cost(&remote, &(configuration){.segment = levels_of(work, how).segment});
+    }
+    network_part part = network_part_of(work, how);
     configuration between = {.algorithm = how->network, .radix = how->radix, .segment = SIZE_MAX};
-    cost one = between.algorithm->cost(&network, &between);
-    double segments = (double)larger(1, divide_up(work->bytes, levels_of(work, how).segment));
+    cost one = between.algorithm->cost(&part.work, &between);
+    double segments = (double)part.segments;
     return (cost){one.rounds * segments, one.bytes * segments, one.burst * segments};
 }

@@ -15,17 +15,14 @@ typedef struct levels {
     bool blocks_as_slices; /* an allgather's short blocks are collected as a vector's slices are */
 } levels;
 
-#define METHOD_BIT(name) (1U << METHOD_##name)
+extern const hierarchy two_levels;
 
 levels levels_of(const workload *work, const configuration *how);
 /* Whether the configuration asks for direct_exchange.h in place of the two levels. */
 bool levels_exchange_directly(const workload *work, const configuration *how);
 /* The same, or that a call with hidden sizes sends no padded blocks through the levels. */
 bool levels_are_skipped(const workload *work, const configuration *how);
-const char *levels_refusal(const workload *work, const configuration *how);
-/* What one leader asks of the network algorithm for one segment. It has one rank on one node. */
-workload levels_network_work(const workload *work, const configuration *how);
-/* That of the network algorithm. Shared memory counts as free. */
+/* That of its messages. */
 cost levels_cost(const workload *work, const configuration *how);
 
 #endif

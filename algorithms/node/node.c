@@ -21,8 +21,7 @@ int node_first_leader_of(const node *here, int part)
 
 node node_open(builder *plan, const call *call, levels split, size_t slot_bytes)
 {
-    /* A user's operation may count on its elements' alignment, which only a slot has for wide ones.
-     */
+    /* A user's operation may need wide elements aligned, and a note is aligned too little. */
     if (call->work.element % (2 * (size_t)NOTE_ALIGNMENT) == 0)
         slot_bytes = larger(slot_bytes, NOTE_BYTES + 1);
     int index = split.parts->part_of[call->group.me];

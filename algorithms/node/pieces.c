@@ -13,7 +13,7 @@ static span piece_of(const direct_exchange *exchange, span whole, int number)
                : NO_SPAN;
 }
 
-/* A pair's two pair buffers change direction with each piece, so that a rank writes where it has
+/* A pair's two buffers change direction with each piece, so that a rank writes where it has
  * just read. */
 static span buffer_of_piece(const direct_exchange *exchange, int sender, int receiver, int number,
                             size_t bytes)

@@ -59,20 +59,23 @@ void await_post(const direct_exchange *exchange, const pair *two)
                    two->rank, two->sent.bytes, two->received.bytes);
 }
 
-/* The end of a block that its sender copies. A root takes a share of every block, so that all
- * finish together: a smaller one where it has its own block to copy too. */
+size_t root_share(const workload *work, int members, size_t bytes)
+{
+    /* Crowded ranks would only wait for the root to get round to its shares. */
+    if (work->resources.layout->crowded)
+        return 0;
+    return round_down(bytes / (size_t)members / 5 * (work->collective == BCAST ? 5 : 3),
+                      CACHE_LINE);
+}
+
+/* The end of a block that its sender copies. */
 static size_t pushed_bytes(const direct_exchange *exchange, size_t bytes)
 {
-    collective kind = exchange->here.call->work.collective;
-    if (!collective_has_root(kind))
+    const workload *work = &exchange->here.call->work;
+    if (!collective_has_root(work->collective))
         return 0;
-    /* Crowded ranks would only wait for the root to get round to its shares. */
-    size_t share =
-        exchange->here.call->work.resources.layout->crowded
-            ? 0
-            : round_down(bytes / (size_t)exchange->here.size / 5 * (kind == BCAST ? 5 : 3),
-                         CACHE_LINE);
-    return collective_gathers(kind) ? bytes - share : share;
+    size_t share = root_share(work, exchange->here.size, bytes);
+    return exchange->gathers ? bytes - share : share;
 }
 
 pair pair_at(const direct_exchange *exchange, int distance)

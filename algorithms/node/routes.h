@@ -12,14 +12,14 @@ typedef enum route { NO_ROUTE, BY_BUFFER, IN_PIECES, BY_SINGLE_COPY, BY_MESSAGE 
 
 typedef struct direct_exchange {
     node here;
-    size_t done, buffer_bytes;
-    size_t stamp_room; /* before each pair buffer in a slot; 0 where the stamps fit in the note */
-    int buffers;
-    bool stamped; /* a pair compares its blocks' lengths, since nobody else knows them */
-    bool
-        in_pieces; /* a block that is too long for a pair buffer passes through it piece by piece */
-    bool one_block; /* a sender has the same block for everybody, so one pair buffer will do */
-    bool gathers;   /* only the root has several pair buffers to fill, and with addresses alone */
+    size_t done;         /* blocks up to this long have gone ahead, padded */
+    size_t buffer_bytes; /* of a pair buffer */
+    size_t stamp_room;   /* before each pair buffer in a slot; 0 where the stamps fit in the note */
+    int buffers;         /* in a slot */
+    bool stamped;        /* a pair compares its blocks' lengths, since nobody else knows them */
+    bool in_pieces;      /* long blocks pass through the pair buffers too */
+    bool one_block;      /* a sender has the same block for everybody, so one buffer will do */
+    bool gathers;        /* only the root fills several buffers, and with addresses alone */
 } direct_exchange;
 
 typedef struct pair {
@@ -41,6 +41,9 @@ span buffer_of(const direct_exchange *exchange, int owner, int other, size_t byt
 span stamp_of_buffer(const direct_exchange *exchange, int owner, int other);
 /* Awaits the other's post, and checks its stamp. */
 void await_post(const direct_exchange *exchange, const pair *two);
+/* A root copies this much of every long block, so that all finish together. It takes less where it
+ * has its own block to copy too. */
+size_t root_share(const workload *work, int members, size_t bytes);
 /* This rank and the member so far after it. */
 pair pair_at(const direct_exchange *exchange, int distance);
 

@@ -46,6 +46,15 @@ static inline bool bcast_skips_tiers(size_t bytes, int inner_leaders)
     return inner_leaders <= 2 * FLAT_LIMIT && bytes <= 8 * KIB;
 }
 
+/* Otherwise each leader reads its slice from every member: across caches, or on a wide node a cache
+ * line or two from each. */
+static inline bool slices_are_summed_in_subgroups(const layout *team, int depth, int members,
+                                                  size_t bytes)
+{
+    return (team->split_nodes && depth > 1) ||
+           (members > 2 * FLAT_LIMIT && bytes < 8 * CACHE_LINE * (size_t)members);
+}
+
 /* With so many slices, the members of a subgroup share the fetching of them. */
 static inline bool slices_are_collected_in_tiers(const layout *team, int slices)
 {

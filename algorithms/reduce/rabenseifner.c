@@ -30,5 +30,8 @@ static cost cost_of(const workload *work, const configuration *how)
     return cost_sum(fold_cost(work->ranks, 2, (double)work->bytes), cost_sum(half, half));
 }
 
-const algorithm reduce_rabenseifner = {
-    .name = "rabenseifner", .needs_commutative = true, .build = build, .cost = cost_of};
+const algorithm reduce_rabenseifner = {.name = "rabenseifner",
+                                       .needs_commutative = true,
+                                       .sends_near = true,
+                                       .build = build,
+                                       .cost = cost_of};

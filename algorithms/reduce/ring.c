@@ -27,5 +27,6 @@ static cost cost_of(const workload *work, const configuration *how)
 const algorithm reduce_ring = {.name = "ring",
                                .needs_commutative = true,
                                .takes_radix = true,
+                               .sends_near = true,
                                .build = build,
                                .cost = cost_of};

@@ -1,6 +1,7 @@
 /* Two-level reduce: each node sums its inputs in shared memory, at its first leader or in slices,
  * and only those sums cross the network. */
 #include "algorithms/node/combine.h"
+#include "algorithms/node/prices.h"
 #include "algorithms/registry.h"
 
 static void reduce_between_nodes(const node *here, span sum)
@@ -42,9 +43,26 @@ static void build(builder *plan, const call *call)
                             : by_slices);
 }
 
+static void price_pass(priced_node *here)
+{
+    if (here->levels.method == METHOD_LEADER) {
+        price_fan_in(here, here->bytes, TREE_REDUCES);
+        return;
+    }
+    price_reduce_slices(here, here->bytes);
+    price_collect_slices(here, here->bytes, true);
+}
+
+static node_price price(const workload *work, const configuration *how, const node_figures *figures)
+{
+    return price_segments(work, how, figures, price_pass);
+}
+
 const algorithm reduce_two_level = {.name = "two_level",
                                     .takes_radix = true,
+                                    .hierarchy = &two_levels,
                                     .methods =
                                         METHOD_BIT(LEADER) | METHOD_BIT(SLICES) | METHOD_BIT(RELAY),
                                     .build = build,
-                                    .cost = levels_cost};
+                                    .cost = levels_cost,
+                                    .price = price};

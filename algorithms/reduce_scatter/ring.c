@@ -27,5 +27,8 @@ static void build(builder *plan, const call *call)
         reduce_scatter_by_ring(plan, call->group, &each.call.input_blocks, each.call.output);
 }
 
-const algorithm reduce_scatter_ring = {
-    .name = "ring", .needs_commutative = true, .build = build, .cost = lap_cost};
+const algorithm reduce_scatter_ring = {.name = "ring",
+                                       .needs_commutative = true,
+                                       .sends_near = true,
+                                       .build = build,
+                                       .cost = lap_cost};

@@ -2,6 +2,7 @@
  * leaders reduce-scatter these between nodes, and each rank copies its block out. */
 #include "algorithms/node/combine.h"
 #include "algorithms/node/leader_blocks.h"
+#include "algorithms/node/prices.h"
 #include "algorithms/registry.h"
 
 /* Leaves each leader the node's sums of its blocks, which is one slice. */
@@ -59,9 +60,29 @@ static void build(builder *plan, const call *call)
     node_build_segments(plan, call, build_segment);
 }
 
+static void price_pass(priced_node *here)
+{
+    double total = here->bytes * here->work->ranks;
+    if (here->levels.leaders == 1)
+        price_fan_in(here, total, TREE_REDUCES);
+    else
+        price_reduce_slices(here, total);
+    if (here->alone && here->levels.leaders > 1)
+        return;
+    price_hear_leaders(here);
+    price_copying(&here->sum, here->size, here->bytes);
+}
+
+static node_price price(const workload *work, const configuration *how, const node_figures *figures)
+{
+    return price_segments(work, how, figures, price_pass);
+}
+
 const algorithm reduce_scatter_two_level = {.name = "two_level",
                                             .takes_radix = true,
+                                            .hierarchy = &two_levels,
                                             .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
                                                        METHOD_BIT(RELAY),
                                             .build = build,
-                                            .cost = levels_cost};
+                                            .cost = levels_cost,
+                                            .price = price};

@@ -32,4 +32,5 @@ static void build(builder *plan, const call *call)
         build_segment(plan, &each.call);
 }
 
-const algorithm scan_ring = {.name = "ring", .build = build, .cost = chain_cost};
+const algorithm scan_ring = {
+    .name = "ring", .sends_near = true, .build = build, .cost = chain_cost};

@@ -1,6 +1,7 @@
 /* Two-level scan: each run of ranks on a node scans in shared memory, its total takes part in an
  * exscan between the runs, and each rank adds what came before its run. */
 #include "algorithms/node/combine.h"
+#include "algorithms/node/prices.h"
 #include "algorithms/registry.h"
 #include "algorithms/scan/prefix.h"
 
@@ -164,9 +165,46 @@ static void build(builder *plan, const call *call)
                                                   : by_slices);
 }
 
+static void price_pass(priced_node *here)
+{
+    pricing *sum = &here->sum;
+    peer_mix peers = peers_anywhere(sum);
+    if (here->levels.method == METHOD_LEADER) {
+        price_scan_by_tree(here);
+    } else if (here->levels.method == METHOD_RELAY) {
+        price_chain(here);
+    } else if (here->levels.method == METHOD_FLAT) {
+        price_copying(sum, here->size - 1, here->bytes);
+        pricing_hand_on(sum);
+        /* The last rank reads all the others, and the mean rank half of them. */
+        price_reading(sum,
+                      (reading){here->size / 2, here->size - 1, here->bytes, peers, here->size - 1,
+                                .same_data = true, .reduces = true, .user_data = true});
+    } else {
+        price_copying(sum, here->size, here->bytes);
+        price_tell_leaders(here);
+        /* All leaders take the members in one order, so they cross between packages one way at a
+         * time. */
+        peer_mix in_step = peers;
+        in_step.outside_package *= sum->parts[SAME_PACKAGE];
+        price_reading(sum, (reading){here->leaders, here->size, here->bytes / here->leaders,
+                                     in_step, here->size, .in_slot = true, .reduces = true});
+        price_hear_leaders(here);
+        price_reading(sum,
+                      (reading){here->size, 1, here->bytes, peers, here->size, .user_data = true});
+    }
+}
+
+static node_price price(const workload *work, const configuration *how, const node_figures *figures)
+{
+    return price_segments(work, how, figures, price_pass);
+}
+
 const algorithm scan_two_level = {.name = "two_level",
                                   .takes_radix = true,
+                                  .hierarchy = &two_levels,
                                   .methods = METHOD_BIT(FLAT) | METHOD_BIT(LEADER) |
                                              METHOD_BIT(SLICES) | METHOD_BIT(RELAY),
                                   .build = build,
-                                  .cost = levels_cost};
+                                  .cost = levels_cost,
+                                  .price = price};

@@ -2,6 +2,7 @@
  * there between nodes, and each rank copies its own out. */
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/leader_blocks.h"
+#include "algorithms/node/prices.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/registry.h"
 
@@ -76,9 +77,30 @@ static void build(builder *plan, const call *call)
     exchange_or_build_windows(plan, call, on_one_node, across_nodes);
 }
 
+static void price_pass(priced_node *here)
+{
+    double served = here->alone ? (double)here->levels.copies : here->size;
+    price_copying(&here->sum, 1, here->bytes * (here->alone ? served : here->work->ranks));
+    pricing_hand_on(&here->sum);
+    if (here->alone)
+        here->passes *= (here->size - 1) / served;
+    else
+        price_bcast(here, 0, false);
+    price_reading(&here->sum,
+                  (reading){served, 1, here->bytes, peers_anywhere(&here->sum), 1,
+                            .in_slot = here->bytes * served > NOTE_BYTES, .user_data = true});
+}
+
+static node_price price(const workload *work, const configuration *how, const node_figures *figures)
+{
+    return price_segments(work, how, figures, price_pass);
+}
+
 const algorithm scatter_two_level = {.name = "two_level",
                                      .takes_radix = true,
+                                     .hierarchy = &two_levels,
                                      .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
                                                 METHOD_BIT(DIRECT),
                                      .build = build,
-                                     .cost = levels_cost};
+                                     .cost = levels_cost,
+                                     .price = price};

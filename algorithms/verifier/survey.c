@@ -16,7 +16,7 @@ static const algorithm *pick_network(collective kind, uint64_t *seed)
     const algorithm *flat[MOST_NAMES];
     size_t count = 0;
     for (const registration *entry = NULL; (entry = registry_next(kind, entry));)
-        if (!entry->algorithm->methods)
+        if (!entry->algorithm->hierarchy)
             flat[count++] = entry->algorithm;
     return count ? flat[trial_random(seed, count)] : NULL;
 }
@@ -44,7 +44,7 @@ static void pick_the_rest(trial *wanted, uint64_t *seed)
                                       ? (int)PICK(seed, 0, 0, 3, 4, ranks < 40 ? ranks + 1 : 8)
                                       : 0;
     wanted->configuration.segment = PICK(seed, 0, wanted->count * wanted->element * 2 / 7 + 1);
-    if (wanted->configuration.algorithm->methods)
+    if (wanted->configuration.algorithm->hierarchy)
         wanted->configuration.network = pick_network(wanted->collective, seed);
 }
 
@@ -96,7 +96,7 @@ static void try_cost(trial wanted, uint64_t *seed, survey *result)
         return;
     pick_the_rest(&wanted, seed);
     bool in_blocks = collective_has_blocks(wanted.collective);
-    wanted.placement = wanted.configuration.algorithm->methods && wanted.ranks % 2 == 0
+    wanted.placement = wanted.configuration.algorithm->hierarchy && wanted.ranks % 2 == 0
                            ? PLACED_IN_BLOCKS
                            : PLACED_APART;
     wanted.ranks_per_node = 2;
@@ -117,8 +117,7 @@ survey survey_algorithm(collective kind, const algorithm *tried, int ranks, int 
     try_cost(wanted, &seed, &result);
     wanted.placement = (placement)trial_random(&seed, PLACEMENTS);
     for (method way = 0; way < METHODS; way++) {
-        for (int i = 0; (way == METHOD_AUTOMATIC || tried->methods & 1U << way) && i < trials;
-             i++) {
+        for (int i = 0; algorithm_has_method(tried, way) && i < trials; i++) {
             wanted.configuration.method = way;
             wanted.placement = (placement)((wanted.placement + 1) % PLACEMENTS);
             wanted.root = (wanted.root + (ranks > trials ? ranks / 3 + 1 : 1)) % ranks;

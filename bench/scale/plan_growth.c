@@ -88,7 +88,7 @@ int main(void)
         say("%s", coll_error_message());
         return 1;
     }
-    printf("Deciding and building the plan of a node's head, %d ranks a node\n%8s %-21s %5s %12s "
+    printf("Deciding and building the plan of a node's leader, %d ranks a node\n%8s %-21s %5s %12s "
            "%12s  %s\n",
            RANKS_PER_NODE, "ranks", "collective", "bytes", "us", "plan bytes", "algorithm");
     for (int ranks = 1000; ranks <= 100000; ranks *= 10)

@@ -1,6 +1,6 @@
 #include "simulated_plan.h"
 
-#include "transport/shared_memory/frames.h"
+#include "run_ahead.h"
 
 #include <simgrid/actor.h>
 #include <smpi/smpi.h>
@@ -20,15 +20,15 @@ typedef struct watch {
 } watch;
 
 typedef struct rank_memory {
-    uint64_t signals[RING_UNITS], left;
+    uint64_t signals[LONG_RING_CELLS]; /* a frame's number, and below it the stage */
+    uint64_t started, left;            /* frames */
     watch watches[LANES];
-    frames ring;
 } rank_memory;
 
 typedef struct lane {
     const step *next;
-    frame frame;
-    int frame_checks; /* local ranks that are known to have left its frame's memory */
+    uint64_t frame;   /* its number, from 1 */
+    int frame_checks; /* the local ranks before this one no longer keep it from writing */
     bool owes;        /* a crossing of the loopback link, of so many bytes */
     size_t owed_bytes;
     bool woken;           /* by a message, so the crossing is paid for but for its bytes */
@@ -53,8 +53,6 @@ void simulated_nodes_create(const layout *team)
     world = team;
     if (!(memories = calloc((size_t)team->size, sizeof *memories)))
         abort();
-    for (int rank = 0; rank < team->size; rank++)
-        memories[rank].ring.size = HUGE_AREA;
 }
 
 static MPI_Request *next_request(lane *mine)
@@ -136,8 +134,8 @@ static void take_step(const player *me, lane *mine)
     mine->woken &= !shows;
     mine->owed_bytes += foreign_bytes(me, now);
     mine->owes |= mine->owed_bytes > 0;
-    uint64_t signal = mine->frame.start << STAGE_BITS | now->stage,
-             cell_index = mine->frame.start % RING_UNITS;
+    uint64_t signal = mine->frame << STAGE_BITS | now->stage,
+             cell_index = mine->frame % LONG_RING_CELLS;
     int tag = MESSAGE_TAG + index_of(me, mine);
     if (now->kind == STEP_SEND)
         MPI_Isend(me->data, (int)now->bytes, MPI_BYTE, now->peer, tag, MPI_COMM_WORLD,
@@ -170,9 +168,10 @@ static bool advance(const player *me, lane *mine)
 {
     while (!blocker(mine)) {
         if (mine->frame_checks < me->local_ranks) {
-            int other = me->neighbours[mine->frame_checks++];
-            if (other != me->rank)
-                watch_for(me, mine, other, &memories[other].left, mine->frame.end - RING_UNITS);
+            int local = mine->frame_checks++, other = me->neighbours[local];
+            if (other != me->rank && rank_set_has(&me->section->readers, local))
+                watch_for(me, mine, other, &memories[other].left,
+                          mine->frame - frames_ahead(me->section->slot_bytes));
         } else if (mine->next < me->plan->steps + me->section->end) {
             take_step(me, mine);
         } else if (mine->owes) {
@@ -190,9 +189,9 @@ static void start_pass(const player *me, lane *mine)
     mine->awaited = -1;
     mine->woken = false;
     if (me->section->has_frame)
-        mine->frame = frame_next(&memories[me->rank].ring, me->section->slot_bytes);
-    mine->frame_checks =
-        me->section->writes_frame && mine->frame.end > RING_UNITS ? 0 : me->local_ranks;
+        mine->frame = ++memories[me->rank].started;
+    bool reuses = me->section->writes_frame && mine->frame > frames_ahead(me->section->slot_bytes);
+    mine->frame_checks = reuses ? 0 : me->local_ranks;
 }
 
 static void wait_for_either(player *me)
@@ -218,7 +217,7 @@ static void run_section(player *me)
         lane *oldest = &me->lanes[finished % lanes];
         if (advance(me, oldest)) {
             if (me->section->has_frame)
-                publish(me, &memories[me->rank].left, oldest->frame.end);
+                publish(me, &memories[me->rank].left, oldest->frame);
             finished++;
             continue;
         }

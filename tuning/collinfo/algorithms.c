@@ -14,8 +14,8 @@ static void print_notes(const registration *entry)
     if (listed->needs_commutative)
         fputs("  needs a commutative operation", stdout);
     const char *before = "  methods ";
-    for (method way = 0; way < METHODS; way++) {
-        if (listed->methods & 1U << way) {
+    for (method way = METHOD_AUTOMATIC + 1; way < METHODS; way++) {
+        if (algorithm_has_method(listed, way)) {
             printf("%s%s", before, method_names[way]);
             before = ", ";
         }

@@ -117,7 +117,7 @@ static void play_collective(const options *wanted, const policy *rules, simulate
         uint64_t seed = hash_word(hash_word(hash_word(1, (uint64_t)wanted->seed), kind), power);
         /* Anywhere above the size before, so that over the seeds all sizes come up. */
         double factor = wanted->seed ? pow(4, -(double)(seed % 1000) / 1000) : 1;
-        size_t bytes = kind == BARRIER ? 0 : round_up((size_t)((double)power * factor), 8);
+        size_t bytes = kind == BARRIER ? 0 : round_up((size_t)ceil((double)power * factor), 8);
         simulated_call_set(call, kind, bytes, seed);
         double ratio = play_cell(wanted, rules, call, bytes);
         sum->cells++;
@@ -164,7 +164,8 @@ int main(int argc, char **argv)
     options wanted = {.machine = NOBODY, .seed = 1};
     must(arguments_read(argc, argv, known, usage, read_option, &wanted));
     if (optind < argc)
-        must(fail(COLL_ERROR_ARGUMENT, "unexpected \"%s\"; --help lists the options", argv[optind]));
+        must(
+            fail(COLL_ERROR_ARGUMENT, "unexpected \"%s\"; --help lists the options", argv[optind]));
     if (!wanted.collectives)
         wanted.collectives = ALL_COLLECTIVES;
     settings given;

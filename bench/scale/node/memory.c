@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Estimates. A core runs ahead of a miss, and so hides half its latency. It answers other caches'
- * requests one at a time. */
+/* Estimates. A core runs ahead of a miss, and so hides half its latency. It begins to answer
+ * other caches' steps one at a time. */
 #define EXPOSED_LATENCY 0.5
 #define ANSWER_SECONDS 8e-9
 
@@ -68,7 +68,9 @@ static void from_cache(memory_system *memory, touch *step, int holder, double by
     if (from == SAME_CACHE)
         return;
     core *theirs = &memory->cores[holder];
-    queue_for(&theirs->served, step, ANSWER_SECONDS);
+    if (!step->has_asked)
+        queue_for(&theirs->served, step, ANSWER_SECONDS);
+    step->has_asked = true;
     queue_for(&memory->out_of_cache[theirs->cache], step, bytes / memory->hardware->cache_link);
     come_in(memory, step, from, bytes);
 }

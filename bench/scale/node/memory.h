@@ -23,10 +23,10 @@ typedef struct shared_buffer {
 
 typedef struct core {
     const locality *place;
-    int cache;         /* or sub-NUMA cluster */
-    double served;     /* until when it is busy handing lines to others */
-    double spills;     /* the share of its private data that its own cache cannot hold */
-    double misses;     /* the share that the last-level cache cannot hold either */
+    int cache;     /* or sub-NUMA cluster */
+    double served; /* until when it is busy handing lines to others */
+    double spills; /* the share of its private data that its own cache cannot hold */
+    double misses; /* the share that the last-level cache cannot hold either */
 } core;
 
 /* A link or controller serves one transfer after another. These say until when each is busy. */
@@ -42,8 +42,9 @@ typedef struct memory_system {
 typedef struct touch {
     int rank;
     double start;
-    double busy;   /* the core's own time, with the machine to itself */
-    double queued; /* when the last link or controller is through with it */
+    double busy;    /* the core's own time, with the machine to itself */
+    double queued;  /* when the last link or controller is through with it */
+    bool has_asked; /* another cache for lines */
 } touch;
 
 /* `footprints` has the bytes that each rank uses in a call. Calls repeat, so what fits stays in the

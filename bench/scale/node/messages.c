@@ -104,7 +104,8 @@ static void copy_in(post_office *post, message *sent)
     double *clock = &post->ranks->clocks[sent->from], start = *clock;
     *clock = copy(post, sent, sent->from);
     sent->copied_in = true;
-    sent->ready = start + (*clock - start) / (double)fragments_of(sent) + notice_seconds(post, sent);
+    sent->ready =
+        start + (*clock - start) / (double)fragments_of(sent) + notice_seconds(post, sent);
     sent->whole = *clock + notice_seconds(post, sent);
     post->unfinished[sent->from][sent->lane]--;
 }
@@ -144,8 +145,8 @@ void message_receive(post_office *post, int rank, int lane, int from, size_t byt
 {
     post->unfinished[rank][lane]++;
     post->ranks->clocks[rank] += CALL_SECONDS;
-    go_on_if_matched(post, match(post, (message){NULL, from, rank, lane, bytes, .has_receive = true}),
-                     rank);
+    go_on_if_matched(
+        post, match(post, (message){NULL, from, rank, lane, bytes, .has_receive = true}), rank);
 }
 
 bool messages_progress(post_office *post, int rank)

@@ -1,8 +1,8 @@
 #include "player.h"
 
+#include "../run_ahead.h"
 #include "messages.h"
 #include "support/status.h"
-#include "transport/shared_memory/frames.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -67,15 +67,6 @@ static void wake(game *all, rank_set *waiting, int by)
     *waiting = (rank_set){0};
 }
 
-/* The budgets are those of transport/shared_memory/leases.c. */
-static size_t frames_ahead(size_t slot_bytes)
-{
-    size_t leased = CACHE_LINE;
-    while (leased < slot_bytes)
-        leased *= 2;
-    return smaller(LONG_RING_CELLS, (leased <= 128 * KIB ? 512 * KIB : 2 * MIB) / leased);
-}
-
 static bool readers_have_left(game *all, int rank, size_t frame)
 {
     player *me = &all->players[rank];
@@ -117,7 +108,8 @@ static void touch_cell(game *all, touch *now, const lane *mine, int owner, bool 
     touch_shared(&all->memory, now, &frame_of(all, owner, mine->frame)->cell, 0, 1, writes, false);
 }
 
-static void touch_place(game *all, touch *now, const lane *mine, place at, size_t bytes, bool writes)
+static void touch_place(game *all, touch *now, const lane *mine, place at, size_t bytes,
+                        bool writes)
 {
     player *me = &all->players[now->rank];
     at.offset += (ptrdiff_t)mine->bytes_done;
@@ -278,7 +270,8 @@ static bool act(game *all, int rank)
             finish_pass(all, rank);
             return true;
         }
-        if (!through && (mine->must_open ? open_frame(all, rank, mine) : take_step(all, rank, mine)))
+        if (!through &&
+            (mine->must_open ? open_frame(all, rank, mine) : take_step(all, rank, mine)))
             return true;
     }
     return messages_progress(&all->post, rank);
@@ -311,7 +304,8 @@ static size_t leased_bytes(const plan *steps)
     size_t most = 0;
     for (const section *part = steps->sections; part < steps->sections + steps->section_count;
          part++)
-        most = larger(most, part->slot_bytes * smaller(part->passes, frames_ahead(part->slot_bytes)));
+        most =
+            larger(most, part->slot_bytes * smaller(part->passes, frames_ahead(part->slot_bytes)));
     return most;
 }
 
