@@ -57,8 +57,9 @@ void pricing_hand_on(pricing *sum)
 node_price pricing_close(const pricing *sum, double passes)
 {
     node_price whole = sum->pass;
+    /* Crowded ranks run when the scheduler lets them, which is no pipeline. */
     double first = price_total(&whole),
-           further = most(most(sum->longest_stage, sum->stage), sum->work / sum->cores);
+           further = sum->team->crowded ? first : most(sum->longest_stage, sum->stage);
     for (int part = 0; passes > 1 && first > 0 && part < PRICE_PARTS; part++)
         whole.of[part] *= 1 + (passes - 1) * further / first;
     return whole;
@@ -114,7 +115,6 @@ void price_phase(pricing *sum, double ranks, double waits, node_price each, doub
     for (int part = 0; part < PRICE_PARTS; part++)
         sum->pass.of[part] += each.of[part];
     sum->stage += price_total(&each);
-    sum->work += own * ranks;
 }
 
 double pricing_shared_seconds(const pricing *sum, double bytes, peer_mix peers, double ends,

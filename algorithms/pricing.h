@@ -27,7 +27,6 @@ typedef struct pricing {
     double misses; /* the share of the user's data that no cache holds */
     node_price pass;
     double stage, longest_stage; /* see pricing_hand_on */
-    double work;                 /* of all ranks together */
 } pricing;
 
 /* Each of `readers` ranks awaits `count` others, and takes `bytes` from each. */

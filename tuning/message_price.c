@@ -53,7 +53,7 @@ static void add_messages(pricing *sum, const message_prices *prices, const confi
                         [PRICE_COPIES] = local}};
     double senders = collective_has_root(kind) && collective_has_blocks(kind) ? 1 : work->ranks,
            all = senders * declared.bytes;
-    price_phase(sum, senders, declared.rounds, each,
+    price_phase(sum, senders, declared.rounds + further, each,
                 CONTENTION * pricing_shared_seconds(sum, all, peers, senders, 2 * all));
 }
 

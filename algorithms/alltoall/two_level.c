@@ -13,24 +13,24 @@ static span outgoing(const node *here, int index, int to_rank)
     return span_part(node_slot(here, index), (size_t)to_rank * size, size);
 }
 
-/* A slot holds its owner's blocks for the window's ranks, the nearest first. */
+/* A slot holds its owner's blocks for the window's peers, in the order of their turns. */
 static void on_one_node(node *here, int first, int end)
 {
     const call *call = here->call;
-    for (int places = first; places < end; places++) {
-        plan_add_reader(here->plan, node_after(here, places));
-        plan_copy(here->plan, outgoing(here, here->me, places - first),
-                  block(&call->input_blocks, node_after(here, places)));
+    for (int turn = first; turn < end; turn++) {
+        plan_add_reader(here->plan, node_peer(here, turn));
+        plan_copy(here->plan, outgoing(here, here->me, turn - first),
+                  block(&call->input_blocks, node_peer(here, turn)));
     }
     int stage = node_next_stage(here);
     plan_signal(here->plan, stage);
     if (first == 1)
         copy_own_block(here->plan, call);
-    for (int places = end - 1; places >= first; places--) {
-        int sender = node_after(here, -places);
+    for (int turn = end - 1; turn >= first; turn--) {
+        int sender = node_peer(here, -turn);
         node_await(here, sender, stage);
         plan_copy(here->plan, block(&call->output_blocks, sender),
-                  outgoing(here, sender, places - first));
+                  outgoing(here, sender, turn - first));
     }
 }
 

@@ -18,8 +18,8 @@ static void post(const direct_exchange *exchange)
 {
     const node *here = &exchange->here;
     bool posted = pieces_post(exchange);
-    for (int distance = 1; distance < here->size && !(posted && exchange->one_block); distance++) {
-        pair two = pair_at(exchange, distance);
+    for (int turn = 1; turn < here->size && !(posted && exchange->one_block); turn++) {
+        pair two = pair_at(exchange, turn);
         bool by_buffer = route_of(exchange, two.sent.bytes) == BY_BUFFER;
         if (by_buffer)
             plan_copy(here->plan, buffer_of(exchange, here->me, two.other, two.sent.bytes),
@@ -41,8 +41,8 @@ static void post(const direct_exchange *exchange)
 static void take(const direct_exchange *exchange)
 {
     const node *here = &exchange->here;
-    for (int distance = 1; distance < here->size; distance++) {
-        pair two = pair_at(exchange, distance);
+    for (int turn = 1; turn < here->size; turn++) {
+        pair two = pair_at(exchange, turn);
         bool by_buffer = route_of(exchange, two.received.bytes) == BY_BUFFER;
         if (by_buffer || two.pulled || two.pushed ||
             (exchange->stamped && two.received.bytes > exchange->done))
@@ -55,17 +55,17 @@ static void take(const direct_exchange *exchange)
         plan_push(here->plan, span_part(two.sent, two.fetched, two.pushed), two.local, theirs,
                   two.fetched);
         if (two.pulled || two.pushed)
-            plan_signal(here->plan, stage_of_copy(distance));
+            plan_signal(here->plan, stage_of_copy(turn));
     }
 }
 
 static void await_takers(const direct_exchange *exchange)
 {
-    for (int distance = 1; distance < exchange->here.size; distance++) {
-        pair two = pair_at(exchange, distance);
+    for (int turn = 1; turn < exchange->here.size; turn++) {
+        pair two = pair_at(exchange, turn);
         if (two.fetched || two.delivered)
             plan_await(exchange->here.plan, two.local,
-                       stage_of_copy(exchange->here.size - distance));
+                       stage_of_copy(exchange->here.size - turn));
     }
 }
 

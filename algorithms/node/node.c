@@ -19,6 +19,28 @@ int node_first_leader_of(const node *here, int part)
     return root_is_in(here, part) ? place_in_part(here, here->call->root) : 0;
 }
 
+static int common_divisor(int a, int b)
+{
+    while (b) {
+        int rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/* About the golden section, whose multiples spread most evenly. */
+static int stride_for(const node *here)
+{
+    const workload *work = &here->call->work;
+    if (!work->resources.layout->split_nodes || !collective_is_alltoall(work->collective))
+        return 1;
+    int stride = more(1, here->size * 38 / 100);
+    while (common_divisor(here->size, stride) > 1)
+        stride++;
+    return stride;
+}
+
 node node_open(builder *plan, const call *call, levels split, size_t slot_bytes)
 {
     /* A user's operation may need wide elements aligned, and a note is aligned too little. */
@@ -33,6 +55,7 @@ node node_open(builder *plan, const call *call, levels split, size_t slot_bytes)
                  .ranks = part_members(split.parts, index),
                  .size = part_size(split.parts, index),
                  .slot_bytes = slot_bytes};
+    here.stride = stride_for(&here);
     here.me = place_in_part(&here, call->group.me);
     here.first_leader = node_first_leader_of(&here, index);
     int after_first_leader = (here.me - here.first_leader + here.size) % here.size;
@@ -75,6 +98,11 @@ void node_build_windows(builder *plan, const call *call,
 int node_after(const node *here, int places)
 {
     return (here->me + places + here->size) % here->size;
+}
+
+int node_peer(const node *here, int turn)
+{
+    return node_after(here, turn * here->stride % here->size);
 }
 
 int node_leader(const node *here, int leader)

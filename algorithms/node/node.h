@@ -19,6 +19,7 @@ typedef struct node {
     bool alone;       /* there is no other part */
     const int *ranks; /* of the members, in the team */
     int size, me;
+    int stride; /* of node_peer */
     /* Leaders are the members that use the network. They follow each other from the first on, which
      * is the call's root if that is here, or else member 0. */
     int first_leader;
@@ -32,8 +33,8 @@ typedef struct node {
 node node_open(builder *plan, const call *call, levels split, size_t slot_bytes);
 /* Cuts the call into segments, and has `build` write the steps of a node for each. */
 void node_build_segments(builder *plan, const call *call, void (*build)(node *here));
-/* The same for one node, where a pass deals only with the members from `first` to `end` - 1 places
- * away, so that a slot holds long pieces for a few and not crumbs for all. */
+/* The same for one node, where a pass deals only with the peers of the turns from `first` to
+ * `end` - 1, so that a slot holds long pieces for a few and not crumbs for all. */
 void node_build_windows(builder *plan, const call *call,
                         void (*build)(node *here, int first, int end));
 
@@ -44,6 +45,9 @@ int node_first_leader_of(const node *here, int part);
 int node_leader(const node *here, int leader);
 /* The member so many places after me, going round. */
 int node_after(const node *here, int places);
+/* The member that I deal with in a turn from 1 to size - 1. I am its peer in turn -turn, which is
+ * also size - turn. In an alltoall near and far peers alternate, which keeps the links evenly busy. */
+int node_peer(const node *here, int turn);
 int node_local_index(const node *here, int index);
 span node_slot(const node *here, int index);
 

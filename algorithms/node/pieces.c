@@ -27,8 +27,8 @@ static span buffer_of_piece(const direct_exchange *exchange, int sender, int rec
 static bool write_pieces(const direct_exchange *exchange, int number)
 {
     bool any = false;
-    for (int distance = 1; distance < exchange->here.size; distance++) {
-        pair two = pair_at(exchange, distance);
+    for (int turn = 1; turn < exchange->here.size; turn++) {
+        pair two = pair_at(exchange, turn);
         span sent = piece_of(exchange, two.sent, number);
         plan_copy(exchange->here.plan,
                   buffer_of_piece(exchange, exchange->here.me, two.other, number, sent.bytes),
@@ -41,8 +41,8 @@ static bool write_pieces(const direct_exchange *exchange, int number)
 /* A signal also says that its rank has read the pieces before, which frees a pair buffer. */
 static void read_pieces(const direct_exchange *exchange, int number)
 {
-    for (int distance = 1; distance < exchange->here.size; distance++) {
-        pair two = pair_at(exchange, distance);
+    for (int turn = 1; turn < exchange->here.size; turn++) {
+        pair two = pair_at(exchange, turn);
         span received = piece_of(exchange, two.received, number);
         bool sends_next = piece_of(exchange, two.sent, number + 1).bytes;
         if (number == 0 && sends_next)

@@ -223,7 +223,6 @@ void price_chain(priced_node *here)
         sum->stage = fmax(before.latency + adding + copy, memory);
         pricing_hand_on(sum);
     }
-    sum->work += (here->size - 2) * copy;
 }
 
 node_price price_direct_exchange(const workload *work, const configuration *how,

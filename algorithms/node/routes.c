@@ -78,10 +78,10 @@ static size_t pushed_bytes(const direct_exchange *exchange, size_t bytes)
     return exchange->gathers ? bytes - share : share;
 }
 
-pair pair_at(const direct_exchange *exchange, int distance)
+pair pair_at(const direct_exchange *exchange, int turn)
 {
     const node *here = &exchange->here;
-    int other = (here->me + distance) % here->size, rank = here->ranks[other];
+    int other = node_peer(here, turn), rank = here->ranks[other];
     pair two = {other,
                 node_local_index(here, other),
                 rank,

@@ -4,7 +4,7 @@
 
 #include "algorithms/node/node.h"
 
-/* The first piece comes with the post. Then come a stage for the single copies at each distance,
+/* The first piece comes with the post. Then come a stage for the single copies of each turn,
  * and one for each further piece. */
 enum { POSTED = 1 };
 
@@ -29,9 +29,9 @@ typedef struct pair {
     size_t fetched, delivered; /* what the other copies of each */
 } pair;
 
-static inline int stage_of_copy(int distance)
+static inline int stage_of_copy(int turn)
 {
-    return POSTED + distance;
+    return POSTED + turn;
 }
 
 route route_of(const direct_exchange *exchange, size_t bytes);
@@ -44,7 +44,7 @@ void await_post(const direct_exchange *exchange, const pair *two);
 /* A root copies this much of every long block, so that all finish together. It takes less where it
  * has its own block to copy too. */
 size_t root_share(const workload *work, int members, size_t bytes);
-/* This rank and the member so far after it. */
-pair pair_at(const direct_exchange *exchange, int distance);
+/* This rank and its node_peer of that turn. */
+pair pair_at(const direct_exchange *exchange, int turn);
 
 #endif

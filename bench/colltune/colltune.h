@@ -32,7 +32,7 @@ typedef struct tuner {
     wishes wanted;
     crew world;
     policy builtin;
-    policy fitted; /* the built-in rules with the measured network: what holds where no rule does */
+    policy fitted; /* the built-in rules with the measured figures: what holds where no rule does */
 } tuner;
 
 /* What one choice must serve: an exercise or, where rules cannot see sizes, a spread of them. */
@@ -71,6 +71,10 @@ rule tune_collective(const tuner *tuning, const crew *members, collective kind, 
                      double end, json_t *rules);
 /* Seconds and bytes a second between the first two nodes. */
 void fit_network(const crew *world, double seconds, double *latency, double *bandwidth);
+/* Seconds of one call, on a crew that has a team. */
+double time_call(const crew *members, collective kind, size_t bytes, configuration how, double seconds);
+/* The figures of the fullest node. Those that the job's ranks cannot measure are 0. */
+node_figures fit_node(const crew *world, double seconds);
 /* Prints what the table in the file gains, by new measurements. */
 void show_gain(const tuner *self, const json_t *document, double end);
 

@@ -9,6 +9,7 @@
 
 /* Of the time. The rest is for the races. */
 #define FIT_SHARE 0.01
+#define NODE_SHARE 0.03
 #define GAIN_SHARE 0.08
 #define SPARE_SHARE 0.03
 
@@ -99,17 +100,17 @@ static coll_status check_job(const tuner *self)
 /* The model is read back from the document, so that the races see what the table's users will. */
 static void settle_model(tuner *self, json_t *document)
 {
-    double model[2] = {json_number_value(json_object_get(document, "latency_us")),
-                       json_number_value(json_object_get(document, "bandwidth_gb_per_s"))};
-    crew_share(&self->world, model, sizeof model);
+    table read = {.latency = json_number_value(json_object_get(document, "latency_us")) * 1e-6,
+                  .bandwidth = json_number_value(json_object_get(document, "bandwidth_gb_per_s")) * 1e9};
+    for (figure each = 0; each < FIGURES; each++)
+        read.node.of[each] = json_number_value(json_object_get(document, figure_keys[each].name)) * figure_keys[each].unit;
+    crew_share(&self->world, &read, sizeof read);
     self->fitted = self->builtin;
-    if (model[0] > 0) {
-        self->fitted.latency = model[0] * 1e-6;
-        self->fitted.bandwidth = model[1] * 1e9;
-    }
+    policy_adopt_figures(&self->fitted, &read);
     /* The runtime fills in what a configuration leaves open by its own model. */
     job_policy()->latency = self->fitted.latency;
     job_policy()->bandwidth = self->fitted.bandwidth;
+    job_policy()->node = self->fitted.node;
 }
 
 static json_t *three_digits(double value)
@@ -128,6 +129,18 @@ static void measure_network(const tuner *self, json_t *document)
     say("between nodes: latency %.1f us, bandwidth %.3g GB/s", latency * 1e6, bandwidth / 1e9);
     json_object_set_new(document, "latency_us", three_digits(latency * 1e6));
     json_object_set_new(document, "bandwidth_gb_per_s", three_digits(bandwidth / 1e9));
+}
+
+static void measure_node(const tuner *self, json_t *document)
+{
+    node_figures fit = fit_node(&self->world, fmin(4, NODE_SHARE * self->wanted.seconds));
+    for (figure each = 0; document && each < FIGURES; each++) {
+        double value = fit.of[each] / figure_keys[each].unit;
+        if (value > 0) {
+            say("inside a node: %s %.3g", figure_keys[each].name, value);
+            json_object_set_new(document, figure_keys[each].name, three_digits(value));
+        }
+    }
 }
 
 /* One collective on one sub-team. */
@@ -199,6 +212,8 @@ static bool tune(tuner *self, json_t *document, int done)
                                          weight_of(steps, count);
     if (!done && team_layout(world->team)->nodes.count > 1)
         measure_network(self, document);
+    if (!done && team_layout(world->team)->nodes.largest > 1)
+        measure_node(self, document);
     settle_model(self, document);
 
     for (double now = crew_clock(world); done < count; done++) {

@@ -1,27 +1,13 @@
 /* The cost model's latency and bandwidth, from exchanges between two nodes. */
 #include "algorithms/registry.h"
 #include "bench/colltune/colltune.h"
-#include "bench/measure/statistics.h"
 
 #include <math.h>
-
-enum { BATCHES = 25 };
 
 /* On two ranks, a ring allgather is one message each way. */
 static double time_exchange(const crew *pair, size_t bytes, double seconds)
 {
-    exercise task = exercise_create(pair, ALLGATHER, bytes);
-    batch exchange = {{{.algorithm = registry_find(ALLGATHER, "ring")}}};
-    double end = crew_clock(pair) + seconds, times[BATCHES];
-    exchange.calls =
-        batch_calls_within(&task, batch_probe(&task, exchange).lap, seconds / (2 * BATCHES));
-    size_t count = 0;
-    do
-        times[count++] = batch_run(&task, &exchange).slowest;
-    while (count < BATCHES && crew_clock(pair) < end);
-    exercise_free(&task);
-    /* Disturbances only add, and here no rival shares them. */
-    return percentile(times, count, 10);
+    return time_call(pair, ALLGATHER, bytes, (configuration){&allgather_ring}, seconds);
 }
 
 void fit_network(const crew *world, double seconds, double *latency, double *bandwidth)

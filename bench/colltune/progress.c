@@ -7,6 +7,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+/* The fingerprint of release 0.1.0's built-in table. The cost model makes the choices of the rules
+ * that it had besides, so a run that began under it can go on. */
+#define FIRST_BUILTIN_RULES UINT64_C(0x5ead58b1d9252f0f)
+
 typedef struct path {
     char text[PATH_MAX + 16];
 } path;
@@ -24,12 +28,12 @@ static json_t *run_of(const json_t *document)
 }
 
 /* Equal for runs that take the same steps. The hosts may differ, as in a new allocation. */
-static json_t *signature_of(const tuner *self)
+static json_t *signature_of(const tuner *self, uint64_t builtin_rules)
 {
     uint64_t hash = hash_text(hash_text(self->wanted.collectives, backend_host()),
                               crew_text(&self->world).text);
     hash = hash_word(hash, (uint64_t)team_layout(self->world.team)->nodes.largest);
-    hash = hash_word(hash, table_fingerprint(&self->builtin.tables[BUILTIN_TABLE]));
+    hash = hash_word(hash, builtin_rules);
     for (int i = 0; i < self->wanted.sizes.count; i++)
         hash = hash_word(hash, self->wanted.sizes.sizes[i]);
     return json_sprintf("%016llx", (unsigned long long)hash);
@@ -45,7 +49,7 @@ static json_t *new_document(const tuner *self)
                             "measured", "when", when, "where",
                             json_string(job_locality(0)->hostname), "nodes", team->nodes.count,
                             "ranks", team->size, "mpi", backend_host(), "libcoll", COLL_VERSION,
-                            "covers", "signature", signature_of(self), "rules"));
+                            "covers", "signature", signature_of(self, table_fingerprint(&self->builtin.tables[BUILTIN_TABLE])), "rules"));
 }
 
 json_t *progress_open(const tuner *self, int *steps_done)
@@ -55,8 +59,9 @@ json_t *progress_open(const tuner *self, int *steps_done)
     table loaded;
     table_read_document(partial.text, &loaded, &earlier);
     table_free(&loaded);
-    bool resumes = json_equal(json_object_get(run_of(earlier), "signature"),
-                              json_object_get(run_of(fresh), "signature"));
+    json_t *signature = json_object_get(run_of(earlier), "signature"), *first = signature_of(self, FIRST_BUILTIN_RULES);
+    bool resumes = json_equal(signature, json_object_get(run_of(fresh), "signature")) || json_equal(signature, first);
+    json_decref(first);
     *steps_done =
         resumes ? (int)json_integer_value(json_object_get(run_of(earlier), "steps_done")) : 0;
     if (resumes)

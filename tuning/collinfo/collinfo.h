@@ -19,10 +19,11 @@ coll_status read_words(int argc, char **argv, int most);
 /* The collectives that the remaining words name, or else all. */
 coll_status read_collectives(int argc, char **argv, unsigned *set);
 
-/* A team that exists only on paper, with its ranks in blocks. */
+/* A team that exists only on paper. Its ranks are in blocks, and take a node's cores in turn. */
 typedef struct model_team {
     int nodes, ranks_per_node;
     size_t bytes;
+    const char *topology; /* of each node, or NULL for ranks that share one cache */
     bool crowded, noncommutative, no_mpi;
     locality *localities;
     layout *layout;
@@ -32,5 +33,8 @@ typedef struct model_team {
 coll_status model_team_read(int argc, char **argv, model_team *team);
 workload model_workload(const model_team *team, collective kind);
 void model_team_free(model_team *team);
+
+/* The node's shape and figures, and the parts of the price of the choice and of other methods. */
+void print_node_prices(const policy *rules, const workload *work, const configuration *chosen);
 
 #endif

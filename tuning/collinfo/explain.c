@@ -66,7 +66,7 @@ static void print_loser(const policy *rules, const workload *work, const decisio
     if (made->source.ground == GROUND_COST)
         puts(seconds > configuration_seconds(rules, &made->choice.configuration, work)
                  ? "it costs more"
-                 : "it costs the same, and is listed later");
+                 : "it is not clearly cheaper");
     else if (made->source.ground != GROUND_RULE)
         puts("the setting goes first");
     else
@@ -83,8 +83,11 @@ static void explain(const policy *rules, const model_team *team, collective kind
            team->crowded ? ", crowded" : "");
     printf("Choice:  %s\nReason:  %s\n", choice_text(&made.choice).text, decision_why(&made).text);
     print_rule(&made.source, kind);
-    printf("\nAt a latency of %g us and %g GB/s, the cost model expects (us):\n",
-           rules->latency * 1e6, rules->bandwidth / 1e9);
+    if (team->nodes > 1)
+        printf("\nAt a latency of %g us and %g GB/s, the cost model expects (us):\n",
+               rules->latency * 1e6, rules->bandwidth / 1e9);
+    else
+        puts("\nThe cost model expects (us):");
     const algorithm *winner = made.choice.configuration.algorithm;
     if (winner)
         printf("  %-20s%12.1f  chosen\n", winner->name,
@@ -92,6 +95,8 @@ static void explain(const policy *rules, const model_team *team, collective kind
     for (const registration *entry = NULL; (entry = registry_next(kind, entry));)
         if (entry->algorithm != winner)
             print_loser(rules, work, &made, entry->algorithm);
+    if (team->ranks_per_node > 1)
+        print_node_prices(rules, work, &made.choice.configuration);
 }
 
 static int explain_in_environment(const model_team *team, collective kind)
