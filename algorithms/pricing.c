@@ -2,6 +2,8 @@
 
 /* Of a latency within a cache: how long a line is busy with each of its readers. */
 #define READER_SHARE 0.02
+/* What the executor takes to begin a step. */
+#define STEP_SECONDS 5e-9
 /* Of a single copy's time: the kernel pins pages under a lock of the process that owns them. */
 #define LOCKED_SHARE 0.1
 
@@ -42,10 +44,16 @@ pricing pricing_open(const workload *work, int ranks, const node_figures *figure
         sum.parts[within] = fewer(team->fullest.parts[within], ranks);
         sum.farthest += sum.parts[within] > 1;
     }
-    double room = (double)team->fullest.cache_bytes + sum.cores * (double)team->core_cache_bytes,
-           used = user_bytes_on_node(work, ranks);
-    sum.misses = room > 0 && used > room ? 1 - room / used : 0;
+    pricing_use_memory(&sum, user_bytes_on_node(work, ranks));
     return sum;
+}
+
+void pricing_use_memory(pricing *sum, double bytes)
+{
+    double room =
+        (double)sum->team->fullest.cache_bytes + sum->cores * (double)sum->team->core_cache_bytes;
+    sum->used += bytes;
+    sum->misses = room > 0 && sum->used > room ? 1 - room / sum->used : 0;
 }
 
 void pricing_hand_on(pricing *sum)
@@ -156,7 +164,7 @@ void price_reading(pricing *sum, reading phase)
            readers_of_each = phase.readers * phase.count / phase.sources;
     node_price each = {
         {[PRICE_HANDOVERS] =
-             phase.from.farthest + looks * LOOK_SHARE * phase.from.latency +
+             phase.from.farthest + looks * (LOOK_SHARE * phase.from.latency + STEP_SECONDS) +
              (readers_of_each - 1) * READER_SHARE * sum->figure[FIGURE_LATENCY + SAME_CACHE]}};
     double fetchers =
         phase.same_data ? least(phase.readers, sum->parts[SAME_CACHE]) : phase.readers;

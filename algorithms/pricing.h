@@ -24,6 +24,7 @@ typedef struct pricing {
     int parts[DISTANCES]; /* as in node_shape */
     distance farthest;
     double cores;  /* for its ranks */
+    double used;   /* the bytes that compete for its caches */
     double misses; /* the share of the user's data that no cache holds */
     node_price pass;
     double stage, longest_stage; /* see pricing_hand_on */
@@ -44,6 +45,8 @@ typedef struct reading {
 /* For so many ranks of the team's fullest node. */
 double pricing_cores(const layout *team, int ranks);
 pricing pricing_open(const workload *work, int ranks, const node_figures *figures);
+/* For slots that are large enough to push the user's data out of the caches. */
+void pricing_use_memory(pricing *sum, double bytes);
 /* The first pass takes all its phases. Each further one takes the longest stage. */
 node_price pricing_close(const pricing *sum, double passes);
 /* Ends a stage: other ranks do what follows, while these go on to the next pass. */

@@ -51,10 +51,13 @@ static void add_messages(pricing *sum, const message_prices *prices, const confi
                                            further * (message + LOOK_SHARE * peers.latency) +
                                            declared.bytes * seconds_a_byte,
                         [PRICE_COPIES] = local}};
+    if (to_each_rank)
+        each.of[PRICE_MESSAGES] *= CONTENTION;
     double senders = collective_has_root(kind) && collective_has_blocks(kind) ? 1 : work->ranks,
            all = senders * declared.bytes;
     price_phase(sum, senders, declared.rounds + further, each,
-                CONTENTION * pricing_shared_seconds(sum, all, peers, senders, 2 * all));
+                CONTENTION * pricing_shared_seconds(sum, all, peers, senders,
+                                                    (collective_reduces(kind) ? 4 : 2) * all));
 }
 
 node_price message_price(const message_prices *prices, const configuration *how,

@@ -7,9 +7,13 @@
 
 /* Each further message of a round costs its rank this share of a latency. */
 #define BURST_SHARE 0.125
-/* The model cannot tell closer prices apart, so on one node it leaves an algorithm its own method.
- */
-#define CLEARLY_CHEAPER 0.95
+/* The model cannot tell close prices apart, so on one node another method must be this much cheaper
+ * than an algorithm's own. That one was chosen by measuring ranks that share a cache, and counts
+ * for less elsewhere. */
+static double clearly_cheaper(const layout *team)
+{
+    return team->split_nodes ? 0.98 : 0.95;
+}
 
 enum { MOST_RADICES = 5 };
 
@@ -41,7 +45,7 @@ static double turns_seconds(const policy *rules, const workload *work, cost decl
     double turns = senders > cores
                        ? (declared.rounds + further_messages(declared, radix)) * senders / cores
                        : declared.rounds;
-    return turns * rules->node.of[FIGURE_TURN] * team->nodes.largest / cores;
+    return turns * policy_figures(rules, team)->of[FIGURE_TURN] * team->nodes.largest / cores;
 }
 
 static double network_seconds(const policy *rules, cost declared, int radix, int ranks_on_a_link)
@@ -60,7 +64,8 @@ static int radix_in_effect(const algorithm *taker, const configuration *how, int
 static estimate hierarchical_estimate(const policy *rules, const configuration *how,
                                       const workload *work)
 {
-    estimate found = {.node = how->algorithm->price(work, how, &rules->node)};
+    estimate found = {
+        .node = how->algorithm->price(work, how, policy_figures(rules, work->resources.layout))};
     double inside = found.seconds = price_total(&found.node);
     if (work->resources.layout->nodes.count == 1)
         return found;
@@ -100,7 +105,7 @@ estimate configuration_estimate(const policy *rules, const configuration *how, c
         return hierarchical_estimate(rules, how, work);
     if (work->resources.layout->nodes.count > 1)
         return estimate_across_nodes(rules, how, work);
-    message_prices prices = message_prices_of(work, &rules->node);
+    message_prices prices = message_prices_of(work, policy_figures(rules, work->resources.layout));
     found.node = message_price(&prices, how, work);
     found.seconds = price_total(&found.node);
     return found;
@@ -178,7 +183,8 @@ static best cheapest_method(const policy *rules, configuration how, const worklo
             whole = with_network(rules, tried, &part);
         }
         double seconds = configuration_seconds(rules, &whole, work);
-        consider(&found, whole, tried.method ? seconds : seconds * CLEARLY_CHEAPER);
+        consider(&found, whole,
+                 tried.method ? seconds : seconds * clearly_cheaper(work->resources.layout));
     }
     return found;
 }
@@ -198,7 +204,9 @@ configuration configuration_complete(const policy *rules, configuration how, con
 configuration configuration_cheapest(const policy *rules, const workload *work)
 {
     bool one_node = work->resources.layout->nodes.count == 1 && work->ranks > 1;
-    message_prices prices = one_node ? message_prices_of(work, &rules->node) : (message_prices){0};
+    message_prices prices =
+        one_node ? message_prices_of(work, policy_figures(rules, work->resources.layout))
+                 : (message_prices){0};
     best found = {0};
     for (const registration *entry = NULL; (entry = registry_next(work->collective, entry));) {
         configuration how = {.algorithm = entry->algorithm};

@@ -67,8 +67,8 @@ void policy_adopt_figures(policy *loaded, const table *from)
     if (from->bandwidth > 0)
         loaded->bandwidth = from->bandwidth;
     for (figure each = 0; each < FIGURES; each++)
-        if (from->node.of[each] > 0)
-            loaded->node.of[each] = from->node.of[each];
+        for (int kind = 0; from->node.of[each] > 0 && kind < CACHE_KINDS; kind++)
+            loaded->node[kind].of[each] = from->node.of[each];
 }
 
 coll_status policy_load(const settings *given, const char *site_table, bool has_host,
@@ -92,7 +92,8 @@ coll_status policy_load(const settings *given, const char *site_table, bool has_
         return status;
     }
     for (figure each = 0; each < FIGURES; each++)
-        loaded->node.of[each] = figure_keys[each].usual * figure_keys[each].unit;
+        for (int kind = 0; kind < CACHE_KINDS; kind++)
+            loaded->node[kind].of[each] = figure_keys[each].usual[kind] * figure_keys[each].unit;
     for (int i = TABLES - 1; i >= 0; i--)
         policy_adopt_figures(loaded, &loaded->tables[i]);
     return COLL_OK;

@@ -12,8 +12,8 @@ typedef struct policy {
     bool disabled[COLLECTIVES];
     choice overrides[COLLECTIVES];
     table tables[TABLES];
-    double latency, bandwidth; /* the first that a table gives */
-    node_figures node;         /* likewise */
+    double latency, bandwidth;      /* the first that a table gives */
+    node_figures node[CACHE_KINDS]; /* likewise */
 } policy;
 
 /* site_table may be NULL. After a failure there is nothing to free. */
@@ -22,5 +22,10 @@ coll_status policy_load(const settings *given, const char *site_table, bool has_
 /* Takes the latency, bandwidth and node figures that the table gives. */
 void policy_adopt_figures(policy *loaded, const table *from);
 void policy_free(policy *loaded);
+
+static inline const node_figures *policy_figures(const policy *rules, const layout *team)
+{
+    return &rules->node[cache_kind_of(team)];
+}
 
 #endif

@@ -69,7 +69,8 @@ static void price_pass(priced_node *here)
     double total = here->bytes * here->work->ranks;
     if (here->levels.leaders == 1) {
         price_fan_in(here, here->bytes, TREE_GATHERS);
-        /* Across nodes the root copies all out of its own slot, which is twice as fast as another's. */
+        /* Across nodes the root copies all out of its own slot, which is twice as fast as
+         * another's. */
         price_copying(&here->sum, 1, here->alone ? 0 : total / 2);
         return;
     }

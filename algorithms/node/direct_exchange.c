@@ -64,8 +64,7 @@ static void await_takers(const direct_exchange *exchange)
     for (int turn = 1; turn < exchange->here.size; turn++) {
         pair two = pair_at(exchange, turn);
         if (two.fetched || two.delivered)
-            plan_await(exchange->here.plan, two.local,
-                       stage_of_copy(exchange->here.size - turn));
+            plan_await(exchange->here.plan, two.local, stage_of_copy(exchange->here.size - turn));
     }
 }
 

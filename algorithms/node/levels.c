@@ -27,7 +27,8 @@ static method usual_method(const workload *work, const partition *parts)
         work->ranks <= (team->crowded ? CROWDED_FLAT_LIMIT : FLAT_LIMIT) && !team->split_nodes;
     if (kind == BCAST || collective_scatters(kind) || (kind == REDUCE && total <= SHORT_ON_A_NODE))
         return METHOD_LEADER;
-    if (!narrow && (collective_scans(kind) || (collective_gathers(kind) && work->bytes <= SHORT_ON_A_NODE)))
+    if (!narrow &&
+        (collective_scans(kind) || (collective_gathers(kind) && work->bytes <= SHORT_ON_A_NODE)))
         return METHOD_LEADER;
     if (total > SHORT_ON_A_NODE || (narrow && collective_has_blocks(kind)) ||
         collective_is_alltoall(kind))

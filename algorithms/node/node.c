@@ -165,12 +165,10 @@ int node_parent(node *here)
     return here->me == here->first_leader ? NOBODY : tree->path[tree->count - 1].leader;
 }
 
-/* Returns whether I lead anybody there. */
-static bool add_members_as_readers(const node *here, subgroup round)
+void node_add_readers(const node *here, subgroup round)
 {
-    for (int i = 0; round.leader == here->me && i < round.count; i++)
+    for (int i = 0; i < round.count; i++)
         plan_add_reader(here->plan, node_local_index(here, round.members[i]));
-    return round.leader == here->me && round.count > 1;
 }
 
 void node_fan_in(node *here)
@@ -206,8 +204,12 @@ void node_bcast(node *here, span source, span output)
         source = span_head(node_slot(here, parent), output.bytes);
     }
     bool leads = false;
-    for (int tier = 0; tier < tiers; tier++)
-        leads |= add_members_as_readers(here, path[tier]);
+    for (const subgroup *round = path; round < path + tiers; round++) {
+        if (round->leader == here->me && round->count > 1) {
+            node_add_readers(here, *round);
+            leads = true;
+        }
+    }
     /* Each subgroup's leader makes a copy, so that data crosses between caches once. */
     if (leads) {
         plan_copy(here->plan, node_slot(here, here->me), source);

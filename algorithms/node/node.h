@@ -46,7 +46,8 @@ int node_leader(const node *here, int leader);
 /* The member so many places after me, going round. */
 int node_after(const node *here, int places);
 /* The member that I deal with in a turn from 1 to size - 1. I am its peer in turn -turn, which is
- * also size - turn. In an alltoall near and far peers alternate, which keeps the links evenly busy. */
+ * also size - turn. In an alltoall near and far peers alternate, which keeps the links evenly busy.
+ */
 int node_peer(const node *here, int turn);
 int node_local_index(const node *here, int index);
 span node_slot(const node *here, int index);
@@ -55,6 +56,8 @@ int node_next_stage(node *here);
 /* Signals a stage to any member that cares to await it, or to one alone. */
 void node_signal(const node *here, int stage);
 void node_signal_to(const node *here, int index, int stage);
+/* For a plan_signal to these alone. */
+void node_add_readers(const node *here, subgroup round);
 /* Takes the next stage, and signals it to all. */
 int node_publish(node *here);
 void node_await(const node *here, int index, int stage);

@@ -145,6 +145,7 @@ void price_reduce_slices(priced_node *here, double bytes)
     even_tree tree;
     even_tree_of(sum, &tree);
     double slice = bytes / here->leaders;
+    pricing_use_memory(sum, here->size * bytes * fmin(here->passes, 2));
     if (!slices_are_summed_in_subgroups(sum->team, tree.depth, sum->ranks, (size_t)bytes)) {
         price_copying(sum, here->size, bytes - slice);
         price_reading(sum, (reading){here->leaders, here->size - 1, slice, peers_anywhere(sum),
@@ -192,12 +193,16 @@ void price_scan_by_tree(priced_node *here)
     climb(here, &tree, tree.depth - here->alone, here->bytes, TREE_REDUCES);
     if (tree.depth == 0)
         return;
-    /* Ranks read the lower tiers' totals while the leaders add up the higher ones. */
-    int last = here->alone ? tree.depth - 1 : 0;
-    double others = tree.tiers[last].others;
-    price_reading(&here->sum, (reading){here->size, others, here->bytes, tree.tiers[last].peers,
-                                        tree.tiers[last].subgroups * (others + 1),
-                                        .same_data = true, .reduces = true, .user_data = true});
+    /* The lower tiers' totals are read while the leaders add up the higher ones. */
+    double subgroups = tree.tiers[0].subgroups, others = tree.tiers[tree.depth - 1].others;
+    if (tree.depth > 1)
+        price_reading(&here->sum,
+                      (reading){subgroups, others, here->bytes, tree.tiers[tree.depth - 1].peers,
+                                others + 1, .reduces = true});
+    price_reading(&here->sum,
+                  (reading){here->size, tree.depth > 1 ? 1 : others, here->bytes,
+                            tree.tiers[0].peers, tree.depth > 1 ? subgroups : here->size,
+                            .reduces = true, .user_data = true});
 }
 
 void price_chain(priced_node *here)

@@ -51,8 +51,5 @@ static cost cost_of(const workload *work, const configuration *how)
                     halving_cost(work->ranks, whole));
 }
 
-const algorithm reduce_scatter_rabenseifner = {.name = "rabenseifner",
-                                               .needs_commutative = true,
-                                               .sends_near = true,
-                                               .build = build,
-                                               .cost = cost_of};
+const algorithm reduce_scatter_rabenseifner = {
+    .name = "rabenseifner", .needs_commutative = true, .build = build, .cost = cost_of};

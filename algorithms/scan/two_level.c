@@ -94,7 +94,8 @@ static void by_slices(node *here)
         plan_copy(here->plan, call->output, earlier.bytes ? earlier : local);
 }
 
-/* A slot holds its owner's input, and after it the total of each subgroup that it leads. */
+/* A slot holds its owner's input, then the total of each subgroup that it leads, and in a tier past
+ * the tree's the sum of all ranks before it. */
 static span total_of(const node *here, int index, int tier)
 {
     size_t bytes = here->call->input.bytes;
@@ -110,7 +111,7 @@ static int post_totals(node *here)
     plan_copy(here->plan, total_of(here, here->me, 0), here->call->input);
     for (; tier < needed && tree->path[tier].own == 0; tier++) {
         span total = total_of(here, here->me, tier + 1), so_far = total_of(here, here->me, tier);
-        node_signal(here, tier + 1);
+        plan_signal(here->plan, tier + 1);
         for (int i = 1; i < tree->path[tier].count; i++, so_far = total) {
             int other = tree->path[tier].members[i];
             node_await(here, other, tier + 1);
@@ -118,40 +119,66 @@ static int post_totals(node *here)
         }
         plan_copy(here->plan, total, so_far);
     }
-    node_signal(here, tier + 1);
+    plan_signal(here->plan, tier + 1);
     return tier;
 }
 
 /* Puts another rank's total before the sum so far. */
-static span prepend(const node *here, int index, int tier, span sum)
+static span prepend(const node *here, int index, int tier, span sum, span result)
 {
     node_await(here, index, tier + 1);
     if (!sum.bytes)
         return total_of(here, index, tier);
-    plan_reduce(here->plan, here->call->output, total_of(here, index, tier), sum);
-    return here->call->output;
+    plan_reduce(here->plan, result, total_of(here, index, tier), sum);
+    return result;
 }
 
-/* Totals go up the tree, and a rank adds those that stand before it in each tier. So it reads a few
- * for each tier, however wide the node. */
+static span prepend_tier(node *here, int tier, span sum, span result)
+{
+    subgroup round = node_tree(here)->path[tier];
+    for (int i = round.own - 1; i >= 0; i--)
+        sum = prepend(here, round.members[i], tier, sum, result);
+    return sum;
+}
+
+/* For the leader of an innermost subgroup. */
+static void post_earlier_sum(node *here, int top, int earlier)
+{
+    span result = total_of(here, here->me, earlier), sum = NO_SPAN;
+    if (here->me == 0) {
+        struct call between = node_network_call(here, EXSCAN);
+        between.input = total_of(here, 0, top);
+        between.output = result;
+        node_run_network(here, &between);
+    } else {
+        for (int tier = 1; tier < node_tree(here)->depth; tier++)
+            sum = prepend_tier(here, tier, sum, result);
+        if (here->index > 0)
+            sum = prepend(here, 0, earlier, sum, result);
+        plan_copy(here->plan, result, sum);
+    }
+    plan_signal(here->plan, earlier + 1);
+}
+
+/* Totals go up the tree. The leader of each innermost subgroup adds those that stand before it in
+ * the higher tiers, once for all its members. So a rank has few peers, however wide the node. */
 static void by_tree(node *here)
 {
     const call *call = here->call;
     const subgroups *tree = node_tree(here);
-    int top = post_totals(here), earlier = tree->depth + 1;
-    if (here->me == 0 && !here->alone) {
-        struct call between = node_network_call(here, EXSCAN);
-        between.input = total_of(here, 0, top);
-        between.output = total_of(here, 0, earlier);
-        node_run_network(here, &between);
-        node_signal(here, earlier + 1);
-    }
+    int leader = tree->depth ? tree->path[0].leader : 0, earlier = tree->depth + !here->alone;
+    if (tree->depth)
+        node_add_readers(here, tree->path[0]);
+    if (tree->depth && here->me == leader)
+        node_add_readers(here, tree->inner_leaders);
+    int top = post_totals(here);
+    if (here->me == leader && (leader > 0 || !here->alone))
+        post_earlier_sum(here, top, earlier);
     span sum = call->work.collective == SCAN ? call->input : NO_SPAN;
-    for (int tier = 0; tier < tree->depth; tier++)
-        for (int i = tree->path[tier].own - 1; i >= 0; i--)
-            sum = prepend(here, tree->path[tier].members[i], tier, sum);
-    if (here->index > 0)
-        sum = prepend(here, 0, earlier, sum);
+    if (tree->depth)
+        sum = prepend_tier(here, 0, sum, call->output);
+    if (leader > 0 || here->index > 0)
+        sum = prepend(here, leader, earlier, sum, call->output);
     plan_copy(here->plan, call->output, sum);
 }
 

@@ -72,7 +72,8 @@ rule tune_collective(const tuner *tuning, const crew *members, collective kind, 
 /* Seconds and bytes a second between the first two nodes. */
 void fit_network(const crew *world, double seconds, double *latency, double *bandwidth);
 /* Seconds of one call, on a crew that has a team. */
-double time_call(const crew *members, collective kind, size_t bytes, configuration how, double seconds);
+double time_call(const crew *members, collective kind, size_t bytes, configuration how,
+                 double seconds);
 /* The figures of the fullest node. Those that the job's ranks cannot measure are 0. */
 node_figures fit_node(const crew *world, double seconds);
 /* Prints what the table in the file gains, by new measurements. */

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Of the time. The rest is for the races. */
 #define FIT_SHARE 0.01
@@ -101,16 +102,18 @@ static coll_status check_job(const tuner *self)
 static void settle_model(tuner *self, json_t *document)
 {
     table read = {.latency = json_number_value(json_object_get(document, "latency_us")) * 1e-6,
-                  .bandwidth = json_number_value(json_object_get(document, "bandwidth_gb_per_s")) * 1e9};
+                  .bandwidth =
+                      json_number_value(json_object_get(document, "bandwidth_gb_per_s")) * 1e9};
     for (figure each = 0; each < FIGURES; each++)
-        read.node.of[each] = json_number_value(json_object_get(document, figure_keys[each].name)) * figure_keys[each].unit;
+        read.node.of[each] = json_number_value(json_object_get(document, figure_keys[each].name)) *
+                             figure_keys[each].unit;
     crew_share(&self->world, &read, sizeof read);
     self->fitted = self->builtin;
     policy_adopt_figures(&self->fitted, &read);
     /* The runtime fills in what a configuration leaves open by its own model. */
     job_policy()->latency = self->fitted.latency;
     job_policy()->bandwidth = self->fitted.bandwidth;
-    job_policy()->node = self->fitted.node;
+    memcpy(job_policy()->node, self->fitted.node, sizeof self->fitted.node);
 }
 
 static json_t *three_digits(double value)

@@ -120,8 +120,8 @@ static double fit_link(const survey *node, distance inside, int peer)
     return seconds > 0 ? (double)block * sides[0] * sides[1] / seconds : 0;
 }
 
-/* In a relayed allreduce that outgrows the caches, each rank reads one vector from memory and writes
- * another. */
+/* In a relayed allreduce that outgrows the caches, each rank reads one vector from memory and
+ * writes another. */
 static double fit_memory(const survey *node)
 {
     const node_shape *shape = &node->team->fullest;

@@ -45,11 +45,11 @@ static json_t *new_document(const tuner *self)
     time_t now = time(NULL);
     strftime(when, sizeof when, "%FT%TZ", gmtime(&now));
     const layout *team = team_layout(self->world.team);
-    return needed(json_pack("{si s[{ss so* si si ss* ss s[] so}] s[]}", "format", TABLE_FORMAT,
-                            "measured", "when", when, "where",
-                            json_string(job_locality(0)->hostname), "nodes", team->nodes.count,
-                            "ranks", team->size, "mpi", backend_host(), "libcoll", COLL_VERSION,
-                            "covers", "signature", signature_of(self, table_fingerprint(&self->builtin.tables[BUILTIN_TABLE])), "rules"));
+    return needed(json_pack(
+        "{si s[{ss so* si si ss* ss s[] so}] s[]}", "format", TABLE_FORMAT, "measured", "when",
+        when, "where", json_string(job_locality(0)->hostname), "nodes", team->nodes.count, "ranks",
+        team->size, "mpi", backend_host(), "libcoll", COLL_VERSION, "covers", "signature",
+        signature_of(self, table_fingerprint(&self->builtin.tables[BUILTIN_TABLE])), "rules"));
 }
 
 json_t *progress_open(const tuner *self, int *steps_done)
@@ -59,8 +59,10 @@ json_t *progress_open(const tuner *self, int *steps_done)
     table loaded;
     table_read_document(partial.text, &loaded, &earlier);
     table_free(&loaded);
-    json_t *signature = json_object_get(run_of(earlier), "signature"), *first = signature_of(self, FIRST_BUILTIN_RULES);
-    bool resumes = json_equal(signature, json_object_get(run_of(fresh), "signature")) || json_equal(signature, first);
+    json_t *signature = json_object_get(run_of(earlier), "signature"),
+           *first = signature_of(self, FIRST_BUILTIN_RULES);
+    bool resumes = json_equal(signature, json_object_get(run_of(fresh), "signature")) ||
+                   json_equal(signature, first);
     json_decref(first);
     *steps_done =
         resumes ? (int)json_integer_value(json_object_get(run_of(earlier), "steps_done")) : 0;

@@ -215,7 +215,8 @@ static void enter_basic(race *self, const policy *model, const workload *work, d
         costs[i] = configuration_seconds(model, &how, work);
         best = fmin(best, costs[i]);
     }
-    /* Candidates on one node are few enough to race them all. Hidden sizes the model cannot know. */
+    /* Candidates on one node are few enough to race them all. Hidden sizes the model cannot know.
+     */
     bool trusted =
         work->resources.layout->nodes.count > 1 && !collective_hides_sizes(work->collective);
     for (int turn = 0; turn < list.count && is_before(self, until_share); turn++) {

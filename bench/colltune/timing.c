@@ -4,13 +4,13 @@
 
 enum { BATCHES = 25 };
 
-double time_call(const crew *members, collective kind, size_t bytes, configuration how, double seconds)
+double time_call(const crew *members, collective kind, size_t bytes, configuration how,
+                 double seconds)
 {
     exercise task = exercise_create(members, kind, bytes);
     batch calls = {{how}};
     double end = crew_clock(members) + seconds, times[BATCHES];
-    calls.calls =
-        batch_calls_within(&task, batch_probe(&task, calls).lap, seconds / (2 * BATCHES));
+    calls.calls = batch_calls_within(&task, batch_probe(&task, calls).lap, seconds / (2 * BATCHES));
     size_t count = 0;
     do
         times[count++] = batch_run(&task, &calls).slowest;

@@ -134,7 +134,8 @@ static trial_plans pair_running(collective kind, void (*build)(builder *, const 
                                    .ranks = 2,
                                    .commutative = true,
                                    .element = 1,
-                                   .count = 4});
+                                   .count = 4,
+                                   .slot_limit = 16 * KIB});
 }
 
 TEST(a_send_that_relies_on_buffering_is_caught)
@@ -175,7 +176,7 @@ TEST(a_missing_await_is_caught_whichever_rank_runs_first)
     for (int rank = 0; rank < 6; rank++) {
         trial_plans ready = allreduce_of(&allreduce_two_level, PLACED_ON_ONE_NODE, METHOD_FLAT, 0);
         drop(ready.plans[rank], first_of_kind(ready.plans[rank], STEP_AWAIT));
-        assert_fault(&ready, "it reads what");
+        assert_fault(&ready, "before that rank has signalled");
     }
 }
 
@@ -204,11 +205,32 @@ TEST(returning_before_a_peer_has_copied_is_caught)
     assert_fault(&ready, "return");
 }
 
-TEST(a_rank_that_alone_keeps_its_slots_is_caught)
+TEST(a_reader_that_its_writer_does_not_name_is_caught)
 {
     trial_plans ready = allreduce_of(&allreduce_two_level, PLACED_ON_ONE_NODE, METHOD_FLAT, 0);
-    ready.plans[1]->sections->trades_slots = false;
-    assert_fault(&ready, "frame differs");
+    ready.plans[1]->sections->readers.words[0] &= ~(UINT64_C(1) << 4);
+    assert_fault(&ready, "does not expect it");
+}
+
+/* A slot is leased only when its owner opens the frame, so before its signal there may be none. */
+static void write_before_the_owners_signal(builder *plan, const call *call)
+{
+    int me = call->group.me;
+    span theirs = {{SPACE_SLOT, 1 - me, 0}, call->input.bytes},
+         own = {{SPACE_SLOT, me, 0}, call->input.bytes};
+    plan_frame(plan, me);
+    plan_add_all_readers(plan);
+    plan_copy(plan, theirs, call->input);
+    plan_signal(plan, 1);
+    plan_await(plan, 1 - me, 1);
+    plan_copy(plan, block(&call->output_blocks, me), call->input);
+    plan_copy(plan, block(&call->output_blocks, 1 - me), own);
+}
+
+TEST(using_a_slot_before_its_owners_signal_is_caught)
+{
+    trial_plans ready = pair_running(ALLGATHER, write_before_the_owners_signal);
+    assert_fault(&ready, "before that rank has signalled");
 }
 
 TEST(segments_that_overlap_are_caught)
@@ -239,7 +261,8 @@ int main(void)
         cmocka_unit_test(a_missing_await_is_caught_whichever_rank_runs_first),
         cmocka_unit_test(a_missing_wait_is_caught),
         cmocka_unit_test(returning_before_a_peer_has_copied_is_caught),
-        cmocka_unit_test(a_rank_that_alone_keeps_its_slots_is_caught),
+        cmocka_unit_test(a_reader_that_its_writer_does_not_name_is_caught),
+        cmocka_unit_test(using_a_slot_before_its_owners_signal_is_caught),
         cmocka_unit_test(segments_that_overlap_are_caught),
         cmocka_unit_test(a_step_outside_its_slot_is_caught),
     };

@@ -44,7 +44,18 @@ def test_sub_teams_and_the_network_are_measured(tmp_path: Path) -> None:
     assert re.findall(r"bcast on (\d ranks on \d)", result.stderr) == ["4 ranks on 2", "2 ranks on 2", "2 ranks on 1"]
     document = checked(site)
     assert document["latency_us"] > 0 and document["bandwidth_gb_per_s"] > 0
+    assert any(key in document for key in ("turn_us", "cache_latency_us", "numa_latency_us"))
     assert [path.name for path in tmp_path.iterdir()] == ["site.json"]
+
+
+def test_a_pair_of_ranks_gives_the_figures_of_its_distance_and_no_others(tmp_path: Path) -> None:
+    site = tmp_path / "site.json"
+    succeeded(run_native([COLLTUNE, "-o", site, "--seconds", 2, "--collectives", "barrier"], [1, 1]))
+    figures = {key for key in checked(site) if key.endswith(("_us", "_gb_per_s"))}
+    if figures == {"turn_us"}:
+        pytest.skip("two ranks are crowded here")
+    assert figures - {"single_copy_us", "single_copy_gb_per_s"} == {
+        "cache_latency_us", "cache_bandwidth_gb_per_s", "message_us"}
 
 
 def test_a_wrong_result_stops_the_run_which_spares_the_old_table_and_resumes(tmp_path: Path) -> None:
@@ -62,7 +73,7 @@ def test_a_wrong_result_stops_the_run_which_spares_the_old_table_and_resumes(tmp
 
 def test_a_newer_run_replaces_what_it_measured_and_keeps_the_rest(tmp_path: Path) -> None:
     kept = {"collective": "bcast", "min_nodes": 2, "algorithm": "ring", "comment": "ours"}
-    older = {"Format": 1, "latency_us": 5, "bandwidth_gb_per_s": 2, "Rules": [
+    older = {"Format": 1, "latency_us": 5, "bandwidth_gb_per_s": 2, "Turn_US": 3, "Rules": [
         {"Collective": ["bcast", "reduce"], "max_nodes": 1, "max_bytes": "1K", "algorithm": "ring"}, kept]}
     fresh = {"collective": "bcast", "max_nodes": 1, "min_bytes": "1M", "algorithm": "binomial"}
     runs = [{"covers": [{"collective": ["bcast"], "max_nodes": 1}]}]
@@ -70,7 +81,7 @@ def test_a_newer_run_replaces_what_it_measured_and_keeps_the_rest(tmp_path: Path
     (tmp_path / "b").write_text(json.dumps({"format": 1, "latency_us": 7, "measured": runs, "rules": [fresh]}))
     succeeded(run([COLLTUNE, "--merge", "a", "b", "b", "-o", "a"], cwd=tmp_path))
     assert json.loads((tmp_path / "a").read_text()) == {
-        "format": 1, "latency_us": 7, "bandwidth_gb_per_s": 2, "measured": runs,
+        "format": 1, "latency_us": 7, "bandwidth_gb_per_s": 2, "turn_us": 3, "measured": runs,
         "rules": [fresh, {"Collective": ["reduce"], "max_nodes": 1, "max_bytes": "1K", "algorithm": "ring"}, kept]}
 
     before = (tmp_path / "a").read_text()

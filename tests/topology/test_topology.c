@@ -1,6 +1,7 @@
 /* Localities, layouts and the tree inside a node, on machines that hwloc makes up. */
 #include "algorithms/node/subgroups.h"
 #include "harness/unit.h"
+#include "topology/described.h"
 #include "topology/quota.h"
 
 #include <stdio.h>
@@ -87,36 +88,85 @@ TEST(a_layout_lists_nodes_and_runs)
     layout_release(team);
 }
 
-static void check_subgroups(builder *plan, const void *context)
+typedef struct expected_tree {
+    const char *machine;
+    int depth;
+    int sizes[DISTANCES];      /* of the subgroups in each tier */
+    distance reach[DISTANCES]; /* how far apart their members lie */
+    layout *team;
+} expected_tree;
+
+static void check_tree(builder *plan, const void *context)
 {
-    const layout *team = context;
-    const int first_leader = 21, sizes[] = {8, 4, 2};
-    for (int me = 0; me < CORES; me++) {
+    const expected_tree *wanted = context;
+    const layout *team = wanted->team;
+    const int first_leader = 21;
+    for (int me = 0; me < team->size; me++) {
         subgroups tree =
-            subgroups_of(plan, team, team->nodes.members, CORES, me, first_leader, false);
-        assert_true(!tree.flat && tree.inner_leaders.count == 8 && tree.count <= 3 &&
-                    (me != first_leader || tree.count == 3));
-        for (int tier = 0; tier < tree.count && tier < 3; tier++) {
-            assert_int_equal(tree.mine[tier].count, sizes[tier]);
-            for (int i = 0; i < tree.mine[tier].count; i++) {
-                const locality *mine = layout_locality(team, me),
-                               *theirs = layout_locality(team, tree.mine[tier].members[i]);
-                assert_true(tier == 2 || (tier == 1 ? mine->package == theirs->package
-                                                    : mine->cache == theirs->cache));
-            }
+            subgroups_of(plan, team, team->nodes.members, team->size, me, first_leader, false);
+        assert_int_equal(tree.depth, wanted->depth);
+        assert_int_equal(tree.inner_leaders.count, team->size / wanted->sizes[0]);
+        assert_true(me != first_leader || tree.count == tree.depth);
+        for (int tier = 0; tier < wanted->depth; tier++) {
+            subgroup round = tree.path[tier];
+            assert_int_equal(round.count, wanted->sizes[tier]);
+            for (int i = 0; i < round.count; i++)
+                assert_true(round.members[i] == round.leader ||
+                            locality_distance(layout_locality(team, round.leader),
+                                              layout_locality(team, round.members[i])) ==
+                                wanted->reach[tier]);
         }
     }
 }
 
-TEST(a_wide_node_splits_by_cache_and_then_by_package)
+/* Ranks are dealt out over the cores in no useful order. */
+static void expect_tree(expected_tree wanted)
 {
-    static locality localities[CORES];
-    for (int rank = 0; rank < CORES; rank++)
-        localities[rank] = locality_on(rank * 27 % CORES, rank * 27 % CORES);
-    layout *team = layout_create(localities, NULL, CORES);
-    assert_true(team->split_nodes);
-    free(plan_write(check_subgroups, team));
+    locality *cores;
+    int count, order[256];
+    assert_int_equal(described_cores(wanted.machine, &cores, &count), COLL_OK);
+    for (int rank = 0; rank < count; rank++)
+        order[rank] = rank * 27 % count;
+    wanted.team = layout_create(cores, order, count);
+    free(plan_write(check_tree, &wanted));
+    layout_release(wanted.team);
+    free(cores);
+}
+
+TEST(a_wide_node_splits_by_cache_then_numa_domain_then_package)
+{
+    expect_tree((expected_tree){"pack:2 numa:4 l3:2 core:8 pu:1",
+                                4,
+                                {8, 2, 4, 2},
+                                {SAME_CACHE, SAME_NUMA, SAME_PACKAGE, SAME_NODE}});
+    expect_tree((expected_tree){
+        "pack:2 numa:1 l3:4 core:8 pu:1", 3, {8, 4, 2}, {SAME_CACHE, SAME_NUMA, SAME_NODE}});
+}
+
+TEST(sub_numa_clusters_split_their_cache_and_a_large_one_gets_two_tiers)
+{
+    expect_tree((expected_tree){
+        "pack:2 l3:1 numa:4 core:16 pu:1", 3, {16, 4, 2}, {SAME_CACHE, SAME_PACKAGE, SAME_NODE}});
+    expect_tree((expected_tree){"pack:2 l3:1 numa:2 core:32 pu:1",
+                                4,
+                                {16, 2, 2, 2},
+                                {SAME_CACHE, SAME_CACHE, SAME_PACKAGE, SAME_NODE}});
+}
+
+TEST(a_layout_sums_up_its_fullest_node)
+{
+    locality *cores;
+    int count;
+    assert_int_equal(
+        described_cores("pack:2 l3:1(size=1048576) numa:2 core:4 pu:1", &cores, &count), COLL_OK);
+    cores[15].node = 1;
+    layout *team = layout_create(cores, (int[]){15, 0, 1, 4, 8, 2}, 6);
+    assert_memory_equal(team->fullest.parts, ((int[]){3, 3, 2, 1}), sizeof team->fullest.parts);
+    assert_memory_equal(team->fullest.steps, ((int[]){1, 0, 1, 2}), sizeof team->fullest.steps);
+    assert_true(team->fullest.cores == 5 && team->fullest.caches == 2 &&
+                team->fullest.cache_bytes == 2 * MIB);
     layout_release(team);
+    free(cores);
 }
 
 int main(void)
@@ -126,7 +176,9 @@ int main(void)
         cmocka_unit_test(ranks_are_crowded_when_some_outnumber_their_cores_or_their_quota),
         cmocka_unit_test(the_tightest_quota_on_the_way_up_counts_in_both_cgroup_versions),
         cmocka_unit_test(a_layout_lists_nodes_and_runs),
-        cmocka_unit_test(a_wide_node_splits_by_cache_and_then_by_package),
+        cmocka_unit_test(a_wide_node_splits_by_cache_then_numa_domain_then_package),
+        cmocka_unit_test(sub_numa_clusters_split_their_cache_and_a_large_one_gets_two_tiers),
+        cmocka_unit_test(a_layout_sums_up_its_fullest_node),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

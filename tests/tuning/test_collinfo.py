@@ -54,6 +54,39 @@ def test_a_tables_latency_steers_the_cost_model(tmp_path: Path) -> None:
     assert ring_time(1000) == pytest.approx(100 * ring_time(10))
 
 
+EPYC = "package:2 numa:4 l3:2 core:8 pu:1"
+
+
+def test_explain_prices_a_described_node_in_parts_that_add_up(tmp_path: Path) -> None:
+    text = succeeded(collinfo("explain", "allreduce", "--bytes", "64K", "--topology", EPYC)).stdout
+    assert "128 ranks. Caches or clusters: 16, NUMA domains: 8, packages: 2" in text
+    rows = [list(map(float, row.split())) for row in re.findall(r"^([ \d.]+) two_level/method", text, re.M)]
+    assert len(rows) == 4 and all(row[0] == pytest.approx(sum(row[1:]), abs=0.05) for row in rows)
+
+    succeeded(run(["lstopo-no-graphics", "--input", EPYC, tmp_path / "node.xml"]))
+    assert collinfo("explain", "allreduce", "--bytes", "64K", "--topology", tmp_path / "node.xml").stdout == text
+    assert ", crowded" in succeeded(collinfo("explain", "barrier", "--topology", EPYC, "--ppn", 129)).stdout
+    succeeded(collinfo("explain", "barrier", "--topology", "here"))
+
+
+def test_a_tables_node_figures_steer_the_choice(tmp_path: Path) -> None:
+    def choice(**figures: float) -> str:
+        text = succeeded(collinfo("explain", "gather", "--bytes", "1M", "--topology", EPYC,
+                                  COLL_TABLE=table(tmp_path, **figures))).stdout
+        assert all(re.search(rf"{key} +\S+\*", text) for key in figures)
+        return str(re.findall(r"Choice: +(\S+)", text)[0])
+
+    assert choice() == "two_level/method=direct"
+    assert "direct" not in choice(single_copy_gb_per_s=0.01)
+
+
+def test_the_schema_and_the_manual_have_every_figure_of_a_node() -> None:
+    keys = set(re.findall(r"\w+_(?:us|gb_per_s)\b", succeeded(collinfo("explain", "barrier")).stdout))
+    known = json.loads((ROOT / "tuning/table.schema.json").read_text())["properties"]
+    assert keys == {key for key in known if "allOf" in known[key]}
+    assert all(f"`{key}`" in (ROOT / "docs/tables.md").read_text() for key in keys)
+
+
 def test_algorithms_lists_aliases_and_costs() -> None:
     text = succeeded(collinfo("algorithms", "gather", "--nodes", 16, "--bytes", 100)).stdout
     assert re.search(r"binomial +4 +0 +1500 +also named recursive_doubling, rabenseifner", text), text
@@ -92,6 +125,7 @@ def test_topology_shows_the_machine_and_each_rank() -> None:
     ("explain bcast --nodse 2", "Did you mean --nodes?"),
     ("explain bcast --nodes 0", "expected a number"),
     ("explain bcast --nodes 1M --ppn 2", "at most 1048576 ranks"),
+    ("explain bcast --topology nonsense", "hwloc cannot read the topology"),
     ("verify --algorithm rng", 'Did you mean "ring"?'),
     ("verify --ranks 5-2", "expected a number"),
     ("check", "name a table"),

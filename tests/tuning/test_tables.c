@@ -44,6 +44,14 @@ TEST(a_table_means_the_same_however_it_was_saved)
                                               "'algorithm': 'recursive_doubling'}")));
 }
 
+TEST(tables_that_differ_in_a_nodes_figure_differ_in_their_fingerprints)
+{
+    uint64_t given = fingerprint_of("{'format': 1, 'rules': [], 'turn_us': 3}");
+    assert_int_not_equal(given, fingerprint_of(RULES("")));
+    assert_int_not_equal(given, fingerprint_of("{'format': 1, 'rules': [], 'turn_us': 4}"));
+    assert_int_not_equal(given, fingerprint_of("{'format': 1, 'rules': [], 'message_us': 3}"));
+}
+
 TEST(a_fault_is_named_with_its_place)
 {
     static const char *const faults[][2] = {
@@ -56,6 +64,8 @@ TEST(a_fault_is_named_with_its_place)
         {"{'format': 1, 'rule': []}", "Did you mean \"rules\"?"},
         {"{'format': 1, 'rules': [], 'Rules': []}", "given twice"},
         {"{'format': 1, 'rules': [], 'latency_us': 0}", "latency_us: expected a number"},
+        {"{'format': 1, 'rules': [], 'turn_us': '2'}", "turn_us: expected a number"},
+        {"{'format': 1, 'rules': [], 'numa_latency': 1}", "Did you mean \"numa_latency_us\"?"},
         {"{'format': 1, 'rules': [], 'bandwidth_gb_per_s': 1e305}",
          "bandwidth_gb_per_s: expected a number"},
         {RULES("{'algorithm': 'ring'}, {'collective': 'allreduce', 'algorithm': 'rabenseifer'}"),
@@ -140,6 +150,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_table_means_the_same_however_it_was_saved),
+        cmocka_unit_test(tables_that_differ_in_a_nodes_figure_differ_in_their_fingerprints),
         cmocka_unit_test(a_fault_is_named_with_its_place),
         cmocka_unit_test(a_table_may_be_one_mebibyte_long),
         cmocka_unit_test(nesting_past_2048_is_refused),

@@ -13,7 +13,8 @@ const char collinfo_usage[] =
     "  explain COLLECTIVE        the choice for a call, its reason, and why the others lost\n"
     "  algorithms [COLLECTIVE]   the algorithms, with their aliases and their costs for a call\n"
     "      --bytes SIZE, --nodes N, --ppn N, --crowded, --noncommutative, --no-mpi   the call\n"
-    "      --topology MACHINE    each node: here, an XML file from lstopo, or hwloc's synthetic form\n"
+    "      --topology MACHINE    each node: here, an XML file from lstopo, or hwloc's synthetic "
+    "form\n"
     "  verify [COLLECTIVE]       proves the algorithms right, or prints a counter-example\n"
     "      --algorithm NAME, --ranks LIST (1-9,12,16), --trials N (7), --seed N\n";
 

@@ -13,7 +13,7 @@ static const struct option options[] = {{"bytes", 1, 0, BYTES},
                                         {"crowded", 0, 0, CROWDED},
                                         {"noncommutative", 0, 0, NONCOMMUTATIVE},
                                         {"no-mpi", 0, 0, NO_MPI},
-{"topology", 1, 0, TOPOLOGY},
+                                        {"topology", 1, 0, TOPOLOGY},
                                         {0}};
 
 static coll_status read_option(int letter, const char *value, void *context)

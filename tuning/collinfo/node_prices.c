@@ -24,13 +24,13 @@ static bool is_given(const policy *rules, figure which)
     return given;
 }
 
-static void print_figures(const policy *rules)
+static void print_figures(const policy *rules, const layout *team)
 {
     puts("Its figures, with * for those from a table:");
     for (figure each = 0; each < FIGURES; each++)
         printf("  %-27s%7.3g%s%s", figure_keys[each].name,
-               rules->node.of[each] / figure_keys[each].unit, is_given(rules, each) ? "*" : " ",
-               each % 2 || each == FIGURES - 1 ? "\n" : "");
+               policy_figures(rules, team)->of[each] / figure_keys[each].unit,
+               is_given(rules, each) ? "*" : " ", each % 2 || each == FIGURES - 1 ? "\n" : "");
 }
 
 static void print_price(const policy *rules, const workload *work, configuration how)
@@ -47,7 +47,7 @@ void print_node_prices(const policy *rules, const workload *work, const configur
     static const char *const parts[PRICE_PARTS] = {"handovers", "copies", "single",
                                                    "messages",  "links",  "crowding"};
     print_shape(work->resources.layout);
-    print_figures(rules);
+    print_figures(rules, work->resources.layout);
     printf("\nThe parts of the choice, and of each method (us):\n%9s%9s", "total", "network");
     for (int part = 0; part < PRICE_PARTS; part++)
         printf("%10s", parts[part]);

@@ -1,0 +1,34 @@
+"""The quick parts of the simulations in bench/scale."""
+
+import re
+
+import pytest
+from harness.jobs import BUILD, ROOT, run, succeeded
+
+NODE_SIMULATION = BUILD / "bench/node_simulation"
+
+
+def microseconds(collective: str, algorithm: str) -> dict[int, float]:
+    text = run([NODE_SIMULATION, "--machine", "epyc-64", "--collectives", collective, "--seed", 0],
+               env={"COLL_ALGORITHM": algorithm}).stdout
+    return {int(size): float(time) for size, time in re.findall(rf"^{collective} +(\d+) +(\S+)", text, re.M)}
+
+
+@pytest.mark.parametrize("machine", ["epyc-64", "xeon-64"])
+def test_nine_choices_in_ten_are_near_the_best_on_a_simulated_node(machine: str) -> None:
+    assert "within 10% of the best" in succeeded(run([NODE_SIMULATION, "--machine", machine])).stdout
+
+
+def test_a_simulated_node_is_no_faster_than_its_hardware() -> None:
+    # A token passes 63 ranks and comes back, and a line takes 23 ns at the least each way.
+    assert microseconds("barrier", "ring")[0] > 126 * 2 * 0.023
+    # 32 ranks send a block to each of 32 others, over a link of 90 GB/s.
+    assert all(time > 32 * 32 * size / 90e3 for size, time in microseconds("alltoall", "two_level").items())
+
+
+def test_the_simulated_cluster_runs_libcolls_plans() -> None:
+    if not (BUILD / "bench/simulation.so").exists():
+        pytest.skip("built without SimGrid")
+    text = succeeded(run([ROOT / "bench/scale/simulate.py", BUILD, "--layouts", "2x4", "--topologies", "fat_tree",
+                          "--only", "barrier,bcast,allreduce"])).stdout
+    assert "two_level" in text and "over the best selector" in text
