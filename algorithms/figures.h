@@ -4,7 +4,7 @@
 
 #include "topology/locality.h"
 
-typedef enum figure {
+typedef enum node_figure {
     /* Seconds from a signal until a waiting rank goes on: one figure for each distance. */
     FIGURE_LATENCY,
     /* Bytes a second that one rank copies out of another's cache: one figure for each distance. */
@@ -17,11 +17,11 @@ typedef enum figure {
     FIGURE_SINGLE_COPY_BANDWIDTH,
     FIGURE_MESSAGE, /* the seconds that a message takes beyond a signal */
     FIGURE_TURN,    /* the seconds for a crowded core to pass from one rank to the next */
-    FIGURES
-} figure;
+    NODE_FIGURES
+} node_figure;
 
 typedef struct node_figures {
-    double of[FIGURES];
+    double of[NODE_FIGURES];
 } node_figures;
 
 typedef enum price_part {

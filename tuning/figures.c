@@ -4,7 +4,7 @@
 #define GB_PER_S 1e9
 
 /* Round figures for two-socket servers of the 2020s, with chiplets and with a mesh. */
-const figure_key figure_keys[FIGURES] = {
+const figure_key figure_keys[NODE_FIGURES] = {
     [FIGURE_LATENCY + SAME_CACHE] = {"cache_latency_us", US, {0.08, 0.11}},
     [FIGURE_LATENCY + SAME_NUMA] = {"numa_latency_us", US, {0.18, 0.12}},
     [FIGURE_LATENCY + SAME_PACKAGE] = {"package_latency_us", US, {0.2, 0.14}},

@@ -22,6 +22,6 @@ typedef struct figure_key {
     double usual[CACHE_KINDS]; /* in that unit, for when no table knows better */
 } figure_key;
 
-extern const figure_key figure_keys[FIGURES];
+extern const figure_key figure_keys[NODE_FIGURES];
 
 #endif

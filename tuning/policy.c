@@ -66,7 +66,7 @@ void policy_adopt_figures(policy *loaded, const table *from)
         loaded->latency = from->latency;
     if (from->bandwidth > 0)
         loaded->bandwidth = from->bandwidth;
-    for (figure each = 0; each < FIGURES; each++)
+    for (node_figure each = 0; each < NODE_FIGURES; each++)
         for (int kind = 0; from->node.of[each] > 0 && kind < CACHE_KINDS; kind++)
             loaded->node[kind].of[each] = from->node.of[each];
 }
@@ -91,7 +91,7 @@ coll_status policy_load(const settings *given, const char *site_table, bool has_
         policy_free(loaded);
         return status;
     }
-    for (figure each = 0; each < FIGURES; each++)
+    for (node_figure each = 0; each < NODE_FIGURES; each++)
         for (int kind = 0; kind < CACHE_KINDS; kind++)
             loaded->node[kind].of[each] = figure_keys[each].usual[kind] * figure_keys[each].unit;
     for (int i = TABLES - 1; i >= 0; i--)

@@ -73,7 +73,7 @@ static uint64_t hash_number(uint64_t hash, double number)
 uint64_t table_fingerprint(const table *loaded)
 {
     uint64_t hash = hash_number(hash_number(1, loaded->latency), loaded->bandwidth);
-    for (figure each = 0; each < FIGURES; each++)
+    for (node_figure each = 0; each < NODE_FIGURES; each++)
         if (loaded->node.of[each] > 0)
             hash = hash_number(hash_word(hash, each), loaded->node.of[each]);
     for (int kind = 0; kind < COLLECTIVES; kind++) {

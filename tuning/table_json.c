@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FORMAT, RULES, LATENCY, BANDWIDTH, NODE = BANDWIDTH + 4, TABLE_KEYS = NODE + FIGURES };
+enum { FORMAT, RULES, LATENCY, BANDWIDTH, NODE = BANDWIDTH + 4, TABLE_KEYS = NODE + NODE_FIGURES };
 
 enum {
     COLLECTIVE,
@@ -160,7 +160,7 @@ static coll_status read_table(table *loaded, json_t *root)
 {
     const char *table_keys[TABLE_KEYS] = {"format",   "rules",   "latency_us", "bandwidth_gb_per_s",
                                           "measured", "comment", "$schema"};
-    for (figure each = 0; each < FIGURES; each++)
+    for (node_figure each = 0; each < NODE_FIGURES; each++)
         table_keys[NODE + each] = figure_keys[each].name;
     /* Before the keys, which a later format may add to. */
     double format = json_number_value(json_object_get(root, table_keys[FORMAT]));
@@ -184,7 +184,7 @@ static coll_status read_table(table *loaded, json_t *root)
     }
     loaded->latency = json_number_value(values[LATENCY]) * 1e-6;
     loaded->bandwidth = json_number_value(values[BANDWIDTH]) * 1e9;
-    for (figure each = 0; each < FIGURES; each++)
+    for (node_figure each = 0; each < NODE_FIGURES; each++)
         loaded->node.of[each] = json_number_value(values[NODE + each]) * figure_keys[each].unit;
     for (size_t i = 0; status == COLL_OK && i < json_array_size(values[RULES]); i++)
         status = read_rule(loaded, json_array_get(values[RULES], i), (int)i + 1);

@@ -128,7 +128,7 @@ static coll_status add_older(merger *so_far, const char *path)
         static const char *const single[] = {"$schema", "latency_us", "bandwidth_gb_per_s"};
         for (size_t i = 0; i < LENGTH(single); i++)
             add_unless_there(so_far->head, document, single[i]);
-        for (figure each = 0; each < FIGURES; each++)
+        for (node_figure each = 0; each < NODE_FIGURES; each++)
             add_unless_there(so_far->head, document, figure_keys[each].name);
     }
     json_decref(document);

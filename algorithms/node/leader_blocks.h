@@ -1,6 +1,6 @@
 /* Where blocks lie while leaders move them. A node's members are dealt out to its leaders in turn,
- * starting from the first leader. A leader's slot holds the blocks of its members, and of those of
- * the leaders with its number on the other nodes, node by node. */
+ * starting from the first leader. Leader i of each node talks to leader i of the others, and its
+ * slot holds the blocks of all their members, node by node. */
 #ifndef ALGORITHMS_NODE_LEADER_BLOCKS_H
 #define ALGORITHMS_NODE_LEADER_BLOCKS_H
 

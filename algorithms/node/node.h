@@ -1,9 +1,8 @@
 /* One pass of two_level inside a node: its slots, and the ways its ranks wait for each other.
  *
  * Ranks here are *members*, counted from 0 within their node. A signal carries a stage, which rises
- * within the pass. All members make the same calls in the same order, since most take the next
- * stage.
- */
+ * within the pass. Most of these functions take the next stage, so all members must call the same
+ * ones in the same order. */
 #ifndef ALGORITHMS_NODE_NODE_H
 #define ALGORITHMS_NODE_NODE_H
 
@@ -20,8 +19,9 @@ typedef struct node {
     const int *ranks; /* of the members, in the team */
     int size, me;
     int stride; /* of node_peer */
-    /* Leaders are the members that use the network. They follow each other from the first on, which
-     * is the call's root if that is here, or else member 0. */
+    /* The node's leaders are the members that use the network, and are consecutive. The first is
+     * the call's root if that is here, or else member 0. It is also the root of the tree of
+     * subgroups. */
     int first_leader;
     int leader;     /* my number among the leaders, or NOBODY */
     subgroups tree; /* built by the first call of node_tree */
@@ -39,15 +39,14 @@ void node_build_windows(builder *plan, const call *call,
                         void (*build)(node *here, int first, int end));
 
 const subgroups *node_tree(node *here);
-/* The member that is first leader in any part. */
+/* Which member of that part is its first leader. */
 int node_first_leader_of(const node *here, int part);
 /* The member that has this number among the leaders. */
 int node_leader(const node *here, int leader);
 /* The member so many places after me, going round. */
 int node_after(const node *here, int places);
-/* The member that I deal with in a turn from 1 to size - 1. I am its peer in turn -turn, which is
- * also size - turn. In an alltoall near and far peers alternate, which keeps the links evenly busy.
- */
+/* My peer in a turn from 1 to size - 1. The member whose peer I am in that turn is my peer in turn
+ * -turn, or size - turn. In an alltoall near and far peers alternate, to keep the links busy. */
 int node_peer(const node *here, int turn);
 int node_local_index(const node *here, int index);
 span node_slot(const node *here, int index);

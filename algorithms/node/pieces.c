@@ -38,7 +38,7 @@ static bool write_pieces(const direct_exchange *exchange, int number)
     return any;
 }
 
-/* A signal also says that its rank has read the pieces before, which frees a pair buffer. */
+/* A signal also says that its rank has read the pieces before, which frees their buffers. */
 static void read_pieces(const direct_exchange *exchange, int number)
 {
     for (int turn = 1; turn < exchange->here.size; turn++) {

@@ -23,7 +23,8 @@ typedef struct subgroups {
     const int *order; /* all members, so that those below any leader follow each other */
     subgroup *path;   /* from my innermost subgroup up to the top */
     int depth;
-    /* I am a member of so many of the path. I lead all but the last, and that too at the top. */
+    /* I am a member of the path's first `count` subgroups, and lead all of those but the last. The
+     * first leader leads that one too. */
     int count;
     subgroup inner_leaders; /* the leaders of all innermost subgroups */
 } subgroups;
@@ -46,8 +47,8 @@ static inline bool bcast_skips_tiers(size_t bytes, int inner_leaders)
     return inner_leaders <= 2 * FLAT_LIMIT && bytes <= 8 * KIB;
 }
 
-/* Otherwise each leader reads its slice from every member: across caches, or on a wide node a cache
- * line or two from each. */
+/* Whether each innermost subgroup sums its inputs first. That pays where a leader would otherwise
+ * read all members' slices across caches, or only a cache line or two from each of many. */
 static inline bool slices_are_summed_in_subgroups(const layout *team, int depth, int members,
                                                   size_t bytes)
 {

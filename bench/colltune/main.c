@@ -104,7 +104,7 @@ static void settle_model(tuner *self, json_t *document)
     table read = {.latency = json_number_value(json_object_get(document, "latency_us")) * 1e-6,
                   .bandwidth =
                       json_number_value(json_object_get(document, "bandwidth_gb_per_s")) * 1e9};
-    for (figure each = 0; each < FIGURES; each++)
+    for (node_figure each = 0; each < NODE_FIGURES; each++)
         read.node.of[each] = json_number_value(json_object_get(document, figure_keys[each].name)) *
                              figure_keys[each].unit;
     crew_share(&self->world, &read, sizeof read);
@@ -137,7 +137,7 @@ static void measure_network(const tuner *self, json_t *document)
 static void measure_node(const tuner *self, json_t *document)
 {
     node_figures fit = fit_node(&self->world, fmin(4, NODE_SHARE * self->wanted.seconds));
-    for (figure each = 0; document && each < FIGURES; each++) {
+    for (node_figure each = 0; document && each < NODE_FIGURES; each++) {
         double value = fit.of[each] / figure_keys[each].unit;
         if (value > 0) {
             say("inside a node: %s %.3g", figure_keys[each].name, value);

@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* The fingerprint of release 0.1.0's built-in table. The cost model makes the choices of the rules
- * that it had besides, so a run that began under it can go on. */
+/* The fingerprint of release 0.1.0's built-in table. The rules that it had besides chose as the
+ * cost model does, so a run that began under it can go on. */
 #define FIRST_BUILTIN_RULES UINT64_C(0x5ead58b1d9252f0f)
 
 typedef struct path {

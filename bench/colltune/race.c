@@ -215,8 +215,7 @@ static void enter_basic(race *self, const policy *model, const workload *work, d
         costs[i] = configuration_seconds(model, &how, work);
         best = fmin(best, costs[i]);
     }
-    /* Candidates on one node are few enough to race them all. Hidden sizes the model cannot know.
-     */
+    /* One node has few enough candidates to race them all. The model cannot know hidden sizes. */
     bool trusted =
         work->resources.layout->nodes.count > 1 && !collective_hides_sizes(work->collective);
     for (int turn = 0; turn < list.count && is_before(self, until_share); turn++) {

@@ -16,7 +16,7 @@ static void print_shape(const layout *team)
     putchar('\n');
 }
 
-static bool is_given(const policy *rules, figure which)
+static bool is_given(const policy *rules, node_figure which)
 {
     bool given = false;
     for (int i = 0; i < TABLES; i++)
@@ -27,10 +27,10 @@ static bool is_given(const policy *rules, figure which)
 static void print_figures(const policy *rules, const layout *team)
 {
     puts("Its figures, with * for those from a table:");
-    for (figure each = 0; each < FIGURES; each++)
+    for (node_figure each = 0; each < NODE_FIGURES; each++)
         printf("  %-27s%7.3g%s%s", figure_keys[each].name,
                policy_figures(rules, team)->of[each] / figure_keys[each].unit,
-               is_given(rules, each) ? "*" : " ", each % 2 || each == FIGURES - 1 ? "\n" : "");
+               is_given(rules, each) ? "*" : " ", each % 2 || each == NODE_FIGURES - 1 ? "\n" : "");
 }
 
 static void print_price(const policy *rules, const workload *work, configuration how)
