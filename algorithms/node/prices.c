@@ -15,19 +15,20 @@ typedef struct even_tree {
     } tiers[MOST_TIERS];
 } even_tree;
 
-static void even_tree_of(const pricing *sum, even_tree *tree)
+static even_tree even_tree_of(const pricing *sum)
 {
-    tree->depth = 0;
+    even_tree tree = {0};
     int members = sum->ranks, limit = subgroup_limit(sum->team);
     for (distance within = SAME_CACHE; within <= sum->farthest; within++) {
-        for (int parts = sum->parts[within]; members > parts; tree->depth++) {
+        for (int parts = sum->parts[within]; members > parts; tree.depth++) {
             int subgroups = parts * ((members - 1) / (parts * limit) + 1);
-            tree->tiers[tree->depth].subgroups = subgroups;
-            tree->tiers[tree->depth].others = (double)members / subgroups - 1;
-            tree->tiers[tree->depth].peers = peers_at(sum, within);
+            tree.tiers[tree.depth].subgroups = subgroups;
+            tree.tiers[tree.depth].others = (double)members / subgroups - 1;
+            tree.tiers[tree.depth].peers = peers_at(sum, within);
             members = subgroups;
         }
     }
+    return tree;
 }
 
 node_price price_segments(const workload *work, const configuration *how,
@@ -62,8 +63,7 @@ static void climb(priced_node *here, const even_tree *tree, int tiers, double by
 
 void price_fan_in(priced_node *here, double bytes, tree_load load)
 {
-    even_tree tree;
-    even_tree_of(&here->sum, &tree);
+    even_tree tree = even_tree_of(&here->sum);
     price_copying(&here->sum, more(1, here->sum.ranks - 1), bytes);
     if (collective_has_all(here->work->collective, TO_ROOT))
         pricing_hand_on(&here->sum);
@@ -72,8 +72,7 @@ void price_fan_in(priced_node *here, double bytes, tree_load load)
 
 void price_bcast(priced_node *here, double bytes, bool one_way)
 {
-    even_tree tree;
-    even_tree_of(&here->sum, &tree);
+    even_tree tree = even_tree_of(&here->sum);
     if (tree.depth > 2 && bcast_skips_tiers((size_t)bytes, (int)tree.tiers[0].subgroups)) {
         tree.depth = 2;
         tree.tiers[1].subgroups = 1;
@@ -92,8 +91,7 @@ void price_bcast(priced_node *here, double bytes, bool one_way)
 
 void price_sync(priced_node *here)
 {
-    even_tree tree;
-    even_tree_of(&here->sum, &tree);
+    even_tree tree = even_tree_of(&here->sum);
     if (tree.depth > 1) {
         climb(here, &tree, tree.depth, 0, TREE_GATHERS);
         price_bcast(here, 0, false);
@@ -142,8 +140,7 @@ void price_reduce_slices(priced_node *here, double bytes)
         price_relay(here, bytes);
         return;
     }
-    even_tree tree;
-    even_tree_of(sum, &tree);
+    even_tree tree = even_tree_of(sum);
     double slice = bytes / here->leaders;
     pricing_use_memory(sum, here->size * bytes * fmin(here->passes, 2));
     if (!slices_are_summed_in_subgroups(sum->team, tree.depth, sum->ranks, (size_t)bytes)) {
@@ -172,8 +169,7 @@ void price_collect_slices(priced_node *here, double bytes, bool root_only)
                                      .in_slot = bytes > NOTE_BYTES, .user_data = true});
         return;
     }
-    even_tree tree;
-    even_tree_of(sum, &tree);
+    even_tree tree = even_tree_of(sum);
     double members = tree.tiers[0].others + 1, fetchers = root_only ? members : here->size;
     /* A share's slices come from ranks in a row, so some member has all of them far away. */
     peer_mix far = peers_at(sum, sum->farthest), anywhere = peers_anywhere(sum);
@@ -187,8 +183,7 @@ void price_collect_slices(priced_node *here, double bytes, bool root_only)
 
 void price_scan_by_tree(priced_node *here)
 {
-    even_tree tree;
-    even_tree_of(&here->sum, &tree);
+    even_tree tree = even_tree_of(&here->sum);
     price_copying(&here->sum, here->size, here->bytes);
     climb(here, &tree, tree.depth - here->alone, here->bytes, TREE_REDUCES);
     if (tree.depth == 0)

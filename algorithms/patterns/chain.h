@@ -7,7 +7,7 @@
 /* The first segment passes every link, and the others follow one a round. */
 static inline cost chain_cost(const workload *work, const configuration *how)
 {
-    size_t segment = smaller(segment_for_chain(work, how), larger(work->bytes, 1));
+    size_t segment = larger(1, smaller(segment_for_chain(work, how), work->bytes));
     double filling = work->ranks - 2;
     return (cost){filling + (double)divide_up(work->bytes, segment),
                   filling * (double)segment + (double)work->bytes};
