@@ -1,8 +1,10 @@
 /* Two-level allgather: leaders fetch the blocks of their members and allgather them between nodes,
  * and all copy everything out. Each block crosses the network once for each node. */
+#include "algorithms/node/combine.h"
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/gathering.h"
 #include "algorithms/node/leader_blocks.h"
+#include "algorithms/node/prices.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/registry.h"
 
@@ -10,6 +12,11 @@ static void build_segment(node *here)
 {
     const call *call = here->call;
     group all = call->group;
+    if (here->levels.blocks_as_slices) {
+        plan_copy(here->plan, node_summed_slice(here, &call->output_blocks, here->me), call->input);
+        node_collect_slices(here, &call->output_blocks, false);
+        return;
+    }
     bool own_leaders = here->levels.leaders == here->size;
     leader_blocks held = leader_blocks_of(here, &call->output_blocks, 0);
     span *targets = builder_array(here->plan, (size_t)here->size, sizeof *targets);
@@ -41,9 +48,36 @@ static void build(builder *plan, const call *call)
     exchange_or_build_segments(plan, call, build_segment);
 }
 
+static void price_pass(priced_node *here)
+{
+    double total = here->bytes * here->work->ranks;
+    if (here->levels.leaders == 1)
+        price_fan_in(here, here->bytes, TREE_GATHERS);
+    else
+        price_copying(&here->sum, here->size, here->bytes);
+    if (here->levels.blocks_as_slices) {
+        price_collect_slices(here, total, false);
+        return;
+    }
+    if (!here->alone || here->levels.leaders == 1)
+        price_hear_leaders(here);
+    price_copying(&here->sum, here->size, here->bytes);
+    double others = here->levels.leaders == 1 ? 1 : here->leaders - here->alone;
+    price_reading(&here->sum, (reading){here->size, others, (total - here->bytes) / others,
+                                        peers_anywhere(&here->sum), here->leaders,
+                                        .same_data = true, .user_data = true});
+}
+
+static node_price price(const workload *work, const configuration *how, const node_figures *figures)
+{
+    return price_segments(work, how, figures, price_pass);
+}
+
 const algorithm allgather_two_level = {.name = "two_level",
                                        .takes_radix = true,
+                                       .hierarchy = &two_levels,
                                        .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
                                                   METHOD_BIT(DIRECT),
                                        .build = build,
-                                       .cost = levels_cost};
+                                       .cost = levels_cost,
+                                       .price = price};

@@ -3,6 +3,7 @@
  * short blocks; long ones go by the direct method, or on one node are relayed in pieces. */
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/leader_blocks.h"
+#include "algorithms/node/prices.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/registry.h"
 
@@ -12,24 +13,24 @@ static span outgoing(const node *here, int index, int to_rank)
     return span_part(node_slot(here, index), (size_t)to_rank * size, size);
 }
 
-/* A slot holds its owner's blocks for the window's ranks, the nearest first. */
+/* A slot holds its owner's blocks for the window's peers, in the order of their turns. */
 static void on_one_node(node *here, int first, int end)
 {
     const call *call = here->call;
-    for (int places = first; places < end; places++) {
-        plan_add_reader(here->plan, node_after(here, places));
-        plan_copy(here->plan, outgoing(here, here->me, places - first),
-                  block(&call->input_blocks, node_after(here, places)));
+    for (int turn = first; turn < end; turn++) {
+        plan_add_reader(here->plan, node_peer(here, turn));
+        plan_copy(here->plan, outgoing(here, here->me, turn - first),
+                  block(&call->input_blocks, node_peer(here, turn)));
     }
     int stage = node_next_stage(here);
     plan_signal(here->plan, stage);
     if (first == 1)
         copy_own_block(here->plan, call);
-    for (int places = end - 1; places >= first; places--) {
-        int sender = node_after(here, -places);
+    for (int turn = end - 1; turn >= first; turn--) {
+        int sender = node_peer(here, -turn);
         node_await(here, sender, stage);
         plan_copy(here->plan, block(&call->output_blocks, sender),
-                  outgoing(here, sender, places - first));
+                  outgoing(here, sender, turn - first));
     }
 }
 
@@ -88,9 +89,38 @@ static void build(builder *plan, const call *call)
     exchange_or_build_windows(plan, call, on_one_node, across_nodes);
 }
 
+static void price_pass(priced_node *here)
+{
+    peer_mix peers = peers_anywhere(&here->sum);
+    if (here->alone) {
+        double window = (double)here->levels.copies;
+        here->passes *= (here->size - 1) / window;
+        price_copying(&here->sum, here->size, here->bytes * window * here->size / (here->size - 1));
+        price_reading(&here->sum,
+                      (reading){here->size, window, here->bytes, peers, here->size,
+                                .in_slot = here->bytes * window > NOTE_BYTES, .user_data = true});
+        return;
+    }
+    double total = here->bytes * here->work->ranks;
+    price_copying(&here->sum, here->size, total);
+    price_tell_leaders(here);
+    price_reading(&here->sum,
+                  (reading){here->leaders, here->size, total / here->leaders, peers, here->size});
+    if (here->leaders < here->size)
+        price_hear_leaders(here);
+    price_copying(&here->sum, here->size, total);
+}
+
+static node_price price(const workload *work, const configuration *how, const node_figures *figures)
+{
+    return price_segments(work, how, figures, price_pass);
+}
+
 const algorithm alltoall_two_level = {.name = "two_level",
                                       .takes_radix = true,
+                                      .hierarchy = &two_levels,
                                       .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
                                                  METHOD_BIT(RELAY) | METHOD_BIT(DIRECT),
                                       .build = build,
-                                      .cost = levels_cost};
+                                      .cost = levels_cost,
+                                      .price = price};

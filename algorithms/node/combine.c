@@ -98,14 +98,6 @@ static void share_slices(const node *here, const blocks *input, int kept)
             plan_copy(here->plan, node_slice(here, input, slice, here->me), block(input, slice));
 }
 
-/* Whether it pays for each leader to read its slice from every member. On a wide node, short slices
- * would cost each of them a cache line or two from all the others. */
-static bool slices_are_worth_reading(const node *here, const blocks *slices)
-{
-    return here->size <= 2 * FLAT_LIMIT ||
-           blocks_total(slices) >= 8 * CACHE_LINE * (size_t)here->size;
-}
-
 /* First each innermost subgroup sums its inputs in its leader's slot, so that only those sums leave
  * their caches. */
 static void reduce_slices_by_subgroups(node *here, const blocks *input, span result)
@@ -146,27 +138,63 @@ static void reduce_slices_directly(node *here, const blocks *input, span result)
 
 void node_reduce_slices(node *here, const blocks *input, span result)
 {
-    bool spans_caches =
-        here->call->work.resources.layout->split_nodes && node_tree(here)->depth > 1;
     if (here->size == 1)
         plan_copy(here->plan, result, block(input, 0));
     else if (node_relays(here, input->count))
         relay_slices(here, input, result);
-    else if (spans_caches || !slices_are_worth_reading(here, input))
+    else if (slices_are_summed_in_subgroups(here->call->work.resources.layout,
+                                            node_tree(here)->depth, here->size,
+                                            blocks_total(input)))
         reduce_slices_by_subgroups(here, input, result);
     else
         reduce_slices_directly(here, input, result);
 }
 
-void node_collect_slices(node *here, const blocks *output)
+static void fetch_slice(const node *here, const blocks *slices, int slice, int stage, span to)
 {
+    if (block(slices, slice).bytes)
+        node_await(here, node_leader(here, slice), stage);
+    plan_copy(here->plan, to, node_summed_slice(here, slices, slice));
+}
+
+/* Each member of a subgroup fetches a share of the slices into its own slot, where the others find
+ * them. Nobody reads those places any more, once the slice's leader has signalled. */
+static void collect_in_tiers(node *here, const blocks *output, int stage, bool root_only)
+{
+    subgroup inner = node_tree(here)->path[0];
+    int fetched = node_next_stage(here), slices = output->count;
+    if (root_only && inner.leader != here->first_leader)
+        return;
+    for (int slice = inner.own * slices / inner.count;
+         slice < (inner.own + 1) * slices / inner.count; slice++)
+        fetch_slice(here, output, slice, stage, node_slice(here, output, slice, here->me));
+    node_signal(here, fetched);
+    for (int turn = 0; turn < inner.count && (!root_only || here->me == inner.leader); turn++) {
+        int i = (inner.own + turn) % inner.count;
+        node_await(here, inner.members[i], fetched);
+        for (int slice = i * slices / inner.count; slice < (i + 1) * slices / inner.count; slice++)
+            plan_copy(here->plan, block(output, slice),
+                      node_slice(here, output, slice, inner.members[i]));
+    }
+}
+
+void node_collect_slices(node *here, const blocks *output, bool root_only)
+{
+    bool in_tiers = slices_are_collected_in_tiers(here->call->work.resources.layout, output->count),
+         is_root = here->me == here->first_leader;
     int stage = node_next_stage(here);
-    if (here->leader != NOBODY && here->size > 1)
-        node_signal(here, stage);
-    for (int i = 0; i < output->count; i++) {
+    if (here->leader != NOBODY && here->size > 1) {
+        if (in_tiers || !root_only)
+            node_signal(here, stage);
+        else if (!is_root)
+            node_signal_to(here, here->first_leader, stage);
+    }
+    if (in_tiers) {
+        collect_in_tiers(here, output, stage, root_only);
+        return;
+    }
+    for (int i = root_only; i < output->count && (is_root || !root_only); i++) {
         int slice = (more(here->leader, 0) + i) % output->count;
-        if (block(output, slice).bytes)
-            node_await(here, node_leader(here, slice), stage);
-        plan_copy(here->plan, block(output, slice), node_summed_slice(here, output, slice));
+        fetch_slice(here, output, slice, stage, block(output, slice));
     }
 }

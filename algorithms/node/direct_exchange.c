@@ -18,8 +18,8 @@ static void post(const direct_exchange *exchange)
 {
     const node *here = &exchange->here;
     bool posted = pieces_post(exchange);
-    for (int distance = 1; distance < here->size && !(posted && exchange->one_block); distance++) {
-        pair two = pair_at(exchange, distance);
+    for (int turn = 1; turn < here->size && !(posted && exchange->one_block); turn++) {
+        pair two = pair_at(exchange, turn);
         bool by_buffer = route_of(exchange, two.sent.bytes) == BY_BUFFER;
         if (by_buffer)
             plan_copy(here->plan, buffer_of(exchange, here->me, two.other, two.sent.bytes),
@@ -41,8 +41,8 @@ static void post(const direct_exchange *exchange)
 static void take(const direct_exchange *exchange)
 {
     const node *here = &exchange->here;
-    for (int distance = 1; distance < here->size; distance++) {
-        pair two = pair_at(exchange, distance);
+    for (int turn = 1; turn < here->size; turn++) {
+        pair two = pair_at(exchange, turn);
         bool by_buffer = route_of(exchange, two.received.bytes) == BY_BUFFER;
         if (by_buffer || two.pulled || two.pushed ||
             (exchange->stamped && two.received.bytes > exchange->done))
@@ -55,17 +55,16 @@ static void take(const direct_exchange *exchange)
         plan_push(here->plan, span_part(two.sent, two.fetched, two.pushed), two.local, theirs,
                   two.fetched);
         if (two.pulled || two.pushed)
-            plan_signal(here->plan, stage_of_copy(distance));
+            plan_signal(here->plan, stage_of_copy(turn));
     }
 }
 
 static void await_takers(const direct_exchange *exchange)
 {
-    for (int distance = 1; distance < exchange->here.size; distance++) {
-        pair two = pair_at(exchange, distance);
+    for (int turn = 1; turn < exchange->here.size; turn++) {
+        pair two = pair_at(exchange, turn);
         if (two.fetched || two.delivered)
-            plan_await(exchange->here.plan, two.local,
-                       stage_of_copy(exchange->here.size - distance));
+            plan_await(exchange->here.plan, two.local, stage_of_copy(exchange->here.size - turn));
     }
 }
 
@@ -93,28 +92,35 @@ static void start_messages(const direct_exchange *exchange)
     }
 }
 
+direct_exchange direct_exchange_of(const workload *work, const configuration *how)
+{
+    collective kind = work->collective;
+    direct_exchange exchange = {.gathers = collective_gathers(kind),
+                                .one_block =
+                                    kind == BCAST || kind == ALLGATHER || kind == ALLGATHERV};
+    exchange.buffers = exchange.one_block ? 1 : more(1, work->resources.layout->nodes.largest - 1);
+    size_t wanted = how->segment ? how->segment : USUAL_BUFFER;
+    size_t full_buffers = exchange.gathers ? 1 : (size_t)exchange.buffers;
+    if (!collective_is_irregular(kind))
+        wanted = smaller(wanted, round_up(work->bytes, CACHE_LINE));
+    exchange.buffer_bytes =
+        larger(CACHE_LINE,
+               round_down(smaller(wanted, work->resources.slot_limit / full_buffers), CACHE_LINE));
+    exchange.in_pieces = collective_is_alltoall(kind) && how->method != METHOD_DIRECT &&
+                         exchange.buffer_bytes >= smaller(wanted, LEAST_PIECE);
+    return exchange;
+}
+
 void exchange_in_node(builder *plan, const call *call, size_t done)
 {
     collective kind = call->work.collective;
-    const layout *team = call->work.resources.layout;
-    levels split = {.method = METHOD_DIRECT, .parts = &team->nodes, .leaders = 1};
-    direct_exchange exchange = {.done = done,
-                                .gathers = collective_gathers(kind),
-                                .one_block =
-                                    kind == BCAST || kind == ALLGATHER || kind == ALLGATHERV};
-    exchange.buffers = exchange.one_block ? 1 : more(1, team->nodes.largest - 1);
-    size_t wanted = call->configuration.segment ? call->configuration.segment : USUAL_BUFFER;
-    size_t full_buffers = exchange.gathers ? 1 : (size_t)exchange.buffers;
-    if (!collective_is_irregular(kind))
-        wanted = smaller(wanted, round_up(call->work.bytes, CACHE_LINE));
-    exchange.buffer_bytes = larger(
-        CACHE_LINE,
-        round_down(smaller(wanted, call->work.resources.slot_limit / full_buffers), CACHE_LINE));
-    exchange.in_pieces = collective_is_alltoall(kind) &&
-                         call->configuration.method != METHOD_DIRECT &&
-                         exchange.buffer_bytes >= smaller(wanted, LEAST_PIECE);
-    size_t slot_bytes = larger(exchange.buffer_bytes * full_buffers,
-                               (size_t)more(exchange.buffers, 2) * CACHE_LINE);
+    levels split = {
+        .method = METHOD_DIRECT, .parts = &call->work.resources.layout->nodes, .leaders = 1};
+    direct_exchange exchange = direct_exchange_of(&call->work, &call->configuration);
+    size_t slot_bytes =
+        larger(exchange.buffer_bytes * (exchange.gathers ? 1 : (size_t)exchange.buffers),
+               (size_t)more(exchange.buffers, 2) * CACHE_LINE);
+    exchange.done = done;
     /* Where short blocks went ahead padded, so did the stamps of all. */
     exchange.stamped = collective_hides_sizes(kind) && done == 0;
     if (exchange.stamped && exchange.buffers > NOTE_BYTES / STAMP_BYTES) {

@@ -19,10 +19,31 @@ int node_first_leader_of(const node *here, int part)
     return root_is_in(here, part) ? place_in_part(here, here->call->root) : 0;
 }
 
+static int common_divisor(int a, int b)
+{
+    while (b) {
+        int rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/* About the golden section, whose multiples spread most evenly. */
+static int stride_for(const node *here)
+{
+    const workload *work = &here->call->work;
+    if (!work->resources.layout->split_nodes || !collective_is_alltoall(work->collective))
+        return 1;
+    int stride = more(1, here->size * 38 / 100);
+    while (common_divisor(here->size, stride) > 1)
+        stride++;
+    return stride;
+}
+
 node node_open(builder *plan, const call *call, levels split, size_t slot_bytes)
 {
-    /* A user's operation may count on its elements' alignment, which only a slot has for wide ones.
-     */
+    /* A user's operation may need wide elements aligned, and a note is aligned too little. */
     if (call->work.element % (2 * (size_t)NOTE_ALIGNMENT) == 0)
         slot_bytes = larger(slot_bytes, NOTE_BYTES + 1);
     int index = split.parts->part_of[call->group.me];
@@ -34,6 +55,7 @@ node node_open(builder *plan, const call *call, levels split, size_t slot_bytes)
                  .ranks = part_members(split.parts, index),
                  .size = part_size(split.parts, index),
                  .slot_bytes = slot_bytes};
+    here.stride = stride_for(&here);
     here.me = place_in_part(&here, call->group.me);
     here.first_leader = node_first_leader_of(&here, index);
     int after_first_leader = (here.me - here.first_leader + here.size) % here.size;
@@ -76,6 +98,11 @@ void node_build_windows(builder *plan, const call *call,
 int node_after(const node *here, int places)
 {
     return (here->me + places + here->size) % here->size;
+}
+
+int node_peer(const node *here, int turn)
+{
+    return node_after(here, turn * here->stride % here->size);
 }
 
 int node_leader(const node *here, int leader)
@@ -138,18 +165,10 @@ int node_parent(node *here)
     return here->me == here->first_leader ? NOBODY : tree->path[tree->count - 1].leader;
 }
 
-/* Returns whether I lead anybody. */
-static bool add_children_as_readers(node *here)
+void node_add_readers(const node *here, subgroup round)
 {
-    const subgroups *tree = node_tree(here);
-    bool any = false;
-    for (const subgroup *round = tree->path; round < tree->path + tree->count; round++) {
-        for (int i = 0; round->leader == here->me && i < round->count; i++) {
-            plan_add_reader(here->plan, node_local_index(here, round->members[i]));
-            any |= round->members[i] != here->me;
-        }
-    }
-    return any;
+    for (int i = 0; i < round.count; i++)
+        plan_add_reader(here->plan, node_local_index(here, round.members[i]));
 }
 
 void node_fan_in(node *here)
@@ -169,13 +188,30 @@ void node_fan_out(node *here)
 
 void node_bcast(node *here, span source, span output)
 {
-    int stage = node_next_stage(here), parent = node_parent(here);
+    const subgroups *tree = node_tree(here);
+    const subgroup *path = tree->path;
+    int stage = node_next_stage(here), parent = node_parent(here), tiers = tree->count;
+    subgroup shortcut[2];
+    if (tiers > 1 && bcast_skips_tiers(output.bytes, tree->inner_leaders.count)) {
+        shortcut[0] = path[0];
+        shortcut[1] = tree->inner_leaders;
+        path = shortcut;
+        tiers = 2;
+        parent = parent == NOBODY ? NOBODY : here->first_leader;
+    }
     if (parent != NOBODY) {
         node_await(here, parent, stage);
         source = span_head(node_slot(here, parent), output.bytes);
     }
+    bool leads = false;
+    for (const subgroup *round = path; round < path + tiers; round++) {
+        if (round->leader == here->me && round->count > 1) {
+            node_add_readers(here, *round);
+            leads = true;
+        }
+    }
     /* Each subgroup's leader makes a copy, so that data crosses between caches once. */
-    if (add_children_as_readers(here)) {
+    if (leads) {
         plan_copy(here->plan, node_slot(here, here->me), source);
         plan_signal(here->plan, stage);
     }

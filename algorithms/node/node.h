@@ -1,9 +1,8 @@
 /* One pass of two_level inside a node: its slots, and the ways its ranks wait for each other.
  *
  * Ranks here are *members*, counted from 0 within their node. A signal carries a stage, which rises
- * within the pass. All members make the same calls in the same order, since most take the next
- * stage.
- */
+ * within the pass. Most of these functions take the next stage, so all members must call the same
+ * ones in the same order. */
 #ifndef ALGORITHMS_NODE_NODE_H
 #define ALGORITHMS_NODE_NODE_H
 
@@ -19,8 +18,10 @@ typedef struct node {
     bool alone;       /* there is no other part */
     const int *ranks; /* of the members, in the team */
     int size, me;
-    /* Leaders are the members that use the network. They follow each other from the first on, which
-     * is the call's root if that is here, or else member 0. */
+    int stride; /* of node_peer */
+    /* The node's leaders are the members that use the network, and are consecutive. The first is
+     * the call's root if that is here, or else member 0. It is also the root of the tree of
+     * subgroups. */
     int first_leader;
     int leader;     /* my number among the leaders, or NOBODY */
     subgroups tree; /* built by the first call of node_tree */
@@ -32,18 +33,21 @@ typedef struct node {
 node node_open(builder *plan, const call *call, levels split, size_t slot_bytes);
 /* Cuts the call into segments, and has `build` write the steps of a node for each. */
 void node_build_segments(builder *plan, const call *call, void (*build)(node *here));
-/* The same for one node, where a pass deals only with the members from `first` to `end` - 1 places
- * away, so that a slot holds long pieces for a few and not crumbs for all. */
+/* The same for one node, where a pass deals only with the peers of the turns from `first` to
+ * `end` - 1, so that a slot holds long pieces for a few and not crumbs for all. */
 void node_build_windows(builder *plan, const call *call,
                         void (*build)(node *here, int first, int end));
 
 const subgroups *node_tree(node *here);
-/* The member that is first leader in any part. */
+/* Which member of that part is its first leader. */
 int node_first_leader_of(const node *here, int part);
 /* The member that has this number among the leaders. */
 int node_leader(const node *here, int leader);
 /* The member so many places after me, going round. */
 int node_after(const node *here, int places);
+/* My peer in a turn from 1 to size - 1. The member whose peer I am in that turn is my peer in turn
+ * -turn, or size - turn. In an alltoall near and far peers alternate, to keep the links busy. */
+int node_peer(const node *here, int turn);
 int node_local_index(const node *here, int index);
 span node_slot(const node *here, int index);
 
@@ -51,6 +55,8 @@ int node_next_stage(node *here);
 /* Signals a stage to any member that cares to await it, or to one alone. */
 void node_signal(const node *here, int stage);
 void node_signal_to(const node *here, int index, int stage);
+/* For a plan_signal to these alone. */
+void node_add_readers(const node *here, subgroup round);
 /* Takes the next stage, and signals it to all. */
 int node_publish(node *here);
 void node_await(const node *here, int index, int stage);

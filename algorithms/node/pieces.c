@@ -13,7 +13,7 @@ static span piece_of(const direct_exchange *exchange, span whole, int number)
                : NO_SPAN;
 }
 
-/* A pair's two pair buffers change direction with each piece, so that a rank writes where it has
+/* A pair's two buffers change direction with each piece, so that a rank writes where it has
  * just read. */
 static span buffer_of_piece(const direct_exchange *exchange, int sender, int receiver, int number,
                             size_t bytes)
@@ -27,8 +27,8 @@ static span buffer_of_piece(const direct_exchange *exchange, int sender, int rec
 static bool write_pieces(const direct_exchange *exchange, int number)
 {
     bool any = false;
-    for (int distance = 1; distance < exchange->here.size; distance++) {
-        pair two = pair_at(exchange, distance);
+    for (int turn = 1; turn < exchange->here.size; turn++) {
+        pair two = pair_at(exchange, turn);
         span sent = piece_of(exchange, two.sent, number);
         plan_copy(exchange->here.plan,
                   buffer_of_piece(exchange, exchange->here.me, two.other, number, sent.bytes),
@@ -38,11 +38,11 @@ static bool write_pieces(const direct_exchange *exchange, int number)
     return any;
 }
 
-/* A signal also says that its rank has read the pieces before, which frees a pair buffer. */
+/* A signal also says that its rank has read the pieces before, which frees their buffers. */
 static void read_pieces(const direct_exchange *exchange, int number)
 {
-    for (int distance = 1; distance < exchange->here.size; distance++) {
-        pair two = pair_at(exchange, distance);
+    for (int turn = 1; turn < exchange->here.size; turn++) {
+        pair two = pair_at(exchange, turn);
         span received = piece_of(exchange, two.received, number);
         bool sends_next = piece_of(exchange, two.sent, number + 1).bytes;
         if (number == 0 && sends_next)

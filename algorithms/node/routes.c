@@ -38,9 +38,11 @@ static span in_buffer(const direct_exchange *exchange, space where, int owner, i
 span buffer_of(const direct_exchange *exchange, int owner, int other, size_t bytes)
 {
     size_t stamp = exchange->stamped ? STAMP_BYTES : 0;
-    return stamp + bytes <= note_buffer_bytes(exchange)
-               ? in_buffer(exchange, SPACE_NOTE, owner, other, stamp, bytes)
-               : in_buffer(exchange, SPACE_SLOT, owner, other, exchange->stamp_room, bytes);
+    if (stamp + bytes <= note_buffer_bytes(exchange))
+        return in_buffer(exchange, SPACE_NOTE, owner, other, stamp, bytes);
+    /* A block that fits in its stamp's cache line saves the reader a miss. */
+    return in_buffer(exchange, SPACE_SLOT, owner, other,
+                     stamp + bytes <= exchange->stamp_room ? stamp : exchange->stamp_room, bytes);
 }
 
 span stamp_of_buffer(const direct_exchange *exchange, int owner, int other)
@@ -57,26 +59,29 @@ void await_post(const direct_exchange *exchange, const pair *two)
                    two->rank, two->sent.bytes, two->received.bytes);
 }
 
-/* The end of a block that its sender copies. A root takes a share of every block, so that all
- * finish together: a smaller one where it has its own block to copy too. */
-static size_t pushed_bytes(const direct_exchange *exchange, size_t bytes)
+size_t root_share(const workload *work, int members, size_t bytes)
 {
-    collective kind = exchange->here.call->work.collective;
-    if (!collective_has_root(kind))
-        return 0;
     /* Crowded ranks would only wait for the root to get round to its shares. */
-    size_t share =
-        exchange->here.call->work.resources.layout->crowded
-            ? 0
-            : round_down(bytes / (size_t)exchange->here.size / 5 * (kind == BCAST ? 5 : 3),
-                         CACHE_LINE);
-    return collective_gathers(kind) ? bytes - share : share;
+    if (work->resources.layout->crowded)
+        return 0;
+    return round_down(bytes / (size_t)members / 5 * (work->collective == BCAST ? 5 : 3),
+                      CACHE_LINE);
 }
 
-pair pair_at(const direct_exchange *exchange, int distance)
+/* The end of a block that its sender copies. */
+static size_t pushed_bytes(const direct_exchange *exchange, size_t bytes)
+{
+    const workload *work = &exchange->here.call->work;
+    if (!collective_has_root(work->collective))
+        return 0;
+    size_t share = root_share(work, exchange->here.size, bytes);
+    return exchange->gathers ? bytes - share : share;
+}
+
+pair pair_at(const direct_exchange *exchange, int turn)
 {
     const node *here = &exchange->here;
-    int other = (here->me + distance) % here->size, rank = here->ranks[other];
+    int other = node_peer(here, turn), rank = here->ranks[other];
     pair two = {other,
                 node_local_index(here, other),
                 rank,

@@ -1,6 +1,7 @@
 /* Two-level reduce: each node sums its inputs in shared memory, at its first leader or in slices,
  * and only those sums cross the network. */
 #include "algorithms/node/combine.h"
+#include "algorithms/node/prices.h"
 #include "algorithms/registry.h"
 
 static void reduce_between_nodes(const node *here, span sum)
@@ -25,18 +26,13 @@ static void by_slices(node *here)
     bool is_root = call->group.me == call->root;
     blocks input = blocks_even(call->input, here->levels.leaders, call->work.element),
            output = blocks_at(&input, call->output.at);
-    span sum = is_root ? block(&output, 0) : node_summed_slice(here, &input, more(here->leader, 0));
+    span sum = is_root && !slices_are_collected_in_tiers(call->work.resources.layout, input.count)
+                   ? block(&output, 0)
+                   : node_summed_slice(here, &input, more(here->leader, 0));
     node_reduce_slices(here, &input, sum);
     reduce_between_nodes(here, sum);
-    if (here->ranks[here->first_leader] != call->root)
-        return;
-    int stage = node_next_stage(here);
-    if (!is_root && here->leader != NOBODY)
-        node_signal_to(here, here->first_leader, stage);
-    for (int slice = 1; is_root && slice < output.count && block(&output, slice).bytes; slice++) {
-        node_await(here, node_leader(here, slice), stage);
-        plan_copy(here->plan, block(&output, slice), node_summed_slice(here, &output, slice));
-    }
+    if (here->ranks[here->first_leader] == call->root)
+        node_collect_slices(here, &output, true);
 }
 
 static void build(builder *plan, const call *call)
@@ -47,9 +43,26 @@ static void build(builder *plan, const call *call)
                             : by_slices);
 }
 
+static void price_pass(priced_node *here)
+{
+    if (here->levels.method == METHOD_LEADER) {
+        price_fan_in(here, here->bytes, TREE_REDUCES);
+        return;
+    }
+    price_reduce_slices(here, here->bytes);
+    price_collect_slices(here, here->bytes, true);
+}
+
+static node_price price(const workload *work, const configuration *how, const node_figures *figures)
+{
+    return price_segments(work, how, figures, price_pass);
+}
+
 const algorithm reduce_two_level = {.name = "two_level",
                                     .takes_radix = true,
+                                    .hierarchy = &two_levels,
                                     .methods =
                                         METHOD_BIT(LEADER) | METHOD_BIT(SLICES) | METHOD_BIT(RELAY),
                                     .build = build,
-                                    .cost = levels_cost};
+                                    .cost = levels_cost,
+                                    .price = price};
