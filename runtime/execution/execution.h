@@ -11,6 +11,8 @@
 typedef struct program {
     plan *plan;
     slot_writer writer;
+    bool sends_messages;
+    bool is_one_pass;    /* of one frame, with no private memory */
     bool streams_output; /* it is too long to stay in the cache */
 } program;
 

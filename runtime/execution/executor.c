@@ -26,6 +26,17 @@ static NEVER_INLINE bool reduce_by_user(execution *active, void *out, const void
     return true;
 }
 
+/* A number or two is moved without a call. */
+static ALWAYS_INLINE void copy_short(char *to, const char *from, size_t bytes)
+{
+    if (bytes - sizeof(uint64_t) > sizeof(uint64_t)) {
+        memcpy(to, from, bytes);
+        return;
+    }
+    memcpy(to, from, sizeof(uint64_t));
+    memcpy(to + bytes - sizeof(uint64_t), from + bytes - sizeof(uint64_t), sizeof(uint64_t));
+}
+
 static NEVER_INLINE void copy_long(const execution *active, const step *now, void *to,
                                    const void *from)
 {
@@ -106,7 +117,7 @@ static ALWAYS_INLINE bool take_step(execution *active, lane *mine, const step *n
         char *to = lane_address(active, mine, now->to),
              *from = lane_address(active, mine, now->from);
         if (now->bytes < WORTH_OWN_LOOP)
-            memcpy(to, from, now->bytes);
+            copy_short(to, from, now->bytes);
         else
             copy_long(active, now, to, from);
     } else if (now->kind == STEP_SIGNAL) {
@@ -133,9 +144,8 @@ static ALWAYS_INLINE bool open_frame(execution *active, lane *mine)
     const section *part = active->section;
     if (!part->writes_frame)
         return frame_is_in_reach(active->team->node, &mine->frame);
-    opening outcome =
-        frame_open(active->team->node, &mine->frame,
-                   &(frame_needs){part->slot_bytes, &part->readers, active->mark.serial});
+    opening outcome = frame_open(active->team->node, &mine->frame, part->slot_bytes, &part->readers,
+                                 active->mark.serial);
     if (outcome != FRAME_IS_OPEN)
         return outcome == FRAME_HAS_NO_MEMORY &&
                execution_fail(active, FAULT_MEMORY, active->team->rank);
@@ -145,16 +155,23 @@ static ALWAYS_INLINE bool open_frame(execution *active, lane *mine)
 }
 
 /* Returns whether the lane's pass is through. */
+static ALWAYS_INLINE bool take_steps(execution *active, lane *mine, const step *now, unsigned spins)
+{
+    const step *end = active->plan->steps + active->section->end;
+    while (now < end && take_step(active, mine, now, spins))
+        now++;
+    mine->next = now;
+    return now == end;
+}
+
 static ALWAYS_INLINE bool advance_lane(execution *active, lane *mine, unsigned spins)
 {
     if (!mine->is_open && !(mine->is_open = open_frame(active, mine)))
         return false;
-    const step *now = mine->next, *end = active->plan->steps + active->section->end;
-    while (now < end && take_step(active, mine, now, spins))
-        now++;
-    active->moved |= now != mine->next;
-    mine->next = now;
-    return now == end;
+    const step *before = mine->next;
+    bool through = take_steps(active, mine, before, spins);
+    active->moved |= mine->next != before;
+    return through;
 }
 
 static ALWAYS_INLINE void start_pass(execution *active, size_t lane_index)
@@ -183,7 +200,6 @@ static ALWAYS_INLINE void finish_pass(execution *active, const lane *mine)
         frame_leave(active->team->node, &mine->frame);
     if (part->writes_frame)
         frame_fetch_next(active->team->node, &mine->frame, part->slot_bytes);
-    active->finished++;
 }
 
 /* These two return whether the section is through. */
@@ -195,6 +211,7 @@ static ALWAYS_INLINE bool advance_on_node(execution *active, unsigned spins)
         if (!advance_lane(active, active->lanes, spins))
             return false;
         finish_pass(active, active->lanes);
+        active->finished++;
     }
     return true;
 }
@@ -224,6 +241,7 @@ static NEVER_INLINE bool advance_with_messages(execution *active)
             return false;
         }
         finish_pass(active, oldest);
+        active->finished++;
     }
     return true;
 }
@@ -252,27 +270,81 @@ bool execution_advance(execution *active, unsigned spins)
     return true;
 }
 
-void execution_begin(execution *active, team_transport *team, program *steps, const void *input,
-                     void *output, const reduction *how, call_mark mark)
+/* Field by field, since most of an execution needs no value yet and this is the hot path. */
+static ALWAYS_INLINE void set_what_steps_need(execution *active, const execution_order *order)
 {
-    /* Field by field, since most of an execution needs no value yet and this is the hot path. */
-    active->team = team;
-    active->program = steps;
-    active->plan = steps->plan;
-    active->reduction = how;
-    active->input = (char *)input;
-    active->output = output;
-    active->private_memory = NULL;
-    active->mark = mark;
-    active->section = steps->plan->sections;
-    active->started = active->finished = 0;
-    if (steps->plan->frames)
-        active->ring = frames_reserve(team->node, steps->plan->frames, &active->next_frame);
+    active->team = order->team;
+    active->program = order->program;
+    active->plan = order->program->plan;
+    active->reduction = order->operation->reduction;
+    active->mark = order->mark;
+    active->section = active->plan->sections;
     active->fault.kind = NO_FAULT;
+}
+
+static ALWAYS_INLINE void set_what_passes_need(execution *active, const operation *wanted)
+{
+    active->input = (char *)wanted->input;
+    active->output = wanted->output;
+    active->private_memory = NULL;
+    active->started = active->finished = 0;
+    active->needs_network = false;
     active->user_spare = NULL;
     active->user_spare_bytes = 0;
     for (int i = 0; i < LANES; i++)
         active->lanes[i].messages = (shim_batch){0};
+}
+
+void execution_begin(execution *active, const execution_order *order)
+{
+    set_what_steps_need(active, order);
+    set_what_passes_need(active, order->operation);
+    if (active->plan->frames)
+        active->ring =
+            frames_reserve(active->team->node, active->plan->frames, &active->next_frame);
+}
+
+static NEVER_INLINE bool start_in_general(execution *active, const execution_order *order,
+                                          unsigned spins)
+{
+    execution_begin(active, order);
+    return execution_advance(active, spins);
+}
+
+/* Most calls are one pass inside the node. They get the rest of their state only if they must wait.
+ */
+bool execution_start(execution *active, const execution_order *order, unsigned spins)
+{
+    if (!order->program->is_one_pass)
+        return start_in_general(active, order, spins);
+    set_what_steps_need(active, order);
+    lane *mine = active->lanes;
+    mine->bases[SPACE_INPUT] = (char *)order->operation->input;
+    mine->bases[SPACE_OUTPUT] = order->operation->output;
+    mine->awaited = -1;
+    uint64_t position;
+    int ring = frames_reserve(order->team->node, 1, &position);
+    frame_locate(order->team->node, ring, position, &mine->frame);
+    bool is_open = open_frame(active, mine);
+    if (is_open && take_steps(active, mine, active->plan->steps, spins)) {
+        finish_pass(active, mine);
+        return true;
+    }
+    set_what_passes_need(active, order->operation);
+    active->started = 1;
+    if (!(mine->is_open = is_open))
+        mine->next = active->plan->steps;
+    return false;
+}
+
+program program_of(plan *steps, const reduction *how)
+{
+    program made = {steps};
+    for (size_t i = 0; i < steps->section_count; i++)
+        made.sends_messages |= steps->sections[i].has_messages;
+    made.is_one_pass = steps->section_count == 1 && steps->frames == 1 && !made.sends_messages &&
+                       !steps->private_bytes && (!how || how->kernel);
+    return made;
 }
 
 void execution_abandon(execution *active)

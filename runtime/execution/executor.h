@@ -4,10 +4,22 @@
 #define RUNTIME_EXECUTION_EXECUTOR_H
 
 #include "runtime/execution/execution.h"
+#include "runtime/execution/operation.h"
+
+typedef struct execution_order {
+    team_transport *team;
+    program *program;
+    const operation *operation; /* for its buffers and its reduction */
+    call_mark mark;
+} execution_order;
+
+/* For reductions like this one, which may be NULL. */
+program program_of(plan *steps, const reduction *how);
 
 /* In the order of the team's calls, which gives each its frames. */
-void execution_begin(execution *active, team_transport *team, program *steps, const void *input,
-                     void *output, const reduction *how, call_mark mark);
+void execution_begin(execution *active, const execution_order *order);
+/* The same, and a first advance. */
+bool execution_start(execution *active, const execution_order *order, unsigned spins);
 /* Returns whether it is through; it has then let go of all that it held. It looks at a signal up to
  * `spins` more times before it gives up. After a fault, it must be abandoned. */
 bool execution_advance(execution *active, unsigned spins);

@@ -24,16 +24,13 @@ typedef struct active_call {
     execution execution;
 } active_call;
 
-static ALWAYS_INLINE void active_call_begin(active_call *call, coll_team *team, cached_plan *entry,
-                                            const operation *wanted, call_label label,
-                                            call_mark mark)
+/* Before it is first resumed. */
+static inline void active_call_prepare(active_call *call, coll_team *team, call_label label)
 {
     call->team = team;
     call->label = label;
     call->status = COLL_OK;
     call->stall.looks = 0;
-    execution_begin(&call->execution, &team->transport, &entry->program, wanted->input,
-                    wanted->output, wanted->reduction, mark);
 }
 
 /* For a call that execution_advance has not finished. Returns whether it is over, with a status. It

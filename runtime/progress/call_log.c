@@ -15,10 +15,20 @@ void call_log_move(void *shared)
     own_call_log = shared ? shared : private_log;
 }
 
+log_entry log_entry_of(signature call, uint64_t arithmetic)
+{
+    uint64_t what = (uint64_t)call.collective << 24 | call.root;
+    return (log_entry){
+        hash_word(hash_word(call.counts_hash + 1, call.bytes), arithmetic << 30 | what),
+        {call.bytes, what,
+         call.counts_hash >> 48 << 48 | (uint64_t)(call.type << 8 | call.op) << 32}};
+}
+
 void call_log_end(call_history *history, uint32_t last_number)
 {
+    log_entry end = log_entry_of((signature){.collective = NO_MORE_CALLS}, 0);
     if (!history->ended)
-        call_log_add(history, (signature){.collective = NO_MORE_CALLS}, 0, last_number + 1);
+        call_log_add(history, &end, last_number + 1);
     history->ended = true;
 }
 

@@ -75,19 +75,22 @@ static inline uint64_t arithmetic_of(const reduction *how)
                : 0;
 }
 
-static ALWAYS_INLINE call_mark call_log_add(call_history *history, signature call,
-                                            uint64_t arithmetic, uint32_t number)
+/* What all calls of one signature add to the digest and the log. */
+typedef struct log_entry {
+    uint64_t hash, words[3];
+} log_entry;
+
+log_entry log_entry_of(signature call, uint64_t arithmetic);
+
+static ALWAYS_INLINE call_mark call_log_add(call_history *history, const log_entry *call,
+                                            uint32_t number)
 {
-    uint64_t what = (uint64_t)call.collective << 24 | call.root;
     call_mark mark = {atomic_load_explicit(&history->calls, memory_order_relaxed) + 1,
-                      hash_word(hash_word(history->digest + call.counts_hash, call.bytes),
-                                arithmetic << 30 | what)};
+                      hash_word(history->digest, call->hash)};
     atomic_store_explicit(&history->calls, mark.serial, memory_order_relaxed);
     history->digest = mark.digest;
-    call_record_write(call_log_take_record(), history->identity + mark.serial, call.bytes,
-                      mark.digest << 32 | what,
-                      call.counts_hash >> 48 << 48 | (uint64_t)(call.type << 8 | call.op) << 32 |
-                          number);
+    call_record_write(call_log_take_record(), history->identity + mark.serial, call->words[0],
+                      mark.digest << 32 | call->words[1], call->words[2] | number);
     return mark;
 }
 

@@ -14,48 +14,53 @@
 #define WORK_OF_A_CALL (4 * KIB)
 
 /* A call without data has an empty plan, so ranks that leave it out stay in step. */
-static ALWAYS_INLINE call_mark log_call(coll_team *team, const operation *wanted)
+static ALWAYS_INLINE call_mark log_call(coll_team *team, const cached_plan *entry, bool internal)
 {
-    team->user_calls++;
-    if (collective_does_nothing(wanted->collective, wanted->bytes))
-        return (call_mark){0};
-    return call_log_add(&team->history, signature_of(wanted, team->size),
-                        arithmetic_of(wanted->reduction), team->user_calls);
+    uint32_t number = internal ? team->user_calls + 1 : ++team->user_calls;
+    return entry->does_nothing && !internal ? (call_mark){0}
+                                            : call_log_add(&team->history, &entry->logged, number);
 }
 
-static call_mark log_internal_call(coll_team *team, const operation *wanted)
+void call_log_only(coll_team *team, const operation *wanted)
 {
-    return call_log_add(&team->history,
-                        (signature){.collective = INTERNAL_CALL, .bytes = wanted->bytes},
-                        wanted->collective, team->user_calls + 1);
+    log_entry logged = log_entry_for(wanted, false, team->size);
+    call_log_add(&team->history, &logged, ++team->user_calls);
 }
 
-static NEVER_INLINE cached_plan *add_plan(coll_team *team, const operation *wanted, bool internal)
+/* Returns NULL, with the status of a broken team, if the team is or breaks. */
+static NEVER_INLINE cached_plan *find_or_add_plan(coll_team *team, const operation *wanted,
+                                                  bool internal, coll_status *status)
 {
+    if (team->failure) {
+        *status = team_failure(team);
+        return NULL;
+    }
+    cached_plan *entry =
+        plan_cache_find(&team->cache, wanted, first_blocks_of(wanted), internal, team->size);
+    if (entry)
+        return entry;
     planning how = {team->job->policy, team->preferred, team_resources(team), team->rank,
                     team->job->settings->report};
-    return plan_cache_add(&team->cache, &how, wanted, internal);
+    if (!(entry = plan_cache_add(&team->cache, &how, wanted, internal)))
+        *status = team_break(team, fail_for_memory());
+    return entry;
 }
 
-/* Returns NULL with a status, which may be STATUS_FOR_HOST. */
 static ALWAYS_INLINE cached_plan *find_plan(coll_team *team, const operation *wanted, bool internal,
                                             coll_status *status)
 {
-    if (atomic_load_explicit(&team->failure, memory_order_relaxed)) {
-        *status = team_break_from(team, team->failure, team->history.calls);
-        return NULL;
-    }
-    cached_plan *entry = plan_cache_find(&team->cache, wanted, internal, team->size);
-    if (!entry && !(entry = add_plan(team, wanted, internal))) {
-        *status = team_break(team, fail_for_memory());
-        return NULL;
-    }
-    if (entry->program.plan)
-        return entry;
+    cached_plan *entry =
+        first_blocks_of(wanted) || atomic_load_explicit(&team->failure, memory_order_relaxed)
+            ? NULL
+            : plan_cache_find(&team->cache, wanted, NULL, internal, 0);
+    return entry ? entry : find_or_add_plan(team, wanted, internal, status);
+}
+
+static coll_status leave_to_host(const coll_team *team, const cached_plan *entry)
+{
     if (entry->row)
         report_count(entry->row, 0, team->rank == 0);
-    *status = STATUS_FOR_HOST;
-    return NULL;
+    return STATUS_FOR_HOST;
 }
 
 static void fill_request(coll_request *request, coll_team *team, cached_plan *entry,
@@ -77,7 +82,7 @@ static void fill_request(coll_request *request, coll_team *team, cached_plan *en
 static void start_request(coll_request *request, call_label label, call_mark mark)
 {
     const shim *network = request->team->transport.shim;
-    bool sends_messages = request->entry->sends_messages;
+    bool sends_messages = request->entry->program.sends_messages;
     if (!engine_start(request, label, mark, request_suits_helper(request)))
         helper_rouse();
     if (sends_messages)
@@ -110,65 +115,90 @@ static bool must_run_alone(const coll_team *team, const operation *wanted)
     return team->transport.window == 1 || (wanted->reduction && !wanted->reduction->kernel);
 }
 
-static ALWAYS_INLINE coll_status run_to_the_end(coll_team *team, const operation *wanted,
-                                                call_label label, call_mark mark,
-                                                call_timing *timing)
+static NEVER_INLINE coll_status wait_to_the_end(coll_team *team, active_call *call,
+                                                call_label label)
 {
-    bool has_company = atomic_load_explicit(&team->queued, memory_order_acquire);
-    if (has_company && must_run_alone(team, wanted)) {
-        wait_for_team(team);
-        has_company = false;
-    }
-    coll_status status = COLL_OK;
-    cached_plan *entry = find_plan(team, wanted, label == OWN_CALL, &status);
-    if (!entry)
-        return status;
-    if (has_company)
-        return run_as_request(team, entry, wanted, label, mark, timing);
+    active_call_prepare(call, team, label);
+    wait_for_call(call);
+    return call->status ? team_failure(team) : COLL_OK;
+}
 
-    double started_at = entry->row ? seconds_now() : 0;
-    active_call call;
-    active_call_begin(&call, team, entry, wanted, label, mark);
-    if (entry->sends_messages)
+static ALWAYS_INLINE call_label label_for(const coll_team *team, const operation *wanted,
+                                          bool internal)
+{
+    return internal ? OWN_CALL : label_of(wanted->collective, team->user_calls);
+}
+
+/* With nothing queued on the team. */
+static ALWAYS_INLINE coll_status run_alone(coll_team *team, cached_plan *entry,
+                                           const operation *wanted, bool internal, call_mark mark)
+{
+    if (entry->program.sends_messages)
         helper_note_network_use(team->transport.shim);
-    if (!execution_advance(&call.execution, backoff_spins))
-        wait_for_call(&call);
+    active_call call;
+    coll_status status = COLL_OK;
+    if (!execution_start(&call.execution,
+                         &(execution_order){&team->transport, &entry->program, wanted, mark},
+                         backoff_spins))
+        status = wait_to_the_end(team, &call, label_for(team, wanted, internal));
     if (mark.serial)
         team_note_finished(team, mark.serial);
     if ((team->unpolled_work += WORK_OF_A_CALL + wanted->bytes) >= WORK_BETWEEN_POLLS)
         poll_others(team);
+    return status;
+}
+
+static NEVER_INLINE coll_status run_in_general(coll_team *team, const operation *wanted,
+                                               bool internal, call_timing *timing)
+{
+    if (team->queued && must_run_alone(team, wanted))
+        wait_for_team(team);
+    coll_status status = COLL_OK;
+    cached_plan *entry = find_or_add_plan(team, wanted, internal, &status);
+    if (!entry)
+        return status;
+    call_mark mark = log_call(team, entry, internal);
+    if (!entry->program.plan)
+        return leave_to_host(team, entry);
+    if (team->queued)
+        return run_as_request(team, entry, wanted, label_for(team, wanted, internal), mark, timing);
+    double started_at = entry->row ? seconds_now() : 0;
+    status = run_alone(team, entry, wanted, internal, mark);
     if (entry->row) {
         *timing = (call_timing){entry->row, seconds_now() - started_at};
         report_count(entry->row, timing->seconds, team->rank == 0);
     }
-    return call.status ? team_failure(team) : COLL_OK;
+    return status;
 }
 
-coll_status call_run(coll_team *team, const operation *wanted, call_timing *timing)
+coll_status call_run(coll_team *team, const operation *wanted)
 {
-    call_mark mark = log_call(team, wanted);
-    return run_to_the_end(team, wanted, label_of(wanted->collective, team->user_calls), mark,
-                          timing);
+    bool is_usual = !first_blocks_of(wanted) &&
+                    !atomic_load_explicit(&team->failure, memory_order_relaxed) &&
+                    !atomic_load_explicit(&team->queued, memory_order_acquire);
+    cached_plan *entry = is_usual ? plan_cache_find(&team->cache, wanted, NULL, false, 0) : NULL;
+    if (!entry || !entry->program.plan)
+        return run_in_general(team, wanted, false, &(call_timing){0});
+    return run_alone(team, entry, wanted, false, log_call(team, entry, false));
+}
+
+coll_status call_run_timed(coll_team *team, const operation *wanted, call_timing *timing)
+{
+    return run_in_general(team, wanted, false, timing);
 }
 
 coll_status operation_run_internal(coll_team *team, const operation *wanted)
 {
-    return run_to_the_end(team, wanted, OWN_CALL, log_internal_call(team, wanted),
-                          &(call_timing){0});
+    return run_in_general(team, wanted, true, &(call_timing){0});
 }
 
-void call_log_only(coll_team *team, const operation *wanted)
-{
-    log_call(team, wanted);
-}
-
-static coll_request *make_request(coll_team *team, const operation *wanted, bool internal,
+static coll_request *make_request(coll_team *team, cached_plan *entry, const operation *wanted,
                                   coll_status *status)
 {
-    *status = COLL_OK;
-    cached_plan *entry = find_plan(team, wanted, internal, status);
-    if (!entry)
+    if (!entry->program.plan) {
+        *status = leave_to_host(team, entry);
         return NULL;
+    }
     coll_request *request = malloc(sizeof *request);
     if (!request) {
         *status = team_break(team, fail_for_memory());
@@ -182,40 +212,41 @@ static coll_request *make_request(coll_team *team, const operation *wanted, bool
 
 coll_status call_start(coll_team *team, const operation *wanted, coll_request **request)
 {
-    call_mark mark = log_call(team, wanted);
-    coll_status status;
-    if ((*request = make_request(team, wanted, false, &status)))
-        start_request(*request, label_of(wanted->collective, team->user_calls), mark);
+    coll_status status = COLL_OK;
+    cached_plan *entry = find_plan(team, wanted, false, &status);
+    if (!entry)
+        return status;
+    call_mark mark = log_call(team, entry, false);
+    if ((*request = make_request(team, entry, wanted, &status)))
+        start_request(*request, label_for(team, wanted, false), mark);
     return status;
 }
 
 coll_status operation_detach(coll_team *team, const operation *wanted, call_label label,
                              epilogue *then, void *context)
 {
-    coll_status status;
-    coll_request *request = make_request(team, wanted, true, &status);
+    coll_status status = COLL_OK;
+    cached_plan *entry = find_or_add_plan(team, wanted, true, &status);
+    coll_request *request = entry ? make_request(team, entry, wanted, &status) : NULL;
     if (!request)
         return status;
     request->epilogue = then;
     request->context = context;
-    start_request(request, label, log_internal_call(team, wanted));
+    start_request(request, label, log_call(team, entry, true));
     return COLL_OK;
 }
 
 coll_status call_prepare(coll_team *team, const operation *wanted, coll_request **request)
 {
-    coll_status status;
-    if ((*request = make_request(team, wanted, false, &status))) {
+    coll_status status = COLL_OK;
+    cached_plan *entry = find_or_add_plan(team, wanted, false, &status);
+    if (entry && (*request = make_request(team, entry, wanted, &status)))
         (*request)->persistent = true;
-        (*request)->signature = signature_of(wanted, team->size);
-    }
     return status;
 }
 
 void call_restart(coll_request *request)
 {
-    coll_team *team = request->team;
-    call_label label = label_of(request->operation.collective, ++team->user_calls);
-    start_request(request, label,
-                  call_log_add(&team->history, request->signature, 0, team->user_calls));
+    call_mark mark = log_call(request->team, request->entry, false);
+    start_request(request, label_for(request->team, &request->operation, false), mark);
 }

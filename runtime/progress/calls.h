@@ -11,7 +11,9 @@ typedef struct call_timing {
     double seconds;
 } call_timing;
 
-coll_status call_run(coll_team *team, const operation *wanted, call_timing *timing);
+/* The first is for a job without a report. */
+coll_status call_run(coll_team *team, const operation *wanted);
+coll_status call_run_timed(coll_team *team, const operation *wanted, call_timing *timing);
 /* Never waits for another rank. */
 coll_status call_start(coll_team *team, const operation *wanted, coll_request **request);
 /* Enters a call of the program's in the team's history, without making it. */

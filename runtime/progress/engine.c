@@ -30,6 +30,13 @@ void request_destroy(coll_request *request)
     free(request);
 }
 
+static void count(const coll_request *request)
+{
+    if (request->entry->row)
+        report_count(request->entry->row, seconds_now() - request->started_at,
+                     request->team->rank == 0);
+}
+
 /* Any thread may get here, at any time after the start. Returns whether the request is over. */
 static bool advance(coll_request *request, unsigned spins, bool is_oldest)
 {
@@ -38,9 +45,8 @@ static bool advance(coll_request *request, unsigned spins, bool is_oldest)
     bool over = active_call_resume(&request->call, spins, is_oldest);
     if (adopted)
         float_mode_restore(&own);
-    if (over && request->entry->row)
-        report_count(request->entry->row, seconds_now() - request->started_at,
-                     request->team->rank == 0);
+    if (over)
+        count(request);
     return over;
 }
 
@@ -60,9 +66,9 @@ static bool advance_in_round(coll_request *request, engine_round *round)
 }
 
 /* Only the lock's holder changes these counts, so it needs no atomic addition. */
-static void add_to(atomic_int *count, int change)
+static void add_to(atomic_int *total, int change)
 {
-    atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + change,
+    atomic_store_explicit(total, atomic_load_explicit(total, memory_order_relaxed) + change,
                           memory_order_release);
 }
 
@@ -185,14 +191,20 @@ bool engine_start(coll_request *request, call_label label, call_mark mark, bool 
         request->float_mode = float_mode_now();
     if (request->entry->row)
         request->started_at = seconds_now();
-    active_call_begin(&request->call, team, request->entry, &request->operation, label, mark);
+    active_call_prepare(&request->call, team, label);
     leaves_it |= request->epilogue != NULL;
 
     /* A call without data has no serial, and no steps that could get in another's way. */
-    bool alone = atomic_load_explicit(&team->queued, memory_order_acquire) == 0;
-    bool done = ((alone && !leaves_it) || mark.serial == 0) && advance(request, 0, alone);
+    bool alone = atomic_load_explicit(&team->queued, memory_order_acquire) == 0, done = false;
+    execution_order order = {&team->transport, &request->entry->program, &request->operation, mark};
+    if (((alone && !leaves_it) || mark.serial == 0) && !team->failure)
+        done = execution_start(&request->call.execution, &order, 0);
+    else
+        execution_begin(&request->call.execution, &order);
     if (done && alone && mark.serial)
         team_note_finished(team, mark.serial);
+    if (done)
+        count(request);
     if (!done) {
         pthread_mutex_lock(&engine.lock);
         /* Those with much private memory start in their turn, which bounds the sum. */

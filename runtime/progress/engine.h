@@ -21,8 +21,7 @@ struct coll_request {
     cached_plan *entry;    /* held */
     operation operation;   /* without its arrays */
     reduction reduction;
-    signature signature; /* of a persistent request, for the log of each start */
-    epilogue *epilogue;  /* if set, nobody waits for the request, and it frees itself */
+    epilogue *epilogue; /* if set, nobody waits for the request, and it frees itself */
     void *context;
     double started_at; /* for the report */
     active_call call;

@@ -1,5 +1,6 @@
 #include "runtime/progress/plan_cache.h"
 
+#include "runtime/execution/executor.h"
 #include "support/float_mode.h"
 
 #include <stdlib.h>
@@ -52,6 +53,13 @@ void plan_cache_clear(plan_cache *cache)
             evict(cache, &cache->sets[set][way]);
 }
 
+log_entry log_entry_for(const operation *wanted, bool internal, int ranks)
+{
+    return internal ? log_entry_of((signature){.collective = INTERNAL_CALL, .bytes = wanted->bytes},
+                                   wanted->collective)
+                    : log_entry_of(signature_of(wanted, ranks), arithmetic_of(wanted->reduction));
+}
+
 static cached_plan *entry_for(const operation *wanted, bool internal, int ranks)
 {
     size_t inputs = wanted->input_blocks ? (size_t)ranks : 0,
@@ -61,6 +69,8 @@ static cached_plan *entry_for(const operation *wanted, bool internal, int ranks)
     if (!entry)
         return NULL;
     *entry = (cached_plan){.key = plan_key_of(wanted, internal), .users = 1, .bytes = bytes};
+    entry->logged = log_entry_for(wanted, internal, ranks);
+    entry->does_nothing = collective_does_nothing(wanted->collective, wanted->bytes);
     if (inputs)
         memcpy(entry->blocks, wanted->input_blocks, inputs * sizeof(extent));
     if (outputs)
@@ -103,13 +113,12 @@ static cached_plan *decide_and_build(const planning *team, const operation *want
     if (!made.choice.host) {
         shape call = shape_of(wanted);
         call.commutative &= !made.keep_rank_order;
-        if (!(entry->program.plan =
-                  plan_build(&call, team->resources, &made.choice.configuration, team->rank))) {
+        plan *steps = plan_build(&call, team->resources, &made.choice.configuration, team->rank);
+        if (!steps) {
             free(entry);
             return NULL;
         }
-        for (size_t i = 0; i < entry->program.plan->section_count; i++)
-            entry->sends_messages |= entry->program.plan->sections[i].has_messages;
+        entry->program = program_of(steps, wanted->reduction);
         entry->bytes += plan_bytes(entry->program.plan);
         entry->program.streams_output =
             outgrows_cache(team, output_bytes(wanted, team->resources.layout->size));
@@ -130,8 +139,8 @@ cached_plan *plan_cache_add(plan_cache *cache, const planning *team, const opera
         return NULL;
     if (cache->bytes + entry->bytes > CACHE_MOST_BYTES)
         plan_cache_clear(cache);
-    cached_plan **set =
-        cache->sets[plan_cache_set(entry->key, wanted, team->resources.layout->size)];
+    cached_plan **set = cache->sets[plan_cache_set(entry->key, first_blocks_of(wanted),
+                                                   team->resources.layout->size)];
     evict(cache, &set[CACHE_WAYS - 1]);
     for (int way = CACHE_WAYS - 1; way > 0; way--)
         set[way] = set[way - 1];

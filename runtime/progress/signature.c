@@ -2,12 +2,24 @@
 
 #include <stdio.h>
 
-void signature_add_counts(signature *call, const extent *blocks, int ranks)
+signature signature_of(const operation *wanted, int ranks)
 {
-    for (int rank = 0; rank < ranks; rank++) {
-        call->bytes += blocks[rank].bytes;
-        call->counts_hash = hash_word(call->counts_hash, blocks[rank].bytes);
+    collective kind = wanted->collective;
+    signature call = {.collective = kind, .root = (uint32_t)wanted->root};
+    if (wanted->reduction) {
+        call.type = wanted->type;
+        call.op = wanted->reduction->op;
     }
+    if (!collective_is_irregular(kind))
+        call.bytes = wanted->bytes;
+    const extent *known_to_all = kind == REDUCE_SCATTER ? wanted->input_blocks
+                                 : kind == ALLGATHERV   ? wanted->output_blocks
+                                                        : NULL;
+    for (int rank = 0; known_to_all && rank < ranks; rank++) {
+        call.bytes += known_to_all[rank].bytes;
+        call.counts_hash = hash_word(call.counts_hash, known_to_all[rank].bytes);
+    }
+    return call;
 }
 
 phrase signature_text(const signature *call)

@@ -12,19 +12,21 @@ static coll_status check_if_asked(coll_team *team, const operation *wanted)
     return team->job->settings->check ? check_call(team, wanted) : COLL_OK;
 }
 
-coll_status operation_run(coll_team *team, const operation *wanted)
+static NEVER_INLINE coll_status run_diagnosed(coll_team *team, const operation *wanted)
 {
-    call_timing timing;
-    if (!team->is_diagnosed)
-        return call_run(team, wanted, &timing);
-    timing.row = NULL;
+    call_timing timing = {0};
     lateness_before(team);
     coll_status status = check_if_asked(team, wanted);
     if (status == COLL_OK)
-        status = call_run(team, wanted, &timing);
+        status = call_run_timed(team, wanted, &timing);
     if (timing.row)
         lateness_after(team, wanted, timing.row, timing.seconds);
     return status;
+}
+
+coll_status operation_run(coll_team *team, const operation *wanted)
+{
+    return team->is_diagnosed ? run_diagnosed(team, wanted) : call_run(team, wanted);
 }
 
 coll_status operation_start(coll_team *team, const operation *wanted, coll_request **request)

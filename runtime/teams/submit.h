@@ -3,7 +3,7 @@
 #ifndef RUNTIME_TEAMS_SUBMIT_H
 #define RUNTIME_TEAMS_SUBMIT_H
 
-#include "runtime/progress/operation.h"
+#include "runtime/execution/operation.h"
 #include "runtime/progress/team_failure.h"
 
 coll_status operation_run(coll_team *team, const operation *wanted);

@@ -133,8 +133,10 @@ static void begin(rank_call *call, int rank, collective kind, size_t count, call
         call->in[i] = i * (rank + 1);
         call->out[i] = rank ? -1 : (int32_t)mark.serial;
     }
-    execution_begin(&call->active, &teams[rank], &call->steps, call->in, call->out,
-                    reduction_predefined(COLL_INT32, COLL_SUM), mark);
+    operation buffers = {.input = call->in,
+                         .output = call->out,
+                         .reduction = reduction_predefined(COLL_INT32, COLL_SUM)};
+    execution_begin(&call->active, &(execution_order){&teams[rank], &call->steps, &buffers, mark});
 }
 
 /* Until none of them can go on. */

@@ -12,9 +12,14 @@ enum { LONGEST_MEDIUM_SLOT_BITS = 17 };
 static const size_t budgets[SLOT_CLASSES] = {32 * KIB, 512 * KIB, 2 * MIB};
 
 /* It is held for a few dozen instructions, and nearly never wanted by two. */
+static ALWAYS_INLINE bool try_lock(lender *own)
+{
+    return !atomic_exchange_explicit(&own->locked, true, memory_order_acquire);
+}
+
 static void lock(lender *own)
 {
-    while (atomic_exchange_explicit(&own->locked, true, memory_order_acquire))
+    while (!try_lock(own))
         sched_yield();
 }
 
@@ -149,42 +154,45 @@ static int class_of(int bits)
                                               : LONG_SLOTS;
 }
 
-static bool is_over_budget(const tenant *holder, int bits)
+/* A slot of a lap before goes with its cell, where a reader can look it up ahead of the signal. */
+static ALWAYS_INLINE bool is_due_for_reuse(const tenant *holder, const frame *wanted, int bits)
 {
     const lease_queue *queue = &holder->queues[class_of(bits)];
-    return queue->count >= SHORT_RING_CELLS ||
-           queue->bytes + ((size_t)1 << bits) > budgets[class_of(bits)];
+    const lease *oldest = queue->oldest;
+    return oldest && (queue->bytes + ((size_t)1 << bits) > budgets[class_of(bits)] ||
+                      queue->count >= SHORT_RING_CELLS ||
+                      (oldest->ring == wanted->ring && oldest->bits == bits &&
+                       oldest->position + SHORT_RING_CELLS <= wanted->position));
 }
 
-static bool comes_before(const lease *held, const frame *wanted, const frame_needs *needs)
+static bool comes_before(const lease *held, const frame *wanted, uint64_t call)
 {
-    return held->call < needs->call ||
-           (held->call == needs->call && held->position < wanted->position);
+    return held->call < call || (held->call == call && held->position < wanted->position);
 }
 
 /* Whether only slow readers, or an earlier pass of this call, keep some lease from ending. */
 static bool is_soon_over(const tenant *holder, const lease *held, const frame *wanted,
-                         const frame_needs *needs)
+                         uint64_t call)
 {
-    return comes_before(held, wanted, needs) &&
-           (held->call == needs->call || held->position < holder->team.rings[held->ring].left);
+    return comes_before(held, wanted, call) &&
+           (held->call == call || held->position < holder->team.rings[held->ring].left);
 }
 
 /* Brings the team within its budget, or finds it a lease of its own to reuse. */
-static NEVER_INLINE opening make_room(tenant *holder, const frame *wanted, const frame_needs *needs,
-                                      int bits, lease **reused)
+static opening make_room(tenant *holder, const frame *wanted, uint64_t call, int bits,
+                         lease **reused)
 {
     lease_queue *queue = &holder->queues[class_of(bits)];
     unsigned rings_seen = 0;
     bool worth_waiting = false;
-    for (lease **link = &queue->oldest; *link && is_over_budget(holder, bits);) {
+    for (lease **link = &queue->oldest; *link && is_due_for_reuse(holder, wanted, bits);) {
         lease *held = *link;
         if (!lease_is_over(holder, held) && !(rings_seen >> held->ring & 1)) {
             tenant_look_back(holder, held->ring);
             rings_seen |= 1U << held->ring;
         }
         if (!lease_is_over(holder, held)) {
-            worth_waiting |= is_soon_over(holder, held, wanted, needs);
+            worth_waiting |= is_soon_over(holder, held, wanted, call);
             link = &held->next;
         } else if (lease_unlink(queue, link)->bits == bits) {
             *reused = held;
@@ -193,27 +201,28 @@ static NEVER_INLINE opening make_room(tenant *holder, const frame *wanted, const
             lease_free(holder->lender, held);
         }
     }
-    return worth_waiting && is_over_budget(holder, bits) ? FRAME_MUST_WAIT : FRAME_IS_OPEN;
+    return worth_waiting && is_due_for_reuse(holder, wanted, bits) ? FRAME_MUST_WAIT
+                                                                   : FRAME_IS_OPEN;
 }
 
-static bool holds_earlier_lease(const tenant *holder, const frame *wanted, const frame_needs *needs)
+static bool holds_earlier_lease(const tenant *holder, const frame *wanted, uint64_t call)
 {
     for (int i = 0; i < SLOT_CLASSES; i++)
         for (const lease *held = holder->queues[i].oldest; held; held = held->next)
-            if (comes_before(held, wanted, needs))
+            if (comes_before(held, wanted, call))
                 return true;
     return false;
 }
 
-static NEVER_INLINE opening take_new_slot(tenant *holder, const frame *wanted,
-                                          const frame_needs *needs, int bits, lease **taken)
+static opening take_new_slot(tenant *holder, const frame *wanted, uint64_t call, int bits,
+                             lease **taken)
 {
     lender *own = holder->lender;
     pool_handle slot;
     while ((slot = allocator_take_slot(&own->memory, bits)) == NO_HANDLE) {
         if (reclaim_slots(own))
             continue;
-        if (holds_earlier_lease(holder, wanted, needs))
+        if (holds_earlier_lease(holder, wanted, call))
             return FRAME_MUST_WAIT;
         if (!allocator_add_slots(&own->memory))
             return FRAME_HAS_NO_MEMORY;
@@ -222,73 +231,116 @@ static NEVER_INLINE opening take_new_slot(tenant *holder, const frame *wanted,
         allocator_return_slot(&own->memory, slot, bits);
         return FRAME_HAS_NO_MEMORY;
     }
-    **taken = (lease){.slot = slot, .bits = (uint8_t)bits};
+    **taken = (lease){
+        .memory = pool_address(holder->team.pool, slot), .slot = slot, .bits = (uint8_t)bits};
     return FRAME_IS_OPEN;
 }
 
-static inline opening lease_slot(tenant *holder, frame *wanted, const frame_needs *needs)
+/* Gives the frame a lease that is out of its queue, and makes that the queue's newest. */
+static ALWAYS_INLINE void grant(lease_queue *queue, lease *held, frame *wanted, uint64_t call)
 {
-    int bits = slot_bits(needs->slot_bytes);
-    lease_queue *queue = &holder->queues[class_of(bits)];
-    lease *held = queue->oldest;
-    if (is_over_budget(holder, bits) && held->bits == bits && lease_is_over(holder, held)) {
-        lease_unlink(queue, &queue->oldest);
-    } else {
-        held = NULL;
-        opening outcome = make_room(holder, wanted, needs, bits, &held);
-        if (outcome == FRAME_IS_OPEN && !held)
-            outcome = take_new_slot(holder, wanted, needs, bits, &held);
-        if (outcome != FRAME_IS_OPEN)
-            return outcome;
-    }
-    *held =
-        (lease){NULL, wanted->position, needs->call, held->slot, (uint8_t)wanted->ring, held->bits};
+    held->next = NULL;
+    held->position = wanted->position;
+    held->ring = (uint8_t)wanted->ring;
+    held->call = call;
     *queue->end = held;
     queue->end = &held->next;
-    queue->bytes += (size_t)1 << bits;
-    queue->count++;
-    if (queue->count == SHORT_RING_CELLS && bits == SMALLEST_SLOT_BITS)
-        wanted->likely_next_slot = pool_address(holder->team.pool, queue->oldest->slot);
     wanted->slot_handle = held->slot;
-    wanted->slot = pool_address(holder->team.pool, held->slot);
-    return FRAME_IS_OPEN;
+    wanted->slot = held->memory;
 }
 
-static inline opening take_cell(tenant *holder, frame *wanted, const frame_needs *needs)
+static opening lease_slot(tenant *holder, frame *wanted, int bits, uint64_t call)
+{
+    lease_queue *queue = &holder->queues[class_of(bits)];
+    lease *held = NULL;
+    opening outcome = make_room(holder, wanted, call, bits, &held);
+    if (outcome == FRAME_IS_OPEN && !held)
+        outcome = take_new_slot(holder, wanted, call, bits, &held);
+    if (outcome == FRAME_IS_OPEN) {
+        grant(queue, held, wanted, call);
+        queue->bytes += (size_t)1 << bits;
+        queue->count++;
+    }
+    return outcome;
+}
+
+/* What a loop of like calls comes to: the oldest slot is free, and becomes the newest. */
+static ALWAYS_INLINE bool renew_oldest_lease(tenant *holder, frame *wanted, int bits, uint64_t call)
+{
+    lease_queue *queue = &holder->queues[class_of(bits)];
+    lease *held = queue->oldest;
+    if (!is_due_for_reuse(holder, wanted, bits) || held->bits != bits || !held->next ||
+        !lease_is_over(holder, held))
+        return false;
+    queue->oldest = held->next;
+    grant(queue, held, wanted, call);
+    if (bits == SMALLEST_SLOT_BITS)
+        wanted->likely_next_slot = queue->oldest->memory;
+    return true;
+}
+
+static ALWAYS_INLINE bool cell_is_free(const tenant *holder, const frame *wanted)
+{
+    return wanted->position < holder->usage[wanted->ring].all_left + ring_cells(wanted->ring);
+}
+
+static ALWAYS_INLINE void note_use(tenant *holder, const frame *wanted, const rank_set *readers)
 {
     ring_usage *usage = &holder->usage[wanted->ring];
-    unsigned cells = ring_cells(wanted->ring);
-    if (wanted->position >= usage->all_left + cells) {
-        tenant_look_back(holder, wanted->ring);
-        if (wanted->position >= usage->all_left + cells)
-            return FRAME_MUST_WAIT;
-    }
     usage->written = larger(usage->written, wanted->position + 1);
-    rank_set_add_all(&usage->newer_readers, needs->readers);
-
-    _Atomic pool_handle *entry = &holder->team.mine->pages[wanted->page];
-    pool_handle page = atomic_load_explicit(entry, memory_order_relaxed);
-    if (page == NO_HANDLE) {
-        if ((page = find_signal_memory(holder->lender, allocator_take_page)) == NO_HANDLE)
-            return FRAME_HAS_NO_MEMORY;
-        atomic_store_explicit(entry, page, memory_order_relaxed);
-    }
-    wanted->cell = (cell *)(pool_address(holder->team.pool, page) + wanted->cell_offset);
-    return FRAME_IS_OPEN;
+    rank_set_add_all(&usage->newer_readers, readers);
 }
 
-opening frame_open(node_team *team, frame *wanted, const frame_needs *needs)
+static opening take_cell(tenant *holder, frame *wanted, const rank_set *readers)
+{
+    if (!cell_is_free(holder, wanted))
+        tenant_look_back(holder, wanted->ring);
+    if (!cell_is_free(holder, wanted))
+        return FRAME_MUST_WAIT;
+    note_use(holder, wanted, readers);
+    _Atomic pool_handle *entry = &holder->team.mine->pages[wanted->page];
+    if (atomic_load_explicit(entry, memory_order_relaxed) == NO_HANDLE)
+        atomic_store_explicit(entry, find_signal_memory(holder->lender, allocator_take_page),
+                              memory_order_relaxed);
+    wanted->cell = cell_in(&holder->team, holder->team.mine, wanted);
+    return wanted->cell ? FRAME_IS_OPEN : FRAME_HAS_NO_MEMORY;
+}
+
+static NEVER_INLINE opening open_in_full(tenant *holder, frame *wanted, size_t slot_bytes,
+                                         const rank_set *readers, uint64_t call)
+{
+    lock(holder->lender);
+    opening outcome = take_cell(holder, wanted, readers);
+    if (outcome == FRAME_IS_OPEN && slot_bytes)
+        outcome = lease_slot(holder, wanted, slot_bits(slot_bytes), call);
+    unlock(holder->lender);
+    return outcome;
+}
+
+/* The usual case calls no function, and so saves no registers. */
+opening frame_open(node_team *team, frame *wanted, size_t slot_bytes, const rank_set *readers,
+                   uint64_t call)
 {
     tenant *holder = (tenant *)team;
     wanted->slot_handle = NO_HANDLE;
     wanted->slot = NULL;
     wanted->likely_next_slot = NULL;
-    lock(holder->lender);
-    opening outcome = take_cell(holder, wanted, needs);
-    if (outcome == FRAME_IS_OPEN && needs->slot_bytes)
-        outcome = lease_slot(holder, wanted, needs);
-    unlock(holder->lender);
-    return outcome;
+    if (try_lock(holder->lender)) {
+        size_t page =
+            (size_t)atomic_load_explicit(&team->mine->pages[wanted->page], memory_order_relaxed) *
+            HANDLE_BYTES;
+        bool open =
+            page != NO_HANDLE && page < team->pool->bytes && cell_is_free(holder, wanted) &&
+            (!slot_bytes || renew_oldest_lease(holder, wanted, slot_bits(slot_bytes), call));
+        if (open) {
+            note_use(holder, wanted, readers);
+            wanted->cell = (cell *)(team->pool->memory + page + wanted->cell_offset);
+        }
+        unlock(holder->lender);
+        if (open)
+            return FRAME_IS_OPEN;
+    }
+    return open_in_full(holder, wanted, slot_bytes, readers, call);
 }
 
 rank_set node_team_laggards(node_team *team)

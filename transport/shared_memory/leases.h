@@ -25,16 +25,12 @@ void node_team_set_member(node_team *team, int local_rank, pool_handle header);
  * it. A broken one keeps its memory, since transfers may still be reading it. */
 void node_team_close(node_team *team, bool broken);
 
-typedef struct frame_needs {
-    size_t slot_bytes;
-    const rank_set *readers;
-    uint64_t call; /* rises with the team's calls */
-} frame_needs;
-
 typedef enum opening { FRAME_IS_OPEN, FRAME_MUST_WAIT, FRAME_HAS_NO_MEMORY } opening;
 
-/* Finds a located frame its cell and slot. They are this rank's until it has left the frame. */
-opening frame_open(node_team *team, frame *wanted, const frame_needs *needs);
+/* Finds a located frame its cell and slot. They are this rank's until it has left the frame. `call`
+ * rises with the team's calls. */
+opening frame_open(node_team *team, frame *wanted, size_t slot_bytes, const rank_set *readers,
+                   uint64_t call);
 /* The members that a frame may be waiting for. */
 rank_set node_team_laggards(node_team *team);
 

@@ -8,6 +8,7 @@
 typedef struct lease {
     struct lease *next;
     uint64_t position, call;
+    char *memory;
     pool_handle slot;
     uint8_t ring, bits;
 } lease;

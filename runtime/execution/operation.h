@@ -1,6 +1,6 @@
 /* One call of a collective, as the C API and the MPI layer describe it: checked, and in bytes. */
-#ifndef RUNTIME_PROGRESS_OPERATION_H
-#define RUNTIME_PROGRESS_OPERATION_H
+#ifndef RUNTIME_EXECUTION_OPERATION_H
+#define RUNTIME_EXECUTION_OPERATION_H
 
 #include "algorithms/collective.h"
 #include "runtime/kernels/reduction.h"
