@@ -6,7 +6,7 @@
 #include <sched.h>
 
 /* Most waits are shorter than this, and are spared reading the clock. */
-enum { UNTIMED_ROUNDS = 4 };
+enum { UNTIMED_ROUNDS = 4, MOST_SKIPPED_POLLS = 16 };
 /* A wait that does not need the network still lets messages of earlier calls leave this often. */
 #define NETWORK_POLL_SECONDS 20e-6
 #define SHARED_CORE_NETWORK_POLL_SECONDS 200e-6
@@ -104,13 +104,21 @@ static bool takes_turns(backoff *wait)
     return before < atomic_load_explicit(&turns_until, memory_order_relaxed);
 }
 
+/* On a shared core, a poll costs the awaited rank its time. So a wait's first rounds poll the MPI
+ * library only now and then. A peer that needs this rank's library soon makes the wait longer. */
+static bool is_hosts_turn(const backoff *wait)
+{
+    static _Thread_local unsigned skipped;
+    return !always_yields || wait->rounds >= UNTIMED_ROUNDS || ++skipped % MOST_SKIPPED_POLLS == 0;
+}
+
 static void take_pause(backoff *wait, bool polls_host)
 {
     bool moved = requests_are_active() && requests_progress();
     bool shares_core = always_yields || (given.asked != WAIT_SPIN && takes_turns(wait));
     /* What has moved may have ended the wait, so the core is kept for another look. */
     bool yields = shares_core && !moved;
-    bool host_yields = polls_host && given.poll_host(yields);
+    bool host_yields = polls_host && is_hosts_turn(wait) && given.poll_host(yields);
     if (!yields)
         spin_once();
     else if (!host_yields)

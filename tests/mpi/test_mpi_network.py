@@ -172,3 +172,10 @@ def test_finalize_is_guarded_only_where_mpich_can_hang(version: str, device: str
 
 def test_finalize_is_guarded_also_where_the_host_keeps_its_collectives() -> None:
     assert sums_after("mpich", leave_memory("as", "VmSize", 100), nodes=2, ranks=4).messages()[0].startswith(KEEPS)
+
+
+@each_abi
+@pytest.mark.parametrize("nodes", [1, 2])
+def test_starting_leaves_malloc_as_it_was(abi: str, nodes: int) -> None:
+    launch(abi, [RELEASE / f"tests/cases_{abi}", "a_long_block_is_still_mapped_by_itself"], nodes=nodes, report=False,
+           env={"LD_PRELOAD": library(abi, RELEASE)}).served()

@@ -113,6 +113,16 @@ static void limit_connecting(ucp_config_t *config, int seconds)
     set_for_tcp(config, "TCP_CONN_NB", "n");
 }
 
+/* Freeing a block of 128 KiB or more would raise glibc's threshold for mapping blocks. The program's
+ * arrays would then lie elsewhere than without libcoll, which can double the time of their copies. */
+static void keep_buffers_small(ucp_config_t *config)
+{
+    set_for_tcp(config, "TCP_TX_SEG_SIZE", "8K");
+    set_for_tcp(config, "TCP_RX_SEG_SIZE", "8K");
+    set_for_tcp(config, "TCP_TX_BUFS_GROW", "4");
+    set_for_tcp(config, "TCP_RX_BUFS_GROW", "4");
+}
+
 static void tune_tcp(ucp_config_t *config, ucx_options options, const ucx_settings *told)
 {
     ucx_tcp tcp = ucx_settings_of_tcp(told);
@@ -122,6 +132,8 @@ static void tune_tcp(ucp_config_t *config, ucx_options options, const ucx_settin
         limit_connecting(config, options.connect_seconds);
     else if (options.never_blocks)
         set_for_tcp(config, "TCP_CONN_NB", "y");
+    if (options.is_probe)
+        keep_buffers_small(config);
     if (!options.tcp_only)
         return;
     /* Over TCP a rendezvous costs four more trips through the kernel, and holds up a sender that
@@ -130,7 +142,7 @@ static void tune_tcp(ucp_config_t *config, ucx_options options, const ucx_settin
         ucp_config_modify(config, "RNDV_THRESH", "2M");
     if (!*told->zero_copy_threshold.text)
         ucp_config_modify(config, "ZCOPY_THRESH", "8K");
-    if (tcp.has_usual_segments)
+    if (tcp.has_usual_segments && !options.is_probe)
         set_for_tcp(config, "TCP_RX_SEG_SIZE", "136K");
 }
 

@@ -32,6 +32,7 @@ coll_status ucx_probe_open(ucx_options options, const void **address, size_t *by
     /* An RDMA error that no endpoint handles ends the process. TCP's do not, and handling them
      * would make UCX choose other lanes than it does for the shim. */
     probe.handles_errors = !options.tcp_only;
+    options.is_probe = true;
     ucs_status_t status = ucx_context_open(options, &probe.context);
     if (status == UCS_OK)
         status = ucp_worker_create(probe.context, &(ucp_worker_params_t){0}, &probe.worker);

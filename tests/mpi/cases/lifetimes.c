@@ -2,6 +2,7 @@
 #include "mpi/cases/cases.h"
 
 #include <pthread.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -313,4 +314,14 @@ CASE(intercommunicator_and_neighbors)
     MPI_Comm_free(&ring);
     MPI_Comm_free(&bridge);
     MPI_Comm_free(&half);
+}
+
+/* glibc maps a long block by itself, unless a longer one has been freed before. */
+CASE(a_long_block_is_still_mapped_by_itself)
+{
+    size_t before = mallinfo2().hblks;
+    void *volatile block = malloc(200 * KIB);
+    CHECK(mallinfo2().hblks == before + 1);
+    free(block);
+    check_sum(MPI_COMM_WORLD, 0);
 }
