@@ -2,19 +2,8 @@
 #ifndef RUNTIME_EXECUTION_EXECUTION_H
 #define RUNTIME_EXECUTION_EXECUTION_H
 
-#include "algorithms/plan.h"
+#include "runtime/execution/program.h"
 #include "runtime/execution/team_transport.h"
-#include "runtime/kernels/reduction.h"
-#include "transport/shared_memory/copying.h"
-
-/* A plan, with what its executions learn about this machine's copies. */
-typedef struct program {
-    plan *plan;
-    slot_writer writer;
-    bool sends_messages;
-    bool is_one_pass;    /* of one frame, with no private memory */
-    bool streams_output; /* it is too long to stay in the cache */
-} program;
 
 /* A call's place among its team's calls, and a digest of them all up to it. */
 typedef struct call_mark {

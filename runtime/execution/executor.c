@@ -103,8 +103,7 @@ static ALWAYS_INLINE bool await_signal(execution *active, lane *mine, const step
     }
     mine->awaited = now->peer;
     mine->awaited_cell = theirs;
-    if (atomic_load_explicit(&theirs->digest, memory_order_relaxed) !=
-        (uint32_t)active->mark.digest)
+    if (!cell_has_digest(theirs, (uint32_t)active->mark.digest))
         return refuse_signal(active, now->peer);
     /* Any slot that the signal speaks for may lie in a new extension. */
     return pool_catch_up(node->pool) || execution_fail(active, FAULT_MEMORY, active->team->rank);
@@ -145,7 +144,7 @@ static ALWAYS_INLINE bool open_frame(execution *active, lane *mine)
     if (!part->writes_frame)
         return frame_is_in_reach(active->team->node, &mine->frame);
     opening outcome = frame_open(active->team->node, &mine->frame, part->slot_bytes, &part->readers,
-                                 active->mark.serial);
+                                 active->mark.serial, active->program->may_give_slots);
     if (outcome != FRAME_IS_OPEN)
         return outcome == FRAME_HAS_NO_MEMORY &&
                execution_fail(active, FAULT_MEMORY, active->team->rank);
@@ -196,6 +195,8 @@ static ALWAYS_INLINE void finish_pass(execution *active, const lane *mine)
     const section *part = active->section;
     if (active->team->under_memcheck)
         mark_shared_writes_defined(active, mine, mine->next);
+    if (mine->awaited >= 0 && cell_gift_bits(mine->awaited_cell))
+        frame_accept_gift(active->team->node, mine->awaited_cell);
     if (part->has_frame)
         frame_leave(active->team->node, &mine->frame);
     if (part->writes_frame)
@@ -335,16 +336,6 @@ bool execution_start(execution *active, const execution_order *order, unsigned s
     if (!(mine->is_open = is_open))
         mine->next = active->plan->steps;
     return false;
-}
-
-program program_of(plan *steps, const reduction *how)
-{
-    program made = {steps};
-    for (size_t i = 0; i < steps->section_count; i++)
-        made.sends_messages |= steps->sections[i].has_messages;
-    made.is_one_pass = steps->section_count == 1 && steps->frames == 1 && !made.sends_messages &&
-                       !steps->private_bytes && (!how || how->kernel);
-    return made;
 }
 
 void execution_abandon(execution *active)

@@ -13,9 +13,6 @@ typedef struct execution_order {
     call_mark mark;
 } execution_order;
 
-/* For reductions like this one, which may be NULL. */
-program program_of(plan *steps, const reduction *how);
-
 /* In the order of the team's calls, which gives each its frames. */
 void execution_begin(execution *active, const execution_order *order);
 /* The same, and a first advance. */

@@ -118,10 +118,11 @@ static cached_plan *decide_and_build(const planning *team, const operation *want
             free(entry);
             return NULL;
         }
-        entry->program = program_of(steps, wanted->reduction);
+        const layout *ranks = team->resources.layout;
+        entry->program = program_of(steps, wanted->reduction, ranks->local_index[team->rank],
+                                    part_size(&ranks->nodes, ranks->nodes.part_of[team->rank]));
         entry->bytes += plan_bytes(entry->program.plan);
-        entry->program.streams_output =
-            outgrows_cache(team, output_bytes(wanted, team->resources.layout->size));
+        entry->program.streams_output = outgrows_cache(team, output_bytes(wanted, ranks->size));
     }
     if (team->reports && !internal)
         entry->row = report_row_for(collective_names[wanted->collective], asked.work.bytes,

@@ -44,7 +44,7 @@ static void write_frame(node_team *team, uint64_t position, size_t bytes, const 
     frame open;
     frame_locate(team, SHORT_RING, position, &open);
     for (opening outcome;
-         (outcome = frame_open(team, &open, bytes, readers, position)) != FRAME_IS_OPEN;
+         (outcome = frame_open(team, &open, bytes, readers, position, false)) != FRAME_IS_OPEN;
          sched_yield())
         require(outcome == FRAME_MUST_WAIT, "no memory");
     *(uint64_t *)(bytes ? open.slot : open.cell->note) = team->identity + position;

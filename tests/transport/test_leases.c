@@ -30,7 +30,7 @@ static opening write_frame(made_up_team team, uint64_t position, size_t bytes)
 {
     node_team *writer = team.of_rank[WRITER];
     frame open = frame_of(writer, position);
-    opening outcome = frame_open(writer, &open, bytes, &only_reader, position + 1);
+    opening outcome = frame_open(writer, &open, bytes, &only_reader, position + 1, false);
     if (outcome != FRAME_IS_OPEN)
         return outcome;
     open.cell->note[0] = mark_of(writer, position);

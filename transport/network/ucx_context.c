@@ -113,8 +113,9 @@ static void limit_connecting(ucp_config_t *config, int seconds)
     set_for_tcp(config, "TCP_CONN_NB", "n");
 }
 
-/* Freeing a block of 128 KiB or more would raise glibc's threshold for mapping blocks. The program's
- * arrays would then lie elsewhere than without libcoll, which can double the time of their copies. */
+/* Freeing a block of 128 KiB or more would raise glibc's threshold for mapping blocks. The
+ * program's arrays would then lie elsewhere than without libcoll, which can double the time of
+ * their copies. */
 static void keep_buffers_small(ucp_config_t *config)
 {
     set_for_tcp(config, "TCP_TX_SEG_SIZE", "8K");

@@ -11,7 +11,7 @@ typedef struct ucx_options {
     bool watchful; /* the owner sleeps between messages, and outlives its peers. It costs speed */
     bool never_blocks;   /* or a first send to a host that is cut off takes minutes */
     int connect_seconds; /* if set, connecting blocks, and fails within about so long */
-    bool is_probe;       /* it carries a few empty messages, and is closed before the program runs */
+    bool is_probe; /* it carries a few empty messages, and is closed before the program runs */
     bool no_single_copy; /* process_vm_readv is refused, which UCX before 1.16 does not test */
 } ucx_options;
 

@@ -16,6 +16,7 @@
 
 /* Processors fetch cache lines in pairs, so what different ranks write lies this far apart. */
 enum { CELL_BYTES = 128, PAGE_CELLS = SIGNAL_PAGE_BYTES / CELL_BYTES, STAGE_BITS = 16 };
+enum { GIFT_MASK = 31 };
 
 /* Calls of one frame share the first ring. Longer ones take the others in turn, so that they hold
  * up neither the short calls nor each other. */
@@ -29,7 +30,8 @@ typedef struct cell {
     /* The frame's key, and below it the stage that the owner has reached. Storing it publishes all
      * that the owner wrote before. No two frames of a job have one key, so it needs no reset. */
     _Alignas(CELL_BYTES) _Atomic uint64_t signal;
-    _Atomic uint32_t digest; /* of the calls that the owner has made */
+    /* The digest of the calls that the owner has made. Its lowest bits hold `gift_bits` instead. */
+    _Atomic uint32_t digest;
     _Atomic pool_handle slot;
     char note[CELL_BYTES - 16];
 } cell;
@@ -79,6 +81,7 @@ typedef struct frame {
     cell *cell;
     char *slot;
     pool_handle slot_handle;
+    uint32_t gift_bits;           /* 0, or the slot has 2^gift_bits bytes and goes to its reader */
     const char *likely_next_slot; /* if it is short; or NULL */
 } frame;
 
@@ -120,7 +123,8 @@ static inline bool frame_is_in_reach(const node_team *team, const frame *wanted)
 static inline void frame_signal(const node_team *team, const frame *open, int stage,
                                 uint32_t digest)
 {
-    atomic_store_explicit(&open->cell->digest, digest, memory_order_relaxed);
+    atomic_store_explicit(&open->cell->digest, (digest & ~(uint32_t)GIFT_MASK) | open->gift_bits,
+                          memory_order_relaxed);
     atomic_store_explicit(&open->cell->slot, open->slot_handle, memory_order_relaxed);
     atomic_store_explicit(&open->cell->signal, open->key | (uint64_t)stage, memory_order_release);
     /* No fence: a sleeper that is missed here wakes by its timer. */
@@ -145,6 +149,16 @@ static inline bool cell_has_reached(const cell *theirs, const frame *open, int s
 {
     uint64_t past = atomic_load_explicit(&theirs->signal, memory_order_acquire) - open->key;
     return past >> STAGE_BITS == 0 && past >= (uint64_t)stage;
+}
+
+static inline bool cell_has_digest(const cell *theirs, uint32_t digest)
+{
+    return (atomic_load_explicit(&theirs->digest, memory_order_relaxed) ^ digest) <= GIFT_MASK;
+}
+
+static inline int cell_gift_bits(const cell *theirs)
+{
+    return (int)(atomic_load_explicit(&theirs->digest, memory_order_relaxed) & GIFT_MASK);
 }
 
 static inline char *cell_slot(const node_team *team, const cell *theirs)

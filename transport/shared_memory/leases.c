@@ -306,12 +306,24 @@ static opening take_cell(tenant *holder, frame *wanted, const rank_set *readers)
     return wanted->cell ? FRAME_IS_OPEN : FRAME_HAS_NO_MEMORY;
 }
 
+static ALWAYS_INLINE bool take_gift(tenant *holder, frame *wanted, int bits)
+{
+    if ((wanted->slot_handle = stock_take(&holder->lender->stock, bits)) == NO_HANDLE)
+        return false;
+    wanted->slot = pool_address(holder->team.pool, wanted->slot_handle);
+    wanted->gift_bits = (uint32_t)bits;
+    return true;
+}
+
 static NEVER_INLINE opening open_in_full(tenant *holder, frame *wanted, size_t slot_bytes,
-                                         const rank_set *readers, uint64_t call)
+                                         const rank_set *readers, uint64_t call, bool may_give)
 {
     lock(holder->lender);
+    if (may_give)
+        stock_fill(&holder->lender->stock, &holder->lender->memory);
     opening outcome = take_cell(holder, wanted, readers);
-    if (outcome == FRAME_IS_OPEN && slot_bytes)
+    if (outcome == FRAME_IS_OPEN && slot_bytes &&
+        !(may_give && take_gift(holder, wanted, slot_bits(slot_bytes))))
         outcome = lease_slot(holder, wanted, slot_bits(slot_bytes), call);
     unlock(holder->lender);
     return outcome;
@@ -319,9 +331,10 @@ static NEVER_INLINE opening open_in_full(tenant *holder, frame *wanted, size_t s
 
 /* The usual case calls no function, and so saves no registers. */
 opening frame_open(node_team *team, frame *wanted, size_t slot_bytes, const rank_set *readers,
-                   uint64_t call)
+                   uint64_t call, bool may_give)
 {
     tenant *holder = (tenant *)team;
+    wanted->gift_bits = 0;
     wanted->slot_handle = NO_HANDLE;
     wanted->slot = NULL;
     wanted->likely_next_slot = NULL;
@@ -331,7 +344,8 @@ opening frame_open(node_team *team, frame *wanted, size_t slot_bytes, const rank
             HANDLE_BYTES;
         bool open =
             page != NO_HANDLE && page < team->pool->bytes && cell_is_free(holder, wanted) &&
-            (!slot_bytes || renew_oldest_lease(holder, wanted, slot_bits(slot_bytes), call));
+            (!slot_bytes || (may_give && take_gift(holder, wanted, slot_bits(slot_bytes))) ||
+             renew_oldest_lease(holder, wanted, slot_bits(slot_bytes), call));
         if (open) {
             note_use(holder, wanted, readers);
             wanted->cell = (cell *)(team->pool->memory + page + wanted->cell_offset);
@@ -340,7 +354,16 @@ opening frame_open(node_team *team, frame *wanted, size_t slot_bytes, const rank
         if (open)
             return FRAME_IS_OPEN;
     }
-    return open_in_full(holder, wanted, slot_bytes, readers, call);
+    return open_in_full(holder, wanted, slot_bytes, readers, call, may_give);
+}
+
+void frame_accept_gift(node_team *team, const cell *theirs)
+{
+    lender *own = ((tenant *)team)->lender;
+    lock(own);
+    stock_put(&own->stock, atomic_load_explicit(&theirs->slot, memory_order_relaxed),
+              cell_gift_bits(theirs));
+    unlock(own);
 }
 
 rank_set node_team_laggards(node_team *team)

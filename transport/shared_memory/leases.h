@@ -28,9 +28,12 @@ void node_team_close(node_team *team, bool broken);
 typedef enum opening { FRAME_IS_OPEN, FRAME_MUST_WAIT, FRAME_HAS_NO_MEMORY } opening;
 
 /* Finds a located frame its cell and slot. They are this rank's until it has left the frame. `call`
- * rises with the team's calls. */
+ * rises with the team's calls. `may_give` says that this rank will be through with the slot when it
+ * first signals, and that the team's one other rank awaits that; see trading.h. */
 opening frame_open(node_team *team, frame *wanted, size_t slot_bytes, const rank_set *readers,
-                   uint64_t call);
+                   uint64_t call, bool may_give);
+/* For the reader of a cell with gift bits, when it is through with the slot. */
+void frame_accept_gift(node_team *team, const cell *theirs);
 /* The members that a frame may be waiting for. */
 rank_set node_team_laggards(node_team *team);
 

@@ -2,12 +2,13 @@
 #ifndef TRANSPORT_SHARED_MEMORY_LENDER_H
 #define TRANSPORT_SHARED_MEMORY_LENDER_H
 
-#include "transport/shared_memory/allocator.h"
+#include "transport/shared_memory/trading.h"
 
 /* A process has one. Any thread may call. */
 typedef struct lender {
     atomic_bool locked;
     allocator memory;
+    slot_stock stock;
     struct tenant *hand; /* in the circle of all teams: the next to be asked for memory */
     struct tenant *oldest_closed, **closed_end;
 } lender;

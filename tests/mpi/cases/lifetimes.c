@@ -1,8 +1,8 @@
 /* Programs that have hung other libraries, or made them grow. */
 #include "mpi/cases/cases.h"
 
-#include <pthread.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
