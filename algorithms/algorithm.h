@@ -3,6 +3,7 @@
 #define ALGORITHMS_ALGORITHM_H
 
 #include "algorithms/blocks.h"
+#include "algorithms/bounds.h"
 #include "algorithms/figures.h"
 #include "algorithms/peers.h"
 #include "topology/layout.h"
@@ -101,10 +102,15 @@ struct algorithm {
     /* It needs only the sizes of a rank's own blocks. Others get the short blocks of gatherv,
      * scatterv and alltoallv padded to one size, and the long ones go straight to their ranks. */
     bool takes_hidden_sizes;
+    /* Its messages run straight between the users' buffers, so it suits bounds.h. Those that take
+     * hidden sizes must, without saying so. */
+    bool takes_bounds;
     /* Most of its bytes go to the next ranks, as in a ring, and so seldom leave a cache. */
     bool sends_near;
     void (*build)(builder *plan, const call *call);
     cost (*cost)(const workload *work, const configuration *how);
+    /* Where sizes are hidden. NULL if blocks of all lengths take one route. */
+    length_limits (*limits)(const workload *work, const configuration *how);
     /* Only a hierarchical algorithm has these three. Its cost is that of its messages alone. */
     const hierarchy *hierarchy;
     unsigned methods; /* a bit for each */
@@ -131,6 +137,5 @@ static inline cost cost_sum(cost a, cost b)
 
 /* Why the configuration cannot do this work, or NULL. */
 const char *configuration_refusal(const configuration *how, const workload *work);
-cost configuration_cost(const configuration *how, const workload *work);
 
 #endif

@@ -1,6 +1,7 @@
 #include "algorithms/build.h"
 
 #include "algorithms/patterns/direct.h"
+#include "algorithms/patterns/swap.h"
 
 typedef struct order {
     const shape *shape;
@@ -20,6 +21,63 @@ workload workload_of(const shape *wanted, resources where)
         work.bytes = divide_up(total, (size_t)work.ranks);
     }
     return work;
+}
+
+static bool pads_short_blocks(const configuration *how, const workload *work)
+{
+    return collective_hides_sizes(work->collective) && !how->algorithm->takes_hidden_sizes;
+}
+
+cost configuration_cost(const configuration *how, const workload *work)
+{
+    if (work->ranks == 1)
+        return (cost){0, 0};
+    if (!pads_short_blocks(how, work))
+        return how->algorithm->cost(work, how);
+    workload padded = padded_workload(work, how);
+    return how->algorithm->cost(&padded, how);
+}
+
+length_limits configuration_limits(const configuration *how, const workload *work)
+{
+    if (how->algorithm->limits)
+        return how->algorithm->limits(work, how);
+    return (length_limits){
+        {pads_short_blocks(how, work) ? padding_of(work, how) : 0, LONGEST_BLOCK}};
+}
+
+bool configuration_takes_bounds(const configuration *how, const workload *work)
+{
+    if (!how->algorithm->hierarchy)
+        return how->algorithm->takes_bounds || how->algorithm->takes_hidden_sizes;
+    if (work->resources.layout->nodes.count == 1)
+        return true;
+    /* Only there do the leaders send from the user's buffer and receive into it. */
+    return work->collective == BCAST && how->method == METHOD_LEADER && how->network &&
+           configuration_takes_bounds(&(configuration){how->network}, work);
+}
+
+static size_t bound_of(const call_bounds *bounds, size_t bytes, bool is_own)
+{
+    return !bounds          ? bytes
+           : bounds->of_all ? bounds->of_all
+                            : hidden_bound(&bounds->limits, bytes, is_own);
+}
+
+shape shape_with_numbered_blocks(const shape *real, const call_bounds *bounds, int ranks, int rank,
+                                 extent *room)
+{
+    shape numbered = *real;
+    if (!collective_is_alltoall(real->collective))
+        numbered.bytes = bound_of(bounds, real->bytes, rank == real->root);
+    const extent **sides[] = {&numbered.input_blocks, &numbered.output_blocks};
+    for (size_t side = 0; side < LENGTH(sides); side++, room += ranks) {
+        for (int i = 0; *sides[side] && i < ranks; i++)
+            room[i] = numbered_block(i, bound_of(bounds, (*sides[side])[i].bytes, i == rank));
+        if (*sides[side])
+            *sides[side] = room;
+    }
+    return numbered;
 }
 
 static blocks blocks_in(builder *plan, space buffer, const extent *extents, const shape *wanted,
@@ -63,7 +121,7 @@ static void build_call(builder *plan, const call *call)
     const algorithm *chosen = call->configuration.algorithm;
     if (call->group.size == 1) {
         copy_own_block(plan, call);
-    } else if (collective_hides_sizes(call->work.collective) && !chosen->takes_hidden_sizes) {
+    } else if (pads_short_blocks(&call->configuration, &call->work)) {
         size_t sent = send_short_blocks_padded(plan, call, chosen);
         exchange_directly(plan, call, sent, DIRECT_WINDOW);
     } else {
@@ -83,6 +141,8 @@ static void build_order(builder *plan, const void *context)
     span output = call.output;
     bool in_place = given->shape->in_place;
     if (in_place && collective_is_alltoall(call.work.collective)) {
+        if (!swap_long_blocks(plan, &call))
+            return;
         call.input_blocks = blocks_scratch(plan, &call.output_blocks, 0, call.group.size);
         window_fill(plan, &call.input_blocks, &call.output_blocks, 0);
     } else if (in_place && collective_reduces(call.work.collective) && call.input_blocks.count) {

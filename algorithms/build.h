@@ -4,7 +4,7 @@
 
 #include "algorithms/algorithm.h"
 
-/* A call without its addresses. The fields mean what they do in runtime/teams/submit.h. */
+/* A call without its addresses. The fields mean what they do in runtime/execution/operation.h. */
 typedef struct shape {
     collective collective;
     int root;
@@ -14,6 +14,21 @@ typedef struct shape {
 } shape;
 
 workload workload_of(const shape *wanted, resources where);
+cost configuration_cost(const configuration *how, const workload *work);
+/* For a collective that hides its sizes. */
+length_limits configuration_limits(const configuration *how, const workload *work);
+/* For a bcast or an allgatherv: whether its plans may be built for bounds. */
+bool configuration_takes_bounds(const configuration *how, const workload *work);
+/* Either one bound for all blocks, or the limits of a collective that hides its sizes. */
+typedef struct call_bounds {
+    size_t of_all;
+    length_limits limits;
+} call_bounds;
+
+/* The shape to build for, with the real lengths if `bounds` is NULL. Its extents lie in `room`,
+ * which holds two for each rank. */
+shape shape_with_numbered_blocks(const shape *real, const call_bounds *bounds, int ranks, int rank,
+                                 extent *room);
 /* The configuration must accept the work. Returns a plan to free(), or NULL without memory. */
 plan *plan_build(const shape *wanted, resources where, const configuration *how, int rank);
 

@@ -183,11 +183,13 @@ void plan_zero(builder *plan, span to)
         add(plan, (step){.kind = STEP_ZERO, .bytes = to.bytes, .to = to.at});
 }
 
-void plan_stamp(builder *plan, span stamp, size_t sent, size_t received)
+void plan_stamp(builder *plan, span stamp, int rank, size_t sent, size_t received)
 {
-    add(plan,
-        (step){
-            .kind = STEP_STAMP, .bytes = sent, .to = stamp.at, .with.offset = (ptrdiff_t)received});
+    add(plan, (step){.kind = STEP_STAMP,
+                     .peer = rank,
+                     .bytes = sent,
+                     .to = stamp.at,
+                     .with.offset = (ptrdiff_t)received});
 }
 
 void plan_check(builder *plan, span stamp, int rank, size_t sent, size_t received)

@@ -23,7 +23,7 @@ void plan_zero(builder *plan, span to);
 
 /* One rank of a pair writes a stamp, and the other checks it. Each gives the bytes that it sends to
  * the other and receives from it. */
-void plan_stamp(builder *plan, span stamp, size_t sent, size_t received);
+void plan_stamp(builder *plan, span stamp, int rank, size_t sent, size_t received);
 void plan_check(builder *plan, span stamp, int rank, size_t sent, size_t received);
 
 /* Messages between two ranks match in order. Their spans are busy until the next plan_wait, or the

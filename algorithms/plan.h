@@ -36,7 +36,7 @@ typedef enum step_kind {
     STEP_WAIT,    /* for the sends and receives started so far */
     /* Where only a block's two ends know its length, they compare it by a stamp. `bytes` go from
      * the stamp's writer to its reader, and with.offset the other way. */
-    STEP_STAMP,  /* writes the stamp into `to` */
+    STEP_STAMP,  /* writes the stamp for rank `peer` into `to` */
     STEP_CHECK,  /* fails the call unless `from` holds that stamp, which is rank `peer`'s */
     STEP_SIGNAL, /* tells the node that this rank has reached `stage` of the pass */
     STEP_AWAIT, /* until local rank `peer` has signalled `stage` or a later one; `from` is read next
@@ -75,6 +75,15 @@ typedef struct plan {
     size_t temporary_bytes;
     size_t private_bytes; /* the temporary space, and after it the scratch of every lane */
 } plan;
+
+typedef struct stamp_lengths {
+    size_t from_writer, to_writer;
+} stamp_lengths;
+
+static inline stamp_lengths stamp_lengths_of(const step *stamping)
+{
+    return (stamp_lengths){stamping->bytes, (size_t)stamping->with.offset};
+}
 
 /* Such a stamp is all zeros. */
 static inline bool step_stamps_nothing(const step *stamping)

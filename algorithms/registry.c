@@ -11,7 +11,7 @@
 #define ALLTOALLS (ONE(ALLTOALL) | ONE(ALLTOALLV) | ONE(ALLTOALLW))
 #define REGISTER(name, served, ...) {&(name), served, {__VA_ARGS__}},
 
-static const registration registry[] = {REGISTRY(REGISTER)};
+static const registration registry[] = {CATALOGUE(REGISTER)};
 
 const registration *registry_next(collective kind, const registration *after)
 {

@@ -1,5 +1,6 @@
 #include "runtime/arguments.h"
 
+#include "algorithms/bounds.h"
 #include "runtime/job/job.h"
 #include "runtime/progress/team_state.h"
 #include "runtime/teams/submit.h"
@@ -62,6 +63,8 @@ static coll_status measure_blocks(const arguments *given, const side *blocks, in
             status = to_bytes(blocks->offsets[rank], blocks->types ? 1 : element, &offset);
         if (status != COLL_OK)
             return status;
+        if (extents[rank].bytes > LONGEST_BLOCK)
+            return fail(COLL_ERROR_COUNT, "block %d is 512 GiB or more", rank);
         extents[rank].offset = (ptrdiff_t)offset;
         *total += extents[rank].bytes;
         if (*total > PTRDIFF_MAX || offset + extents[rank].bytes > PTRDIFF_MAX)

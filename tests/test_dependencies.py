@@ -23,14 +23,6 @@ ORDER = {
     "mpi": ["preload", "calls", "requests", "communicators", "datatypes", "host", "abi"],
     "runtime": ["shared_library", "job", "teams", "diagnosis", "progress", "execution", "kernels"],
 }
-# Uses that close a circle and have yet to be removed, as patterns for the user and the used. Add none.
-TOLERATED = [
-    ("algorithms/.*", "algorithms/registry"),
-    ("algorithms/algorithm", "algorithms/(node/levels|patterns/direct)"),
-    ("algorithms/verifier/semantics", "algorithms/verifier/verifier"),
-    ("tools/collinfo/.*", "tools/collinfo/main"),
-    ("tuning/table_json", "tuning/table"),
-]
 
 Uses = set[tuple[str, str]]
 
@@ -109,11 +101,6 @@ def circles(uses: Iterable[tuple[str, str]]) -> list[str]:
             used_by[circle[-2]].remove(circle[-1])
 
 
-def checked_uses() -> Uses:
-    return {(user, used) for user, used in includes() | calls()
-            if not any(re.fullmatch(first, user) and re.fullmatch(second, used) for first, second in TOLERATED)}
-
-
 def test_every_subfolder_has_its_place_in_the_order() -> None:
     for folder in filter(None, ORDER):
         inside = [file.relative_to(ROOT / folder).parts for file in sources() if file.is_relative_to(ROOT / folder)]
@@ -121,12 +108,12 @@ def test_every_subfolder_has_its_place_in_the_order() -> None:
 
 
 def test_a_folder_uses_only_those_below_it() -> None:
-    found = sorted(f"{user} -> {used}" for user, used in checked_uses() if goes_upwards(user, used))
+    found = sorted(f"{user} -> {used}" for user, used in includes() | calls() if goes_upwards(user, used))
     assert not found, "\n".join(found)
 
 
 def test_no_files_depend_on_each_other_in_a_circle() -> None:
-    found = circles(checked_uses())
+    found = circles(includes() | calls())
     assert not found, "\n".join(found)
 
 

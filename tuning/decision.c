@@ -56,7 +56,7 @@ static bool try_rules(const policy *rules, const table *from, const workload *wo
     return false;
 }
 
-decision decide(const policy *rules, const question *asked)
+static decision decide_exactly(const policy *rules, const question *asked)
 {
     decision made = {0};
     if (!asked->internal && try_settings(rules, asked, &made))
@@ -67,6 +67,64 @@ decision decide(const policy *rules, const question *asked)
     made.choice.configuration = configuration_cheapest(rules, &asked->work);
     made.source.ground = GROUND_COST;
     return made;
+}
+
+bool size_class_is_decided_alike(const policy *rules, const workload *work)
+{
+    size_t largest = call_class(work->collective, work->bytes);
+    for (const table *from = rules->tables; from < rules->tables + TABLES; from++) {
+        for (int i = 0; i < from->rule_count[work->collective]; i++) {
+            const rule *entry = &from->rules[work->collective][i];
+            size_t last_before[] = {entry->least[BY_BYTES] - 1, entry->most[BY_BYTES]};
+            for (size_t edge = 0; edge < LENGTH(last_before); edge++)
+                if (last_before[edge] < largest &&
+                    call_class(work->collective, last_before[edge]) == largest)
+                    return false;
+        }
+    }
+    return true;
+}
+
+static decision decide_for_class(const policy *rules, const question *asked)
+{
+    question largest = *asked;
+    largest.work.bytes = call_class(asked->work.collective, asked->work.bytes);
+    return decide_exactly(rules, &largest);
+}
+
+/* With very little shared memory, a configuration may refuse some lengths of a class. */
+static decision unless_refused(const policy *rules, const question *asked, const decision *made)
+{
+    bool holds = made->choice.host ||
+                 asked->work.bytes == call_class(asked->work.collective, asked->work.bytes) ||
+                 !configuration_refusal(&made->choice.configuration, &asked->work);
+    return holds ? *made : decide_exactly(rules, asked);
+}
+
+decision decide(const policy *rules, const question *asked)
+{
+    if (!size_class_is_decided_alike(rules, &asked->work))
+        return decide_exactly(rules, asked);
+    decision made = decide_for_class(rules, asked);
+    return unless_refused(rules, asked, &made);
+}
+
+decision decide_again(const policy *rules, const question *asked, decision_memo *memo)
+{
+    const workload *work = &asked->work;
+    uint64_t bytes = call_class(work->collective, work->bytes),
+             rest = work->element << 16 | (uint64_t)work->collective << 4 |
+                    (uint64_t)work->resources.single_copy << 3 | (uint64_t)work->commutative << 2 |
+                    (uint64_t)asked->exact << 1 | asked->internal;
+    size_t place = (hash_word(hash_word(1, bytes), rest) >> 32) % LENGTH(memo->places);
+    if (memo->places[place].bytes != bytes || memo->places[place].rest != rest) {
+        if (!size_class_is_decided_alike(rules, work))
+            return decide_exactly(rules, asked);
+        memo->places[place].bytes = bytes;
+        memo->places[place].rest = rest;
+        memo->places[place].made = decide_for_class(rules, asked);
+    }
+    return unless_refused(rules, asked, &memo->places[place].made);
 }
 
 static phrase source_text(source from)

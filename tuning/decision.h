@@ -36,6 +36,19 @@ typedef struct decision {
 } decision;
 
 decision decide(const policy *rules, const question *asked);
+/* Whether no rule's limit cuts the call's size class. Such calls are decided as its largest is. */
+bool size_class_is_decided_alike(const policy *rules, const workload *work);
+
+/* Earlier decisions for one team. Starts zeroed. */
+typedef struct decision_memo {
+    struct {
+        uint64_t bytes, rest;
+        decision made;
+    } places[64];
+} decision_memo;
+
+/* The same as decide, but sooner for a size class that it has seen. */
+decision decide_again(const policy *rules, const question *asked, decision_memo *memo);
 /* "site.json rule 3", "lowest cost; COLL_ALGORITHM was passed over: it needs ..." */
 phrase decision_why(const decision *made);
 

@@ -1,5 +1,6 @@
 #include "tuning/message_price.h"
 
+#include "algorithms/build.h"
 #include "algorithms/registry.h"
 
 #include <math.h>

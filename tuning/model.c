@@ -1,5 +1,6 @@
 #include "tuning/model.h"
 
+#include "algorithms/build.h"
 #include "algorithms/registry.h"
 #include "tuning/message_price.h"
 

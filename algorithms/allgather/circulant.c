@@ -1,8 +1,8 @@
 /* Circulant allgather: the circulant reduce-scatter run backwards. Least data and fewest rounds for
  * any number of ranks, and no message holds more than half of the blocks. */
+#include "algorithms/catalogue.h"
 #include "algorithms/patterns/phases.h"
 #include "algorithms/patterns/spread.h"
-#include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
 static void fill_up_to(builder *plan, group all, const blocks *window, int wanted)

@@ -1,12 +1,12 @@
 /* Two-level allgather: leaders fetch the blocks of their members and allgather them between nodes,
  * and all copy everything out. Each block crosses the network once for each node. */
+#include "algorithms/catalogue.h"
 #include "algorithms/node/combine.h"
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/gathering.h"
 #include "algorithms/node/leader_blocks.h"
 #include "algorithms/node/prices.h"
 #include "algorithms/patterns/direct.h"
-#include "algorithms/registry.h"
 
 static void build_segment(node *here)
 {

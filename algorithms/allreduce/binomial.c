@@ -1,7 +1,7 @@
 /* Tree allreduce: a reduce and a bcast. It takes twice the rounds of recursive doubling but the
  * fewest messages, which pays where messages queue for one link or core. */
+#include "algorithms/catalogue.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)

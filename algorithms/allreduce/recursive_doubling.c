@@ -1,10 +1,10 @@
 /* Recursive-doubling allreduce: in each round, `radix` ranks trade their sums and add them up, so
  * each sum covers `radix` times as many ranks. It takes the fewest rounds, but moves the whole
  * vector in each, so it suits short ones. */
+#include "algorithms/catalogue.h"
 #include "algorithms/patterns/exchange.h"
 #include "algorithms/patterns/phases.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
 static void trade_and_add(builder *plan, group core, int distance, const blocks *sums, span mine,

@@ -1,9 +1,9 @@
 /* Two-level allreduce: each node sums its inputs in shared memory, the sums are allreduced between
  * nodes, and all copy the result out. Short vectors go through the first leader, long ones in
  * slices. */
+#include "algorithms/catalogue.h"
 #include "algorithms/node/combine.h"
 #include "algorithms/node/prices.h"
-#include "algorithms/registry.h"
 
 /* One hop: every rank adds up all inputs itself, all in the same order. */
 static void flat(node *here)

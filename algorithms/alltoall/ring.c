@@ -1,8 +1,8 @@
 /* Pairwise alltoall: in round d each rank sends to the one d ahead. No rank ever has two senders,
  * so it suits long blocks. */
+#include "algorithms/catalogue.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/patterns/spread.h"
-#include "algorithms/registry.h"
 
 static void build(builder *plan, const call *call)
 {

@@ -1,11 +1,11 @@
 /* Two-level alltoall: ranks put their blocks in their slots, and a leader sends all that its node
  * has for another node's ranks as one parcel. That saves messages for extra copies, so it suits
  * short blocks; long ones go by the direct method, or on one node are relayed in pieces. */
+#include "algorithms/catalogue.h"
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/leader_blocks.h"
 #include "algorithms/node/prices.h"
 #include "algorithms/patterns/direct.h"
-#include "algorithms/registry.h"
 
 static span outgoing(const node *here, int index, int to_rank)
 {

@@ -1,7 +1,7 @@
 /* Tree barrier: arrivals flow up a tree, and the release flows down. It takes twice the rounds of
  * dissemination but the fewest messages, which pays where messages queue for one link or core. */
+#include "algorithms/catalogue.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/registry.h"
 
 static void build(builder *plan, const call *call)
 {

@@ -1,6 +1,6 @@
 /* Dissemination barrier: in each round a rank tells those a growing distance ahead, and hears from
  * those as far behind. It takes the fewest rounds, for any number of ranks. */
-#include "algorithms/registry.h"
+#include "algorithms/catalogue.h"
 
 static void build(builder *plan, const call *call)
 {

@@ -1,6 +1,6 @@
 /* Token barrier: a token runs along the ranks to collect them, and back to release them.
  * It is the slowest, but a rank talks to two neighbours only. */
-#include "algorithms/registry.h"
+#include "algorithms/catalogue.h"
 
 static void hand_on(builder *plan, group all, int from, int to)
 {

@@ -1,8 +1,8 @@
 /* Two-level barrier: each node's first leader waits for its ranks, meets the other first leaders,
  * and releases them. On one narrow node, every rank simply watches all the others. */
+#include "algorithms/catalogue.h"
 #include "algorithms/node/node.h"
 #include "algorithms/node/prices.h"
-#include "algorithms/registry.h"
 
 static void build(builder *plan, const call *call)
 {

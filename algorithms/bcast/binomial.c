@@ -1,8 +1,8 @@
 /* Tree bcast: each rank that has the data passes it to its children, the largest subtree first.
  * It takes the fewest rounds, but the root sends the data once a round, so it suits short messages.
  */
+#include "algorithms/catalogue.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
@@ -17,4 +17,4 @@ static cost cost_of(const workload *work, const configuration *how)
 }
 
 const algorithm bcast_binomial = {
-    .name = "binomial", .takes_radix = true, .build = build, .cost = cost_of};
+    .name = "binomial", .takes_radix = true, .takes_bounds = true, .build = build, .cost = cost_of};

@@ -1,8 +1,8 @@
 /* Bcast as a scatter and a ring allgather. It moves as much as the doubling form, in more rounds,
  * but only between neighbours and with no extra copy, so it suits long messages. */
+#include "algorithms/catalogue.h"
 #include "algorithms/patterns/spread.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)

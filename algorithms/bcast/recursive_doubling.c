@@ -1,8 +1,8 @@
 /* Bcast as a scatter and a doubling allgather: the data crosses each link about twice in all, in
  * few rounds. It suits medium and long messages. */
+#include "algorithms/catalogue.h"
 #include "algorithms/patterns/spread.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)

@@ -1,7 +1,7 @@
 /* Chain bcast: segments flow from the root through all ranks in turn. Once the pipeline is full the
  * data crosses each link just once, so it suits the longest messages. */
+#include "algorithms/catalogue.h"
 #include "algorithms/patterns/chain.h"
-#include "algorithms/registry.h"
 
 static void build(builder *plan, const call *call)
 {
@@ -18,4 +18,4 @@ static void build(builder *plan, const call *call)
 }
 
 const algorithm bcast_ring = {
-    .name = "ring", .sends_near = true, .build = build, .cost = chain_cost};
+    .name = "ring", .takes_bounds = true, .sends_near = true, .build = build, .cost = chain_cost};

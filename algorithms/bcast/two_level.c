@@ -1,9 +1,9 @@
 /* Two-level bcast: the data crosses the network once for each node, carried by its first leader or
  * in slices by several ranks, and the others copy it out of shared memory. */
+#include "algorithms/catalogue.h"
 #include "algorithms/node/combine.h"
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/prices.h"
-#include "algorithms/registry.h"
 
 static void by_leader(node *here)
 {

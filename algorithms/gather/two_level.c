@@ -1,11 +1,11 @@
 /* Two-level gather: leaders fetch the blocks of their members, and gather them on the root's node,
  * where the root copies them out. */
+#include "algorithms/catalogue.h"
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/gathering.h"
 #include "algorithms/node/leader_blocks.h"
 #include "algorithms/node/prices.h"
 #include "algorithms/patterns/direct.h"
-#include "algorithms/registry.h"
 
 static void up_the_tree_to_the_output(node *here)
 {

@@ -8,6 +8,7 @@
 /* Where all send and receive at once, two copies through the caches beat one by the kernel. Shorter
  * pieces would wait too often. */
 #define LEAST_PIECE (32 * KIB)
+#define LEAST_PACKED_PIECE (2 * KIB)
 
 static span address(const direct_exchange *exchange, int owner, int other)
 {
@@ -30,8 +31,8 @@ static void post(const direct_exchange *exchange)
         bool stamps = exchange->stamped && (two.sent.bytes > exchange->done || two.delivered ||
                                             route_of(exchange, two.received.bytes) == IN_PIECES);
         if (stamps)
-            plan_stamp(here->plan, stamp_of_buffer(exchange, here->me, two.other), two.sent.bytes,
-                       two.received.bytes);
+            plan_stamp(here->plan, stamp_of_buffer(exchange, here->me, two.other), two.rank,
+                       two.sent.bytes, two.received.bytes);
         posted |= by_buffer || two.fetched || two.delivered || stamps;
     }
     if (posted)
@@ -106,9 +107,34 @@ direct_exchange direct_exchange_of(const workload *work, const configuration *ho
     exchange.buffer_bytes =
         larger(CACHE_LINE,
                round_down(smaller(wanted, work->resources.slot_limit / full_buffers), CACHE_LINE));
+    /* An alltoallw's blocks mostly have holes, and a single copy would need them packed whole. */
     exchange.in_pieces = collective_is_alltoall(kind) && how->method != METHOD_DIRECT &&
-                         exchange.buffer_bytes >= smaller(wanted, LEAST_PIECE);
+                         exchange.buffer_bytes >=
+                             smaller(wanted, kind == ALLTOALLW ? LEAST_PACKED_PIECE : LEAST_PIECE);
     return exchange;
+}
+
+static void leave_room_for_stamps(direct_exchange *exchange, collective kind, size_t done)
+{
+    exchange->done = done;
+    /* Where short blocks went ahead padded, so did the stamps of all. */
+    exchange->stamped = collective_hides_sizes(kind) && done == 0;
+    if (exchange->stamped && exchange->buffers > NOTE_BYTES / STAMP_BYTES) {
+        exchange->stamp_room =
+            exchange->buffer_bytes > KIB && !exchange->gathers ? CACHE_LINE : STAMP_BYTES;
+        exchange->buffer_bytes -= exchange->stamp_room;
+    }
+}
+
+length_limits exchange_limits(const workload *work, const configuration *how, size_t done)
+{
+    if (work->resources.layout->nodes.largest == 1)
+        return (length_limits){{done, LONGEST_BLOCK}};
+    direct_exchange exchange = direct_exchange_of(work, how);
+    leave_room_for_stamps(&exchange, work->collective, done);
+    return (length_limits){
+        {done ? done : smaller(room_beside_stamp(&exchange), exchange.buffer_bytes),
+         exchange.buffer_bytes}};
 }
 
 void exchange_in_node(builder *plan, const call *call, size_t done)
@@ -120,14 +146,7 @@ void exchange_in_node(builder *plan, const call *call, size_t done)
     size_t slot_bytes =
         larger(exchange.buffer_bytes * (exchange.gathers ? 1 : (size_t)exchange.buffers),
                (size_t)more(exchange.buffers, 2) * CACHE_LINE);
-    exchange.done = done;
-    /* Where short blocks went ahead padded, so did the stamps of all. */
-    exchange.stamped = collective_hides_sizes(kind) && done == 0;
-    if (exchange.stamped && exchange.buffers > NOTE_BYTES / STAMP_BYTES) {
-        exchange.stamp_room =
-            exchange.buffer_bytes > KIB && !exchange.gathers ? CACHE_LINE : STAMP_BYTES;
-        exchange.buffer_bytes -= exchange.stamp_room;
-    }
+    leave_room_for_stamps(&exchange, kind, done);
 
     plan_repeat(plan, 1, 0);
     exchange.here = node_open(plan, call, split, slot_bytes);

@@ -9,6 +9,8 @@
 
 /* The pair buffers that a call gets. It has no node yet. */
 direct_exchange direct_exchange_of(const workload *work, const configuration *how);
+/* Of exchange_in_node. */
+length_limits exchange_limits(const workload *work, const configuration *how, size_t done);
 /* Copies the own block, and hands over the others that are longer than `done` bytes. */
 void exchange_in_node(builder *plan, const call *call, size_t done);
 /* The whole call directly, if the configuration says so; or else as node_build_segments does. */

@@ -1,11 +1,11 @@
 /* two_level for gatherv, scatterv, alltoallv and alltoallw. Blocks go straight to their ranks.
  * Across nodes, and in a gatherv on a wide node, the short ones first go padded through the regular
  * form, which saves most of the messages or hand-overs. */
+#include "algorithms/catalogue.h"
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/levels.h"
 #include "algorithms/node/prices.h"
 #include "algorithms/patterns/direct.h"
-#include "algorithms/registry.h"
 
 static const algorithm *regular_form(collective kind)
 {
@@ -24,6 +24,14 @@ static void build(builder *plan, const call *call)
     struct call rest = *call;
     rest.configuration.segment = 0; /* it was the padding */
     exchange_in_node(plan, &rest, send_short_blocks_padded(plan, call, regular));
+}
+
+static length_limits limits(const workload *work, const configuration *how)
+{
+    configuration rest = *how;
+    rest.segment = 0;
+    return levels_are_skipped(work, how) ? exchange_limits(work, how, 0)
+                                         : exchange_limits(work, &rest, padding_of(work, how));
 }
 
 static node_price price(const workload *work, const configuration *how, const node_figures *figures)
@@ -51,4 +59,5 @@ const algorithm hidden_sizes_two_level = {.name = "two_level",
                                                      METHOD_BIT(DIRECT),
                                           .build = build,
                                           .cost = levels_cost,
+                                          .limits = limits,
                                           .price = price};

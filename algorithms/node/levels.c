@@ -1,8 +1,8 @@
 #include "algorithms/node/levels.h"
 
+#include "algorithms/catalogue.h"
 #include "algorithms/patterns/chain.h"
 #include "algorithms/patterns/direct.h"
-#include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
 /* Up to these sizes, a call is better off with fewer synchronisations than with shared work. */

@@ -21,6 +21,11 @@ static size_t note_buffer_bytes(const direct_exchange *exchange)
     return round_down(NOTE_BYTES / (size_t)exchange->buffers, sizeof(void *));
 }
 
+size_t room_beside_stamp(const direct_exchange *exchange)
+{
+    return larger(note_buffer_bytes(exchange), exchange->stamp_room) - STAMP_BYTES;
+}
+
 static span in_buffer(const direct_exchange *exchange, space where, int owner, int other,
                       size_t skip, size_t bytes)
 {

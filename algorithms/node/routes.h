@@ -35,6 +35,8 @@ static inline int stage_of_copy(int turn)
 }
 
 route route_of(const direct_exchange *exchange, size_t bytes);
+/* The longest block that travels in the cache lines of its stamp. */
+size_t room_beside_stamp(const direct_exchange *exchange);
 /* The room in the owner's note, or else its slot, for what it has to tell another member. */
 span buffer_of(const direct_exchange *exchange, int owner, int other, size_t bytes);
 /* The same for the owner's stamp. */

@@ -56,14 +56,19 @@ void exchange_directly(builder *plan, const call *call, size_t done, int window)
     plan_wait(plan);
 }
 
+size_t padding_of(const workload *work, const configuration *how)
+{
+    size_t usual = larger(16, smaller(256, round_down(16 * KIB / (size_t)work->ranks, 16)));
+    return how->segment ? smaller(how->segment, 4 * KIB) : usual;
+}
+
 workload padded_workload(const workload *work, const configuration *how)
 {
     workload padded = *work;
     padded.collective = work->collective == GATHERV    ? GATHER
                         : work->collective == SCATTERV ? SCATTER
                                                        : ALLTOALL;
-    size_t usual = larger(16, smaller(256, round_down(16 * KIB / (size_t)work->ranks, 16)));
-    padded.bytes = STAMP_BYTES + (how->segment ? smaller(how->segment, 4 * KIB) : usual);
+    padded.bytes = STAMP_BYTES + padding_of(work, how);
     return padded;
 }
 
@@ -92,7 +97,7 @@ size_t send_short_blocks_padded(builder *plan, const call *call, const algorithm
         span from = block_for(call, i), room = block_for(&padded, i);
         if (i == call->group.me || !from.bytes)
             continue;
-        plan_stamp(plan, span_part(room, size, STAMP_BYTES), from.bytes, 0);
+        plan_stamp(plan, span_part(room, size, STAMP_BYTES), i, from.bytes, 0);
         if (from.bytes <= size)
             plan_copy(plan, room, from);
     }

@@ -25,6 +25,7 @@ void exchange_directly(builder *plan, const call *call, size_t done, int window)
  * which alone gain from forwarding, are padded to one size and given to an algorithm for regular
  * blocks, each with a stamp of its real length. Returns the size. */
 size_t send_short_blocks_padded(builder *plan, const call *call, const algorithm *regular);
+size_t padding_of(const workload *work, const configuration *how);
 workload padded_workload(const workload *work, const configuration *how);
 
 #endif

@@ -1,8 +1,8 @@
 /* Linear: every block goes straight to its rank, many at once. Nothing is forwarded or copied
  * twice, so it suits long blocks and small teams. It serves every collective that only moves data.
  */
+#include "algorithms/catalogue.h"
 #include "algorithms/patterns/direct.h"
-#include "algorithms/registry.h"
 
 static void build(builder *plan, const call *call)
 {

@@ -1,8 +1,8 @@
 /* Rabenseifner's reduce: recursive halving leaves each rank a reduced block, and a tree gathers
  * them. It moves the vector about twice in all, in few rounds, so it suits long vectors. */
+#include "algorithms/catalogue.h"
 #include "algorithms/patterns/exchange.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)

@@ -1,8 +1,8 @@
 /* Two-level reduce: each node sums its inputs in shared memory, at its first leader or in slices,
  * and only those sums cross the network. */
+#include "algorithms/catalogue.h"
 #include "algorithms/node/combine.h"
 #include "algorithms/node/prices.h"
-#include "algorithms/registry.h"
 
 static void reduce_between_nodes(const node *here, span sum)
 {

@@ -1,7 +1,7 @@
 /* Tree reduce-scatter: a reduce of the whole vector, and a scatter. It sends the fewest messages
  * and keeps rank order, but moves the most data, so it suits short blocks. */
+#include "algorithms/catalogue.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)

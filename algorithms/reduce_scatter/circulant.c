@@ -1,9 +1,9 @@
 /* Träff's circulant reduce-scatter: a rank counts the blocks from its own, and in each round gives
  * away the far half of those it still has. Least data and fewest rounds, for any number of ranks.
  */
+#include "algorithms/catalogue.h"
 #include "algorithms/patterns/phases.h"
 #include "algorithms/patterns/spread.h"
-#include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
 void reduce_scatter_by_circulant(builder *plan, group all, const blocks *window)

@@ -1,7 +1,7 @@
 /* Linear reduce-scatter: an alltoall, after which each rank adds up what it got, in rank order.
  * It moves the least data in one round of many messages, so it suits small teams. */
+#include "algorithms/catalogue.h"
 #include "algorithms/patterns/direct.h"
-#include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)

@@ -1,7 +1,7 @@
 /* Reduce-scatter by recursive halving: in each round a rank gives away the half that it will not
  * own. On a power of two it moves the least data possible in the fewest rounds. */
+#include "algorithms/catalogue.h"
 #include "algorithms/patterns/exchange.h"
-#include "algorithms/registry.h"
 #include "algorithms/segments.h"
 
 /* The blocks of each run as one. */

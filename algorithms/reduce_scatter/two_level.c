@@ -1,9 +1,9 @@
 /* Two-level reduce-scatter: each leader sums its node's inputs for the blocks that it carries, the
  * leaders reduce-scatter these between nodes, and each rank copies its block out. */
+#include "algorithms/catalogue.h"
 #include "algorithms/node/combine.h"
 #include "algorithms/node/leader_blocks.h"
 #include "algorithms/node/prices.h"
-#include "algorithms/registry.h"
 
 /* Leaves each leader the node's sums of its blocks, which is one slice. */
 static void reduce_leader_blocks(node *here, const leader_blocks *held, size_t blocks_offset)

@@ -1,7 +1,7 @@
 /* Sweep scan: totals of subtrees flow up a tree, and prefixes flow down. It takes twice the rounds
  * of recursive doubling, but two messages a rank in all. */
+#include "algorithms/catalogue.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/registry.h"
 #include "algorithms/scan/prefix.h"
 #include "algorithms/segments.h"
 

@@ -1,6 +1,6 @@
 /* Doubling scan: in each round a rank hears from the one a doubling distance behind, so its prefix
  * reaches twice as far back. It takes the fewest rounds, so it suits short vectors. */
-#include "algorithms/registry.h"
+#include "algorithms/catalogue.h"
 #include "algorithms/scan/prefix.h"
 #include "algorithms/segments.h"
 

@@ -1,7 +1,7 @@
 /* Chain scan: each rank adds its input to the prefix that it gets and hands the sum on, segment by
  * segment. It does the least work of all, so it suits long vectors. */
+#include "algorithms/catalogue.h"
 #include "algorithms/patterns/chain.h"
-#include "algorithms/registry.h"
 #include "algorithms/scan/prefix.h"
 
 static void build_segment(builder *plan, const call *call)

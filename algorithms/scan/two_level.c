@@ -1,8 +1,8 @@
 /* Two-level scan: each run of ranks on a node scans in shared memory, its total takes part in an
  * exscan between the runs, and each rank adds what came before its run. */
+#include "algorithms/catalogue.h"
 #include "algorithms/node/combine.h"
 #include "algorithms/node/prices.h"
-#include "algorithms/registry.h"
 #include "algorithms/scan/prefix.h"
 
 static span vector_of(const node *here, int index)

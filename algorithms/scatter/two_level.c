@@ -1,10 +1,10 @@
 /* Two-level scatter: the root puts the blocks in its slot, its node's leaders scatter them from
  * there between nodes, and each rank copies its own out. */
+#include "algorithms/catalogue.h"
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/leader_blocks.h"
 #include "algorithms/node/prices.h"
 #include "algorithms/patterns/direct.h"
-#include "algorithms/registry.h"
 
 static void on_one_node(node *here, int first, int end)
 {

@@ -67,6 +67,7 @@ typedef struct machine {
     resources resources;
     int ranks;
     size_t element;
+    const shape *numbered_shapes; /* the real ones, if the plans have numbered blocks */
     /* Only a barrier's proof needs what messages let a rank know. Other plans must keep their
      * shared memory in order by signals alone, which spares a clock for each message. */
     bool messages_tell;
@@ -85,6 +86,9 @@ static inline int lane_of(const rank_state *state)
 /* What a step returns when it cannot be taken yet. */
 extern const char must_wait[];
 
+/* The rank's next step, with the real offsets and lengths in place of numbered blocks and bounds.
+ */
+const step *machine_cut_step(machine *all, int rank);
 /* Takes the rank's next step. Returns NULL, must_wait, or what is wrong. */
 const char *machine_step(machine *all, int rank);
 

@@ -122,7 +122,7 @@ const char *buffer_read(arena *memory, buffer *from, ptrdiff_t offset, size_t by
     for (stretch *one = beginning_at(memory, from, offset); one && one != end; one = one->next) {
         if (!is_over(one->written, reader))
             return "it reads what may not be written yet";
-        if (one->value.content == UNDEFINED)
+        if (one->value.content == UNDEFINED && !reader.allows_padding)
             return "it reads what nobody has written";
         if (!mine || mine->earlier != one->readings) {
             mine = arena_take(memory, 1, sizeof *mine);

@@ -33,6 +33,8 @@ typedef struct moment {
 typedef struct viewpoint {
     const uint32_t *known;
     moment until;
+    bool allows_padding; /* it may pass on bytes that nobody wrote, where a block is below its bound
+                          */
 } viewpoint;
 
 typedef struct buffer {

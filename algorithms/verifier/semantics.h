@@ -3,8 +3,9 @@
 #ifndef ALGORITHMS_VERIFIER_SEMANTICS_H
 #define ALGORITHMS_VERIFIER_SEMANTICS_H
 
+#include "algorithms/build.h"
 #include "algorithms/verifier/memory.h"
-#include "algorithms/verifier/verifier.h"
+#include "algorithms/verifier/proof_result.h"
 
 typedef struct user_buffers {
     buffer input, output;

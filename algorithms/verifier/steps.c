@@ -58,6 +58,8 @@ static bool overlap(location a, location b, size_t bytes)
 static const char *copy(const actor *me, location to, location from, size_t bytes)
 {
     values data;
+    if (!bytes)
+        return NULL;
     const char *fault = overlap(to, from, bytes) ? "it copies onto its own source"
                                                  : read_at(me, from, bytes, &data);
     return fault ? fault : write_at(me, to, data);
@@ -200,7 +202,7 @@ static const char *match(machine *all, transfer *mine)
 static const char *start_transfer(actor *me, const step *now)
 {
     rank_state *state = me->state;
-    const step *wait = now, *end = state->plan->steps + state->section->end;
+    const step *wait = state->next, *end = state->plan->steps + state->section->end;
     while (wait < end && wait->kind != STEP_WAIT)
         wait++;
     if (wait == end || now->peer < 0 || now->peer >= me->all->ranks || now->peer == me->rank)
@@ -217,7 +219,7 @@ static const char *start_transfer(actor *me, const step *now)
         state->sending_until = later(state->sending_until, state->now.bytes) + (double)now->bytes;
         mine->news.timing = (timing){state->now.rounds + 1, state->sending_until};
     }
-    me->view.until.time += (uint32_t)(wait - now);
+    me->view.until.time += (uint32_t)(wait - state->next);
     value nothing_yet = {.bytes = now->bytes};
     const char *fault =
         !now->bytes ? NULL
@@ -245,7 +247,8 @@ static const char *finish_transfers(const actor *me)
         learn(me, theirs->news);
         state->receiving_until =
             later(state->receiving_until + (double)mine->step->bytes, theirs->news.timing.bytes);
-        const char *fault = write_at(me, locate(me, mine->step->to, 0), theirs->data);
+        const char *fault =
+            mine->step->bytes ? write_at(me, locate(me, mine->step->to, 0), theirs->data) : NULL;
         if (fault)
             return fault;
     }
@@ -357,12 +360,13 @@ const char *machine_step(machine *all, int rank)
     int thread = rank * LANES + lane_of(state), node = nodes->part_of[rank];
     actor me = {
         all, state, &all->nodes[node], rank, part_size(nodes, node), state->known[lane_of(state)]};
-    me.view = (viewpoint){me.known, {thread, state->time + 1}};
+    me.view =
+        (viewpoint){me.known, {thread, state->time + 1}, .allows_padding = all->numbered_shapes};
     /* A step is over as far as its own second half is concerned, but a wait only once it is taken.
      */
     if (state->next->kind != STEP_WAIT)
         me.known[thread] = state->time + 1;
-    const char *fault = take(&me, state->next);
+    const char *fault = take(&me, machine_cut_step(all, rank));
     if (!fault) {
         state->time++;
         state->next++;

@@ -30,6 +30,7 @@ static void pick_the_rest(trial *wanted, uint64_t *seed)
     wanted->commutative =
         wanted->configuration.algorithm->needs_commutative || trial_random(seed, 3);
     wanted->crowded = trial_random(seed, 4) == 0;
+    wanted->bounded = trial_random(seed, 2);
     wanted->single_copy = trial_random(seed, 4) > 0;
     wanted->ranks_per_node = (int)PICK(seed, 2, 3, 4, divide_up(ranks, 2), divide_up(ranks, 3));
     if (wanted->placement == PLACED_ON_SPLIT_NODES)
@@ -74,7 +75,8 @@ static void try(const trial *wanted, bool with_cost, survey *result)
         return;
     trial_plans ready = trial_plans_of(wanted);
     if (ready.plans) {
-        proof_result found = verify_plans(ready.shapes, ready.plans, ready.resources);
+        proof_result found = (ready.is_numbered ? verify_numbered_plans : verify_plans)(
+            ready.shapes, ready.plans, ready.resources);
         if (found.right && with_cost)
             check_cost(wanted, &ready, &found);
         result->proved += found.right;
@@ -101,6 +103,7 @@ static void try_cost(trial wanted, uint64_t *seed, survey *result)
                            : PLACED_APART;
     wanted.ranks_per_node = 2;
     wanted.commutative = true;
+    wanted.bounded = false;
     wanted.element = 1;
     wanted.count = in_blocks ? 8 : 8 * (size_t)wanted.ranks;
     wanted.slot_limit = USUAL_SLOT_LIMIT;

@@ -113,6 +113,33 @@ static shape shape_for(arena *memory, const trial *wanted, int rank)
     return call;
 }
 
+static size_t longest_of(const extent *blocks, int ranks)
+{
+    size_t longest = 0;
+    for (int rank = 0; rank < ranks; rank++)
+        longest = larger(longest, blocks[rank].bytes);
+    return longest;
+}
+
+/* Returns false if the call has no bounds. */
+static bool find_bounds(const trial *wanted, const trial_plans *ready, call_bounds *found)
+{
+    const shape *call = ready->shapes;
+    const configuration *how = &wanted->configuration;
+    if (collective_hides_sizes(call->collective)) {
+        *found = (call_bounds){.limits = configuration_limits(how, &ready->work)};
+        return !(wanted->in_place && collective_is_alltoall(call->collective));
+    }
+    if (call->collective != BCAST && call->collective != ALLGATHERV)
+        return false;
+    workload padded = ready->work;
+    padded.bytes = power_of_two_from(
+        call->collective == BCAST ? call->bytes : longest_of(call->output_blocks, wanted->ranks));
+    *found = (call_bounds){.of_all = padded.bytes};
+    return padded.bytes && configuration_takes_bounds(how, &padded) &&
+           !configuration_refusal(how, &padded);
+}
+
 trial_plans trial_plans_of(const trial *wanted)
 {
     trial_plans ready = {0};
@@ -126,10 +153,16 @@ trial_plans trial_plans_of(const trial *wanted)
     if (configuration_refusal(&wanted->configuration, &ready.work))
         return ready;
     ready.plans = arena_take(&ready.memory, (size_t)wanted->ranks, sizeof(plan *));
-    for (int rank = 0; rank < wanted->ranks; rank++)
-        if (!(ready.plans[rank] =
-                  plan_build(&ready.shapes[rank], ready.resources, &wanted->configuration, rank)))
+    call_bounds bounds;
+    ready.is_numbered = wanted->bounded && find_bounds(wanted, &ready, &bounds);
+    extent *room = arena_take(&ready.memory, 2 * (size_t)wanted->ranks, sizeof *room);
+    for (int rank = 0; rank < wanted->ranks; rank++) {
+        shape call = ready.shapes[rank];
+        if (ready.is_numbered)
+            call = shape_with_numbered_blocks(&call, &bounds, wanted->ranks, rank, room);
+        if (!(ready.plans[rank] = plan_build(&call, ready.resources, &wanted->configuration, rank)))
             abort();
+    }
     return ready;
 }
 
@@ -154,12 +187,12 @@ void trial_describe(const trial *wanted, char *text, size_t room)
     const configuration *how = &wanted->configuration;
     snprintf(text, room,
              "%s by %s (method %s, network %s, radix %d, segment %zu) on %d ranks %s (about %d a "
-             "node), root %d, %zu elements of %zu bytes%s%s%s%s, slots of %zu, seed %ju",
+             "node), root %d, %zu elements of %zu bytes%s%s%s%s%s, slots of %zu, seed %ju",
              collective_names[wanted->collective], how->algorithm->name, method_names[how->method],
              how->network ? how->network->name : "none", how->radix, how->segment, wanted->ranks,
              placements[wanted->placement], wanted->ranks_per_node, wanted->root, wanted->count,
              wanted->element, wanted->in_place ? ", in place" : "",
              wanted->commutative ? "" : ", not commutative", wanted->crowded ? ", crowded" : "",
-             wanted->single_copy ? ", with single copies" : "", wanted->slot_limit,
-             (uintmax_t)wanted->seed);
+             wanted->single_copy ? ", with single copies" : "",
+             wanted->bounded ? ", for bounds" : "", wanted->slot_limit, (uintmax_t)wanted->seed);
 }

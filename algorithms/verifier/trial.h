@@ -25,6 +25,7 @@ typedef struct trial {
     placement placement;
     int ranks_per_node; /* about, for the placements on several nodes */
     bool in_place, commutative, crowded, single_copy;
+    bool bounded; /* where the call and the configuration allow it, as the runtime plans it */
     size_t element,
         count; /* count: of the vector or a block; irregular blocks have up to twice as many */
     size_t slot_limit;
@@ -38,6 +39,7 @@ typedef struct trial_plans {
     resources resources;
     shape *shapes;
     workload work;
+    bool is_numbered;
     plan **plans; /* NULL if the configuration does not accept the call */
 } trial_plans;
 

@@ -1,5 +1,7 @@
 /* Takes the ranks through their sections and passes, in turn, until all are through or none can go
  * on. */
+#include "algorithms/verifier/verifier.h"
+
 #include "algorithms/verifier/machine.h"
 
 #include <math.h>
@@ -145,7 +147,7 @@ static bool check_ending(machine *all, collective kind)
     return true;
 }
 
-proof_result verify_plans(const shape *shapes, plan *const *plans, resources where)
+static proof_result verify(const shape *shapes, plan *const *plans, resources where, bool numbered)
 {
     arena memory = {0};
     size_t ranks = (size_t)where.layout->size;
@@ -153,6 +155,7 @@ proof_result verify_plans(const shape *shapes, plan *const *plans, resources whe
                    .terms = terms_for(&memory, (int)ranks),
                    .resources = where,
                    .ranks = (int)ranks,
+                   .numbered_shapes = numbered ? shapes : NULL,
                    .element = shapes->element,
                    .messages_tell = shapes->collective == BARRIER};
     all.states = arena_take(&memory, ranks, sizeof(rank_state));
@@ -172,4 +175,14 @@ proof_result verify_plans(const shape *shapes, plan *const *plans, resources whe
                        semantics_check(&all.terms, shapes, all.ranks, all.buffers, &all.result);
     arena_free(&memory);
     return all.result;
+}
+
+proof_result verify_plans(const shape *shapes, plan *const *plans, resources where)
+{
+    return verify(shapes, plans, where, false);
+}
+
+proof_result verify_numbered_plans(const shape *shapes, plan *const *plans, resources where)
+{
+    return verify(shapes, plans, where, true);
 }

@@ -7,21 +7,17 @@
  *   - nothing is read before it is written, or written while another step may use it, in any order
  *     that messages and signals allow; and nothing is touched outside its buffer;
  *   - a rank uses another's note or slot only after that one's signal, and as one of its readers;
- *   - no rank leaves a barrier before all have entered it. */
+ *   - no rank leaves a barrier before all have entered it;
+ *   - a plan that was built for bounds does all this for the real lengths. */
 #ifndef ALGORITHMS_VERIFIER_VERIFIER_H
 #define ALGORITHMS_VERIFIER_VERIFIER_H
 
 #include "algorithms/build.h"
-
-typedef struct proof_result {
-    bool right;
-    char fault[256]; /* the rank, the step and what is wrong */
-    cost measured;
-    uint64_t messages,
-        shared_lines; /* in all; the lines are those that a rank reads or writes of another's */
-} proof_result;
+#include "algorithms/verifier/proof_result.h"
 
 /* One shape and one plan a rank. Exits if memory runs out: it is for tools and tests. */
 proof_result verify_plans(const shape *shapes, plan *const *plans, resources where);
+/* The same for plans with numbered blocks, which may have been built for bounds of the shapes. */
+proof_result verify_numbered_plans(const shape *shapes, plan *const *plans, resources where);
 
 #endif

@@ -18,15 +18,12 @@ int call_conclude(MPI_Comm comm, coll_status status)
     return status == STATUS_FOR_HOST ? FOR_HOST : error_raise(comm, error_from_runtime(status));
 }
 
-static int run_staged(translation *work)
+static int run(translation *work)
 {
-    int error = work->staged.count ? staging_pack(&work->staged) : MPI_SUCCESS;
-    if (error)
-        return error;
     coll_status status = operation_run(work->on->team, &work->wanted);
-    if (status != COLL_OK)
-        return status == STATUS_FOR_HOST ? FOR_HOST : error_from_runtime(status);
-    return work->staged.count ? staging_unpack(&work->staged) : MPI_SUCCESS;
+    return status == COLL_OK           ? MPI_SUCCESS
+           : status == STATUS_FOR_HOST ? FOR_HOST
+                                       : error_from_runtime(status);
 }
 
 int call_serve(const mpi_call *call)
@@ -42,7 +39,11 @@ int call_serve(const mpi_call *call)
             return FOR_HOST;
     }
 
-    translation work = {.call = call, .on = on, .has = roles_of(call, on->rank)};
+    /* Field by field, since most calls need no types. */
+    translation work;
+    work.call = call;
+    work.on = on;
+    work.has = roles_of(call, on->rank);
     work.wanted = (operation){call->collective, call->root, .in_place = work.has.in_place};
     user_op user;
     user.memory = NULL;
@@ -51,12 +52,9 @@ int call_serve(const mpi_call *call)
     if (error == MPI_ERR_NO_MEM)
         team_break(on->team, COLL_ERROR_MEMORY);
     if (!error && wants_request)
-        return served_request_issue(on, &work.wanted, &work.staged, call->form == PERSISTENT,
-                                    call->request);
+        return served_request_issue(on, &work.wanted, call->form == PERSISTENT, call->request);
     if (!error)
-        error = run_staged(&work);
-    if (work.staged.pieces)
-        staging_free(&work.staged);
+        error = run(&work);
     int combining = work.wanted.reduction == &user.reduction ? user_op_close(&user) : MPI_SUCCESS;
     if (!error)
         error = combining;

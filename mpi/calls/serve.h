@@ -11,11 +11,11 @@ int call_serve(const mpi_call *call);
 /* The same, from the runtime's answer. */
 int call_conclude(MPI_Comm comm, coll_status status) __attribute__((cold));
 
-/* Runs, starts or prepares what needs no staging. Returns as call_serve does. */
+/* Runs, starts or prepares a call that is described already. Returns as call_serve does. */
 static ALWAYS_INLINE int call_issue_plain(mpi_call call, communicator *on, const operation *wanted)
 {
     if (call.form != BLOCKING)
-        return served_request_issue(on, wanted, NULL, call.form == PERSISTENT, call.request);
+        return served_request_issue(on, wanted, call.form == PERSISTENT, call.request);
     coll_status status = operation_run(on->team, wanted);
     return status == COLL_OK ? MPI_SUCCESS : call_conclude(call.comm, status);
 }

@@ -1,20 +1,16 @@
 #include "mpi/calls/translation.h"
 
+#include "algorithms/bounds.h"
 #include "mpi/datatypes/describe.h"
 #include "mpi/datatypes/packing.h"
 
 #include <stdlib.h>
 
-/* What the collective does with a buffer. */
-typedef struct use {
-    bool read, written;
-    bool copied; /* even if it is dense */
-} use;
-
 /* A side as the runtime gets it. */
 typedef struct placed {
     void *data;
     size_t own_bytes; /* of this rank's block */
+    buffer_type type;
 } placed;
 
 #define refuse(class, format, ...)                                                                 \
@@ -55,17 +51,10 @@ static int check_buffer(const translation *work, const void *buffer, bool dense,
     return MPI_SUCCESS;
 }
 
-static void add_piece(staging *staged, const void *address, size_t count, const datatype *type,
-                      char *packed, use how)
-{
-    staged->pieces[staged->count++] =
-        (piece){(char *)address, packed, count, *type, how.read, how.written, false};
-}
-
 /* A side that is `blocks` times its count of elements, end to end. */
-static int place_whole(translation *work, const side *of, int blocks, use how, placed *result)
+static int place_whole(translation *work, const side *of, int blocks, placed *result)
 {
-    *result = (placed){(void *)of->buffer, 0};
+    *result = (placed){(void *)of->buffer};
     if (of->count == 0)
         return MPI_SUCCESS;
     datatype type;
@@ -74,115 +63,153 @@ static int place_whole(translation *work, const side *of, int blocks, use how, p
     if ((error = datatype_describe(of->type, &type)) ||
         (error = measure(work, of->count, (size_t)blocks, &count)) ||
         (error = measure(work, (MPI_Count)count, type.bytes, &bytes)) ||
-        (error = check_buffer(work, of->buffer, type.dense || type.element, bytes)))
+        (error =
+             check_buffer(work, of->buffer, (type.dense && !type.start) || type.element, bytes)))
         return error;
     result->own_bytes = (size_t)of->count * type.bytes;
-    if (!bytes || (type.dense && !how.copied))
-        return MPI_SUCCESS;
-    if (!(result->data = staging_reserve(&work->staged, bytes, 1)))
-        return no_memory();
-    add_piece(&work->staged, of->buffer, count, &type, result->data, how);
+    if (!bytes || datatype_is_dense_for(&type, count))
+        result->data = address_at(of->buffer, type.start);
+    else
+        result->type.of_all = type.map;
     return MPI_SUCCESS;
 }
 
-/* Moves blocks that have their places in the user's buffer to a packed one. */
-static int stage_blocks(translation *work, const side *of, datatype type, use how, size_t bytes,
-                        extent *blocks, placed *result)
+static int refuse_block(const translation *work, MPI_Count count)
 {
-    char *packed = result->data = staging_reserve(&work->staged, bytes, (size_t)work->on->size);
-    if (!packed)
-        return no_memory();
-    size_t filled = 0;
-    for (int rank = 0; rank < work->on->size; rank++) {
-        if (blocks[rank].bytes) {
-            if (of->types)
-                datatype_describe(type_at(work->call, of, rank), &type);
-            add_piece(&work->staged, address_at(of->buffer, blocks[rank].offset),
-                      (size_t)count_at(work->call, of, rank), &type, packed + filled, how);
-        }
-        blocks[rank].offset = (ptrdiff_t)filled;
-        filled += blocks[rank].bytes;
-    }
-    return MPI_SUCCESS;
+    return count < 0 ? refuse(MPI_ERR_COUNT, "a count of %lld is out of range", (long long)count)
+                     : refuse(MPI_ERR_COUNT, "a block of %lld elements is 512 GiB or more",
+                              (long long)count);
 }
 
-/* A side with a count and an offset for each rank. */
-static int place_blocks(translation *work, const side *of, use how, extent *blocks, placed *result)
+static ALWAYS_INLINE bool measure_block(MPI_Count count, size_t unit, size_t *bytes)
+{
+    return count >= 0 && !__builtin_mul_overflow((size_t)count, unit, bytes) &&
+           *bytes <= LONGEST_BLOCK;
+}
+
+/* A side with a count and an offset for each rank, and one type. */
+static int place_blocks(translation *work, const side *of, extent *blocks, placed *result)
 {
     const mpi_call *call = work->call;
-    bool typed = call->collective == ALLTOALLW, dense = true;
-    if (!of->counts || !of->offsets || (typed && !of->types))
-        return refuse(MPI_ERR_ARG, "an array of %s is NULL", "counts, displacements or types");
-    datatype type = {0};
-    size_t total = 0;
-    int error;
-    for (int rank = 0; rank < work->on->size; rank++) {
+    datatype type;
+    type.handle = 0;
+    size_t any_bytes = 0;
+    for (int rank = 0, ranks = work->on->size, error; rank < ranks; rank++) {
         MPI_Count count = count_at(call, of, rank);
         blocks[rank] = (extent){0};
         if (count == 0)
             continue;
-        if ((typed || !type.handle) &&
-            (error = datatype_describe(typed ? type_at(call, of, rank) : of->type, &type)))
+        /* Where all counts are 0, the type may be anything. */
+        if (!type.handle && (error = datatype_describe(of->type, &type)))
             return error;
-        if ((error = measure(work, count, type.bytes, &blocks[rank].bytes)))
-            return error;
-        blocks[rank].offset = offset_at(call, of, rank) * (typed ? 1 : type.extent);
-        total += blocks[rank].bytes;
-        dense &= type.dense || !type.bytes;
+        if (!measure_block(count, type.bytes, &blocks[rank].bytes))
+            return refuse_block(work, count);
+        blocks[rank].offset = offset_at(call, of, rank) * type.extent + (type.map ? 0 : type.start);
+        any_bytes |= blocks[rank].bytes;
     }
-    /* Only alltoallw's displacements can be addresses, from MPI_BOTTOM. */
-    if ((error = check_buffer(work, of->buffer, dense && !typed, total)))
-        return error;
-    *result = (placed){(void *)of->buffer, blocks[work->on->rank].bytes};
-    if (!total || (dense && of->buffer && !how.copied))
-        return MPI_SUCCESS;
-    return stage_blocks(work, of, type, how, total, blocks, result);
+    *result =
+        (placed){(void *)of->buffer, blocks[work->on->rank].bytes, {any_bytes ? type.map : NULL}};
+    return any_bytes ? check_buffer(work, of->buffer, type.dense && !type.start, any_bytes)
+                     : MPI_SUCCESS;
 }
 
-static int place(translation *work, bool output, use how, placed *result)
+/* The same with a type for each rank. Its offsets count bytes, perhaps from MPI_BOTTOM. */
+static int place_typed_blocks(translation *work, const side *of, extent *blocks,
+                              const type_map **maps, placed *result)
+{
+    const mpi_call *call = work->call;
+    bool has_holes = false;
+    size_t any_bytes = 0;
+    for (int rank = 0; rank < work->on->size; rank++) {
+        MPI_Count count = count_at(call, of, rank);
+        blocks[rank] = (extent){0};
+        maps[rank] = NULL;
+        if (count == 0)
+            continue;
+        datatype type;
+        int error = datatype_describe(type_at(call, of, rank), &type);
+        if (error)
+            return error;
+        if (!measure_block(count, type.bytes, &blocks[rank].bytes))
+            return refuse_block(work, count);
+        if (!datatype_is_dense_for(&type, (size_t)count))
+            maps[rank] = type.map;
+        blocks[rank].offset = offset_at(call, of, rank) + (maps[rank] ? 0 : type.start);
+        has_holes |= maps[rank] != NULL;
+        any_bytes |= blocks[rank].bytes;
+    }
+    *result = (placed){
+        (void *)of->buffer, blocks[work->on->rank].bytes, {.by_block = has_holes ? maps : NULL}};
+    return check_buffer(work, of->buffer, false, any_bytes);
+}
+
+static int place_side(translation *work, bool output, placed *result)
 {
     collective kind = work->call->collective;
     const side *of = output ? &work->call->receive : &work->call->send;
     bool split = output ? collective_splits_output(kind) : collective_splits_input(kind);
+    size_t ranks = (size_t)work->on->size;
     if (!split || !collective_is_irregular(kind))
-        return place_whole(work, of, split ? work->on->size : 1, how, result);
-    extent *blocks = &work->on->blocks[output ? work->on->size : 0];
+        return place_whole(work, of, split ? work->on->size : 1, result);
+    if (!of->counts || !of->offsets || (kind == ALLTOALLW && !of->types))
+        return refuse(MPI_ERR_ARG, "an array of %s is NULL", "counts, displacements or types");
+    extent *blocks = work->on->blocks + output * ranks;
     *(output ? &work->wanted.output_blocks : &work->wanted.input_blocks) = blocks;
-    return place_blocks(work, of, how, blocks, result);
+    const type_map **maps = (const type_map **)(work->on->blocks + 2 * ranks);
+    return kind == ALLTOALLW ? place_typed_blocks(work, of, blocks, maps + output * ranks, result)
+                             : place_blocks(work, of, blocks, result);
 }
 
-/* MPI libraries tolerate one buffer for both sides, so the input is copied first. */
-static use input_use(const translation *work)
+/* MPI libraries tolerate the same memory for both sides. One address with different types, as in an
+ * exchange of a grid's faces, is taken to mean different parts of it. */
+static bool sides_overlap(const translation *work, const placed *input, const placed *output)
 {
     const mpi_call *call = work->call;
-    return (use){.read = true,
-                 .copied = work->has.receives && call->send.buffer == call->receive.buffer};
+    const operation *wanted = &work->wanted;
+    if (!work->has.sends || !work->has.receives || call->send.buffer != call->receive.buffer)
+        return false;
+    if (call->collective != ALLTOALLW)
+        return call->send.type == call->receive.type ||
+               (!input->type.of_all && !output->type.of_all && input->data == output->data);
+    for (int rank = 0; rank < work->on->size; rank++)
+        if (wanted->input_blocks[rank].bytes && wanted->output_blocks[rank].bytes &&
+            wanted->input_blocks[rank].offset == wanted->output_blocks[rank].offset &&
+            type_of_block(&input->type, rank) == type_of_block(&output->type, rank))
+            return true;
+    return false;
+}
+
+static ALWAYS_INLINE void set_buffers(translation *work, const placed *input, const placed *output)
+{
+    work->wanted.input = input->data;
+    work->wanted.output = output->data;
+    bool overlap = sides_overlap(work, input, output);
+    if (overlap || input->type.of_all || input->type.by_block || output->type.of_all ||
+        output->type.by_block) {
+        work->types = (buffer_types){input->type, output->type, overlap};
+        work->wanted.types = &work->types;
+    }
 }
 
 static int translate_movement(translation *work)
 {
-    const mpi_call *call = work->call;
-    collective kind = call->collective;
-    operation *wanted = &work->wanted;
+    collective kind = work->call->collective;
     roles has = work->has;
-    bool broadcasts = kind == BCAST && work->on->rank == call->root;
     placed input = {0}, output = {0};
     int error = MPI_SUCCESS;
     if (has.sends)
-        error = place(work, false, input_use(work), &input);
+        error = place_side(work, false, &input);
     if (has.receives && !error)
-        error = place(work, true, (use){.read = has.in_place || broadcasts, .written = !broadcasts},
-                      &output);
+        error = place_side(work, true, &output);
     if (error)
         return error;
     if (has.sends && has.receives && input.own_bytes != output.own_bytes)
         return refuse(input.own_bytes > output.own_bytes ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
                       "rank %d sends itself %zu bytes and expects %zu", work->on->rank,
                       input.own_bytes, output.own_bytes);
-    wanted->input = input.data;
-    wanted->output = output.data;
     if (kind != ALLTOALLV && kind != ALLTOALLW)
-        wanted->bytes = has.sends ? input.own_bytes : output.own_bytes;
+        work->wanted.bytes = has.sends ? input.own_bytes : output.own_bytes;
+    set_buffers(work, &input, &output);
     return MPI_SUCCESS;
 }
 
@@ -252,19 +279,11 @@ static int translate_reduction(translation *work, user_op *user)
                     .type = type.handle};
     placed input = {0}, output = {0};
     if (has.sends)
-        error = place_whole(work, &send, 1, input_use(work), &input);
+        error = place_whole(work, &send, 1, &input);
     if ((has_result || has.in_place) && !error)
-        error = place_whole(work, &receive, 1, (use){.read = has.in_place, .written = has_result},
-                            &output);
-    /* In place, what follows a scattered result may be anything by now. */
-    if (!error && has.in_place && work->staged.count && own < all) {
-        if (!staging_reserve(&work->staged, 0, 1))
-            return no_memory();
-        work->staged.pieces[0].written = false;
-        add_piece(&work->staged, receive.buffer, own, &type, output.data, (use){.written = true});
-    }
-    work->wanted.input = input.data;
-    work->wanted.output = output.data;
+        error = place_whole(work, &receive, 1, &output);
+    if (!error)
+        set_buffers(work, &input, &output);
     return error;
 }
 
@@ -278,7 +297,7 @@ int translate(translation *work, user_op *user)
     if (collective_has_root(kind) && (call->root < 0 || call->root >= on->size))
         return refuse(MPI_ERR_ROOT, "root %d is not among the %d ranks", call->root, on->size);
     if (collective_is_irregular(kind) && !on->blocks &&
-        !(on->blocks = calloc(2 * (size_t)on->size, sizeof *on->blocks)))
+        !(on->blocks = calloc(2 * (size_t)on->size, sizeof(extent) + sizeof(type_map *))))
         return no_memory();
     return collective_reduces(kind) ? translate_reduction(work, user) : translate_movement(work);
 }

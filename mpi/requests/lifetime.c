@@ -56,8 +56,6 @@ static void empty(served_request *own)
     if (own->request)
         coll_request_free(&own->request);
     own->request = NULL;
-    if (own->staged.pieces)
-        staging_free(&own->staged);
     own->state = SERVED_INACTIVE;
 }
 
@@ -147,11 +145,6 @@ static int raise_for(const served_request *own, int error)
 
 static int launch(served_request *own, const operation *wanted)
 {
-    if (own->staged.count) {
-        int error = own->persistent ? MPI_SUCCESS : staging_pack(&own->staged);
-        if (error || (error = staging_hold_types(&own->staged)))
-            return error;
-    }
     coll_status status = own->persistent ? operation_prepare(own->on->team, wanted, &own->request)
                                          : operation_start(own->on->team, wanted, &own->request);
     return status == COLL_OK           ? MPI_SUCCESS
@@ -159,22 +152,18 @@ static int launch(served_request *own, const operation *wanted)
                                        : error_from_runtime(status);
 }
 
-int served_request_issue(communicator *on, const operation *wanted, staging *staged,
-                         bool persistent, MPI_Request *handle)
+int served_request_issue(communicator *on, const operation *wanted, bool persistent,
+                         MPI_Request *handle)
 {
     MPI_Comm comm = atomic_load_explicit(&on->handle, memory_order_relaxed);
     served_request *own = take_served_request();
     if (!own) {
-        if (staged)
-            staging_free(staged);
         team_break(on->team, fail_for_memory());
         return error_raise(comm, no_memory());
     }
     own->on = on;
     own->comm = comm;
     own->persistent = persistent;
-    if (staged)
-        own->staged = *staged;
     int error = launch(own, wanted);
     if (error) {
         recycle(own);
@@ -189,10 +178,9 @@ int served_request_start(served_request *own)
 {
     if (!own->persistent || own->state != SERVED_INACTIVE)
         return raise_for(own, fail(MPI_ERR_REQUEST, "MPI_Start was given an active request"));
-    int error = staging_pack(&own->staged);
-    coll_status status = error ? COLL_OK : coll_start(own->request);
-    if (error || status)
-        return raise_for(own, error ? error : error_from_runtime(status));
+    coll_status status = coll_start(own->request);
+    if (status)
+        return raise_for(own, error_from_runtime(status));
     own->state = SERVED_RUNNING;
     return MPI_SUCCESS;
 }
@@ -204,9 +192,7 @@ bool served_request_settle(served_request *own, bool wait)
     if (!wait && own->request && !request_is_done(own->request))
         return false;
     coll_status status = coll_wait(&own->request);
-    own->error = status              ? error_from_runtime(status)
-                 : own->staged.count ? staging_unpack(&own->staged)
-                                     : MPI_SUCCESS;
+    own->error = status ? error_from_runtime(status) : MPI_SUCCESS;
     own->state = SERVED_SETTLED;
     return true;
 }

@@ -8,10 +8,10 @@
 /* `prepare` is called once, before the first request is made. */
 void served_requests_start(void (*prepare)(void));
 
-/* Starts a nonblocking operation or prepares a persistent one, and takes its staging over, which
- * may be NULL. This and the next return what the MPI function should, having raised any error. */
-int served_request_issue(communicator *on, const operation *wanted, staging *staged,
-                         bool persistent, MPI_Request *handle);
+/* Starts a nonblocking operation or prepares a persistent one. This and the next return what the
+ * MPI function should, having raised any error. */
+int served_request_issue(communicator *on, const operation *wanted, bool persistent,
+                         MPI_Request *handle);
 int served_request_start(served_request *own);
 /* Whether an active request is settled now. Without `wait` it moves nothing on. */
 bool served_request_settle(served_request *own, bool wait);

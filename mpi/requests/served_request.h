@@ -4,7 +4,6 @@
 #define MPI_REQUESTS_SERVED_REQUEST_H
 
 #include "mpi/communicators/communicator.h"
-#include "mpi/datatypes/staging.h"
 
 typedef enum served_state {
     SERVED_INACTIVE,
@@ -18,7 +17,6 @@ typedef struct served_request {
     bool persistent;
     int error;
     coll_request *request;
-    staging staged;
     const communicator *on;
     MPI_Comm comm;
     struct served_request *next; /* among the spare or orphaned ones, or those that a wait lists */

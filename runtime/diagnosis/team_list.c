@@ -15,24 +15,20 @@ void team_list_add(coll_team *team)
 
 void team_list_remove(coll_team *team)
 {
-    if (!team->list_link)
-        return;
     pthread_mutex_lock(&lock);
-    if ((*team->list_link = team->next_listed))
+    if (team->list_link && (*team->list_link = team->next_listed))
         team->next_listed->list_link = team->list_link;
     pthread_mutex_unlock(&lock);
 }
 
-void team_list_pause(const coll_team *team)
+void team_list_pause(void)
 {
-    if (team->list_link)
-        pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&lock);
 }
 
-void team_list_resume(const coll_team *team)
+void team_list_resume(void)
 {
-    if (team->list_link)
-        pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&lock);
 }
 
 void team_list_visit(void (*visit)(coll_team *team, void *context), void *context)

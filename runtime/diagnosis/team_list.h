@@ -8,8 +8,8 @@ void team_list_add(coll_team *team);
 void team_list_remove(coll_team *team);
 /* No team is freed meanwhile. `visit` must not make or free any. */
 void team_list_visit(void (*visit)(coll_team *team, void *context), void *context);
-/* Between these, nobody visits the team. */
-void team_list_pause(const coll_team *team);
-void team_list_resume(const coll_team *team);
+/* Between these, nobody visits a team. */
+void team_list_pause(void);
+void team_list_resume(void);
 
 #endif

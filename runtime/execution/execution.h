@@ -2,6 +2,7 @@
 #ifndef RUNTIME_EXECUTION_EXECUTION_H
 #define RUNTIME_EXECUTION_EXECUTION_H
 
+#include "runtime/execution/operation.h"
 #include "runtime/execution/program.h"
 #include "runtime/execution/team_transport.h"
 
@@ -34,14 +35,17 @@ typedef struct lane {
     int awaited;         /* the local rank whose signal it saw last, or -1 */
     cell *awaited_cell;
     shim_batch messages;
+    struct packed_message *packed; /* those of them that have holes in the user's memory */
 } lane;
 
 typedef struct execution {
     team_transport *team;
     program *program;
     const plan *plan;
-    const reduction *reduction;
-    char *input, *output, *private_memory;
+    const operation *operation; /* which outlives it */
+    bool needs_lookups;         /* of the user's memory: see user_memory.h */
+    char *private_memory;
+    struct staging *staging; /* or NULL */
     call_mark mark;
     const section *section;
     size_t started, finished; /* passes of the section */

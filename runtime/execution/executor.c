@@ -1,7 +1,10 @@
 #include "runtime/execution/executor.h"
 
 #include "runtime/execution/private_memory.h"
+#include "runtime/execution/reducing.h"
+#include "runtime/execution/staging.h"
 #include "runtime/execution/transfers.h"
+#include "runtime/execution/user_memory.h"
 #include "support/memcheck.h"
 #include "transport/shared_memory/single_copy.h"
 
@@ -12,19 +15,6 @@ _Static_assert(sizeof((cell *)0)->note == NOTE_BYTES, "a note fills its cell");
 
 #define WORTH_FETCHING_EARLY 512
 #define NOTE_BESIDE_SIGNAL (CACHE_LINE - offsetof(cell, note))
-
-static NEVER_INLINE bool reduce_by_user(execution *active, void *out, const void *left,
-                                        const void *right, size_t bytes)
-{
-    if (out == left && active->user_spare_bytes < bytes) {
-        free(active->user_spare);
-        active->user_spare_bytes = bytes;
-        if (!(active->user_spare = aligned_alloc(CACHE_LINE, round_up(bytes, CACHE_LINE))))
-            return execution_fail(active, FAULT_MEMORY, active->team->rank);
-    }
-    reduction_call_user(active->reduction, out, left, right, bytes, active->user_spare);
-    return true;
-}
 
 /* A number or two is moved without a call. */
 static ALWAYS_INLINE void copy_short(char *to, const char *from, size_t bytes)
@@ -37,16 +27,41 @@ static ALWAYS_INLINE void copy_short(char *to, const char *from, size_t bytes)
     memcpy(to + bytes - sizeof(uint64_t), from + bytes - sizeof(uint64_t), sizeof(uint64_t));
 }
 
-static NEVER_INLINE void copy_long(const execution *active, const step *now, void *to,
-                                   const void *from)
+static NEVER_INLINE void copy_long(const execution *active, space into, void *to, const void *from,
+                                   size_t bytes)
 {
-    if (now->to.space == SPACE_SLOT)
-        copy_into_slot(&active->program->writer, to, from, now->bytes);
-    else if (now->bytes >= WORTH_STREAMING && now->to.space == SPACE_OUTPUT &&
-             active->program->streams_output)
-        copy_streaming(to, from, now->bytes);
+    if (into == SPACE_SLOT)
+        copy_into_slot(&active->program->writer, to, from, bytes);
+    else if (bytes >= WORTH_STREAMING && into == SPACE_OUTPUT && active->program->streams_output)
+        copy_streaming(to, from, bytes);
     else
-        copy_cached(to, from, now->bytes);
+        copy_cached(to, from, bytes);
+}
+
+static ALWAYS_INLINE void copy_dense(const execution *active, space into, char *to,
+                                     const char *from, size_t bytes)
+{
+    if (bytes < WORTH_OWN_LOOP)
+        copy_short(to, from, bytes);
+    else
+        copy_long(active, into, to, from, bytes);
+}
+
+static NEVER_INLINE void copy_regions(const execution *active, const lane *mine, const step *now)
+{
+    region to = region_at(active, mine, now->to, now->bytes),
+           from = region_at(active, mine, now->from, to.bytes);
+    if (!from.bytes)
+        return;
+    if (to.type && from.type)
+        type_map_copy(to.type, to.address, to.offset, from.type, from.address, from.offset,
+                      from.bytes);
+    else if (to.type)
+        type_map_unpack(to.type, to.address, to.offset, from.bytes, from.address);
+    else if (from.type)
+        type_map_pack(from.type, from.address, from.offset, from.bytes, to.address);
+    else
+        copy_dense(active, now->to.space, to.address, from.address, from.bytes);
 }
 
 /* Valgrind does not see other processes write, so it would take their data for the uninitialised
@@ -113,12 +128,11 @@ static ALWAYS_INLINE bool await_signal(execution *active, lane *mine, const step
 static ALWAYS_INLINE bool take_step(execution *active, lane *mine, const step *now, unsigned spins)
 {
     if (now->kind == STEP_COPY) {
-        char *to = lane_address(active, mine, now->to),
-             *from = lane_address(active, mine, now->from);
-        if (now->bytes < WORTH_OWN_LOOP)
-            copy_short(to, from, now->bytes);
+        if (active->needs_lookups)
+            copy_regions(active, mine, now);
         else
-            copy_long(active, now, to, from);
+            copy_dense(active, now->to.space, lane_address(active, mine, now->to),
+                       lane_address(active, mine, now->from), now->bytes);
     } else if (now->kind == STEP_SIGNAL) {
         frame_signal(active->team->node, &mine->frame, now->stage, (uint32_t)active->mark.digest);
         if (active->team->under_memcheck)
@@ -126,12 +140,14 @@ static ALWAYS_INLINE bool take_step(execution *active, lane *mine, const step *n
     } else if (now->kind == STEP_AWAIT) {
         return await_signal(active, mine, now, spins);
     } else if (now->kind == STEP_REDUCE) {
+        if (active->needs_lookups)
+            return reduce_regions(active, mine, now);
         char *out = lane_address(active, mine, now->to),
              *left = lane_address(active, mine, now->from),
              *right = lane_address(active, mine, now->with);
-        if (!active->reduction->kernel)
+        if (!active->operation->reduction->kernel)
             return reduce_by_user(active, out, left, right, now->bytes);
-        active->reduction->kernel(out, left, right, now->bytes);
+        active->operation->reduction->kernel(out, left, right, now->bytes);
     } else {
         return take_costly_step(active, mine, now);
     }
@@ -179,8 +195,8 @@ static ALWAYS_INLINE void start_pass(execution *active, size_t lane_index)
     lane *mine = &active->lanes[lane_index];
     size_t shift = active->started++ * part->stride;
     mine->next = active->plan->steps + part->first;
-    mine->bases[SPACE_INPUT] = active->input + shift;
-    mine->bases[SPACE_OUTPUT] = active->output + shift;
+    mine->bases[SPACE_INPUT] = (char *)active->operation->input + shift;
+    mine->bases[SPACE_OUTPUT] = (char *)active->operation->output + shift;
     mine->bases[SPACE_TEMPORARY] = active->private_memory + shift;
     mine->bases[SPACE_SCRATCH] =
         active->private_memory + active->plan->temporary_bytes + lane_index * part->scratch_bytes;
@@ -256,6 +272,8 @@ bool execution_advance(execution *active, unsigned spins)
         !(active->private_memory =
               private_memory_take(&active->team->spare_memory, steps->private_bytes)))
         return execution_fail(active, FAULT_MEMORY, active->team->rank);
+    if (execution_needs_staging(active) && !staging_begin(active))
+        return execution_fail(active, FAULT_MEMORY, active->team->rank);
     for (const section *end = steps->sections + steps->section_count; active->section < end;
          active->section++) {
         if (!(active->section->has_messages ? advance_with_messages(active)
@@ -263,6 +281,8 @@ bool execution_advance(execution *active, unsigned spins)
             return false;
         active->started = active->finished = 0;
     }
+    if (active->staging)
+        staging_end(active);
     if (active->private_memory)
         private_memory_return(&active->team->spare_memory, active->private_memory,
                               steps->private_bytes);
@@ -277,29 +297,31 @@ static ALWAYS_INLINE void set_what_steps_need(execution *active, const execution
     active->team = order->team;
     active->program = order->program;
     active->plan = order->program->plan;
-    active->reduction = order->operation->reduction;
+    active->operation = order->operation;
+    active->needs_lookups = order->program->is_numbered | (order->operation->types != NULL);
     active->mark = order->mark;
     active->section = active->plan->sections;
     active->fault.kind = NO_FAULT;
 }
 
-static ALWAYS_INLINE void set_what_passes_need(execution *active, const operation *wanted)
+static ALWAYS_INLINE void set_what_passes_need(execution *active)
 {
-    active->input = (char *)wanted->input;
-    active->output = wanted->output;
+    active->staging = NULL;
     active->private_memory = NULL;
     active->started = active->finished = 0;
-    active->needs_network = false;
+    active->moved = active->needs_network = false;
     active->user_spare = NULL;
     active->user_spare_bytes = 0;
-    for (int i = 0; i < LANES; i++)
+    for (int i = 0; i < LANES; i++) {
         active->lanes[i].messages = (shim_batch){0};
+        active->lanes[i].packed = NULL;
+    }
 }
 
 void execution_begin(execution *active, const execution_order *order)
 {
     set_what_steps_need(active, order);
-    set_what_passes_need(active, order->operation);
+    set_what_passes_need(active);
     if (active->plan->frames)
         active->ring =
             frames_reserve(active->team->node, active->plan->frames, &active->next_frame);
@@ -316,7 +338,8 @@ static NEVER_INLINE bool start_in_general(execution *active, const execution_ord
  */
 bool execution_start(execution *active, const execution_order *order, unsigned spins)
 {
-    if (!order->program->is_one_pass)
+    if (!order->program->is_one_pass ||
+        (order->operation->types && order->operation->types->overlap))
         return start_in_general(active, order, spins);
     set_what_steps_need(active, order);
     lane *mine = active->lanes;
@@ -331,7 +354,7 @@ bool execution_start(execution *active, const execution_order *order, unsigned s
         finish_pass(active, mine);
         return true;
     }
-    set_what_passes_need(active, order->operation);
+    set_what_passes_need(active);
     active->started = 1;
     if (!(mine->is_open = is_open))
         mine->next = active->plan->steps;
@@ -344,8 +367,9 @@ void execution_abandon(execution *active)
     if (team->node)
         single_copies_forbid(team->node);
     for (int i = 0; i < LANES; i++)
-        if (!shim_batch_done(&active->lanes[i].messages))
-            team->shim->abandon(team->shim, &active->lanes[i].messages);
+        messages_abandon(active, &active->lanes[i]);
+    if (active->staging)
+        staging_abandon(active);
     if (active->private_memory)
         private_memory_retire(active->private_memory);
     free(active->user_spare);

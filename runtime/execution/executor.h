@@ -9,7 +9,7 @@
 typedef struct execution_order {
     team_transport *team;
     program *program;
-    const operation *operation; /* for its buffers and its reduction */
+    const operation *operation; /* which must outlive the execution */
     call_mark mark;
 } execution_order;
 

@@ -4,6 +4,20 @@
 
 #include "algorithms/collective.h"
 #include "runtime/kernels/reduction.h"
+#include "runtime/kernels/type_map.h"
+
+/* How a buffer's data lies in memory. NULL stands for dense data. */
+typedef struct buffer_type {
+    const type_map *of_all;
+    const type_map *const *by_block; /* in its place, if set */
+} buffer_type;
+
+/* Lengths, and offsets into a side without extents, count packed bytes. An extent's offset is where
+ * its first element lies. */
+typedef struct buffer_types {
+    buffer_type input, output;
+    bool overlap; /* so the input is copied first */
+} buffer_types;
 
 typedef struct operation {
     collective collective;
@@ -23,7 +37,22 @@ typedef struct operation {
      */
     const extent *input_blocks, *output_blocks;
     const reduction *reduction; /* NULL where data only moves */
+    const buffer_types *types;  /* NULL where both buffers are dense, and apart */
 } operation;
+
+static inline const type_map *type_of_block(const buffer_type *side, int index)
+{
+    return side->by_block ? side->by_block[index] : side->of_all;
+}
+
+/* The packed bytes of one side. */
+size_t operation_side_bytes(const operation *call, bool output, int ranks);
+
+/* For a call that outlives its caller's arrays and types: the room that copies of them need, making
+ * those, and letting go of them. */
+size_t operation_arrays_bytes(const operation *call, int ranks);
+void operation_keep_arrays(operation *call, int ranks, void *room);
+void operation_release_types(const operation *call, int ranks);
 
 /* Not a failure: the rules chose the host, on all ranks alike, and nothing was done. Only a job
  * that has a host gets it. The call is in the report already. */

@@ -28,7 +28,9 @@ program program_of(plan *steps, const reduction *how, int local_rank, int local_
             made.may_give_slots =
                 !part->has_messages && is_through_with_slot_at_signal(steps, part, local_rank);
     }
+    for (const step *now = steps->steps; now < steps->steps + steps->step_count; now++)
+        made.makes_single_copies |= now->kind >= STEP_EXPOSE;
     made.is_one_pass = steps->section_count == 1 && steps->frames == 1 && !made.sends_messages &&
-                       !steps->private_bytes && (!how || how->kernel);
+                       !made.makes_single_copies && !steps->private_bytes && (!how || how->kernel);
     return made;
 }

@@ -9,7 +9,9 @@
 typedef struct program {
     plan *plan;
     bool sends_messages;
-    bool is_one_pass;    /* of one frame, with no private memory */
+    bool is_one_pass; /* of one frame, with no private memory */
+    bool is_numbered; /* it was built for numbered blocks, or bounds; see algorithms/bounds.h */
+    bool makes_single_copies;
     bool may_give_slots; /* as frame_open means it */
     bool streams_output; /* it is too long to stay in the cache */
     slot_writer writer;

@@ -1,5 +1,7 @@
 #include "runtime/execution/transfers.h"
 
+#include "runtime/execution/private_memory.h"
+#include "runtime/execution/user_memory.h"
 #include "transport/shared_memory/single_copy.h"
 
 #include <errno.h>
@@ -21,34 +23,94 @@ static shim_tag tag_of(const execution *active, const lane *mine, int source, in
                       (uint8_t)(mine - active->lanes)};
 }
 
-static void start_send(execution *active, lane *mine, const step *now)
+/* The dense copy of a message's data, until the lane's next wait. */
+typedef struct packed_message {
+    struct packed_message *next;
+    region unpacked;
+    bool is_received;
+    _Alignas(CACHE_LINE) char data[];
+} packed_message;
+
+/* Returns where the shim finds the data, or NULL after a fault. */
+static char *pack_message(execution *active, lane *mine, region data, bool is_received)
 {
-    team_transport *team = active->team;
-    uint32_t *debt = &team->debts[now->peer];
-    bool confirmed = *debt >= CREDIT;
-    *debt = confirmed ? 0 : *debt + (uint32_t)larger(LEAST_DEBT, smaller(now->bytes, CREDIT));
-    team->shim->send(team->shim, &mine->messages, team->layout->job_ranks[now->peer],
-                     tag_of(active, mine, team->rank, now->peer),
-                     now->bytes ? lane_address(active, mine, now->from) : NULL, now->bytes,
-                     confirmed);
-    atomic_fetch_add_explicit(&team->traffic->messages_sent, 1, memory_order_relaxed);
-    atomic_fetch_add_explicit(&team->traffic->bytes_sent, now->bytes, memory_order_relaxed);
+    packed_message *packed = (packed_message *)private_memory_take(&active->team->spare_memory,
+                                                                   sizeof *packed + data.bytes);
+    if (!packed) {
+        execution_fail(active, FAULT_MEMORY, active->team->rank);
+        return NULL;
+    }
+    *packed = (packed_message){mine->packed, data, is_received};
+    mine->packed = packed;
+    if (!is_received)
+        type_map_pack(data.type, data.address, data.offset, data.bytes, packed->data);
+    return packed->data;
 }
 
-static void start_receive(execution *active, lane *mine, const step *now)
+static void unpack_messages(execution *active, lane *mine)
+{
+    for (packed_message *packed; (packed = mine->packed);) {
+        region to = packed->unpacked;
+        mine->packed = packed->next;
+        if (packed->is_received)
+            type_map_unpack(to.type, to.address, to.offset, to.bytes, packed->data);
+        private_memory_return(&active->team->spare_memory, (char *)packed,
+                              sizeof *packed + to.bytes);
+    }
+}
+
+void messages_abandon(execution *active, lane *mine)
+{
+    shim *network = active->team->shim;
+    if (!shim_batch_done(&mine->messages))
+        network->abandon(network, &mine->messages);
+    for (packed_message *packed; (packed = mine->packed); private_memory_retire((char *)packed))
+        mine->packed = packed->next;
+}
+
+static region message_data(const execution *active, const lane *mine, place at, size_t bytes)
+{
+    region data = bytes ? region_at(active, mine, at, bytes) : (region){0};
+    return data.bytes ? data : (region){0};
+}
+
+static bool start_send(execution *active, lane *mine, const step *now)
 {
     team_transport *team = active->team;
+    region data = message_data(active, mine, now->from, now->bytes);
+    if (data.type && !(data.address = pack_message(active, mine, data, false)))
+        return false;
+    uint32_t *debt = &team->debts[now->peer];
+    bool confirmed = *debt >= CREDIT;
+    *debt = confirmed ? 0 : *debt + (uint32_t)larger(LEAST_DEBT, smaller(data.bytes, CREDIT));
+    team->shim->send(team->shim, &mine->messages, team->layout->job_ranks[now->peer],
+                     tag_of(active, mine, team->rank, now->peer), data.address, data.bytes,
+                     confirmed);
+    atomic_fetch_add_explicit(&team->traffic->messages_sent, 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(&team->traffic->bytes_sent, data.bytes, memory_order_relaxed);
+    return true;
+}
+
+static bool start_receive(execution *active, lane *mine, const step *now)
+{
+    team_transport *team = active->team;
+    region data = message_data(active, mine, now->to, now->bytes);
+    if (data.type && !(data.address = pack_message(active, mine, data, true)))
+        return false;
     /* This call cannot end before the peer has caught up with it. */
     team->debts[now->peer] = 0;
     team->shim->receive(team->shim, &mine->messages, tag_of(active, mine, now->peer, team->rank),
-                        now->bytes ? lane_address(active, mine, now->to) : NULL, now->bytes);
+                        data.address, data.bytes);
     atomic_fetch_add_explicit(&team->traffic->messages_received, 1, memory_order_relaxed);
+    return true;
 }
 
 static bool messages_are_done(execution *active, lane *mine)
 {
     bool done = shim_batch_done(&mine->messages);
     coll_status failure = mine->messages.failure;
+    if (failure == COLL_OK && done)
+        unpack_messages(active, mine);
     if (failure == COLL_OK)
         return done;
     return execution_fail(active,
@@ -65,12 +127,11 @@ static bool copy_between_processes(execution *active, const lane *mine, const st
     int pid = layout_locality(team->layout, rank)->pid;
     char *theirs;
     memcpy(&theirs, lane_address(active, mine, now->with), sizeof theirs);
+    bool pulls = now->kind == STEP_PULL;
+    region own = region_at(active, mine, pulls ? now->to : now->from, now->bytes);
     bool copied = single_copy_begin(team->node, now->peer) &&
-                  (now->kind == STEP_PULL
-                       ? single_copy_read(pid, lane_address(active, mine, now->to),
-                                          theirs + now->from.offset, now->bytes)
-                       : single_copy_write(pid, theirs + now->to.offset,
-                                           lane_address(active, mine, now->from), now->bytes));
+                  (pulls ? single_copy_read(pid, own.address, theirs + now->from.offset, own.bytes)
+                         : single_copy_write(pid, theirs + now->to.offset, own.address, own.bytes));
     if (!single_copy_end(team->node, now->peer))
         return execution_fail(active, FAULT_PEER_FAILED, rank);
     if (!copied)
@@ -81,9 +142,15 @@ static bool copy_between_processes(execution *active, const lane *mine, const st
 /* A stamp is good for one call alone, so one that is left from an earlier call does not pass. */
 static uint64_t stamp_of(const execution *active, const step *now)
 {
-    return step_stamps_nothing(now)
-               ? 0
-               : hash_word(hash_word(active->mark.digest, now->bytes), (uint64_t)now->with.offset);
+    if (step_stamps_nothing(now))
+        return 0;
+    const operation *call = active->operation;
+    stamp_lengths told = stamp_lengths_of(now);
+    if (active->program->is_numbered)
+        told = stamp_lengths_within(
+            now, call->in_place && call->output_blocks ? call->output_blocks : call->input_blocks,
+            call->output_blocks, call->bytes);
+    return hash_word(hash_word(active->mark.digest, told.from_writer), told.to_writer);
 }
 
 bool take_costly_step(execution *active, lane *mine, const step *now)
@@ -91,11 +158,9 @@ bool take_costly_step(execution *active, lane *mine, const step *now)
     uint64_t stamp;
     switch (now->kind) {
     case STEP_SEND:
-        start_send(active, mine, now);
-        return true;
+        return start_send(active, mine, now);
     case STEP_RECEIVE:
-        start_receive(active, mine, now);
-        return true;
+        return start_receive(active, mine, now);
     case STEP_WAIT:
         return messages_are_done(active, mine);
     case STEP_ZERO:
@@ -110,7 +175,7 @@ bool take_costly_step(execution *active, lane *mine, const step *now)
         return stamp == stamp_of(active, now) ||
                execution_fail(active, FAULT_OTHER_LENGTH, now->peer);
     case STEP_EXPOSE: {
-        char *data = lane_address(active, mine, now->from);
+        char *data = region_at(active, mine, now->from, 0).address;
         memcpy(lane_address(active, mine, now->to), &data, sizeof data);
         return true;
     }

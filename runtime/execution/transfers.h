@@ -6,5 +6,6 @@
 
 /* Returns false if the step has to wait, or has a fault. */
 bool take_costly_step(execution *active, lane *mine, const step *now);
+void messages_abandon(execution *active, lane *mine);
 
 #endif

@@ -79,7 +79,8 @@ __attribute__((constructor)) static void choose_kernels(void)
                                                .element = types[type].bytes,
                                                .commutative = true,
                                                .exact = types[type].exact,
-                                               .op = op};
+                                               .op = op,
+                                               .pair_kernel = pair_kernel_for(type, op)};
 }
 
 const reduction *reduction_predefined(coll_type type, coll_op op)

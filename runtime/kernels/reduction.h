@@ -2,7 +2,7 @@
 #ifndef RUNTIME_KERNELS_REDUCTION_H
 #define RUNTIME_KERNELS_REDUCTION_H
 
-#include "runtime/kernels/kernel.h"
+#include "runtime/kernels/pairs.h"
 
 typedef struct reduction {
     kernel *kernel; /* NULL for a user's function */
@@ -12,6 +12,7 @@ typedef struct reduction {
     bool commutative;
     bool exact; /* the order of combining cannot change the result */
     coll_op op; /* 0 for a user's function */
+    pair_kernel *pair_kernel;
 } reduction;
 
 /* NULL where the type lacks the operation. The result lives for ever. */

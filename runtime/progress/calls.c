@@ -2,6 +2,8 @@
 
 #include "runtime/progress/backoff.h"
 #include "runtime/progress/helper.h"
+#include "runtime/progress/plan_lookup.h"
+#include "runtime/progress/plan_making.h"
 #include "runtime/progress/team_failure.h"
 #include "runtime/progress/waiting.h"
 
@@ -14,46 +16,50 @@
 #define WORK_OF_A_CALL (4 * KIB)
 
 /* A call without data has an empty plan, so ranks that leave it out stay in step. */
-static ALWAYS_INLINE call_mark log_call(coll_team *team, const cached_plan *entry, bool internal)
+static ALWAYS_INLINE call_mark log_like_calls(coll_team *team, const cached_plan *entry,
+                                              bool internal)
 {
     uint32_t number = internal ? team->user_calls + 1 : ++team->user_calls;
     return entry->does_nothing && !internal ? (call_mark){0}
                                             : call_log_add(&team->history, &entry->logged, number);
 }
 
-void call_log_only(coll_team *team, const operation *wanted)
+static call_mark log_operation(coll_team *team, const operation *wanted)
 {
     log_entry logged = log_entry_for(wanted, false, team->size);
-    call_log_add(&team->history, &logged, ++team->user_calls);
+    return call_log_add(&team->history, &logged, ++team->user_calls);
+}
+
+static ALWAYS_INLINE call_mark log_call(coll_team *team, const cached_plan *entry,
+                                        const operation *wanted, bool internal)
+{
+    return entry->logs_each_call ? log_operation(team, wanted)
+                                 : log_like_calls(team, entry, internal);
+}
+
+void call_log_only(coll_team *team, const operation *wanted)
+{
+    log_operation(team, wanted);
 }
 
 /* Returns NULL, with the status of a broken team, if the team is or breaks. */
-static NEVER_INLINE cached_plan *find_or_add_plan(coll_team *team, const operation *wanted,
-                                                  bool internal, coll_status *status)
+static ALWAYS_INLINE cached_plan *find_or_add_plan(coll_team *team, const operation *wanted,
+                                                   unsigned flags, coll_status *status)
 {
-    if (team->failure) {
+    if (atomic_load_explicit(&team->failure, memory_order_acquire)) {
         *status = team_failure(team);
         return NULL;
     }
-    cached_plan *entry =
-        plan_cache_find(&team->cache, wanted, first_blocks_of(wanted), internal, team->size);
-    if (entry)
-        return entry;
-    planning how = {team->job->policy, team->preferred, team_resources(team), team->rank,
-                    team->job->settings->report};
-    if (!(entry = plan_cache_add(&team->cache, &how, wanted, internal)))
+    cached_plan *entry = plan_look_up(team, wanted, flags);
+    if (!entry)
         *status = team_break(team, fail_for_memory());
     return entry;
 }
 
-static ALWAYS_INLINE cached_plan *find_plan(coll_team *team, const operation *wanted, bool internal,
-                                            coll_status *status)
+static ALWAYS_INLINE cached_plan *usual_plan(const coll_team *team, const operation *wanted)
 {
-    cached_plan *entry =
-        first_blocks_of(wanted) || atomic_load_explicit(&team->failure, memory_order_relaxed)
-            ? NULL
-            : plan_cache_find(&team->cache, wanted, NULL, internal, 0);
-    return entry ? entry : find_or_add_plan(team, wanted, internal, status);
+    return atomic_load_explicit(&team->failure, memory_order_relaxed) ? NULL
+                                                                      : plan_at_hand(team, wanted);
 }
 
 static coll_status leave_to_host(const coll_team *team, const cached_plan *entry)
@@ -148,21 +154,48 @@ static ALWAYS_INLINE coll_status run_alone(coll_team *team, cached_plan *entry,
     return status;
 }
 
+/* Another process can copy straight from a buffer or into it only if that has no holes. So the
+ * ranks first tell each other, as a part of the call, and else take a plan that packs by segment.
+ */
+static NEVER_INLINE cached_plan *plan_for_all_types(coll_team *team, const operation *wanted,
+                                                    call_mark mark, coll_status *status)
+{
+    wait_for_team(team);
+    uint8_t has_types = wanted->types != NULL;
+    operation poll = {ALLREDUCE, .in_place = true, .output = &has_types, .bytes = sizeof has_types,
+                      .reduction = reduction_predefined(COLL_UINT8, COLL_BOR)};
+    /* A rank that has started the call as a request does not ask, and must not take this for it. */
+    mark.digest = hash_word(mark.digest, 1);
+    cached_plan *entry = find_or_add_plan(team, &poll, KEY_INTERNAL, status);
+    active_call call;
+    if (entry && entry->program.sends_messages)
+        helper_note_network_use(team->transport.shim);
+    if (entry &&
+        !execution_start(&call.execution,
+                         &(execution_order){&team->transport, &entry->program, &poll, mark},
+                         backoff_spins))
+        *status = wait_to_the_end(team, &call, label_for(team, wanted, false));
+    return *status ? NULL
+                   : find_or_add_plan(team, wanted, has_types ? KEY_NO_SINGLE_COPY : 0, status);
+}
+
 static NEVER_INLINE coll_status run_in_general(coll_team *team, const operation *wanted,
                                                bool internal, call_timing *timing)
 {
     if (team->queued && must_run_alone(team, wanted))
         wait_for_team(team);
     coll_status status = COLL_OK;
-    cached_plan *entry = find_or_add_plan(team, wanted, internal, &status);
+    cached_plan *entry = find_or_add_plan(team, wanted, internal ? KEY_INTERNAL : 0, &status);
     if (!entry)
         return status;
-    call_mark mark = log_call(team, entry, internal);
+    call_mark mark = log_call(team, entry, wanted, internal);
+    double started_at = entry->row ? seconds_now() : 0;
+    if (entry->asks_about_types && !(entry = plan_for_all_types(team, wanted, mark, &status)))
+        return status;
     if (!entry->program.plan)
         return leave_to_host(team, entry);
     if (team->queued)
         return run_as_request(team, entry, wanted, label_for(team, wanted, internal), mark, timing);
-    double started_at = entry->row ? seconds_now() : 0;
     status = run_alone(team, entry, wanted, internal, mark);
     if (entry->row) {
         *timing = (call_timing){entry->row, seconds_now() - started_at};
@@ -173,13 +206,11 @@ static NEVER_INLINE coll_status run_in_general(coll_team *team, const operation 
 
 coll_status call_run(coll_team *team, const operation *wanted)
 {
-    bool is_usual = !first_blocks_of(wanted) &&
-                    !atomic_load_explicit(&team->failure, memory_order_relaxed) &&
-                    !atomic_load_explicit(&team->queued, memory_order_acquire);
-    cached_plan *entry = is_usual ? plan_cache_find(&team->cache, wanted, NULL, false, 0) : NULL;
-    if (!entry || !entry->program.plan)
+    cached_plan *entry =
+        atomic_load_explicit(&team->queued, memory_order_acquire) ? NULL : usual_plan(team, wanted);
+    if (!entry || !entry->program.plan || entry->asks_about_types)
         return run_in_general(team, wanted, false, &(call_timing){0});
-    return run_alone(team, entry, wanted, false, log_call(team, entry, false));
+    return run_alone(team, entry, wanted, false, log_like_calls(team, entry, false));
 }
 
 coll_status call_run_timed(coll_team *team, const operation *wanted, call_timing *timing)
@@ -199,7 +230,9 @@ static coll_request *make_request(coll_team *team, cached_plan *entry, const ope
         *status = leave_to_host(team, entry);
         return NULL;
     }
-    coll_request *request = malloc(sizeof *request);
+    bool keeps_arrays = entry->program.is_numbered || wanted->types;
+    coll_request *request =
+        malloc(sizeof *request + (keeps_arrays ? operation_arrays_bytes(wanted, team->size) : 0));
     if (!request) {
         *status = team_break(team, fail_for_memory());
         return NULL;
@@ -207,16 +240,18 @@ static coll_request *make_request(coll_team *team, cached_plan *entry, const ope
     team_hold(team);
     cached_plan_hold(entry);
     fill_request(request, team, entry, wanted);
+    if (keeps_arrays)
+        operation_keep_arrays(&request->operation, team->size, request + 1);
     return request;
 }
 
 coll_status call_start(coll_team *team, const operation *wanted, coll_request **request)
 {
     coll_status status = COLL_OK;
-    cached_plan *entry = find_plan(team, wanted, false, &status);
-    if (!entry)
+    cached_plan *entry = usual_plan(team, wanted);
+    if (!entry && !(entry = find_or_add_plan(team, wanted, 0, &status)))
         return status;
-    call_mark mark = log_call(team, entry, false);
+    call_mark mark = log_call(team, entry, wanted, false);
     if ((*request = make_request(team, entry, wanted, &status)))
         start_request(*request, label_for(team, wanted, false), mark);
     return status;
@@ -226,20 +261,20 @@ coll_status operation_detach(coll_team *team, const operation *wanted, call_labe
                              epilogue *then, void *context)
 {
     coll_status status = COLL_OK;
-    cached_plan *entry = find_or_add_plan(team, wanted, true, &status);
+    cached_plan *entry = find_or_add_plan(team, wanted, KEY_INTERNAL, &status);
     coll_request *request = entry ? make_request(team, entry, wanted, &status) : NULL;
     if (!request)
         return status;
     request->epilogue = then;
     request->context = context;
-    start_request(request, label, log_call(team, entry, true));
+    start_request(request, label, log_like_calls(team, entry, true));
     return COLL_OK;
 }
 
 coll_status call_prepare(coll_team *team, const operation *wanted, coll_request **request)
 {
     coll_status status = COLL_OK;
-    cached_plan *entry = find_or_add_plan(team, wanted, false, &status);
+    cached_plan *entry = find_or_add_plan(team, wanted, 0, &status);
     if (entry && (*request = make_request(team, entry, wanted, &status)))
         (*request)->persistent = true;
     return status;
@@ -247,6 +282,6 @@ coll_status call_prepare(coll_team *team, const operation *wanted, coll_request 
 
 void call_restart(coll_request *request)
 {
-    call_mark mark = log_call(request->team, request->entry, false);
+    call_mark mark = log_call(request->team, request->entry, &request->operation, false);
     start_request(request, label_for(request->team, &request->operation, false), mark);
 }

@@ -25,6 +25,7 @@ void request_destroy(coll_request *request)
 {
     if (request->persistent)
         call_log_end(&request->team->history, request->team->user_calls);
+    operation_release_types(&request->operation, request->team->size);
     cached_plan_release(request->entry);
     team_release(request->team);
     free(request);

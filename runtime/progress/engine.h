@@ -19,7 +19,7 @@ struct coll_request {
     float_mode float_mode; /* its caller's, at the start */
     coll_team *team;       /* held; a persistent request has a team of its own */
     cached_plan *entry;    /* held */
-    operation operation;   /* without its arrays */
+    operation operation;   /* with its arrays only if the plan needs them */
     reduction reduction;
     epilogue *epilogue; /* if set, nobody waits for the request, and it frees itself */
     void *context;

@@ -25,10 +25,10 @@ int coll_team_size(const coll_team *team)
 void team_set_name(coll_team *team, const char *name)
 {
     size_t length = strnlen(name, sizeof team->name - 1);
-    team_list_pause(team);
+    team_list_pause();
     memcpy(team->name, name, length);
     team->name[length] = '\0';
-    team_list_resume(team);
+    team_list_resume();
 }
 
 coll_status team_prefer(coll_team *team, collective kind, const choice *preferred)

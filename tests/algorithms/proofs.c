@@ -28,6 +28,27 @@ TEST(all_are_right_on_1_to_12_ranks)
         prove_all(ranks, 6 * PLACEMENTS);
 }
 
+TEST(a_long_alltoall_in_place_is_right_on_1_to_12_ranks_in_little_memory)
+{
+    for (int ranks = 1; ranks <= 12; ranks++) {
+        for (collective kind = ALLTOALL; kind <= ALLTOALLV; kind++) {
+            trial wanted = {kind,
+                            {&any_linear},
+                            ranks,
+                            .placement = PLACED_APART,
+                            .in_place = true,
+                            .element = 8,
+                            .count = 4 * MIB / (size_t)ranks + 1,
+                            .seed = seed + ranks};
+            trial_plans ready = trial_plans_of(&wanted);
+            assert_string_equal(verify_plans(ready.shapes, ready.plans, ready.resources).fault, "");
+            for (int rank = 0; rank < ranks; rank++)
+                assert_true(ready.plans[rank]->private_bytes < 9 * MIB);
+            trial_plans_free(&ready);
+        }
+    }
+}
+
 TEST(all_are_right_on_13_to_33_ranks)
 {
     for (int ranks = 13; ranks <= 33; ranks++)
@@ -45,6 +66,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_are_right_on_1_to_12_ranks),
+        cmocka_unit_test(a_long_alltoall_in_place_is_right_on_1_to_12_ranks_in_little_memory),
         cmocka_unit_test(all_are_right_on_13_to_33_ranks),
         cmocka_unit_test(all_are_right_on_64_100_and_257_ranks),
     };

@@ -22,7 +22,8 @@ static trial_plans allreduce_of(const algorithm *tried, placement placed, method
 
 static proof_result result_of(const trial_plans *ready)
 {
-    return verify_plans(ready->shapes, ready->plans, ready->resources);
+    return (ready->is_numbered ? verify_numbered_plans : verify_plans)(ready->shapes, ready->plans,
+                                                                       ready->resources);
 }
 
 static void assert_fault(trial_plans *ready, const char *words)
@@ -248,6 +249,22 @@ TEST(a_step_outside_its_slot_is_caught)
     assert_fault(&ready, "outside its buffer");
 }
 
+/* It sends from scratch too, where a message is not cut to its real length. */
+TEST(an_algorithm_that_wrongly_takes_bounds_is_caught)
+{
+    algorithm boastful = allgather_circulant;
+    boastful.takes_bounds = true;
+    trial wanted = {.collective = ALLGATHERV,
+                    .configuration = {&boastful},
+                    .ranks = 6,
+                    .placement = PLACED_APART,
+                    .bounded = true,
+                    .element = 1,
+                    .count = 60};
+    trial_plans ready = trial_plans_of(&wanted);
+    assert_fault(&ready, "differ in length");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -263,6 +280,7 @@ int main(void)
         cmocka_unit_test(returning_before_a_peer_has_copied_is_caught),
         cmocka_unit_test(a_reader_that_its_writer_does_not_name_is_caught),
         cmocka_unit_test(using_a_slot_before_its_owners_signal_is_caught),
+        cmocka_unit_test(an_algorithm_that_wrongly_takes_bounds_is_caught),
         cmocka_unit_test(segments_that_overlap_are_caught),
         cmocka_unit_test(a_step_outside_its_slot_is_caught),
     };

@@ -46,7 +46,8 @@ static inline made_up_team made_up_team_create(made_up_node *node)
     made_up_team team = {0};
     pool_handle headers[MOST_MADE_UP_RANKS];
     node->teams_made++;
-    for (int rank = 0; rank < node->ranks; rank++)
+    const int ranks = node->ranks;
+    for (int rank = 0; rank < ranks; rank++)
         assert_non_null(team.of_rank[rank] =
                             node_team_create(&node->lenders[rank], node->ranks, &headers[rank]));
     for (int rank = 0; rank < node->ranks; rank++) {

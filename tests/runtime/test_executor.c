@@ -117,6 +117,7 @@ static int tear_down(void **unused)
 
 typedef struct rank_call {
     program steps;
+    operation buffers;
     execution active;
     bool done;
     int32_t in[COUNT], out[COUNT];
@@ -133,10 +134,11 @@ static void begin(rank_call *call, int rank, collective kind, size_t count, call
         call->in[i] = i * (rank + 1);
         call->out[i] = rank ? -1 : (int32_t)mark.serial;
     }
-    operation buffers = {.input = call->in,
-                         .output = call->out,
-                         .reduction = reduction_predefined(COLL_INT32, COLL_SUM)};
-    execution_begin(&call->active, &(execution_order){&teams[rank], &call->steps, &buffers, mark});
+    call->buffers = (operation){.input = call->in,
+                                .output = call->out,
+                                .reduction = reduction_predefined(COLL_INT32, COLL_SUM)};
+    execution_begin(&call->active,
+                    &(execution_order){&teams[rank], &call->steps, &call->buffers, mark});
 }
 
 /* Until none of them can go on. */
@@ -201,7 +203,7 @@ TEST(a_later_call_finishes_while_an_earlier_one_waits_for_a_rank)
 TEST(a_signal_or_message_of_another_call_is_not_taken)
 {
     for (int rank = 0; rank < RANKS; rank++)
-        begin(&first[rank], rank, BCAST, 1, (call_mark){1, rank ? 78 : 77});
+        begin(&first[rank], rank, BCAST, 1, (call_mark){1, rank ? 7800 : 7700});
     advance(first, RANKS);
     assert_true(first[1].active.fault.kind == FAULT_OTHER_CALL && first[1].active.fault.rank == 0);
     assert_true(first[2].active.needs_network && !first[2].done);

@@ -158,12 +158,48 @@ TEST(random_teams_never_wait_for_each_other_nor_overwrite_unread_data)
     made_up_node_close(&node);
 }
 
+/* Returns the slot, and whether it was a gift. */
+static pool_handle pass_frame(made_up_team team, uint64_t position, int writer, bool *was_gift)
+{
+    node_team *from = team.of_rank[writer], *to = team.of_rank[!writer];
+    frame written = frame_of(from, position), read = frame_of(to, position);
+    assert_int_equal(frame_open(from, &written, 4 * KIB, &ALL_RANKS, position + 1, true),
+                     FRAME_IS_OPEN);
+    frame_signal(from, &written, 1, UINT32_MAX);
+    frame_leave(from, &written);
+    const cell *theirs = frame_cell(to, &read, writer);
+    assert_true(cell_has_digest(theirs, UINT32_MAX) && !cell_has_digest(theirs, UINT32_MAX / 2));
+    if ((*was_gift = cell_gift_bits(theirs)))
+        frame_accept_gift(to, theirs);
+    frame_leave(to, &read);
+    return written.slot_handle;
+}
+
+TEST(a_reader_writes_the_slot_that_it_was_given_and_one_way_traffic_runs_out_of_gifts)
+{
+    made_up_node_open(&node, 2, pool_usual_bytes(1));
+    made_up_team team = made_up_team_create(&node);
+    bool was_gift;
+    pool_handle first = pass_frame(team, 0, 0, &was_gift);
+    for (uint64_t position = 1; position < 100; position++)
+        assert_true(pass_frame(team, position, (int)(position % 2), &was_gift) == first &&
+                    was_gift);
+    for (uint64_t position = 100; position < 200; position++) {
+        pass_frame(team, position, 0, &was_gift);
+        assert_int_equal(was_gift, position < 102);
+    }
+    made_up_team_close(&node, team);
+    made_up_node_close(&node);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(
             a_writer_runs_ahead_by_its_ring_or_its_budget_and_waits_for_its_readers_alone),
         cmocka_unit_test(a_frame_that_is_left_out_of_turn_frees_nothing_before_it),
+        cmocka_unit_test(
+            a_reader_writes_the_slot_that_it_was_given_and_one_way_traffic_runs_out_of_gifts),
         cmocka_unit_test(eight_thousand_busy_teams_fit_the_usual_pool),
         cmocka_unit_test(teams_that_come_and_go_leave_nothing_behind),
         cmocka_unit_test(random_teams_never_wait_for_each_other_nor_overwrite_unread_data)};

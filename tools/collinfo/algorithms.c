@@ -1,4 +1,5 @@
 /* collinfo algorithms: the registry, with each algorithm's declared cost for a call. */
+#include "algorithms/build.h"
 #include "algorithms/registry.h"
 #include "tools/collinfo/collinfo.h"
 

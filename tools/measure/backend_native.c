@@ -34,10 +34,10 @@ void backend_select(const char *mpi, char **argv)
     /* Other hosts may have the variant, and their ranks would never join this one. */
     say_last_words("%s: %s. Build libcoll with that MPI, or pass --mpi none", variant,
                    strerror(errno));
-    /* Hydra ends the job for a rank that exits only once all hosts' ranks have greeted it. */
+    /* Hydra does not end the job for a rank that just exits this early. */
     bootstrap launcher;
-    if (bootstrap_from_launcher(&launcher) == COLL_OK)
-        launcher.allgather(launcher.context, "", &(char){0}, 0);
+    if (bootstrap_from_launcher(&launcher) == COLL_OK && launcher.abort)
+        launcher.abort(launcher.context);
     abort_job();
 }
 

@@ -17,6 +17,8 @@ typedef struct bootstrap {
      * which rank 0 does. The others then pass NULL for `all`. Either may be NULL. */
     coll_status (*choose_receivers)(void *context, bool receives);
     coll_status (*gather_to_receivers)(void *context, const void *mine, void *all, size_t bytes);
+    /* Asks the launcher to end the job. NULL where an exit does that. */
+    void (*abort)(void *context);
 } bootstrap;
 
 /* From the allgather that the user gave to coll_init_with. */

@@ -172,6 +172,12 @@ static void pmi_close(void *context)
     release(context);
 }
 
+/* No answer comes: the launcher closes the connection, or ends this process. */
+static void pmi_abort(void *context)
+{
+    ask(context, "", "cmd=abort exitcode=1\n");
+}
+
 static int connect_to(const char *place)
 {
     const char *port = strrchr(place, ':');
@@ -248,7 +254,8 @@ coll_status bootstrap_from_pmi(bootstrap *opened)
     if (status)
         release(client);
     else
-        *opened = (bootstrap){client->rank,  client->size, client,
-                              pmi_allgather, pmi_close,    .gather_to_receivers = pmi_allgather};
+        *opened = (bootstrap){client->rank,      client->size, client,
+                              pmi_allgather,     pmi_close,    .gather_to_receivers = pmi_allgather,
+                              .abort = pmi_abort};
     return status;
 }

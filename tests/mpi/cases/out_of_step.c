@@ -51,6 +51,7 @@ enum { BCAST, REDUCE, ALLREDUCE, GATHER, SCATTER, ALLGATHER, ALLTOALL, GATHERV, 
 
 typedef struct attempt {
     int kind, bytes, root;
+    bool only_counts_differ; /* which just the two ends of a block can see */
     MPI_Comm comm;
     unsigned char *in, *out;
     int counts[MOST_RANKS], offsets[MOST_RANKS];
@@ -94,6 +95,7 @@ static void draw(attempt *call, uint64_t *seed)
     call->root = random_below(seed, (size_t)size);
     bool has_root = call->kind <= REDUCE || call->kind == GATHER || call->kind == SCATTER;
     int difference = random_below(seed, has_root ? 3 : 2), shift = 1 + random_below(seed, 4);
+    call->only_counts_differ = call->kind >= GATHERV && difference == 1;
     if (rank == odd_rank && difference == 0)
         call->kind = (call->kind + shift) % KINDS;
     else if (rank == odd_rank && difference == 1)
@@ -109,6 +111,7 @@ CASE(random_calls_differ)
     enum { ATTEMPTS = 24 };
     static attempt calls[ATTEMPTS];
     MPI_Request requests[ATTEMPTS][2];
+    int found_out[ATTEMPTS];
     uint64_t seed = (uint64_t)parameter("SEED", 1);
     size_t room = (size_t)size * MOST_BYTES;
     CHECK(size <= MOST_RANKS);
@@ -129,11 +132,17 @@ CASE(random_calls_differ)
         int error = MPI_Wait(&requests[i][0], MPI_STATUS_IGNORE);
         CHECK(!error || is_mismatch(error));
         CHECK(holds_only(calls[i].out, room, UNTOUCHED, SENT));
-        /* No rank gets past a barrier after it. */
-        CHECK(requests[i][1] == MPI_REQUEST_NULL ||
-              is_mismatch(MPI_Wait(&requests[i][1], MPI_STATUS_IGNORE)));
+        /* No rank gets past a barrier after it, unless that overtakes the finding of other counts.
+         */
+        int later = requests[i][1] == MPI_REQUEST_NULL
+                        ? MPI_ERR_NOT_SAME
+                        : MPI_Wait(&requests[i][1], MPI_STATUS_IGNORE);
+        CHECK(is_mismatch(later) || (!later && calls[i].only_counts_differ));
+        found_out[i] = error || later;
     }
-    check_sum(MPI_COMM_WORLD, 0);
+    MPI_Allreduce(MPI_IN_PLACE, found_out, ATTEMPTS, MPI_INT, MPI_LOR, MPI_COMM_WORLD);
+    for (int i = 0; i < ATTEMPTS; i++)
+        CHECK(found_out[i]);
 }
 
 /* The root has gone on into the MPI library by the time that the last rank looks. */

@@ -1,0 +1,20 @@
+/* Finds the plan for a call. Calls whose lengths tend to change share plans that are built for
+ * bounds (algorithms/bounds.h): bcast, allgatherv, and those that hide their sizes. */
+#ifndef RUNTIME_PROGRESS_PLAN_LOOKUP_H
+#define RUNTIME_PROGRESS_PLAN_LOOKUP_H
+
+#include "runtime/progress/team_state.h"
+
+/* `flags` may have KEY_INTERNAL and KEY_NO_SINGLE_COPY. Makes the plan if need be, and returns NULL
+ * without memory. The entry may go at the next lookup, unless it is held. */
+cached_plan *plan_look_up(coll_team *team, const operation *wanted, unsigned flags);
+
+/* The way of most calls. NULL says nothing. */
+static ALWAYS_INLINE cached_plan *plan_at_hand(const coll_team *team, const operation *wanted)
+{
+    return collective_is_irregular(wanted->collective)
+               ? NULL
+               : plan_cache_find(&team->cache, plan_key_of(wanted, 0), NULL);
+}
+
+#endif

@@ -1,0 +1,13 @@
+/* Deciding on a call, and building the entry of the plan cache that serves it. */
+#ifndef RUNTIME_PROGRESS_PLAN_MAKING_H
+#define RUNTIME_PROGRESS_PLAN_MAKING_H
+
+#include "runtime/progress/team_state.h"
+
+/* Of a collective that hides its sizes. */
+length_limits limits_for(coll_team *team, const operation *wanted);
+/* Adds the entry to the team's cache. Returns NULL without memory. */
+cached_plan *plan_make(coll_team *team, const operation *wanted, plan_key key, key_words words);
+log_entry log_entry_for(const operation *wanted, bool internal, int ranks);
+
+#endif

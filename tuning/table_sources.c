@@ -1,0 +1,41 @@
+/* Tables from a file, from text, and from the library itself. */
+#include "tuning/table.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+coll_status table_read(const char *path, table *loaded)
+{
+    return table_read_document(path, loaded, NULL);
+}
+
+coll_status table_parse(const char *name, const char *text, size_t bytes, table *loaded)
+{
+    return table_parse_document(name, text, bytes, loaded, NULL);
+}
+
+coll_status table_read_document(const char *path, table *loaded, struct json_t **document)
+{
+    *loaded = (table){0};
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return fail(COLL_ERROR_SETTING, "%s: %s", path, strerror(errno));
+    char *text = malloc(TABLE_MOST_BYTES + 1);
+    size_t bytes = text ? fread(text, 1, TABLE_MOST_BYTES + 1, file) : 0;
+    coll_status status = !text          ? fail_for_memory()
+                         : ferror(file) ? fail(COLL_ERROR_SETTING, "%s: %s", path, strerror(errno))
+                                        : table_parse_document(path, text, bytes, loaded, document);
+    fclose(file);
+    free(text);
+    return status;
+}
+
+coll_status table_builtin(table *loaded)
+{
+    static const unsigned char text[] = {
+#include "builtin_table.inc"
+    };
+    return table_parse("built-in", (const char *)text, sizeof text, loaded);
+}
