@@ -1,5 +1,5 @@
 coll_layer(runtime SOURCES *.c job/*.c teams/*.c diagnosis/*.c progress/*.c execution/*.c
-                           kernels/reduction.c
+                           kernels/reduction.c kernels/block_copy.c kernels/type_*.c
            USES coll_tuning coll_transport coll_bootstrap)
 
 # One source gives the kernels of each instruction set.

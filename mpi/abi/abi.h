@@ -2,6 +2,7 @@
  *
  *   HOST_CALLS_BACK              the host's waits can call libcoll's progress
  *   HOST_DRIVES_LISTED_REQUESTS  some of the host's requests move on only in calls that list them
+ *   HOST_SHARES_INNER_TYPES      MPI_Type_get_contents gives the inner types, not copies of them
  *   HANDLES_NEED_CONVERSION      Fortran's handles differ from C's
  *   FROM_FORTRAN, TO_FORTRAN     convert a handle
  *   IN_FORTRAN(X, name, ...)     expands X for each Fortran symbol of a call that goes round MPI_*

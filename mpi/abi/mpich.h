@@ -4,6 +4,7 @@
 
 #define HOST_CALLS_BACK 0
 #define HOST_DRIVES_LISTED_REQUESTS 1 /* generalized requests, such as those for files */
+#define HOST_SHARES_INNER_TYPES 1
 
 /* Older versions do not even have functions to convert handles. */
 #define HANDLES_NEED_CONVERSION 0

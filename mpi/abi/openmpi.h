@@ -4,6 +4,7 @@
 
 #define HOST_CALLS_BACK 1 /* through opal_progress_register */
 #define HOST_DRIVES_LISTED_REQUESTS 0
+#define HOST_SHARES_INNER_TYPES 0
 
 #define HANDLES_NEED_CONVERSION 1
 #define FROM_FORTRAN(Kind, handle) PMPI_##Kind##_f2c(handle)

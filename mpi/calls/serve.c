@@ -20,13 +20,14 @@ int call_conclude(MPI_Comm comm, coll_status status)
 
 static int run_staged(translation *work)
 {
-    int error = work->staged.count ? staging_pack(&work->staged) : MPI_SUCCESS;
-    if (error)
-        return error;
+    if (work->staged.count)
+        staging_pack(&work->staged);
     coll_status status = operation_run(work->on->team, &work->wanted);
     if (status != COLL_OK)
         return status == STATUS_FOR_HOST ? FOR_HOST : error_from_runtime(status);
-    return work->staged.count ? staging_unpack(&work->staged) : MPI_SUCCESS;
+    if (work->staged.count)
+        staging_unpack(&work->staged);
+    return MPI_SUCCESS;
 }
 
 int call_serve(const mpi_call *call)

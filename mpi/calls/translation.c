@@ -74,11 +74,14 @@ static int place_whole(translation *work, const side *of, int blocks, use how, p
     if ((error = datatype_describe(of->type, &type)) ||
         (error = measure(work, of->count, (size_t)blocks, &count)) ||
         (error = measure(work, (MPI_Count)count, type.bytes, &bytes)) ||
-        (error = check_buffer(work, of->buffer, type.dense || type.element, bytes)))
+        (error =
+             check_buffer(work, of->buffer, (type.dense && !type.start) || type.element, bytes)))
         return error;
     result->own_bytes = (size_t)of->count * type.bytes;
-    if (!bytes || (type.dense && !how.copied))
+    if (!bytes || (datatype_is_dense_for(&type, count) && !how.copied)) {
+        result->data = address_at(of->buffer, type.start);
         return MPI_SUCCESS;
+    }
     if (!(result->data = staging_reserve(&work->staged, bytes, 1)))
         return no_memory();
     add_piece(&work->staged, of->buffer, count, &type, result->data, how);
@@ -97,7 +100,7 @@ static int stage_blocks(translation *work, const side *of, datatype type, use ho
         if (blocks[rank].bytes) {
             if (of->types)
                 datatype_describe(type_at(work->call, of, rank), &type);
-            add_piece(&work->staged, address_at(of->buffer, blocks[rank].offset),
+            add_piece(&work->staged, address_at(of->buffer, blocks[rank].offset - type.start),
                       (size_t)count_at(work->call, of, rank), &type, packed + filled, how);
         }
         blocks[rank].offset = (ptrdiff_t)filled;
@@ -126,12 +129,12 @@ static int place_blocks(translation *work, const side *of, use how, extent *bloc
             return error;
         if ((error = measure(work, count, type.bytes, &blocks[rank].bytes)))
             return error;
-        blocks[rank].offset = offset_at(call, of, rank) * (typed ? 1 : type.extent);
+        blocks[rank].offset = offset_at(call, of, rank) * (typed ? 1 : type.extent) + type.start;
         total += blocks[rank].bytes;
-        dense &= type.dense || !type.bytes;
+        dense &= datatype_is_dense_for(&type, (size_t)count);
     }
-    /* Only alltoallw's displacements can be addresses, from MPI_BOTTOM. */
-    if ((error = check_buffer(work, of->buffer, dense && !typed, total)))
+    /* From MPI_BOTTOM, the addresses are in the type or in alltoallw's displacements. */
+    if ((error = check_buffer(work, of->buffer, type.dense && !type.start && !typed, total)))
         return error;
     *result = (placed){(void *)of->buffer, blocks[work->on->rank].bytes};
     if (!total || (dense && of->buffer && !how.copied))

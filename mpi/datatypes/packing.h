@@ -4,8 +4,8 @@
 
 #include "mpi/datatypes/datatype.h"
 
-int elements_pack(const void *address, size_t count, const datatype *type, void *packed);
-int elements_unpack(const void *packed, void *address, size_t count, const datatype *type);
+void elements_pack(const void *address, size_t count, const datatype *type, void *packed);
+void elements_unpack(const void *packed, void *address, size_t count, const datatype *type);
 
 /* As a pointer plus an offset, where the pointer may be MPI_BOTTOM. */
 static inline char *address_at(const void *base, ptrdiff_t offset)

@@ -35,10 +35,17 @@ static void add_type(MPI_Datatype handle, int family)
         PMPI_Type_get_extent(handle, &lower, &extent) != MPI_SUCCESS)
         return;
     coll_type element = member_of(family, (size_t)bytes);
-    if (!element)
+    const type_map *map = bytes == extent ? NULL : type_map_of_pair(element);
+    if (!element || (bytes != extent && !map))
         return;
     predefined_type *place = predefined_type_of(handle);
-    place->type = (datatype){handle, (size_t)bytes, extent, bytes == extent, element};
+    place->type = (datatype){.handle = handle,
+                             .bytes = (size_t)bytes,
+                             .extent = extent,
+                             .dense = !map,
+                             .contiguous = !map || type_loop_is_run(type_map_element(map)),
+                             .element = element,
+                             .map = map};
     for (coll_op op = 1; op < OPS; op++)
         place->reductions[op] = reduction_predefined(element, op);
 }

@@ -1,7 +1,6 @@
 #include "mpi/datatypes/staging.h"
 
 #include "mpi/datatypes/packing.h"
-#include "mpi/host/errors.h"
 
 #include <stdlib.h>
 
@@ -14,53 +13,37 @@ char *staging_reserve(staging *staged, size_t bytes, size_t pieces)
     return staged->memory[staged->memory[0] != NULL] = malloc(larger(bytes, 1));
 }
 
-int staging_hold_types(staging *staged)
+void staging_hold_types(staging *staged)
 {
-    MPI_Datatype original = MPI_DATATYPE_NULL, copy = MPI_DATATYPE_NULL;
     for (size_t i = 0; i < staged->count; i++) {
-        piece *part = &staged->pieces[i];
-        if (part->type.dense || part->type.element)
-            continue;
-        if (part->type.handle != original) {
-            original = part->type.handle;
-            /* MPI_Type_dup would run the user's attribute callbacks. */
-            if (PMPI_Type_contiguous(1, original, &copy) != MPI_SUCCESS)
-                return no_memory();
-            PMPI_Type_commit(&copy);
-            part->owns_type = true;
-        }
-        part->type.handle = copy;
+        type_map_hold(staged->pieces[i].type.map);
+        staged->pieces[i].holds_map = true;
     }
-    return MPI_SUCCESS;
 }
 
-int staging_pack(const staging *staged)
+void staging_pack(const staging *staged)
 {
-    int error = MPI_SUCCESS;
-    for (size_t i = 0; !error && i < staged->count; i++) {
+    for (size_t i = 0; i < staged->count; i++) {
         const piece *part = &staged->pieces[i];
         if (part->read)
-            error = elements_pack(part->address, part->count, &part->type, part->packed);
+            elements_pack(part->address, part->count, &part->type, part->packed);
     }
-    return error;
 }
 
-int staging_unpack(const staging *staged)
+void staging_unpack(const staging *staged)
 {
-    int error = MPI_SUCCESS;
-    for (size_t i = 0; !error && i < staged->count; i++) {
+    for (size_t i = 0; i < staged->count; i++) {
         const piece *part = &staged->pieces[i];
         if (part->written)
-            error = elements_unpack(part->packed, part->address, part->count, &part->type);
+            elements_unpack(part->packed, part->address, part->count, &part->type);
     }
-    return error;
 }
 
 void staging_free(staging *staged)
 {
     for (size_t i = 0; i < staged->count; i++)
-        if (staged->pieces[i].owns_type)
-            PMPI_Type_free(&staged->pieces[i].type.handle);
+        if (staged->pieces[i].holds_map)
+            type_map_release(staged->pieces[i].type.map);
     free(staged->pieces);
     free(staged->memory[0]);
     free(staged->memory[1]);

@@ -10,7 +10,7 @@ typedef struct piece {
     size_t count;
     datatype type;
     bool read, written; /* by the collective */
-    bool owns_type;
+    bool holds_map;
 } piece;
 
 /* Starts zeroed, and stays so in most calls. */
@@ -23,9 +23,9 @@ typedef struct staging {
 /* Makes room for a buffer's packed bytes and for its pieces. NULL without memory. */
 char *staging_reserve(staging *staged, size_t bytes, size_t pieces);
 /* Lets the user free the types before the pieces are done with. */
-int staging_hold_types(staging *staged);
-int staging_pack(const staging *staged);
-int staging_unpack(const staging *staged);
+void staging_hold_types(staging *staged);
+void staging_pack(const staging *staged);
+void staging_unpack(const staging *staged);
 /* Leaves it zeroed. */
 void staging_free(staging *staged);
 

@@ -9,14 +9,13 @@
 static int combine_batch(const user_op *op, const char *left, char *right, size_t count)
 {
     const datatype *type = &op->type;
-    if (type->dense)
+    if (!op->memory)
         return PMPI_Reduce_local(left, right, (int)count, type->handle, op->handle);
-    int error = elements_unpack(left, op->left, count, type);
-    if (!error)
-        error = elements_unpack(right, op->right, count, type);
-    if (!error)
-        error = PMPI_Reduce_local(op->left, op->right, (int)count, type->handle, op->handle);
-    return error ? error : elements_pack(op->right, count, type, right);
+    elements_unpack(left, op->left, count, type);
+    elements_unpack(right, op->right, count, type);
+    int error = PMPI_Reduce_local(op->left, op->right, (int)count, type->handle, op->handle);
+    elements_pack(op->right, count, type, right);
+    return error;
 }
 
 static void combine(const void *left, void *right, size_t count, void *context)
@@ -63,7 +62,8 @@ int user_op_open(user_op *op, MPI_Op handle, const datatype *type, size_t count)
                     .handle = handle,
                     .type = *type,
                     .batch = INT_MAX};
-    return type->dense || !type->bytes || !count ? MPI_SUCCESS : make_layouts(op, count);
+    /* Packed bytes are aligned as the user's function expects only if they start at offset 0. */
+    return (type->dense && !type->start) || !count ? MPI_SUCCESS : make_layouts(op, count);
 }
 
 int user_op_close(user_op *op)

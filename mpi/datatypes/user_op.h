@@ -10,7 +10,7 @@ typedef struct user_op {
     reduction reduction;
     MPI_Op handle;
     datatype type;
-    /* For a type that is not dense: two vectors of `batch` elements in its own layout. */
+    /* Unless the type is dense from offset 0: two vectors of `batch` elements in its own layout. */
     char *memory, *left, *right;
     size_t batch;
     int error; /* the first that combining met */

@@ -148,9 +148,9 @@ static int raise_for(const served_request *own, int error)
 static int launch(served_request *own, const operation *wanted)
 {
     if (own->staged.count) {
-        int error = own->persistent ? MPI_SUCCESS : staging_pack(&own->staged);
-        if (error || (error = staging_hold_types(&own->staged)))
-            return error;
+        if (!own->persistent)
+            staging_pack(&own->staged);
+        staging_hold_types(&own->staged);
     }
     coll_status status = own->persistent ? operation_prepare(own->on->team, wanted, &own->request)
                                          : operation_start(own->on->team, wanted, &own->request);
@@ -189,10 +189,10 @@ int served_request_start(served_request *own)
 {
     if (!own->persistent || own->state != SERVED_INACTIVE)
         return raise_for(own, fail(MPI_ERR_REQUEST, "MPI_Start was given an active request"));
-    int error = staging_pack(&own->staged);
-    coll_status status = error ? COLL_OK : coll_start(own->request);
-    if (error || status)
-        return raise_for(own, error ? error : error_from_runtime(status));
+    staging_pack(&own->staged);
+    coll_status status = coll_start(own->request);
+    if (status)
+        return raise_for(own, error_from_runtime(status));
     own->state = SERVED_RUNNING;
     return MPI_SUCCESS;
 }
@@ -204,9 +204,9 @@ bool served_request_settle(served_request *own, bool wait)
     if (!wait && own->request && !request_is_done(own->request))
         return false;
     coll_status status = coll_wait(&own->request);
-    own->error = status              ? error_from_runtime(status)
-                 : own->staged.count ? staging_unpack(&own->staged)
-                                     : MPI_SUCCESS;
+    own->error = status ? error_from_runtime(status) : MPI_SUCCESS;
+    if (!status && own->staged.count)
+        staging_unpack(&own->staged);
     own->state = SERVED_SETTLED;
     return true;
 }
