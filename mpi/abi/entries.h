@@ -56,20 +56,20 @@ typedef void (*function)(void);
     X(alltoallv, 9, i)          \
     X(alltoallw, 9, i)
 
-/* X(Name, name, arguments, the place of the new communicator, whether it copies the first) */
-#define CONSTRUCTORS(X)                                                     \
-    X(Comm_dup, comm_dup, 2, b, true)                                       \
-    X(Comm_dup_with_info, comm_dup_with_info, 3, c, true)                   \
-    X(Comm_create, comm_create, 3, c, false)                                \
-    X(Comm_create_group, comm_create_group, 4, d, false)                    \
-    X(Comm_split, comm_split, 4, d, false)                                  \
-    X(Comm_split_type, comm_split_type, 5, e, false)                        \
-    X(Intercomm_merge, intercomm_merge, 3, c, false)                        \
-    X(Cart_create, cart_create, 6, f, false)                                \
-    X(Cart_sub, cart_sub, 3, c, false)                                      \
-    X(Graph_create, graph_create, 6, f, false)                              \
-    X(Dist_graph_create, dist_graph_create, 9, i, false)                    \
-    X(Dist_graph_create_adjacent, dist_graph_create_adjacent, 10, j, false)
+/* X(Name, name, arguments, the place of the new communicator, its `origin`) */
+#define CONSTRUCTORS(X)                                                       \
+    X(Comm_dup, comm_dup, 2, b, AS_COPY)                                      \
+    X(Comm_dup_with_info, comm_dup_with_info, 3, c, AS_COPY)                  \
+    X(Comm_create, comm_create, 3, c, AS_PART)                                \
+    X(Comm_create_group, comm_create_group, 4, d, BY_MEMBERS)                 \
+    X(Comm_split, comm_split, 4, d, AS_PART)                                  \
+    X(Comm_split_type, comm_split_type, 5, e, AS_PART)                        \
+    X(Intercomm_merge, intercomm_merge, 3, c, BY_MEMBERS)                     \
+    X(Cart_create, cart_create, 6, f, AS_PART)                                \
+    X(Cart_sub, cart_sub, 3, c, AS_PART)                                      \
+    X(Graph_create, graph_create, 6, f, AS_PART)                              \
+    X(Dist_graph_create, dist_graph_create, 9, i, AS_PART)                    \
+    X(Dist_graph_create_adjacent, dist_graph_create_adjacent, 10, j, AS_PART)
 
 /* X(Name, name, arguments) */
 #define COMMUNICATOR_CALLS(X)              \
@@ -112,7 +112,7 @@ typedef void (*function)(void);
     IN_FORTRAN(ENTRY, name, words, 1) IN_FORTRAN(ENTRY, i##name, words, 2)   \
     IN_FORTRAN(ENTRY, name##_init, words, 3)
 #define CALL_ENTRIES(Name, name, words) ENTRY(MPI_##Name, words, 0) IN_FORTRAN(ENTRY, name, words, 1)
-#define CONSTRUCTOR_ENTRIES(Name, name, words, made, copies) CALL_ENTRIES(Name, name, words)
+#define CONSTRUCTOR_ENTRIES(Name, name, words, made, origin) CALL_ENTRIES(Name, name, words)
 
 /* Point-to-point calls that would stall a pending collective, unless the host calls libcoll back. */
 #if HOST_CALLS_BACK

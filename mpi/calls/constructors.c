@@ -8,26 +8,24 @@ static MPI_Comm fortran_comm(const MPI_Fint *handle)
 }
 
 /* Fortran's last word, x, takes the error, and may be missing. */
-#define FORTRAN_CONSTRUCTOR(symbol, words, made, copies)                                           \
+#define FORTRAN_CONSTRUCTOR(symbol, words, made, origin)                                           \
     static void serve_##symbol(WORDS(word, words, 1))                                              \
     {                                                                                              \
-        MPI_Comm original = (copies) ? fortran_comm(a) : MPI_COMM_NULL;                            \
+        construction making = communicator_prepare(fortran_comm(a), origin);                       \
         MPI_Fint error;                                                                            \
         NEXT(symbol)(WORDS(, words, 0), &error);                                                   \
         if (error == MPI_SUCCESS)                                                                  \
-            error = communicator_adopt(fortran_comm(made), original);                              \
+            error = communicator_adopt(fortran_comm(made), &making);                               \
         fortran_return(x, error);                                                                  \
     }
-#define CONSTRUCTOR(Name, name, words, made, copies)                                               \
+#define CONSTRUCTOR(Name, name, words, made, origin)                                               \
     static int serve_MPI_##Name(WORDS(word, words, 0))                                             \
     {                                                                                              \
+        construction making = communicator_prepare(comm_in_word(a), origin);                       \
         int error = NEXT(MPI_##Name)(WORDS(, words, 0));                                           \
-        if (error == MPI_SUCCESS)                                                                  \
-            error = communicator_adopt(*(MPI_Comm *)(made),                                        \
-                                       (copies) ? comm_in_word(a) : MPI_COMM_NULL);                \
-        return error;                                                                              \
+        return error == MPI_SUCCESS ? communicator_adopt(*(MPI_Comm *)(made), &making) : error;    \
     }                                                                                              \
-    IN_FORTRAN(FORTRAN_CONSTRUCTOR, name, words, made, copies)
+    IN_FORTRAN(FORTRAN_CONSTRUCTOR, name, words, made, origin)
 CONSTRUCTORS(CONSTRUCTOR)
 
 #define FORTRAN_DESTRUCTOR(symbol, words)                                                          \

@@ -6,7 +6,9 @@
 #include "runtime/job/job.h"
 #include "runtime/progress/backoff.h"
 #include "runtime/progress/team_failure.h"
+#include "runtime/teams/reservations.h"
 #include "runtime/teams/team.h"
+#include "runtime/teams/team_making.h"
 #include "support/last_words.h"
 
 #include <stdio.h>
@@ -80,6 +82,15 @@ static int on_delete(MPI_Comm comm, int key, void *value, void *context)
     return MPI_SUCCESS;
 }
 
+/* `translated` has room for twice the group's size. */
+static void translate_all_ranks(MPI_Group group, int size, MPI_Group into, int *translated)
+{
+    int *ranks = translated + size;
+    for (int rank = 0; rank < size; rank++)
+        ranks[rank] = rank;
+    PMPI_Group_translate_ranks(group, size, ranks, into, translated);
+}
+
 /* Returns false if a member belongs to another world. Then every member finds one that does. */
 static bool find_job_ranks(MPI_Comm comm, int size, int *job_ranks)
 {
@@ -87,10 +98,7 @@ static bool find_job_ranks(MPI_Comm comm, int size, int *job_ranks)
     int stranger_count = 0;
     PMPI_Comm_group(comm, &group);
     if (job_ranks) {
-        int *ranks = job_ranks + size;
-        for (int rank = 0; rank < size; rank++)
-            ranks[rank] = rank;
-        PMPI_Group_translate_ranks(group, size, ranks, world_group, job_ranks);
+        translate_all_ranks(group, size, world_group, job_ranks);
         for (int rank = 0; rank < size; rank++)
             stranger_count += job_ranks[rank] == MPI_UNDEFINED;
     } else if (PMPI_Group_difference(group, world_group, &strangers) == MPI_SUCCESS) {
@@ -150,7 +158,7 @@ static void fill(communicator *record, MPI_Comm comm, coll_team *team, const cha
 {
     PMPI_Comm_rank(comm, &record->rank);
     PMPI_Comm_size(comm, &record->size);
-    record->leads = leads(comm, record->rank);
+    record->leads = refusal ? leads(comm, record->rank) : record->rank == 0;
     record->team = refusal ? NULL : team;
     record->refusal = refusal;
     atomic_store_explicit(&record->handle, comm, memory_order_release);
@@ -158,30 +166,31 @@ static void fill(communicator *record, MPI_Comm comm, coll_team *team, const cha
     cache(record);
 }
 
-/* A broken team may be broken on some ranks only, so its copy cannot go to the host. The copy
- * shares the team, and its calls fail alike. */
-static const char *copy_team(coll_team *original, coll_team **team)
+/* With nowhere to note a refusal, this rank would take another way than the rest. */
+static void abort_for_memory(MPI_Comm comm)
 {
-    if (coll_team_dup(original, team) == COLL_OK)
-        return NULL;
-    abort_if_out_of_step();
-    return (*team = team_share_if_broken(original)) ? NULL : no_room;
+    say_last_words("out of memory for a communicator");
+    PMPI_Abort(comm, MPI_ERR_NO_MEM);
 }
 
-static communicator *adopt(MPI_Comm comm, coll_team *original)
+static communicator *attach(MPI_Comm comm, coll_team *team, const char *refusal)
 {
     communicator *record = take_record();
     if (!record) {
-        /* With nowhere to note a refusal, this rank would take another way than the rest. */
-        say_last_words("out of memory for a communicator");
-        PMPI_Abort(comm, MPI_ERR_NO_MEM);
+        abort_for_memory(comm);
         return NULL;
     }
-    coll_team *team = NULL;
-    const char *refusal = original ? copy_team(original, &team) : make_team(comm, &team);
     fill(record, comm, team, refusal);
     PMPI_Comm_set_attr(comm, keyval, record);
     return record;
+}
+
+/* The members meet through the host. */
+static communicator *adopt(MPI_Comm comm)
+{
+    coll_team *team = NULL;
+    const char *refusal = make_team(comm, &team);
+    return attach(comm, team, refusal);
 }
 
 static bool is_known_to_host(MPI_Comm comm)
@@ -214,23 +223,66 @@ service communicator_of(MPI_Comm comm, bool may_block)
         if (!may_block && !inter && size > 1)
             return (service){.refusal = "no blocking call has set the communicator up yet",
                              .leads = rank == 0};
-        if (!(record = adopt(comm, NULL)))
+        if (!(record = adopt(comm)))
             return (service){0};
     }
     cache(record);
     return (service){record->team, record, record->refusal, record->leads};
 }
 
-int communicator_adopt(MPI_Comm comm, MPI_Comm original)
+construction communicator_prepare(MPI_Comm parent, origin how)
 {
-    if (!is_known_to_host(comm) || find(comm))
+    const communicator *record =
+        how != BY_MEMBERS && is_known_to_host(parent) ? find(parent) : NULL;
+    /* A lone rank meets nobody, and so leaves MPI_COMM_SELF to whichever thread wants it. */
+    coll_team *team = record && record->size > 1 ? record->team : NULL;
+    if (team)
+        reservations_prepare(team);
+    return (construction){parent, how, team, team ? team->children : 0};
+}
+
+static coll_status derive_part(MPI_Comm comm, const construction *making, coll_team **team)
+{
+    int size;
+    PMPI_Comm_size(comm, &size);
+    int *ranks = malloc(2 * (size_t)size * sizeof *ranks);
+    if (!ranks) {
+        abort_for_memory(comm);
+        return COLL_ERROR_MEMORY;
+    }
+    MPI_Group part, whole;
+    PMPI_Comm_group(comm, &part);
+    PMPI_Comm_group(making->parent, &whole);
+    translate_all_ranks(part, size, whole, ranks);
+    PMPI_Group_free(&whole);
+    PMPI_Group_free(&part);
+    coll_status status = team_derive(making->team, ranks, size, team);
+    free(ranks);
+    return status;
+}
+
+int communicator_adopt(MPI_Comm comm, const construction *making)
+{
+    bool needs_team = is_known_to_host(comm) && !find(comm);
+    /* A Fortran binding may have called the C constructor, which has done all this. */
+    if (!making->team || making->team->children != making->children) {
+        if (needs_team)
+            adopt(comm);
         return MPI_SUCCESS;
-    const communicator *parent = original == MPI_COMM_NULL ? NULL : find(original);
-    coll_team *parent_team = parent ? parent->team : NULL;
-    const communicator *record = adopt(comm, parent_team);
-    if (!parent_team || !record || record->team != parent_team)
-        return MPI_SUCCESS;
-    return error_raise(original, error_from_runtime(team_failure(parent_team)));
+    }
+    coll_team *team = NULL;
+    coll_status status = !needs_team                 ? team_derive(making->team, NULL, 0, &team)
+                         : making->origin == AS_COPY ? coll_team_dup(making->team, &team)
+                                                     : derive_part(comm, making, &team);
+    /* A broken team may be broken on some ranks only, so its child cannot go to the host. The child
+     * shares the team, and its calls fail alike. */
+    bool is_broken = status != COLL_OK && making->team->failure;
+    if (needs_team && is_broken)
+        team_hold(team = making->team);
+    if (needs_team)
+        attach(comm, team, team ? NULL : no_room);
+    return is_broken ? error_raise(making->parent, error_from_runtime(team_failure(making->team)))
+                     : MPI_SUCCESS;
 }
 
 void communicator_rename(MPI_Comm comm)

@@ -43,9 +43,26 @@ typedef struct service {
 
 /* If the caller may block, all ranks call together, and a missing team is made. */
 service communicator_of(MPI_Comm comm, bool may_block);
-/* Gives a new communicator its team. `original` is what it copies, or MPI_COMM_NULL. If the
- * original's team is broken, it raises that error there and returns it. */
-int communicator_adopt(MPI_Comm comm, MPI_Comm original);
+
+/* How a constructor's result comes from its first argument, the parent. */
+typedef enum origin {
+    AS_COPY,
+    AS_PART,   /* of some of its ranks, in a call that all of them make */
+    BY_MEMBERS /* in a call of the new members, who have no team in common */
+} origin;
+
+typedef struct construction {
+    MPI_Comm parent;
+    origin origin;
+    coll_team *team; /* the parent's, if the new one comes from that */
+    size_t children; /* of that team, before the host's constructor */
+} construction;
+
+/* These two bracket the host's constructor, so that libcoll's messages, if it needs any, travel
+ * beside the host's. The second gives the new communicator its team, and takes MPI_COMM_NULL too.
+ * If the parent's team is broken, it raises that error there and returns it. */
+construction communicator_prepare(MPI_Comm parent, origin how);
+int communicator_adopt(MPI_Comm comm, const construction *making);
 /* Passes the communicator's name on to its team. */
 void communicator_rename(MPI_Comm comm);
 

@@ -9,6 +9,7 @@
 #include "runtime/job/agreement.h"
 #include "runtime/progress/helper.h"
 #include "runtime/progress/waiting.h"
+#include "runtime/teams/spare_teams.h"
 #include "runtime/teams/team.h"
 
 #include <stdlib.h>
@@ -20,6 +21,7 @@ void job_dismantle(job *self)
     engine_abandon_all();
     control_channel_close();
     log_queries_close();
+    spare_teams_forget();
     if (self->world)
         team_release(self->world);
     if (self->services.shim)

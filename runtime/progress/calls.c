@@ -236,6 +236,22 @@ coll_status operation_detach(coll_team *team, const operation *wanted, call_labe
     return COLL_OK;
 }
 
+coll_status operation_begin(coll_team *team, const operation *wanted, epilogue *then, void *context)
+{
+    coll_status status = COLL_OK;
+    cached_plan *entry = find_or_add_plan(team, wanted, true, &status);
+    coll_request *request = entry ? make_request(team, entry, wanted, &status) : NULL;
+    if (!request)
+        return status;
+    request->epilogue = then;
+    request->context = context;
+    if (entry->program.sends_messages)
+        helper_note_network_use(team->transport.shim);
+    engine_start(request, OWN_CALL, log_call(team, entry, true), true);
+    requests_progress();
+    return COLL_OK;
+}
+
 coll_status call_prepare(coll_team *team, const operation *wanted, coll_request **request)
 {
     coll_status status = COLL_OK;

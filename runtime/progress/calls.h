@@ -22,10 +22,14 @@ void call_log_only(coll_team *team, const operation *wanted);
 coll_status call_prepare(coll_team *team, const operation *wanted, coll_request **request);
 void call_restart(coll_request *request);
 
-/* These two are for calls of libcoll's own: never the MPI library's, and not in the report. */
+/* These three are for calls of libcoll's own: never the MPI library's, and not in the report. */
 coll_status operation_run_internal(coll_team *team, const operation *wanted);
 /* Nobody waits for it. If it cannot be queued, the epilogue is not called. */
 coll_status operation_detach(coll_team *team, const operation *wanted, call_label label,
                              epilogue *then, void *context);
+/* The same for a call that the caller will soon wait for. It takes its first steps at once, and
+ * starts no helper thread. */
+coll_status operation_begin(coll_team *team, const operation *wanted, epilogue *then,
+                            void *context);
 
 #endif

@@ -65,12 +65,17 @@ void wait_for_request(coll_request *request)
         wait_for((awaited){.request = request}, backoff_spins);
 }
 
+void wait_for_zero(const atomic_int *count)
+{
+    wait_for((awaited){.count = count}, 0);
+}
+
 void wait_for_team(coll_team *team)
 {
-    wait_for((awaited){.count = &team->queued}, 0);
+    wait_for_zero(&team->queued);
 }
 
 void wait_for_all_requests(void)
 {
-    wait_for((awaited){.count = &unfinished_requests}, 0);
+    wait_for_zero(&unfinished_requests);
 }

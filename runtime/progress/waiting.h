@@ -7,6 +7,8 @@
 /* For a blocking call on a team with nothing queued, once execution_advance has not finished it. */
 void wait_for_call(active_call *call);
 void wait_for_request(coll_request *request);
+/* For a count that falls as requests end. */
+void wait_for_zero(const atomic_int *count);
 /* Until the team, or else the process, has no unfinished request. */
 void wait_for_team(coll_team *team);
 void wait_for_all_requests(void);

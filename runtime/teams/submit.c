@@ -5,11 +5,14 @@
 #include "runtime/progress/calls.h"
 #include "runtime/teams/team.h"
 
-#include <stdio.h>
+#include <string.h>
 
+/* A broken team may stand in for a smaller one, so the call's blocks must not be read then. */
 static coll_status check_if_asked(coll_team *team, const operation *wanted)
 {
-    return team->job->settings->check ? check_call(team, wanted) : COLL_OK;
+    if (!team->job->settings->check)
+        return COLL_OK;
+    return team->failure ? team_failure(team) : check_call(team, wanted);
 }
 
 static NEVER_INLINE coll_status run_diagnosed(coll_team *team, const operation *wanted)
@@ -38,13 +41,15 @@ coll_status operation_start(coll_team *team, const operation *wanted, coll_reque
 /* Ranks may start persistent requests in different orders, so each gets a team of its own. */
 coll_status operation_prepare(coll_team *team, const operation *wanted, coll_request **request)
 {
+    if (team->failure)
+        return team_failure(team);
     coll_team *own;
     coll_status status = check_if_asked(team, wanted);
     call_log_only(team, wanted);
     if (status != COLL_OK || (status = coll_team_dup(team, &own)) != COLL_OK)
         return status;
-    char name[sizeof own->name];
-    snprintf(name, sizeof name, "a persistent request of %.36s", team->name);
+    char name[2 * sizeof own->name];
+    memcpy(stpcpy(name, "a persistent request of "), team->name, sizeof team->name);
     team_set_name(own, name);
     status = call_prepare(own, wanted, request);
     team_release(own);

@@ -6,7 +6,8 @@
 #include "runtime/diagnosis/log_queries.h"
 #include "runtime/diagnosis/stall.h"
 #include "runtime/diagnosis/team_list.h"
-#include "runtime/execution/private_memory.h"
+#include "runtime/teams/reservations.h"
+#include "runtime/teams/spare_teams.h"
 #include "runtime/teams/team_numbers.h"
 
 #include <stdio.h>
@@ -36,6 +37,7 @@ coll_status team_prefer(coll_team *team, collective kind, const choice *preferre
     if (!team->preferred && !(team->preferred = calloc(COLLECTIVES, sizeof *team->preferred)))
         return fail_for_memory();
     team->preferred[kind] = preferred ? *preferred : (choice){0};
+    team->has_usual_plans = false;
     plan_cache_clear(&team->cache);
     return COLL_OK;
 }
@@ -53,14 +55,12 @@ static void destroy(coll_team *team)
         team_number_return(team->transport.number);
     if (team->transport.node)
         node_team_close(team->transport.node, team->failure);
-    plan_cache_clear(&team->cache);
-    layout_release(team->transport.layout);
-    private_memory_free(team->transport.spare_memory);
+    reservations_free(team);
     free(team->transport.numbers);
     free(team->preferred);
     free(team->timed);
     free(team->failure_message);
-    free(team);
+    spare_team_put(team);
 }
 
 const team_hooks usual_team_hooks = {.explain_fault = fault_explain,
@@ -87,12 +87,4 @@ static void end_calls(coll_team *team, void *unused)
 void teams_end_calls(void)
 {
     team_list_visit(end_calls, NULL);
-}
-
-coll_team *team_share_if_broken(coll_team *team)
-{
-    if (!team->failure)
-        return NULL;
-    team_hold(team);
-    return team;
 }

@@ -3,6 +3,8 @@
 #include "runtime/diagnosis/team_list.h"
 #include "runtime/progress/calls.h"
 #include "runtime/progress/team_failure.h"
+#include "runtime/teams/reservations.h"
+#include "runtime/teams/spare_teams.h"
 #include "runtime/teams/team.h"
 #include "runtime/teams/team_numbers.h"
 #include "support/memcheck.h"
@@ -10,88 +12,86 @@
 
 #include <stdlib.h>
 
-/* What each member tells the others. */
+/* What each member of a team without a parent tells the others. */
 typedef struct member_info {
-    uint32_t number; /* NO_TEAM_NUMBER from a member that cannot go on */
-    pool_handle header;
-    uint32_t serial; /* among all the teams that it makes */
+    member_address address;
+    uint64_t serial; /* among all the teams that it makes */
 } member_info;
 
 enum { FEW_MEMBERS = 64, CALLS_AT_ONCE = SHORT_RING_CELLS };
 
 /* Takes the layout over; NULL in, NULL out. */
-static coll_team *allocate(job_services *job, layout *members, int rank)
+static coll_team *allocate(layout *members)
 {
     coll_team *team =
         members ? calloc(1, sizeof *team + (size_t)members->size * sizeof(uint32_t)) : NULL;
-    if (!team) {
+    if (team)
+        team->transport.layout = members;
+    else
         layout_release(members);
-        return NULL;
-    }
-    team->rank = rank;
-    team->size = members->size;
-    team->job = job;
-    /* A check must be over before its call moves data, and an MPI library's tags are short. */
-    bool one_at_a_time = job->settings->check || job->shim->calls_host;
-    team->transport = (team_transport){.rank = rank,
-                                       .local_rank = members->local_index[rank],
-                                       .layout = members,
-                                       .shim = job->shim,
-                                       .traffic = &job->traffic,
-                                       .window = one_at_a_time ? 1 : CALLS_AT_ONCE,
-                                       .number = team_number_take(job->shim->teams),
-                                       .debts = (uint32_t *)(team + 1),
-                                       .under_memcheck = memcheck_is_running()};
-    team->is_diagnosed = job->settings->check || job->settings->report;
-    team->users = 1;
-    team_set_name(team, "a team");
     return team;
 }
 
+/* For a team that is new or spare. */
+static void set_up(coll_team *team, job_services *job, int rank)
+{
+    team_transport *transport = &team->transport;
+    team->rank = transport->rank = rank;
+    team->size = transport->layout->size;
+    team->job = job;
+    transport->local_rank = transport->layout->local_index[rank];
+    transport->shim = job->shim;
+    transport->traffic = &job->traffic;
+    /* A check must be over before its call moves data, and an MPI library's tags are short. */
+    transport->window = job->settings->check || job->shim->calls_host ? 1 : CALLS_AT_ONCE;
+    transport->number = NO_TEAM_NUMBER;
+    transport->debts = (uint32_t *)(team + 1);
+    transport->under_memcheck = memcheck_is_running();
+    team->is_diagnosed = job->settings->check || job->settings->report;
+    team->has_usual_plans = true;
+    atomic_init(&team->users, 1);
+    strcpy(team->name, "a team");
+}
+
+/* 0 for a team that needs no shared memory. */
 static int local_ranks(const coll_team *team)
 {
     const partition *nodes = &team->transport.layout->nodes;
-    return part_size(nodes, nodes->part_of[team->rank]);
+    return team->size > 1 ? part_size(nodes, nodes->part_of[team->rank]) : 0;
 }
 
-static member_info introduce(coll_team *team)
+static member_address address_of(const reservation *own, const int *ranks, int rank)
 {
-    static _Atomic uint32_t teams_made;
-    member_info mine = {NO_TEAM_NUMBER, NO_HANDLE, ++teams_made};
-    if (!team)
-        return mine;
-    lender *own = team->size > 1 ? team->job->lender : NULL;
-    if (!own || (team->transport.node = node_team_create(own, local_ranks(team), &mine.header)))
-        mine.number = team->transport.number;
-    return mine;
+    return own->addresses[(size_t)(ranks ? ranks[rank] : rank) * own->stride];
 }
 
-/* Returns false without memory. */
-static bool take_in(coll_team *team, const member_info *all)
+/* Gives the team the reservation. `ranks` are the members' places among its addresses, or NULL.
+ * Returns false without memory. */
+static bool join(coll_team *team, const reservation *own, const int *ranks, uint64_t identity)
 {
     team_transport *transport = &team->transport;
+    transport->number = own->number;
+    transport->node = own->node;
+    team->history.identity = team->history.digest = identity;
     bool same_numbers = true;
-    for (int rank = 0; rank < team->size; rank++) {
-        same_numbers &= all[rank].number == transport->number;
-        team->history.identity =
-            hash_word(team->history.identity,
-                      (uint64_t)transport->layout->job_ranks[rank] << 32 | all[rank].serial);
-    }
-    team->history.digest = team->history.identity;
+    for (int rank = 0; rank < team->size; rank++)
+        same_numbers &= address_of(own, ranks, rank).number == own->number;
     if (!same_numbers && !(transport->numbers = malloc((size_t)team->size * sizeof(uint32_t))))
         return false;
     for (int rank = 0; !same_numbers && rank < team->size; rank++)
-        transport->numbers[rank] = all[rank].number;
+        transport->numbers[rank] = address_of(own, ranks, rank).number;
 
     node_team *node = transport->node;
     if (!node)
         return true;
     if (!pool_catch_up(node->pool))
         return false;
-    node->identity = team->history.identity;
-    for (int local = 0; local < node->count; local++)
-        node_team_set_member(node, local,
-                             all[layout_neighbour(transport->layout, team->rank, local)].header);
+    node->identity = identity;
+    node_team_begin(node, local_ranks(team));
+    for (int local = 0; local < node->count; local++) {
+        int rank = layout_neighbour(transport->layout, team->rank, local);
+        node_team_set_member(node, local, address_of(own, ranks, rank).header);
+    }
     return true;
 }
 
@@ -101,31 +101,49 @@ static coll_status desert(job_services *job)
     return fail_for_memory();
 }
 
+static uint64_t identity_of(const coll_team *team, const member_info *all)
+{
+    uint64_t identity = 0;
+    for (int rank = 0; rank < team->size; rank++)
+        identity = hash_word(identity, (uint64_t)team->transport.layout->job_ranks[rank] << 32 |
+                                           all[rank].serial);
+    return identity;
+}
+
 /* A member whose team is NULL takes part all the same, so that all fail together. */
 static coll_status meet(job_services *job, coll_team *team, const bootstrap *members)
 {
+    static _Atomic uint32_t teams_made;
     member_info few[FEW_MEMBERS];
     size_t bytes = (size_t)members->size * sizeof *few;
     member_info *all = bytes <= sizeof few ? few : passing_array_take(bytes);
     if (!all)
         return desert(job);
-    member_info mine = introduce(team);
+    reservation own = {NO_TEAM_NUMBER};
+    member_info mine = {{NO_TEAM_NUMBER, NO_HANDLE}, ++teams_made};
+    if (team)
+        mine.address = reservation_make(job, local_ranks(team), &own);
     coll_status status = members->allgather(members->context, &mine, all, sizeof mine);
     for (int rank = 0; status == COLL_OK && rank < members->size; rank++)
-        if (all[rank].number == NO_TEAM_NUMBER || !team)
+        if (all[rank].address.number == NO_TEAM_NUMBER || !team)
             status = fail(COLL_ERROR_MEMORY,
                           "rank %d has no memory, or no number left, for another team", rank);
-    if (status == COLL_OK && team && !take_in(team, all))
+    own.addresses = &all->address;
+    own.stride = sizeof *all / sizeof all->address;
+    if (status != COLL_OK || !team)
+        reservation_cancel(&own);
+    else if (!join(team, &own, NULL, identity_of(team, all)))
         status = desert(job);
     if (all != few)
         passing_array_free(all, bytes);
     return status;
 }
 
-coll_status team_create_laid_out(job_services *job, layout *laid_out, const bootstrap *members,
-                                 coll_team **made)
+static coll_status meet_or_release(job_services *job, coll_team *team, const bootstrap *members,
+                                   coll_team **made)
 {
-    coll_team *team = allocate(job, laid_out, members->rank);
+    if (team)
+        set_up(team, job, members->rank);
     coll_status status = meet(job, team, members);
     *made = status == COLL_OK ? team : NULL;
     if (*made)
@@ -135,32 +153,100 @@ coll_status team_create_laid_out(job_services *job, layout *laid_out, const boot
     return status;
 }
 
+coll_status team_create_laid_out(job_services *job, layout *laid_out, const bootstrap *members,
+                                 coll_team **made)
+{
+    return meet_or_release(job, allocate(laid_out), members, made);
+}
+
+static coll_team *reuse_or_allocate(const job_services *job, const int *job_ranks, int size)
+{
+    coll_team *team = spare_team_take(job_ranks, size);
+    return team ? team : allocate(layout_create(job->localities, job_ranks, size));
+}
+
 coll_status team_create(job_services *job, const int *job_ranks, const bootstrap *members,
                         coll_team **made)
 {
-    layout *laid_out = job_ranks ? layout_create(job->localities, job_ranks, members->size) : NULL;
-    return team_create_laid_out(job, laid_out, members, made);
+    coll_team *team = job_ranks ? reuse_or_allocate(job, job_ranks, members->size) : NULL;
+    return meet_or_release(job, team, members, made);
 }
 
-static coll_status allgather_on_team(void *team, const void *mine, void *all, size_t bytes)
+static coll_team *allocate_copy(const coll_team *parent)
 {
-    return operation_run_internal(
-        team, &(operation){.collective = ALLGATHER, .input = mine, .output = all, .bytes = bytes});
+    layout *members = parent->transport.layout;
+    coll_team *team = spare_team_take(members->job_ranks, parent->size);
+    if (team || (team = allocate(layout_share(members))))
+        set_up(team, parent->job, parent->rank);
+    return team;
 }
 
-static bootstrap members_of(coll_team *team)
+static coll_team *allocate_part(const coll_team *parent, const int *ranks, int size)
 {
-    return (bootstrap){
-        .rank = team->rank, .size = team->size, .context = team, .allgather = allgather_on_team};
+    int few[FEW_MEMBERS], rank = 0;
+    size_t bytes = (size_t)size * sizeof *few;
+    int *job_ranks = bytes <= sizeof few ? few : passing_array_take(bytes);
+    if (!job_ranks)
+        return NULL;
+    for (int i = 0; i < size; i++) {
+        job_ranks[i] = parent->transport.layout->job_ranks[ranks[i]];
+        rank = ranks[i] == parent->rank ? i : rank;
+    }
+    coll_team *team = reuse_or_allocate(parent->job, job_ranks, size);
+    if (team)
+        set_up(team, parent->job, rank);
+    if (job_ranks != few)
+        passing_array_free(job_ranks, bytes);
+    return team;
+}
+
+/* Without memory, it breaks the parent. The others may be using the reservation by then, so that
+ * stays taken. */
+static coll_status make_child(coll_team *parent, reservation own, const int *ranks, int size,
+                              uint64_t identity, coll_team **child)
+{
+    if (size == 1 && own.node) {
+        node_team_close(own.node, false);
+        own.node = NULL;
+    }
+    coll_team *team = ranks ? allocate_part(parent, ranks, size) : allocate_copy(parent);
+    if (team && join(team, &own, ranks, identity)) {
+        /* Ranks that are out of step on the parent may be making different teams. */
+        team->history.digest = hash_word(identity, parent->history.digest);
+        team_list_add(*child = team);
+        return COLL_OK;
+    }
+    if (team) {
+        team->failure = COLL_ERROR_MEMORY;
+        team_release(team);
+    } else if (own.node) {
+        node_team_close(own.node, true);
+    }
+    return team_break(parent, fail_for_memory());
+}
+
+coll_status team_derive(coll_team *parent, const int *ranks, int size, coll_team **child)
+{
+    *child = NULL;
+    reservation own;
+    coll_status status = reservation_take(parent, &own);
+    uint64_t identity = hash_word(hash_word(parent->history.identity, ++parent->children),
+                                  ranks && size ? (uint64_t)ranks[0] : 0);
+    if (status == COLL_OK && size)
+        status = make_child(parent, own, ranks, size, identity, child);
+    else if (status == COLL_OK)
+        reservation_cancel(&own);
+    /* The others may have made the child, and will look here when its first call stalls. */
+    if (status != COLL_OK && parent->failure && size)
+        call_log_fail(&(call_history){identity}, 1, status);
+    return status;
 }
 
 coll_status coll_team_dup(coll_team *team, coll_team **copy)
 {
     if (!team || !copy)
         return fail(COLL_ERROR_ARGUMENT, "coll_team_dup needs a team, and an address for the copy");
-    bootstrap members = members_of(team);
-    coll_status status =
-        team_create_laid_out(team->job, layout_share(team->transport.layout), &members, copy);
+    coll_status status = team_derive(team, NULL, team->size, copy);
     for (collective kind = 0; status == COLL_OK && team->preferred && kind < COLLECTIVES; kind++)
         status = team_prefer(*copy, kind, &team->preferred[kind]);
     return status;
@@ -170,46 +256,12 @@ typedef struct split_request {
     int color, key, rank;
 } split_request;
 
-/* The parts of a split introduce their members all at once, over the parent. */
-typedef struct split {
-    coll_team *parent;
-    split_request *part;
-    int size;
-    member_info *infos; /* by rank in the parent */
-} split;
-
 static int by_color_and_key(const void *left, const void *right)
 {
     const split_request *a = left, *b = right;
     if (a->color != b->color)
         return a->color < b->color ? -1 : 1;
     return a->key != b->key ? (a->key < b->key ? -1 : 1) : a->rank - b->rank;
-}
-
-static coll_status allgather_in_part(void *context, const void *mine, void *all, size_t bytes)
-{
-    const split *parts = context;
-    coll_status status = allgather_on_team(parts->parent, mine, parts->infos, bytes);
-    for (int i = 0; status == COLL_OK && i < parts->size; i++)
-        ((member_info *)all)[i] = parts->infos[parts->part[i].rank];
-    return status;
-}
-
-static coll_status join_part(split *parts, split_request mine, int *job_ranks, coll_team **made)
-{
-    coll_team *parent = parts->parent;
-    split_request *end = parts->part + parent->size;
-    qsort(parts->part, (size_t)parent->size, sizeof mine, by_color_and_key);
-    while (parts->part->color != mine.color)
-        parts->part++;
-    bootstrap members = {.context = parts, .allgather = allgather_in_part};
-    for (const split_request *one = parts->part; one < end && one->color == mine.color; one++) {
-        if (one->rank == parent->rank)
-            members.rank = members.size;
-        job_ranks[members.size++] = parent->transport.layout->job_ranks[one->rank];
-    }
-    parts->size = members.size;
-    return team_create(parent->job, job_ranks, &members, made);
 }
 
 coll_status coll_team_split(coll_team *team, int color, int key, coll_team **part)
@@ -220,16 +272,22 @@ coll_status coll_team_split(coll_team *team, int color, int key, coll_team **par
     *part = NULL;
     size_t size = (size_t)team->size;
     split_request mine = {color, key, team->rank},
-                  *requests =
-                      malloc(size * (sizeof(split_request) + sizeof(member_info) + sizeof(int)));
+                  *requests = malloc(size * (sizeof(split_request) + sizeof(int)));
     if (!requests)
         return team_break(team, fail_for_memory());
-    split parts = {team, requests, 0, (member_info *)(requests + size)};
-    coll_status status = allgather_on_team(team, &mine, requests, sizeof mine);
-    if (status == COLL_OK && color >= 0)
-        status = join_part(&parts, mine, (int *)(parts.infos + size), part);
-    else if (status == COLL_OK)
-        status = allgather_on_team(team, &(member_info){0}, parts.infos, sizeof(member_info));
+    reservations_prepare(team);
+    coll_status status = operation_run_internal(team, &(operation){.collective = ALLGATHER,
+                                                                   .input = &mine,
+                                                                   .output = requests,
+                                                                   .bytes = sizeof mine});
+    if (status == COLL_OK) {
+        qsort(requests, size, sizeof mine, by_color_and_key);
+        int *ranks = (int *)(requests + size), members = 0;
+        for (const split_request *one = requests; color >= 0 && one < requests + size; one++)
+            if (one->color == color)
+                ranks[members++] = one->rank;
+        status = team_derive(team, ranks, members, part);
+    }
     free(requests);
     return status;
 }

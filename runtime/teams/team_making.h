@@ -14,4 +14,10 @@ coll_status team_create(job_services *job, const int *job_ranks, const bootstrap
 coll_status team_create_laid_out(job_services *job, layout *laid_out, const bootstrap *members,
                                  coll_team **made);
 
+/* Makes a team of some of the parent's ranks, in this order; with NULL, of all. Every member of the
+ * parent calls it, those that join no team with the size 0. It seldom waits, and less so after
+ * reservations_prepare. It fails on all members, or else breaks the parent, and the others' first
+ * call on the child fails. */
+coll_status team_derive(coll_team *parent, const int *ranks, int size, coll_team **child);
+
 #endif

@@ -1,5 +1,6 @@
 /* colltune: measures an allocation and writes its table. */
 #include "runtime/job/job.h"
+#include "runtime/teams/spare_teams.h"
 #include "support/output.h"
 #include "tools/colltune/colltune.h"
 #include "tools/common/whole_file.h"
@@ -114,6 +115,7 @@ static void settle_model(tuner *self, json_t *document)
     job_policy()->latency = self->fitted.latency;
     job_policy()->bandwidth = self->fitted.bandwidth;
     memcpy(job_policy()->node, self->fitted.node, sizeof self->fitted.node);
+    spare_teams_forget();
 }
 
 static json_t *three_digits(double value)

@@ -111,6 +111,16 @@ node_team *node_team_create(lender *own, int count, pool_handle *header)
     return NULL;
 }
 
+/* The last team's pages and slots are still in the caches, so this one should get them. */
+void node_team_begin(node_team *team, int count)
+{
+    lender *own = ((tenant *)team)->lender;
+    lock(own);
+    team->count = count;
+    reclaim_closed_teams(own);
+    unlock(own);
+}
+
 void node_team_set_member(node_team *team, int local_rank, pool_handle header)
 {
     team->headers[local_rank] = (team_header *)pool_address(team->pool, header);

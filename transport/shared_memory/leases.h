@@ -19,6 +19,8 @@ size_t lender_slot_limit(const pool *shared);
 
 /* Gives the handle that the other members need. Returns NULL without memory. */
 node_team *node_team_create(lender *own, int count, pool_handle *header);
+/* For a team that was created ahead of its use, with room for at least so many members. */
+void node_team_begin(node_team *team, int count);
 /* Once all members have theirs, and pool_catch_up has succeeded. */
 void node_team_set_member(node_team *team, int local_rank, pool_handle header);
 /* A team whose members were never set goes at once, and a sound one when all members have closed

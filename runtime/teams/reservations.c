@@ -1,0 +1,141 @@
+#include "runtime/teams/reservations.h"
+
+#include "runtime/progress/calls.h"
+#include "runtime/progress/team_failure.h"
+#include "runtime/progress/waiting.h"
+#include "runtime/teams/team_numbers.h"
+#include "support/passing_array.h"
+
+enum { SMALLEST_BATCH = 4, LARGEST_BATCH = 64 };
+/* What a rank keeps of the others' addresses, unless a single reservation takes more. */
+#define MOST_BATCH_BYTES (64 * KIB)
+
+typedef struct reservation_batch {
+    atomic_int trading; /* 1 until `all` is filled */
+    bool is_checked;
+    int count, next, usable; /* from `next` to `usable`, all members have theirs */
+    reservation own[LARGEST_BATCH];
+    member_address mine[LARGEST_BATCH];
+    member_address all[]; /* `count` for each rank */
+} reservation_batch;
+
+member_address reservation_make(job_services *job, int local_ranks, reservation *made)
+{
+    pool_handle header = NO_HANDLE;
+    *made = (reservation){team_number_take(job->shim->teams)};
+    if (made->number != NO_TEAM_NUMBER && local_ranks && job->lender &&
+        !(made->node = node_team_create(job->lender, local_ranks, &header))) {
+        team_number_return(made->number);
+        made->number = NO_TEAM_NUMBER;
+    }
+    return (member_address){made->number, header};
+}
+
+void reservation_cancel(const reservation *unused)
+{
+    team_number_return(unused->number);
+    if (unused->node)
+        node_team_close(unused->node, false);
+}
+
+/* An MPI library's tags have room for few numbers, so none is taken early there. */
+static int batch_count(const coll_team *parent)
+{
+    size_t fitting = MOST_BATCH_BYTES / sizeof(member_address) / (size_t)parent->size;
+    size_t wanted = smaller(LARGEST_BATCH, SMALLEST_BATCH + parent->children);
+    return parent->job->shim->calls_host ? 1 : (int)larger(1, smaller(wanted, fitting));
+}
+
+static size_t batch_bytes(const coll_team *parent, int count)
+{
+    return sizeof(reservation_batch) +
+           (size_t)parent->size * (size_t)count * sizeof(member_address);
+}
+
+void reservations_free(coll_team *parent)
+{
+    reservation_batch *batch = parent->reserved;
+    if (!batch)
+        return;
+    /* The members of a broken team may have gone on to use these. */
+    for (const reservation *own = batch->own + batch->next; own < batch->own + batch->usable; own++)
+        if (!parent->failure)
+            reservation_cancel(own);
+        else if (own->node)
+            node_team_close(own->node, true);
+    passing_array_free(batch, batch_bytes(parent, batch->count));
+    parent->reserved = NULL;
+}
+
+static void end_trade(coll_team *parent, void *context)
+{
+    (void)parent;
+    atomic_store_explicit(&((reservation_batch *)context)->trading, 0, memory_order_release);
+}
+
+void reservations_prepare(coll_team *parent)
+{
+    const reservation_batch *last = parent->reserved;
+    if (parent->failure || (last && last->next < last->usable))
+        return;
+    reservations_free(parent);
+    int count = batch_count(parent);
+    reservation_batch *batch = passing_array_take(batch_bytes(parent, count));
+    if (!batch) {
+        team_break(parent, fail_for_memory());
+        return;
+    }
+    atomic_init(&batch->trading, 1);
+    batch->is_checked = false;
+    batch->count = batch->usable = count;
+    batch->next = 0;
+    int local_ranks = parent->transport.node ? parent->transport.node->count : 0;
+    for (int i = 0; i < count; i++)
+        batch->mine[i] = reservation_make(parent->job, local_ranks, &batch->own[i]);
+    parent->reserved = batch;
+    operation trade = {.collective = ALLGATHER,
+                       .input = batch->mine,
+                       .output = batch->all,
+                       .bytes = (size_t)count * sizeof(member_address)};
+    if (operation_begin(parent, &trade, end_trade, batch) != COLL_OK)
+        batch->trading = 0;
+}
+
+/* Ends the batch at the first reservation that some member lacks. */
+static coll_status check(const coll_team *parent, reservation_batch *batch)
+{
+    int lacking = NOBODY;
+    for (int rank = 0; rank < parent->size; rank++) {
+        const member_address *theirs = batch->all + (size_t)rank * (size_t)batch->count;
+        for (int i = 0; i < batch->usable; i++) {
+            if (theirs[i].number == NO_TEAM_NUMBER) {
+                batch->usable = i;
+                lacking = rank;
+            }
+        }
+    }
+    for (int i = batch->usable; i < batch->count; i++)
+        reservation_cancel(&batch->own[i]);
+    batch->is_checked = true;
+    return batch->usable
+               ? COLL_OK
+               : fail(COLL_ERROR_MEMORY,
+                      "rank %d has no memory, or no number left, for another team", lacking);
+}
+
+coll_status reservation_take(coll_team *parent, reservation *taken)
+{
+    reservations_prepare(parent);
+    reservation_batch *batch = parent->reserved;
+    if (batch && atomic_load_explicit(&batch->trading, memory_order_acquire))
+        wait_for_zero(&batch->trading);
+    if (!batch || parent->failure)
+        return team_failure(parent);
+    coll_status status = batch->is_checked ? COLL_OK : check(parent, batch);
+    if (status != COLL_OK)
+        return status;
+    *taken = batch->own[batch->next];
+    taken->addresses = batch->all + batch->next++;
+    taken->stride = (size_t)batch->count;
+    return COLL_OK;
+}
