@@ -10,11 +10,13 @@ static void destroy(coll_request **request)
 }
 
 /* Of a request that is done. */
-static coll_status conclude(coll_request **request)
+static ALWAYS_INLINE coll_status conclude(coll_request **request)
 {
     coll_request *ended = *request;
     coll_status status = ended->active && ended->call.status ? team_failure(ended->team) : COLL_OK;
     ended->active = false;
+    if (requests_are_active())
+        requests_flush();
     if (!ended->persistent)
         destroy(request);
     return status;
@@ -37,7 +39,8 @@ coll_status coll_wait(coll_request **request)
         return fail(COLL_ERROR_ARGUMENT, "coll_wait needs the address of a request");
     if (!*request)
         return COLL_OK;
-    wait_for_request(*request);
+    if (!atomic_load_explicit(&(*request)->done, memory_order_acquire))
+        wait_for_request(*request);
     return conclude(request);
 }
 

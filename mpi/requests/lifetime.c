@@ -61,7 +61,7 @@ static void empty(served_request *own)
     own->state = SERVED_INACTIVE;
 }
 
-static void recycle(served_request *own)
+static ALWAYS_INLINE void recycle(served_request *own)
 {
     empty(own);
     lock_if_threaded(&lock);

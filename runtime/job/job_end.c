@@ -8,6 +8,7 @@
 #include "runtime/execution/private_memory.h"
 #include "runtime/job/agreement.h"
 #include "runtime/progress/helper.h"
+#include "runtime/progress/spare_requests.h"
 #include "runtime/progress/waiting.h"
 #include "runtime/teams/spare_teams.h"
 #include "runtime/teams/team.h"
@@ -30,6 +31,7 @@ void job_dismantle(job *self)
     lender_close(&self->lender);
     pool_detach(&self->pool);
     private_memory_free_kept();
+    spare_requests_free();
     policy_free(&self->policy);
     directory_close(&self->directory);
     if (self->bootstrap.close && !self->services.has_deserted)

@@ -2,6 +2,7 @@
 
 #include "runtime/progress/backoff.h"
 #include "runtime/progress/helper.h"
+#include "runtime/progress/spare_requests.h"
 #include "runtime/progress/team_failure.h"
 #include "runtime/progress/waiting.h"
 
@@ -199,7 +200,9 @@ static coll_request *make_request(coll_team *team, cached_plan *entry, const ope
         *status = leave_to_host(team, entry);
         return NULL;
     }
-    coll_request *request = malloc(sizeof *request);
+    coll_request *request = spare_request_take();
+    if (!request)
+        request = malloc(sizeof *request);
     if (!request) {
         *status = team_break(team, fail_for_memory());
         return NULL;

@@ -1,8 +1,7 @@
 #include "runtime/progress/engine.h"
 
+#include "runtime/progress/spare_requests.h"
 #include "runtime/progress/team_failure.h"
-
-#include <stdlib.h>
 
 /* A team starts no further call while those before it hold this much private memory. */
 #define MOST_PRIVATE_BYTES (32 * MIB)
@@ -12,6 +11,7 @@ atomic_int unfinished_requests;
 static struct {
     pthread_mutex_t lock;         /* around the queues, and the calls in them */
     coll_team *busy_teams, **end; /* in the order in which they became busy */
+    _Atomic(shim *) network;      /* set once a request with messages has been queued */
 } engine = {.lock = PTHREAD_MUTEX_INITIALIZER, .end = &engine.busy_teams};
 
 /* What one round over the requests has found. */
@@ -27,10 +27,10 @@ void request_destroy(coll_request *request)
         call_log_end(&request->team->history, request->team->user_calls);
     cached_plan_release(request->entry);
     team_release(request->team);
-    free(request);
+    spare_request_put(request);
 }
 
-static void count(const coll_request *request)
+static ALWAYS_INLINE void count(const coll_request *request)
 {
     if (request->entry->row)
         report_count(request->entry->row, seconds_now() - request->started_at,
@@ -130,13 +130,30 @@ static bool advance_team(coll_team **link, engine_round *round)
     return true;
 }
 
+bool requests_flush(void)
+{
+    shim *network = atomic_load_explicit(&engine.network, memory_order_acquire);
+    bool holds = network && shim_holds_messages(network);
+    if (holds)
+        network->flush(network);
+    return holds;
+}
+
+/* What several requests send to one peer in a round leaves together, at its end. */
 static bool progress_locked(const coll_request *awaited, unsigned spins)
 {
+    shim *network = atomic_load_explicit(&engine.network, memory_order_relaxed);
+    if (network)
+        shim_allow_holding(network,
+                           atomic_load_explicit(&unfinished_requests, memory_order_relaxed) > 1);
     engine_round round = {awaited, spins};
     for (coll_team **link = &engine.busy_teams; *link;)
         if (advance_team(link, &round))
             link = &(*link)->next_busy;
-    return round.moved;
+    if (!network)
+        return round.moved;
+    shim_allow_holding(network, false);
+    return requests_flush() || round.moved;
 }
 
 bool engine_progress(const coll_request *awaited, unsigned spins)
@@ -166,10 +183,16 @@ bool requests_try_progress(void)
     return moved;
 }
 
+/* By the thread that has started it. */
 static void enqueue(coll_request *request)
 {
     coll_team *team = request->team;
     request->next = NULL;
+    atomic_store_explicit(&request->done, false, memory_order_relaxed);
+    if (request->rounds)
+        request->float_mode = float_mode_now();
+    if (request->entry->program.sends_messages)
+        atomic_store_explicit(&engine.network, team->transport.shim, memory_order_release);
     if (team->first) {
         team->last->next = request;
     } else {
@@ -183,42 +206,76 @@ static void enqueue(coll_request *request)
     add_to(&unfinished_requests, 1);
 }
 
+static ALWAYS_INLINE execution_order order_of(coll_request *request, call_mark mark)
+{
+    return (execution_order){&request->team->transport, &request->entry->program,
+                             &request->operation, mark};
+}
+
+static ALWAYS_INLINE bool end_at_once(coll_request *request, bool is_oldest)
+{
+    if (is_oldest && serial_of(request))
+        team_note_finished(request->team, serial_of(request));
+    count(request);
+    atomic_store_explicit(&request->done, true, memory_order_relaxed);
+    return true;
+}
+
+/* Those with much private memory start in their turn, which bounds the sum. */
+static bool may_start_beside(const coll_request *request, call_mark mark)
+{
+    const coll_team *team = request->team;
+    return !team->first || (request->entry->program.plan->private_bytes < MIB / 2 &&
+                            mark.serial - serial_of(team->first) < team->transport.window);
+}
+
+/* Its short messages are held while other requests are unfinished, since more are likely to follow.
+ * It stays unfinished itself until they have left, so some thread's next round sends them. */
+static NEVER_INLINE bool start_beside_others(coll_request *request, call_mark mark, bool leaves_it)
+{
+    coll_team *team = request->team;
+    execution_order order = order_of(request, mark);
+    bool done = false, holds = request->entry->program.sends_messages;
+    pthread_mutex_lock(&engine.lock);
+    if (leaves_it || team->failure || !may_start_beside(request, mark)) {
+        execution_begin(&request->call.execution, &order);
+    } else {
+        if (holds)
+            shim_allow_holding(team->transport.shim, requests_are_active());
+        done = execution_start(&request->call.execution, &order, 0);
+        if (holds)
+            shim_allow_holding(team->transport.shim, false);
+    }
+    if (done)
+        end_at_once(request, !team->first);
+    else
+        enqueue(request);
+    pthread_mutex_unlock(&engine.lock);
+    return done;
+}
+
 bool engine_start(coll_request *request, call_label label, call_mark mark, bool leaves_it)
 {
     coll_team *team = request->team;
     request->active = true;
-    if (request->rounds)
-        request->float_mode = float_mode_now();
     if (request->entry->row)
         request->started_at = seconds_now();
     active_call_prepare(&request->call, team, label);
+    bool alone = atomic_load_explicit(&team->queued, memory_order_acquire) == 0;
     leaves_it |= request->epilogue != NULL;
-
     /* A call without data has no serial, and no steps that could get in another's way. */
-    bool alone = atomic_load_explicit(&team->queued, memory_order_acquire) == 0, done = false;
-    execution_order order = {&team->transport, &request->entry->program, &request->operation, mark};
-    if (((alone && !leaves_it) || mark.serial == 0) && !team->failure)
-        done = execution_start(&request->call.execution, &order, 0);
-    else
-        execution_begin(&request->call.execution, &order);
-    if (done && alone && mark.serial)
-        team_note_finished(team, mark.serial);
-    if (done)
-        count(request);
-    if (!done) {
-        pthread_mutex_lock(&engine.lock);
-        /* Those with much private memory start in their turn, which bounds the sum. */
-        if (!alone && !leaves_it && request->entry->program.plan->private_bytes < MIB / 2 &&
-            (!team->first || is_in_window(request)))
-            done = advance(request, 0, !team->first);
-        atomic_store_explicit(&request->done, done, memory_order_relaxed);
-        if (!done)
-            enqueue(request);
-        pthread_mutex_unlock(&engine.lock);
-    } else {
-        atomic_store_explicit(&request->done, true, memory_order_relaxed);
-    }
-    return done;
+    if (team->failure ||
+        (mark.serial && (!alone || leaves_it ||
+                         (request->entry->program.sends_messages && requests_are_active()))))
+        return start_beside_others(request, mark, leaves_it);
+
+    execution_order order = order_of(request, mark);
+    if (execution_start(&request->call.execution, &order, 0))
+        return end_at_once(request, alone);
+    pthread_mutex_lock(&engine.lock);
+    enqueue(request);
+    pthread_mutex_unlock(&engine.lock);
+    return false;
 }
 
 void engine_abandon_all(void)
@@ -229,6 +286,7 @@ void engine_abandon_all(void)
     for (coll_team *team = engine.busy_teams; team; team = team->next_busy)
         team_end(team, COLL_ERROR_STATE, "the job has ended");
     progress_locked(NULL, 0);
+    engine.network = NULL;
     pthread_mutex_unlock(&engine.lock);
     explain_failure("%s", first_failure);
 }

@@ -20,5 +20,7 @@ bool request_is_done(const coll_request *request);
 bool requests_progress(void);
 /* The same, unless a thread is at it already, which may be this one. */
 bool requests_try_progress(void);
+/* Sends the messages that are held for requests. Returns whether there were any. */
+bool requests_flush(void);
 
 #endif

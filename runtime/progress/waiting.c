@@ -5,8 +5,6 @@
 
 #include <sched.h>
 
-/* Shorter calls start at once even where the helper has a core: handing over would take longer. */
-#define WORTH_HANDING_OVER (16 * KIB)
 /* The data is in the helper's caches, so it gets this long to finish before a waiter takes over. */
 #define HELPER_GRACE 100e-6
 
@@ -48,11 +46,6 @@ static void wait_for(awaited what, unsigned spins)
 void wait_for_call(active_call *call)
 {
     wait_for((awaited){.call = call}, 0);
-}
-
-bool request_suits_helper(const coll_request *request)
-{
-    return request->operation.bytes >= WORTH_HANDING_OVER && helper_has_core();
 }
 
 void wait_for_request(coll_request *request)

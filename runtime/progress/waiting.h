@@ -3,6 +3,10 @@
 #define RUNTIME_PROGRESS_WAITING_H
 
 #include "runtime/progress/engine.h"
+#include "runtime/progress/helper.h"
+
+/* Shorter calls start at once even where the helper has a core: handing over would take longer. */
+#define WORTH_HANDING_OVER (16 * KIB)
 
 /* For a blocking call on a team with nothing queued, once execution_advance has not finished it. */
 void wait_for_call(active_call *call);
@@ -14,6 +18,9 @@ void wait_for_team(coll_team *team);
 void wait_for_all_requests(void);
 
 /* Whether a request is long enough to leave to a helper thread that has its own core. */
-bool request_suits_helper(const coll_request *request);
+static inline bool request_suits_helper(const coll_request *request)
+{
+    return request->operation.bytes >= WORTH_HANDING_OVER && helper_has_core();
+}
 
 #endif

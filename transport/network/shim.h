@@ -34,11 +34,15 @@ struct shim {
                  size_t bytes, bool confirmed);
     /* From tag.source. A message of another length fails with COLL_ERROR_MISMATCH. */
     void (*receive)(shim *self, shim_batch *batch, shim_tag tag, void *data, size_t bytes);
-    /* Moves transfers on, the batch's at least (it may be NULL). Returns whether anything moved. */
+    /* Moves transfers on, the batch's at least (it may be NULL), and sends what is held. Returns
+     * whether anything moved. */
     bool (*progress)(shim *self, shim_batch *batch);
-    /* The source of a message that has the rest of this tag and no receive yet, or -1. */
+    /* Sends what is held. Only a shim that holds messages has it. */
+    void (*flush)(shim *self);
+    /* The source of a control message that has the rest of this tag and no receive yet, or -1. */
     int (*probe)(shim *self, shim_tag tag);
-    /* Lists the peers of the batch's unfinished transfers, and returns how many it has listed. */
+    /* For a batch that has stalled. Lists the peers of its unfinished transfers, and returns how
+     * many it has listed. It may also find a message of another length, and fail the batch. */
     int (*awaited_peers)(shim *self, shim_batch *batch, int *peers, int most);
     /* Gives up a batch. Afterwards the shim touches neither it nor its receive buffers. */
     void (*abandon)(shim *self, shim_batch *batch);
@@ -46,7 +50,21 @@ struct shim {
     const char *name;
     uint32_t teams;  /* the highest team number that fits a tag. It is for control messages */
     bool calls_host; /* so the helper thread must keep out */
+    /* While its user sets the first, the shim may hold short messages, so that those for one peer
+     * share a packet. A held send is not done. */
+    atomic_bool may_hold, holds;
+    uint64_t packets_sent; /* sends of the network's. To be read while nothing is under way */
 };
+
+static inline bool shim_holds_messages(const shim *network)
+{
+    return atomic_load_explicit(&network->holds, memory_order_relaxed);
+}
+
+static inline void shim_allow_holding(shim *network, bool allowed)
+{
+    atomic_store_explicit(&network->may_hold, allowed, memory_order_relaxed);
+}
 
 static inline bool shim_batch_done(shim_batch *batch)
 {

@@ -186,7 +186,7 @@ ucs_status_t ucx_context_open(ucx_options options, ucp_context_h *context)
         return status;
     ucp_params_t wanted = {
         .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
-        .features = UCP_FEATURE_TAG | (options.watchful ? UCP_FEATURE_WAKEUP : 0),
+        .features = UCP_FEATURE_TAG | (options.watchful ? UCP_FEATURE_WAKEUP : UCP_FEATURE_AM),
         .estimated_num_eps = (size_t)options.peers};
     status = configure(config, options);
     if (status == UCS_OK)

@@ -1,51 +1,14 @@
 #include "transport/network/ucx_shim.h"
 
-#include "support/float_mode.h"
 #include "transport/network/ucx_context.h"
 #include "transport/network/ucx_log.h"
+#include "transport/network/ucx_short_messages.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <ucp/api/ucp.h>
-
-enum { TEAM_SHIFT = 44 };
 /* How long a receive that cannot be cancelled may take to finish. */
 #define ABANDON_SECONDS 1.0
-
-typedef struct ucx_peer {
-    const void *address;
-    ucp_ep_h endpoint;
-    bool lost;
-} ucx_peer;
-
-/* A send or receive that UCX did not finish at once. */
-typedef struct transfer {
-    struct transfer *next, **link; /* in its batch's list; next alone among the spare ones */
-    struct transfer *next_made;    /* an abandoned send may never come back by itself */
-    struct ucx_shim *owner;
-    shim_batch *batch; /* NULL once abandoned */
-    void *request;
-    size_t bytes;
-    int peer;
-    bool receives;
-} transfer;
-
-typedef struct ucx_shim {
-    shim base;
-    pthread_mutex_t lock; /* around every use of the worker, and so around the callbacks */
-    ucp_context_h context;
-    ucp_worker_h worker; /* NULL once halted */
-    ucp_address_t *address;
-    size_t address_bytes;
-    const char *addresses; /* of the peers that have none of their own set */
-    size_t address_stride;
-    transfer *spare, *made;
-    int source_shift;
-    bool watchful, has_abandoned;
-    ucx_peer peers[];
-} ucx_shim;
 
 /* From the top: the team, the source, the digest and the step. */
 static ucp_tag_t tag_bits(const ucx_shim *ucx, shim_tag tag)
@@ -57,131 +20,29 @@ static ucp_tag_t tag_bits(const ucx_shim *ucx, shim_tag tag)
 
 static shim_tag tag_of_bits(const ucx_shim *ucx, ucp_tag_t bits)
 {
-    ucp_tag_t below_team = bits % ((ucp_tag_t)1 << TEAM_SHIFT);
     return (shim_tag){.team = (uint32_t)(bits >> TEAM_SHIFT),
-                      .source = (int)(below_team >> ucx->source_shift),
+                      .source = source_of(ucx, bits),
                       .digest = bits % ((ucp_tag_t)1 << ucx->source_shift) / SHIM_STEPS,
                       .step = bits % SHIM_STEPS};
 }
 
-static void record(shim_batch *batch, int peer, ucs_status_t status)
+/* Both ends must tell alike. Control messages keep to UCX's tags, where a probe finds them. */
+static bool is_short(const ucx_shim *ucx, shim_tag tag, size_t bytes)
 {
-    if (status == UCS_OK || batch->failure)
-        return;
-    batch->failed_peer = peer;
-    batch->failure = status == UCS_ERR_MESSAGE_TRUNCATED ? COLL_ERROR_MISMATCH
-                     : status == UCS_ERR_NO_MEMORY       ? COLL_ERROR_MEMORY
-                                                         : COLL_ERROR_PEER;
+    return bytes <= LONGEST_SHORT_MESSAGE && ucx->shorts && tag.team != ucx->base.teams;
 }
 
-static void unlink_transfer(transfer *entry)
+static void send_long(transfer *entry, ucp_tag_t tag, const void *data, size_t bytes,
+                      bool confirmed)
 {
-    *entry->link = entry->next;
-    if (entry->next)
-        entry->next->link = entry->link;
-    shim_batch *batch = entry->batch;
-    entry->batch = NULL;
-    /* The last touch: the batch may be gone as soon as its owner sees this. */
-    atomic_fetch_sub_explicit(&batch->pending, 1, memory_order_release);
-}
-
-static void on_done(void *request, ucs_status_t status, void *context)
-{
-    transfer *entry = context;
-    if (entry->batch) {
-        record(entry->batch, entry->peer, status);
-        unlink_transfer(entry);
-    }
-    ucp_request_free(request);
-    entry->next = entry->owner->spare;
-    entry->owner->spare = entry;
-}
-
-static void on_received(void *request, ucs_status_t status, const ucp_tag_recv_info_t *info,
-                        void *context)
-{
-    const transfer *entry = context;
-    if (status == UCS_OK && info->length != entry->bytes)
-        status = UCS_ERR_MESSAGE_TRUNCATED;
-    on_done(request, status, context);
-}
-
-/* Enters a transfer in the batch before UCX sees it, since its callback may come at once. */
-static transfer *begin(ucx_shim *ucx, shim_batch *batch, int peer)
-{
-    if (!ucx->worker) {
-        record(batch, peer, UCS_ERR_CANCELED);
-        return NULL;
-    }
-    transfer *entry = ucx->spare;
-    if (entry) {
-        ucx->spare = entry->next;
-    } else if ((entry = malloc(sizeof *entry))) {
-        entry->next_made = ucx->made;
-        ucx->made = entry;
-    } else {
-        record(batch, peer, UCS_ERR_NO_MEMORY);
-        return NULL;
-    }
-    *entry = (transfer){.next = batch->transfers,
-                        .link = (transfer **)&batch->transfers,
-                        .next_made = entry->next_made,
-                        .owner = ucx,
-                        .batch = batch,
-                        .peer = peer};
-    if (entry->next)
-        entry->next->link = &entry->next;
-    batch->transfers = entry;
-    atomic_fetch_add_explicit(&batch->pending, 1, memory_order_relaxed);
-    return entry;
-}
-
-static void track(transfer *entry, ucs_status_ptr_t request)
-{
-    if (UCS_PTR_IS_PTR(request)) {
-        entry->request = request;
-        return;
-    }
-    record(entry->batch, entry->peer, UCS_PTR_STATUS(request));
-    unlink_transfer(entry);
-    entry->next = entry->owner->spare;
-    entry->owner->spare = entry;
-}
-
-static ucp_request_param_t calling_back(transfer *entry)
-{
-    return (ucp_request_param_t){.op_attr_mask =
-                                     UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
-                                 .cb.send = on_done,
-                                 .user_data = entry};
-}
-
-static void on_lost(void *peer, ucp_ep_h endpoint, ucs_status_t status)
-{
-    (void)endpoint;
-    (void)status;
-    ((ucx_peer *)peer)->lost = true;
-}
-
-static ucs_status_t connect_to(ucx_shim *ucx, ucx_peer *peer)
-{
-    if (peer->endpoint || !ucx->worker)
-        return UCS_OK;
-    ucp_ep_params_t wanted = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
-                              .address = peer->address
-                                             ? peer->address
-                                             : ucx->addresses + (size_t)(peer - ucx->peers) *
-                                                                    ucx->address_stride};
-    if (ucx->watchful) {
-        wanted.field_mask |= UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE | UCP_EP_PARAM_FIELD_ERR_HANDLER;
-        wanted.err_mode = UCP_ERR_HANDLING_MODE_PEER;
-        wanted.err_handler = (ucp_err_handler_t){on_lost, peer};
-    }
-    /* UCX rates its transports in floating point, with infinities. */
-    float_mode programs = float_mode_reset();
-    ucs_status_t status = ucp_ep_create(ucx->worker, &wanted, &peer->endpoint);
-    float_mode_restore(&programs);
-    return status;
+    ucx_shim *ucx = entry->owner;
+    const ucx_peer *peer = &ucx->peers[entry->peer];
+    if (peer->open_packet)
+        short_messages_flush(ucx);
+    ucp_request_param_t how = transfer_callback(entry);
+    ucx->base.packets_sent++;
+    transfer_track(entry, (confirmed ? ucp_tag_send_sync_nbx
+                                     : ucp_tag_send_nbx)(peer->endpoint, data, bytes, tag, &how));
 }
 
 static void ucx_send(shim *self, shim_batch *batch, int peer, shim_tag tag, const void *data,
@@ -189,33 +50,70 @@ static void ucx_send(shim *self, shim_batch *batch, int peer, shim_tag tag, cons
 {
     ucx_shim *ucx = (ucx_shim *)self;
     pthread_mutex_lock(&ucx->lock);
-    ucs_status_t status = connect_to(ucx, &ucx->peers[peer]);
-    record(batch, peer, status);
-    transfer *entry = status == UCS_OK ? begin(ucx, batch, peer) : NULL;
-    if (entry) {
-        ucp_request_param_t how = calling_back(entry);
-        track(entry, (confirmed ? ucp_tag_send_sync_nbx : ucp_tag_send_nbx)(
-                         ucx->peers[peer].endpoint, data, bytes, tag_bits(ucx, tag), &how));
-    }
+    ucs_status_t status = ucx->peers[peer].endpoint ? UCS_OK : peer_connect(ucx, peer);
+    if (status != UCS_OK)
+        batch_fail(batch, peer, status);
+    transfer *entry = status == UCS_OK ? transfer_begin(ucx, batch, peer, A_SEND) : NULL;
+    if (entry)
+        (is_short(ucx, tag, bytes) ? short_message_send : send_long)(entry, tag_bits(ucx, tag),
+                                                                     data, bytes, confirmed);
     pthread_mutex_unlock(&ucx->lock);
+}
+
+static void on_received(void *request, ucs_status_t status, const ucp_tag_recv_info_t *info,
+                        void *context)
+{
+    transfer *entry = context;
+    if (status == UCS_OK ? info->length != entry->bytes
+                         : status == UCS_ERR_CANCELED && entry->is_suspect)
+        status = UCS_ERR_MESSAGE_TRUNCATED;
+    ucp_request_free(request);
+    transfer_end(entry, status);
+}
+
+static void receive_long(transfer *entry)
+{
+    ucp_request_param_t how = transfer_callback(entry);
+    how.cb.recv = on_received;
+    /* The callback alone tells the length in every version of UCX. */
+    how.op_attr_mask |= UCP_OP_ATTR_FLAG_NO_IMM_CMPL;
+    transfer_track(entry, ucp_tag_recv_nbx(entry->owner->worker, entry->data, entry->bytes,
+                                           entry->match.tag, ~(ucp_tag_t)0, &how));
 }
 
 static void ucx_receive(shim *self, shim_batch *batch, shim_tag tag, void *data, size_t bytes)
 {
     ucx_shim *ucx = (ucx_shim *)self;
+    transfer_kind kind = is_short(ucx, tag, bytes) ? A_SHORT_RECEIVE : A_LONG_RECEIVE;
     pthread_mutex_lock(&ucx->lock);
-    transfer *entry = begin(ucx, batch, tag.source);
+    transfer *entry = transfer_begin(ucx, batch, tag.source, kind);
     if (entry) {
+        entry->match.tag = tag_bits(ucx, tag);
+        entry->data = data;
         entry->bytes = bytes;
-        entry->receives = true;
-        ucp_request_param_t how = calling_back(entry);
-        how.cb.recv = on_received;
-        /* The callback alone tells the length in every version of UCX. */
-        how.op_attr_mask |= UCP_OP_ATTR_FLAG_NO_IMM_CMPL;
-        track(entry,
-              ucp_tag_recv_nbx(ucx->worker, data, bytes, tag_bits(ucx, tag), ~(ucp_tag_t)0, &how));
+        (kind == A_SHORT_RECEIVE ? short_message_receive : receive_long)(entry);
     }
     pthread_mutex_unlock(&ucx->lock);
+}
+
+static void ucx_flush(shim *self)
+{
+    ucx_shim *ucx = (ucx_shim *)self;
+    pthread_mutex_lock(&ucx->lock);
+    short_messages_flush(ucx);
+    pthread_mutex_unlock(&ucx->lock);
+}
+
+static bool poll_worker(ucx_shim *ucx)
+{
+    bool moved = shim_holds_messages(&ucx->base);
+    if (moved)
+        short_messages_flush(ucx);
+    if (!ucx->worker || !ucp_worker_progress(ucx->worker))
+        return moved;
+    if (ucx->shorts)
+        short_messages_confirm(ucx);
+    return true;
 }
 
 static bool ucx_progress(shim *self, shim_batch *batch)
@@ -223,9 +121,9 @@ static bool ucx_progress(shim *self, shim_batch *batch)
     (void)batch;
     ucx_shim *ucx = (ucx_shim *)self;
     pthread_mutex_lock(&ucx->lock);
-    unsigned events = ucx->worker ? ucp_worker_progress(ucx->worker) : 0;
+    bool moved = poll_worker(ucx);
     pthread_mutex_unlock(&ucx->lock);
-    return events > 0;
+    return moved;
 }
 
 static int ucx_probe(shim *self, shim_tag tag)
@@ -240,11 +138,43 @@ static int ucx_probe(shim *self, shim_tag tag)
     return waiting ? tag_of_bits(ucx, found.sender_tag).source : -1;
 }
 
+static void cancel_receive(transfer *entry, ucs_status_t why)
+{
+    if (entry->kind == A_LONG_RECEIVE)
+        ucp_request_cancel(entry->owner->worker, entry->request);
+    else
+        short_message_cancel(entry, why);
+}
+
+static bool has_message_of_other_kind(const transfer *entry)
+{
+    ucp_tag_recv_info_t found;
+    if (entry->kind == A_SHORT_RECEIVE)
+        return ucp_tag_probe_nb(entry->owner->worker, entry->match.tag, ~(ucp_tag_t)0, false,
+                                &found);
+    return entry->kind == A_LONG_RECEIVE && short_message_has_come(entry->owner, entry->match.tag);
+}
+
+/* A short message never meets a long receive, nor a long one a short. So a receive has the wrong
+ * length if one of the other kind waits under its tag, and its own has not come by the next look. A
+ * long receive that has met its message cannot be cancelled, and goes on. */
+static void fail_receives_of_other_kind(shim_batch *batch)
+{
+    for (transfer *entry = batch->transfers, *next; entry; entry = next) {
+        next = entry->next;
+        bool was_suspect = entry->is_suspect;
+        if ((entry->is_suspect = has_message_of_other_kind(entry)) && was_suspect)
+            cancel_receive(entry, UCS_ERR_MESSAGE_TRUNCATED);
+    }
+}
+
 static int ucx_awaited_peers(shim *self, shim_batch *batch, int *peers, int most)
 {
     ucx_shim *ucx = (ucx_shim *)self;
     int count = 0;
     pthread_mutex_lock(&ucx->lock);
+    if (ucx->shorts)
+        fail_receives_of_other_kind(batch);
     for (const transfer *entry = batch->transfers; entry && count < most; entry = entry->next)
         peers[count++] = entry->peer;
     pthread_mutex_unlock(&ucx->lock);
@@ -271,12 +201,8 @@ static void destroy_worker(ucx_shim *ucx)
 /* Ends all transfers for good, and fails their batches. */
 static void halt(ucx_shim *ucx)
 {
-    for (transfer *entry = ucx->made; entry; entry = entry->next_made) {
-        if (entry->batch) {
-            record(entry->batch, entry->peer, UCS_ERR_CANCELED);
-            unlink_transfer(entry);
-        }
-    }
+    for (transfer *entry = ucx->made; entry; entry = entry->next_made)
+        transfer_report(entry, UCS_ERR_CANCELED);
     destroy_worker(ucx);
 }
 
@@ -289,13 +215,13 @@ static void ucx_abandon(shim *self, shim_batch *batch)
     ucx->has_abandoned = true;
     for (transfer *entry = batch->transfers, *next; entry; entry = next) {
         next = entry->next;
-        if (entry->receives)
-            ucp_request_cancel(ucx->worker, entry->request);
+        if (entry->kind == A_SEND)
+            transfer_report(entry, UCS_OK);
         else
-            unlink_transfer(entry);
+            cancel_receive(entry, UCS_ERR_CANCELED);
     }
     for (double until = seconds_now() + ABANDON_SECONDS; batch->transfers;) {
-        if (!ucp_worker_progress(ucx->worker) && seconds_now() > until)
+        if (!poll_worker(ucx) && seconds_now() > until)
             halt(ucx);
     }
     pthread_mutex_unlock(&ucx->lock);
@@ -338,6 +264,7 @@ static void ucx_close(shim *self)
         destroy_worker(ucx);
     if (ucx->context)
         ucp_cleanup(ucx->context);
+    short_messages_close(ucx);
     for (transfer *entry; (entry = ucx->made); free(entry))
         ucx->made = entry->next_made;
     pthread_mutex_destroy(&ucx->lock);
@@ -352,6 +279,7 @@ coll_status ucx_shim_open(ucx_options options, shim **opened)
     ucx->base = (shim){.send = ucx_send,
                        .receive = ucx_receive,
                        .progress = ucx_progress,
+                       .flush = ucx_flush,
                        .probe = ucx_probe,
                        .awaited_peers = ucx_awaited_peers,
                        .abandon = ucx_abandon,
@@ -371,6 +299,8 @@ coll_status ucx_shim_open(ucx_options options, shim **opened)
         status = ucp_worker_create(ucx->context, &worker, &ucx->worker);
     if (status == UCS_OK)
         status = ucp_worker_get_address(ucx->worker, &ucx->address, &ucx->address_bytes);
+    if (status == UCS_OK && !options.watchful)
+        status = short_messages_open(ucx);
     if (status != UCS_OK) {
         ucx_close(&ucx->base);
         return fail(COLL_ERROR_SYSTEM, "UCX does not start: %s. Check UCX_TLS and UCX_NET_DEVICES",

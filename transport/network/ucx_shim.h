@@ -12,10 +12,10 @@ const void *ucx_shim_address(const shim *self, size_t *bytes);
 void ucx_shim_set_peer(shim *self, int peer, const void *address);
 /* The same for all peers at once. */
 void ucx_shim_set_peers(shim *self, const char *addresses, size_t stride);
+
+/* These three need a watchful shim. */
 /* The tag and length of the oldest message that no receive has claimed, if there is one. */
 bool ucx_shim_probe(shim *self, shim_tag *tag, size_t *bytes);
-
-/* These two need a watchful shim. */
 /* A descriptor that turns readable when progress is next due, or -1 if it is due now. */
 int ucx_shim_arm(shim *self);
 /* Whether the connection to a peer that was sent to has broken. */

@@ -52,6 +52,18 @@ static bool take_back_slots(tenant *holder)
     return any;
 }
 
+/* Returns whether the team had it. */
+static bool take_back_page(tenant *holder, int page)
+{
+    _Atomic pool_handle *entry = &holder->team.mine->pages[page];
+    pool_handle handle = atomic_load_explicit(entry, memory_order_relaxed);
+    if (handle == NO_HANDLE)
+        return false;
+    atomic_store_explicit(entry, NO_HANDLE, memory_order_relaxed);
+    allocator_return_page(&holder->lender->memory, handle);
+    return true;
+}
+
 static bool take_back_pages(tenant *holder)
 {
     look_back_on_used_rings(holder);
@@ -64,15 +76,8 @@ static bool take_back_pages(tenant *holder)
         }
     }
     bool any = false;
-    for (int page = 0; page < TEAM_PAGES; page++) {
-        _Atomic pool_handle *entry = &holder->team.mine->pages[page];
-        pool_handle handle = atomic_load_explicit(entry, memory_order_relaxed);
-        if (handle == NO_HANDLE || in_use >> page & 1)
-            continue;
-        atomic_store_explicit(entry, NO_HANDLE, memory_order_relaxed);
-        allocator_return_page(&holder->lender->memory, handle);
-        any = true;
-    }
+    for (int page = 0; page < TEAM_PAGES; page++)
+        any |= !(in_use >> page & 1) && take_back_page(holder, page);
     return any;
 }
 
@@ -101,10 +106,15 @@ bool reclaim_pages(lender *own)
 void tenant_evict(tenant *holder)
 {
     lender *own = holder->lender;
-    for (int ring = 0; ring < RINGS; ring++)
-        holder->usage[ring].all_left = UINT64_MAX;
-    take_back_slots(holder);
-    take_back_pages(holder);
+    for (lease_queue *queue = holder->queues; queue < holder->queues + SLOT_CLASSES; queue++)
+        while (queue->oldest)
+            lease_free(own, lease_unlink(queue, &queue->oldest));
+    for (int ring = 0; ring < RINGS; ring++) {
+        uint64_t cells = smaller(holder->usage[ring].written, ring_cells(ring));
+        for (int page = ring_first_page(ring) + (int)((cells + PAGE_CELLS - 1) / PAGE_CELLS);
+             page-- > ring_first_page(ring);)
+            take_back_page(holder, page);
+    }
     allocator_return_header(&own->memory, holder->header);
     holder->previous->next = holder->next;
     holder->next->previous = holder->previous;
