@@ -8,7 +8,9 @@
 #include "runtime/execution/private_memory.h"
 #include "runtime/job/agreement.h"
 #include "runtime/progress/helper.h"
+#include "runtime/progress/spare_requests.h"
 #include "runtime/progress/waiting.h"
+#include "runtime/teams/spare_teams.h"
 #include "runtime/teams/team.h"
 
 #include <stdlib.h>
@@ -20,6 +22,7 @@ void job_dismantle(job *self)
     engine_abandon_all();
     control_channel_close();
     log_queries_close();
+    spare_teams_forget();
     if (self->world)
         team_release(self->world);
     if (self->services.shim)
@@ -28,6 +31,7 @@ void job_dismantle(job *self)
     lender_close(&self->lender);
     pool_detach(&self->pool);
     private_memory_free_kept();
+    spare_requests_free();
     policy_free(&self->policy);
     directory_close(&self->directory);
     if (self->bootstrap.close && !self->services.has_deserted)

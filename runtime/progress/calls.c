@@ -4,6 +4,7 @@
 #include "runtime/progress/helper.h"
 #include "runtime/progress/plan_lookup.h"
 #include "runtime/progress/plan_making.h"
+#include "runtime/progress/spare_requests.h"
 #include "runtime/progress/team_failure.h"
 #include "runtime/progress/waiting.h"
 
@@ -231,8 +232,10 @@ static coll_request *make_request(coll_team *team, cached_plan *entry, const ope
         return NULL;
     }
     bool keeps_arrays = entry->program.is_numbered || wanted->types;
-    coll_request *request =
-        malloc(sizeof *request + (keeps_arrays ? operation_arrays_bytes(wanted, team->size) : 0));
+    size_t arrays = keeps_arrays ? operation_arrays_bytes(wanted, team->size) : 0;
+    coll_request *request = arrays ? NULL : spare_request_take();
+    if (!request)
+        request = malloc(sizeof *request + arrays);
     if (!request) {
         *status = team_break(team, fail_for_memory());
         return NULL;
@@ -268,6 +271,22 @@ coll_status operation_detach(coll_team *team, const operation *wanted, call_labe
     request->epilogue = then;
     request->context = context;
     start_request(request, label, log_like_calls(team, entry, true));
+    return COLL_OK;
+}
+
+coll_status operation_begin(coll_team *team, const operation *wanted, epilogue *then, void *context)
+{
+    coll_status status = COLL_OK;
+    cached_plan *entry = find_or_add_plan(team, wanted, KEY_INTERNAL, &status);
+    coll_request *request = entry ? make_request(team, entry, wanted, &status) : NULL;
+    if (!request)
+        return status;
+    request->epilogue = then;
+    request->context = context;
+    if (entry->program.sends_messages)
+        helper_note_network_use(team->transport.shim);
+    engine_start(request, OWN_CALL, log_like_calls(team, entry, true), true);
+    requests_progress();
     return COLL_OK;
 }
 

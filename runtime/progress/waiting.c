@@ -5,8 +5,6 @@
 
 #include <sched.h>
 
-/* Shorter calls start at once even where the helper has a core: handing over would take longer. */
-#define WORTH_HANDING_OVER (16 * KIB)
 /* The data is in the helper's caches, so it gets this long to finish before a waiter takes over. */
 #define HELPER_GRACE 100e-6
 
@@ -50,11 +48,6 @@ void wait_for_call(active_call *call)
     wait_for((awaited){.call = call}, 0);
 }
 
-bool request_suits_helper(const coll_request *request)
-{
-    return request->operation.bytes >= WORTH_HANDING_OVER && helper_has_core();
-}
-
 void wait_for_request(coll_request *request)
 {
     if (!request_is_done(request) && request_suits_helper(request))
@@ -65,12 +58,17 @@ void wait_for_request(coll_request *request)
         wait_for((awaited){.request = request}, backoff_spins);
 }
 
+void wait_for_zero(const atomic_int *count)
+{
+    wait_for((awaited){.count = count}, 0);
+}
+
 void wait_for_team(coll_team *team)
 {
-    wait_for((awaited){.count = &team->queued}, 0);
+    wait_for_zero(&team->queued);
 }
 
 void wait_for_all_requests(void)
 {
-    wait_for((awaited){.count = &unfinished_requests}, 0);
+    wait_for_zero(&unfinished_requests);
 }

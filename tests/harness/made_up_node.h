@@ -50,7 +50,7 @@ static inline made_up_team made_up_team_create(made_up_node *node)
     for (int rank = 0; rank < ranks; rank++)
         assert_non_null(team.of_rank[rank] =
                             node_team_create(&node->lenders[rank], node->ranks, &headers[rank]));
-    for (int rank = 0; rank < node->ranks; rank++) {
+    for (int rank = 0; rank < ranks; rank++) {
         assert_true(pool_catch_up(&node->pools[rank]));
         team.of_rank[rank]->identity = hash_word(1, node->teams_made);
         for (int other = 0; other < node->ranks; other++)

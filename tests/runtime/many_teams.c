@@ -110,7 +110,8 @@ static void start_hoarding(coll_team **hoarders, coll_request **requests)
 static void sums_have_the_same_bits_whatever_went_before(void)
 {
     static float first[MOST_FLOATS], later[MOST_FLOATS];
-    coll_team *hoarders[HOARDERS], *copies[40];
+    enum { COPIES = 40 };
+    coll_team *hoarders[HOARDERS], *copies[COPIES];
     coll_request *requests[HOARDERS];
     uint64_t own_seed = seed + (uint64_t)rank;
     for (int i = 0; i < MOST_FLOATS; i++)
@@ -118,7 +119,7 @@ static void sums_have_the_same_bits_whatever_went_before(void)
                     (float)(1 + random_below(&own_seed, 1U << random_below(&own_seed, 20)));
     for (int i = 0; i < HOARDERS; i++)
         MUST(coll_team_dup(world, &hoarders[i]));
-    for (size_t trial = 0; trial < LENGTH(copies); trial++) {
+    for (size_t trial = 0; trial < COPIES; trial++) {
         size_t count = 1 + (size_t)random_below(&seed, MOST_FLOATS >> random_below(&seed, 10));
         sum_floats(world, 0, count, first);
         MUST(coll_team_dup(world, &copies[trial]));
@@ -135,7 +136,7 @@ static void sums_have_the_same_bits_whatever_went_before(void)
         EXPECT(memcmp((void *)first, (void *)later, count * sizeof *first) == 0);
     }
     EXPECT(rank != 0 || pool_extensions() > 0);
-    for (size_t i = 0; i < LENGTH(copies); i++)
+    for (size_t i = 0; i < COPIES; i++)
         MUST(coll_team_free(copies[i]));
     for (int i = 0; i < HOARDERS; i++)
         MUST(coll_team_free(hoarders[i]));
