@@ -26,13 +26,13 @@
     static void gather_##name(uintptr_t packed, uintptr_t base, const ptrdiff_t *offsets,          \
                               size_t count, size_t bytes)                                          \
     {                                                                                              \
-        for (size_t i = 0; i < count; i++, packed += bytes)                                        \
+        _Pragma("GCC unroll 2") for (size_t i = 0; i < count; i++, packed += bytes)                \
             copy_##name(packed, base + offsets[i], bytes);                                         \
     }                                                                                              \
     static void scatter_##name(uintptr_t packed, uintptr_t base, const ptrdiff_t *offsets,         \
                                size_t count, size_t bytes)                                         \
     {                                                                                              \
-        for (size_t i = 0; i < count; i++, packed += bytes)                                        \
+        _Pragma("GCC unroll 2") for (size_t i = 0; i < count; i++, packed += bytes)                \
             copy_##name(base + offsets[i], packed, bytes);                                         \
     }                                                                                              \
     static const block_copier name = {strided_##name, gather_##name, scatter_##name};

@@ -97,22 +97,7 @@ static ALWAYS_INLINE void move_list_of_runs(const type_list *list, stretch part,
 }
 
 /* Whole blocks are the rows of a table, whose columns are the runs of the body. A column is one
- * strided copy, so going by columns is faster if rows are short, as a struct's are; or if the rows
- * share cache lines that one row's pass would lose, as in a transposition. */
-static bool goes_by_columns(const type_loop *loop, size_t rows)
-{
-    const type_list *body = loop->body;
-    if (body->offsets)
-        return rows >= 4 && body->length <= (body->starts ? 64 : 8);
-    const type_loop *row = body->loops;
-    if (body->length > 1 || row->body)
-        return false;
-    return row->count <= 8
-               ? rows > row->count
-               : rows >= 4 && row->count >= 128 && (size_t)labs(loop->stride) <= CACHE_LINE / 2 &&
-                     (size_t)labs(row->stride) >= CACHE_LINE;
-}
-
+ * strided copy, so going by columns is faster where rows are short, as a struct's are. */
 static ALWAYS_INLINE void move_columns(const type_loop *loop, uintptr_t address, uintptr_t packed,
                                        size_t rows, bool packs)
 {
@@ -132,19 +117,42 @@ static ALWAYS_INLINE void move_columns(const type_loop *loop, uintptr_t address,
     }
 }
 
+/* Rows that share their cache lines, as in a transposition, go in tiles, so that a line is used up
+ * while it is cached. Within a tile, stores go to adjacent addresses. */
+static ALWAYS_INLINE void move_tiles(const type_loop *loop, uintptr_t address, uintptr_t packed,
+                                     size_t rows, bool packs)
+{
+    enum { COLUMNS = 64, ROWS = 16 };
+    if (!packs) {
+        move_columns(loop, address, packed, rows, packs);
+        return;
+    }
+    const type_loop *row = loop->body->loops;
+    for (size_t top = 0; top < rows; top += ROWS)
+        for (size_t left = 0; left < row->count; left += COLUMNS)
+            for (size_t i = top; i < smaller(top + ROWS, rows); i++)
+                move_strided(address + i * loop->stride + row->offset + left * row->stride,
+                             row->stride, packed + i * loop->block + left * row->block, row->block,
+                             smaller(COLUMNS, row->count - left), row->block, packs);
+}
+
 /* Moves whole blocks if the body allows a faster way than one by one. */
 static ALWAYS_INLINE bool move_rows(const type_loop *loop, uintptr_t address, uintptr_t packed,
                                     size_t rows, bool packs)
 {
-    const type_loop *row = loop->body->loops;
-    if (goes_by_columns(loop, rows)) {
-        move_columns(loop, address, packed, rows, packs);
-        return true;
-    }
-    if (!row || loop->body->length > 1 || row->body)
+    const type_list *body = loop->body;
+    const type_loop *row = body->loops;
+    if (row ? body->length > 1 || row->body : rows < 4 || body->length > (body->starts ? 64 : 8))
         return false;
-    for (address += row->offset; rows; rows--, address += loop->stride, packed += loop->block)
-        move_strided(address, row->stride, packed, row->block, row->count, row->block, packs);
+    if (!row || (row->count <= 8 && rows > row->count))
+        move_columns(loop, address, packed, rows, packs);
+    else if (rows >= 4 && row->count >= 128 && (size_t)labs(loop->stride) <= CACHE_LINE / 2 &&
+             (size_t)labs(row->stride) >= CACHE_LINE)
+        move_tiles(loop, address, packed, rows, packs);
+    else
+        for (; rows; rows--, address += loop->stride, packed += loop->block)
+            move_strided(address + row->offset, row->stride, packed, row->block, row->count,
+                         row->block, packs);
     return true;
 }
 

@@ -76,6 +76,22 @@ static void irregular_with_a_derived_type(MPI_Comm comm)
     MPI_Type_free(&one_int);
 }
 
+static void nested_type(MPI_Comm comm)
+{
+    MPI_Datatype uneven, strided, nested;
+    MPI_Type_indexed(2, (int[]){1, 2}, (int[]){0, 2}, MPI_INT, &uneven);
+    MPI_Type_vector(9, 1, 2, MPI_INT, &strided);
+    MPI_Type_create_struct(2, (int[]){1, 2}, (MPI_Aint[]){0, 5 * sizeof(int)},
+                           (MPI_Datatype[]){uneven, strided}, &nested);
+    MPI_Type_commit(&nested);
+    int data[39] = {[38] = rank == 0};
+    if (works(MPI_Bcast(data, 1, nested, 0, comm)))
+        require(data[38] == 1);
+    MPI_Type_free(&uneven);
+    MPI_Type_free(&strided);
+    MPI_Type_free(&nested);
+}
+
 static void split(MPI_Comm comm)
 {
     MPI_Comm part;
@@ -87,7 +103,8 @@ static void split(MPI_Comm comm)
 int main(int argc, char **argv)
 {
     void (*const steps[])(MPI_Comm) = {blocking,   own_operation_on_a_type_with_holes, nonblocking,
-                                       persistent, irregular_with_a_derived_type,      split};
+                                       persistent, irregular_with_a_derived_type,      nested_type,
+                                       split};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);

@@ -25,6 +25,7 @@ OUT_OF_REACH = {
     ("runtime/arguments.c", "room = malloc"): "only for teams of many ranks",
     ("runtime/teams/team.c", "preferred"): "only for libcoll's tools",
     ("mpi/calls/fortran_waits.c", "is_long"): "only for Fortran's long lists of requests",
+    ("mpi/datatypes/probe.c", "places"): "only for constructors that these hosts lack",
 }
 KEPT_UNTIL_EXIT = (
     "mpi/communicators/communicator.c: } else if ((record",  # the host may delete their attributes after libcoll's end
@@ -63,7 +64,7 @@ SETUPS = {
     "native_bad_setting": Setup("native", {"COLL_ALGORITHM": "none"}, "agreement"),
     "native_diagnosis": Setup("native", {"COLL_CHECK": 1, "COLL_TIMEOUT": 2}, r"watchdog|control_channel|team_failure|check|signature",
                               words=["go_wrong"]),
-    "mpich_goes_on": Setup("mpich", WATCHED, "mpi/|agreement|report|team_making|plan_cache|passing_array"),
+    "mpich_goes_on": Setup("mpich", WATCHED, "mpi/|kernels/|agreement|report|team_making|plan_cache|passing_array"),
     "mpich_stops": Setup("mpich", {"COLL_TRANSPORT": "host", "COLL_POOL": 0, "STOP_AT_FAILURE": 1},
                          "host/shim|staging|job_start"),
 }
