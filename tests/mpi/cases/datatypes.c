@@ -125,6 +125,11 @@ static void make_struct(int depth, MPI_Datatype *made)
     MPI_Aint next = below(2) ? 0 : below(64) - 32;
     for (int i = 0; i < count; i++) {
         fields[i] = i && !below(4) ? (any_type){handles[i - 1], false} : random_inner(depth);
+        /* Open MPI counts an empty field in the extent that it reports, but not as it packs. */
+        if (!size_of(fields[i].handle)) {
+            discard(fields[i]);
+            fields[i] = random_predefined();
+        }
         handles[i] = fields[i].handle;
         set(&lengths, i, below(4));
         set(&places, i, next);
@@ -387,7 +392,6 @@ CASE(deeply_nested_type)
     check_and_free(type, 2, MPI_COMM_WORLD);
 }
 
-/* The hosts' pairs and markers that the other ABI or an older version lacks. */
 CASE(types_that_only_some_hosts_have)
 {
 #ifdef MPICH
