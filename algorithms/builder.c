@@ -1,5 +1,7 @@
 #include "algorithms/builder.h"
 
+#include "algorithms/collections.h"
+
 #include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -340,6 +342,7 @@ static plan *write_or_give_up(builder *plan, void (*write)(builder *, const void
     plan->plan.sections = take_memory(plan, plan->section_room, sizeof(section));
     write(plan, context);
     end_section(plan);
+    plan_mark_collections(&plan->plan);
     return fair_copy(&plan->plan);
 }
 

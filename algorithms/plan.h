@@ -48,6 +48,7 @@ typedef enum step_kind {
 
 typedef struct step {
     uint8_t kind;
+    bool can_be_overtaken; /* an await, by the collections after it: see collections.h */
     uint16_t stage;
     int peer;
     size_t bytes;

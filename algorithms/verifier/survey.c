@@ -30,6 +30,7 @@ static void pick_the_rest(trial *wanted, uint64_t *seed)
     wanted->commutative =
         wanted->configuration.algorithm->needs_commutative || trial_random(seed, 3);
     wanted->crowded = trial_random(seed, 4) == 0;
+    wanted->backwards = trial_random(seed, 2);
     wanted->bounded = trial_random(seed, 2);
     wanted->single_copy = trial_random(seed, 4) > 0;
     wanted->ranks_per_node = (int)PICK(seed, 2, 3, 4, divide_up(ranks, 2), divide_up(ranks, 3));

@@ -1,7 +1,10 @@
 #include "algorithms/verifier/trial.h"
 
+#include "algorithms/collections.h"
+
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 size_t trial_random(uint64_t *seed, size_t limit)
 {
@@ -140,6 +143,32 @@ static bool find_bounds(const trial *wanted, const trial_plans *ready, call_boun
            !configuration_refusal(how, &padded);
 }
 
+/* A collection that relied on an earlier one of its row now comes before that. */
+static void reverse_collections(arena *memory, plan *steps)
+{
+    step *copy = arena_take(memory, steps->step_count + 1, sizeof *copy);
+    memcpy(copy, steps->steps, steps->step_count * sizeof *copy);
+    for (const section *part = steps->sections; part < steps->sections + steps->section_count;
+         part++) {
+        const step *end = copy + part->end;
+        for (const step *first = copy + part->first; first < end; first++) {
+            if (!first->can_be_overtaken)
+                continue;
+            const step *last = first;
+            while (last->can_be_overtaken)
+                last = collection_end(last, end);
+            const step *row_end = collection_end(last, end);
+            step *place = steps->steps + (row_end - copy);
+            for (const step *after; first < row_end; first = after) {
+                after = collection_end(first, end);
+                place -= after - first;
+                memcpy(place, first, (size_t)(after - first) * sizeof *place);
+            }
+            first--;
+        }
+    }
+}
+
 trial_plans trial_plans_of(const trial *wanted)
 {
     trial_plans ready = {0};
@@ -162,6 +191,8 @@ trial_plans trial_plans_of(const trial *wanted)
             call = shape_with_numbered_blocks(&call, &bounds, wanted->ranks, rank, room);
         if (!(ready.plans[rank] = plan_build(&call, ready.resources, &wanted->configuration, rank)))
             abort();
+        if (wanted->backwards)
+            reverse_collections(&ready.memory, ready.plans[rank]);
     }
     return ready;
 }
@@ -187,12 +218,14 @@ void trial_describe(const trial *wanted, char *text, size_t room)
     const configuration *how = &wanted->configuration;
     snprintf(text, room,
              "%s by %s (method %s, network %s, radix %d, segment %zu) on %d ranks %s (about %d a "
-             "node), root %d, %zu elements of %zu bytes%s%s%s%s%s, slots of %zu, seed %ju",
+             "node), root %d, %zu elements of %zu bytes%s%s%s%s%s%s, slots of %zu, seed %ju",
              collective_names[wanted->collective], how->algorithm->name, method_names[how->method],
              how->network ? how->network->name : "none", how->radix, how->segment, wanted->ranks,
              placements[wanted->placement], wanted->ranks_per_node, wanted->root, wanted->count,
              wanted->element, wanted->in_place ? ", in place" : "",
              wanted->commutative ? "" : ", not commutative", wanted->crowded ? ", crowded" : "",
              wanted->single_copy ? ", with single copies" : "",
-             wanted->bounded ? ", for bounds" : "", wanted->slot_limit, (uintmax_t)wanted->seed);
+             wanted->bounded ? ", for bounds" : "",
+             wanted->backwards ? ", collecting backwards" : "", wanted->slot_limit,
+             (uintmax_t)wanted->seed);
 }

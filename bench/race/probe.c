@@ -9,11 +9,7 @@
  * prints: cell COLLECTIVE BYTES HOST_US PRELOADED_US SPEEDUP    (medians over the pairs of batches;
  *         a batch's figure is the slowest rank's mean time per call)
  * BYTES is the whole vector for bcast, reductions and scan, and one rank's block for the others. */
-#include <mpi.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
+#include "bench/race/timing.h"
 
 enum {
     BARRIER,
@@ -33,19 +29,10 @@ enum {
 static const char *const names[KINDS] = {"barrier",   "bcast",          "reduce",    "allreduce",
                                          "gather",    "scatter",        "allgather", "alltoall",
                                          "alltoallv", "reduce_scatter", "scan",      "iallreduce"};
-enum { PAIRS = 9 };
-#define EITHER(function) (on_host ? P##function : (function))
 
-static int on_host, rank, size, *counts, *displs;
+static int *counts, *displs;
 static double *in, *out;
 static volatile unsigned long sink;
-
-static double now(void)
-{
-    struct timespec t;
-    clock_gettime(CLOCK_MONOTONIC, &t);
-    return (double)t.tv_sec + 1e-9 * (double)t.tv_nsec;
-}
 
 static double value(int owner, long step, int i)
 {
@@ -173,24 +160,6 @@ static double step_once(int kind, int n, long step, int check)
     return took;
 }
 
-static double slowest(double mine)
-{
-    double all;
-    PMPI_Allreduce(&mine, &all, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-    return all;
-}
-
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double *values)
-{
-    qsort(values, PAIRS, sizeof *values, ascending);
-    return values[PAIRS / 2];
-}
-
 static double batch(int kind, int n, long calls, int check)
 {
     static long step;
@@ -212,44 +181,27 @@ static void measure(int kind, long bytes, double seconds)
         batch(kind, n, size, 0);
         calls[on_host] = size * ((long)(seconds / (2 * PAIRS) / slowest(now() - start)) + 1);
     }
-    double took[2][PAIRS], speedup[PAIRS];
+    double took[2][PAIRS];
     for (int pair = 0; pair < PAIRS; pair++) {
         for (int turn = 0; turn < 2; turn++) {
             on_host = (pair + turn) % 2;
             took[on_host][pair] = batch(kind, n, calls[on_host], 0);
         }
-        speedup[pair] = took[1][pair] / took[0][pair];
     }
     on_host = 0;
     batch(kind, n, size, 1);
-    if (rank == 0)
-        printf("cell %s %ld %.3f %.3f %.3f\n", names[kind], bytes, 1e6 * median(took[1]),
-               1e6 * median(took[0]), median(speedup));
-    fflush(stdout);
+    print_cell(names[kind], bytes, took);
 }
 
 int main(int argc, char **argv)
 {
-    MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
-    if (argc != 4) {
-        fprintf(stderr, "usage: probe SECONDS_PER_CELL COLLECTIVE[,...] BYTES[,...]\n");
-        MPI_Abort(MPI_COMM_WORLD, 2);
-    }
-    long sizes[32], most = 8;
-    int cells = 0;
-    for (char *s = strtok(argv[3], ","); s && cells < 32; s = strtok(NULL, ","), cells++)
-        if ((sizes[cells] = atol(s)) > most)
-            most = sizes[cells];
-    in = malloc((size_t)most * (size_t)size);
-    out = malloc((size_t)most * (size_t)size);
+    size_list sizes = start_race(argc, argv);
+    in = malloc((size_t)sizes.largest * (size_t)size);
+    out = malloc((size_t)sizes.largest * (size_t)size);
     counts = malloc((size_t)size * sizeof *counts);
     displs = malloc((size_t)size * sizeof *displs);
     if (!in || !out || !counts || !displs)
         MPI_Abort(MPI_COMM_WORLD, 2);
-    if (rank == 0)
-        printf("ranks %d\n", size);
     for (char *s = strtok(argv[2], ","); s; s = strtok(NULL, ",")) {
         int kind = 0;
         while (kind < KINDS && strcmp(names[kind], s) != 0)
@@ -260,8 +212,8 @@ int main(int argc, char **argv)
         }
         if (kind == BARRIER)
             measure(kind, 0, atof(argv[1]));
-        for (int c = 0; kind != BARRIER && c < cells; c++)
-            measure(kind, sizes[c], atof(argv[1]));
+        for (int c = 0; kind != BARRIER && c < sizes.count; c++)
+            measure(kind, sizes.of[c], atof(argv[1]));
     }
     MPI_Finalize();
     return 0;

@@ -3,6 +3,7 @@
 
 import argparse
 import os
+import random
 import subprocess
 import sys
 from collections import defaultdict
@@ -17,6 +18,9 @@ RSH = "/run/hosts/rsh"
 CORES = len(os.sched_getaffinity(0))
 COLLECTIVES = ("barrier,bcast,reduce,allreduce,gather,scatter,allgather,alltoall,alltoallv,"
                "reduce_scatter,scan,iallreduce")
+PATTERNS = ("master,tally,density,snapshot,replicate,migrate,transpose,submatrix,particles,halo,ghosts,buckets,"
+            "krylov,panels,library,straggler,own_op")
+PATTERN_SIZES = "48,1600,24000,360000"
 PACKAGES = {"ompi5": ["openmpi=5", "ucx", "ucc"], "mpich5": ["mpich=5"],
             "mvapich": ["mvapich=4"], "impi": ["impi_rt"]}
 
@@ -116,15 +120,25 @@ Cell = tuple[str, int]
 Sample = tuple[float, float, float]  # host's microseconds, libcoll's, speed-up
 
 
+def sizes_for(layout: Layout, args: argparse.Namespace) -> str:
+    """A seed moves each size by up to a factor of two, so that no grid can be tuned to."""
+    sizes: str = args.sizes or (PATTERN_SIZES if args.patterns else layout.sizes)
+    if args.seed is None:
+        return sizes
+    chance = random.Random(args.seed)
+    return ",".join(str(8 * max(1, round(int(size) / 8 * 2 ** chance.uniform(-1, 1)))) for size in sizes.split(","))
+
+
 def run(name: str, layout: Layout, args: argparse.Namespace) -> dict[Cell, Sample]:
     preload = None
     if args.libraries:
         preload = args.libraries.resolve() / f"libcoll_{HOSTS[name].abi}.so"
         if not preload.exists():
             sys.exit(f"race: {preload} is missing")
+    title = "patterns" if args.patterns else "probe"
     command = launch(name, layout, preload) + [
-        str(build_program(name, "probe", [HERE / "probe.c"])), str(args.seconds), args.only,
-        args.sizes or layout.sizes]
+        str(build_program(name, title, [HERE / f"{title}.c", HERE / "timing.h"])), str(args.seconds),
+        args.only or (PATTERNS if args.patterns else COLLECTIVES), sizes_for(layout, args)]
     try:
         job = subprocess.run(command, capture_output=True, text=True, timeout=args.timeout,
                              stdin=subprocess.DEVNULL, check=False)
@@ -174,7 +188,9 @@ def main() -> int:
         help="folder of libcoll_openmpi.so and libcoll_mpich.so; without it each host races itself")
     add("--layouts", default=",".join(LAYOUTS), help="names, or NODESxRANKS (default: %(default)s)")
     add("--hosts", default=",".join(HOSTS), help="default: %(default)s")
-    add("--only", default=COLLECTIVES, help="default: %(default)s")
+    add("--patterns", action="store_true", help="race applications' loops in place of single calls")
+    add("--only", help=f"some of {COLLECTIVES}; or of {PATTERNS}")
+    add("--seed", type=int, help="moves the sizes off their grid")
     add("--sizes", help="bytes, multiples of 8, in place of the layout's own")
     add("--seconds", type=float, default=0.08, help="per cell and host (default: %(default)s)")
     add("--rounds", type=int, default=1, help="jobs per host; the median counts")

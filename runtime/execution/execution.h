@@ -34,6 +34,8 @@ typedef struct lane {
     char *bases[SPACES]; /* for this pass. The slot and the note are this rank's own */
     int awaited;         /* the local rank whose signal it saw last, or -1 */
     cell *awaited_cell;
+    bool has_overtaken; /* `next`, by the collections from these ranks */
+    rank_set collected;
     shim_batch messages;
     struct packed_message *packed; /* those of them that have holes in the user's memory */
 } lane;

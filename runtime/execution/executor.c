@@ -1,5 +1,6 @@
 #include "runtime/execution/executor.h"
 
+#include "algorithms/collections.h"
 #include "runtime/execution/private_memory.h"
 #include "runtime/execution/reducing.h"
 #include "runtime/execution/staging.h"
@@ -179,14 +180,48 @@ static ALWAYS_INLINE bool take_steps(execution *active, lane *mine, const step *
     return now == end;
 }
 
+/* Takes those collections of the row that are ready. Returns whether all are taken; `next` is then
+ * the step after them. */
+static NEVER_INLINE bool collect_in_any_order(execution *active, lane *mine)
+{
+    const step *end = active->plan->steps + active->section->end, *first = mine->next,
+               *missing = NULL;
+    if (!mine->has_overtaken)
+        mine->collected = (rank_set){0};
+    mine->has_overtaken = true;
+    for (bool is_last = false; !is_last && !active->fault.kind;) {
+        const step *after = collection_end(first, end), *now = first;
+        if (!rank_set_has(&mine->collected, first->peer)) {
+            while (now < after && take_step(active, mine, now, 0))
+                now++;
+            if (now == after)
+                rank_set_add(&mine->collected, first->peer);
+            else if (!missing || active->fault.kind)
+                missing = first;
+            active->moved |= now == after;
+        }
+        is_last = !first->can_be_overtaken;
+        first = after;
+    }
+    mine->next = missing ? missing : first;
+    if (missing)
+        active->futex = node_team_futex(active->team->node, missing->peer);
+    return !(mine->has_overtaken = missing != NULL);
+}
+
 static ALWAYS_INLINE bool advance_lane(execution *active, lane *mine, unsigned spins)
 {
     if (!mine->is_open && !(mine->is_open = open_frame(active, mine)))
         return false;
-    const step *before = mine->next;
-    bool through = take_steps(active, mine, before, spins);
-    active->moved |= mine->next != before;
-    return through;
+    for (bool in_order = !mine->has_overtaken; in_order || collect_in_any_order(active, mine);
+         in_order = false) {
+        const step *before = mine->next;
+        bool through = take_steps(active, mine, before, spins);
+        active->moved |= mine->next != before;
+        if (through || active->fault.kind || !mine->next->can_be_overtaken)
+            return through;
+    }
+    return false;
 }
 
 static ALWAYS_INLINE void start_pass(execution *active, size_t lane_index)
@@ -315,6 +350,7 @@ static ALWAYS_INLINE void set_what_passes_need(execution *active)
     for (int i = 0; i < LANES; i++) {
         active->lanes[i].messages = (shim_batch){0};
         active->lanes[i].packed = NULL;
+        active->lanes[i].has_overtaken = false;
     }
 }
 

@@ -6,7 +6,6 @@ import pytest
 from harness.jobs import RELEASE, ROOT, Word, succeeded
 from mpi_jobs import Outcome, launch, library
 
-INPUTS = ROOT / "bench/dropin"
 pytestmark = pytest.mark.parametrize("nodes", [1, 2])
 
 
@@ -19,7 +18,7 @@ def behind(command: list[Word], nodes: int, folder: Path) -> Outcome:
 
 
 def test_hpcc_passes_its_own_checks(nodes: int, tmp_path: Path) -> None:
-    (tmp_path / "hpccinf.txt").write_text((INPUTS / "hpccinf.txt").read_text().replace("600 ", "200 "))
+    (tmp_path / "hpccinf.txt").write_text(Path(__file__).with_name("hpccinf.txt").read_text())
     behind(["hpcc"], nodes, tmp_path)
     output = (tmp_path / "hpccoutf.txt").read_text()
     summary = dict(line.split("=", 1) for line in output.partition("Begin of Summary")[2].splitlines() if "=" in line)
@@ -33,7 +32,7 @@ def thermodynamics(outcome: Outcome) -> list[float]:
 
 
 def test_lammps_gives_the_hosts_thermodynamics(nodes: int, tmp_path: Path) -> None:
-    command: list[Word] = ["lmp", "-in", INPUTS / "salt.lammps", "-log", "none", "-var", "steps", 40]
+    command: list[Word] = ["lmp", "-in", ROOT / "bench/applications/salt.lammps", "-log", "none", "-var", "steps", 40]
     alone = thermodynamics(launch("openmpi", command, ranks=4, nodes=nodes, cwd=tmp_path, env={"LD_PRELOAD": ""}))
     assert len(alone) == 5 * 5
     assert thermodynamics(behind(command, nodes, tmp_path)) == pytest.approx(alone, rel=1e-7)

@@ -94,3 +94,7 @@ def test_very_many_requests(abi: str) -> None:
 def test_the_callers_floating_point_mode_holds_and_no_trap_fires(abi: str, report: bool) -> None:
     cases(abi, "enable_traps", "sums_round_as_their_caller_does", "random_mix", "traps_are_kept_and_no_flag_is_raised",
           nodes=1 + report, report=report, env={"ROUNDS": 40}).served()
+
+
+def test_a_late_rank_holds_up_only_its_own_blocks() -> None:
+    cases("openmpi", "early_ranks_trade_their_blocks_before_a_late_one_comes", ranks=4, report=False).served()

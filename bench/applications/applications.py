@@ -1,0 +1,106 @@
+#!/usr/bin/python3
+"""Times whole jobs of five applications from Debian under its Open MPI, with and without libcoll.
+
+The two sides take turns to go first. A ratio is libcoll's wall time over the host's, start included:
+the geometric mean of the pairs, with its 95% confidence interval. The status is 1 if an answer
+differs, or if a whole interval lies above 1.
+"""
+
+import argparse
+import math
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean, median, stdev
+
+HERE = Path(__file__).resolve().parent
+sys.dont_write_bytecode = True
+sys.path.insert(0, str(HERE.parent / "race"))
+
+from race import LAYOUTS, PEERS, ROOT, Layout, launch
+
+PACKAGES = "quantum-espresso quantum-espresso-data python3-petsc4py libfftw3-mpi-dev python3-mpi4py-fft lammps"
+WAVES = PEERS / "waves"
+# Student's t for 95%, from 1 degree of freedom on. More pairs take the last.
+STUDENT = [12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23, 2.20, 2.18, 2.16, 2.14]
+
+
+@dataclass(frozen=True)
+class Application:
+    command: list[str | Path]
+    steps: int = 0  # the last argument; a crowded layout takes a third
+    answer: str = r"^answer (\S+)"
+    tolerance: float = 1e-9  # sums may round differently
+
+
+APPLICATIONS = {
+    "espresso": Application(["pw.x", "-in", HERE / "silicon.in"], answer=r"^! +total energy += +(\S+)", tolerance=1e-8),
+    "petsc": Application(["/usr/bin/python3", HERE / "poisson.py"], 2400),
+    "fftw": Application([WAVES], 4500),
+    "mpi4py-fft": Application(["/usr/bin/python3", HERE / "spectral.py"], 750),
+    # Trajectories part with time, so this takes the energy of step 100.
+    "lammps": Application(["lmp", "-in", HERE / "salt.lammps", "-log", "none", "-var", "steps"], 1500,
+                          answer=r"^ +100 +\S+ +\S+ +(\S+)", tolerance=1e-8),
+}
+
+
+def run_job(application: Application, layout: Layout, preload: Path | None) -> tuple[float, float]:
+    """Returns the seconds and the answer."""
+    steps = [application.steps // (3 if layout.crowded else 1)] if application.steps else []
+    command = [*launch("ompi4", layout, preload), "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1",
+               *map(str, [*application.command, *steps])]
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.monotonic()
+        job = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True,
+                             timeout=300, check=False)
+        took = time.monotonic() - start
+    found = re.search(application.answer, job.stdout, re.M)
+    # Without libcoll in effect, the host would only be compared with itself.
+    if job.returncode or not found or re.search("cannot be preloaded|keeps its collectives", job.stderr):
+        sys.exit(f"{' '.join(command)}\n{job.stdout[-1000:]}{job.stderr[-1000:]}The job failed. It needs: {PACKAGES}")
+    return took, float(found[1])
+
+
+def compare(name: str, layout: Layout, library: Path, pairs: int) -> bool:
+    """Prints a line, and returns whether libcoll passes."""
+    application = APPLICATIONS[name]
+    runs = [{preload: run_job(application, layout, preload) for preload in (None, library)[:: -1 if pair % 2 else 1]}
+            for pair in range(pairs)]
+    logs = [math.log(run[library][0] / run[None][0]) for run in runs]
+    margin = STUDENT[min(pairs - 2, len(STUDENT) - 1)] * stdev(logs) / math.sqrt(pairs)
+    low, mean, high = (math.exp(fmean(logs) + shift) for shift in (-margin, 0, margin))
+    agrees = all(math.isclose(run[library][1], run[None][1], rel_tol=application.tolerance) for run in runs)
+    print(f"{name:12}{median(run[None][0] for run in runs):8.2f}{mean:8.2f}  {low:.2f} to {high:.2f}"
+          + "  SLOWER" * (low > 1) + "  ANOTHER ANSWER" * (not agrees), flush=True)
+    return agrees and low <= 1
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--libraries", type=Path, default=ROOT / "build/lib", help="folder of libcoll_openmpi.so (default: build/lib)")
+    add("--layouts", nargs="+", choices=LAYOUTS, default=list(LAYOUTS))
+    add("--only", nargs="+", choices=APPLICATIONS, default=list(APPLICATIONS))
+    add("--pairs", type=int, default=6, help="default: %(default)s")
+    args = parser.parse_args()
+    library = args.libraries.resolve() / "libcoll_openmpi.so"
+    if args.pairs < 2 or not library.exists():
+        parser.error("an interval takes 2 pairs or more" if args.pairs < 2 else f"{library} is missing")
+    if "fftw" in args.only:
+        PEERS.mkdir(parents=True, exist_ok=True)
+        if subprocess.run(["mpicc.openmpi", "-O2", HERE / "waves.c", "-lfftw3_mpi", "-lfftw3", "-o", WAVES],
+                          check=False).returncode:
+            sys.exit(f"It needs: {PACKAGES}")
+    passed = []
+    for title in args.layouts:
+        print(f"\n{title:12}{'host s':>8}{'ratio':>8}  95% interval")
+        passed += [compare(name, LAYOUTS[title], library, args.pairs) for name in args.only]
+    return int(not all(passed))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
