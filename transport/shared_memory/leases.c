@@ -48,6 +48,8 @@ void lender_close(lender *own)
         if (holder->closed)
             free(holder);
     }
+    for (tenant *holder; (holder = own->spare); free(holder))
+        own->spare = holder->next;
     allocator_close(&own->memory);
 }
 
@@ -78,7 +80,9 @@ static void move_in(tenant *holder, lender *own, int count)
         holder->queues[i].end = &holder->queues[i].oldest;
     for (int ring = 0; ring < RINGS; ring++)
         atomic_store_explicit(&mine->left[ring], 0, memory_order_relaxed);
-    for (int page = 0; page < TEAM_PAGES; page++)
+    /* If the first page came on first use, its readers would fetch the list of pages twice. */
+    atomic_store_explicit(&mine->pages[0], allocator_take_page(&own->memory), memory_order_relaxed);
+    for (int page = 1; page < TEAM_PAGES; page++)
         atomic_store_explicit(&mine->pages[page], NO_HANDLE, memory_order_relaxed);
     atomic_store_explicit(&mine->copying, false, memory_order_relaxed);
     atomic_store_explicit(&mine->failed, false, memory_order_relaxed);
@@ -97,12 +101,12 @@ static void move_in(tenant *holder, lender *own, int count)
 
 node_team *node_team_create(lender *own, int count, pool_handle *header)
 {
-    tenant *holder = calloc(1, sizeof *holder + (size_t)count * sizeof(team_header *));
-    if (!holder)
-        return NULL;
+    *header = NO_HANDLE;
     lock(own);
     reclaim_closed_teams(own);
-    if ((*header = holder->header = find_signal_memory(own, allocator_take_header)) != NO_HANDLE)
+    tenant *holder = tenant_allocate(own, count);
+    if (holder &&
+        (*header = holder->header = find_signal_memory(own, allocator_take_header)) != NO_HANDLE)
         move_in(holder, own, count);
     unlock(own);
     if (*header != NO_HANDLE)
@@ -111,19 +115,22 @@ node_team *node_team_create(lender *own, int count, pool_handle *header)
     return NULL;
 }
 
-/* The last team's pages and slots are still in the caches, so this one should get them. */
+/* A closed team's slots are still in the caches, so this one should get them. Closed teams without
+ * any can wait for the next creation: those come in runs, which hide each other's cache misses. */
 void node_team_begin(node_team *team, int count)
 {
     lender *own = ((tenant *)team)->lender;
     lock(own);
     team->count = count;
-    reclaim_closed_teams(own);
+    if (own->closed_with_slots)
+        reclaim_closed_teams(own);
     unlock(own);
 }
 
 void node_team_set_member(node_team *team, int local_rank, pool_handle header)
 {
     team->headers[local_rank] = (team_header *)pool_address(team->pool, header);
+    __builtin_prefetch(team->headers[local_rank]->pages);
 }
 
 void node_team_close(node_team *team, bool broken)
@@ -138,7 +145,6 @@ void node_team_close(node_team *team, bool broken)
     holder->closed = true;
     if (!broken && !team->headers[0]) {
         tenant_evict(holder);
-        free(holder);
     } else if (!broken) {
         /* Once all have closed, the others' headers may pass to other teams. Looking back at those
          * can do no harm, since no frame of this team has a reader then. */
@@ -146,6 +152,9 @@ void node_team_close(node_team *team, bool broken)
             atomic_fetch_add_explicit(&team->headers[0]->closings, 1, memory_order_release) >>
                 32 << 32 |
             (uint64_t)team->count;
+        for (int i = 0; i < SLOT_CLASSES; i++)
+            holder->closed_with_slots |= holder->queues[i].count > 0;
+        own->closed_with_slots += holder->closed_with_slots;
         *own->closed_end = holder;
         own->closed_end = &holder->next_closed;
     }

@@ -11,6 +11,9 @@ typedef struct lender {
     slot_stock stock;
     struct tenant *hand; /* in the circle of all teams: the next to be asked for memory */
     struct tenant *oldest_closed, **closed_end;
+    int closed_with_slots;
+    struct tenant *spare; /* the private memory of teams that have gone */
+    int spare_count;
 } lender;
 
 #endif

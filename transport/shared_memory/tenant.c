@@ -1,6 +1,10 @@
 #include "transport/shared_memory/tenant.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* glibc tidies its heap for each block of this size, which slows the program's small ones down. */
+enum { MOST_SPARE_TENANTS = 128 };
 
 void tenant_look_back(tenant *holder, int ring)
 {
@@ -103,12 +107,33 @@ bool reclaim_pages(lender *own)
     return reclaim(own, take_back_pages);
 }
 
+tenant *tenant_allocate(lender *own, int count)
+{
+    tenant *holder = own->spare;
+    if (holder) {
+        own->spare = holder->next;
+        own->spare_count--;
+    }
+    int room = holder ? more(holder->room, count) : count;
+    size_t bytes = sizeof *holder + (size_t)room * sizeof(team_header *);
+    if (holder && holder->room == room) {
+        memset(holder, 0, bytes);
+    } else {
+        free(holder);
+        holder = calloc(1, bytes);
+    }
+    if (holder)
+        holder->room = room;
+    return holder;
+}
+
 void tenant_evict(tenant *holder)
 {
     lender *own = holder->lender;
     for (lease_queue *queue = holder->queues; queue < holder->queues + SLOT_CLASSES; queue++)
         while (queue->oldest)
             lease_free(own, lease_unlink(queue, &queue->oldest));
+    take_back_page(holder, 0);
     for (int ring = 0; ring < RINGS; ring++) {
         uint64_t cells = smaller(holder->usage[ring].written, ring_cells(ring));
         for (int page = ring_first_page(ring) + (int)((cells + PAGE_CELLS - 1) / PAGE_CELLS);
@@ -120,12 +145,31 @@ void tenant_evict(tenant *holder)
     holder->next->previous = holder->previous;
     if (own->hand == holder)
         own->hand = holder->next == holder ? NULL : holder->next;
+    if (own->spare_count == MOST_SPARE_TENANTS) {
+        free(holder);
+        return;
+    }
+    holder->next = own->spare;
+    own->spare = holder;
+    own->spare_count++;
 }
 
 static bool is_closed_by_all(const tenant *holder)
 {
     uint64_t closings = atomic_load_explicit(&holder->headers[0]->closings, memory_order_acquire);
     return closings == holder->all_closed || closings >> 32 != holder->all_closed >> 32;
+}
+
+/* The other members have had these lines last. */
+static void fetch_for_eviction(const tenant *holder)
+{
+    const node_team *team = &holder->team;
+    pool_handle page = atomic_load_explicit(&team->mine->pages[0], memory_order_relaxed);
+    __builtin_prefetch(&team->headers[0]->closings);
+    fetch_to_write((const char *)team->mine);
+    fetch_to_write((const char *)team->mine->pages);
+    if (page != NO_HANDLE)
+        fetch_to_write(pool_address(team->pool, page) + HANDLE_BYTES - 1);
 }
 
 /* More than one for each new team, so that a backlog shrinks. */
@@ -135,9 +179,11 @@ void reclaim_closed_teams(lender *own)
         tenant *holder = own->oldest_closed;
         if (!(own->oldest_closed = holder->next_closed))
             own->closed_end = &own->oldest_closed;
+        if (own->oldest_closed)
+            fetch_for_eviction(own->oldest_closed);
         if (is_closed_by_all(holder)) {
+            own->closed_with_slots -= holder->closed_with_slots;
             tenant_evict(holder);
-            free(holder);
         } else {
             holder->next_closed = NULL;
             *own->closed_end = holder;

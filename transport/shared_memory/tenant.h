@@ -38,7 +38,8 @@ typedef struct tenant {
     ring_usage usage[RINGS];
     lease_queue queues[SLOT_CLASSES];
     struct tenant *next, *previous, *next_closed;
-    bool closed;
+    bool closed, closed_with_slots;
+    int room;            /* for so many headers */
     uint64_t all_closed; /* what the first member's `closings` will be then */
     team_header *headers[];
 } tenant;
@@ -69,7 +70,9 @@ bool reclaim_slots(lender *own);
 bool reclaim_pages(lender *own);
 /* Frees a few of the teams that all members have closed. */
 void reclaim_closed_teams(lender *own);
-/* Gives back all that it holds, used or not, and takes it out of the circle. */
+/* Zeroed, with room for so many members. NULL without memory. */
+tenant *tenant_allocate(lender *own, int count);
+/* Gives back all that it holds, used or not, takes it out of the circle, and frees it. */
 void tenant_evict(tenant *holder);
 
 #endif
