@@ -25,6 +25,7 @@ OUT_OF_REACH = {
     ("runtime/arguments.c", "room = malloc"): "only for teams of many ranks",
     ("runtime/teams/team.c", "preferred"): "only for libcoll's tools",
     ("mpi/calls/fortran_waits.c", "is_long"): "only for Fortran's long lists of requests",
+    ("transport/network/ucx_short_messages.c", "= malloc"): "only if messages come early or are held, which is up to timing",
 }
 KEPT_UNTIL_EXIT = (
     "mpi/communicators/communicator.c: } else if ((record",  # the host may delete their attributes after libcoll's end

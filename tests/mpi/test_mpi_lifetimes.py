@@ -99,3 +99,18 @@ def test_all_stop_if_one_rank_has_another_setting(abi: str, setting: str, tmp_pa
     outcome = cases(abi, "sum", last_rank=["env", f"{setting}={table if setting == 'COLL_TABLE' else 'ring'}"])
     (message,) = outcome.messages()
     assert outcome.result.returncode != 0 and setting.removeprefix("COLL_").lower() in message.lower()
+
+
+@each_abi
+@each_layout
+@with_and_without_report
+def test_teams_from_reservations(abi: str, nodes: int, report: bool) -> None:
+    cases(abi, "communicators_are_freed_in_each_ranks_own_order", "a_constructor_runs_inside_another",
+          "a_constructor_fails_in_the_host", "a_root_runs_ahead_through_persistent_requests",
+          ranks=3 if abi == "openmpi" else 2, nodes=nodes, report=report).served()
+
+
+@each_abi
+@each_layout
+def test_a_broken_parent_fails_its_part_on_all_ranks(abi: str, nodes: int) -> None:
+    cases(abi, "a_part_of_a_communicator_that_is_broken_on_one_rank_fails_on_all", nodes=nodes, report=False).served()

@@ -131,3 +131,7 @@ def test_when_one_rank_has_no_shared_memory_all_use_messages() -> None:
     job = succeeded(run_native(["sh", "-c", script], [1, 1, 1], {"COLL_REPORT": 1, "UCX_TLS": "tcp,self"}))
     assert "3.1415926536" in job.stdout
     assert "rank 1 (node1) has no shared memory" in job.stderr and "two_level" not in job.stderr
+
+
+def test_teams_and_requests_take_few_messages() -> None:
+    succeeded(run_native([BUILD / "tests/economies"], [1, 2]))
