@@ -37,7 +37,7 @@ typedef struct lane {
     bool has_overtaken; /* `next`, by the collections from these ranks */
     rank_set collected;
     shim_batch messages;
-    struct packed_message *packed; /* those of them that have holes in the user's memory */
+    struct typed_message *typed; /* those of them that have holes in the user's memory */
 } lane;
 
 typedef struct execution {

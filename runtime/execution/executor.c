@@ -349,7 +349,7 @@ static ALWAYS_INLINE void set_what_passes_need(execution *active)
     active->user_spare_bytes = 0;
     for (int i = 0; i < LANES; i++) {
         active->lanes[i].messages = (shim_batch){0};
-        active->lanes[i].packed = NULL;
+        active->lanes[i].typed = NULL;
         active->lanes[i].has_overtaken = false;
     }
 }

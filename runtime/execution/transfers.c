@@ -1,6 +1,6 @@
 #include "runtime/execution/transfers.h"
 
-#include "runtime/execution/private_memory.h"
+#include "runtime/execution/typed_messages.h"
 #include "runtime/execution/user_memory.h"
 #include "transport/shared_memory/single_copy.h"
 
@@ -23,49 +23,12 @@ static shim_tag tag_of(const execution *active, const lane *mine, int source, in
                       (uint8_t)(mine - active->lanes)};
 }
 
-/* The dense copy of a message's data, until the lane's next wait. */
-typedef struct packed_message {
-    struct packed_message *next;
-    region unpacked;
-    bool is_received;
-    _Alignas(CACHE_LINE) char data[];
-} packed_message;
-
-/* Returns where the shim finds the data, or NULL after a fault. */
-static char *pack_message(execution *active, lane *mine, region data, bool is_received)
-{
-    packed_message *packed = (packed_message *)private_memory_take(&active->team->spare_memory,
-                                                                   sizeof *packed + data.bytes);
-    if (!packed) {
-        execution_fail(active, FAULT_MEMORY, active->team->rank);
-        return NULL;
-    }
-    *packed = (packed_message){mine->packed, data, is_received};
-    mine->packed = packed;
-    if (!is_received)
-        type_map_pack(data.type, data.address, data.offset, data.bytes, packed->data);
-    return packed->data;
-}
-
-static void unpack_messages(execution *active, lane *mine)
-{
-    for (packed_message *packed; (packed = mine->packed);) {
-        region to = packed->unpacked;
-        mine->packed = packed->next;
-        if (packed->is_received)
-            type_map_unpack(to.type, to.address, to.offset, to.bytes, packed->data);
-        private_memory_return(&active->team->spare_memory, (char *)packed,
-                              sizeof *packed + to.bytes);
-    }
-}
-
 void messages_abandon(execution *active, lane *mine)
 {
     shim *network = active->team->shim;
     if (!shim_batch_done(&mine->messages))
         network->abandon(network, &mine->messages);
-    for (packed_message *packed; (packed = mine->packed); private_memory_retire((char *)packed))
-        mine->packed = packed->next;
+    typed_messages_abandon(mine);
 }
 
 static region message_data(const execution *active, const lane *mine, place at, size_t bytes)
@@ -78,14 +41,19 @@ static bool start_send(execution *active, lane *mine, const step *now)
 {
     team_transport *team = active->team;
     region data = message_data(active, mine, now->from, now->bytes);
-    if (data.type && !(data.address = pack_message(active, mine, data, false)))
+    shim_stream *stream = NULL;
+    if (data.type && !typed_message_start(active, mine, &data, false, &stream))
         return false;
     uint32_t *debt = &team->debts[now->peer];
     bool confirmed = *debt >= CREDIT;
     *debt = confirmed ? 0 : *debt + (uint32_t)larger(LEAST_DEBT, smaller(data.bytes, CREDIT));
-    team->shim->send(team->shim, &mine->messages, team->layout->job_ranks[now->peer],
-                     tag_of(active, mine, team->rank, now->peer), data.address, data.bytes,
-                     confirmed);
+    int peer = team->layout->job_ranks[now->peer];
+    shim_tag tag = tag_of(active, mine, team->rank, now->peer);
+    if (stream)
+        team->shim->send_stream(team->shim, &mine->messages, peer, tag, stream, confirmed);
+    else
+        team->shim->send(team->shim, &mine->messages, peer, tag, data.address, data.bytes,
+                         confirmed);
     atomic_fetch_add_explicit(&team->traffic->messages_sent, 1, memory_order_relaxed);
     atomic_fetch_add_explicit(&team->traffic->bytes_sent, data.bytes, memory_order_relaxed);
     return true;
@@ -95,12 +63,16 @@ static bool start_receive(execution *active, lane *mine, const step *now)
 {
     team_transport *team = active->team;
     region data = message_data(active, mine, now->to, now->bytes);
-    if (data.type && !(data.address = pack_message(active, mine, data, true)))
+    shim_stream *stream = NULL;
+    if (data.type && !typed_message_start(active, mine, &data, true, &stream))
         return false;
     /* This call cannot end before the peer has caught up with it. */
     team->debts[now->peer] = 0;
-    team->shim->receive(team->shim, &mine->messages, tag_of(active, mine, now->peer, team->rank),
-                        data.address, data.bytes);
+    shim_tag tag = tag_of(active, mine, now->peer, team->rank);
+    if (stream)
+        team->shim->receive_stream(team->shim, &mine->messages, tag, stream);
+    else
+        team->shim->receive(team->shim, &mine->messages, tag, data.address, data.bytes);
     atomic_fetch_add_explicit(&team->traffic->messages_received, 1, memory_order_relaxed);
     return true;
 }
@@ -109,8 +81,8 @@ static bool messages_are_done(execution *active, lane *mine)
 {
     bool done = shim_batch_done(&mine->messages);
     coll_status failure = mine->messages.failure;
-    if (failure == COLL_OK && done)
-        unpack_messages(active, mine);
+    if (failure == COLL_OK && done && mine->typed)
+        typed_messages_finish(active, mine);
     if (failure == COLL_OK)
         return done;
     return execution_fail(active,

@@ -23,6 +23,8 @@ ALLOCATION = re.compile(
 # By file, and by words in the line.
 OUT_OF_REACH = {
     ("runtime/arguments.c", "room = malloc"): "only for teams of many ranks",
+    ("runtime/progress/plan_", "team->size"): "only for teams of many ranks",
+    ("runtime/progress/plan_making.c", "decisions = calloc"): "only after many plans, and a team does without it",
     ("runtime/teams/team.c", "preferred"): "only for libcoll's tools",
     ("mpi/calls/fortran_waits.c", "is_long"): "only for Fortran's long lists of requests",
     ("mpi/datatypes/probe.c", "places"): "only for constructors that these hosts lack",
@@ -67,7 +69,7 @@ SETUPS = {
                               words=["go_wrong"]),
     "mpich_goes_on": Setup("mpich", WATCHED, "mpi/|kernels/|agreement|report|team_making|plan_cache|passing_array"),
     "mpich_stops": Setup("mpich", {"COLL_TRANSPORT": "host", "COLL_POOL": 0, "STOP_AT_FAILURE": 1},
-                         "host/shim|staging|job_start"),
+                         "host/shim|job_start"),
 }
 
 

@@ -26,6 +26,18 @@ typedef struct shim_tag {
 
 enum { SHIM_TEAMS = 1 << 20, SHIM_RANKS = 1 << 24, SHIM_STEPS = 2 };
 
+/* A message that lies in pieces. The shim asks for stretches of its bytes, in any order and on any
+ * thread. */
+typedef struct shim_stream shim_stream;
+struct shim_stream {
+    size_t bytes;
+    void (*pack)(const shim_stream *self, size_t offset, size_t bytes, void *to);
+    void (*unpack)(const shim_stream *self, size_t offset, size_t bytes, const void *from);
+};
+
+/* Only longer messages may be streams. */
+#define SHIM_SHORTEST_STREAM (64 * KIB)
+
 typedef struct shim shim;
 struct shim {
     /* A confirmed send is done only when the peer has begun to receive it. Buffers may be NULL for
@@ -34,6 +46,10 @@ struct shim {
                  size_t bytes, bool confirmed);
     /* From tag.source. A message of another length fails with COLL_ERROR_MISMATCH. */
     void (*receive)(shim *self, shim_batch *batch, shim_tag tag, void *data, size_t bytes);
+    /* The same two for a stream, which may meet a plain message. NULL if the shim has none. */
+    void (*send_stream)(shim *self, shim_batch *batch, int peer, shim_tag tag, shim_stream *data,
+                        bool confirmed);
+    void (*receive_stream)(shim *self, shim_batch *batch, shim_tag tag, shim_stream *data);
     /* Moves transfers on, the batch's at least (it may be NULL), and sends what is held. Returns
      * whether anything moved. */
     bool (*progress)(shim *self, shim_batch *batch);

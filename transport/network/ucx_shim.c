@@ -3,6 +3,7 @@
 #include "transport/network/ucx_context.h"
 #include "transport/network/ucx_log.h"
 #include "transport/network/ucx_short_messages.h"
+#include "transport/network/ucx_streams.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,32 +33,61 @@ static bool is_short(const ucx_shim *ucx, shim_tag tag, size_t bytes)
     return bytes <= LONGEST_SHORT_MESSAGE && ucx->shorts && tag.team != ucx->base.teams;
 }
 
-static void send_long(transfer *entry, ucp_tag_t tag, const void *data, size_t bytes,
-                      bool confirmed)
+/* A message's memory, or else its stream. */
+typedef struct payload {
+    void *data;
+    size_t bytes;
+    bool is_stream;
+} payload;
+
+/* Returns the count to give UCX. */
+static size_t describe(const ucx_shim *ucx, payload message, ucp_request_param_t *how)
+{
+    if (!message.is_stream)
+        return message.bytes;
+    how->op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE;
+    how->datatype = ucx->stream_type;
+    return 1;
+}
+
+static void send_long(transfer *entry, ucp_tag_t tag, payload message, bool confirmed)
 {
     ucx_shim *ucx = entry->owner;
     const ucx_peer *peer = &ucx->peers[entry->peer];
     if (peer->open_packet)
         short_messages_flush(ucx);
     ucp_request_param_t how = transfer_callback(entry);
+    size_t count = describe(ucx, message, &how);
     ucx->base.packets_sent++;
-    transfer_track(entry, (confirmed ? ucp_tag_send_sync_nbx
-                                     : ucp_tag_send_nbx)(peer->endpoint, data, bytes, tag, &how));
+    transfer_track(entry, (confirmed ? ucp_tag_send_sync_nbx : ucp_tag_send_nbx)(
+                              peer->endpoint, message.data, count, tag, &how));
 }
 
-static void ucx_send(shim *self, shim_batch *batch, int peer, shim_tag tag, const void *data,
-                     size_t bytes, bool confirmed)
+static void send_payload(ucx_shim *ucx, shim_batch *batch, int peer, shim_tag tag, payload message,
+                         bool confirmed)
 {
-    ucx_shim *ucx = (ucx_shim *)self;
     pthread_mutex_lock(&ucx->lock);
     ucs_status_t status = ucx->peers[peer].endpoint ? UCS_OK : peer_connect(ucx, peer);
     if (status != UCS_OK)
         batch_fail(batch, peer, status);
     transfer *entry = status == UCS_OK ? transfer_begin(ucx, batch, peer, A_SEND) : NULL;
-    if (entry)
-        (is_short(ucx, tag, bytes) ? short_message_send : send_long)(entry, tag_bits(ucx, tag),
-                                                                     data, bytes, confirmed);
+    if (entry && is_short(ucx, tag, message.bytes))
+        short_message_send(entry, tag_bits(ucx, tag), message.data, message.bytes, confirmed);
+    else if (entry)
+        send_long(entry, tag_bits(ucx, tag), message, confirmed);
     pthread_mutex_unlock(&ucx->lock);
+}
+
+static void ucx_send(shim *self, shim_batch *batch, int peer, shim_tag tag, const void *data,
+                     size_t bytes, bool confirmed)
+{
+    send_payload((ucx_shim *)self, batch, peer, tag, (payload){(void *)data, bytes}, confirmed);
+}
+
+static void ucx_send_stream(shim *self, shim_batch *batch, int peer, shim_tag tag,
+                            shim_stream *data, bool confirmed)
+{
+    send_payload((ucx_shim *)self, batch, peer, tag, (payload){data, data->bytes, true}, confirmed);
 }
 
 static void on_received(void *request, ucs_status_t status, const ucp_tag_recv_info_t *info,
@@ -71,29 +101,42 @@ static void on_received(void *request, ucs_status_t status, const ucp_tag_recv_i
     transfer_end(entry, status);
 }
 
-static void receive_long(transfer *entry)
+static void receive_long(transfer *entry, payload message)
 {
     ucp_request_param_t how = transfer_callback(entry);
+    size_t count = describe(entry->owner, message, &how);
     how.cb.recv = on_received;
     /* The callback alone tells the length in every version of UCX. */
     how.op_attr_mask |= UCP_OP_ATTR_FLAG_NO_IMM_CMPL;
-    transfer_track(entry, ucp_tag_recv_nbx(entry->owner->worker, entry->data, entry->bytes,
+    transfer_track(entry, ucp_tag_recv_nbx(entry->owner->worker, message.data, count,
                                            entry->match.tag, ~(ucp_tag_t)0, &how));
 }
 
-static void ucx_receive(shim *self, shim_batch *batch, shim_tag tag, void *data, size_t bytes)
+static void receive_payload(ucx_shim *ucx, shim_batch *batch, shim_tag tag, payload message)
 {
-    ucx_shim *ucx = (ucx_shim *)self;
-    transfer_kind kind = is_short(ucx, tag, bytes) ? A_SHORT_RECEIVE : A_LONG_RECEIVE;
+    transfer_kind kind = is_short(ucx, tag, message.bytes) ? A_SHORT_RECEIVE : A_LONG_RECEIVE;
     pthread_mutex_lock(&ucx->lock);
     transfer *entry = transfer_begin(ucx, batch, tag.source, kind);
     if (entry) {
         entry->match.tag = tag_bits(ucx, tag);
-        entry->data = data;
-        entry->bytes = bytes;
-        (kind == A_SHORT_RECEIVE ? short_message_receive : receive_long)(entry);
+        entry->data = message.data;
+        entry->bytes = message.bytes;
+        if (kind == A_SHORT_RECEIVE)
+            short_message_receive(entry);
+        else
+            receive_long(entry, message);
     }
     pthread_mutex_unlock(&ucx->lock);
+}
+
+static void ucx_receive(shim *self, shim_batch *batch, shim_tag tag, void *data, size_t bytes)
+{
+    receive_payload((ucx_shim *)self, batch, tag, (payload){data, bytes});
+}
+
+static void ucx_receive_stream(shim *self, shim_batch *batch, shim_tag tag, shim_stream *data)
+{
+    receive_payload((ucx_shim *)self, batch, tag, (payload){data, data->bytes, true});
 }
 
 static void ucx_flush(shim *self)
@@ -264,6 +307,8 @@ static void ucx_close(shim *self)
         destroy_worker(ucx);
     if (ucx->context)
         ucp_cleanup(ucx->context);
+    if (ucx->stream_type)
+        ucp_dt_destroy(ucx->stream_type);
     short_messages_close(ucx);
     for (transfer *entry; (entry = ucx->made); free(entry))
         ucx->made = entry->next_made;
@@ -278,6 +323,8 @@ coll_status ucx_shim_open(ucx_options options, shim **opened)
         return fail_for_memory();
     ucx->base = (shim){.send = ucx_send,
                        .receive = ucx_receive,
+                       .send_stream = ucx_send_stream,
+                       .receive_stream = ucx_receive_stream,
                        .progress = ucx_progress,
                        .flush = ucx_flush,
                        .probe = ucx_probe,
@@ -299,6 +346,8 @@ coll_status ucx_shim_open(ucx_options options, shim **opened)
         status = ucp_worker_create(ucx->context, &worker, &ucx->worker);
     if (status == UCS_OK)
         status = ucp_worker_get_address(ucx->worker, &ucx->address, &ucx->address_bytes);
+    if (status == UCS_OK)
+        status = ucx_stream_type_create(&ucx->stream_type);
     if (status == UCS_OK && !options.watchful)
         status = short_messages_open(ucx);
     if (status != UCS_OK) {

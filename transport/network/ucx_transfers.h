@@ -56,6 +56,7 @@ typedef struct ucx_shim {
     size_t address_stride;
     transfer *spare, *made;
     struct short_messages *shorts; /* NULL if all messages go by UCX's tags */
+    ucp_datatype_t stream_type;    /* 0 until it is made */
     int source_shift;
     bool watchful, has_abandoned;
     ucx_peer peers[];

@@ -6,10 +6,6 @@
 #include <stdlib.h>
 
 #define LONGEST_SLOT MIB
-enum { LONGEST_MEDIUM_SLOT_BITS = 17 };
-
-/* How far a writer may run ahead of its readers, in bytes of each class. */
-static const size_t budgets[SLOT_CLASSES] = {32 * KIB, 512 * KIB, 2 * MIB};
 
 /* It is held for a few dozen instructions, and nearly never wanted by two. */
 static ALWAYS_INLINE bool try_lock(lender *own)
@@ -161,24 +157,12 @@ void node_team_close(node_team *team, bool broken)
     unlock(own);
 }
 
-static int slot_bits(size_t bytes)
-{
-    return bytes >> SMALLEST_SLOT_BITS == 0 ? SMALLEST_SLOT_BITS : 64 - __builtin_clzll(bytes - 1);
-}
-
-static int class_of(int bits)
-{
-    return bits == SMALLEST_SLOT_BITS         ? SHORT_SLOTS
-           : bits <= LONGEST_MEDIUM_SLOT_BITS ? MEDIUM_SLOTS
-                                              : LONG_SLOTS;
-}
-
 /* A slot of a lap before goes with its cell, where a reader can look it up ahead of the signal. */
 static ALWAYS_INLINE bool is_due_for_reuse(const tenant *holder, const frame *wanted, int bits)
 {
-    const lease_queue *queue = &holder->queues[class_of(bits)];
+    const lease_queue *queue = &holder->queues[slot_class_of(bits)];
     const lease *oldest = queue->oldest;
-    return oldest && (queue->bytes + ((size_t)1 << bits) > budgets[class_of(bits)] ||
+    return oldest && (queue->bytes + ((size_t)1 << bits) > slot_budgets[slot_class_of(bits)] ||
                       queue->count >= SHORT_RING_CELLS ||
                       (oldest->ring == wanted->ring && oldest->bits == bits &&
                        oldest->position + SHORT_RING_CELLS <= wanted->position));
@@ -201,7 +185,7 @@ static bool is_soon_over(const tenant *holder, const lease *held, const frame *w
 static opening make_room(tenant *holder, const frame *wanted, uint64_t call, int bits,
                          lease **reused)
 {
-    lease_queue *queue = &holder->queues[class_of(bits)];
+    lease_queue *queue = &holder->queues[slot_class_of(bits)];
     unsigned rings_seen = 0;
     bool worth_waiting = false;
     for (lease **link = &queue->oldest; *link && is_due_for_reuse(holder, wanted, bits);) {
@@ -270,7 +254,7 @@ static ALWAYS_INLINE void grant(lease_queue *queue, lease *held, frame *wanted, 
 
 static opening lease_slot(tenant *holder, frame *wanted, int bits, uint64_t call)
 {
-    lease_queue *queue = &holder->queues[class_of(bits)];
+    lease_queue *queue = &holder->queues[slot_class_of(bits)];
     lease *held = NULL;
     opening outcome = make_room(holder, wanted, call, bits, &held);
     if (outcome == FRAME_IS_OPEN && !held)
@@ -286,7 +270,7 @@ static opening lease_slot(tenant *holder, frame *wanted, int bits, uint64_t call
 /* What a loop of like calls comes to: the oldest slot is free, and becomes the newest. */
 static ALWAYS_INLINE bool renew_oldest_lease(tenant *holder, frame *wanted, int bits, uint64_t call)
 {
-    lease_queue *queue = &holder->queues[class_of(bits)];
+    lease_queue *queue = &holder->queues[slot_class_of(bits)];
     lease *held = queue->oldest;
     if (!is_due_for_reuse(holder, wanted, bits) || held->bits != bits || !held->next ||
         !lease_is_over(holder, held))

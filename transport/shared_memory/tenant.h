@@ -4,6 +4,7 @@
 
 #include "transport/shared_memory/frames.h"
 #include "transport/shared_memory/lender.h"
+#include "transport/shared_memory/slot_classes.h"
 
 typedef struct lease {
     struct lease *next;
@@ -12,9 +13,6 @@ typedef struct lease {
     pool_handle slot;
     uint8_t ring, bits;
 } lease;
-
-/* Slots of like size go round together, so that short calls stay in little memory. */
-enum { SHORT_SLOTS, MEDIUM_SLOTS, LONG_SLOTS, SLOT_CLASSES };
 
 typedef struct lease_queue {
     lease *oldest, **end;

@@ -1,0 +1,69 @@
+#include "runtime/execution/typed_messages.h"
+
+#include "runtime/execution/private_memory.h"
+
+/* Of a lane's messages together. A copy leaves in fewer and longer pieces than a stream. */
+#define MOST_COPIED (4 * MIB)
+
+typedef struct typed_message {
+    shim_stream stream; /* first, so that either pointer leads to the other */
+    struct typed_message *next;
+    region user;
+    size_t copy_bytes, copied_so_far;
+    bool is_received;
+    _Alignas(CACHE_LINE) char copy[];
+} typed_message;
+
+static void pack(const shim_stream *self, size_t offset, size_t bytes, void *to)
+{
+    const region *user = &((const typed_message *)self)->user;
+    type_map_pack(user->type, user->address, user->offset + offset, bytes, to);
+}
+
+static void unpack(const shim_stream *self, size_t offset, size_t bytes, const void *from)
+{
+    const region *user = &((const typed_message *)self)->user;
+    type_map_unpack(user->type, user->address, user->offset + offset, bytes, from);
+}
+
+bool typed_message_start(execution *active, lane *mine, region *data, bool is_received,
+                         shim_stream **stream)
+{
+    size_t before = mine->typed ? mine->typed->copied_so_far : 0;
+    bool streams = active->team->shim->send_stream && data->bytes >= SHIM_SHORTEST_STREAM &&
+                   before + data->bytes > MOST_COPIED;
+    size_t copy_bytes = streams ? 0 : data->bytes;
+    typed_message *added = (typed_message *)private_memory_take(&active->team->spare_memory,
+                                                                sizeof *added + copy_bytes);
+    if (!added)
+        return execution_fail(active, FAULT_MEMORY, active->team->rank);
+    *added = (typed_message){{data->bytes, pack, unpack}, mine->typed, *data, copy_bytes,
+                             before + copy_bytes,         is_received};
+    mine->typed = added;
+    if (!is_received)
+        pack(&added->stream, 0, copy_bytes, added->copy);
+    *stream = streams ? &added->stream : NULL;
+    data->address = added->copy;
+    return true;
+}
+
+void typed_messages_finish(execution *active, lane *mine)
+{
+    for (typed_message *done; (done = mine->typed);) {
+        mine->typed = done->next;
+        if (done->is_received)
+            unpack(&done->stream, 0, done->copy_bytes, done->copy);
+        private_memory_return(&active->team->spare_memory, (char *)done,
+                              sizeof *done + done->copy_bytes);
+    }
+}
+
+/* The network may go on reading a send until the job ends. */
+void typed_messages_abandon(lane *mine)
+{
+    for (typed_message *left; (left = mine->typed); private_memory_retire((char *)left)) {
+        mine->typed = left->next;
+        if (!left->copy_bytes && !left->is_received)
+            type_map_hold(left->user.type);
+    }
+}
