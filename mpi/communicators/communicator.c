@@ -271,18 +271,19 @@ int communicator_adopt(MPI_Comm comm, const construction *making)
         return MPI_SUCCESS;
     }
     coll_team *team = NULL;
-    coll_status status = !needs_team                 ? team_derive(making->team, NULL, 0, &team)
-                         : making->origin == AS_COPY ? coll_team_dup(making->team, &team)
-                                                     : derive_part(comm, making, &team);
-    /* A broken team may be broken on some ranks only, so its child cannot go to the host. The child
-     * shares the team, and its calls fail alike. */
-    bool is_broken = status != COLL_OK && making->team->failure;
-    if (needs_team && is_broken)
-        team_hold(team = making->team);
+    coll_status status =
+        needs_team && making->origin == AS_PART
+            ? derive_part(comm, making, &team)
+            : team_derive(making->team, NULL, needs_team ? making->team->size : 0, &team);
+    if (status != COLL_OK)
+        abort_if_out_of_step();
     if (needs_team)
         attach(comm, team, team ? NULL : no_room);
-    return is_broken ? error_raise(making->parent, error_from_runtime(team_failure(making->team)))
-                     : MPI_SUCCESS;
+    /* A team may be broken on some ranks only, so its communicator cannot go to the host. */
+    const coll_team *last = team ? team : making->team;
+    return status != COLL_OK && last->failure
+               ? error_raise(making->parent, error_from_runtime(team_failure(last)))
+               : MPI_SUCCESS;
 }
 
 void communicator_rename(MPI_Comm comm)

@@ -60,7 +60,8 @@ typedef struct construction {
 
 /* These two bracket the host's constructor, so that libcoll's messages, if it needs any, travel
  * beside the host's. The second gives the new communicator its team, and takes MPI_COMM_NULL too.
- * If the parent's team is broken, it raises that error there and returns it. */
+ * If that team is broken, as it is if the parent's is, it raises the error on the parent and
+ * returns it. */
 construction communicator_prepare(MPI_Comm parent, origin how);
 int communicator_adopt(MPI_Comm comm, const construction *making);
 /* Passes the communicator's name on to its team. */

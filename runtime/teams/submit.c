@@ -7,12 +7,9 @@
 
 #include <string.h>
 
-/* A broken team may stand in for a smaller one, so the call's blocks must not be read then. */
 static coll_status check_if_asked(coll_team *team, const operation *wanted)
 {
-    if (!team->job->settings->check)
-        return COLL_OK;
-    return team->failure ? team_failure(team) : check_call(team, wanted);
+    return team->job->settings->check ? check_call(team, wanted) : COLL_OK;
 }
 
 static NEVER_INLINE coll_status run_diagnosed(coll_team *team, const operation *wanted)
@@ -41,8 +38,6 @@ coll_status operation_start(coll_team *team, const operation *wanted, coll_reque
 /* Ranks may start persistent requests in different orders, so each gets a team of its own. */
 coll_status operation_prepare(coll_team *team, const operation *wanted, coll_request **request)
 {
-    if (team->failure)
-        return team_failure(team);
     coll_team *own;
     coll_status status = check_if_asked(team, wanted);
     call_log_only(team, wanted);

@@ -9,7 +9,7 @@ extern const struct team_hooks usual_team_hooks;
 
 /* The name in messages. It is copied. */
 void team_set_name(coll_team *team, const char *name);
-/* As coll_team_free, also for a further reference to the world. */
+/* As coll_team_free, without its checks. */
 void team_drop(coll_team *team);
 /* The program makes no more calls on any team. Ranks that wait for one then fail. */
 void teams_end_calls(void);

@@ -1,7 +1,9 @@
 #include "runtime/teams/team_making.h"
 
+#include "runtime/diagnosis/log_queries.h"
 #include "runtime/diagnosis/team_list.h"
 #include "runtime/progress/calls.h"
+#include "runtime/progress/helper.h"
 #include "runtime/progress/team_failure.h"
 #include "runtime/teams/reservations.h"
 #include "runtime/teams/spare_teams.h"
@@ -200,21 +202,26 @@ static coll_team *allocate_part(const coll_team *parent, const int *ranks, int s
     return team;
 }
 
-/* Without memory, it breaks the parent. The others may be using the reservation by then, so that
- * stays taken. */
-static coll_status make_child(coll_team *parent, reservation own, const int *ranks, int size,
-                              uint64_t identity, coll_team **child)
+static coll_team *allocate_child(const coll_team *parent, const int *ranks, int size)
+{
+    return ranks ? allocate_part(parent, ranks, size) : allocate_copy(parent);
+}
+
+/* Returns NULL without memory. The others may be using the reservation by then, so it stays taken.
+ */
+static coll_team *make_child(const coll_team *parent, reservation own, const int *ranks, int size,
+                             uint64_t identity)
 {
     if (size == 1 && own.node) {
         node_team_close(own.node, false);
         own.node = NULL;
     }
-    coll_team *team = ranks ? allocate_part(parent, ranks, size) : allocate_copy(parent);
+    coll_team *team = allocate_child(parent, ranks, size);
     if (team && join(team, &own, ranks, identity)) {
         /* Ranks that are out of step on the parent may be making different teams. */
         team->history.digest = hash_word(identity, parent->history.digest);
-        team_list_add(*child = team);
-        return COLL_OK;
+        team_list_add(team);
+        return team;
     }
     if (team) {
         team->failure = COLL_ERROR_MEMORY;
@@ -222,7 +229,26 @@ static coll_status make_child(coll_team *parent, reservation own, const int *ran
     } else if (own.node) {
         node_team_close(own.node, true);
     }
-    return team_break(parent, fail_for_memory());
+    return NULL;
+}
+
+/* The others may have made theirs. They look into this rank's log when their first call stalls. */
+static coll_team *make_broken_child(const coll_team *parent, const int *ranks, int size,
+                                    uint64_t identity, coll_status status)
+{
+    call_log_fail(&(call_history){identity}, 1, status);
+    if (log_queries_use_messages())
+        helper_rouse();
+    coll_team *team = allocate_child(parent, ranks, size);
+    if (!team) {
+        desert(parent->job);
+        return NULL;
+    }
+    team->history.identity = identity;
+    team->history.ended = true;
+    team_end(team, status, coll_error_message());
+    team_list_add(team);
+    return team;
 }
 
 coll_status team_derive(coll_team *parent, const int *ranks, int size, coll_team **child)
@@ -232,13 +258,27 @@ coll_status team_derive(coll_team *parent, const int *ranks, int size, coll_team
     coll_status status = reservation_take(parent, &own);
     uint64_t identity = hash_word(hash_word(parent->history.identity, ++parent->children),
                                   ranks && size ? (uint64_t)ranks[0] : 0);
-    if (status == COLL_OK && size)
-        status = make_child(parent, own, ranks, size, identity, child);
-    else if (status == COLL_OK)
+    if (status == COLL_OK && !size)
         reservation_cancel(&own);
-    /* The others may have made the child, and will look here when its first call stalls. */
-    if (status != COLL_OK && parent->failure && size)
-        call_log_fail(&(call_history){identity}, 1, status);
+    if (!size || (status != COLL_OK && !parent->failure))
+        return status;
+    if (status == COLL_OK && !(*child = make_child(parent, own, ranks, size, identity)))
+        status = team_locate_failure(parent, fail_for_memory());
+    if (status != COLL_OK)
+        *child = make_broken_child(parent, ranks, size, identity, status);
+    const choice *inherited = ranks ? NULL : parent->preferred;
+    for (collective kind = 0; status == COLL_OK && inherited && kind < COLLECTIVES; kind++)
+        status = team_prefer(*child, kind, &inherited[kind]);
+    return status;
+}
+
+static coll_status derive_or_fail(coll_team *parent, const int *ranks, int size, coll_team **child)
+{
+    coll_status status = team_derive(parent, ranks, size, child);
+    if (status != COLL_OK && *child) {
+        team_release(*child);
+        *child = NULL;
+    }
     return status;
 }
 
@@ -246,10 +286,7 @@ coll_status coll_team_dup(coll_team *team, coll_team **copy)
 {
     if (!team || !copy)
         return fail(COLL_ERROR_ARGUMENT, "coll_team_dup needs a team, and an address for the copy");
-    coll_status status = team_derive(team, NULL, team->size, copy);
-    for (collective kind = 0; status == COLL_OK && team->preferred && kind < COLLECTIVES; kind++)
-        status = team_prefer(*copy, kind, &team->preferred[kind]);
-    return status;
+    return derive_or_fail(team, NULL, team->size, copy);
 }
 
 typedef struct split_request {
@@ -286,7 +323,7 @@ coll_status coll_team_split(coll_team *team, int color, int key, coll_team **par
         for (const split_request *one = requests; color >= 0 && one < requests + size; one++)
             if (one->color == color)
                 ranks[members++] = one->rank;
-        status = team_derive(team, ranks, members, part);
+        status = derive_or_fail(team, ranks, members, part);
     }
     free(requests);
     return status;

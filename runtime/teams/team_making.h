@@ -16,8 +16,9 @@ coll_status team_create_laid_out(job_services *job, layout *laid_out, const boot
 
 /* Makes a team of some of the parent's ranks, in this order; with NULL, of all. Every member of the
  * parent calls it, those that join no team with the size 0. It seldom waits, and less so after
- * reservations_prepare. It fails on all members, or else breaks the parent, and the others' first
- * call on the child fails. */
+ * reservations_prepare. A failure without a child has happened on all members, unless the job is
+ * out of step. One of this rank alone, or of a broken parent, gives a broken child, and the others'
+ * first call on theirs fails. */
 coll_status team_derive(coll_team *parent, const int *ranks, int size, coll_team **child);
 
 #endif

@@ -79,7 +79,7 @@ static void irregular_with_a_derived_type(MPI_Comm comm)
 static void split(MPI_Comm comm)
 {
     MPI_Comm part;
-    require(works(MPI_Comm_split(comm, 0, -rank, &part)));
+    works(MPI_Comm_split(comm, 0, -rank, &part));
     blocking(part);
     MPI_Comm_free(&part);
 }

@@ -69,12 +69,16 @@ static void irregular(coll_team *team)
         check_exchange();
 }
 
+/* The first rank holds one team more, so the ranks have different numbers for the copy. */
 static void split(coll_team *team)
 {
-    coll_team *part;
-    if (works(coll_team_split(team, 0, -rank, &part)))
-        blocking(part);
+    coll_team *alone, *part, *copy = NULL;
+    works(coll_team_split(team, -rank, 0, &alone));
+    if (works(coll_team_split(team, 0, -rank, &part)) && works(coll_team_dup(part, &copy)))
+        blocking(copy);
+    coll_team_free(copy);
     coll_team_free(part);
+    coll_team_free(alone);
 }
 
 /* For the allocations that only a diagnosis makes. */

@@ -19,19 +19,22 @@ static void expect_sum_works(coll_team *team)
 /* Batches of 4, 8, 16, 32 and then 64. */
 static void teams_are_made_in_batches(void)
 {
+    coll_team *parent;
+    MUST(coll_team_dup(world, &parent));
     uint64_t before = job_traffic().messages_sent;
     for (int i = 0; i < 4 + 8 + 16 + 32 + 64 + 64; i++) {
         coll_team *copy;
         coll_request *persistent;
         if (i % 2) {
-            MUST(coll_team_dup(world, &copy));
+            MUST(coll_team_dup(parent, &copy));
             MUST(coll_team_free(copy));
         } else {
-            MUST(coll_barrier_init(world, &persistent));
+            MUST(coll_barrier_init(parent, &persistent));
             MUST(coll_request_free(&persistent));
         }
     }
     EXPECT(job_traffic().messages_sent - before == 6);
+    MUST(coll_team_free(parent));
 }
 
 static void a_new_team_has_the_plans_of_a_freed_one_of_the_same_ranks(void)
@@ -112,8 +115,8 @@ int main(void)
     MUST(coll_init(&world));
     rank = coll_team_rank(world);
     EXPECT(coll_team_size(world) == 2);
-    teams_are_made_in_batches();
     a_new_team_has_the_plans_of_a_freed_one_of_the_same_ranks();
+    teams_are_made_in_batches();
     requests_share_packets_and_finish_unattended();
     the_helper_sends_what_is_held();
     MUST(coll_finalize());
