@@ -68,7 +68,7 @@ static inline int source_of(const ucx_shim *ucx, ucp_tag_t bits)
 
 void batch_fail(shim_batch *batch, int peer, ucs_status_t status);
 /* Makes the peer's endpoint, unless it has one. */
-ucs_status_t peer_connect(ucx_shim *ucx, int peer);
+ucs_status_t peer_connect(ucx_shim *ucx, int rank);
 
 /* Enters a transfer in the batch before UCX sees it, since its callback may come at once. Returns
  * NULL if it has failed the batch instead. */
