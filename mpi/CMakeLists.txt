@@ -31,6 +31,8 @@ foreach(abi ${COLL_MPI_ABIS})
   target_link_options(coll_${abi} PRIVATE -fno-sanitize=all LINKER:--no-undefined
                       LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map)
   add_dependencies(coll_${abi} coll_${abi}_module)
+  # Neither needs libcoll.so, and valgrind finds fault with the loader's reading of $ORIGIN.
+  set_target_properties(coll_${abi} coll_${abi}_module PROPERTIES INSTALL_RPATH "")
 
   install(TARGETS coll_${abi} LIBRARY DESTINATION lib)
   install(TARGETS coll_${abi}_module LIBRARY DESTINATION lib/libcoll)
