@@ -5,6 +5,7 @@
 #include "algorithms/blocks.h"
 #include "algorithms/bounds.h"
 #include "algorithms/figures.h"
+#include "algorithms/graph.h"
 #include "algorithms/peers.h"
 #include "topology/layout.h"
 
@@ -65,6 +66,7 @@ typedef struct call {
     int root;
     span input, output;                 /* the vector, or this rank's own block */
     blocks input_blocks, output_blocks; /* on the sides that have a block for each rank */
+    const graph *graph;                 /* of a neighbourhood collective, whose edges have those */
 } call;
 
 /* The longest chain of messages that wait for each other, in messages and in bytes, for a call that
@@ -107,6 +109,7 @@ struct algorithm {
     bool takes_bounds;
     /* Most of its bytes go to the next ranks, as in a ring, and so seldom leave a cache. */
     bool sends_near;
+    bool needs_crossings; /* it has use for those of graph.h, which cost a team time to learn */
     void (*build)(builder *plan, const call *call);
     cost (*cost)(const workload *work, const configuration *how);
     /* Where sizes are hidden. NULL if blocks of all lengths take one route. */

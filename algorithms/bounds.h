@@ -74,16 +74,22 @@ static inline extent cut_to_block(ptrdiff_t offset, size_t bytes, size_t block_b
     return (extent){(ptrdiff_t)within, smaller(bytes, block_bytes - within)};
 }
 
+/* An edge has a block on one side only, and the bound 0 on the other. */
+static inline size_t length_within(size_t bound, const extent *blocks, int index, size_t own_bytes)
+{
+    return bound ? smaller(bound, blocks ? blocks[index].bytes : own_bytes) : 0;
+}
+
 /* The real lengths for which a stamp has bounds. A side without blocks has `own_bytes`. */
 static inline stamp_lengths stamp_lengths_within(const step *stamping, const extent *sent,
                                                  const extent *received, size_t own_bytes)
 {
-    size_t out = sent ? sent[stamping->peer].bytes : own_bytes,
-           in = received ? received[stamping->peer].bytes : own_bytes;
     stamp_lengths bounds = stamp_lengths_of(stamping);
     bool writes = stamping->kind == STEP_STAMP;
-    return (stamp_lengths){smaller(bounds.from_writer, writes ? out : in),
-                           smaller(bounds.to_writer, writes ? in : out)};
+    int index = stamping->with.owner;
+    return (stamp_lengths){
+        length_within(bounds.from_writer, writes ? sent : received, index, own_bytes),
+        length_within(bounds.to_writer, writes ? received : sent, index, own_bytes)};
 }
 
 #endif

@@ -64,9 +64,26 @@ static size_t bound_of(const call_bounds *bounds, size_t bytes, bool is_own)
                             : hidden_bound(&bounds->limits, bytes, is_own);
 }
 
+static shape shape_with_numbered_edges(const shape *real, extent *room)
+{
+    shape numbered = *real;
+    const graph *edges = real->graph;
+    const extent **sides[DIRECTIONS] = {&numbered.input_blocks, &numbered.output_blocks};
+    for (int way = 0; way < DIRECTIONS; room += edges->lists.degrees[way++]) {
+        for (int i = 0; i < edges->lists.degrees[way]; i++)
+            room[i] = numbered_block(i, 0);
+        for (const edge *one = edges->edges[way].first; one < edges->edges[way].end; one++)
+            room[one->block].bytes = edge_bound(edges, one, (*sides[way])[one->block].bytes);
+        *sides[way] = room;
+    }
+    return numbered;
+}
+
 shape shape_with_numbered_blocks(const shape *real, const call_bounds *bounds, int ranks, int rank,
                                  extent *room)
 {
+    if (real->graph)
+        return shape_with_numbered_edges(real, room);
     shape numbered = *real;
     if (!collective_is_alltoall(real->collective))
         numbered.bytes = bound_of(bounds, real->bytes, rank == real->root);
@@ -99,13 +116,15 @@ static void lay_out_buffers(builder *plan, call *call, const shape *wanted)
         const extent *extents = wanted->in_place && collective_is_alltoall(kind)
                                     ? wanted->output_blocks
                                     : wanted->input_blocks;
-        call->input_blocks = blocks_in(plan, outsider ? SPACE_NONE : input, extents, wanted, ranks);
+        call->input_blocks = blocks_in(plan, outsider ? SPACE_NONE : input, extents, wanted,
+                                       blocks_on_side(wanted->graph, false, ranks));
     } else {
         call->input = (span){{.space = kind == BCAST ? SPACE_OUTPUT : input}, wanted->bytes};
     }
     if (collective_splits_output(kind))
-        call->output_blocks = blocks_in(plan, outsider ? SPACE_NONE : SPACE_OUTPUT,
-                                        wanted->output_blocks, wanted, ranks);
+        call->output_blocks =
+            blocks_in(plan, outsider ? SPACE_NONE : SPACE_OUTPUT, wanted->output_blocks, wanted,
+                      blocks_on_side(wanted->graph, true, ranks));
     else
         call->output = (span){{.space = outsider && kind == REDUCE ? SPACE_NONE : SPACE_OUTPUT},
                               wanted->bytes};
@@ -119,7 +138,7 @@ static void lay_out_buffers(builder *plan, call *call, const shape *wanted)
 static void build_call(builder *plan, const call *call)
 {
     const algorithm *chosen = call->configuration.algorithm;
-    if (call->group.size == 1) {
+    if (call->group.size == 1 && !call->graph) {
         copy_own_block(plan, call);
     } else if (pads_short_blocks(&call->configuration, &call->work)) {
         size_t sent = send_short_blocks_padded(plan, call, chosen);
@@ -159,6 +178,7 @@ plan *plan_build(const shape *wanted, resources where, const configuration *how,
                    {.work = workload_of(wanted, where),
                     .configuration = *how,
                     .group = group_of_team(where.layout->size, rank),
-                    .root = wanted->root}};
+                    .root = wanted->root,
+                    .graph = wanted->graph}};
     return plan_write(build_order, &given);
 }

@@ -11,6 +11,7 @@ typedef struct shape {
     bool in_place, commutative;
     size_t bytes, element;
     const extent *input_blocks, *output_blocks;
+    const graph *graph;
 } shape;
 
 workload workload_of(const shape *wanted, resources where);
@@ -26,7 +27,7 @@ typedef struct call_bounds {
 } call_bounds;
 
 /* The shape to build for, with the real lengths if `bounds` is NULL. Its extents lie in `room`,
- * which holds two for each rank. */
+ * which holds those of both sides. A graph's edges bring their own bounds. */
 shape shape_with_numbered_blocks(const shape *real, const call_bounds *bounds, int ranks, int rank,
                                  extent *room);
 /* The configuration must accept the work. Returns a plan to free(), or NULL without memory. */

@@ -189,7 +189,7 @@ void plan_stamp(builder *plan, span stamp, int rank, size_t sent, size_t receive
                      .peer = rank,
                      .bytes = sent,
                      .to = stamp.at,
-                     .with.offset = (ptrdiff_t)received});
+                     .with = {.owner = rank, .offset = (ptrdiff_t)received}});
 }
 
 void plan_check(builder *plan, span stamp, int rank, size_t sent, size_t received)
@@ -198,7 +198,23 @@ void plan_check(builder *plan, span stamp, int rank, size_t sent, size_t receive
                      .peer = rank,
                      .bytes = received,
                      .from = stamp.at,
-                     .with.offset = (ptrdiff_t)sent});
+                     .with = {.owner = rank, .offset = (ptrdiff_t)sent}});
+}
+
+void plan_stamp_edge(builder *plan, span stamp, int rank, int block, size_t sent)
+{
+    add(plan,
+        (step){
+            .kind = STEP_STAMP, .peer = rank, .bytes = sent, .to = stamp.at, .with.owner = block});
+}
+
+void plan_check_edge(builder *plan, span stamp, int rank, int block, size_t received)
+{
+    add(plan, (step){.kind = STEP_CHECK,
+                     .peer = rank,
+                     .bytes = received,
+                     .from = stamp.at,
+                     .with.owner = block});
 }
 
 static void add_message(builder *plan, step message)

@@ -25,6 +25,9 @@ void plan_zero(builder *plan, span to);
  * the other and receives from it. */
 void plan_stamp(builder *plan, span stamp, int rank, size_t sent, size_t received);
 void plan_check(builder *plan, span stamp, int rank, size_t sent, size_t received);
+/* The same for one edge, whose block has this number here. */
+void plan_stamp_edge(builder *plan, span stamp, int rank, int block, size_t sent);
+void plan_check_edge(builder *plan, span stamp, int rank, int block, size_t received);
 
 /* Messages between two ranks match in order. Their spans are busy until the next plan_wait, or the
  * end of the pass. No send may count on being buffered. */

@@ -52,7 +52,11 @@
     X(alltoall_ring, ALLTOALLS, "rabenseifner")                                                    \
     X(alltoall_two_level, ONE(ALLTOALL), NULL)                                                     \
     X(any_linear, ONE(BCAST) | GATHERS | SCATTERS | ALLGATHERS | ALLTOALLS, NULL)                  \
-    X(hidden_sizes_two_level, ONE(GATHERV) | ONE(SCATTERV) | ONE(ALLTOALLV) | ONE(ALLTOALLW), NULL)
+    X(hidden_sizes_two_level, ONE(GATHERV) | ONE(SCATTERV) | ONE(ALLTOALLV) | ONE(ALLTOALLW),      \
+      NULL)                                                                                        \
+    X(neighbor_two_level, NEIGHBORS, NULL)                                                         \
+    X(neighbor_linear, NEIGHBORS, NULL)                                                            \
+    X(neighbor_combining, NEIGHBORS, NULL)
 
 #define DECLARE_ALGORITHM(name, ...) extern const algorithm name;
 CATALOGUE(DECLARE_ALGORITHM)

@@ -1,6 +1,24 @@
 #include "algorithms/collective.h"
 
-const char *const collective_names[COLLECTIVES] = {
-    "barrier",   "bcast",      "reduce",   "allreduce", "reduce_scatter", "reduce_scatter_block",
-    "scan",      "exscan",     "gather",   "gatherv",   "scatter",        "scatterv",
-    "allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw"};
+const char *const collective_names[COLLECTIVES] = {"barrier",
+                                                   "bcast",
+                                                   "reduce",
+                                                   "allreduce",
+                                                   "reduce_scatter",
+                                                   "reduce_scatter_block",
+                                                   "scan",
+                                                   "exscan",
+                                                   "gather",
+                                                   "gatherv",
+                                                   "scatter",
+                                                   "scatterv",
+                                                   "allgather",
+                                                   "allgatherv",
+                                                   "alltoall",
+                                                   "alltoallv",
+                                                   "alltoallw",
+                                                   "neighbor_allgather",
+                                                   "neighbor_allgatherv",
+                                                   "neighbor_alltoall",
+                                                   "neighbor_alltoallv",
+                                                   "neighbor_alltoallw"};

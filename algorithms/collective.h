@@ -1,4 +1,4 @@
-/* The seventeen collectives, and what sets them apart. */
+/* The collectives, and what sets them apart. */
 #ifndef ALGORITHMS_COLLECTIVE_H
 #define ALGORITHMS_COLLECTIVE_H
 
@@ -22,8 +22,16 @@ typedef enum collective {
     ALLTOALL,
     ALLTOALLV,
     ALLTOALLW,
+    NEIGHBOR_ALLGATHER,
+    NEIGHBOR_ALLGATHERV,
+    NEIGHBOR_ALLTOALL,
+    NEIGHBOR_ALLTOALLV,
+    NEIGHBOR_ALLTOALLW,
     COLLECTIVES
 } collective;
+
+/* Those that run among all ranks come first. */
+#define DENSE_COLLECTIVES NEIGHBOR_ALLGATHER
 
 extern const char *const collective_names[COLLECTIVES];
 
@@ -43,10 +51,12 @@ typedef enum collective_trait {
     IRREGULAR = 1 << 5,     /* blocks may differ in length */
     HIDES_SIZES = 1 << 6, /* only a block's two ends know its length, so no choice may rest on it */
     SCANS_RANKS = 1 << 7, /* a rank's result comes from the ranks before it */
+    /* Both sides have a block for each edge of a graph, in place of each rank. */
+    ALONG_EDGES = 1 << 8 | SPLITS_INPUT | SPLITS_OUTPUT | IRREGULAR | HIDES_SIZES,
 } collective_trait;
 
 /* In the header, so that an entry point's tests of its own collective cost nothing. */
-static const uint8_t collective_traits[COLLECTIVES] = {
+static const uint16_t collective_traits[COLLECTIVES] = {
     [BARRIER] = 0,
     [BCAST] = FROM_ROOT,
     [REDUCE] = REDUCES | TO_ROOT,
@@ -63,7 +73,12 @@ static const uint8_t collective_traits[COLLECTIVES] = {
     [ALLGATHERV] = SPLITS_OUTPUT | IRREGULAR,
     [ALLTOALL] = SPLITS_INPUT | SPLITS_OUTPUT,
     [ALLTOALLV] = SPLITS_INPUT | SPLITS_OUTPUT | IRREGULAR | HIDES_SIZES,
-    [ALLTOALLW] = SPLITS_INPUT | SPLITS_OUTPUT | IRREGULAR | HIDES_SIZES};
+    [ALLTOALLW] = SPLITS_INPUT | SPLITS_OUTPUT | IRREGULAR | HIDES_SIZES,
+    [NEIGHBOR_ALLGATHER] = ALONG_EDGES,
+    [NEIGHBOR_ALLGATHERV] = ALONG_EDGES,
+    [NEIGHBOR_ALLTOALL] = ALONG_EDGES,
+    [NEIGHBOR_ALLTOALLV] = ALONG_EDGES,
+    [NEIGHBOR_ALLTOALLW] = ALONG_EDGES};
 
 static inline bool collective_has_all(collective kind, unsigned traits)
 {
@@ -128,6 +143,24 @@ static inline bool collective_hides_sizes(collective kind)
 static inline bool collective_is_irregular(collective kind)
 {
     return collective_has_all(kind, IRREGULAR);
+}
+
+static inline bool collective_runs_on_graph(collective kind)
+{
+    return collective_has_all(kind, ALONG_EDGES);
+}
+
+/* Along all its edges. */
+static inline bool collective_sends_one_block(collective kind)
+{
+    return kind == NEIGHBOR_ALLGATHER || kind == NEIGHBOR_ALLGATHERV;
+}
+
+/* Whether the caller gives that side a count for each edge. */
+static inline bool collective_lists_edge_counts(collective kind, bool output)
+{
+    return kind == NEIGHBOR_ALLTOALLV || kind == NEIGHBOR_ALLTOALLW ||
+           (kind == NEIGHBOR_ALLGATHERV && output);
 }
 
 /* All ranks know that no data moves. */

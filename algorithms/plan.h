@@ -35,7 +35,8 @@ typedef enum step_kind {
     STEP_RECEIVE, /* starts to receive `to` from rank `peer` */
     STEP_WAIT,    /* for the sends and receives started so far */
     /* Where only a block's two ends know its length, they compare it by a stamp. `bytes` go from
-     * the stamp's writer to its reader, and with.offset the other way. */
+     * the stamp's writer to its reader, and with.offset the other way. with.owner is the block's
+     * number. */
     STEP_STAMP,  /* writes the stamp for rank `peer` into `to` */
     STEP_CHECK,  /* fails the call unless `from` holds that stamp, which is rank `peer`'s */
     STEP_SIGNAL, /* tells the node that this rank has reached `stage` of the pass */

@@ -9,6 +9,7 @@
 #define SCATTERS (ONE(SCATTER) | ONE(SCATTERV))
 #define ALLGATHERS (ONE(ALLGATHER) | ONE(ALLGATHERV))
 #define ALLTOALLS (ONE(ALLTOALL) | ONE(ALLTOALLV) | ONE(ALLTOALLW))
+#define NEIGHBORS (ONE(COLLECTIVES) - ONE(DENSE_COLLECTIVES))
 #define REGISTER(name, served, ...) {&(name), served, {__VA_ARGS__}},
 
 static const registration registry[] = {CATALOGUE(REGISTER)};

@@ -1,8 +1,11 @@
 #include "algorithms/verifier/semantics.h"
 
+#include "algorithms/verifier/edge_semantics.h"
+
 #include <stdio.h>
 
-/* A rank's data is known by its offset in the buffer that it starts in. */
+/* A rank's data is known by its offset in the buffer that it starts in. On a graph, the
+ * numbers of a rank's blocks stand in for its receivers and senders. */
 
 static extent block_of(const shape *call, const extent *extents, int rank)
 {
@@ -56,11 +59,12 @@ void semantics_fill(terms *all, const shape *shapes, int ranks, int rank, user_b
     bool in_output =
         call->collective == BCAST || (call->in_place && !collective_scatters(call->collective));
     buffer *source = in_output ? &buffers->output : &buffers->input;
-    int receivers = collective_splits_input(call->collective) ? ranks : 1;
-    for (int other = 0; other < ranks; other++) {
+    int inputs = blocks_on_side(call->graph, false, ranks),
+        receivers = collective_splits_input(call->collective) ? inputs : 1;
+    for (int other = 0; other < inputs; other++)
         cover(source, contribution(call, rank, other));
+    for (int other = 0; other < blocks_on_side(call->graph, true, ranks); other++)
         cover(&buffers->output, destination(call, rank, other));
-    }
     const uint32_t nothing_yet[1] = {0};
     for (int receiver = 0; receiver < receivers; receiver++) {
         extent part = contribution(call, rank, receiver);
@@ -77,9 +81,19 @@ typedef struct expectation {
     ptrdiff_t position;
 } expectation;
 
+static expectation expected_along_edge(const shape *shapes, int rank, int block)
+{
+    const neighbor_lists *own = &shapes[rank].graph->lists;
+    int sender = own->peers[INCOMING][block];
+    int sent = matching_block(&shapes[sender].graph->lists, own, rank, block);
+    return (expectation){sender, sender, shapes[sender].input_blocks[sent].offset};
+}
+
 static expectation expected_from(const shape *shapes, int ranks, int rank, int sender)
 {
     collective kind = shapes[rank].collective;
+    if (shapes[rank].graph)
+        return expected_along_edge(shapes, rank, sender);
     if (collective_reduces(kind))
         return (expectation){0,
                              kind == SCAN     ? rank
@@ -124,7 +138,7 @@ static bool check_rank(terms *all, const shape *shapes, int ranks, int rank, buf
 {
     const shape *call = &shapes[rank];
     size_t allowed = 0;
-    for (int sender = 0; sender < ranks; sender++) {
+    for (int sender = 0; sender < blocks_on_side(call->graph, true, ranks); sender++) {
         extent part = destination(call, rank, sender);
         values held;
         if (!part.bytes)

@@ -39,6 +39,8 @@ static void pick_the_rest(trial *wanted, uint64_t *seed)
     wanted->count = in_blocks
                         ? PICK(seed, 0, 1, 1, 3, 3, 20, 50)
                         : PICK(seed, 0, 1, ranks - 1, ranks + 1, 4 * ranks, 16 * ranks + 5, 512);
+    if (collective_runs_on_graph(wanted->collective))
+        wanted->count = PICK(seed, wanted->count, wanted->count, 400, 3000, 40000);
     wanted->slot_limit =
         PICK(seed, ranks < 40 ? 2 * KIB : 256 * KIB, 16 * KIB, USUAL_SLOT_LIMIT, USUAL_SLOT_LIMIT);
     wanted->configuration.radix = wanted->configuration.algorithm->takes_radix

@@ -1,5 +1,8 @@
 #include "algorithms/verifier/trial.h"
 
+#include "algorithms/verifier/edge_semantics.h"
+#include "algorithms/verifier/random_graph.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -113,6 +116,46 @@ static shape shape_for(arena *memory, const trial *wanted, int rank)
     return call;
 }
 
+static size_t edge_bytes(const trial *wanted, graph *const *graphs, int rank, int way, int block)
+{
+    const neighbor_lists *own = &graphs[rank]->lists;
+    int peer = own->peers[way][block];
+    if (peer < 0)
+        return 0;
+    if (way == INCOMING) {
+        block = matching_block(&graphs[peer]->lists, own, rank, block);
+        rank = peer;
+    }
+    if (!collective_lists_edge_counts(wanted->collective, true))
+        return wanted->count * wanted->element;
+    /* Lengths of several magnitudes, so that one call takes several routes. */
+    trial shorter = *wanted;
+    block = collective_sends_one_block(wanted->collective) ? 0 : block;
+    shorter.in_place = false;
+    shorter.count >>= 4 * (hash_word(wanted->seed + (uint64_t)rank, (uint64_t)block + 1) % 3);
+    return irregular_bytes(&shorter, rank, block);
+}
+
+static shape shape_on_graph(arena *memory, const trial *wanted, graph *const *graphs, int rank)
+{
+    extent *sides[DIRECTIONS];
+    for (int way = 0; way < DIRECTIONS; way++) {
+        int degree = graphs[rank]->lists.degrees[way];
+        sides[way] = arena_take(memory, (size_t)degree + 1, sizeof(extent));
+        for (ptrdiff_t block = degree - 1, offset = 0; block >= 0; block--) {
+            sides[way][block] = (extent){offset, edge_bytes(wanted, graphs, rank, way, (int)block)};
+            if (way == INCOMING || !collective_sends_one_block(wanted->collective))
+                offset += (ptrdiff_t)(sides[way][block].bytes + wanted->seed % 2);
+        }
+    }
+    return (shape){wanted->collective,
+                   .commutative = true,
+                   .element = 1,
+                   .input_blocks = sides[OUTGOING],
+                   .output_blocks = sides[INCOMING],
+                   .graph = graphs[rank]};
+}
+
 static size_t longest_of(const extent *blocks, int ranks)
 {
     size_t longest = 0;
@@ -147,15 +190,24 @@ trial_plans trial_plans_of(const trial *wanted)
         abort();
     ready.resources = (resources){ready.layout, wanted->slot_limit, wanted->single_copy};
     ready.shapes = arena_take(&ready.memory, (size_t)wanted->ranks, sizeof(shape));
+    if (collective_runs_on_graph(wanted->collective))
+        ready.graphs = random_graphs(&ready.memory, ready.layout, wanted->seed,
+                                     wanted->configuration.algorithm->needs_crossings);
     for (int rank = 0; rank < wanted->ranks; rank++)
-        ready.shapes[rank] = shape_for(&ready.memory, wanted, rank);
+        ready.shapes[rank] = ready.graphs
+                                 ? shape_on_graph(&ready.memory, wanted, ready.graphs, rank)
+                                 : shape_for(&ready.memory, wanted, rank);
     ready.work = workload_of(ready.shapes, ready.resources);
     if (configuration_refusal(&wanted->configuration, &ready.work))
         return ready;
     ready.plans = arena_take(&ready.memory, (size_t)wanted->ranks, sizeof(plan *));
-    call_bounds bounds;
-    ready.is_numbered = wanted->bounded && find_bounds(wanted, &ready, &bounds);
-    extent *room = arena_take(&ready.memory, 2 * (size_t)wanted->ranks, sizeof *room);
+    call_bounds bounds = {0};
+    ready.is_numbered = ready.graphs || (wanted->bounded && find_bounds(wanted, &ready, &bounds));
+    int most = wanted->ranks;
+    for (int rank = 0; ready.graphs && rank < wanted->ranks; rank++)
+        for (int way = 0; way < DIRECTIONS; way++)
+            most = more(most, ready.graphs[rank]->lists.degrees[way]);
+    extent *room = arena_take(&ready.memory, 2 * (size_t)most, sizeof *room);
     for (int rank = 0; rank < wanted->ranks; rank++) {
         shape call = ready.shapes[rank];
         if (ready.is_numbered)
@@ -170,6 +222,8 @@ void trial_plans_free(trial_plans *ready)
 {
     for (int rank = 0; ready->plans && rank < ready->layout->size; rank++)
         free(ready->plans[rank]);
+    for (int rank = 0; ready->graphs && rank < ready->layout->size; rank++)
+        graph_release(ready->graphs[rank]);
     layout_release(ready->layout);
     arena_free(&ready->memory);
 }

@@ -29,7 +29,7 @@ typedef struct trial {
     size_t element,
         count; /* count: of the vector or a block; irregular blocks have up to twice as many */
     size_t slot_limit;
-    uint64_t seed; /* for irregular blocks and shuffles */
+    uint64_t seed; /* for irregular blocks, shuffles and graphs */
 } trial;
 
 /* A trial with its team and its plans. */
@@ -38,6 +38,7 @@ typedef struct trial_plans {
     layout *layout;
     resources resources;
     shape *shapes;
+    graph **graphs; /* by rank, for a neighbourhood collective */
     workload work;
     bool is_numbered;
     plan **plans; /* NULL if the configuration does not accept the call */
