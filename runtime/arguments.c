@@ -7,6 +7,7 @@
 #include "runtime/user_ops.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { FEW_RANKS = 32 };
 
@@ -137,6 +138,65 @@ static coll_status check_buffers(const coll_team *team, const checked *call)
     return COLL_OK;
 }
 
+/* A block without a peer is empty, whatever its count and type. */
+static coll_status measure_edges(const arguments *given, const graph *edges, int direction,
+                                 extent *extents, size_t *total)
+{
+    collective kind = given->collective;
+    const side *blocks = direction == OUTGOING ? &given->inputs : &given->outputs;
+    edge_list list = edges->edges[direction];
+    bool listed = collective_lists_edge_counts(kind, direction == INCOMING),
+         follow = direction == INCOMING || !collective_sends_one_block(kind);
+    if (listed && list.first < list.end &&
+        (!blocks->counts || !blocks->offsets || (!blocks->types && kind == NEIGHBOR_ALLTOALLW)))
+        return fail(COLL_ERROR_ARGUMENT, "an array of counts, offsets or types is NULL");
+    memset(extents, 0, (size_t)edges->lists.degrees[direction] * sizeof *extents);
+    *total = 0;
+    for (const edge *one = list.first; one < list.end; one++) {
+        int i = one->block;
+        size_t element, bytes, offset;
+        coll_status status = element_of(blocks->types ? blocks->types[i] : given->type, &element);
+        if (status == COLL_OK)
+            status = to_bytes(listed ? blocks->counts[i] : given->count, element, &bytes);
+        if (status == COLL_OK)
+            status = listed ? to_bytes(blocks->offsets[i], blocks->types ? 1 : element, &offset)
+                            : to_bytes(follow ? (size_t)i : 0, bytes, &offset);
+        if (status != COLL_OK)
+            return status;
+        if (bytes > LONGEST_BLOCK)
+            return fail(COLL_ERROR_COUNT, "block %d is 512 GiB or more", i);
+        if (offset + bytes > PTRDIFF_MAX)
+            return fail(COLL_ERROR_COUNT, "block %d ends past what memory can hold", i);
+        extents[i] = (extent){(ptrdiff_t)offset, bytes};
+        *total += bytes;
+    }
+    return COLL_OK;
+}
+
+static coll_status check_on_graph(const coll_team *team, const arguments *given, extent *room,
+                                  checked *call)
+{
+    const graph *edges = team->graph;
+    if (!edges)
+        return fail(COLL_ERROR_STATE, "the team has no graph; coll_team_create_graph makes one");
+    extent *received = room + edges->lists.degrees[OUTGOING];
+    call->operation =
+        (operation){given->collective,    .input = given->input,     .output = given->output,
+                    .input_blocks = room, .output_blocks = received, .graph = edges};
+    if (given->input == COLL_IN_PLACE)
+        return fail(COLL_ERROR_BUFFER, "it does not work in place");
+    coll_status status = measure_edges(given, edges, OUTGOING, room, &call->input_bytes);
+    if (status == COLL_OK)
+        status = measure_edges(given, edges, INCOMING, received, &call->output_bytes);
+    if (status != COLL_OK)
+        return status;
+    const edge *uneven = graph_uneven_self_edge(edges, room, received);
+    return uneven
+               ? fail(COLL_ERROR_COUNT, "the rank does not send itself the %zu bytes of block %d",
+                      received[uneven->block].bytes, uneven->block)
+               : check_buffers(team, call);
+}
+
 static coll_status check(const coll_team *team, const arguments *given, extent *room, checked *call)
 {
     collective kind = given->collective;
@@ -174,12 +234,17 @@ coll_status arguments_submit(coll_team *team, const arguments *given, form how,
         return fail(COLL_ERROR_ARGUMENT, "%s: the %s is NULL", name,
                     team ? "address for the request" : "team");
     extent few[2 * FEW_RANKS], *room = few;
-    if (team->size > FEW_RANKS && collective_is_irregular(given->collective) &&
-        !(room = malloc(2 * (size_t)team->size * sizeof *room)))
+    bool on_graph = collective_runs_on_graph(given->collective);
+    const graph *edges = on_graph ? team->graph : NULL;
+    size_t count = (size_t)blocks_on_side(edges, false, team->size) +
+                   (size_t)blocks_on_side(edges, true, team->size);
+    if (count > LENGTH(few) && collective_is_irregular(given->collective) &&
+        !(room = malloc(count * sizeof *room)))
         return team_break(team, fail_for_memory());
 
     checked call;
-    coll_status status = check(team, given, room, &call);
+    coll_status status =
+        on_graph ? check_on_graph(team, given, room, &call) : check(team, given, room, &call);
     if (status != COLL_OK)
         explain_failure("%s: %s", name, coll_error_message());
     else if (how == BLOCKING)

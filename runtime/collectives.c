@@ -107,3 +107,34 @@ THREE_FORMS(alltoallw,
             .inputs.offsets = input_offsets, .inputs.types = input_types, .output = output,
             .outputs.counts = output_counts, .outputs.offsets = output_offsets,
             .outputs.types = output_types)
+
+THREE_FORMS(neighbor_allgather,
+            (coll_team * team, const void *input, void *output, size_t count, coll_type type),
+            NEIGHBOR_ALLGATHER, .input = input, .output = output, .count = count, .type = type)
+
+THREE_FORMS(neighbor_allgatherv,
+            (coll_team * team, const void *input, size_t count, void *output, const size_t *counts,
+             const size_t *offsets, coll_type type),
+            NEIGHBOR_ALLGATHERV, .input = input, .output = output, .count = count,
+            .outputs.counts = counts, .outputs.offsets = offsets, .type = type)
+
+THREE_FORMS(neighbor_alltoall,
+            (coll_team * team, const void *input, void *output, size_t count, coll_type type),
+            NEIGHBOR_ALLTOALL, .input = input, .output = output, .count = count, .type = type)
+
+THREE_FORMS(neighbor_alltoallv,
+            (coll_team * team, const void *input, const size_t *input_counts,
+             const size_t *input_offsets, void *output, const size_t *output_counts,
+             const size_t *output_offsets, coll_type type),
+            NEIGHBOR_ALLTOALLV, .input = input, .output = output,
+            .inputs = {input_counts, input_offsets}, .outputs = {output_counts, output_offsets},
+            .type = type)
+
+THREE_FORMS(neighbor_alltoallw,
+            (coll_team * team, const void *input, const size_t *input_counts,
+             const size_t *input_offsets, const coll_type *input_types, void *output,
+             const size_t *output_counts, const size_t *output_offsets,
+             const coll_type *output_types),
+            NEIGHBOR_ALLTOALLW, .input = input, .output = output,
+            .inputs = {input_counts, input_offsets, input_types},
+            .outputs = {output_counts, output_offsets, output_types})

@@ -275,6 +275,72 @@ coll_status coll_alltoallw_init(coll_team *team, const void *input, const size_t
                                 const size_t *output_offsets, const coll_type *output_types,
                                 coll_request **request);
 
+/* Makes a team of the same ranks with a directed graph, for the neighbourhood collectives. Each
+ * rank lists those that it receives from and sends to. Between two ranks, the k-th edge out meets
+ * the k-th edge in. COLL_NO_RANK has a block that is left alone. Copies of the team keep the graph.
+ */
+enum { COLL_NO_RANK = -1 };
+coll_status coll_team_create_graph(coll_team *team, int source_count, const int *sources,
+                                   int destination_count, const int *destinations,
+                                   coll_team **graph_team);
+
+/* Sends count elements to every destination. Block i of the output comes from source i. */
+coll_status coll_neighbor_allgather(coll_team *team, const void *input, void *output, size_t count,
+                                    coll_type type);
+coll_status coll_ineighbor_allgather(coll_team *team, const void *input, void *output, size_t count,
+                                     coll_type type, coll_request **request);
+coll_status coll_neighbor_allgather_init(coll_team *team, const void *input, void *output,
+                                         size_t count, coll_type type, coll_request **request);
+
+/* As neighbor_allgather; source i's counts[i] elements go to element offsets[i]. */
+coll_status coll_neighbor_allgatherv(coll_team *team, const void *input, size_t count, void *output,
+                                     const size_t *counts, const size_t *offsets, coll_type type);
+coll_status coll_ineighbor_allgatherv(coll_team *team, const void *input, size_t count,
+                                      void *output, const size_t *counts, const size_t *offsets,
+                                      coll_type type, coll_request **request);
+coll_status coll_neighbor_allgatherv_init(coll_team *team, const void *input, size_t count,
+                                          void *output, const size_t *counts, const size_t *offsets,
+                                          coll_type type, coll_request **request);
+
+/* Block i of the input goes to destination i, and block i of the output comes from source i. */
+coll_status coll_neighbor_alltoall(coll_team *team, const void *input, void *output, size_t count,
+                                   coll_type type);
+coll_status coll_ineighbor_alltoall(coll_team *team, const void *input, void *output, size_t count,
+                                    coll_type type, coll_request **request);
+coll_status coll_neighbor_alltoall_init(coll_team *team, const void *input, void *output,
+                                        size_t count, coll_type type, coll_request **request);
+
+/* As neighbor_alltoall, with a count and an offset in elements for each block. */
+coll_status coll_neighbor_alltoallv(coll_team *team, const void *input, const size_t *input_counts,
+                                    const size_t *input_offsets, void *output,
+                                    const size_t *output_counts, const size_t *output_offsets,
+                                    coll_type type);
+coll_status coll_ineighbor_alltoallv(coll_team *team, const void *input, const size_t *input_counts,
+                                     const size_t *input_offsets, void *output,
+                                     const size_t *output_counts, const size_t *output_offsets,
+                                     coll_type type, coll_request **request);
+coll_status coll_neighbor_alltoallv_init(coll_team *team, const void *input,
+                                         const size_t *input_counts, const size_t *input_offsets,
+                                         void *output, const size_t *output_counts,
+                                         const size_t *output_offsets, coll_type type,
+                                         coll_request **request);
+
+/* As neighbor_alltoallv, with a type for each block, and offsets in bytes. */
+coll_status coll_neighbor_alltoallw(coll_team *team, const void *input, const size_t *input_counts,
+                                    const size_t *input_offsets, const coll_type *input_types,
+                                    void *output, const size_t *output_counts,
+                                    const size_t *output_offsets, const coll_type *output_types);
+coll_status coll_ineighbor_alltoallw(coll_team *team, const void *input, const size_t *input_counts,
+                                     const size_t *input_offsets, const coll_type *input_types,
+                                     void *output, const size_t *output_counts,
+                                     const size_t *output_offsets, const coll_type *output_types,
+                                     coll_request **request);
+coll_status coll_neighbor_alltoallw_init(coll_team *team, const void *input,
+                                         const size_t *input_counts, const size_t *input_offsets,
+                                         const coll_type *input_types, void *output,
+                                         const size_t *output_counts, const size_t *output_offsets,
+                                         const coll_type *output_types, coll_request **request);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

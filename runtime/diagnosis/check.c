@@ -31,11 +31,21 @@ static uint64_t hidden_bytes(const operation *wanted, int other, bool outgoing)
     const extent *blocks = outgoing && !(wanted->in_place && collective_is_alltoall(kind))
                                ? wanted->input_blocks
                                : wanted->output_blocks;
-    if (!collective_hides_sizes(kind))
+    if (!collective_hides_sizes(kind) || wanted->graph)
         return 0;
     if (blocks)
         return blocks[other].bytes;
     return other == wanted->root && outgoing == (kind == GATHERV) ? wanted->bytes : 0;
+}
+
+/* The edges between two ranks count together. The call itself compares each. */
+static void add_edges(inspection *look, const operation *wanted)
+{
+    edge_list out = wanted->graph->edges[OUTGOING], in = wanted->graph->edges[INCOMING];
+    for (const edge *one = out.first; one < out.end; one++)
+        look->told[one->peer].bytes_for_you += wanted->input_blocks[one->block].bytes;
+    for (const edge *one = in.first; one < in.end; one++)
+        look->expected[one->peer] += wanted->output_blocks[one->block].bytes;
 }
 
 static bool agree_on_call(const inspection *look, int a, int b)
@@ -121,6 +131,8 @@ coll_status check_call(coll_team *team, const operation *wanted)
         look->told[rank] = (claim){mine, hidden_bytes(wanted, rank, true)};
         look->expected[rank] = hidden_bytes(wanted, rank, false);
     }
+    if (wanted->graph)
+        add_edges(look, wanted);
 
     call_label label = label_of(wanted->collective, look->call);
     operation trade = {

@@ -10,21 +10,27 @@ size_t operation_side_bytes(const operation *call, bool output, int ranks)
     if (!blocks)
         return call->bytes * (is_split ? (size_t)ranks : 1);
     size_t total = 0;
-    for (int rank = 0; rank < ranks; rank++)
-        total += blocks[rank].bytes;
+    for (int i = 0; i < blocks_on_side(call->graph, output, ranks); i++)
+        total += blocks[i].bytes;
     return total;
+}
+
+static size_t array_bytes(const operation *call, bool output, int ranks, size_t each)
+{
+    return (size_t)blocks_on_side(call->graph, output, ranks) * each;
 }
 
 size_t operation_arrays_bytes(const operation *call, int ranks)
 {
     const buffer_types *types = call->types;
-    size_t each =
-        (call->input_blocks ? sizeof(extent) : 0) + (call->output_blocks ? sizeof(extent) : 0);
-    if (!types)
-        return each * (size_t)ranks;
-    each += (types->input.by_block ? sizeof(type_map *) : 0) +
-            (types->output.by_block ? sizeof(type_map *) : 0);
-    return sizeof *types + each * (size_t)ranks;
+    size_t input = call->input_blocks ? sizeof(extent) : 0,
+           output = call->output_blocks ? sizeof(extent) : 0;
+    if (types) {
+        input += types->input.by_block ? sizeof(type_map *) : 0;
+        output += types->output.by_block ? sizeof(type_map *) : 0;
+    }
+    return (types ? sizeof *types : 0) + array_bytes(call, false, ranks, input) +
+           array_bytes(call, true, ranks, output);
 }
 
 /* NULL in, NULL out. */
@@ -36,11 +42,12 @@ static void *keep(char **room, const void *array, size_t bytes)
     return memcpy(*room - bytes, array, bytes);
 }
 
-static void for_each_type(const buffer_types *types, int ranks, void (*act)(const type_map *))
+static void for_each_type(const operation *call, int ranks, void (*act)(const type_map *))
 {
-    const buffer_type *sides[] = {&types->input, &types->output};
+    const buffer_type *sides[] = {&call->types->input, &call->types->output};
     for (size_t side = 0; side < LENGTH(sides); side++)
-        for (int i = 0; i < (sides[side]->by_block ? ranks : 1); i++)
+        for (int i = 0; i < (sides[side]->by_block ? blocks_on_side(call->graph, side, ranks) : 1);
+             i++)
             if (type_of_block(sides[side], i))
                 act(type_of_block(sides[side], i));
 }
@@ -48,20 +55,22 @@ static void for_each_type(const buffer_types *types, int ranks, void (*act)(cons
 void operation_keep_arrays(operation *call, int ranks, void *room)
 {
     char *unused = room;
-    call->input_blocks = keep(&unused, call->input_blocks, (size_t)ranks * sizeof(extent));
-    call->output_blocks = keep(&unused, call->output_blocks, (size_t)ranks * sizeof(extent));
+    call->input_blocks =
+        keep(&unused, call->input_blocks, array_bytes(call, false, ranks, sizeof(extent)));
+    call->output_blocks =
+        keep(&unused, call->output_blocks, array_bytes(call, true, ranks, sizeof(extent)));
     buffer_types *types = keep(&unused, call->types, sizeof *types);
     if (!(call->types = types))
         return;
     types->input.by_block =
-        keep(&unused, types->input.by_block, (size_t)ranks * sizeof(type_map *));
+        keep(&unused, types->input.by_block, array_bytes(call, false, ranks, sizeof(type_map *)));
     types->output.by_block =
-        keep(&unused, types->output.by_block, (size_t)ranks * sizeof(type_map *));
-    for_each_type(types, ranks, type_map_hold);
+        keep(&unused, types->output.by_block, array_bytes(call, true, ranks, sizeof(type_map *)));
+    for_each_type(call, ranks, type_map_hold);
 }
 
 void operation_release_types(const operation *call, int ranks)
 {
     if (call->types)
-        for_each_type(call->types, ranks, type_map_release);
+        for_each_type(call, ranks, type_map_release);
 }

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_EXECUTION_OPERATION_H
 #define RUNTIME_EXECUTION_OPERATION_H
 
-#include "algorithms/collective.h"
+#include "algorithms/graph.h"
 #include "runtime/kernels/reduction.h"
 #include "runtime/kernels/type_map.h"
 
@@ -38,6 +38,9 @@ typedef struct operation {
     const extent *input_blocks, *output_blocks;
     const reduction *reduction; /* NULL where data only moves */
     const buffer_types *types;  /* NULL where both buffers are dense, and apart */
+    /* The team's, in a neighbourhood collective. Both sides then have an extent for each edge,
+     * which is empty where the edge has no peer, and `bytes` is 0. */
+    const graph *graph;
 } operation;
 
 static inline const type_map *type_of_block(const buffer_type *side, int index)

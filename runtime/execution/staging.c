@@ -25,7 +25,7 @@ static void convert(const operation *call, bool output, int ranks, char *packed,
     bool is_numbered = collective_is_irregular(call->collective) && !call->reduction;
     const extent *blocks = !is_numbered ? NULL : output ? call->output_blocks : call->input_blocks;
     uintptr_t start = (uintptr_t)(output ? call->output : call->input);
-    for (int i = 0; i < (blocks ? ranks : 1); i++) {
+    for (int i = 0; i < (blocks ? blocks_on_side(call->graph, output, ranks) : 1); i++) {
         extent part = blocks ? blocks[i] : (extent){0, operation_side_bytes(call, output, ranks)};
         void *user = (void *)(start + (uintptr_t)part.offset);
         if (part.bytes && packs)
@@ -36,9 +36,9 @@ static void convert(const operation *call, bool output, int ranks, char *packed,
     }
 }
 
-static const extent *end_to_end(const extent *blocks, int ranks, extent *room)
+static const extent *end_to_end(const extent *blocks, int count, extent *room)
 {
-    for (ptrdiff_t i = 0, offset = 0; blocks && i < ranks; offset += (ptrdiff_t)blocks[i++].bytes)
+    for (ptrdiff_t i = 0, offset = 0; blocks && i < count; offset += (ptrdiff_t)blocks[i++].bytes)
         room[i] = (extent){offset, blocks[i].bytes};
     return blocks ? room : NULL;
 }
@@ -51,11 +51,13 @@ static bool only_reads_output(const execution *active, const operation *call)
 bool staging_begin(execution *active)
 {
     const operation *call = active->operation;
-    int ranks = active->team->layout->size;
+    int ranks = active->team->layout->size, inputs = blocks_on_side(call->graph, false, ranks),
+        outputs = blocks_on_side(call->graph, true, ranks);
     bool exposes = active->program->makes_single_copies,
          has_input = call->types->overlap || (exposes && has_holes(&call->types->input)),
          has_output = exposes && has_holes(&call->types->output);
-    size_t head = round_up(sizeof(staging) + 2 * (size_t)ranks * sizeof(extent), CACHE_LINE),
+    size_t head =
+               round_up(sizeof(staging) + (size_t)(inputs + outputs) * sizeof(extent), CACHE_LINE),
            input = has_input ? round_up(operation_side_bytes(call, false, ranks), CACHE_LINE) : 0,
            all = head + input + (has_output ? operation_side_bytes(call, true, ranks) : 0);
     char *memory = private_memory_take(&active->team->spare_memory, all);
@@ -67,14 +69,15 @@ bool staging_begin(execution *active)
     if (has_input) {
         convert(call, false, ranks, memory + head, true);
         staged->copy.input = memory + head;
-        staged->copy.input_blocks = end_to_end(call->input_blocks, ranks, staged->blocks);
+        staged->copy.input_blocks = end_to_end(call->input_blocks, inputs, staged->blocks);
         staged->types.input = (buffer_type){0};
     }
     if (has_output) {
         if (call->in_place || only_reads_output(active, call))
             convert(call, true, ranks, memory + head + input, true);
         staged->copy.output = memory + head + input;
-        staged->copy.output_blocks = end_to_end(call->output_blocks, ranks, staged->blocks + ranks);
+        staged->copy.output_blocks =
+            end_to_end(call->output_blocks, outputs, staged->blocks + inputs);
         staged->types.output = (buffer_type){0};
     }
     active->operation = &staged->copy;

@@ -10,7 +10,7 @@
 
 /* All of a call's shape but its blocks. */
 typedef struct plan_key {
-    uint64_t bytes, reduction;
+    uint64_t bytes, reduction; /* on a graph, the first is its serial */
     uint64_t rest;
 } plan_key;
 

@@ -43,6 +43,24 @@ static ALWAYS_INLINE cached_plan *look_up_hidden(coll_team *team, const operatio
     return find_or_make(team, wanted, key, &words);
 }
 
+static ALWAYS_INLINE void add_edge_bounds(key_words *words, const graph *edges, int direction,
+                                          const extent *blocks)
+{
+    for (const edge *one = edges->edges[direction].first; one < edges->edges[direction].end; one++)
+        words->of[words->count++] = edge_bound(edges, one, blocks[one->block].bytes);
+}
+
+/* A team's plans pass on to later teams, so the key names the graph. */
+static cached_plan *look_up_on_graph(coll_team *team, const operation *wanted, plan_key key,
+                                     key_words words)
+{
+    key.bytes = wanted->graph->serial;
+    key.rest |= KEY_NUMBERED | KEY_BOUNDED;
+    add_edge_bounds(&words, wanted->graph, OUTGOING, wanted->input_blocks);
+    add_edge_bounds(&words, wanted->graph, INCOMING, wanted->output_blocks);
+    return find_or_make(team, wanted, key, &words);
+}
+
 static void add_extents(key_words *words, const extent *blocks, int ranks, bool is_numbered)
 {
     for (int rank = 0; blocks && rank < ranks; rank++) {
@@ -106,9 +124,14 @@ cached_plan *plan_look_up(coll_team *team, const operation *wanted, unsigned fla
         return find_or_make(team, wanted, key, NULL);
     }
     uint64_t few[WORDS_A_RANK * FEW_RANKS];
-    uint64_t *room =
-        team->size <= FEW_RANKS ? few : malloc(WORDS_A_RANK * (size_t)team->size * sizeof *room);
-    entry = room ? look_up_irregular(team, wanted, key, (key_words){0, room}) : NULL;
+    const graph *edges = wanted->graph;
+    size_t count =
+        edges ? (size_t)edges->lists.degrees[OUTGOING] + (size_t)edges->lists.degrees[INCOMING]
+              : WORDS_A_RANK * (size_t)team->size;
+    uint64_t *room = count <= LENGTH(few) ? few : malloc(count * sizeof *room);
+    entry = !room   ? NULL
+            : edges ? look_up_on_graph(team, wanted, key, (key_words){0, room})
+                    : look_up_irregular(team, wanted, key, (key_words){0, room});
     if (room != few)
         free(room);
     return entry;

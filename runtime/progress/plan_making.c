@@ -14,9 +14,9 @@ enum { ADDITIONS_WITHOUT_MEMO = 16, FEW_RANKS = 64 };
 static shape shape_of(const operation *wanted)
 {
     const reduction *how = wanted->reduction;
-    return (shape){wanted->collective,       wanted->root,         wanted->in_place,
-                   !how || how->commutative, wanted->bytes,        how ? how->element : 1,
-                   wanted->input_blocks,     wanted->output_blocks};
+    return (shape){wanted->collective,       wanted->root,          wanted->in_place,
+                   !how || how->commutative, wanted->bytes,         how ? how->element : 1,
+                   wanted->input_blocks,     wanted->output_blocks, wanted->graph};
 }
 
 static question question_of(const coll_team *team, const operation *wanted, uint64_t flags)
@@ -51,6 +51,12 @@ length_limits limits_for(coll_team *team, const operation *wanted)
                : configuration_limits(&made.choice.configuration, &asked.work);
 }
 
+const algorithm *algorithm_for(coll_team *team, const operation *wanted)
+{
+    question asked = question_of(team, wanted, 0);
+    return decide_for(team, &asked).choice.configuration.algorithm;
+}
+
 log_entry log_entry_for(const operation *wanted, bool internal, int ranks)
 {
     return internal ? log_entry_of((signature){.collective = INTERNAL_CALL, .bytes = wanted->bytes},
@@ -63,7 +69,9 @@ static plan *build_plan(const coll_team *team, shape call, plan_key key, resourc
 {
     extent few[2 * FEW_RANKS], *room = few;
     if (key.rest & KEY_NUMBERED) {
-        if (team->size > FEW_RANKS && !(room = malloc(2 * (size_t)team->size * sizeof *room)))
+        size_t count = (size_t)blocks_on_side(call.graph, false, team->size) +
+                       (size_t)blocks_on_side(call.graph, true, team->size);
+        if (count > LENGTH(few) && !(room = malloc(count * sizeof *room)))
             return NULL;
         call_bounds bounds = {collective_hides_sizes(call.collective) ? 0 : key.bytes,
                               team->cache.limits[call.collective]};

@@ -9,5 +9,7 @@ length_limits limits_for(coll_team *team, const operation *wanted);
 /* Adds the entry to the team's cache. Returns NULL without memory. */
 cached_plan *plan_make(coll_team *team, const operation *wanted, plan_key key, key_words words);
 log_entry log_entry_for(const operation *wanted, bool internal, int ranks);
+/* NULL for the host's. */
+const algorithm *algorithm_for(coll_team *team, const operation *wanted);
 
 #endif

@@ -69,6 +69,7 @@ struct coll_team {
     coll_request *first, *last; /* the queue, under the engine's lock */
     coll_team *next_busy;
     atomic_int users;
+    graph *graph;                       /* of its neighbourhood collectives, or NULL */
     choice *preferred;                  /* by collective, or NULL */
     bool has_usual_plans;               /* those that any new team of its ranks would build */
     size_t children;                    /* how often its members have made teams from it */

@@ -57,6 +57,7 @@ static void destroy(coll_team *team)
         node_team_close(team->transport.node, team->failure);
     reservations_free(team);
     free(team->transport.numbers);
+    graph_release(team->graph);
     free(team->preferred);
     free(team->timed);
     free(team->failure_message);

@@ -10,13 +10,14 @@ from outside import ANSWER
 COLLECTIVES = (
     "barrier bcast reduce allreduce reduce_scatter reduce_scatter_block scan exscan gather gatherv"
     " scatter scatterv allgather allgatherv alltoall alltoallv alltoallw"
+    " neighbor_allgather neighbor_allgatherv neighbor_alltoall neighbor_alltoallv neighbor_alltoallw"
 ).split()
 # Names may be added here, and never taken away.
 RELEASED = {f"coll_{name}" for each in COLLECTIVES for name in (each, f"i{each}", f"{each}_init")} | {
     f"coll_{name}"
     for name in (
         "init init_with finalize version error_message type_record op_create op_free start wait test"
-        " request_free team_rank team_size team_dup team_split team_free"
+        " request_free team_rank team_size team_dup team_split team_free team_create_graph"
     ).split()
 }
 

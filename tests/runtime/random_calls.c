@@ -82,7 +82,7 @@ static choice vary(collective kind, const algorithm *tried, method way, uint64_t
 
 static void sweep(coll_team *team, uint64_t seed)
 {
-    for (collective kind = 0; kind < COLLECTIVES; kind++) {
+    for (collective kind = 0; kind < DENSE_COLLECTIVES; kind++) {
         for (const registration *entry = NULL; (entry = registry_next(kind, entry));) {
             for (method way = 0; way < METHODS; way++) {
                 if (way != METHOD_AUTOMATIC && !(entry->algorithm->methods & 1U << way))

@@ -63,7 +63,7 @@ TEST(the_built_in_choice_for_256_mib_needs_under_16_mib_of_scratch)
 /* Past a few segments, only the last one's shape can differ. */
 TEST(no_plan_or_scratch_grows_with_the_length)
 {
-    for (collective kind = BCAST; kind < COLLECTIVES; kind++) {
+    for (collective kind = BCAST; kind < DENSE_COLLECTIVES; kind++) {
         for (const registration *entry = NULL; (entry = registry_next(kind, entry));) {
             trial wanted = long_call(kind, 7, PLACED_IN_BLOCKS, 4096 * MIB + 8000);
             wanted.configuration =

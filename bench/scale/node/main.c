@@ -141,7 +141,7 @@ static bool play_machine(const options *wanted, const policy *rules, const machi
     printf("%s: %s\n%-21s%9s%11s%6s  %-30s %s\n", played->name, played->topology, "collective",
            "bytes", "us", "ratio", "libcoll's choice", "the best, if another");
     score sum = {0};
-    for (collective kind = 0; kind < COLLECTIVES; kind++)
+    for (collective kind = 0; kind < DENSE_COLLECTIVES; kind++)
         if (wanted->collectives & 1U << kind)
             play_collective(wanted, rules, call, kind, &sum);
     printf("%s: %d of %d cells (%.0f%%) within 10%% of the best; mean %.3f, worst %.2f\n\n",
