@@ -46,15 +46,12 @@ typedef void (*function)(void);
     X(ALLGATHERV, Allgatherv, allgatherv, 8)                               \
     X(ALLTOALL, Alltoall, alltoall, 7)                                     \
     X(ALLTOALLV, Alltoallv, alltoallv, 9)                                  \
-    X(ALLTOALLW, Alltoallw, alltoallw, 9)
-
-/* X(name, arguments, the place of the communicator). They are only counted for the report. */
-#define NEIGHBOR_COLLECTIVES(X) \
-    X(allgather, 7, g)          \
-    X(allgatherv, 8, h)         \
-    X(alltoall, 7, g)           \
-    X(alltoallv, 9, i)          \
-    X(alltoallw, 9, i)
+    X(ALLTOALLW, Alltoallw, alltoallw, 9)                                  \
+    X(NEIGHBOR_ALLGATHER, Neighbor_allgather, neighbor_allgather, 7)       \
+    X(NEIGHBOR_ALLGATHERV, Neighbor_allgatherv, neighbor_allgatherv, 8)    \
+    X(NEIGHBOR_ALLTOALL, Neighbor_alltoall, neighbor_alltoall, 7)          \
+    X(NEIGHBOR_ALLTOALLV, Neighbor_alltoallv, neighbor_alltoallv, 9)       \
+    X(NEIGHBOR_ALLTOALLW, Neighbor_alltoallw, neighbor_alltoallw, 9)
 
 /* X(Name, name, arguments, the place of the new communicator, its `origin`) */
 #define CONSTRUCTORS(X)                                                       \
@@ -106,8 +103,6 @@ typedef void (*function)(void);
 #define LARGE_ENTRIES(kind, Name, name, words)                           \
     ENTRY(MPI_##Name##_c, words, 0) ENTRY(MPI_I##name##_c, words, 1)     \
     ENTRY(MPI_##Name##_init_c, words, 2)
-#define NEIGHBOR_ENTRIES(name, words, comm) \
-    ENTRY(MPI_Neighbor_##name, words, 0) ENTRY(MPI_Ineighbor_##name, words, 1)
 #define FORTRAN_COLLECTIVE_ENTRIES(kind, Name, name, words)                  \
     IN_FORTRAN(ENTRY, name, words, 1) IN_FORTRAN(ENTRY, i##name, words, 2)   \
     IN_FORTRAN(ENTRY, name##_init, words, 3)
@@ -129,7 +124,7 @@ typedef void (*function)(void);
 #define REQUEST_ENTRIES REQUEST_CALLS(CALL_ENTRIES)
 #define SERVED_ENTRIES                                                            \
     BARRIER_COLLECTIVE(COLLECTIVE_ENTRIES) DATA_COLLECTIVES(COLLECTIVE_ENTRIES)   \
-    LARGE_COLLECTIVES(LARGE_ENTRIES) NEIGHBOR_COLLECTIVES(NEIGHBOR_ENTRIES)       \
+    LARGE_COLLECTIVES(LARGE_ENTRIES)                                              \
     FORTRAN_COLLECTIVES(FORTRAN_COLLECTIVE_ENTRIES)                               \
     CONSTRUCTORS(CONSTRUCTOR_ENTRIES) COMMUNICATOR_CALLS(CALL_ENTRIES)            \
     ENTRY(MPI_Comm_set_name, 2, 0) IN_FORTRAN(ENTRY, comm_set_name, 2, 2)         \

@@ -2,7 +2,6 @@
  * the types of counts and displacements; their names; and what they mean. */
 #include "mpi/calls/entry_points.h"
 #include "mpi/calls/serve.h"
-#include "runtime/job/job.h"
 
 /* clang-format off */
 // NOLINTBEGIN(bugprone-macro-parentheses): these declare parameters
@@ -81,6 +80,22 @@
 #define ALLTOALLW_NAMES SIDES_NAME(TYPED, TYPED), comm
 #define ALLTOALLW_MEANS SIDES_MEAN(TYPED, TYPED)
 
+#define NEIGHBOR_ALLGATHER_TAKES ALLGATHER_TAKES
+#define NEIGHBOR_ALLGATHER_NAMES ALLGATHER_NAMES
+#define NEIGHBOR_ALLGATHER_MEANS ALLGATHER_MEANS
+#define NEIGHBOR_ALLGATHERV_TAKES ALLGATHERV_TAKES
+#define NEIGHBOR_ALLGATHERV_NAMES ALLGATHERV_NAMES
+#define NEIGHBOR_ALLGATHERV_MEANS ALLGATHERV_MEANS
+#define NEIGHBOR_ALLTOALL_TAKES ALLTOALL_TAKES
+#define NEIGHBOR_ALLTOALL_NAMES ALLTOALL_NAMES
+#define NEIGHBOR_ALLTOALL_MEANS ALLTOALL_MEANS
+#define NEIGHBOR_ALLTOALLV_TAKES ALLTOALLV_TAKES
+#define NEIGHBOR_ALLTOALLV_NAMES ALLTOALLV_NAMES
+#define NEIGHBOR_ALLTOALLV_MEANS ALLTOALLV_MEANS
+#define NEIGHBOR_ALLTOALLW_TAKES(Count, Offset) ALLTOALLW_TAKES(Count, MPI_Aint)
+#define NEIGHBOR_ALLTOALLW_NAMES ALLTOALLW_NAMES
+#define NEIGHBOR_ALLTOALLW_MEANS ALLTOALLW_MEANS
+
 #define BLOCKING_TAKES
 #define BLOCKING_NAMES
 #define BLOCKING_MEANS .form = BLOCKING
@@ -123,29 +138,10 @@ BARRIER_COLLECTIVE(PLAIN_FORMS)
 DATA_COLLECTIVES(PLAIN_FORMS)
 LARGE_COLLECTIVES(LARGE_FORMS)
 
-static void report_neighbors(const char *name, MPI_Comm comm)
-{
-    if (all_calls.reports)
-        job_count_host_call(name, 0, "a neighbourhood collective",
-                            communicator_of(comm, false).leads);
-}
-
-#define NEIGHBOR_FORM(symbol, name, words, more, comm)                                             \
-    static int serve_##symbol(WORDS(word, words, more))                                            \
-    {                                                                                              \
-        report_neighbors("neighbor_" #name, comm_in_word(comm));                                   \
-        return NEXT(symbol)(WORDS(, words, more));                                                 \
-    }
-#define NEIGHBOR_FORMS(name, words, comm)                                                          \
-    NEIGHBOR_FORM(MPI_Neighbor_##name, name, words, 0, comm)                                       \
-    NEIGHBOR_FORM(MPI_Ineighbor_##name, name, words, 1, comm)
-NEIGHBOR_COLLECTIVES(NEIGHBOR_FORMS)
-
 void install_collectives(void)
 {
 #define ENTRY INSTALL
     BARRIER_COLLECTIVE(COLLECTIVE_ENTRIES)
     DATA_COLLECTIVES(COLLECTIVE_ENTRIES)
     LARGE_COLLECTIVES(LARGE_ENTRIES)
-    NEIGHBOR_COLLECTIVES(NEIGHBOR_ENTRIES)
 }

@@ -1,6 +1,6 @@
 #include "mpi/calls/serve.h"
 
-#include "mpi/calls/translation.h"
+#include "mpi/calls/neighbor_translation.h"
 #include "runtime/job/job.h"
 
 /* The call's arguments are unchecked here, so this looks only at predefined types. */
@@ -48,7 +48,8 @@ int call_serve(const mpi_call *call)
     user_op user;
     user.memory = NULL;
     user.error = MPI_SUCCESS;
-    int error = translate(&work, &user);
+    int error = collective_runs_on_graph(call->collective) ? translate_neighbors(&work)
+                                                           : translate(&work, &user);
     if (error == MPI_ERR_NO_MEM)
         team_break(on->team, COLL_ERROR_MEMORY);
     if (!error && wants_request)

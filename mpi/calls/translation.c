@@ -1,6 +1,6 @@
 #include "mpi/calls/translation.h"
 
-#include "algorithms/bounds.h"
+#include "mpi/calls/block_arrays.h"
 #include "mpi/datatypes/describe.h"
 #include "mpi/datatypes/packing.h"
 
@@ -15,25 +15,6 @@ typedef struct placed {
 
 #define refuse(class, format, ...)                                                                 \
     fail(class, "%s: " format, collective_names[work->call->collective], __VA_ARGS__)
-
-static MPI_Count count_at(const mpi_call *call, const side *of, int rank)
-{
-    return call->array_format == ARRAYS_OF_LARGE_COUNTS ? ((const MPI_Count *)of->counts)[rank]
-                                                        : ((const int *)of->counts)[rank];
-}
-
-static ptrdiff_t offset_at(const mpi_call *call, const side *of, int rank)
-{
-    return call->array_format == ARRAYS_OF_LARGE_COUNTS ? ((const MPI_Aint *)of->offsets)[rank]
-                                                        : ((const int *)of->offsets)[rank];
-}
-
-static MPI_Datatype type_at(const mpi_call *call, const side *of, int rank)
-{
-    if (call->array_format == ARRAYS_OF_FORTRAN)
-        return FROM_FORTRAN(Type, ((const MPI_Fint *)of->types)[rank]);
-    return ((const MPI_Datatype *)of->types)[rank];
-}
 
 static int measure(const translation *work, MPI_Count count, size_t unit, size_t *bytes)
 {
@@ -79,12 +60,6 @@ static int refuse_block(const translation *work, MPI_Count count)
     return count < 0 ? refuse(MPI_ERR_COUNT, "a count of %lld is out of range", (long long)count)
                      : refuse(MPI_ERR_COUNT, "a block of %lld elements is 512 GiB or more",
                               (long long)count);
-}
-
-static ALWAYS_INLINE bool measure_block(MPI_Count count, size_t unit, size_t *bytes)
-{
-    return count >= 0 && !__builtin_mul_overflow((size_t)count, unit, bytes) &&
-           *bytes <= LONGEST_BLOCK;
 }
 
 /* A side with a count and an offset for each rank, and one type. */

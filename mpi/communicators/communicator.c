@@ -1,5 +1,6 @@
 #include "mpi/communicators/communicator.h"
 
+#include "mpi/communicators/process_topology.h"
 #include "mpi/host/bootstrap.h"
 #include "mpi/host/errors.h"
 #include "runtime/diagnosis/log_queries.h"
@@ -67,7 +68,8 @@ static void empty(communicator *record)
         team_drop(record->team);
     record->team = NULL;
     free(record->blocks);
-    record->blocks = NULL;
+    free(record->edge_blocks);
+    record->blocks = record->edge_blocks = NULL;
 }
 
 static int on_delete(MPI_Comm comm, int key, void *value, void *context)
@@ -182,6 +184,8 @@ static communicator *attach(MPI_Comm comm, coll_team *team, const char *refusal)
     }
     fill(record, comm, team, refusal);
     PMPI_Comm_set_attr(comm, keyval, record);
+    if (record->team)
+        process_topology_pass_on(comm, team);
     return record;
 }
 

@@ -13,6 +13,7 @@ typedef struct communicator {
     bool leads;          /* this rank counts the calls that go to the host */
     const char *refusal; /* why there is no team */
     extent *blocks;      /* room for two a rank, made on first use */
+    extent *edge_blocks; /* the same for the edges of its topology */
     struct communicator *next_spare, *next_made;
 } communicator;
 

@@ -100,11 +100,25 @@ static void split(MPI_Comm comm)
     MPI_Comm_free(&part);
 }
 
+static void halo(MPI_Comm comm)
+{
+    MPI_Comm ring;
+    require(works(MPI_Cart_create(comm, 1, &ranks, &(int){1}, 0, &ring)));
+    if (works(MPI_Neighbor_allgather(terms, 1, MPI_INT, sums, 1, MPI_INT, ring)))
+        require(sums[0] == 1 << (rank + ranks - 1) % ranks && sums[1] == 1 << (rank + 1) % ranks);
+    MPI_Comm_free(&ring);
+}
+
 int main(int argc, char **argv)
 {
-    void (*const steps[])(MPI_Comm) = {blocking,   own_operation_on_a_type_with_holes, nonblocking,
-                                       persistent, irregular_with_a_derived_type,      nested_type,
-                                       split};
+    void (*const steps[])(MPI_Comm) = {blocking,
+                                       own_operation_on_a_type_with_holes,
+                                       nonblocking,
+                                       persistent,
+                                       irregular_with_a_derived_type,
+                                       nested_type,
+                                       split,
+                                       halo};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);

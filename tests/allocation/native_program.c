@@ -77,6 +77,23 @@ static void split(coll_team *team)
     coll_team_free(part);
 }
 
+/* With more edges than the arrays on the stack hold. */
+static void halo(coll_team *team)
+{
+    enum { EDGES = 150 };
+    int sources[EDGES], destinations[EDGES];
+    for (int i = 0; i < EDGES; i++) {
+        sources[i] = (rank + ranks - 1) % ranks;
+        destinations[i] = (rank + 1) % ranks;
+    }
+    coll_team *ring;
+    if (works(coll_team_create_graph(team, EDGES, sources, EDGES, destinations, &ring)) &&
+        works(coll_neighbor_alltoall(ring, terms, sums, 1, COLL_INT32)))
+        for (int i = 0; i < EDGES; i++)
+            require(sums[i] == (i + 1) << sources[i]);
+    coll_team_free(ring);
+}
+
 /* For the allocations that only a diagnosis makes. */
 static void go_wrong(coll_team *world)
 {
@@ -98,8 +115,8 @@ static int gather_alone(const void *mine, void *all, size_t bytes, void *context
 
 int main(int argc, char **argv)
 {
-    void (*const steps[])(coll_team *) = {blocking,   own_operation, nonblocking,
-                                          persistent, irregular,     split};
+    void (*const steps[])(coll_team *) = {blocking,  own_operation, nonblocking, persistent,
+                                          irregular, split,         halo};
     coll_team *world;
     if (argc == 2 && strcmp(argv[1], "alone") == 0)
         return !works(coll_init_with(0, 1, gather_alone, NULL, &world)) || !works(coll_finalize());

@@ -22,7 +22,6 @@ ALLOCATION = re.compile(
 )
 # By file, and by words in the line.
 OUT_OF_REACH = {
-    ("runtime/arguments.c", "room = malloc"): "only for teams of many ranks",
     ("runtime/teams/team.c", "preferred"): "only for libcoll's tools",
     ("mpi/calls/fortran_waits.c", "is_long"): "only for Fortran's long lists of requests",
     ("mpi/datatypes/probe.c", "places"): "only for constructors that these hosts lack",
@@ -46,6 +45,7 @@ class Setup:
     depth: int = 1
     words: Sequence[Word] = ()
     launcher: Sequence[Word] = tuple(collrun([1, 1, 1]))
+    hosts: int = 1
 
 
 # The pool is so small that it must be extended.
@@ -59,6 +59,8 @@ SETUPS = {
                              "execution/"),
     "native_long_plans": Setup("native", {"COLL_TIMEOUT": 60, "COLL_ALGORITHM": "ring"}, "builder",
                                launcher=collrun([1] * 8)),
+    "native_combining": Setup("native", {"COLL_TIMEOUT": 60, "COLL_ALGORITHM": "combining"}, "team_graph",
+                              launcher=collrun([1, 1, 2]), hosts=2),
     "native_callback": Setup("native", {}, "bootstrap.c", words=["alone"]),
     "native_pmix": Setup("native", {}, "pmix.c", launcher=MPIRUN),
     "native_bad_setting": Setup("native", {"COLL_ALGORITHM": "none"}, "agreement"),
@@ -97,7 +99,7 @@ def sites_of(setup: Setup, paths: Iterable[str]) -> dict[str, str]:
 
 
 def survey(setup: Setup, rank: int, folder: Path) -> dict[str, str]:
-    job = run(command(setup), hosts=1, env=settings(setup, rank, folder))
+    job = run(command(setup), hosts=setup.hosts, env=settings(setup, rank, folder))
     sites = sites_of(setup, re.findall(r"^allocates (\S+)", job.stderr, re.M))
     chosen = {path: site for path, site in sites.items() if re.search(setup.files, site.split(":")[0])}
     assert chosen, job.stderr
@@ -126,7 +128,7 @@ def fail_in_turn(setup: Setup, rank: int, folder: Path) -> dict[str, str]:
     """Returns the site of each path that was tried."""
     folder.mkdir()
     sites = survey(setup, rank, folder)
-    succeeded(run(["sh", "-c", EACH_IN_TURN, "sh", folder, "\n".join(sites), *command(setup)], hosts=1,
+    succeeded(run(["sh", "-c", EACH_IN_TURN, "sh", folder, "\n".join(sites), *command(setup)], hosts=setup.hosts,
                   env=settings(setup, rank, folder)))
     logs = {path: (folder / path).read_text() for path in sites}
     found = [f"{sites[path]}: {bad}\n{log}" for path, log in logs.items() if (bad := complaints(setup, log))]

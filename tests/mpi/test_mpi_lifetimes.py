@@ -44,7 +44,6 @@ def test_report_says_why_calls_went_to_the_host(abi: str) -> None:
     assert sorted((row["collective"], row["calls"], row["why"]) for row in outcome.rows(host=True)) == [
         ("allreduce", 1, "a nonblocking or persistent call with a user's operation"),
         ("allreduce", 1, "an intercommunicator"),
-        ("neighbor_allgather", 1, "a neighbourhood collective"),
     ]
 
 
