@@ -20,5 +20,6 @@ coll_status argument_name(const char *what, const char *text, const char *const 
 coll_status argument_collectives(const char *text, unsigned *set);
 
 #define ALL_COLLECTIVES ((1U << COLLECTIVES) - 1)
+#define ALL_DENSE_COLLECTIVES ((1U << DENSE_COLLECTIVES) - 1)
 
 #endif

@@ -150,9 +150,13 @@ static coll_status read_rule(table *loaded, json_t *object, int number)
         status = read_conditions(values, &entry);
     if (status == COLL_OK)
         status = read_collectives(values[COLLECTIVE], named);
-    for (collective kind = 0; status == COLL_OK && kind < COLLECTIVES; kind++)
+    for (collective kind = 0; status == COLL_OK && kind < COLLECTIVES; kind++) {
         if (named[kind])
             status = add_rule(loaded, kind, entry, values);
+        /* A rule for all collectives holds on a graph only if it names what those have. */
+        if (status == COLL_ERROR_SETTING && !values[COLLECTIVE] && collective_runs_on_graph(kind))
+            status = COLL_OK;
+    }
     return status == COLL_OK ? status : fail(status, "rule %d: %s", number, coll_error_message());
 }
 

@@ -1,4 +1,5 @@
 /* collbench: the latency of collectives by size and algorithm. */
+#include "runtime/teams/team_graph.h"
 #include "support/output.h"
 #include "tools/collbench/collbench.h"
 #include "tools/common/whole_file.h"
@@ -53,6 +54,22 @@ static void run_collective(const options *wanted, const communicator *world, col
     }
 }
 
+static void run_on_stencil(const options *wanted, const communicator *world, collective kind,
+                           results *all)
+{
+    int distances[MOST_STENCIL_EDGES], sources[MOST_STENCIL_EDGES],
+        destinations[MOST_STENCIL_EDGES];
+    int degree = exercise_stencil(world->size, distances);
+    for (int i = 0; i < degree; i++) {
+        sources[i] = (world->rank + world->size - distances[i]) % world->size;
+        destinations[i] = (world->rank + distances[i]) % world->size;
+    }
+    communicator stencil = backend_graph(world, degree, sources, destinations);
+    must(stencil.team->graph ? team_learn_crossings(stencil.team) : fail_for_memory());
+    run_collective(wanted, &stencil, kind, all);
+    backend_free(&stencil);
+}
+
 static coll_status conclude(const options *wanted, const communicator *world, const results *all)
 {
     static results_writer *const writers[FILE_KINDS] = {write_json, write_csv, write_plot};
@@ -84,7 +101,8 @@ static int run(options *wanted, const communicator *world)
     results all = {0};
     for (collective kind = 0; kind < COLLECTIVES; kind++)
         if (wanted->collectives & 1U << kind)
-            run_collective(wanted, world, kind, &all);
+            (collective_runs_on_graph(kind) ? run_on_stencil : run_collective)(wanted, world, kind,
+                                                                               &all);
     if (wanted->likwid)
         markers_close();
     bool done =

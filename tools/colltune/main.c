@@ -60,10 +60,14 @@ static coll_status read_options(int argc, char **argv, options *wanted)
     *wanted = (options){.seconds = 120};
     sizes_parse("4:4M:4", &wanted->sizes);
     coll_status status = arguments_read(argc, argv, long_options, usage, read_option, wanted);
-    if (!wanted->collectives)
-        wanted->collectives = ALL_COLLECTIVES;
+    if (!wanted->collectives || wanted->collectives == ALL_COLLECTIVES)
+        wanted->collectives = ALL_DENSE_COLLECTIVES;
     if (status != COLL_OK)
         return status;
+    if (wanted->collectives & ~ALL_DENSE_COLLECTIVES)
+        return fail(COLL_ERROR_ARGUMENT,
+                    "the best neighbourhood algorithm depends on the program's graph, so colltune "
+                    "leaves them out. Time the program with COLL_ALGORITHM=combining");
     if (!wanted->output)
         return fail(COLL_ERROR_ARGUMENT, "name the table to write, as in --output site.json");
     if (wanted->merge && optind == argc)

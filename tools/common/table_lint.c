@@ -81,12 +81,12 @@ void table_lint(const table *loaded, lint_warner *warn, void *context)
         if (!named)
             return;
         /* A rule for all collectives is meant for those that it suits. */
-        if (!idle || (named == COLLECTIVES && idle < named))
+        bool is_for_all = named >= DENSE_COLLECTIVES;
+        if (!idle || (is_for_all && idle < named))
             continue;
         char text[2 * sizeof fault];
-        snprintf(text, sizeof text, "it can never match%s%s: %s",
-                 named == COLLECTIVES ? "" : " for ",
-                 named == COLLECTIVES ? "" : collective_names[example], fault.text);
+        snprintf(text, sizeof text, "it can never match%s%s: %s", is_for_all ? "" : " for ",
+                 is_for_all ? "" : collective_names[example], fault.text);
         warn(number, text, context);
     }
 }

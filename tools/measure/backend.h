@@ -22,6 +22,9 @@ communicator backend_open(void);
 void backend_close(void);
 /* All ranks of `whole` call it. Those that do not join get a result without a team. */
 communicator backend_split(const communicator *whole, bool joins);
+/* The same ranks with a graph, in which each has so many sources and destinations. */
+communicator backend_graph(const communicator *whole, int degree, const int *sources,
+                           const int *destinations);
 void backend_free(communicator *part);
 
 /* Runs, starts or prepares the call, on the side that call->on_host names. */

@@ -82,6 +82,16 @@ communicator backend_split(const communicator *whole, bool joins)
     return joins ? communicator_of_handle(part) : communicator_of_team(NULL, NULL);
 }
 
+communicator backend_graph(const communicator *whole, int degree, const int *sources,
+                           const int *destinations)
+{
+    MPI_Comm made;
+    const int weights[MOST_STENCIL_EDGES] = {0};
+    MPI_Dist_graph_create_adjacent(side_of(whole)->comm, degree, sources, weights, degree,
+                                   destinations, weights, MPI_INFO_NULL, 0, &made);
+    return communicator_of_handle(made);
+}
+
 void backend_free(communicator *part)
 {
     if (part->team)
@@ -108,6 +118,8 @@ static int dispatch(const exercise *task, int root, form how, pending *call)
     void *in = task->input, *out = task->output;
     int count = (int)task->count;
     const int *counts = task->int_counts, *offsets = task->int_offsets;
+    _Static_assert(sizeof(MPI_Aint) == sizeof *task->offsets, "one array serves as both");
+    const MPI_Aint *addresses = (const MPI_Aint *)task->offsets;
     switch (task->kind) {
     case BCAST:
         return IN_FORM(Bcast, Ibcast, out, count, MPI_BYTE, root, comm);
@@ -147,6 +159,21 @@ static int dispatch(const exercise *task, int root, form how, pending *call)
     case ALLTOALLW:
         return IN_FORM(Alltoallw, Ialltoallw, in, counts, offsets, types, out, counts, offsets,
                        types, comm);
+    case NEIGHBOR_ALLGATHER:
+        return IN_FORM(Neighbor_allgather, Ineighbor_allgather, in, count, MPI_BYTE, out, count,
+                       MPI_BYTE, comm);
+    case NEIGHBOR_ALLGATHERV:
+        return IN_FORM(Neighbor_allgatherv, Ineighbor_allgatherv, in, count, MPI_BYTE, out, counts,
+                       offsets, MPI_BYTE, comm);
+    case NEIGHBOR_ALLTOALL:
+        return IN_FORM(Neighbor_alltoall, Ineighbor_alltoall, in, count, MPI_BYTE, out, count,
+                       MPI_BYTE, comm);
+    case NEIGHBOR_ALLTOALLV:
+        return IN_FORM(Neighbor_alltoallv, Ineighbor_alltoallv, in, counts, offsets, MPI_BYTE, out,
+                       counts, offsets, MPI_BYTE, comm);
+    case NEIGHBOR_ALLTOALLW:
+        return IN_FORM(Neighbor_alltoallw, Ineighbor_alltoallw, in, counts, addresses, types, out,
+                       counts, addresses, types, comm);
     default:
         return IN_FORM(Barrier, Ibarrier, comm);
     }

@@ -65,6 +65,14 @@ communicator backend_split(const communicator *whole, bool joins)
     return communicator_of_team(part, NULL);
 }
 
+communicator backend_graph(const communicator *whole, int degree, const int *sources,
+                           const int *destinations)
+{
+    coll_team *made;
+    must(coll_team_create_graph(whole->team, degree, sources, degree, destinations, &made));
+    return communicator_of_team(made, NULL);
+}
+
 void backend_free(communicator *part)
 {
     must(coll_team_free(part->team));
@@ -120,6 +128,18 @@ static coll_status dispatch(const exercise *task, int root, form how, coll_reque
         return IN_FORM(alltoallv, team, in, counts, offsets, out, counts, offsets, COLL_BYTE);
     case ALLTOALLW:
         return IN_FORM(alltoallw, team, in, counts, offsets, types, out, counts, offsets, types);
+    case NEIGHBOR_ALLGATHER:
+        return IN_FORM(neighbor_allgather, team, in, out, count, COLL_BYTE);
+    case NEIGHBOR_ALLGATHERV:
+        return IN_FORM(neighbor_allgatherv, team, in, count, out, counts, offsets, COLL_BYTE);
+    case NEIGHBOR_ALLTOALL:
+        return IN_FORM(neighbor_alltoall, team, in, out, count, COLL_BYTE);
+    case NEIGHBOR_ALLTOALLV:
+        return IN_FORM(neighbor_alltoallv, team, in, counts, offsets, out, counts, offsets,
+                       COLL_BYTE);
+    case NEIGHBOR_ALLTOALLW:
+        return IN_FORM(neighbor_alltoallw, team, in, counts, offsets, types, out, counts, offsets,
+                       types);
     default:
         return IN_FORM(barrier, team);
     }

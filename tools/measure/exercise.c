@@ -7,6 +7,28 @@
 
 #define PAGE (4 * KIB)
 
+int exercise_stencil(int ranks, int distances[MOST_STENCIL_EDGES])
+{
+    int width = 1, count = 0;
+    while ((width + 1) * (width + 1) <= ranks)
+        width++;
+    const int wanted[MOST_STENCIL_EDGES] = {1, ranks - 1, width, ranks - width};
+    for (int i = 0; i < MOST_STENCIL_EDGES; i++) {
+        bool is_new = wanted[i] % ranks != 0;
+        for (int j = 0; j < count; j++)
+            is_new &= distances[j] != wanted[i];
+        if (is_new)
+            distances[count++] = wanted[i];
+    }
+    return count;
+}
+
+static size_t block_count(collective kind, int ranks)
+{
+    int distances[MOST_STENCIL_EDGES];
+    return (size_t)(collective_runs_on_graph(kind) ? exercise_stencil(ranks, distances) : ranks);
+}
+
 size_t exercise_size(collective kind, size_t bytes)
 {
     return kind == BARRIER ? 0 : collective_reduces(kind) ? round_up(bytes, sizeof(float)) : bytes;
@@ -14,7 +36,7 @@ size_t exercise_size(collective kind, size_t bytes)
 
 size_t exercise_footprint(collective kind, size_t bytes, int ranks)
 {
-    return bytes * (collective_has_blocks(kind) ? (size_t)ranks : 1);
+    return bytes * (collective_has_blocks(kind) ? block_count(kind, ranks) : 1);
 }
 
 static char *buffer_of(size_t bytes)
@@ -25,15 +47,15 @@ static char *buffer_of(size_t bytes)
 
 exercise exercise_create(const communicator *members, collective kind, size_t bytes)
 {
-    size_t ranks = (size_t)members->size;
+    size_t ranks = (size_t)members->size, blocks = block_count(kind, members->size);
+    bool splits_input = collective_splits_input(kind) && !collective_sends_one_block(kind);
     bytes = exercise_size(kind, bytes);
     exercise task = {members,
                      kind,
                      bytes,
                      .count = collective_reduces(kind) ? bytes / sizeof(float) : bytes,
-                     .input_bytes =
-                         kind == BCAST ? 0 : bytes * (collective_splits_input(kind) ? ranks : 1),
-                     .output_bytes = bytes * (collective_splits_output(kind) ? ranks : 1),
+                     .input_bytes = kind == BCAST ? 0 : bytes * (splits_input ? blocks : 1),
+                     .output_bytes = bytes * (collective_splits_output(kind) ? blocks : 1),
                      .counts = needed(calloc(2 * ranks, sizeof(size_t))),
                      .int_counts = needed(calloc(2 * ranks, sizeof(int))),
                      .types = needed(calloc(ranks, sizeof(coll_type)))};
@@ -41,7 +63,7 @@ exercise exercise_create(const communicator *members, collective kind, size_t by
     task.output = buffer_of(task.output_bytes);
     task.offsets = task.counts + ranks;
     task.int_offsets = task.int_counts + ranks;
-    for (size_t rank = 0; collective_is_irregular(kind) && rank < ranks; rank++) {
+    for (size_t rank = 0; collective_is_irregular(kind) && rank < blocks; rank++) {
         task.int_counts[rank] = (int)(task.counts[rank] = task.count);
         task.int_offsets[rank] = (int)(task.offsets[rank] = rank * task.count);
         task.types[rank] = COLL_BYTE;
@@ -167,6 +189,10 @@ bool exercise_is_right(const exercise *task, int root, unsigned salt)
     for (size_t index = 0; index * task->bytes < output.bytes; index++) {
         const uint8_t *bytes = (uint8_t *)output.start + index * task->bytes;
         unsigned senders = weight(collective_splits_output(task->kind) ? (int)index : root);
+        if (collective_runs_on_graph(task->kind)) {
+            senders = weight(task->comm->team->graph->lists.peers[INCOMING][index]);
+            first = collective_sends_one_block(task->kind) ? 0 : index * task->count;
+        }
         for (size_t i = 0; i < task->bytes; i++)
             wrong |= bytes[i] != (uint8_t)(pattern(first + i, salt) + senders);
     }

@@ -15,6 +15,11 @@ typedef struct exercise {
     coll_type *types;
 } exercise;
 
+/* Neighbourhood collectives run on a periodic grid of two dimensions, about as wide as long. Lists
+ * the distances round the team at which a rank's destinations lie, each once. Returns how many. */
+enum { MOST_STENCIL_EDGES = 4 };
+int exercise_stencil(int ranks, int distances[MOST_STENCIL_EDGES]);
+
 /* The size that a collective really runs at: none for a barrier, whole floats for a reduction. */
 size_t exercise_size(collective kind, size_t bytes);
 /* The length of its longer buffer. */

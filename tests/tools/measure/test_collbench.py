@@ -22,7 +22,7 @@ def test_all_collectives_give_right_results(abi: str | None, form: str) -> None:
     found = json.loads(succeeded(run_under(abi, command) if abi else run_native(command, [1, 2, 1])).stdout)
     assert (found["host"] is None) == (abi is None)
     rows = found["results"]
-    assert len({row["collective"] for row in rows}) == 17 and len(rows) == 17 * len(sides)
+    assert len({row["collective"] for row in rows}) == 22 and len(rows) == 22 * len(sides)
     for row in rows:
         assert row["right"] and row["form"] == form and ("overlap_percent" in row) == (form != "blocking")
         assert (row["ran"] == "host") == (row["algorithm"] == "host")
