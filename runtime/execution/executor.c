@@ -3,6 +3,7 @@
 #include "runtime/execution/private_memory.h"
 #include "runtime/execution/reducing.h"
 #include "runtime/execution/staging.h"
+#include "runtime/execution/stamps.h"
 #include "runtime/execution/transfers.h"
 #include "runtime/execution/user_memory.h"
 #include "support/memcheck.h"
@@ -148,6 +149,8 @@ static ALWAYS_INLINE bool take_step(execution *active, lane *mine, const step *n
         if (!active->operation->reduction->kernel)
             return reduce_by_user(active, out, left, right, now->bytes);
         active->operation->reduction->kernel(out, left, right, now->bytes);
+    } else if (now->kind == STEP_STAMP || now->kind == STEP_CHECK) {
+        return take_stamp_step(active, mine, now);
     } else {
         return take_costly_step(active, mine, now);
     }

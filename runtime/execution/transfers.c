@@ -139,23 +139,8 @@ static bool copy_between_processes(execution *active, const lane *mine, const st
     return copied;
 }
 
-/* A stamp is good for one call alone, so one that is left from an earlier call does not pass. */
-static uint64_t stamp_of(const execution *active, const step *now)
-{
-    if (step_stamps_nothing(now))
-        return 0;
-    const operation *call = active->operation;
-    stamp_lengths told = stamp_lengths_of(now);
-    if (active->program->is_numbered)
-        told = stamp_lengths_within(
-            now, call->in_place && call->output_blocks ? call->output_blocks : call->input_blocks,
-            call->output_blocks, call->bytes);
-    return hash_word(hash_word(active->mark.digest, told.from_writer), told.to_writer);
-}
-
 bool take_costly_step(execution *active, lane *mine, const step *now)
 {
-    uint64_t stamp;
     switch (now->kind) {
     case STEP_SEND:
         return start_send(active, mine, now);
@@ -166,14 +151,6 @@ bool take_costly_step(execution *active, lane *mine, const step *now)
     case STEP_ZERO:
         memset(lane_address(active, mine, now->to), 0, now->bytes);
         return true;
-    case STEP_STAMP:
-        stamp = stamp_of(active, now);
-        memcpy(lane_address(active, mine, now->to), &stamp, sizeof stamp);
-        return true;
-    case STEP_CHECK:
-        memcpy(&stamp, lane_address(active, mine, now->from), sizeof stamp);
-        return stamp == stamp_of(active, now) ||
-               execution_fail(active, FAULT_OTHER_LENGTH, now->peer);
     case STEP_EXPOSE: {
         char *data = region_at(active, mine, now->from, 0).address;
         memcpy(lane_address(active, mine, now->to), &data, sizeof data);
