@@ -64,14 +64,6 @@ static void number_edges(edge_list list, int way)
     }
 }
 
-static void fill(graph *own, const layout *team, int rank)
-{
-    for (int way = 0; way < DIRECTIONS; way++) {
-        list_edges(own, team, rank, way);
-        number_edges(own->edges[way], way);
-    }
-}
-
 graph *graph_create(const layout *team, int rank, const neighbor_lists *lists)
 {
     int *peers[DIRECTIONS];
@@ -83,7 +75,10 @@ graph *graph_create(const layout *team, int rank, const neighbor_lists *lists)
             peers[way][block] = lists->peers[way][block];
     made->lists.is_cartesian = lists->is_cartesian;
     made->serial = new_serial();
-    fill(made, team, rank);
+    for (int way = 0; way < DIRECTIONS; way++) {
+        list_edges(made, team, rank, way);
+        number_edges(made->edges[way], way);
+    }
     return made;
 }
 
@@ -96,10 +91,14 @@ graph *graph_of_node(const layout *team, int rank)
         return NULL;
     for (int local = 0; local < size; local++)
         peers[OUTGOING][local] = peers[INCOMING][local] = layout_neighbour(team, rank, local);
-    fill(made, team, rank);
-    for (int distance = 1; distance < size; distance++) {
-        made->edges[INCOMING].first[distance].place = distance - 1;
-        made->edges[INCOMING].first[distance].places = size - 1;
+    for (int way = 0, me = team->local_index[rank]; way < DIRECTIONS; way++) {
+        *made->edges[way].end++ = (edge){rank, me, .repeats = 1, .reach = TO_SELF};
+        for (int distance = 1; distance < size; distance++) {
+            int local = (way == OUTGOING ? me + distance : me + size - distance) % size;
+            *made->edges[way].end++ =
+                (edge){peers[way][local],  local,           .repeats = 1, .place = distance - 1,
+                       .places = size - 1, .reach = ON_NODE};
+        }
     }
     return made;
 }

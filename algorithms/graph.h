@@ -110,6 +110,14 @@ static ALWAYS_INLINE size_t edge_bound(const graph *own, const edge *one, size_t
                : LONGEST_BLOCK;
 }
 
+/* The same for lengths that have the same bound on every kind of edge. */
+static inline size_t edge_class(size_t bytes)
+{
+    if (bytes <= EDGE_HEAD_BYTES)
+        return bytes > LEAST_PADDED_BYTES ? EDGE_HEAD_BYTES : bytes ? LEAST_PADDED_BYTES : 0;
+    return bytes <= LONG_EDGE_BYTES ? power_of_two_from(bytes) : size_class(bytes);
+}
+
 /* The blocks on one side of a call that has any. `edges` is NULL unless it runs on a graph. */
 static inline int blocks_on_side(const graph *edges, bool output, int ranks)
 {

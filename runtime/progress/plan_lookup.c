@@ -44,9 +44,12 @@ static ALWAYS_INLINE cached_plan *look_up_hidden(coll_team *team, const operatio
 }
 
 static ALWAYS_INLINE void add_edge_bounds(key_words *words, const graph *edges, int direction,
-                                          const extent *blocks)
+                                          const extent *blocks, bool is_even)
 {
-    for (const edge *one = edges->edges[direction].first; one < edges->edges[direction].end; one++)
+    edge_list list = edges->edges[direction];
+    if (is_even && list.first < list.end)
+        words->of[words->count++] = edge_class(blocks[list.first->block].bytes);
+    for (const edge *one = list.first; !is_even && one < list.end; one++)
         words->of[words->count++] = edge_bound(edges, one, blocks[one->block].bytes);
 }
 
@@ -56,8 +59,10 @@ static cached_plan *look_up_on_graph(coll_team *team, const operation *wanted, p
 {
     key.bytes = wanted->graph->serial;
     key.rest |= KEY_NUMBERED | KEY_BOUNDED;
-    add_edge_bounds(&words, wanted->graph, OUTGOING, wanted->input_blocks);
-    add_edge_bounds(&words, wanted->graph, INCOMING, wanted->output_blocks);
+    add_edge_bounds(&words, wanted->graph, OUTGOING, wanted->input_blocks,
+                    !collective_lists_edge_counts(wanted->collective, false));
+    add_edge_bounds(&words, wanted->graph, INCOMING, wanted->output_blocks,
+                    !collective_lists_edge_counts(wanted->collective, true));
     return find_or_make(team, wanted, key, &words);
 }
 

@@ -53,14 +53,28 @@ static coll_status meet(coll_team *team, const node_meeting *meeting, collective
                            .output_blocks = meeting->received, .graph = meeting->everybody});
 }
 
-/* Not just among neighbours: MPI lets a program make a graph whose ranks list different edges, as
- * long as it runs no neighbourhood collective on it. */
+static void space_for_neighbors(extent *blocks, const node_meeting *meeting, const coll_team *team,
+                                int direction, bool for_all)
+{
+    edge_list list = team->graph->edges[direction];
+    space_evenly(blocks, meeting->size, sizeof(edge_places), for_all ? sizeof(edge_places) : 0);
+    for (const edge *one = list.first; one < list.end; one++)
+        if (one->reach == ON_NODE)
+            blocks[team->transport.layout->local_index[one->peer]].bytes = sizeof(edge_places);
+}
+
+/* MPI lets a program make a graph whose ranks list different edges, as long as it runs no
+ * neighbourhood collective on it. So except on a grid, a rank writes for all others. They read only
+ * what their sources wrote, unless the slot is too short and messages must carry it. */
 static coll_status learn_places(coll_team *team, const node_meeting *meeting)
 {
+    bool tells_all = !team->graph->lists.is_cartesian,
+         hears_all =
+             tells_all && (size_t)meeting->size * CACHE_LINE > team_resources(team).slot_limit;
     graph_tell_places(team->graph, team->transport.layout, meeting->told);
-    space_evenly(meeting->sent, meeting->size, sizeof(edge_places), sizeof(edge_places));
-    space_evenly(meeting->received, meeting->size, sizeof(edge_places), sizeof(edge_places));
-    coll_status status = meet(team, meeting, NEIGHBOR_ALLTOALL, meeting->told, meeting->heard);
+    space_for_neighbors(meeting->sent, meeting, team, OUTGOING, tells_all);
+    space_for_neighbors(meeting->received, meeting, team, INCOMING, hears_all);
+    coll_status status = meet(team, meeting, NEIGHBOR_ALLTOALLV, meeting->told, meeting->heard);
     if (status == COLL_OK)
         graph_learn_places(team->graph, team->transport.layout, meeting->heard);
     return status;

@@ -5,7 +5,7 @@
 
 #include "runtime/progress/team_state.h"
 
-/* For a new team without one. It waits for the ranks of this node. A failure breaks the team. */
+/* For a new team without one. It waits for its sources on this node. A failure breaks the team. */
 coll_status team_set_graph(coll_team *team, const neighbor_lists *lists);
 /* Does nothing where combining would not help. team_set_graph calls it if the settings or tables
  * ask for that algorithm; a tool that prefers it later calls it first, before it copies the team.
