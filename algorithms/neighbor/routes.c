@@ -2,7 +2,8 @@
 
 enum { HEAD_BYTES = STAMP_BYTES + EDGE_HEAD_BYTES };
 /* With shorter pieces, or more, the ranks would wait for each other too often. Blocks that have
- * holes take shorter ones, since a single copy would need them packed whole. */
+ * holes take shorter ones, since a single copy would need them packed whole. So does a block
+ * for all edges, which is written once. */
 #define LEAST_PIECE (32 * KIB)
 #define LEAST_PACKED_PIECE (2 * KIB)
 enum { MOST_PIECES = 512 };
@@ -48,12 +49,15 @@ static span buffer_for(const edge_exchange *exchange, column mine, size_t offset
 static edge_way way_through(const edge_exchange *exchange, span buffer, size_t bytes)
 {
     const workload *work = &exchange->call->work;
-    size_t piece = buffer.bytes / 2,
-           least = work->collective == NEIGHBOR_ALLTOALLW || !work->resources.single_copy
-                       ? LEAST_PACKED_PIECE
-                       : LEAST_PIECE;
+    bool avoids_single_copy = work->collective == NEIGHBOR_ALLTOALLW ||
+                              collective_sends_one_block(work->collective) ||
+                              !work->resources.single_copy;
+    size_t piece = buffer.bytes / 2, least = avoids_single_copy ? LEAST_PACKED_PIECE : LEAST_PIECE;
     if (bytes <= buffer.bytes)
         return EDGE_BY_BUFFER;
+    /* Crowded ranks would wait for a turn on their core with each piece. */
+    if (work->resources.layout->crowded && !avoids_single_copy)
+        return EDGE_BY_SINGLE_COPY;
     if (piece >= smaller(least, longest_buffer(exchange) / 2) && bytes <= piece * MOST_PIECES)
         return EDGE_IN_PIECES;
     return work->resources.single_copy ? EDGE_BY_SINGLE_COPY : EDGE_BY_MESSAGE;
