@@ -22,4 +22,11 @@ coll_status argument_collectives(const char *text, unsigned *set);
 #define ALL_COLLECTIVES ((1U << COLLECTIVES) - 1)
 #define ALL_DENSE_COLLECTIVES ((1U << DENSE_COLLECTIVES) - 1)
 
+/* The one of a set whose algorithms a misspelt name is compared with. Those on a graph have few. */
+static inline collective collective_for_hints(unsigned set)
+{
+    return (collective)(31 - __builtin_clz(set & ALL_DENSE_COLLECTIVES ? set & ALL_DENSE_COLLECTIVES
+                                                                       : set));
+}
+
 #endif

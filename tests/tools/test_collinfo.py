@@ -96,7 +96,7 @@ def test_the_schema_has_the_registrys_names() -> None:
     text = succeeded(collinfo("algorithms")).stdout
     names = json.loads((ROOT / "tuning/table.schema.json").read_text())["definitions"]
     assert names["collective"]["enum"] == re.findall(r"^(\w+) +rounds", text, re.M)
-    assert {*names["flat_algorithm"]["enum"], "two_level"} == set(re.findall(r"^  (\w+)", text, re.M))
+    assert {*names["flat_algorithm"]["enum"], "two_level", "combining"} == set(re.findall(r"^  (\w+)", text, re.M))
 
 
 def test_verify_proves_what_was_asked_for() -> None:

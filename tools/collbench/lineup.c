@@ -17,7 +17,8 @@ static coll_status check_name(const char *name, unsigned collectives)
     for (collective kind = 0; status != COLL_OK && kind < COLLECTIVES; kind++)
         if (collectives & 1U << kind)
             status = choice_parse(kind, name, &(choice){0});
-    return status;
+    return status == COLL_OK ? status
+                             : choice_parse(collective_for_hints(collectives), name, &(choice){0});
 }
 
 coll_status lineup_check(const options *wanted)

@@ -93,8 +93,10 @@ int verify_algorithms(int argc, char **argv)
             if (!asked.algorithm || entry->algorithm == only.configuration.algorithm)
                 ++*(prove(&asked, kind, entry->algorithm) ? &right : &wrong);
     }
-    if (!right && !wrong)
+    if (!right && !wrong) {
+        choice_of_name(collective_for_hints(collectives), asked.algorithm, &(choice){0});
         return complain(EXIT_USAGE);
+    }
     printf("%d right, %d wrong\n", right, wrong);
     return wrong ? EXIT_FAULT : 0;
 }
