@@ -39,6 +39,12 @@ def test_lengths_that_differ_are_an_error(ranks: int, nodes: int, env: dict[str,
     assert any("on line differs: in neighbor_alltoallv, ranks" in line for line in outcome.messages())
 
 
+@pytest.mark.parametrize("nodes", [1, 2])
+def test_ranks_that_are_out_of_step_get_an_error(nodes: int) -> None:
+    outcome = cases("openmpi", "neighbors_are_out_of_step", nodes=nodes, report=False).passed()
+    assert any("rank 0 neighbor_alltoall; rank 1 neighbor_allgather" in line for line in outcome.messages())
+
+
 @each_abi
 def test_after_idup_the_host_serves_until_the_first_blocking_call(abi: str) -> None:
     outcome = cases(abi, "neighbors_after_idup").passed()

@@ -321,6 +321,20 @@ CASE(neighbor_counts_differ)
     }
 }
 
+/* Rank 0 takes its edges for empty, and rank 1 calls another collective on the second ring. */
+CASE(neighbors_are_out_of_step)
+{
+    MPI_Comm rings[] = {line_of_ranks(true), line_of_ranks(true)};
+    int sent[] = {1, 1}, got[] = {HOLE, HOLE};
+    int error = MPI_Neighbor_alltoall(sent, rank, MPI_INT, got, rank, MPI_INT, rings[0]);
+    CHECK(rank == 0 ? error == MPI_SUCCESS : has_class(error, MPI_ERR_NOT_SAME));
+    error = (rank ? MPI_Neighbor_allgather : MPI_Neighbor_alltoall)(sent, 1, MPI_INT, got, 1,
+                                                                    MPI_INT, rings[1]);
+    CHECK(has_class(error, MPI_ERR_NOT_SAME) && got[0] == HOLE && got[1] == HOLE);
+    MPI_Comm_free(&rings[0]);
+    MPI_Comm_free(&rings[1]);
+}
+
 CASE(neighbor_arguments_are_checked)
 {
     MPI_Comm ring = line_of_ranks(true), plain, lopsided;
