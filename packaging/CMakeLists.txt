@@ -31,7 +31,7 @@ coll_man_page(collbench 1 "measure collectives by size and algorithm" docs/bench
 coll_man_page(colltune 1 "measure a cluster and write its tuning table" docs/tuning.md docs/tables.md)
 coll_man_page(collinfo 1 "show the topology, check a table, explain a choice" docs/collinfo.md)
 coll_man_page(coll 3 "teams and collectives in C" docs/api.md include/coll/coll.h)
-coll_man_page(libcoll 7 "faster collectives behind any MPI" docs/mpi.md docs/settings.md
+coll_man_page(libcoll 7 "faster collectives behind any MPI" docs/mpi.md docs/neighborhoods.md docs/settings.md
               docs/network.md docs/diagnosis.md)
 
 set(CPACK_GENERATOR DEB)
