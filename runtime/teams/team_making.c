@@ -247,7 +247,7 @@ coll_status coll_team_dup(coll_team *team, coll_team **copy)
     if (!team || !copy)
         return fail(COLL_ERROR_ARGUMENT, "coll_team_dup needs a team, and an address for the copy");
     coll_status status = team_derive(team, NULL, team->size, copy);
-    if (status == COLL_OK)
+    if (*copy)
         (*copy)->graph = graph_share(team->graph);
     for (collective kind = 0; status == COLL_OK && team->preferred && kind < COLLECTIVES; kind++)
         status = team_prefer(*copy, kind, &team->preferred[kind]);

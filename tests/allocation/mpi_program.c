@@ -103,8 +103,9 @@ static void split(MPI_Comm comm)
 static void halo(MPI_Comm comm)
 {
     MPI_Comm ring;
-    require(works(MPI_Cart_create(comm, 1, &ranks, &(int){1}, 0, &ring)));
-    if (works(MPI_Neighbor_allgather(terms, 1, MPI_INT, sums, 1, MPI_INT, ring)))
+    /* The host's constructor succeeds whatever libcoll lacks. */
+    if (works(MPI_Cart_create(comm, 1, &ranks, &(int){1}, 0, &ring)) &&
+        works(MPI_Neighbor_allgather(terms, 1, MPI_INT, sums, 1, MPI_INT, ring)))
         require(sums[0] == 1 << (rank + ranks - 1) % ranks && sums[1] == 1 << (rank + 1) % ranks);
     MPI_Comm_free(&ring);
 }
