@@ -286,7 +286,10 @@ coll_status coll_team_dup(coll_team *team, coll_team **copy)
 {
     if (!team || !copy)
         return fail(COLL_ERROR_ARGUMENT, "coll_team_dup needs a team, and an address for the copy");
-    return derive_or_fail(team, NULL, team->size, copy);
+    coll_status status = derive_or_fail(team, NULL, team->size, copy);
+    if (*copy)
+        (*copy)->graph = graph_share(team->graph);
+    return status;
 }
 
 typedef struct split_request {

@@ -252,7 +252,7 @@ TEST(a_step_outside_its_slot_is_caught)
 /* It sends from scratch too, where a message is not cut to its real length. */
 TEST(an_algorithm_that_wrongly_takes_bounds_is_caught)
 {
-    algorithm boastful = allgather_circulant;
+    algorithm boastful = allgather_binomial;
     boastful.takes_bounds = true;
     trial wanted = {.collective = ALLGATHERV,
                     .configuration = {&boastful},
