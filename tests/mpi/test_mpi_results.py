@@ -64,6 +64,12 @@ def test_random_mix(abi: str, ranks: int, nodes: int, seed: int) -> None:
     assert {row["collective"] for row in outcome.rows(host=False)} == COLLECTIVES
 
 
+@pytest.mark.parametrize(("abi", "ranks", "nodes"), [("mpich", 2, 1), ("openmpi", 3, 1), ("openmpi", 3, 2)])
+def test_random_mix_of_any_length(abi: str, ranks: int, nodes: int) -> None:
+    cases(abi, "random_mix", ranks=ranks, nodes=nodes, report=False,
+          env={"ANY_LENGTH": 1, "SEED": ranks + nodes, "ROUNDS": 60}).served()
+
+
 @each_abi
 def test_random_mix_over_the_host_transport(abi: str) -> None:
     outcome = cases(abi, "random_mix", ranks=4 if abi == "openmpi" else 2, nodes=2,

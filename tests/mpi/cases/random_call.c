@@ -3,6 +3,7 @@
 #include "harness/random.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef enum kind {
     BARRIER,
@@ -33,7 +34,7 @@ typedef struct script {
     kind kind;
     form form;
     int root, pairs, member, members;
-    bool in_place, large, user_op;
+    bool in_place, large, user_op, maxloc;
     const spelling *reduced_as;
 } script;
 
@@ -163,15 +164,28 @@ static void compose_all(void *left, void *right, int *count, MPI_Datatype *type)
                 (int *[]){(int *)right + at + places[0], (int *)right + at + places[1]});
 }
 
+/* An MPI_SHORT_INT lies in two ints, with a hole in the first. Its values often tie. */
+static void set_term(const script *plot, int *place, int i, int term)
+{
+    if (plot->maxloc && i % 2 == 0)
+        memcpy(place, &(short){(short)(term % 5)}, sizeof(short));
+    else
+        *place = term;
+}
+
 /* Over the first `members`, for the pair that starts at int i. */
 static void reduce_pair(const script *plot, int members, int i, int result[2])
 {
     for (int from = 0; from < members; from++) {
         int next[] = {value(plot, from, 0, i), value(plot, from, 0, i + 1)};
+        /* The indices rise with the ranks, so the first of equal values wins. */
+        if (from && plot->maxloc && next[0] % 5 <= result[0] % 5)
+            continue;
         if (from && plot->user_op)
             compose((const int *[]){result, result + 1}, (int *[]){next, next + 1});
         for (int half = 0; half < 2; half++)
-            result[half] = next[half] + (from && !plot->user_op ? result[half] : 0);
+            result[half] =
+                next[half] + (from && !plot->user_op && !plot->maxloc ? result[half] : 0);
     }
 }
 
@@ -189,6 +203,10 @@ static void lay_out_reduction(const script *plot, random_call *call, arguments *
     bool receives = plot->kind != REDUCE || plot->member == plot->root;
     bool in_place = receives && plot->in_place;
     spell(send, &call->send, spelt, false);
+    if (plot->maxloc) {
+        spelling_type_free(&send->type);
+        send->type = MPI_SHORT_INT;
+    }
     send->count = own / spelt->ints;
     if (in_place)
         send->buffer = MPI_IN_PLACE;
@@ -198,7 +216,10 @@ static void lay_out_reduction(const script *plot, random_call *call, arguments *
     spelt_buffer *input = in_place ? &call->receive : &call->send;
     for (int i = 0; i < all; i++) {
         size_t index = buffer_index(input, spelt, 0, i);
-        input->memory[index] = input->expected[index] = value(plot, plot->member, 0, i);
+        if (!in_place) /* so that a hole that is copied shows */
+            input->memory[index] = ~HOLE;
+        set_term(plot, &input->memory[index], i, value(plot, plot->member, 0, i));
+        input->expected[index] = input->memory[index];
     }
     int members = plot->kind == SCAN     ? plot->member + 1
                   : plot->kind == EXSCAN ? plot->member
@@ -207,7 +228,9 @@ static void lay_out_reduction(const script *plot, random_call *call, arguments *
         int result[2] = {0};
         reduce_pair(plot, members, first + i, result);
         for (int half = 0; half < 2; half++)
-            call->receive.expected[buffer_index(&call->receive, spelt, 0, i + half)] = result[half];
+            set_term(plot,
+                     &call->receive.expected[buffer_index(&call->receive, spelt, 0, i + half)],
+                     half, result[half]);
     }
     call->result_spelling = spelt;
     call->undefined_from = (size_t)own;
@@ -266,6 +289,13 @@ static int invoke(const script *plot, arguments *s, arguments *r, MPI_Op op, MPI
     INVOKE(, counts, offsets)
 }
 
+/* Every octave is as likely, up to blocks of 1 MiB. */
+static int any_pairs(uint64_t *seed)
+{
+    size_t octave = (size_t)1 << random_below(seed, 17);
+    return (int)octave + random_below(seed, octave);
+}
+
 static script write_script(MPI_Comm comm, uint64_t seed, bool blocking_only)
 {
     static const int most_pairs[] = {1, 4, 4, 40, 40, 600, 600, 20000};
@@ -278,12 +308,22 @@ static script write_script(MPI_Comm comm, uint64_t seed, bool blocking_only)
     plot.root = random_below(&seed, (size_t)plot.members);
     plot.pairs =
         random_below(&seed, (size_t)most_pairs[random_below(&seed, LENGTH(most_pairs))] + 1);
+    if (parameter("ANY_LENGTH", 0)) {
+        static const kind changing[] = {BCAST,      BCAST,      GATHERV,   SCATTERV,
+                                        ALLGATHERV, ALLGATHERV, ALLTOALLV, ALLTOALLW};
+        plot.pairs = any_pairs(&seed);
+        if (random_below(&seed, 2))
+            plot.kind = changing[random_below(&seed, LENGTH(changing))];
+    }
     plot.in_place = random_below(&seed, 3) == 0;
     plot.large = random_below(&seed, 3) == 0;
     plot.user_op = plot.form == BLOCKING && plot.kind >= REDUCE && random_below(&seed, 3);
     plot.reduced_as =
         &spellings[plot.user_op ? FIRST_OF_PAIRS + random_below(&seed, SPELLINGS - FIRST_OF_PAIRS)
                                 : 0];
+    plot.maxloc = plot.kind >= REDUCE && !plot.user_op && random_below(&seed, 3) == 0;
+    if (plot.maxloc)
+        plot.reduced_as = &spellings[FIRST_OF_PAIRS];
     return plot;
 }
 
@@ -305,7 +345,7 @@ random_call random_call_start(MPI_Comm comm, uint64_t seed, bool blocking_only)
     else
         lay_out_movement(&plot, &own, &call, &sides[0], &sides[1]);
 
-    MPI_Op op = MPI_SUM;
+    MPI_Op op = plot.maxloc ? MPI_MAXLOC : MPI_SUM;
     composed_as = plot.reduced_as;
     if (plot.user_op)
         MPI_Op_create(compose_all, 0, &op);

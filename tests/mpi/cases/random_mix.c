@@ -1,6 +1,7 @@
 /* Random collectives, several at once, on changing communicators, completed in every way that MPI
  * has, among messages of the host's. SEED and ROUNDS come from the environment, and for a soak
- * MOST_DELAY in microseconds and the number of SAMPLES of memory. */
+ * MOST_DELAY in microseconds and the number of SAMPLES of memory. ANY_LENGTH favours long blocks,
+ * and the collectives whose plans serve many lengths. */
 #include "harness/random.h"
 #include "mpi/cases/random_call.h"
 

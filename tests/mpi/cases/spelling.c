@@ -53,6 +53,6 @@ MPI_Datatype spelling_type(const spelling *spelt, const void *base)
 
 void spelling_type_free(MPI_Datatype *type)
 {
-    if (*type != MPI_INT && *type != MPI_DATATYPE_NULL)
+    if (*type != MPI_INT && *type != MPI_SHORT_INT && *type != MPI_DATATYPE_NULL)
         MPI_Type_free(type);
 }
