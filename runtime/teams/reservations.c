@@ -123,7 +123,7 @@ static coll_status check(const coll_team *parent, reservation_batch *batch)
                       "rank %d has no memory, or no number left, for another team", lacking);
 }
 
-coll_status reservation_take(coll_team *parent, reservation *taken)
+static coll_status await_next(coll_team *parent)
 {
     reservations_prepare(parent);
     reservation_batch *batch = parent->reserved;
@@ -131,9 +131,20 @@ coll_status reservation_take(coll_team *parent, reservation *taken)
         wait_for_zero(&batch->trading);
     if (!batch || parent->failure)
         return team_failure(parent);
-    coll_status status = batch->is_checked ? COLL_OK : check(parent, batch);
+    return batch->is_checked ? COLL_OK : check(parent, batch);
+}
+
+bool reservations_have_run_out(coll_team *parent)
+{
+    return await_next(parent) != COLL_OK && !parent->failure;
+}
+
+coll_status reservation_take(coll_team *parent, reservation *taken)
+{
+    coll_status status = await_next(parent);
     if (status != COLL_OK)
         return status;
+    reservation_batch *batch = parent->reserved;
     *taken = batch->own[batch->next];
     taken->addresses = batch->all + batch->next++;
     taken->stride = (size_t)batch->count;

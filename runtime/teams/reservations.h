@@ -31,5 +31,7 @@ void reservations_prepare(coll_team *parent);
 /* If it fails and the parent is not broken, it has failed on all members. */
 coll_status reservation_take(coll_team *parent, reservation *taken);
 void reservations_free(coll_team *parent);
+/* Collective, and takes none. Unless the parent breaks, all members get the same answer. */
+bool reservations_have_run_out(coll_team *parent);
 
 #endif

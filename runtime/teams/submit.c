@@ -3,6 +3,7 @@
 #include "runtime/diagnosis/check.h"
 #include "runtime/diagnosis/lateness.h"
 #include "runtime/progress/calls.h"
+#include "runtime/teams/reservations.h"
 #include "runtime/teams/team.h"
 
 #include <string.h>
@@ -35,13 +36,27 @@ coll_status operation_start(coll_team *team, const operation *wanted, coll_reque
     return status == COLL_OK ? call_start(team, wanted, request) : status;
 }
 
+static coll_status leave_to_host(const coll_team *team, const operation *wanted)
+{
+    if (team->job->settings->report)
+        report_count(report_row_for(collective_names[wanted->collective],
+                                    collective_is_irregular(wanted->collective) ? 0 : wanted->bytes,
+                                    "host", "libcoll has no room for another persistent request"),
+                     0, team->rank == 0);
+    return STATUS_FOR_HOST;
+}
+
 /* Ranks may start persistent requests in different orders, so each gets a team of its own. */
 coll_status operation_prepare(coll_team *team, const operation *wanted, coll_request **request)
 {
     coll_team *own;
     coll_status status = check_if_asked(team, wanted);
     call_log_only(team, wanted);
-    if (status != COLL_OK || (status = coll_team_dup(team, &own)) != COLL_OK)
+    if (status != COLL_OK)
+        return status;
+    if (team->job->policy->has_host && reservations_have_run_out(team))
+        return leave_to_host(team, wanted);
+    if ((status = coll_team_dup(team, &own)) != COLL_OK)
         return status;
     char name[2 * sizeof own->name];
     memcpy(stpcpy(name, "a persistent request of "), team->name, sizeof team->name);

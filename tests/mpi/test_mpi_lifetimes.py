@@ -74,6 +74,13 @@ def test_many_communicators(abi: str) -> None:
 
 
 @each_abi
+@pytest.mark.parametrize("what", ["communicators", "persistent_requests"])
+def test_the_host_serves_what_a_full_pool_has_no_team_for(abi: str, what: str) -> None:
+    outcome = cases(abi, f"more_{what}_than_teams", env={"COLL_POOL": "512K", "COLL_WAIT": "yield"}).passed()
+    assert outcome.count(host=True) and outcome.count(host=False)
+
+
+@each_abi
 def test_finalize_callbacks_are_served(abi: str) -> None:
     assert cases(abi, "collectives_in_finalize_callbacks").served().count(host=False) == 3
 

@@ -15,6 +15,7 @@ typedef struct buddy_arena {
 } buddy_arena;
 
 enum { NONE_FREE = 64 };
+#define KEPT_FOR_CELLS (128 * KIB)
 
 static bool add_arena(allocator *memory, pool_range range)
 {
@@ -34,6 +35,7 @@ static bool add_arena(allocator *memory, pool_range range)
 bool allocator_open(allocator *memory, pool *shared)
 {
     *memory = (allocator){shared, .unused = pool_signal_space(shared)};
+    memory->header_room = memory->unused.bytes - smaller(KEPT_FOR_CELLS, memory->unused.bytes / 2);
     bool opened = true;
     for (size_t i = 0; opened && i < shared->arenas; i++)
         opened = add_arena(memory, pool_arena(shared, i));
@@ -100,13 +102,24 @@ static void push(const allocator *memory, pool_handle *list, pool_handle block)
     *list = block;
 }
 
-pool_handle allocator_take_page(allocator *memory)
+static pool_handle take_unused_page(allocator *memory)
 {
-    if (memory->free_pages != NO_HANDLE || memory->unused.bytes < SIGNAL_PAGE_BYTES)
-        return pop(memory, &memory->free_pages);
+    if (memory->unused.bytes < SIGNAL_PAGE_BYTES)
+        return NO_HANDLE;
     memory->unused.bytes -= SIGNAL_PAGE_BYTES;
     memory->unused.start += SIGNAL_PAGE_BYTES / HANDLE_BYTES;
     return memory->unused.start - SIGNAL_PAGE_BYTES / HANDLE_BYTES;
+}
+
+pool_handle allocator_take_page(allocator *memory)
+{
+    return memory->free_pages != NO_HANDLE ? pop(memory, &memory->free_pages)
+                                           : take_unused_page(memory);
+}
+
+bool allocator_can_spare_header(const allocator *memory)
+{
+    return memory->free_headers != NO_HANDLE || memory->header_room >= SIGNAL_PAGE_BYTES;
 }
 
 pool_handle allocator_take_header(allocator *memory)
@@ -114,8 +127,10 @@ pool_handle allocator_take_header(allocator *memory)
     if (memory->free_headers != NO_HANDLE)
         return pop(memory, &memory->free_headers);
     pool_handle page = allocator_take_page(memory);
-    if (page != NO_HANDLE)
-        allocator_return_header(memory, page + TEAM_HEADER_BYTES / HANDLE_BYTES);
+    if (page == NO_HANDLE)
+        return NO_HANDLE;
+    memory->header_room -= SIGNAL_PAGE_BYTES;
+    allocator_return_header(memory, page + TEAM_HEADER_BYTES / HANDLE_BYTES);
     return page;
 }
 
@@ -136,6 +151,12 @@ bool allocator_add_slots(allocator *memory)
 
 bool allocator_add_pages(allocator *memory)
 {
-    memory->unused = pool_extend(memory->pool);
-    return memory->unused.bytes > 0;
+    pool_range added = pool_extend(memory->pool);
+    if (!added.bytes)
+        return false;
+    for (pool_handle page; (page = take_unused_page(memory)) != NO_HANDLE;)
+        allocator_return_page(memory, page);
+    memory->unused = added;
+    memory->header_room += added.bytes;
+    return true;
 }

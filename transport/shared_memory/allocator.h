@@ -15,6 +15,7 @@ typedef struct allocator {
     struct buddy_arena *arenas;
     pool_range unused; /* for pages and headers */
     pool_handle free_pages, free_headers;
+    size_t header_room; /* the bytes that may yet become headers, which stay headers */
 } allocator;
 
 /* Returns false without memory. */
@@ -28,6 +29,9 @@ pool_handle allocator_take_header(allocator *memory);
 void allocator_return_slot(allocator *memory, pool_handle slot, int bits);
 void allocator_return_page(allocator *memory, pool_handle page);
 void allocator_return_header(allocator *memory, pool_handle header);
+
+/* False once only the pages are left that teams need for their calls. */
+bool allocator_can_spare_header(const allocator *memory);
 
 /* These extend the pool, and return false if they cannot. */
 bool allocator_add_slots(allocator *memory);

@@ -101,7 +101,7 @@ node_team *node_team_create(lender *own, int count, pool_handle *header)
     lock(own);
     reclaim_closed_teams(own);
     tenant *holder = tenant_allocate(own, count);
-    if (holder &&
+    if (holder && (allocator_can_spare_header(&own->memory) || allocator_add_pages(&own->memory)) &&
         (*header = holder->header = find_signal_memory(own, allocator_take_header)) != NO_HANDLE)
         move_in(holder, own, count);
     unlock(own);
