@@ -59,7 +59,8 @@ coll_status mismatch_in(const coll_team *team, call_mark call, int rank, const l
         const logged_call *other = &theirs->calls[i];
         logged_call own;
         if (other->digest && find_own(team, call, other->serial, &own) &&
-            own.digest != other->digest)
+            own.digest != other->digest &&
+            own.digest != (uint32_t)digest_while_asking(other->digest))
             return name_calls(team, &own, other, rank);
         if (other->failure)
             return follow_failure(team, call, rank, other->failure);

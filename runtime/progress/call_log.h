@@ -94,6 +94,12 @@ static ALWAYS_INLINE call_mark call_log_add(call_history *history, const log_ent
     return mark;
 }
 
+/* What a call's signals and tags carry while its ranks ask each other about their types. */
+static inline uint64_t digest_while_asking(uint64_t digest)
+{
+    return ~digest;
+}
+
 /* Moves the log into shared memory, or with NULL back out of it. No call is in it yet, or needed.
  */
 void call_log_move(void *shared);

@@ -166,7 +166,7 @@ static NEVER_INLINE cached_plan *plan_for_all_types(coll_team *team, const opera
     operation poll = {ALLREDUCE, .in_place = true, .output = &has_types, .bytes = sizeof has_types,
                       .reduction = reduction_predefined(COLL_UINT8, COLL_BOR)};
     /* A rank that has started the call as a request does not ask, and must not take this for it. */
-    mark.digest = hash_word(mark.digest, 1);
+    mark.digest = digest_while_asking(mark.digest);
     cached_plan *entry = find_or_add_plan(team, &poll, KEY_INTERNAL, status);
     active_call call;
     if (entry && entry->program.sends_messages)

@@ -98,3 +98,11 @@ def test_the_callers_floating_point_mode_holds_and_no_trap_fires(abi: str, repor
 
 def test_a_late_rank_holds_up_only_its_own_blocks() -> None:
     cases("openmpi", "early_ranks_trade_their_blocks_before_a_late_one_comes", ranks=4, report=False).served()
+
+
+def test_a_wait_in_the_question_about_types_is_no_mismatch(tmp_path: Path) -> None:
+    """With so many ranks, some wait for a leader that has entered the call."""
+    table = tmp_path / "direct.json"
+    table.write_text('{"format": 1, "rules": [{"collective": "scatter", "algorithm": "two_level", "method": "direct"}]}')
+    cases("openmpi", "long_scatter_waits_beside_a_busy_thread", ranks=17, report=False,
+          env={"THREADS": 1, "COLL_TABLE": table}).served()

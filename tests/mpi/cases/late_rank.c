@@ -1,7 +1,10 @@
 /* What the other ranks get done before a late one comes. */
 #include "mpi/cases/cases.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { LATE = 1, EACH = 50 };
 
@@ -49,4 +52,27 @@ CASE(early_ranks_trade_their_blocks_before_a_late_one_comes)
     free(in);
     free(counts);
     free(offsets);
+}
+
+static void *overwrite_the_log(void *stop)
+{
+    for (; !*(atomic_bool *)stop; usleep(100000))
+        for (int i = 0; i < 2000; i++)
+            MPI_Barrier(MPI_COMM_SELF);
+    return NULL;
+}
+
+CASE(long_scatter_waits_beside_a_busy_thread)
+{
+    char *blocks = allocate((size_t)(rank ? 1 : size), MIB);
+    atomic_bool stop = false;
+    pthread_t other;
+    CHECK(rank % 2 == 0 || pthread_create(&other, NULL, overwrite_the_log, &stop) == 0);
+    if (rank == size - 1)
+        sleep(3);
+    MPI_Scatter(blocks, MIB, MPI_BYTE, rank ? blocks : MPI_IN_PLACE, MIB, MPI_BYTE, 0,
+                MPI_COMM_WORLD);
+    stop = true;
+    CHECK(rank % 2 == 0 || pthread_join(other, NULL) == 0);
+    free(blocks);
 }
