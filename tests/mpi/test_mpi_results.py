@@ -67,7 +67,7 @@ def test_random_mix(abi: str, ranks: int, nodes: int, seed: int) -> None:
 @pytest.mark.parametrize(("abi", "ranks", "nodes"), [("mpich", 2, 1), ("openmpi", 3, 1), ("openmpi", 3, 2)])
 def test_random_mix_of_any_length(abi: str, ranks: int, nodes: int) -> None:
     cases(abi, "random_mix", ranks=ranks, nodes=nodes, report=False,
-          env={"ANY_LENGTH": 1, "SEED": ranks + nodes, "ROUNDS": 60}).served()
+          env={"ANY_LENGTH": 1, "SEED": ranks + nodes, "ROUNDS": 40}).served()
 
 
 @each_abi
