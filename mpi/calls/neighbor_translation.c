@@ -2,6 +2,7 @@
 
 #include "mpi/calls/block_arrays.h"
 #include "mpi/datatypes/describe.h"
+#include "mpi/host/edge_order.h"
 #include "runtime/progress/team_state.h"
 
 #include <stdlib.h>
@@ -111,6 +112,21 @@ static ALWAYS_INLINE int place_side(const mpi_call *call, edge_side own, int dir
     return is_typed ? place_typed(call, own) : place_irregular(call, own);
 }
 
+static NEVER_INLINE void reverse_repeated_edges(edge_side own)
+{
+    for (const edge *one = own.edges.first; one < own.edges.end; one++) {
+        const edge *mirror = one - one->turn + (one->repeats - 1 - one->turn);
+        if (mirror <= one)
+            continue;
+        extent block = own.blocks[one->block];
+        const type_map *map = own.maps[one->block];
+        own.blocks[one->block] = own.blocks[mirror->block];
+        own.maps[one->block] = own.maps[mirror->block];
+        own.blocks[mirror->block] = block;
+        own.maps[mirror->block] = map;
+    }
+}
+
 /* One buffer as both sides is taken to mean different parts of it, as the hosts take it. */
 static int place_sides(translation *work, const graph *edges)
 {
@@ -125,6 +141,8 @@ static int place_sides(translation *work, const graph *edges)
                         &types->output};
     if ((error = place_side(call, input, OUTGOING)) || (error = place_side(call, output, INCOMING)))
         return error;
+    if (host_reverses_edges[call->collective] && !edges->lists.is_cartesian)
+        reverse_repeated_edges(output);
     const edge *uneven = graph_uneven_self_edge(edges, sent, received);
     if (uneven)
         return refuse(MPI_ERR_TRUNCATE, "rank %d does not send itself the %zu bytes of block %d",

@@ -1,5 +1,6 @@
 #include "mpi/communicators/process_topology.h"
 
+#include "mpi/host/edge_order.h"
 #include "runtime/progress/team_failure.h"
 #include "runtime/teams/team_graph.h"
 
@@ -38,6 +39,14 @@ static void list_neighbors(MPI_Comm comm, int kind, int rank, int *room, neighbo
     }
 }
 
+static bool repeats_an_edge_in(const graph *edges)
+{
+    for (const edge *one = edges->edges[INCOMING].first; one < edges->edges[INCOMING].end; one++)
+        if (one->repeats > 1)
+            return true;
+    return false;
+}
+
 void process_topology_pass_on(MPI_Comm comm, coll_team *team)
 {
     int kind;
@@ -55,4 +64,6 @@ void process_topology_pass_on(MPI_Comm comm, coll_team *team)
     list_neighbors(comm, kind, team->rank, room, &lists);
     team_set_graph(team, &lists);
     free(room);
+    if (team->graph && !lists.is_cartesian && repeats_an_edge_in(team->graph))
+        edge_order_learn();
 }

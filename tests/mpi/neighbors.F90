@@ -53,7 +53,7 @@ program neighbors
   call MPI_Start(request, e)
   call MPI_Wait(request, MPI_STATUS_IGNORE, e)
   call MPI_Request_free(request, e)
-  EXPECT(left, left + 1)
+  EXPECT(left + 1, left) ! MPICH 4.0 reverses repeated edges here, and libcoll follows it
 #endif
   call MPI_Comm_free(graph, e)
 

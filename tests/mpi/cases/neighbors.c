@@ -5,6 +5,13 @@
 
 #include <stdlib.h>
 
+/* Of a graph's edges between two ranks, it has the first meet the last, and libcoll follows it. */
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
+#define HOST_REVERSES_ALLTOALL true
+#else
+#define HOST_REVERSES_ALLTOALL false
+#endif
+
 enum { ALLGATHER, ALLGATHERV, ALLTOALL, ALLTOALLV, ALLTOALLW, KINDS };
 enum { BLOCKING, NONBLOCKING, PERSISTENT_FORM, FORMS };
 enum { OUT, IN, MOST_EDGES = 24, HOLE = -7 };
@@ -35,8 +42,9 @@ static int edge_number(const attempt *call, int way, int block)
     const neighborhood *on = call->on;
     int me, peer = on->peers[way][block], turn = on->is_cartesian ? block ^ way : 0;
     MPI_Comm_rank(on->comm, &me);
-    for (int i = 0; !on->is_cartesian && i < block; i++)
-        turn += on->peers[way][i] == peer;
+    bool from_last = way == IN && call->kind == ALLTOALL && HOST_REVERSES_ALLTOALL;
+    for (int i = 0; !on->is_cartesian && i < on->degrees[way]; i++)
+        turn += on->peers[way][i] == peer && (from_last ? i > block : i < block);
     int sender = way == OUT ? me : peer, receiver = way == OUT ? peer : me;
     return call->kind <= ALLGATHERV ? sender : (turn * size + receiver) * size + sender;
 }
