@@ -143,8 +143,11 @@ static void tune_tcp(ucp_config_t *config, ucx_options options, const ucx_settin
         ucp_config_modify(config, "RNDV_THRESH", "2M");
     if (!*told->zero_copy_threshold.text)
         ucp_config_modify(config, "ZCOPY_THRESH", "8K");
-    if (tcp.has_usual_segments && !options.is_probe)
+    if (tcp.has_usual_segments && !options.is_probe) {
         set_for_tcp(config, "TCP_RX_SEG_SIZE", "136K");
+        if (!getenv("UCX_TCP_TX_SEG_SIZE"))
+            set_for_tcp(config, "TCP_TX_SEG_SIZE", "64K");
+    }
 }
 
 /* A cache that hears of no unmap sends the pages that used to lie at an address. And making one
