@@ -10,6 +10,7 @@
 #include "support/memcheck.h"
 #include "transport/shared_memory/single_copy.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,17 +106,20 @@ static NEVER_INLINE bool stop_awaiting(execution *active, int local_rank)
 }
 
 static ALWAYS_INLINE bool await_signal(execution *active, lane *mine, const step *now,
-                                       unsigned spins)
+                                       patience wait)
 {
     const node_team *node = active->team->node;
     cell *theirs;
-    for (;; spin_once()) {
+    /* So that the misses of a row of awaits overlap. */
+    if (now->with.owner >= 0)
+        __builtin_prefetch(frame_cell(node, &mine->frame, now->with.owner));
+    for (;; wait.yields ? (void)sched_yield() : spin_once()) {
         if ((theirs = frame_cell(node, &mine->frame, now->peer))) {
             fetch_early(node, theirs, now);
             if (cell_has_reached(theirs, &mine->frame, now->stage))
                 break;
         }
-        if (spins-- == 0)
+        if (wait.looks-- == 0)
             return stop_awaiting(active, now->peer);
     }
     mine->awaited = now->peer;
@@ -127,7 +131,7 @@ static ALWAYS_INLINE bool await_signal(execution *active, lane *mine, const step
 }
 
 /* Returns false if the step has to wait, or has a fault. */
-static ALWAYS_INLINE bool take_step(execution *active, lane *mine, const step *now, unsigned spins)
+static ALWAYS_INLINE bool take_step(execution *active, lane *mine, const step *now, patience wait)
 {
     if (now->kind == STEP_COPY) {
         if (active->needs_lookups)
@@ -140,7 +144,7 @@ static ALWAYS_INLINE bool take_step(execution *active, lane *mine, const step *n
         if (active->team->under_memcheck)
             mark_shared_writes_defined(active, mine, now);
     } else if (now->kind == STEP_AWAIT) {
-        return await_signal(active, mine, now, spins);
+        return await_signal(active, mine, now, wait);
     } else if (now->kind == STEP_REDUCE) {
         if (active->needs_lookups)
             return reduce_regions(active, mine, now);
@@ -174,10 +178,10 @@ static ALWAYS_INLINE bool open_frame(execution *active, lane *mine)
 }
 
 /* Returns whether the lane's pass is through. */
-static ALWAYS_INLINE bool take_steps(execution *active, lane *mine, const step *now, unsigned spins)
+static ALWAYS_INLINE bool take_steps(execution *active, lane *mine, const step *now, patience wait)
 {
     const step *end = active->plan->steps + active->section->end;
-    while (now < end && take_step(active, mine, now, spins))
+    while (now < end && take_step(active, mine, now, wait))
         now++;
     mine->next = now;
     return now == end;
@@ -195,7 +199,7 @@ static NEVER_INLINE bool collect_in_any_order(execution *active, lane *mine)
     for (bool is_last = false; !is_last && !active->fault.kind;) {
         const step *after = collection_end(first, end), *now = first;
         if (!rank_set_has(&mine->collected, first->peer)) {
-            while (now < after && take_step(active, mine, now, 0))
+            while (now < after && take_step(active, mine, now, (patience){0}))
                 now++;
             if (now == after)
                 rank_set_add(&mine->collected, first->peer);
@@ -219,7 +223,7 @@ static ALWAYS_INLINE bool advance_lane(execution *active, lane *mine, unsigned s
     for (bool in_order = !mine->has_overtaken; in_order || collect_in_any_order(active, mine);
          in_order = false) {
         const step *before = mine->next;
-        bool through = take_steps(active, mine, before, spins);
+        bool through = take_steps(active, mine, before, (patience){spins});
         active->moved |= mine->next != before;
         if (through || active->fault.kind || !mine->next->can_be_overtaken)
             return through;
@@ -375,11 +379,11 @@ static NEVER_INLINE bool start_in_general(execution *active, const execution_ord
 
 /* Most calls are one pass inside the node. They get the rest of their state only if they must wait.
  */
-bool execution_start(execution *active, const execution_order *order, unsigned spins)
+bool execution_start(execution *active, const execution_order *order, patience wait)
 {
     if (!order->program->is_one_pass ||
         (order->operation->types && order->operation->types->overlap))
-        return start_in_general(active, order, spins);
+        return start_in_general(active, order, wait.yields ? 0 : wait.looks);
     set_what_steps_need(active, order);
     lane *mine = active->lanes;
     mine->bases[SPACE_INPUT] = (char *)order->operation->input;
@@ -389,7 +393,7 @@ bool execution_start(execution *active, const execution_order *order, unsigned s
     int ring = frames_reserve(order->team->node, 1, &position);
     frame_locate(order->team->node, ring, position, &mine->frame);
     bool is_open = open_frame(active, mine);
-    if (is_open && take_steps(active, mine, active->plan->steps, spins)) {
+    if (is_open && take_steps(active, mine, active->plan->steps, wait)) {
         finish_pass(active, mine);
         return true;
     }

@@ -13,10 +13,16 @@ typedef struct execution_order {
     call_mark mark;
 } execution_order;
 
+/* How many more times to look at a signal before giving up, and what to do in between. */
+typedef struct patience {
+    unsigned looks;
+    bool yields; /* the core. Only a call of one pass does, for which giving up costs the most */
+} patience;
+
 /* In the order of the team's calls, which gives each its frames. */
 void execution_begin(execution *active, const execution_order *order);
 /* The same, and a first advance. */
-bool execution_start(execution *active, const execution_order *order, unsigned spins);
+bool execution_start(execution *active, const execution_order *order, patience wait);
 /* Returns whether it is through; it has then let go of all that it held. It looks at a signal up to
  * `spins` more times before it gives up. After a fault, it must be abandoned. */
 bool execution_advance(execution *active, unsigned spins);

@@ -18,11 +18,27 @@ static bool is_through_with_slot_at_signal(const plan *steps, const section *par
     return has_signalled && rank_set_next(&part->readers, 1 - local_rank, 2) == 1 - local_rank;
 }
 
+/* An await has no use for `with`, so it names the rank that is awaited next. */
+static void link_awaits(plan *steps, const section *part)
+{
+    int next = -1;
+    for (size_t i = part->end; i-- > part->first;) {
+        step *now = &steps->steps[i];
+        if (now->kind == STEP_SIGNAL)
+            next = -1;
+        if (now->kind != STEP_AWAIT)
+            continue;
+        now->with.owner = next == now->peer ? -1 : next;
+        next = now->peer;
+    }
+}
+
 program program_of(plan *steps, const reduction *how, int local_rank, int local_ranks)
 {
     program made = {steps, .may_give_slots = local_ranks == 2};
     for (const section *part = steps->sections; part < steps->sections + steps->section_count;
          part++) {
+        link_awaits(steps, part);
         made.sends_messages |= part->has_messages;
         if (made.may_give_slots && part->slot_bytes)
             made.may_give_slots =

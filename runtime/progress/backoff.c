@@ -6,7 +6,9 @@
 #include <sched.h>
 
 /* Most waits are shorter than this, and are spared reading the clock. */
-enum { UNTIMED_ROUNDS = 4, MOST_SKIPPED_POLLS = 16 };
+enum { UNTIMED_ROUNDS = 4 };
+/* Some tens of microseconds over TCP, and a few over RDMA. */
+enum { MESSAGE_ROUNDS = 128, MOST_SKIPPED_POLLS = 16 };
 /* A wait that does not need the network still lets messages of earlier calls leave this often. */
 #define NETWORK_POLL_SECONDS 20e-6
 #define SHARED_CORE_NETWORK_POLL_SECONDS 200e-6
@@ -22,7 +24,7 @@ enum { UNTIMED_ROUNDS = 4, MOST_SKIPPED_POLLS = 16 };
 /* A rank spins again when one thread alone has paused this often. */
 enum { PAUSES_IN_TURNS = 1024 };
 
-unsigned backoff_spins;
+patience backoff_patience;
 
 static backoff_options given;
 static wait_mode mode;
@@ -36,7 +38,7 @@ void backoff_choose(backoff_options options)
         usual = WAIT_YIELD;
     mode = given.asked == WAIT_AUTOMATIC ? usual : given.asked;
     always_yields = mode == WAIT_YIELD || (mode == WAIT_SLEEP && given.crowded);
-    backoff_spins = always_yields ? 0 : 64;
+    backoff_patience = (patience){always_yields ? 3 : 64, always_yields};
 }
 
 void backoff_poll_host(void)
@@ -104,12 +106,21 @@ static bool takes_turns(backoff *wait)
     return before < atomic_load_explicit(&turns_until, memory_order_relaxed);
 }
 
-/* On a shared core, a poll costs the awaited rank its time. So a wait's first rounds poll the MPI
- * library only now and then. A peer that needs this rank's library soon makes the wait longer. */
+/* A poll of the MPI library takes time from the awaited rank on a shared core, and from the look at
+ * the network in a wait for messages. So their first rounds poll it only now and then. A peer that
+ * needs this rank's library soon makes the wait longer. */
 static bool is_hosts_turn(const backoff *wait)
 {
-    static _Thread_local unsigned skipped;
-    return !always_yields || wait->rounds >= UNTIMED_ROUNDS || ++skipped % MOST_SKIPPED_POLLS == 0;
+    /* Threads may lose each other's counts, which only delays a poll. */
+    static atomic_uint skips;
+    unsigned sparing_rounds = always_yields           ? UNTIMED_ROUNDS
+                              : wait->is_for_messages ? MESSAGE_ROUNDS
+                                                      : 0;
+    if (wait->rounds >= sparing_rounds)
+        return true;
+    unsigned skipped = atomic_load_explicit(&skips, memory_order_relaxed) + 1;
+    atomic_store_explicit(&skips, skipped, memory_order_relaxed);
+    return skipped % MOST_SKIPPED_POLLS == 0;
 }
 
 static void take_pause(backoff *wait, bool polls_host)

@@ -3,6 +3,7 @@
 #ifndef RUNTIME_PROGRESS_BACKOFF_H
 #define RUNTIME_PROGRESS_BACKOFF_H
 
+#include "runtime/execution/executor.h"
 #include "support/settings.h"
 #include "transport/network/shim.h"
 
@@ -11,6 +12,7 @@
 /* One wait's state. Starts zeroed; zero it again whenever something has moved. */
 typedef struct backoff {
     unsigned rounds;
+    bool is_for_messages;    /* each look polls the network */
     size_t last_pause;       /* its number among the pauses of all threads */
     double quiet_since, now; /* 0 until the wait has lasted a few rounds */
     double next_yield, next_network_poll;
@@ -40,6 +42,11 @@ void backoff_choose(backoff_options options);
 void backoff_poll_host(void);
 
 /* How often to look at a signal before the first pause. */
-extern unsigned backoff_spins;
+extern patience backoff_patience;
+
+static inline unsigned backoff_spins(void)
+{
+    return backoff_patience.yields ? 0 : backoff_patience.looks;
+}
 
 #endif

@@ -146,7 +146,7 @@ static ALWAYS_INLINE coll_status run_alone(coll_team *team, cached_plan *entry,
     coll_status status = COLL_OK;
     if (!execution_start(&call.execution,
                          &(execution_order){&team->transport, &entry->program, wanted, mark},
-                         backoff_spins))
+                         backoff_patience))
         status = wait_to_the_end(team, &call, label_for(team, wanted, internal));
     if (mark.serial)
         team_note_finished(team, mark.serial);
@@ -174,7 +174,7 @@ static NEVER_INLINE cached_plan *plan_for_all_types(coll_team *team, const opera
     if (entry &&
         !execution_start(&call.execution,
                          &(execution_order){&team->transport, &entry->program, &poll, mark},
-                         backoff_spins))
+                         backoff_patience))
         *status = wait_to_the_end(team, &call, label_for(team, wanted, false));
     return *status ? NULL
                    : find_or_add_plan(team, wanted, has_types ? KEY_NO_SINGLE_COPY : 0, status);

@@ -243,7 +243,7 @@ static NEVER_INLINE bool start_beside_others(coll_request *request, call_mark ma
     } else {
         if (holds)
             shim_allow_holding(team->transport.shim, requests_are_active());
-        done = execution_start(&request->call.execution, &order, 0);
+        done = execution_start(&request->call.execution, &order, (patience){0});
         if (holds)
             shim_allow_holding(team->transport.shim, false);
     }
@@ -271,7 +271,7 @@ bool engine_start(coll_request *request, call_label label, call_mark mark, bool 
         return start_beside_others(request, mark, leaves_it);
 
     execution_order order = order_of(request, mark);
-    if (execution_start(&request->call.execution, &order, 0))
+    if (execution_start(&request->call.execution, &order, (patience){0}))
         return end_at_once(request, alone);
     pthread_mutex_lock(&engine.lock);
     enqueue(request);

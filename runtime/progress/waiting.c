@@ -27,6 +27,7 @@ static ALWAYS_INLINE bool look(awaited what, unsigned spins, backoff *wait, bool
     bool over = active_call_resume(what.call, spins, true);
     *moved |= what.call->execution.moved;
     wait->futex = what.call->execution.futex;
+    wait->is_for_messages = what.call->execution.needs_network;
     return over;
 }
 
@@ -55,7 +56,7 @@ void wait_for_request(coll_request *request)
              !request_is_done(request) && seconds_now() < until;)
             sched_yield();
     if (!request_is_done(request))
-        wait_for((awaited){.request = request}, backoff_spins);
+        wait_for((awaited){.request = request}, backoff_spins());
 }
 
 void wait_for_zero(const atomic_int *count)
