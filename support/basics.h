@@ -45,6 +45,12 @@ static inline size_t round_down(size_t value, size_t unit)
     return value - value % unit;
 }
 
+/* As a pointer plus an offset, where the pointer may be NULL, as MPI_BOTTOM is. */
+static inline char *address_at(const void *base, ptrdiff_t offset)
+{
+    return (char *)((uintptr_t)base + (uintptr_t)offset); // NOLINT(performance-no-int-to-ptr)
+}
+
 /* Folds a word into a running hash. Not for secrets. */
 static inline uint64_t hash_word(uint64_t hash, uint64_t word)
 {

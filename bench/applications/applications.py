@@ -23,7 +23,7 @@ sys.path.insert(0, str(HERE.parent / "race"))
 
 from race import LAYOUTS, PEERS, ROOT, Layout, launch
 
-PACKAGES = "quantum-espresso quantum-espresso-data python3-petsc4py libfftw3-mpi-dev python3-mpi4py-fft lammps"
+PACKAGES = "quantum-espresso quantum-espresso-data python3-petsc4py libfftw3-dev libfftw3-mpi-dev python3-mpi4py-fft lammps"
 WAVES = PEERS / "waves"
 # Student's t for 95%, from 1 degree of freedom on. More pairs take the last.
 STUDENT = [12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23, 2.20, 2.18, 2.16, 2.14]

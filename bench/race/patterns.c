@@ -44,7 +44,7 @@ static int draw(long step, int a, int b, int limit)
 static void fill(double *at, long count, long step)
 {
     for (long i = 0; i < count; i += checking ? 1 : LINE)
-        at[i] = (double)(rank * 7 + step % 97 + i % 1021);
+        at[i] = (double)(rank * 7L + step % 97 + i % 1021);
 }
 
 static void use(const double *at, long count)
@@ -256,6 +256,7 @@ static void straggler(long step)
 
 static void keep_larger(void *from, void *into, int *count, MPI_Datatype *type)
 {
+    (void)type;
     const double *a = from;
     double *b = into;
     (void)type;

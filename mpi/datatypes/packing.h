@@ -7,10 +7,4 @@
 void elements_pack(const void *address, size_t count, const datatype *type, void *packed);
 void elements_unpack(const void *packed, void *address, size_t count, const datatype *type);
 
-/* As a pointer plus an offset, where the pointer may be MPI_BOTTOM. */
-static inline char *address_at(const void *base, ptrdiff_t offset)
-{
-    return (char *)((uintptr_t)base + (uintptr_t)offset); // NOLINT(performance-no-int-to-ptr)
-}
-
 #endif

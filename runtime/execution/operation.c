@@ -44,12 +44,12 @@ static void *keep(char **room, const void *array, size_t bytes)
 
 static void for_each_type(const operation *call, int ranks, void (*act)(const type_map *))
 {
-    const buffer_type *sides[] = {&call->types->input, &call->types->output};
-    for (size_t side = 0; side < LENGTH(sides); side++)
-        for (int i = 0; i < (sides[side]->by_block ? blocks_on_side(call->graph, side, ranks) : 1);
-             i++)
-            if (type_of_block(sides[side], i))
-                act(type_of_block(sides[side], i));
+    for (int output = 0; output < 2; output++) {
+        const buffer_type *side = output ? &call->types->output : &call->types->input;
+        for (int i = 0; i < (side->by_block ? blocks_on_side(call->graph, output, ranks) : 1); i++)
+            if (type_of_block(side, i))
+                act(type_of_block(side, i));
+    }
 }
 
 void operation_keep_arrays(operation *call, int ranks, void *room)

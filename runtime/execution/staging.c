@@ -24,10 +24,10 @@ static void convert(const operation *call, bool output, int ranks, char *packed,
     const buffer_type *side = output ? &call->types->output : &call->types->input;
     bool is_numbered = collective_is_irregular(call->collective) && !call->reduction;
     const extent *blocks = !is_numbered ? NULL : output ? call->output_blocks : call->input_blocks;
-    uintptr_t start = (uintptr_t)(output ? call->output : call->input);
+    const void *start = output ? call->output : call->input;
     for (int i = 0; i < (blocks ? blocks_on_side(call->graph, output, ranks) : 1); i++) {
         extent part = blocks ? blocks[i] : (extent){0, operation_side_bytes(call, output, ranks)};
-        void *user = (void *)(start + (uintptr_t)part.offset);
+        void *user = address_at(start, part.offset);
         if (part.bytes && packs)
             type_map_copy(NULL, packed, 0, type_of_block(side, i), user, 0, part.bytes);
         else if (part.bytes)

@@ -20,13 +20,13 @@ static ALWAYS_INLINE region region_at(const execution *active, const lane *mine,
         return (region){lane_address(active, mine, at), .bytes = bytes};
     const operation *call = active->operation;
     bool is_input = at.space == SPACE_INPUT;
-    /* In integers, since displacements from MPI_BOTTOM start at NULL. */
-    uintptr_t start = (uintptr_t)(is_input ? call->input : call->output);
-    extent part = {at.offset + (ptrdiff_t)((uintptr_t)mine->bases[at.space] - start), bytes};
+    const void *start = is_input ? call->input : call->output;
+    extent part = {at.offset + (ptrdiff_t)((uintptr_t)mine->bases[at.space] - (uintptr_t)start),
+                   bytes};
     int index = active->program->is_numbered ? block_number_at(part.offset) : -1;
     if (index >= 0) {
         const extent *block = &(is_input ? call->input_blocks : call->output_blocks)[index];
-        start += (uintptr_t)block->offset;
+        start = address_at(start, block->offset);
         part = cut_to_block(part.offset, bytes, block->bytes);
     } else if (active->program->is_numbered) {
         part = cut_to_block(part.offset, bytes, call->bytes);
@@ -34,8 +34,8 @@ static ALWAYS_INLINE region region_at(const execution *active, const lane *mine,
     const type_map *type =
         call->types ? type_of_block(is_input ? &call->types->input : &call->types->output, index)
                     : NULL;
-    return (region){(char *)(start + (type ? 0 : (uintptr_t)part.offset)), type,
-                    type ? (size_t)part.offset : 0, part.bytes};
+    return (region){address_at(start, type ? 0 : part.offset), type, type ? (size_t)part.offset : 0,
+                    part.bytes};
 }
 
 #endif

@@ -2,6 +2,7 @@
 #include "harness/made_up_node.h"
 #include "harness/random.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { WRITER, READER };
@@ -162,6 +163,8 @@ TEST(random_teams_never_wait_for_each_other_nor_overwrite_unread_data)
 static pool_handle pass_frame(made_up_team team, uint64_t position, int writer, bool *was_gift)
 {
     node_team *from = team.of_rank[writer], *to = team.of_rank[!writer];
+    if (!from || !to)
+        abort();
     frame written = frame_of(from, position), read = frame_of(to, position);
     assert_int_equal(frame_open(from, &written, 4 * KIB, &ALL_RANKS, position + 1, true),
                      FRAME_IS_OPEN);
