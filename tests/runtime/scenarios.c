@@ -61,7 +61,7 @@ static void bad_arguments(void)
     REFUSED(coll_alltoall(world, in, out, SIZE_MAX / 32, COLL_DOUBLE), COLL_ERROR_COUNT,
             "more than memory");
     REFUSED(coll_reduce_scatter(world, in, out, huge, COLL_DOUBLE, COLL_SUM), COLL_ERROR_COUNT,
-            "block 1 ends past");
+            "block 0 is 512 GiB or more");
     REFUSED(coll_allgatherv(world, in, out, NULL, offsets, COLL_DOUBLE), COLL_ERROR_ARGUMENT,
             "NULL");
     REFUSED(coll_barrier(NULL), COLL_ERROR_ARGUMENT, "team");

@@ -183,8 +183,10 @@ TEST(a_reader_writes_the_slot_that_it_was_given_and_one_way_traffic_runs_out_of_
     made_up_node_open(&node, 2, pool_usual_bytes(1));
     made_up_team team = made_up_team_create(&node);
     bool was_gift;
-    pool_handle first = pass_frame(team, 0, 0, &was_gift);
-    for (uint64_t position = 1; position < 100; position++)
+    /* Each rank fills its stock with its first write. */
+    pass_frame(team, 0, 0, &was_gift);
+    pool_handle first = pass_frame(team, 1, 1, &was_gift);
+    for (uint64_t position = 2; position < 100; position++)
         assert_true(pass_frame(team, position, (int)(position % 2), &was_gift) == first &&
                     was_gift);
     for (uint64_t position = 100; position < 200; position++) {
