@@ -125,6 +125,7 @@ static bool is_hosts_turn(const backoff *wait)
 
 static void take_pause(backoff *wait, bool polls_host)
 {
+    helper_note_polling();
     bool moved = requests_are_active() && requests_progress();
     bool shares_core = always_yields || (given.asked != WAIT_SPIN && takes_turns(wait));
     /* What has moved may have ended the wait, so the core is kept for another look. */

@@ -17,7 +17,7 @@
 /* Even parked it looks now and then, since UCX does not tell when it has something left to send. */
 #define PARKED_NAP 0.1
 
-atomic_bool program_is_polling, network_is_in_use;
+atomic_bool program_is_polling, program_has_polled, network_is_in_use;
 
 static struct {
     const job_services *job;
@@ -70,31 +70,53 @@ static bool expects_answer(double since_work)
            !program_is_polling;
 }
 
+typedef struct pace {
+    double needed, last_work;
+    bool has_doubtful_work;
+} pace;
+
+/* A wake-up takes the core from the program. Work that the program was about to do itself is no
+ * reason for more of them, so it counts only if the program has not polled by the next look.
+ * Returns whether there was work that counts. */
+static bool look(pace *own)
+{
+    bool program_polls =
+        !helper_has_core() && (atomic_exchange(&program_has_polled, false) || program_is_polling);
+    bool worked = do_work(), counts = !program_polls && (worked || own->has_doubtful_work);
+    own->has_doubtful_work = worked && program_polls && !own->has_doubtful_work;
+    double now = seconds_now();
+    if (worked || requests_are_active() ||
+        (helper.roused && atomic_exchange(&helper.roused, false)))
+        own->needed = now;
+    if (counts)
+        own->last_work = now;
+    return counts;
+}
+
+static void rest(pace *own)
+{
+    double now = seconds_now(), idle = now - own->last_work;
+    if (now - own->needed > IDLE_SPELL) {
+        futex_sleep(&helper.parked, PARKED_NAP);
+        helper.parked = 0;
+        own->last_work = seconds_now();
+    } else if (helper_has_core()) {
+        sched_yield();
+    } else if (own->has_doubtful_work) {
+        futex_sleep(&helper.stop_futex, SHORTEST_NAP);
+    } else if (!expects_answer(idle)) {
+        futex_sleep(&helper.stop_futex, fmin(fmax(idle * NAP_SHARE, SHORTEST_NAP), LONGEST_NAP));
+    }
+}
+
 static void *help(void *unused)
 {
     if (helper_has_core())
         move_to_own_core();
     float_mode_reset();
-    double needed = seconds_now(), last_work = needed;
-    while (!helper.stopping) {
-        bool worked = do_work();
-        double now = seconds_now();
-        if (worked || requests_are_active() ||
-            (helper.roused && atomic_exchange(&helper.roused, false)))
-            needed = now;
-        if (worked)
-            last_work = now;
-        if (now - needed > IDLE_SPELL) {
-            futex_sleep(&helper.parked, PARKED_NAP);
-            helper.parked = 0;
-            last_work = seconds_now();
-        } else if (!worked && helper_has_core()) {
-            sched_yield();
-        } else if (!worked && !expects_answer(now - last_work)) {
-            futex_sleep(&helper.stop_futex,
-                        fmin(fmax((now - last_work) * NAP_SHARE, SHORTEST_NAP), LONGEST_NAP));
-        }
-    }
+    for (pace own = {seconds_now(), seconds_now()}; !helper.stopping;)
+        if (!look(&own))
+            rest(&own);
     return unused;
 }
 

@@ -15,6 +15,7 @@ void helper_stop(void);
 
 /* Set while a thread of the program polls, so that the helper need not. */
 extern atomic_bool program_is_polling;
+extern atomic_bool program_has_polled;
 /* Set once UCX has had a message to send or receive, and so may have something left to do. */
 extern atomic_bool network_is_in_use;
 
@@ -29,5 +30,11 @@ static inline void helper_note_network_use(const shim *network)
 
 /* Starts a thread of libcoll's, on which none of the program's signals can land. */
 bool thread_start(pthread_t *thread, void *(*body)(void *), const char *name);
+
+/* Tells the helper that a thread of the program's moves things on itself. */
+static inline void helper_note_polling(void)
+{
+    atomic_store_explicit(&program_has_polled, true, memory_order_relaxed);
+}
 
 #endif

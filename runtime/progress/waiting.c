@@ -34,6 +34,7 @@ static ALWAYS_INLINE bool look(awaited what, unsigned spins, backoff *wait, bool
 static void wait_for(awaited what, unsigned spins)
 {
     backoff wait = {0};
+    helper_note_polling();
     atomic_store_explicit(&program_is_polling, true, memory_order_relaxed);
     for (bool moved; !look(what, spins, &wait, &moved); spins = 0) {
         if (moved)
