@@ -140,11 +140,11 @@ static void tune_tcp(ucp_config_t *config, ucx_options options, const ucx_settin
     /* Over TCP a rendezvous costs four more trips through the kernel, and holds up a sender that
      * its socket's buffer could let go. Each piece of an eager message costs one trip. */
     if (!*told->rendezvous_threshold.text)
-        ucp_config_modify(config, "RNDV_THRESH", "2M");
+        ucp_config_modify(config, "RNDV_THRESH", "1M");
     if (!*told->zero_copy_threshold.text)
         ucp_config_modify(config, "ZCOPY_THRESH", "8K");
     if (tcp.has_usual_segments && !options.is_probe) {
-        set_for_tcp(config, "TCP_RX_SEG_SIZE", "136K");
+        set_for_tcp(config, "TCP_RX_SEG_SIZE", "264K");
         if (!getenv("UCX_TCP_TX_SEG_SIZE"))
             set_for_tcp(config, "TCP_TX_SEG_SIZE", "64K");
     }
