@@ -28,7 +28,9 @@ static span in_row(column mine, space where, size_t row_offset, size_t each)
 static size_t longest_buffer(const edge_exchange *exchange)
 {
     size_t segment = exchange->call->configuration.segment;
-    return segment ? round_up(segment, 2 * (size_t)CACHE_LINE) : LONG_EDGE_BYTES;
+    /* Any other route makes a crowded sender wait for its receiver's turn on a core. */
+    size_t usual = LONG_EDGE_BYTES << exchange->call->work.resources.layout->crowded;
+    return segment ? round_up(segment, 2 * (size_t)CACHE_LINE) : usual;
 }
 
 /* The first that holds the block, or else the last row's, which gets the room that is left. */
