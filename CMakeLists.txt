@@ -14,7 +14,9 @@ find_package(Threads REQUIRED)
 pkg_check_modules(UCX REQUIRED IMPORTED_TARGET ucx>=1.13)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.1)
 pkg_check_modules(NUMA REQUIRED IMPORTED_TARGET numa)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
+# Only its header: the report loads it when it needs it.
+pkg_check_modules(DW REQUIRED libdw)
 
 foreach(folder support topology transport algorithms tuning runtime mpi tools bench examples packaging)
   add_subdirectory(${folder})

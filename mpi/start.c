@@ -1,6 +1,7 @@
 /* The layer's life, from the end of MPI_Init to the last callback of MPI_Finalize. */
 #include "mpi/calls/call.h"
 #include "mpi/calls/entry_points.h"
+#include "mpi/calls/observed_requests.h"
 #include "mpi/datatypes/describe.h"
 #include "mpi/host/bootstrap.h"
 #include "mpi/host/devices.h"
@@ -10,6 +11,7 @@
 #include "mpi/host/shim.h"
 #include "mpi/requests/lifetime.h"
 #include "runtime/job/job.h"
+#include "runtime/profile/profile.h"
 
 #include <stdlib.h>
 
@@ -30,6 +32,7 @@ static int stop(MPI_Comm comm, int key, void *value, void *context)
     (void)comm, (void)key, (void)value, (void)context;
     int rank;
     PMPI_Comm_rank(host_mpi.world, &rank);
+    profile_end_run();
     served_requests_stop();
     communicators_stop();
     datatypes_stop();
@@ -60,7 +63,7 @@ enum { SEES_GPU = 1, MISSES_WAITS = 2, HAS_OUTPUT = 4 };
 static int survey(const layer_arguments *from)
 {
     settings asked;
-    bool has_output = settings_read(&asked) != COLL_OK || asked.report;
+    bool has_output = settings_read(&asked) != COLL_OK || settings_need_profile(&asked);
     int facts = (!asked.host_buffers && devices_include_gpu() ? SEES_GPU : 0) |
                 (from->misses_waits ? MISSES_WAITS : 0) | (has_output ? HAS_OUTPUT : 0);
     PMPI_Allreduce(MPI_IN_PLACE, &facts, 1, MPI_INT, MPI_BOR, MPI_COMM_WORLD);
@@ -114,6 +117,8 @@ static void install_request_calls(void)
     install_fortran_waits();
     host_progress_ask_for_callbacks();
     install_messages();
+    if (all_calls.are_observed)
+        install_observed_requests();
 }
 
 static const char gpu_refusal[] =
@@ -133,7 +138,7 @@ void coll_mpi_start_layer(const layer_arguments *from)
         return;
 
     host_mpi.self = private_copy(MPI_COMM_SELF);
-    all_calls.reports = job_settings()->report;
+    all_calls.are_observed = settings_need_profile(job_settings());
     if (facts & MISSES_WAITS)
         all_calls.request_refusal = "a library in front of libcoll wraps the wait and test calls";
     if (job_shim()->calls_host)

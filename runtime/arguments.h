@@ -4,8 +4,6 @@
 
 #include "runtime/teams/submit.h"
 
-typedef enum form { BLOCKING, NONBLOCKING, PERSISTENT } form;
-
 typedef struct side {
     const size_t *counts, *offsets;
     const coll_type *types; /* alltoallw's, whose offsets are in bytes */

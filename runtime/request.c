@@ -2,6 +2,7 @@
 #include "runtime/progress/calls.h"
 #include "runtime/progress/team_failure.h"
 #include "runtime/progress/waiting.h"
+#include "runtime/teams/observed_calls.h"
 
 static void destroy(coll_request **request)
 {
@@ -29,7 +30,10 @@ coll_status coll_start(coll_request *request)
     if (request->active)
         return fail(COLL_ERROR_STATE,
                     "the request is active; wait for it before you start it again");
-    call_restart(request);
+    if (request->team->is_diagnosed)
+        observed_restart(request);
+    else
+        call_restart(request);
     return COLL_OK;
 }
 
@@ -39,7 +43,11 @@ coll_status coll_wait(coll_request **request)
         return fail(COLL_ERROR_ARGUMENT, "coll_wait needs the address of a request");
     if (!*request)
         return COLL_OK;
-    if (!atomic_load_explicit(&(*request)->done, memory_order_acquire))
+    if (atomic_load_explicit(&(*request)->done, memory_order_acquire))
+        return conclude(request);
+    if ((*request)->team->is_diagnosed)
+        observed_progress(*request, true);
+    else
         wait_for_request(*request);
     return conclude(request);
 }
@@ -50,7 +58,7 @@ coll_status coll_test(coll_request **request, int *done)
         return fail(COLL_ERROR_ARGUMENT,
                     "coll_test needs the addresses of a request and of a flag");
     if (*request && !request_is_done(*request))
-        requests_progress();
+        observed_progress(*request, false);
     *done = !*request || request_is_done(*request);
     return *request && *done ? conclude(request) : COLL_OK;
 }
@@ -61,6 +69,8 @@ coll_status coll_request_free(coll_request **request)
         return fail(COLL_ERROR_ARGUMENT, "coll_request_free needs the address of a request");
     if (*request && (*request)->active)
         return fail(COLL_ERROR_STATE, "the request is active; wait for it before you free it");
+    if (*request && (*request)->persistent && (*request)->team->job->shim)
+        arrivals_compare((*request)->team);
     if (*request)
         destroy(request);
     return COLL_OK;

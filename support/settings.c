@@ -57,6 +57,21 @@ static bool parse_switch_or_text(const char *text, void *field)
     return parse_text(!switch_parse(text, &on) ? text : on ? "1" : NULL, field);
 }
 
+static bool parse_file(const char *text, void *field)
+{
+    bool on;
+    return switch_parse(text, &on) ? !on : parse_text(text, field);
+}
+
+static bool parse_rows(const char *text, void *field)
+{
+    char *rest;
+    size_t rows = strtoul(text, &rest, 10);
+    bool is_all = names_equal(text, "all");
+    *(size_t *)field = is_all ? SIZE_MAX : rows;
+    return is_all || (isdigit((unsigned char)*text) && !*rest);
+}
+
 static bool parse_cores(const char *text, void *field)
 {
     return core_list_pick(text, 0) >= 0 && parse_text(text, field);
@@ -97,6 +112,13 @@ const setting setting_list[] = {
      parse_switch_or_text, FIELD(disable), true},
     {"COLL_REPORT", "1, or a file", "At exit, the calls, their time, and what was chosen and why",
      parse_switch_or_text, FIELD(report), true},
+    {"COLL_REPORT_ROWS", "all, or a number", "The rows to print, in place of those that matter",
+     parse_rows, FIELD(report_rows), false},
+    {"COLL_COMPARE", "0 or 1", "Takes turns with the host MPI, and says at exit what libcoll saves",
+     parse_switch, FIELD(compare), true},
+    {"COLL_TUNE", "a file",
+     "Tries algorithms on the costliest calls, and adds the winners to this table", parse_file,
+     FIELD(tune), true},
     {"COLL_CHECK", "0 or 1",
      "Compares each call's collective, root, size, type and operation across ranks", parse_switch,
      FIELD(check), true},
@@ -153,6 +175,9 @@ coll_status settings_read(settings *values)
         if (text && *text && !entry->parse(text, (char *)values + entry->field))
             return fail(COLL_ERROR_SETTING, "%s=%s: expected %s", entry->name, text, entry->values);
     }
+    if (values->compare && values->tune)
+        return fail(COLL_ERROR_SETTING, "COLL_TUNE's trials would spoil COLL_COMPARE. Tune first, "
+                                        "and then compare with the table in COLL_TABLE");
     return COLL_OK;
 }
 

@@ -8,12 +8,13 @@
 typedef enum transport_kind { TRANSPORT_AUTOMATIC, TRANSPORT_UCX, TRANSPORT_HOST } transport_kind;
 typedef enum wait_mode { WAIT_AUTOMATIC, WAIT_SPIN, WAIT_YIELD, WAIT_SLEEP } wait_mode;
 
-/* Texts point into the environment, and are NULL when unset. The tuning layer reads the first
- * three. */
+/* Texts point into the environment, and are NULL when unset. */
 typedef struct settings {
     const char *table, *algorithm, *disable;
     const char *report; /* "1" for stderr, or a file's name */
-    bool check, reproducible;
+    size_t report_rows; /* to print; 0 for those that matter */
+    const char *tune;   /* a table's name */
+    bool compare, check, reproducible;
     bool host_buffers; /* the user says that no buffer is device memory */
     double timeout;    /* 0: wait for ever */
     transport_kind transport;
@@ -23,6 +24,12 @@ typedef struct settings {
 } settings;
 
 #define POOL_AUTOMATIC SIZE_MAX
+
+/* Whether the program's calls are timed. */
+static inline bool settings_need_profile(const settings *given)
+{
+    return given->report || given->compare || given->tune;
+}
 
 typedef struct setting {
     const char *name, *values, *help;

@@ -40,7 +40,7 @@ static bool try_settings(const policy *rules, const question *asked, decision *m
     }
     return (asked->preferred &&
             try_choice(rules, work, asked->preferred, (source){GROUND_PREFERRED}, made)) ||
-           (choice_is_made(override) &&
+           (choice_is_made(override) && !asked->builtin_only &&
             try_choice(rules, work, override, (source){GROUND_OVERRIDE}, made));
 }
 
@@ -61,7 +61,10 @@ static decision decide_exactly(const policy *rules, const question *asked)
     decision made = {0};
     if (!asked->internal && try_settings(rules, asked, &made))
         return made;
-    for (int i = asked->internal ? BUILTIN_TABLE : 0; i < TABLES; i++)
+    if (asked->trial &&
+        try_choice(rules, &asked->work, asked->trial, (source){GROUND_TRIAL}, &made))
+        return made;
+    for (int i = asked->internal || asked->builtin_only ? BUILTIN_TABLE : 0; i < TABLES; i++)
         if (try_rules(rules, &rules->tables[i], &asked->work, &made))
             return made;
     made.choice.configuration = configuration_cheapest(rules, &asked->work);
@@ -112,6 +115,8 @@ decision decide(const policy *rules, const question *asked)
 decision decide_again(const policy *rules, const question *asked, decision_memo *memo)
 {
     const workload *work = &asked->work;
+    if (asked->trial || asked->builtin_only)
+        return decide(rules, asked);
     uint64_t bytes = call_class(work->collective, work->bytes),
              rest = work->element << 16 | (uint64_t)work->collective << 4 |
                     (uint64_t)work->resources.single_copy << 3 | (uint64_t)work->commutative << 2 |
@@ -131,7 +136,7 @@ static phrase source_text(source from)
 {
     static const char *const grounds[] = {
         "", "COLL_DISABLE", "COLL_REPRODUCIBLE", "the program's choice", "COLL_ALGORITHM",
-        "", "lowest cost"};
+        "", "COLL_TUNE",    "lowest cost"};
     phrase text;
     if (from.ground == GROUND_RULE)
         snprintf(text.text, sizeof text.text, "%.40s rule %d", basename(from.table->name),
@@ -141,12 +146,34 @@ static phrase source_text(source from)
     return text;
 }
 
+static phrase with_refusal(phrase why, phrase passed_over, const char *refusal)
+{
+    size_t used = strlen(why.text);
+    snprintf(why.text + used, sizeof why.text - used, "; %.52s was passed over: %s",
+             passed_over.text, refusal);
+    return why;
+}
+
 phrase decision_why(const decision *made)
 {
     phrase why = source_text(made->source);
-    size_t used = strlen(why.text);
-    if (made->refusal)
-        snprintf(why.text + used, sizeof why.text - used, "; %.52s was passed over: %s",
-                 source_text(made->passed_over).text, made->refusal);
-    return why;
+    return made->refusal ? with_refusal(why, source_text(made->passed_over), made->refusal) : why;
+}
+
+static bool is_libcolls_own(const policy *rules, source from)
+{
+    return from.ground == GROUND_COST || from.table == &rules->tables[BUILTIN_TABLE];
+}
+
+phrase decision_advice(const policy *rules, const decision *made)
+{
+    phrase why = is_libcolls_own(rules, made->source)
+                     ? (phrase){"the default; COLL_TUNE tries others"}
+                     : source_text(made->source);
+    if (!made->refusal)
+        return why;
+    return with_refusal(why,
+                        is_libcolls_own(rules, made->passed_over) ? (phrase){"the usual algorithm"}
+                                                                  : source_text(made->passed_over),
+                        made->refusal);
 }

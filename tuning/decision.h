@@ -11,6 +11,7 @@ typedef enum ground {
     GROUND_PREFERRED,
     GROUND_OVERRIDE,
     GROUND_RULE,
+    GROUND_TRIAL,
     GROUND_COST
 } ground;
 
@@ -25,6 +26,8 @@ typedef struct question {
     bool exact;              /* the order of reducing cannot change the result */
     bool internal;           /* libcoll's own call, which only the built-in rules steer */
     const choice *preferred; /* a tool's wish, which goes before the settings; or NULL */
+    const choice *trial;     /* COLL_TUNE's, which goes before the tables; or NULL */
+    bool builtin_only;       /* as if there were no COLL_ALGORITHM, and no table but that */
 } question;
 
 typedef struct decision {
@@ -51,5 +54,7 @@ typedef struct decision_memo {
 decision decide_again(const policy *rules, const question *asked, decision_memo *memo);
 /* "site.json rule 3", "lowest cost; COLL_ALGORITHM was passed over: it needs ..." */
 phrase decision_why(const decision *made);
+/* The same for the report. It names only what a user can change. */
+phrase decision_advice(const policy *rules, const decision *made);
 
 #endif

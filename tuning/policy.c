@@ -81,6 +81,8 @@ coll_status policy_load(const settings *given, const char *site_table, bool has_
     coll_status status = read_list(loaded, "COLL_ALGORITHM", given->algorithm, read_override);
     if (status == COLL_OK)
         status = read_list(loaded, "COLL_DISABLE", given->disable, read_disabled);
+    if (status == COLL_OK && given->tune)
+        status = table_read_if_written(given->tune, &loaded->tables[TUNED_TABLE], NULL);
     if (status == COLL_OK && given->table)
         status = table_read(given->table, &loaded->tables[USER_TABLE]);
     if (status == COLL_OK && site_table)

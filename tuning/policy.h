@@ -5,7 +5,7 @@
 #include "support/settings.h"
 #include "tuning/table.h"
 
-enum { USER_TABLE, SITE_TABLE, BUILTIN_TABLE, TABLES };
+enum { TUNED_TABLE, USER_TABLE, SITE_TABLE, BUILTIN_TABLE, TABLES };
 
 typedef struct policy {
     bool has_host, reproducible;

@@ -35,6 +35,8 @@ struct json_t;
 coll_status table_read_document(const char *path, table *loaded, struct json_t **document);
 coll_status table_parse_document(const char *name, const char *text, size_t bytes, table *loaded,
                                  struct json_t **document);
+/* A file that is missing or empty gives an empty table, and no document. */
+coll_status table_read_if_written(const char *path, table *loaded, struct json_t **document);
 coll_status table_builtin(table *loaded);
 void table_free(table *loaded);
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 coll_status table_read(const char *path, table *loaded)
 {
@@ -30,6 +31,15 @@ coll_status table_read_document(const char *path, table *loaded, struct json_t *
     fclose(file);
     free(text);
     return status;
+}
+
+coll_status table_read_if_written(const char *path, table *loaded, struct json_t **document)
+{
+    struct stat facts;
+    *loaded = (table){0};
+    bool is_written =
+        stat(path, &facts) == 0 ? facts.st_size || !S_ISREG(facts.st_mode) : errno != ENOENT;
+    return is_written ? table_read_document(path, loaded, document) : COLL_OK;
 }
 
 coll_status table_builtin(table *loaded)

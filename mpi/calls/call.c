@@ -1,12 +1,11 @@
 #include "mpi/calls/call.h"
 
-#include "runtime/job/job.h"
+#include "runtime/profile/observation.h"
 
 call_settings all_calls;
 
-int call_hand_to_host(const mpi_call *call, size_t bytes, const char *reason, bool leads)
+int call_hand_to_host(const char *reason)
 {
-    if (leads)
-        job_count_host_call(collective_names[call->collective], bytes, reason, leads);
+    observation_refuse(reason);
     return FOR_HOST;
 }

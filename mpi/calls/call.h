@@ -15,7 +15,6 @@ typedef struct side {
     const void *counts, *offsets, *types; /* one a rank, in place of count and type */
 } side;
 
-typedef enum form { BLOCKING, NONBLOCKING, PERSISTENT } form;
 /* What the arrays hold: int; MPI_Count and MPI_Aint; or int, with Fortran's handles for types. */
 typedef enum array_format {
     ARRAYS_OF_INTS,
@@ -36,14 +35,14 @@ typedef struct mpi_call {
 
 /* Set once, when the layer starts. */
 typedef struct call_settings {
-    bool reports;
+    bool are_observed;
     const char *request_refusal; /* why the host gets all nonblocking and persistent calls */
 } call_settings;
 
 extern call_settings all_calls __attribute__((visibility("hidden")));
 
-/* Notes the reason for the report, on the rank that leads. Returns FOR_HOST. */
-int call_hand_to_host(const mpi_call *call, size_t bytes, const char *reason, bool leads);
+/* Notes the reason for the report. Returns FOR_HOST. */
+int call_hand_to_host(const char *reason);
 
 /* Which sides mean anything on this rank. MPI lets the others hold any values. */
 typedef struct roles {

@@ -1,6 +1,7 @@
 /* The C entry points of the collectives. For each there are three macros: its parameters, given
  * the types of counts and displacements; their names; and what they mean. */
 #include "mpi/calls/entry_points.h"
+#include "mpi/calls/observed.h"
 #include "mpi/calls/serve.h"
 
 /* clang-format off */
@@ -122,6 +123,16 @@
                          ? call_issue_plain(CALL_OF(kind, FORM, arrays), on, &wanted)              \
                          : call_serve(&CALL_OF(kind, FORM, arrays));                               \
         return result == FOR_HOST ? NEXT(symbol)(kind##_NAMES FORM##_NAMES) : result;              \
+    }                                                                                              \
+    static int observe_##symbol(kind##_TAKES(Count, Offset) FORM##_TAKES)                          \
+    {                                                                                              \
+        mpi_call call = CALL_OF(kind, FORM, arrays);                                               \
+        observation seen;                                                                          \
+        int result = observed_serve(&seen, &call);                                                 \
+        if (result == FOR_HOST)                                                                    \
+            result = NEXT(symbol)(kind##_NAMES FORM##_NAMES);                                      \
+        observed_conclude(&seen, &call, result);                                                   \
+        return result;                                                                             \
     }
 
 #define PLAIN_FORMS(kind, Name, name, words)                                                       \
@@ -140,7 +151,9 @@ LARGE_COLLECTIVES(LARGE_FORMS)
 
 void install_collectives(void)
 {
-#define ENTRY INSTALL
+#define ENTRY(symbol, ...)                                                                         \
+    dispatch.served[ENTRY_##symbol] =                                                              \
+        (function)(all_calls.are_observed ? observe_##symbol : serve_##symbol);
     BARRIER_COLLECTIVE(COLLECTIVE_ENTRIES)
     DATA_COLLECTIVES(COLLECTIVE_ENTRIES)
     LARGE_COLLECTIVES(LARGE_ENTRIES)

@@ -1,5 +1,6 @@
 /* The Fortran entry points of the collectives, where the host's own would go round MPI_*. */
 #include "mpi/calls/entry_points.h"
+#include "mpi/calls/observed.h"
 #include "mpi/calls/serve.h"
 
 typedef enum parameter {
@@ -101,32 +102,59 @@ static void take(mpi_call *call, parameter meaning, const MPI_Fint *argument)
     }
 }
 
-/* The arguments end with the error, after the request if there is one. False for the host's. */
-static bool serve(collective kind, form how, int words, word *arguments, size_t count)
+/* The arguments end with the error, after the request if there is one. */
+typedef struct fortran_call {
+    mpi_call call;
+    MPI_Request request;
+    word *arguments;
+    size_t count;
+    observation seen;
+} fortran_call;
+
+/* False for the host's. */
+static bool serve(fortran_call *made, collective kind, form how, int words)
 {
-    MPI_Request request = MPI_REQUEST_NULL;
-    mpi_call call = {kind, how, ARRAYS_OF_FORTRAN, .request = &request};
+    mpi_call *call = &made->call;
+    made->request = MPI_REQUEST_NULL;
+    *call = (mpi_call){kind, how, ARRAYS_OF_FORTRAN, .request = &made->request};
     for (int i = 0; i < words; i++)
-        take(&call, signatures[kind][i], arguments[i]);
+        take(call, signatures[kind][i], made->arguments[i]);
     if (collective_reduces(kind)) {
-        call.receive.count = call.send.count;
-        call.receive.type = call.send.type;
+        call->receive.count = call->send.count;
+        call->receive.type = call->send.type;
     }
-    int result = call_serve(&call);
+    int result = all_calls.are_observed ? observed_serve(&made->seen, call) : call_serve(call);
     if (result == FOR_HOST)
         return false;
     if (how != BLOCKING)
-        *(MPI_Fint *)arguments[count - 2] = TO_FORTRAN(Request, request);
-    fortran_return(arguments[count - 1], result);
+        *(MPI_Fint *)made->arguments[made->count - 2] = TO_FORTRAN(Request, made->request);
+    fortran_return(made->arguments[made->count - 1], result);
+    if (all_calls.are_observed)
+        observed_conclude(&made->seen, call, result);
     return true;
+}
+
+static void conclude_hosts(fortran_call *made)
+{
+    const MPI_Fint *error = made->arguments[made->count - 1];
+    int result = error ? *error : MPI_SUCCESS;
+    if (made->call.form != BLOCKING && result == MPI_SUCCESS)
+        made->request = FROM_FORTRAN(Request, *(MPI_Fint *)made->arguments[made->count - 2]);
+    observed_conclude(&made->seen, &made->call, result);
 }
 
 #define ENTRY_POINT(symbol, kind, how, words, more)                                                \
     static void serve_##symbol(WORDS(word, words, more))                                           \
     {                                                                                              \
         word arguments[] = {WORDS(, words, more)};                                                 \
-        if (!serve(kind, how, words, arguments, LENGTH(arguments)))                                \
-            NEXT(symbol)(WORDS(, words, more));                                                    \
+        fortran_call made;                                                                         \
+        made.arguments = arguments;                                                                \
+        made.count = LENGTH(arguments);                                                            \
+        if (serve(&made, kind, how, words))                                                        \
+            return;                                                                                \
+        NEXT(symbol)(WORDS(, words, more));                                                        \
+        if (all_calls.are_observed)                                                                \
+            conclude_hosts(&made);                                                                 \
     }
 #define FORMS(kind, Name, name, words)                                                             \
     IN_FORTRAN(ENTRY_POINT, name, kind, BLOCKING, words, 1)                                        \

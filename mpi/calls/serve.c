@@ -3,16 +3,6 @@
 #include "mpi/calls/neighbor_translation.h"
 #include "runtime/job/job.h"
 
-/* The call's arguments are unchecked here, so this looks only at predefined types. */
-static size_t bytes_to_report(const mpi_call *call, const service *who)
-{
-    if (!all_calls.reports || !who->leads || collective_is_irregular(call->collective))
-        return 0;
-    bool receives = call->collective == BCAST || call->send.buffer == MPI_IN_PLACE;
-    const side *own = receives ? &call->receive : &call->send;
-    return own->count > 0 ? (size_t)own->count * predefined_type_of(own->type)->type.bytes : 0;
-}
-
 int call_conclude(MPI_Comm comm, coll_status status)
 {
     return status == STATUS_FOR_HOST ? FOR_HOST : error_raise(comm, error_from_runtime(status));
@@ -34,7 +24,7 @@ int call_serve(const mpi_call *call)
         service who = communicator_of(call->comm, !wants_request);
         const char *refusal = who.team && wants_request ? all_calls.request_refusal : who.refusal;
         if (refusal)
-            return call_hand_to_host(call, bytes_to_report(call, &who), refusal, who.leads);
+            return call_hand_to_host(refusal);
         if (!(on = who.record))
             return FOR_HOST;
     }

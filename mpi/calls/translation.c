@@ -228,8 +228,7 @@ static int choose_reduction(translation *work, const datatype *type, size_t coun
         wanted->reduction = &user->reduction;
         return user_op_open(user, call->op, type, count);
     }
-    return wanted->reduction ? MPI_SUCCESS
-                             : call_hand_to_host(call, wanted->bytes, refusal, work->on->leads);
+    return wanted->reduction ? MPI_SUCCESS : call_hand_to_host(refusal);
 }
 
 static int translate_reduction(translation *work, user_op *user)

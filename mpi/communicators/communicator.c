@@ -153,7 +153,7 @@ static void name_team(const communicator *record)
     char name[MPI_MAX_OBJECT_NAME];
     int length = 0;
     if (record->team && PMPI_Comm_get_name(record->handle, name, &length) == MPI_SUCCESS)
-        team_set_name(record->team, length ? name : "an unnamed communicator");
+        team_set_name(record->team, length ? name : UNNAMED_COMMUNICATOR);
 }
 
 static void fill(communicator *record, MPI_Comm comm, coll_team *team, const char *refusal)

@@ -5,6 +5,8 @@
 #include "algorithms/collective.h"
 #include "mpi/host/library.h"
 
+#define UNNAMED_COMMUNICATOR "an unnamed communicator"
+
 /* Records are reused but never freed, so a thread may look at one that another is giving up. */
 typedef struct communicator {
     _Atomic(MPI_Comm) handle; /* MPI_COMM_NULL while spare */

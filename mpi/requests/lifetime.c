@@ -21,6 +21,12 @@ void served_requests_start(void (*prepare)(void))
     before_first = prepare;
 }
 
+void served_requests_prepare(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, before_first);
+}
+
 /* Under the lock. */
 static void count_in_use(int change)
 {
@@ -92,8 +98,7 @@ static served_request *allocate(void)
     served_request *own = calloc(1, sizeof *own);
     if (!own)
         return NULL;
-    if (!made)
-        before_first();
+    served_requests_prepare();
     own->handle = MPI_REQUEST_NULL;
     own->next_made = made;
     return made = own;

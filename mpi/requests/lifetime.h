@@ -7,6 +7,8 @@
 
 /* `prepare` is called once, before the first request is made. */
 void served_requests_start(void (*prepare)(void));
+/* Calls it now, unless that has been done. */
+void served_requests_prepare(void);
 
 /* Starts a nonblocking operation or prepares a persistent one. This and the next return what the
  * MPI function should, having raised any error. */

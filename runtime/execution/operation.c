@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+const char *const form_names[FORMS] = {"blocking", "nonblocking", "persistent"};
+
 size_t operation_side_bytes(const operation *call, bool output, int ranks)
 {
     const extent *blocks = output ? call->output_blocks : call->input_blocks;

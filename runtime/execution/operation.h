@@ -6,6 +6,9 @@
 #include "runtime/kernels/reduction.h"
 #include "runtime/kernels/type_map.h"
 
+typedef enum form { BLOCKING, NONBLOCKING, PERSISTENT, FORMS } form;
+extern const char *const form_names[FORMS];
+
 /* How a buffer's data lies in memory. NULL stands for dense data. */
 typedef struct buffer_type {
     const type_map *of_all;
@@ -58,7 +61,7 @@ void operation_keep_arrays(operation *call, int ranks, void *room);
 void operation_release_types(const operation *call, int ranks);
 
 /* Not a failure: the rules chose the host, on all ranks alike, and nothing was done. Only a job
- * that has a host gets it. The call is in the report already. */
+ * that has a host gets it. */
 #define STATUS_FOR_HOST ((coll_status)15)
 
 #endif

@@ -14,7 +14,8 @@ fingerprints fingerprints_of(const policy *rules)
 coll_status fingerprints_compare(const fingerprints *first, const fingerprints *other,
                                  int other_rank)
 {
-    static const char *const tables[TABLES] = {"the table in COLL_TABLE", "the site's table",
+    static const char *const tables[TABLES] = {"the table in COLL_TUNE", "the table in COLL_TABLE",
+                                               "the site's table",
                                                "the built-in table, and so libcoll's version,"};
     const char *differs = NULL;
     for (int i = 0; i < TABLES; i++)

@@ -77,12 +77,6 @@ coll_status job_create_team(const int *job_ranks, const bootstrap *members, coll
     return team_create(&current.services, job_ranks, members, made);
 }
 
-void job_count_host_call(const char *name, size_t bytes, const char *reason, bool leads)
-{
-    if (current.running && current.settings.report)
-        report_count(report_row_for(name, bytes, "host", reason), 0, leads);
-}
-
 traffic job_traffic(void)
 {
     const traffic_counts *counts = &current.services.traffic;

@@ -29,10 +29,6 @@ const coll_team *job_world(void);
 
 /* As team_create of teams/team_making.h, in this job. */
 coll_status job_create_team(const int *job_ranks, const bootstrap *members, coll_team **made);
-/* Counts a call that the MPI layer gave to the host without asking the runtime. `name` is the
- * collective's, such as "allreduce" or "neighbor_alltoall". A call counts once, on the rank that
- * passes `leads`. Does nothing when there is no report. */
-void job_count_host_call(const char *name, size_t bytes, const char *reason, bool leads);
 
 /* What this rank has given to the shim, and asked of it. */
 typedef struct traffic {

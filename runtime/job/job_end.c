@@ -1,12 +1,12 @@
 #include "runtime/job/job_end.h"
 
 #include "runtime/diagnosis/control_channel.h"
-#include "runtime/diagnosis/lateness.h"
 #include "runtime/diagnosis/log_queries.h"
-#include "runtime/diagnosis/report.h"
 #include "runtime/diagnosis/watchdog.h"
 #include "runtime/execution/private_memory.h"
 #include "runtime/job/agreement.h"
+#include "runtime/profile/arrivals.h"
+#include "runtime/profile/profile.h"
 #include "runtime/progress/helper.h"
 #include "runtime/progress/spare_requests.h"
 #include "runtime/progress/waiting.h"
@@ -20,6 +20,7 @@ void job_dismantle(job *self)
     helper_stop();
     watchdog_stop();
     engine_abandon_all();
+    profile_close();
     control_channel_close();
     log_queries_close();
     spare_teams_forget();
@@ -36,7 +37,6 @@ void job_dismantle(job *self)
     directory_close(&self->directory);
     if (self->bootstrap.close && !self->services.has_deserted)
         self->bootstrap.close(self->bootstrap.context);
-    report_clear();
     self->running = false;
 }
 
@@ -69,7 +69,7 @@ static coll_status report_together(job *self, bool *any_used_network)
     wait_for_all_requests();
     coll_status status = soundness(self);
     if (status == COLL_OK)
-        status = report_write(self->world);
+        status = profile_conclude(self->world);
     /* After a failure the others may be in any of the report's collectives. */
     return status == COLL_OK ? meet(self, status, any_used_network) : job_desert(self, status);
 }
@@ -80,9 +80,9 @@ static coll_status part_in_order(job *self)
 {
     bool used_network;
     teams_end_calls();
-    if (!self->settings.report && !is_broken(self))
+    if (!settings_need_profile(&self->settings) && !is_broken(self))
         wait_for_all_requests();
-    lateness_compare_all();
+    arrivals_compare_all();
     /* A rank that waits for a call which this one never made will ask. An MPI library has held the
      * ranks together until none could. */
     if (log_queries_use_messages() && !self->policy.has_host) {
@@ -91,7 +91,7 @@ static coll_status part_in_order(job *self)
             backoff_pause(&wait);
     }
     coll_status status = meet(self, soundness(self), &used_network);
-    if (status == COLL_OK && self->settings.report)
+    if (status == COLL_OK && settings_need_profile(&self->settings))
         status = report_together(self, &used_network);
     helper_stop();
     watchdog_stop();
@@ -100,6 +100,7 @@ static coll_status part_in_order(job *self)
 
 coll_status job_wind_up(job *self)
 {
+    profile_end_run();
     coll_status status = soundness(self);
     /* A host's ranks all go on to its own finalize. A native rank that has failed leaves at once
      * and without a word to the launcher, which then ends those that wait for it. */

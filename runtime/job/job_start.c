@@ -6,10 +6,12 @@
 #include "runtime/job/agreement.h"
 #include "runtime/job/fingerprints.h"
 #include "runtime/job/network.h"
+#include "runtime/profile/profile.h"
 #include "runtime/progress/helper.h"
 #include "runtime/teams/team.h"
 #include "runtime/teams/team_making.h"
 #include "support/headroom.h"
+#include "support/whole_file.h"
 #include "topology/layout_image.h"
 #include "transport/shared_memory/single_copy.h"
 
@@ -35,6 +37,9 @@ static coll_status look_around(job *self, hello *mine)
     if (status == COLL_OK)
         status = policy_load(&self->settings, self->host.site_table, self->host.open_shim != NULL,
                              &self->policy);
+    if (status == COLL_OK && self->settings.tune && self->bootstrap.rank == 0 &&
+        whole_file_check(self->settings.tune) != COLL_OK)
+        status = fail(COLL_ERROR_SETTING, "COLL_TUNE: %s", coll_error_message());
     if (status == COLL_OK && self->settings.transport == TRANSPORT_HOST && !self->host.open_shim)
         status = fail(COLL_ERROR_SETTING, "COLL_TRANSPORT=host: this program has no host MPI");
     if (status == COLL_OK && self->bootstrap.size > SHIM_RANKS)
@@ -197,7 +202,12 @@ static coll_status make_world(job *self, layout *world)
     directory_drop_passing_entries(&self->directory);
     team_set_name(self->world, "the world");
     log_queries_open(self->world);
-    return self->settings.timeout > 0 && self->bootstrap.size > 1 ? start_watchdog(self) : COLL_OK;
+    if (self->settings.timeout > 0 && self->bootstrap.size > 1)
+        status = start_watchdog(self);
+    if (status != COLL_OK || !settings_need_profile(&self->settings))
+        return status;
+    status = profile_open(self->world);
+    return status == COLL_OK ? status : job_desert(self, status);
 }
 
 coll_status job_set_up(job *self)

@@ -51,9 +51,13 @@ static ALWAYS_INLINE cached_plan *find_or_add_plan(coll_team *team, const operat
         *status = team_failure(team);
         return NULL;
     }
-    cached_plan *entry = plan_look_up(team, wanted, flags);
+    bool is_programs = !(flags & KEY_INTERNAL);
+    cached_plan *entry = plan_look_up(
+        team, wanted, flags | (is_programs ? team->profile.variant << KEY_VARIANT_SHIFT : 0));
     if (!entry)
         *status = team_break(team, fail_for_memory());
+    else if (is_programs)
+        team->profile.served_by = entry->served_by;
     return entry;
 }
 
@@ -61,13 +65,6 @@ static ALWAYS_INLINE cached_plan *usual_plan(const coll_team *team, const operat
 {
     return atomic_load_explicit(&team->failure, memory_order_relaxed) ? NULL
                                                                       : plan_at_hand(team, wanted);
-}
-
-static coll_status leave_to_host(const coll_team *team, const cached_plan *entry)
-{
-    if (entry->row)
-        report_count(entry->row, 0, team->rank == 0);
-    return STATUS_FOR_HOST;
 }
 
 static void fill_request(coll_request *request, coll_team *team, cached_plan *entry,
@@ -82,6 +79,7 @@ static void fill_request(coll_request *request, coll_team *team, cached_plan *en
     }
     request->rounds = wanted->reduction && !wanted->reduction->exact;
     request->epilogue = NULL;
+    request->receipt.row = NULL;
     request->persistent = request->active = false;
     atomic_init(&request->done, true);
 }
@@ -99,13 +97,12 @@ static void start_request(coll_request *request, call_label label, call_mark mar
 /* A blocking call beside the team's requests is one more of them. */
 static NEVER_INLINE coll_status run_as_request(coll_team *team, cached_plan *entry,
                                                const operation *wanted, call_label label,
-                                               call_mark mark, call_timing *timing)
+                                               call_mark mark)
 {
     coll_request request;
     fill_request(&request, team, entry, wanted);
     start_request(&request, label, mark);
     wait_for_request(&request);
-    *timing = (call_timing){entry->row, entry->row ? seconds_now() - request.started_at : 0};
     return request.call.status ? team_failure(team) : COLL_OK;
 }
 
@@ -181,7 +178,7 @@ static NEVER_INLINE cached_plan *plan_for_all_types(coll_team *team, const opera
 }
 
 static NEVER_INLINE coll_status run_in_general(coll_team *team, const operation *wanted,
-                                               bool internal, call_timing *timing)
+                                               bool internal)
 {
     if (team->queued && must_run_alone(team, wanted))
         wait_for_team(team);
@@ -190,19 +187,13 @@ static NEVER_INLINE coll_status run_in_general(coll_team *team, const operation 
     if (!entry)
         return status;
     call_mark mark = log_call(team, entry, wanted, internal);
-    double started_at = entry->row ? seconds_now() : 0;
     if (entry->asks_about_types && !(entry = plan_for_all_types(team, wanted, mark, &status)))
         return status;
     if (!entry->program.plan)
-        return leave_to_host(team, entry);
+        return STATUS_FOR_HOST;
     if (team->queued)
-        return run_as_request(team, entry, wanted, label_for(team, wanted, internal), mark, timing);
-    status = run_alone(team, entry, wanted, internal, mark);
-    if (entry->row) {
-        *timing = (call_timing){entry->row, seconds_now() - started_at};
-        report_count(entry->row, timing->seconds, team->rank == 0);
-    }
-    return status;
+        return run_as_request(team, entry, wanted, label_for(team, wanted, internal), mark);
+    return run_alone(team, entry, wanted, internal, mark);
 }
 
 coll_status call_run(coll_team *team, const operation *wanted)
@@ -210,25 +201,29 @@ coll_status call_run(coll_team *team, const operation *wanted)
     cached_plan *entry =
         atomic_load_explicit(&team->queued, memory_order_acquire) ? NULL : usual_plan(team, wanted);
     if (!entry || !entry->program.plan || entry->asks_about_types)
-        return run_in_general(team, wanted, false, &(call_timing){0});
+        return run_in_general(team, wanted, false);
     return run_alone(team, entry, wanted, false, log_like_calls(team, entry, false));
 }
 
-coll_status call_run_timed(coll_team *team, const operation *wanted, call_timing *timing)
+coll_status call_run_profiled(coll_team *team, const operation *wanted)
 {
-    return run_in_general(team, wanted, false, timing);
+    cached_plan *entry = team->queued || team->profile.variant ? NULL : usual_plan(team, wanted);
+    if (!entry)
+        return run_in_general(team, wanted, false);
+    team->profile.served_by = entry->served_by;
+    return call_run(team, wanted);
 }
 
 coll_status operation_run_internal(coll_team *team, const operation *wanted)
 {
-    return run_in_general(team, wanted, true, &(call_timing){0});
+    return run_in_general(team, wanted, true);
 }
 
 static coll_request *make_request(coll_team *team, cached_plan *entry, const operation *wanted,
                                   coll_status *status)
 {
     if (!entry->program.plan) {
-        *status = leave_to_host(team, entry);
+        *status = STATUS_FOR_HOST;
         return NULL;
     }
     bool keeps_arrays = entry->program.is_numbered || wanted->types;
@@ -251,7 +246,7 @@ static coll_request *make_request(coll_team *team, cached_plan *entry, const ope
 coll_status call_start(coll_team *team, const operation *wanted, coll_request **request)
 {
     coll_status status = COLL_OK;
-    cached_plan *entry = usual_plan(team, wanted);
+    cached_plan *entry = team->is_diagnosed ? NULL : usual_plan(team, wanted);
     if (!entry && !(entry = find_or_add_plan(team, wanted, 0, &status)))
         return status;
     call_mark mark = log_call(team, entry, wanted, false);

@@ -5,15 +5,9 @@
 
 #include "runtime/progress/engine.h"
 
-/* What the report has counted a blocking call as. The row is NULL if it has not. */
-typedef struct call_timing {
-    report_row *row;
-    double seconds;
-} call_timing;
-
-/* The first is for a job without a report. */
+/* The second also heeds the team's variant, and notes what has served the call, as the rest do. */
 coll_status call_run(coll_team *team, const operation *wanted);
-coll_status call_run_timed(coll_team *team, const operation *wanted, call_timing *timing);
+coll_status call_run_profiled(coll_team *team, const operation *wanted);
 /* Never waits for another rank. */
 coll_status call_start(coll_team *team, const operation *wanted, coll_request **request);
 /* Enters a call of the program's in the team's history, without making it. */
@@ -22,7 +16,7 @@ void call_log_only(coll_team *team, const operation *wanted);
 coll_status call_prepare(coll_team *team, const operation *wanted, coll_request **request);
 void call_restart(coll_request *request);
 
-/* These three are for calls of libcoll's own: never the MPI library's, and not in the report. */
+/* These three are for calls of libcoll's own: never the MPI library's, and not in the profile. */
 coll_status operation_run_internal(coll_team *team, const operation *wanted);
 /* Nobody waits for it. If it cannot be queued, the epilogue is not called. */
 coll_status operation_detach(coll_team *team, const operation *wanted, call_label label,

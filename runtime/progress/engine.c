@@ -31,13 +31,6 @@ void request_destroy(coll_request *request)
     spare_request_put(request);
 }
 
-static ALWAYS_INLINE void count(const coll_request *request)
-{
-    if (request->entry->row)
-        report_count(request->entry->row, seconds_now() - request->started_at,
-                     request->team->rank == 0);
-}
-
 /* Any thread may get here, at any time after the start. Returns whether the request is over. */
 static bool advance(coll_request *request, unsigned spins, bool is_oldest)
 {
@@ -46,8 +39,6 @@ static bool advance(coll_request *request, unsigned spins, bool is_oldest)
     bool over = active_call_resume(&request->call, spins, is_oldest);
     if (adopted)
         float_mode_restore(&own);
-    if (over)
-        count(request);
     return over;
 }
 
@@ -217,7 +208,6 @@ static ALWAYS_INLINE bool end_at_once(coll_request *request, bool is_oldest)
 {
     if (is_oldest && serial_of(request))
         team_note_finished(request->team, serial_of(request));
-    count(request);
     atomic_store_explicit(&request->done, true, memory_order_relaxed);
     return true;
 }
@@ -259,8 +249,6 @@ bool engine_start(coll_request *request, call_label label, call_mark mark, bool 
 {
     coll_team *team = request->team;
     request->active = true;
-    if (request->entry->row)
-        request->started_at = seconds_now();
     active_call_prepare(&request->call, team, label);
     bool alone = atomic_load_explicit(&team->queued, memory_order_acquire) == 0;
     leaves_it |= request->epilogue != NULL;

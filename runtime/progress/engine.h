@@ -23,7 +23,7 @@ struct coll_request {
     reduction reduction;
     epilogue *epilogue; /* if set, nobody waits for the request, and it frees itself */
     void *context;
-    double started_at; /* for the report */
+    receipt receipt;
     active_call call;
 };
 

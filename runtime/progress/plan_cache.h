@@ -4,8 +4,8 @@
 #define RUNTIME_PROGRESS_PLAN_CACHE_H
 
 #include "runtime/execution/execution.h"
-#include "runtime/progress/call_counts.h"
 #include "runtime/progress/call_log.h"
+#include "runtime/progress/served_by.h"
 #include "tuning/decision.h"
 
 /* All of a call's shape but its blocks. */
@@ -19,7 +19,9 @@ enum {
     KEY_INTERNAL = 1,
     KEY_NUMBERED = 1 << 8,
     KEY_BOUNDED = 1 << 9,
-    KEY_NO_SINGLE_COPY = 1 << 10
+    KEY_NO_SINGLE_COPY = 1 << 10,
+    KEY_VARIANT_SHIFT = 11, /* see team_profile */
+    KEY_VARIANT = 15 << KEY_VARIANT_SHIFT
 };
 
 /* What an irregular call's plan depends on besides. */
@@ -30,8 +32,8 @@ typedef struct key_words {
 
 typedef struct cached_plan {
     plan_key key;
-    program program; /* its plan is NULL if the call is the host's */
-    report_row *row; /* NULL without a report */
+    program program;            /* its plan is NULL if the call is the host's */
+    const served_by *served_by; /* NULL without a profile */
     log_entry logged;
     bool does_nothing;
     bool logs_each_call;   /* its calls have different signatures, so `logged` is unused */
@@ -50,6 +52,7 @@ typedef struct plan_cache {
     size_t bytes, additions;
     decision_memo *decisions;          /* once it has had to make many */
     length_limits limits[COLLECTIVES]; /* of those that hide their sizes; zeros until known */
+    uint8_t limits_variant[COLLECTIVES];
 } plan_cache;
 
 static ALWAYS_INLINE plan_key plan_key_of(const operation *wanted, unsigned flags)

@@ -33,8 +33,12 @@ static ALWAYS_INLINE cached_plan *look_up_hidden(coll_team *team, const operatio
                                                  plan_key key, key_words words)
 {
     length_limits *limits = &team->cache.limits[wanted->collective];
-    if (!limits->of[LENGTH(limits->of) - 1])
-        *limits = limits_for(team, wanted);
+    uint8_t variant = (uint8_t)((key.rest & KEY_VARIANT) >> KEY_VARIANT_SHIFT);
+    if (!limits->of[LENGTH(limits->of) - 1] ||
+        team->cache.limits_variant[wanted->collective] != variant) {
+        *limits = limits_for(team, wanted, key.rest);
+        team->cache.limits_variant[wanted->collective] = variant;
+    }
     key.rest |= KEY_NUMBERED | KEY_BOUNDED;
     if (collective_has_root(wanted->collective))
         key.bytes = hidden_bound(limits, wanted->bytes, team->rank == wanted->root);

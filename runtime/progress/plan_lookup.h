@@ -5,8 +5,8 @@
 
 #include "runtime/progress/team_state.h"
 
-/* `flags` may have KEY_INTERNAL and KEY_NO_SINGLE_COPY. Makes the plan if need be, and returns NULL
- * without memory. The entry may go at the next lookup, unless it is held. */
+/* `flags` may have KEY_INTERNAL, KEY_NO_SINGLE_COPY and a variant. Makes the plan if need be, and
+ * returns NULL without memory. The entry may go at the next lookup, unless it is held. */
 cached_plan *plan_look_up(coll_team *team, const operation *wanted, unsigned flags);
 
 /* The way of most calls. NULL says nothing. */

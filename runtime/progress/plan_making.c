@@ -25,9 +25,18 @@ static question question_of(const coll_team *team, const operation *wanted, uint
     resources where = team_resources(team);
     where.single_copy &= !(flags & KEY_NO_SINGLE_COPY);
     const choice *preferred = team->preferred ? &team->preferred[wanted->collective] : NULL;
-    return (question){workload_of(&call, where), !wanted->reduction || wanted->reduction->exact,
+    bool is_variant = flags & KEY_VARIANT;
+    return (question){workload_of(&call, where),
+                      !wanted->reduction || wanted->reduction->exact,
                       flags & KEY_INTERNAL,
-                      preferred && choice_is_made(preferred) ? preferred : NULL};
+                      preferred && choice_is_made(preferred) ? preferred : NULL,
+                      is_variant ? team->profile.trial : NULL,
+                      is_variant && !team->profile.trial};
+}
+
+question question_for(const coll_team *team, const operation *wanted)
+{
+    return question_of(team, wanted, 0);
 }
 
 static decision decide_for(coll_team *team, const question *asked)
@@ -42,9 +51,9 @@ static decision decide_for(coll_team *team, const question *asked)
     return made;
 }
 
-length_limits limits_for(coll_team *team, const operation *wanted)
+length_limits limits_for(coll_team *team, const operation *wanted, uint64_t flags)
 {
-    question asked = question_of(team, wanted, 0);
+    question asked = question_of(team, wanted, flags & KEY_VARIANT);
     decision made = decide_for(team, &asked);
     return made.choice.host || team->size == 1
                ? (length_limits){{0, LONGEST_BLOCK}}
@@ -149,9 +158,9 @@ static bool fill_entry(coll_team *team, const operation *wanted, cached_plan *en
         return true;
     entry->logged = log_entry_for(wanted, asked.internal, team->size);
     entry->does_nothing = collective_does_nothing(wanted->collective, wanted->bytes);
-    if (team->job->settings->report && !asked.internal)
-        entry->row = report_row_for(collective_names[wanted->collective], asked.work.bytes,
-                                    choice_text(&made.choice).text, decision_why(&made).text);
+    if (settings_need_profile(team->job->settings) && !asked.internal)
+        entry->served_by = served_by_for(choice_text(&made.choice).text,
+                                         decision_advice(team->job->policy, &made).text);
     if (made.choice.host)
         return true;
     shape call = shape_of(wanted);

@@ -5,7 +5,9 @@
 #include "runtime/progress/team_state.h"
 
 /* Of a collective that hides its sizes. */
-length_limits limits_for(coll_team *team, const operation *wanted);
+length_limits limits_for(coll_team *team, const operation *wanted, uint64_t flags);
+/* What the decision on the program's call is asked. */
+question question_for(const coll_team *team, const operation *wanted);
 /* Adds the entry to the team's cache. Returns NULL without memory. */
 cached_plan *plan_make(coll_team *team, const operation *wanted, plan_key key, key_words words);
 log_entry log_entry_for(const operation *wanted, bool internal, int ranks);

@@ -4,6 +4,7 @@
 
 #include "runtime/progress/call_log.h"
 #include "runtime/progress/plan_cache.h"
+#include "runtime/progress/profile_state.h"
 
 /* A call of the program's, as messages name it: its collective and its number on the team. */
 typedef uint64_t call_label;
@@ -60,7 +61,7 @@ struct coll_team {
     call_history history;
     uint32_t user_calls;
     size_t unpolled_work; /* of blocking calls since the MPI library last had a turn, in bytes */
-    bool is_diagnosed;    /* its calls are checked or timed */
+    bool is_diagnosed;    /* its calls are checked or profiled */
     _Atomic(coll_status) failure;
     /* Its unfinished requests. While there are none, only its caller touches the team. */
     atomic_int queued;
@@ -83,8 +84,9 @@ struct coll_team {
     _Atomic uint64_t waiting_serial;
     _Atomic uint32_t pulse;
 
+    team_profile profile;
+
     /* These belong to diagnosis/. */
-    struct timed_calls *timed;
     coll_team *next_listed, **list_link;
     struct {
         uint64_t pulse;

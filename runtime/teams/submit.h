@@ -1,4 +1,4 @@
-/* Making the program's calls, with what COLL_CHECK and COLL_REPORT add to them. The operation's
+/* Making the program's calls, with what COLL_CHECK and the profile add to them. The operation's
  * arrays and reduction need to live only during these functions. */
 #ifndef RUNTIME_TEAMS_SUBMIT_H
 #define RUNTIME_TEAMS_SUBMIT_H

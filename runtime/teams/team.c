@@ -2,10 +2,10 @@
 #include "runtime/teams/team.h"
 
 #include "runtime/diagnosis/faults.h"
-#include "runtime/diagnosis/lateness.h"
 #include "runtime/diagnosis/log_queries.h"
 #include "runtime/diagnosis/stall.h"
 #include "runtime/diagnosis/team_list.h"
+#include "runtime/profile/arrivals.h"
 #include "runtime/teams/reservations.h"
 #include "runtime/teams/spare_teams.h"
 #include "runtime/teams/team_numbers.h"
@@ -29,6 +29,7 @@ void team_set_name(coll_team *team, const char *name)
     team_list_pause();
     memcpy(team->name, name, length);
     team->name[length] = '\0';
+    team->profile.description = NULL;
     team_list_resume();
 }
 
@@ -59,7 +60,8 @@ static void destroy(coll_team *team)
     free(team->transport.numbers);
     graph_release(team->graph);
     free(team->preferred);
-    free(team->timed);
+    arrivals_forget_team(team);
+    trials_forget_team(team);
     free(team->failure_message);
     spare_team_put(team);
 }
@@ -75,7 +77,7 @@ void team_drop(coll_team *team)
 {
     call_log_end(&team->history, team->user_calls);
     if (team->job->shim)
-        lateness_compare(team);
+        arrivals_compare(team);
     team_release(team);
 }
 

@@ -49,7 +49,7 @@ static void set_up(coll_team *team, job_services *job, int rank)
     transport->number = NO_TEAM_NUMBER;
     transport->debts = (uint32_t *)(team + 1);
     transport->under_memcheck = memcheck_is_running();
-    team->is_diagnosed = job->settings->check || job->settings->report;
+    team->is_diagnosed = job->settings->check || settings_need_profile(job->settings);
     team->has_usual_plans = true;
     atomic_init(&team->users, 1);
     strcpy(team->name, "a team");

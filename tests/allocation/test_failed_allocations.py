@@ -28,6 +28,8 @@ OUT_OF_REACH = {
     ("mpi/datatypes/probe.c", "places"): "only for constructors that these hosts lack",
     ("transport/network/ucx_short_messages.c", "= malloc"): "only if messages come early or are held, which is up to timing",
 }
+# Whether ranks give a team the same number depends on when each has let an older team go.
+UP_TO_TIMING = "transport->numbers = malloc"
 KEPT_UNTIL_EXIT = (
     "mpi/communicators/communicator.c: } else if ((record",  # the host may delete their attributes after libcoll's end
     "transport/bootstrap/pmi.c",  # a failed rank leaves its connection open, so that the launcher ends the job
@@ -56,19 +58,20 @@ WATCHED: Mapping[str, Word] = {**BUSY, "COLL_TIMEOUT": 60}
 MPIRUN: Sequence[Word] = ("env", "TMPDIR=/dev/shm", "mpirun.openmpi", "--oversubscribe", "--bind-to", "none", "-n", 3)
 SETUPS = {
     "native_goes_on": Setup("native", WATCHED),
-    "native_stops": Setup("native", {**BUSY, "STOP_AT_FAILURE": 1}, "runtime/.*/(agreement|report|calls|plan)|passing_array", 2),
+    "native_stops": Setup("native", {**BUSY, "STOP_AT_FAILURE": 1}, "runtime/.*/(agreement|calls|plan)|passing_array", 2),
     "native_messages": Setup("native", {"COLL_TIMEOUT": 60, "COLL_POOL": 0, "COLL_ALGORITHM": "recursive_doubling"},
                              "execution/"),
     "native_long_plans": Setup("native", {"COLL_TIMEOUT": 60, "COLL_ALGORITHM": "ring"}, "builder",
                                launcher=collrun([1] * 8)),
     "native_combining": Setup("native", {"COLL_TIMEOUT": 60, "COLL_ALGORITHM": "combining"}, "team_graph",
                               launcher=collrun([1, 1, 2]), hosts=2),
+    "native_tuning": Setup("native", {"COLL_TIMEOUT": 60, "COLL_TUNE": "/dev/shm/app.json"}, "trials|whole_file"),
     "native_callback": Setup("native", {}, "bootstrap.c", words=["alone"]),
     "native_pmix": Setup("native", {}, "pmix.c", launcher=MPIRUN),
     "native_bad_setting": Setup("native", {"COLL_ALGORITHM": "none"}, "agreement"),
     "native_diagnosis": Setup("native", {"COLL_CHECK": 1, "COLL_TIMEOUT": 2}, r"watchdog|control_channel|team_failure|check|signature",
                               words=["go_wrong"]),
-    "mpich_goes_on": Setup("mpich", WATCHED, "mpi/|kernels/|agreement|report|team_making|plan_cache|passing_array"),
+    "mpich_goes_on": Setup("mpich", WATCHED, "mpi/|kernels/|agreement|team_making|plan_cache|passing_array"),
     "mpich_stops": Setup("mpich", {"COLL_TRANSPORT": "host", "COLL_POOL": 0, "STOP_AT_FAILURE": 1},
                          "host/shim|job_start"),
 }
@@ -108,13 +111,13 @@ def survey(setup: Setup, rank: int, folder: Path) -> dict[str, str]:
     return chosen
 
 
-def complaints(setup: Setup, log: str) -> list[str]:
+def complaints(setup: Setup, site: str, log: str) -> list[str]:
     status = int(log.split()[-1])
     leaks = sites_of(setup, set(re.findall(r"^leaked (\S+)", log, re.M))).values()
     was_ended = "ends the job" in log or "out of memory for a communicator" in log or (
         setup.api != "native" and "STOP_AT_FAILURE" in setup.settings)
     found = {
-        "nothing was refused": "refused" not in log and not THOROUGH_DEPTH,
+        "nothing was refused": "refused" not in log and not THOROUGH_DEPTH and UP_TO_TIMING not in site,
         "it hung": status == 124 or "has waited 60 s" in log,
         "it crashed": bool(re.search(r"was killed by SIG|Sanitizer|runtime error", log)),
         "a result was wrong": "wrong result" in log,
@@ -133,7 +136,7 @@ def fail_in_turn(setup: Setup, rank: int, folder: Path) -> dict[str, str]:
     succeeded(run(["sh", "-c", EACH_IN_TURN, "sh", folder, "\n".join(sites), *command(setup)], hosts=setup.hosts,
                   env=settings(setup, rank, folder)))
     logs = {path: (folder / path).read_text() for path in sites}
-    found = [f"{sites[path]}: {bad}\n{log}" for path, log in logs.items() if (bad := complaints(setup, log))]
+    found = [f"{sites[path]}: {bad}\n{log}" for path, log in logs.items() if (bad := complaints(setup, sites[path], log))]
     assert not found, "\n".join([folder.name, *found])
     return sites
 

@@ -1,6 +1,6 @@
 """COLL_CHECK, COLL_TIMEOUT and the report's account of late ranks, behind each MPI.
 
-A job that has failed writes no report. There, libcoll's message shows that it served the call.
+A job that has failed has only rank 0's report. There, libcoll's message shows that it served the call.
 """
 
 import re

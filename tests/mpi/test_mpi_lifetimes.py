@@ -81,7 +81,8 @@ def test_the_host_serves_what_a_full_pool_has_no_team_for(abi: str, what: str) -
 
 @each_abi
 def test_finalize_callbacks_are_served(abi: str) -> None:
-    assert cases(abi, "collectives_in_finalize_callbacks").served().count(host=False) == 3
+    outcome = cases(abi, "collectives_in_finalize_callbacks").served()
+    assert (outcome.count(host=False), outcome.report["one_rank_calls"]["calls"]) == (1, 2)
 
 
 @each_abi

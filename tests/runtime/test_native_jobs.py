@@ -37,8 +37,11 @@ def test_every_algorithm_gives_the_arithmetic_answer(placement: str, ranks: int,
     assert succeeded(job).stdout == "all right\n"
     assert json.loads(report.read_text())["nodes"] == len(set(nodes))
     rows = report_rows(report)
-    assert len({row["collective"] for row in rows}) == 17
-    assert {row["algorithm"].split("/")[0] for row in rows} >= FAMILIES - ({"two_level"} if ranks == 1 else set())
+    if ranks == 1:
+        assert not rows and json.loads(report.read_text())["one_rank_calls"]["calls"] >= 17 * len(FAMILIES)
+    else:
+        assert len({row["collective"] for row in rows}) == 17
+        assert {row["algorithm"].split("/")[0] for row in rows} >= FAMILIES
 
 
 @pytest.mark.parametrize("nodes", [[1, 1], [1, 1, 2, 2]], ids=["one_node", "two_nodes"])

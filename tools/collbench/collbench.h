@@ -19,7 +19,6 @@ typedef struct options {
     bool full, percentiles, check, as_osu, likwid;
 } options;
 
-extern const char *const form_names[FORMS];
 coll_status options_read(int argc, char **argv, options *wanted);
 
 /* Times are in microseconds. */

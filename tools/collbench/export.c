@@ -9,7 +9,7 @@ static const char *const figure_names[FIGURES] = {"latency_us", "noise_us", "avg
 
 static int figures_of(const options *wanted)
 {
-    return wanted->form == FORM_BLOCKING ? OVERLAP : FIGURES;
+    return wanted->form == BLOCKING ? OVERLAP : FIGURES;
 }
 
 void write_json(FILE *file, const options *wanted, const communicator *world, const results *all)

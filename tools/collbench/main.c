@@ -1,8 +1,8 @@
 /* collbench: the latency of collectives by size and algorithm. */
 #include "runtime/teams/team_graph.h"
 #include "support/output.h"
+#include "support/whole_file.h"
 #include "tools/collbench/collbench.h"
-#include "tools/common/whole_file.h"
 #include "tools/measure/world.h"
 
 #include <limits.h>

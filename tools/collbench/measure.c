@@ -40,7 +40,7 @@ static void take_turn(const exercise *task, result *row, tally *count, int turn,
     count->figures[turn] = pure.slowest;
     row->iterations += count->batch.calls;
     row->wrong |= pure.wrong;
-    if (count->batch.form == FORM_BLOCKING)
+    if (count->batch.form == BLOCKING)
         return;
     batch busy = {row->choice,
                   count->batch.form,

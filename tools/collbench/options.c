@@ -1,8 +1,6 @@
 /* collbench's command line. */
 #include "tools/collbench/collbench.h"
 
-const char *const form_names[FORMS] = {"blocking", "nonblocking", "persistent"};
-
 static const char usage[] =
     "usage: collbench COLLECTIVE[,...]|all [OPTION...]     (under collrun or an MPI's launcher)\n"
     "  -m, --message-size SIZES  MIN:MAX, MIN:MAX:FACTOR, MAX or a list such as 8,100,3K (1:1M)\n"

@@ -25,7 +25,7 @@ static void print_detail_heading(const options *wanted, bool ranked)
         printf("%18s%18s%12s", "Min Latency(us)", "Max Latency(us)", "Iterations");
     if (wanted->percentiles)
         printf("%12s%12s%12s", "P50(us)", "P95(us)", "P99(us)");
-    if (wanted->form != FORM_BLOCKING)
+    if (wanted->form != BLOCKING)
         printf("%12s", "Overlap(%)");
     puts(wanted->check ? "  Validation  Algorithm" : "  Algorithm");
 }
@@ -48,7 +48,7 @@ static void print_details(const options *wanted, const result *row, const result
         printf("%18.2f%18.2f%12d", figures[MINIMUM], figures[MAXIMUM], row->iterations);
     if (wanted->percentiles)
         printf("%12.2f%12.2f%12.2f", figures[P50], figures[P95], figures[P99]);
-    if (wanted->form != FORM_BLOCKING)
+    if (wanted->form != BLOCKING)
         printf("%12.1f", figures[OVERLAP]);
     if (wanted->check)
         printf("%12s", row->wrong ? "Fail" : "Pass");
@@ -103,7 +103,7 @@ void print_rows(const options *wanted, const result *rows, int count, bool with_
     qsort(ranking, (size_t)count, sizeof *rows, fastest_first);
     /* The variants differ from size to size, so they have no columns. */
     if (with_heading)
-        in_columns = count > 1 && count <= MOST_COLUMNS && wanted->form == FORM_BLOCKING &&
+        in_columns = count > 1 && count <= MOST_COLUMNS && wanted->form == BLOCKING &&
                      !wanted->full && !wanted->percentiles && !wanted->check &&
                      !strcasestr(wanted->algorithms, "variants");
     if (in_columns) {

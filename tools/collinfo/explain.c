@@ -1,7 +1,7 @@
 /* collinfo explain: the decision for a call, under the settings and tables of this environment. */
 #include "algorithms/registry.h"
 #include "tools/collinfo/collinfo.h"
-#include "tools/common/table_write.h"
+#include "tuning/table_write.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -3,11 +3,11 @@
 #ifndef TOOLS_COLLTUNE_COLLTUNE_H
 #define TOOLS_COLLTUNE_COLLTUNE_H
 
-#include "tools/common/table_write.h"
 #include "tools/measure/batch.h"
 #include "tools/measure/options.h"
 #include "tools/measure/world.h"
 #include "tuning/candidates.h"
+#include "tuning/table_write.h"
 
 typedef struct options {
     const char *output, *mpi;

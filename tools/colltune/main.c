@@ -2,8 +2,9 @@
 #include "runtime/job/job.h"
 #include "runtime/teams/spare_teams.h"
 #include "support/output.h"
+#include "support/whole_file.h"
 #include "tools/colltune/colltune.h"
-#include "tools/common/whole_file.h"
+#include "tools/common/table_merge.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,27 +1,9 @@
-/* One table from those of several runs. */
+#include "tools/common/table_merge.h"
+
 #include "tools/common/table_lint.h"
-#include "tools/common/table_write.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* Keys may be in any letter case. */
-static const char *key_in(json_t *object, const char *name)
-{
-    const char *key;
-    json_t *value;
-    json_object_foreach(object, key, value)
-    {
-        if (names_equal(key, name))
-            return key;
-    }
-    return name;
-}
-
-static json_t *value_in(json_t *object, const char *name)
-{
-    return json_object_get(object, key_in(object, name));
-}
 
 static coll_status table_of_rules(const char *name, json_t *rules, table *loaded)
 {
@@ -38,7 +20,7 @@ static coll_status read_coverage(json_t *runs, table *covered)
 {
     json_t *rules = json_array();
     for (size_t i = 0; i < json_array_size(runs); i++) {
-        json_t *covers = value_in(json_array_get(runs, i), "covers");
+        json_t *covers = table_value(json_array_get(runs, i), "covers");
         for (size_t j = 0; j < json_array_size(covers); j++) {
             json_t *entry = json_deep_copy(json_array_get(covers, j));
             json_object_set_new(entry, "algorithm", json_string("host"));
@@ -78,7 +60,7 @@ static void add_rules(json_t *kept, json_t *written, const table *older, const t
                 json_array_append_new(names, json_string(collective_names[kind]));
         }
         if (json_array_size(names) < named)
-            json_object_set(entry, key_in(entry, "collective"), names);
+            json_object_set(entry, table_key(entry, "collective"), names);
         if (json_array_size(names))
             json_array_append(kept, entry);
         json_decref(names);
@@ -104,8 +86,8 @@ static void add_all(json_t *list, json_t *values)
 
 static void add_unless_there(json_t *head, json_t *older, const char *name)
 {
-    if (!json_object_get(head, name) && value_in(older, name))
-        json_object_set(head, name, value_in(older, name));
+    if (!json_object_get(head, name) && table_value(older, name))
+        json_object_set(head, name, table_value(older, name));
 }
 
 typedef struct merger {
@@ -122,9 +104,9 @@ static coll_status add_older(merger *so_far, const char *path)
     if (status == COLL_OK)
         status = table_of_rules("the merged table", so_far->rules, &newer);
     if (status == COLL_OK) {
-        add_rules(so_far->rules, value_in(document, "rules"), &older, &covered, &newer);
-        add_all(so_far->runs, value_in(document, "measured"));
-        add_all(so_far->comments, value_in(document, "comment"));
+        add_rules(so_far->rules, table_value(document, "rules"), &older, &covered, &newer);
+        add_all(so_far->runs, table_value(document, "measured"));
+        add_all(so_far->comments, table_value(document, "comment"));
         static const char *const single[] = {"$schema", "latency_us", "bandwidth_gb_per_s"};
         for (size_t i = 0; i < LENGTH(single); i++)
             add_unless_there(so_far->head, document, single[i]);

@@ -2,9 +2,8 @@
 #ifndef TOOLS_MEASURE_BACKEND_H
 #define TOOLS_MEASURE_BACKEND_H
 
+#include "runtime/execution/operation.h"
 #include "tools/measure/exercise.h"
-
-typedef enum form { FORM_BLOCKING, FORM_NONBLOCKING, FORM_PERSISTENT, FORMS } form;
 
 /* A call under way, with room for libcoll's request or an MPI's. */
 typedef struct pending {

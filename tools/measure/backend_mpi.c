@@ -105,8 +105,8 @@ static MPI_Request *request_of(pending *call)
 }
 
 #define ON_SIDE(prefix, Name, Iname, ...)                                                          \
-    (how == FORM_BLOCKING ? prefix##_##Name(__VA_ARGS__)                                           \
-     : how == FORM_NONBLOCKING                                                                     \
+    (how == BLOCKING ? prefix##_##Name(__VA_ARGS__)                                                \
+     : how == NONBLOCKING                                                                          \
          ? prefix##_##Iname(__VA_ARGS__, request_of(call))                                         \
          : PERSISTENT(prefix, Name)(__VA_ARGS__, MPI_INFO_NULL, request_of(call)))
 #define IN_FORM(...) (call->on_host ? ON_SIDE(PMPI, __VA_ARGS__) : ON_SIDE(MPI, __VA_ARGS__))

@@ -84,9 +84,9 @@ static coll_request **request_of(pending *call)
 }
 
 #define IN_FORM(name, ...)                                                                         \
-    (how == FORM_BLOCKING      ? coll_##name(__VA_ARGS__)                                          \
-     : how == FORM_NONBLOCKING ? coll_i##name(__VA_ARGS__, request)                                \
-                               : coll_##name##_init(__VA_ARGS__, request))
+    (how == BLOCKING      ? coll_##name(__VA_ARGS__)                                               \
+     : how == NONBLOCKING ? coll_i##name(__VA_ARGS__, request)                                     \
+                          : coll_##name##_init(__VA_ARGS__, request))
 
 static coll_status dispatch(const exercise *task, int root, form how, coll_request **request)
 {

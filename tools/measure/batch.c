@@ -18,7 +18,7 @@ static int roots_of(const exercise *task)
 static int root_of(const exercise *task, const batch *wanted, int turn)
 {
     int roots = roots_of(task);
-    bool fixed = roots == 1 || wanted->as_osu || wanted->form == FORM_PERSISTENT;
+    bool fixed = roots == 1 || wanted->as_osu || wanted->form == PERSISTENT;
     return fixed ? 0 : turn % roots * (task->comm->size - 1) / (roots - 1);
 }
 
@@ -41,14 +41,14 @@ const char *batch_refusal(const exercise *task, const choice *wanted)
 static double time_call(const exercise *task, const batch *wanted, int root, pending *call)
 {
     double start = seconds_now(), computed = 0;
-    if (wanted->form == FORM_PERSISTENT)
+    if (wanted->form == PERSISTENT)
         backend_start(call);
     else
         backend_call(task, root, wanted->form, call);
     if (wanted->compute > 0)
         for (double from = seconds_now(); computed < wanted->compute;)
             computed = seconds_now() - from;
-    if (wanted->form != FORM_BLOCKING)
+    if (wanted->form != BLOCKING)
         backend_wait(call);
     return seconds_now() - start - computed;
 }
@@ -81,8 +81,8 @@ timing batch_run(const exercise *task, const batch *wanted)
 {
     prefer(task, &wanted->choice);
     pending call = {.on_host = wanted->choice.host};
-    if (wanted->form == FORM_PERSISTENT)
-        backend_call(task, 0, FORM_PERSISTENT, &call);
+    if (wanted->form == PERSISTENT)
+        backend_call(task, 0, PERSISTENT, &call);
 
     bool wrong = false;
     batch warming = *wanted;
@@ -101,7 +101,7 @@ timing batch_run(const exercise *task, const batch *wanted)
     }
     double mine = total / wanted->calls,
            most[] = {mine, (seconds_now() - start) / wanted->calls, wrong};
-    if (wanted->form == FORM_PERSISTENT)
+    if (wanted->form == PERSISTENT)
         backend_release(&call);
     communicator_combine(task->comm, most, LENGTH(most), COLL_MAX);
     return (timing){most[0], mine, most[1], most[2] > 0};

@@ -1,6 +1,6 @@
-#include "tools/common/table_write.h"
+#include "tuning/table_write.h"
 
-#include "tools/common/whole_file.h"
+#include "support/whole_file.h"
 
 static json_t *size_json(size_t bytes)
 {
@@ -92,4 +92,21 @@ coll_status table_write(json_t *document, const char *path)
         return whole_file_save(&out, path);
     whole_file_drop(&out);
     return status;
+}
+
+const char *table_key(json_t *object, const char *name)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach(object, key, value)
+    {
+        if (names_equal(key, name))
+            return key;
+    }
+    return name;
+}
+
+json_t *table_value(json_t *object, const char *name)
+{
+    return json_object_get(object, table_key(object, name));
 }

@@ -1,6 +1,6 @@
 /* Writes a file all at once, so that a failure or a signal leaves the old one as it was. */
-#ifndef TOOLS_COMMON_WHOLE_FILE_H
-#define TOOLS_COMMON_WHOLE_FILE_H
+#ifndef SUPPORT_WHOLE_FILE_H
+#define SUPPORT_WHOLE_FILE_H
 
 #include "support/status.h"
 

@@ -1,4 +1,4 @@
-#include "tools/common/whole_file.h"
+#include "support/whole_file.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
-/* Writing and merging tables, as JSON documents. */
-#ifndef TOOLS_COMMON_TABLE_WRITE_H
-#define TOOLS_COMMON_TABLE_WRITE_H
+/* Writing tables, as JSON documents. */
+#ifndef TUNING_TABLE_WRITE_H
+#define TUNING_TABLE_WRITE_H
 
 #include "tuning/table.h"
 
@@ -11,7 +11,9 @@ json_t *conditions_json(unsigned collectives, const rule *entry);
 json_t *rule_json(collective kind, const rule *entry);
 /* With a rule on each line. A table that libcoll would refuse is not written. */
 coll_status table_write(json_t *document, const char *path);
-/* Later files go first, and replace the rules of earlier ones for all that they measured. */
-coll_status table_merge(char *const *paths, int count, json_t **merged);
+
+/* An object's key as it is spelled there, in any letter case, or else as given; and its value. */
+const char *table_key(json_t *object, const char *name);
+json_t *table_value(json_t *object, const char *name);
 
 #endif

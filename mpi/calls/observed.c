@@ -1,0 +1,142 @@
+#include "mpi/calls/observed.h"
+
+#include "mpi/calls/block_arrays.h"
+#include "mpi/calls/observed_requests.h"
+#include "mpi/calls/serve.h"
+
+/* The arguments are still unchecked, so what is missing counts as nothing. */
+static size_t type_bytes_of(MPI_Datatype type)
+{
+    const datatype *known = &predefined_type_of(type)->type;
+    MPI_Count bytes = (MPI_Count)known->bytes;
+    if (!known->handle && type && type != MPI_DATATYPE_NULL)
+        PMPI_Type_size_x(type, &bytes);
+    return bytes > 0 ? (size_t)bytes : 0;
+}
+
+static void add_block(block_sizes *sizes, MPI_Count count, size_t unit)
+{
+    size_t bytes;
+    if (measure_block(count, unit, &bytes))
+        block_sizes_add(sizes, bytes);
+}
+
+static int edges_out(const communicator *on, MPI_Comm comm)
+{
+    if (on && on->team)
+        return on->team->graph ? on->team->graph->lists.degrees[OUTGOING] : 0;
+    int topology = MPI_UNDEFINED, count = 0, rank, unused[2];
+    PMPI_Topo_test(comm, &topology);
+    if (topology == MPI_CART && PMPI_Cartdim_get(comm, &count) == MPI_SUCCESS)
+        count *= 2;
+    else if (topology == MPI_GRAPH && PMPI_Comm_rank(comm, &rank) == MPI_SUCCESS)
+        PMPI_Graph_neighbors_count(comm, rank, &count);
+    else if (topology == MPI_DIST_GRAPH)
+        PMPI_Dist_graph_neighbors_count(comm, unused, &count, unused + 1);
+    return count;
+}
+
+/* As the C API has them: all blocks where each rank knows them, and else those that it sends. */
+static block_sizes blocks_of(const mpi_call *call, const communicator *on, int rank, int size)
+{
+    collective kind = call->collective;
+    roles has = roles_of(call, rank);
+    bool by_receive =
+        kind != REDUCE_SCATTER &&
+        (kind == ALLGATHERV || (collective_scatters(kind) ? has.receives : !has.sends));
+    const side *own = by_receive ? &call->receive : &call->send;
+    block_sizes sizes = {0};
+    if (kind == BARRIER)
+        return sizes;
+    size_t unit = own->types ? 0 : type_bytes_of(own->type);
+    if (!own->counts)
+        add_block(&sizes, own->count, unit);
+    else if (collective_has_root(kind))
+        add_block(&sizes, count_at(call, own, rank), unit);
+    else
+        for (int i = (collective_runs_on_graph(kind) ? edges_out(on, call->comm) : size); i-- > 0;)
+            if (count_at(call, own, i) > 0)
+                add_block(&sizes, count_at(call, own, i),
+                          own->types ? type_bytes_of(type_at(call, own, i)) : unit);
+    return sizes;
+}
+
+/* Most of a rank's arguments may mean nothing there, so this looks only at predefined types. */
+static block_sizes blocks_between_groups(const mpi_call *call)
+{
+    block_sizes sizes = {0};
+    const side *own = call->collective == BCAST ? &call->receive : &call->send;
+    add_block(&sizes, own->count, predefined_type_of(own->type)->type.bytes);
+    return sizes;
+}
+
+static const team_description *describe_without_team(MPI_Comm comm, int size, bool is_inter)
+{
+    char name[MPI_MAX_OBJECT_NAME];
+    int length = 0, remote = 0;
+    PMPI_Comm_get_name(comm, name, &length);
+    if (is_inter)
+        PMPI_Comm_remote_size(comm, &remote);
+    return ledger_describe(length ? name : UNNAMED_COMMUNICATOR, size + remote, 0);
+}
+
+static void describe(observation *seen, const mpi_call *call, const service *who)
+{
+    int rank, size, is_inter = false;
+    if (who->team) {
+        rank = who->record->rank;
+        size = who->record->size;
+    } else {
+        PMPI_Comm_rank(call->comm, &rank);
+        PMPI_Comm_size(call->comm, &size);
+        PMPI_Comm_test_inter(call->comm, &is_inter);
+    }
+    seen->blocks =
+        is_inter ? blocks_between_groups(call) : blocks_of(call, who->record, rank, size);
+    seen->kind = call_kind_of(who->team ? ledger_describe_team(who->team)
+                                        : describe_without_team(call->comm, size, is_inter),
+                              call->collective, call->form, seen->blocks);
+    /* Its two groups see different sizes, and still share a row. */
+    if (is_inter)
+        seen->kind.max_bytes = 0;
+    seen->team = who->team;
+    seen->leads = who->leads;
+    seen->is_root = collective_has_root(call->collective) && call->root == rank;
+}
+
+/* By the way that it would take unobserved, whose time is the one to learn. */
+static int serve(const mpi_call *call, const service *who)
+{
+    operation wanted;
+    return who->team && call_describe_plain(*call, who->record, &wanted)
+               ? call_issue_plain(*call, who->record, &wanted)
+               : call_serve(call);
+}
+
+int observed_serve(observation *seen, const mpi_call *call)
+{
+    *seen = (observation){0};
+    /* The host's bindings may pass a call on to its C form, and callbacks may make calls. */
+    if (observation_current())
+        return observation_current()->is_with_host ? FOR_HOST : call_serve(call);
+    service who = communicator_of(call->comm, call->form == BLOCKING);
+    if (!who.team && !who.refusal)
+        return FOR_HOST;
+    if (call->form != BLOCKING)
+        served_requests_prepare();
+    describe(seen, call, &who);
+    observation_begin(seen);
+    int result =
+        seen->is_rivals_turn ? call_hand_to_host("its turn in COLL_COMPARE") : serve(call, &who);
+    seen->is_with_host = result == FOR_HOST;
+    return result;
+}
+
+void observed_conclude(observation *seen, const mpi_call *call, int result)
+{
+    if (seen != observation_current())
+        return;
+    observation_end(seen, result == MPI_SUCCESS);
+    if (result == MPI_SUCCESS && seen->is_with_host && call->form != BLOCKING)
+        observed_requests_add(*call->request, seen);
+}

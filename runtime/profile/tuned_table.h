@@ -1,0 +1,11 @@
+/* The table that COLL_TUNE names. */
+#ifndef RUNTIME_PROFILE_TUNED_TABLE_H
+#define RUNTIME_PROFILE_TUNED_TABLE_H
+
+#include "runtime/profile/trials.h"
+
+/* Puts the winners before the file's rules, and says what came of the trials. A file that has
+ * become unreadable is left as it is. */
+void tuned_table_update(const char *path, const trial_result *results, size_t count);
+
+#endif
