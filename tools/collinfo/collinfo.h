@@ -9,7 +9,7 @@ enum { EXIT_FAULT = 1, EXIT_USAGE = 2 };
 
 typedef int command(int argc, char **argv);
 command show_topology, check_tables, show_settings, explain_choice, list_algorithms,
-    verify_algorithms;
+    verify_algorithms, show_reports;
 
 extern const char collinfo_usage[];
 /* Says the last failure's message, and returns the exit status. */

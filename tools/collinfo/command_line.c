@@ -7,6 +7,8 @@ const char collinfo_usage[] =
     "usage: collinfo COMMAND\n"
     "  topology                  this machine or, under a launcher, where each rank runs\n"
     "  settings                  the COLL_* variables, and their values\n"
+    "  report FILE|FOLDER...     saved reports again; a folder's are summed up by program\n"
+    "      --all, --summary, --html FILE   all rows; only the sums; a page in place of text\n"
     "  check FILE...             tables' faults, and rules that can never match\n"
     "  explain COLLECTIVE        the choice for a call, its reason, and why the others lost\n"
     "  algorithms [COLLECTIVE]   the algorithms, with their aliases and their costs for a call\n"

@@ -1,4 +1,5 @@
-/* collinfo: shows the machine and the algorithms, checks a table and explains a choice. */
+/* collinfo: shows the machine and the algorithms, checks a table, explains a choice and reads
+ * reports. */
 #include "tools/collinfo/collinfo.h"
 
 #include "support/output.h"
@@ -7,10 +8,11 @@
 
 int main(int argc, char **argv)
 {
-    static const char *const names[] = {"topology", "settings",   "check",
-                                        "explain",  "algorithms", "verify"};
+    static const char *const names[] = {"topology",   "settings", "check", "explain",
+                                        "algorithms", "verify",   "report"};
     static command *const commands[] = {show_topology,  show_settings,   check_tables,
-                                        explain_choice, list_algorithms, verify_algorithms};
+                                        explain_choice, list_algorithms, verify_algorithms,
+                                        show_reports};
     say_as("collinfo");
     if (argc < 2 || (argv[1][0] == '-' && read_words(argc, argv, 0) == COLL_OK)) {
         fputs(collinfo_usage, stderr);
