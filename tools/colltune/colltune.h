@@ -10,11 +10,11 @@
 #include "tuning/table_write.h"
 
 typedef struct options {
-    const char *output, *mpi;
+    const char *output, *mpi, *from;
     double seconds;
     unsigned collectives;
     size_list sizes;
-    bool merge;
+    bool has_sizes, merge;
 } options;
 
 /* A sub-team to tune on, and the teams that it speaks for. */
@@ -29,12 +29,36 @@ enum { MOST_SCOPES = 16 };
 int scopes_of(const layout *world, scope scopes[MOST_SCOPES]);
 communicator scope_communicator(const communicator *world, int nodes, int ranks_per_node);
 
+/* A row of a report. */
+typedef struct focus_row {
+    collective kind;
+    size_t shortest, longest;
+    int nodes, ranks; /* 0 where unknown */
+    double seconds;
+} focus_row;
+
+enum { MOST_FOCUS_ROWS = 64 };
+typedef struct focus {
+    focus_row rows[MOST_FOCUS_ROWS];
+    int count; /* 0 without --from */
+} focus;
+
 typedef struct tuner {
     options wanted;
+    focus focus;
+    size_list sizes[COLLECTIVES];
     communicator world;
     policy builtin;
     policy fitted; /* the built-in rules with the measured figures: what holds where no rule does */
 } tuner;
+
+/* Only rank 0 reads it. */
+coll_status focus_read(const char *path, unsigned collectives, focus *found);
+/* Sets the collectives and their sizes, with a focus or without. */
+void focus_apply(tuner *self);
+/* How much time a collective deserves on one of the scopes. 0 for none. */
+double focus_weight(const focus *rows, const scope *scopes, int count, const scope *part,
+                    collective kind);
 
 /* What one choice must serve: an exercise or, where rules cannot see sizes, a spread of them. */
 enum { MOST_TASKS = 3 };
@@ -77,8 +101,12 @@ double time_call(const communicator *members, collective kind, size_t bytes, con
                  double seconds);
 /* The figures of the fullest node. Those that the job's ranks cannot measure are 0. */
 node_figures fit_node(const communicator *world, double seconds);
-/* Prints what the table in the file gains, by new measurements. */
-void show_gain(const tuner *self, const json_t *document, double end);
+/* Rank 0's document, as a table on all ranks. */
+table table_shared(const communicator *world, const json_t *document);
+/* Races the document's rules again, and takes out those that do not hold. */
+void confirm_rules(const tuner *self, json_t *document, double end);
+/* Prints what the table gains, by new measurements. Returns whether it is worth using. */
+bool show_gain(const tuner *self, const json_t *document, double end);
 
 /* The table in the making, which only rank 0 has. It is saved beside the output after each step. */
 json_t *progress_open(const tuner *self, int *steps_done);

@@ -12,7 +12,7 @@ course course_create(const tuner *self, const communicator *members, collective 
     if (!collective_hides_sizes(kind))
         return (course){{exercise_create(members, kind, bytes)}, 1};
     /* The middles of the list's thirds. */
-    const size_list *list = &self->wanted.sizes;
+    const size_list *list = &self->sizes[kind];
     course track = {0};
     for (int i = 0; i < MOST_TASKS; i++) {
         bytes = list->sizes[list->count * (2 * i + 1) / (2 * MOST_TASKS)];

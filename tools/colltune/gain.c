@@ -6,7 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static table shared_table(const communicator *world, const json_t *document)
+/* A table is worth using if it gains this much on the whole, or that much somewhere. */
+#define LEAST_MEAN_GAIN 1.02
+#define LEAST_BEST_GAIN 1.25
+
+table table_shared(const communicator *world, const json_t *document)
 {
     char *text = world->rank == 0 ? needed(json_dumps(document, JSON_COMPACT)) : NULL;
     size_t bytes = text ? strlen(text) : 0;
@@ -43,7 +47,7 @@ static void print_gains(const tuner *self, const char *name, const gains *sum)
 static void compare(const tuner *self, const policy *tuned, collective kind, double end,
                     gains *overall)
 {
-    const size_list *list = &self->wanted.sizes;
+    const size_list *list = &self->sizes[kind];
     int count = kind == BARRIER || collective_hides_sizes(kind) ? 1 : list->count;
     gains sum = {0};
     for (int i = 0; i < count && course_is_modest(kind, list->sizes[i], self->world.size); i++) {
@@ -60,10 +64,10 @@ static void compare(const tuner *self, const policy *tuned, collective kind, dou
     print_gains(self, collective_names[kind], &sum);
 }
 
-void show_gain(const tuner *self, const json_t *document, double end)
+bool show_gain(const tuner *self, const json_t *document, double end)
 {
     policy tuned = self->fitted;
-    tuned.tables[USER_TABLE] = shared_table(&self->world, document);
+    tuned.tables[USER_TABLE] = table_shared(&self->world, document);
     if (self->world.rank == 0)
         printf("Gain over the built-in table on %s, measured afresh:\n%-22s%7s%7s%7s%7s\n",
                communicator_text(&self->world).text, "", "mean", "least", "most", "sizes");
@@ -76,5 +80,17 @@ void show_gain(const tuner *self, const json_t *document, double end)
         }
     }
     print_gains(self, "all", &overall);
+    bool has_other_teams = false;
+    const layout *world = team_layout(self->world.team);
+    const table *rules = &tuned.tables[USER_TABLE];
+    for (collective kind = 0; kind < COLLECTIVES; kind++)
+        for (int i = 0; i < rules->rule_count[kind]; i++)
+            has_other_teams |=
+                rules->rules[kind][i].most[BY_NODES] < (size_t)world->nodes.count ||
+                rules->rules[kind][i].most[BY_RANKS_PER_NODE] < (size_t)world->nodes.largest;
     table_free(&tuned.tables[USER_TABLE]);
+    double mean = overall.count ? exp(overall.logarithms / overall.count) : 1;
+    /* Rules for smaller teams do not show here, and have been confirmed. */
+    return mean >= LEAST_MEAN_GAIN ||
+           (mean >= 1 && (overall.most >= LEAST_BEST_GAIN || has_other_teams));
 }

@@ -13,6 +13,7 @@
 /* Of the time. The rest is for the races. */
 #define FIT_SHARE 0.01
 #define NODE_SHARE 0.03
+#define CONFIRM_SHARE 0.25
 #define GAIN_SHARE 0.08
 #define SPARE_SHARE 0.03
 
@@ -21,18 +22,20 @@ static const char usage[] =
     "       colltune --output FILE --merge OLDER NEWER...\n"
     "  -o, --output FILE         the table. It is replaced at the end, and only by a whole one\n"
     "      --seconds S           the most time to take (120)\n"
+    "      --from REPORT         tunes the calls that a program's report shows to matter\n"
     "      --collectives LIST    such as allreduce,bcast (all)\n"
     "  -m, --message-size SIZES  MIN:MAX:FACTOR, or a list (4:4M:4)\n"
     "      --mpi NAME            openmpi, mpich or none, where the launcher does not tell\n"
     "An interrupted run goes on from FILE.partial when it is started again.\n";
 
-enum { SECONDS = 1, COLLECTIVE_LIST, MPI, MERGE };
+enum { SECONDS = 1, COLLECTIVE_LIST, MPI, MERGE, FROM };
 static const struct option long_options[] = {{"output", 1, 0, 'o'},
                                              {"seconds", 1, 0, SECONDS},
                                              {"collectives", 1, 0, COLLECTIVE_LIST},
                                              {"message-size", 1, 0, 'm'},
                                              {"mpi", 1, 0, MPI},
                                              {"merge", 0, 0, MERGE},
+                                             {"from", 1, 0, FROM},
                                              {0}};
 
 static coll_status read_option(int letter, const char *value, void *context)
@@ -43,7 +46,11 @@ static coll_status read_option(int letter, const char *value, void *context)
         return argument_seconds(value, &wanted->seconds);
     case COLLECTIVE_LIST:
         return argument_collectives(value, &wanted->collectives);
+    case FROM:
+        wanted->from = value;
+        return COLL_OK;
     case 'm':
+        wanted->has_sizes = true;
         return sizes_parse(value, &wanted->sizes);
     case MPI:
         return mpi_parse(value, &wanted->mpi);
@@ -92,7 +99,7 @@ static int merge(char *const *paths, int count, const char *output)
     return !done;
 }
 
-static coll_status check_job(const tuner *self)
+static coll_status check_job(tuner *self)
 {
     if (self->world.size == 1)
         return fail(COLL_ERROR_ARGUMENT,
@@ -101,7 +108,15 @@ static coll_status check_job(const tuner *self)
     if (job_settings()->disable || job_settings()->reproducible)
         return fail(COLL_ERROR_SETTING,
                     "COLL_DISABLE and COLL_REPRODUCIBLE go before any table. Unset them to tune");
-    return self->world.rank == 0 ? whole_file_check(self->wanted.output) : COLL_OK;
+    if (job_settings()->compare || job_settings()->tune)
+        return fail(COLL_ERROR_SETTING,
+                    "COLL_COMPARE and COLL_TUNE would change what colltune times. Unset them");
+    if (self->world.rank != 0)
+        return COLL_OK;
+    coll_status status = whole_file_check(self->wanted.output);
+    return status == COLL_OK && self->wanted.from
+               ? focus_read(self->wanted.from, self->wanted.collectives, &self->focus)
+               : status;
 }
 
 /* The model is read back from the document, so that the races see what the table's users will. */
@@ -164,12 +179,15 @@ static int list_steps(const tuner *self, const scope *scopes, int scope_count, j
 {
     int count = 0;
     for (const scope *part = scopes; part < scopes + scope_count; part++)
-        for (collective kind = 0; kind < COLLECTIVES; kind++)
-            if (self->wanted.collectives & 1U << kind)
-                steps[count++] = (job_step){part, kind,
-                                            part->share * (kind == BARRIER                ? 0.05
-                                                           : collective_hides_sizes(kind) ? 0.3
-                                                                                          : 1)};
+        for (collective kind = 0; kind < COLLECTIVES; kind++) {
+            double weight = self->focus.count
+                                ? focus_weight(&self->focus, scopes, scope_count, part, kind)
+                            : kind == BARRIER              ? 0.05 * part->share
+                            : collective_hides_sizes(kind) ? 0.3 * part->share
+                                                           : part->share;
+            if (self->wanted.collectives & 1U << kind && weight > 0)
+                steps[count++] = (job_step){part, kind, weight};
+        }
     return count;
 }
 
@@ -195,8 +213,8 @@ static phrase take_step(const tuner *self, const job_step *next, double end, jso
         if (document && had_time)
             progress_cover(document, next->kind, &measured);
         json_array_extend(json_object_get(document, "rules"), rules);
-        bool cut_short =
-            measured.most[BY_BYTES] < self->wanted.sizes.sizes[self->wanted.sizes.count - 1];
+        const size_list *sizes = &self->sizes[next->kind];
+        bool cut_short = measured.most[BY_BYTES] < sizes->sizes[sizes->count - 1];
         snprintf(note.text, sizeof note.text, "%s on %.50s: %zu rule%s%s%.20s",
                  collective_names[next->kind], communicator_text(&members).text,
                  json_array_size(rules), json_array_size(rules) == 1 ? "" : "s",
@@ -210,6 +228,25 @@ static phrase take_step(const tuner *self, const job_step *next, double end, jso
     return note;
 }
 
+static bool conclude(const tuner *self, json_t *document)
+{
+    const communicator *world = &self->world;
+    confirm_rules(self, document, communicator_clock(world) + CONFIRM_SHARE * self->wanted.seconds);
+    if (!communicator_succeeded(world, document ? progress_finish(self, document) : COLL_OK))
+        return false;
+    bool is_worth_it =
+        show_gain(self, document, communicator_clock(world) + GAIN_SHARE * self->wanted.seconds);
+    size_t rules = json_array_size(json_object_get(document, "rules"));
+    if (document && is_worth_it)
+        printf("Wrote %zu rule%s. Use the table with COLL_TABLE=%s\n", rules, rules == 1 ? "" : "s",
+               self->wanted.output);
+    else if (document)
+        printf("Wrote %zu rule%s to %s. The table is not worth using: libcoll does as well here "
+               "without it\n",
+               rules, rules == 1 ? "" : "s", self->wanted.output);
+    return true;
+}
+
 static bool tune(tuner *self, json_t *document, int done)
 {
     const communicator *world = &self->world;
@@ -217,10 +254,10 @@ static bool tune(tuner *self, json_t *document, int done)
     job_step steps[MOST_SCOPES * COLLECTIVES];
     int count = list_steps(self, scopes, scopes_of(team_layout(world->team), scopes), steps);
     done = more(0, fewer(done, count));
-    double gain_seconds = GAIN_SHARE * self->wanted.seconds;
-    double end = communicator_clock(world) + self->wanted.seconds * (1 - GAIN_SHARE - SPARE_SHARE) *
-                                                 weight_of(steps + done, count - done) /
-                                                 weight_of(steps, count);
+    double last_seconds = (CONFIRM_SHARE + GAIN_SHARE) * self->wanted.seconds;
+    double end = communicator_clock(world) +
+                 self->wanted.seconds * (1 - CONFIRM_SHARE - GAIN_SHARE - SPARE_SHARE) *
+                     weight_of(steps + done, count - done) / weight_of(steps, count);
     if (!done && team_layout(world->team)->nodes.count > 1)
         measure_network(self, document);
     if (!done && team_layout(world->team)->nodes.largest > 1)
@@ -235,21 +272,17 @@ static bool tune(tuner *self, json_t *document, int done)
             return false;
         now = communicator_clock(world);
         if (document && *note.text)
-            say("[%d/%d, %.0f s left] %s", done + 1, count, fmax(0, end - now) + gain_seconds,
+            say("[%d/%d, %.0f s left] %s", done + 1, count, fmax(0, end - now) + last_seconds,
                 note.text);
     }
-    if (!communicator_succeeded(world, document ? progress_finish(self, document) : COLL_OK))
-        return false;
-    show_gain(self, document, communicator_clock(world) + gain_seconds);
-    if (document)
-        printf("Wrote %zu rules. Use them with COLL_TABLE=%s\n",
-               json_array_size(json_object_get(document, "rules")), self->wanted.output);
-    return true;
+    return conclude(self, document);
 }
 
 static int run(tuner *self)
 {
     must(policy_load(&(settings){0}, NULL, backend_host() != NULL, &self->builtin));
+    communicator_share(&self->world, &self->focus, sizeof self->focus);
+    focus_apply(self);
     int done = 0;
     json_t *document = self->world.rank == 0 ? progress_open(self, &done) : NULL;
     communicator_share(&self->world, &done, sizeof done);
@@ -262,7 +295,7 @@ static int run(tuner *self)
 int main(int argc, char **argv)
 {
     say_as("colltune");
-    tuner self;
+    static tuner self;
     coll_status status = read_options(argc, argv, &self.wanted);
     if (status == COLL_OK && self.wanted.merge)
         return merge(argv + optind, argc - optind, self.wanted.output);

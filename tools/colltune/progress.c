@@ -36,6 +36,9 @@ static json_t *signature_of(const tuner *self, uint64_t builtin_rules)
     hash = hash_word(hash, builtin_rules);
     for (int i = 0; i < self->wanted.sizes.count; i++)
         hash = hash_word(hash, self->wanted.sizes.sizes[i]);
+    for (const focus_row *row = self->focus.rows; row < self->focus.rows + self->focus.count; row++)
+        hash = hash_word(hash_word(hash, row->longest << 8 | row->kind),
+                         (uint64_t)row->ranks << 32 | (uint32_t)row->nodes);
     return json_sprintf("%016llx", (unsigned long long)hash);
 }
 

@@ -38,7 +38,7 @@ static double weight_of(size_t bytes)
 
 static void race_grid(sweep *self, double end)
 {
-    const size_list *list = &self->tuner->wanted.sizes;
+    const size_list *list = &self->tuner->sizes[self->kind];
     int count = is_sized(self->kind) ? list->count : 1;
     while (count > 1 && !course_is_modest(self->kind, list->sizes[count - 1], self->comm->size))
         count--;
@@ -62,7 +62,7 @@ static void race_grid(sweep *self, double end)
 /* Where sizes are hidden one rule goes for all, so a gain on the whole is not enough. */
 static bool loses_at_some_size(const sweep *self, choice pick, double end)
 {
-    const size_list *list = &self->tuner->wanted.sizes;
+    const size_list *list = &self->tuner->sizes[self->kind];
     bool loses = false;
     for (int i = 0; !loses && i < list->count &&
                     course_is_modest(self->kind, list->sizes[i], self->comm->size);

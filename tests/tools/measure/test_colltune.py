@@ -98,3 +98,35 @@ def test_a_newer_run_replaces_what_it_measured_and_keeps_the_rest(tmp_path: Path
 def test_a_run_that_cannot_succeed_does_not_begin(words: str, ranks: int, complaint: str) -> None:
     result = run_native([COLLTUNE, *words.split()], [1] * ranks)
     assert result.returncode == 2 and result.stderr.count(complaint) == 1
+
+
+def test_a_report_decides_what_is_tuned(tmp_path: Path) -> None:
+    def row(collective: str, max_bytes: int, seconds: float, waiting: float = 0) -> dict[str, Any]:
+        return {"collective": collective, "max_bytes": max_bytes, "calls": 9, "run_seconds": seconds,
+                "run_waiting_seconds": waiting, "algorithm": "ring", "why": "",
+                "communicator": {"name": "pairs", "ranks": 2, "nodes": 2}}
+
+    report, site = tmp_path / "report.json", tmp_path / "site.json"
+    report.write_text(json.dumps({"format": 1, "program": "x", "ranks": 4, "nodes": 2, "transport": "ucx", "calls": [
+        row("allgather", 4096, 5), row("bcast", 8, 0.01), row("barrier", 0, 9, 9), row("neighbor_alltoall", 0, 9)]}))
+    result = succeeded(run_native([COLLTUNE, "-o", site, "--seconds", 2, "--from", report], [1, 1, 2, 2]))
+    assert re.findall(r"\] (\w+ on \d ranks on \d)", result.stderr) == ["allgather on 2 ranks on 2"]
+    (covered,) = checked(site)["measured"][0]["covers"]
+    assert covered["min_bytes"] == "2K" and covered["max_bytes"] in ("2K", "4K")
+
+
+def test_a_rule_that_does_not_hold_at_the_end_is_dropped(tmp_path: Path) -> None:
+    site, partial = tmp_path / "site.json", tmp_path / "site.json.partial"
+    tune: list[Word] = [COLLTUNE, "-o", site, "--seconds", 2, "--collectives", "bcast,scan", "-m", "4K,"]
+    assert run_under("openmpi", ["env", LOPSIDED_HOST, *tune]).returncode != 0
+    slow = {"collective": "bcast", "max_nodes": 1, "max_ranks_per_node": 2, "algorithm": "ring", "segment": 8}
+    partial.write_text(json.dumps(json.loads(partial.read_text()) | {"rules": [slow]}))
+    result = succeeded(run_under("openmpi", tune))
+    assert "resuming" in result.stderr and "rules held when they were measured again" in result.stderr
+    assert all(rule["collective"] != "bcast" for rule in checked(site)["rules"])
+
+
+def test_a_table_that_gains_nothing_says_so(tmp_path: Path) -> None:
+    # No race fits into so short a time.
+    result = succeeded(run_native([COLLTUNE, "-o", tmp_path / "t", "--seconds", "0.000001", "--collectives", "bcast"], [1, 1]))
+    assert "Wrote 0 rules" in result.stdout and "not worth using" in result.stdout
