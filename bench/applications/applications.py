@@ -4,9 +4,12 @@
 The two sides take turns to go first. A ratio is libcoll's wall time over the host's, start included:
 the geometric mean of the pairs, with its 95% confidence interval. The status is 1 if an answer
 differs, or if a whole interval lies above 1.
+
+With --profile it holds COLL_COMPARE against such pairs instead, and times COLL_REPORT and COLL_TUNE.
 """
 
 import argparse
+import json
 import math
 import re
 import subprocess
@@ -25,6 +28,8 @@ from race import LAYOUTS, PEERS, ROOT, Layout, launch
 
 PACKAGES = "quantum-espresso quantum-espresso-data python3-petsc4py libfftw3-dev libfftw3-mpi-dev python3-mpi4py-fft lammps"
 WAVES = PEERS / "waves"
+# Debian's petsc4py finds itself only where PETSc's development package is installed too.
+PETSC = next(Path("/usr/lib/petscdir").glob("*/*-real"), "")
 # Student's t for 95%, from 1 degree of freedom on. More pairs take the last.
 STUDENT = [12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23, 2.20, 2.18, 2.16, 2.14]
 
@@ -39,7 +44,7 @@ class Application:
 
 APPLICATIONS = {
     "espresso": Application(["pw.x", "-in", HERE / "silicon.in"], answer=r"^! +total energy += +(\S+)", tolerance=1e-8),
-    "petsc": Application(["/usr/bin/python3", HERE / "poisson.py"], 2400),
+    "petsc": Application([f"PETSC_DIR={PETSC}", "/usr/bin/python3", HERE / "poisson.py"], 2400),
     "fftw": Application([WAVES], 4500),
     "mpi4py-fft": Application(["/usr/bin/python3", HERE / "spectral.py"], 750),
     # Trajectories part with time, so this takes the energy of step 100.
@@ -48,10 +53,10 @@ APPLICATIONS = {
 }
 
 
-def run_job(application: Application, layout: Layout, preload: Path | None) -> tuple[float, float]:
+def run_job(application: Application, layout: Layout, preload: Path | None, *settings: str) -> tuple[float, float]:
     """Returns the seconds and the answer."""
     steps = [application.steps // (3 if layout.crowded else 1)] if application.steps else []
-    command = [*launch("ompi4", layout, preload), "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1",
+    command = [*launch("ompi4", layout, preload), "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", *settings,
                *map(str, [*application.command, *steps])]
     with tempfile.TemporaryDirectory() as folder:
         start = time.monotonic()
@@ -65,18 +70,46 @@ def run_job(application: Application, layout: Layout, preload: Path | None) -> t
     return took, float(found[1])
 
 
+def interval(values: list[float]) -> tuple[float, float]:
+    """The mean, and half the width of its 95% confidence interval."""
+    return fmean(values), STUDENT[min(len(values) - 2, len(STUDENT) - 1)] * stdev(values) / math.sqrt(len(values))
+
+
 def compare(name: str, layout: Layout, library: Path, pairs: int) -> bool:
     """Prints a line, and returns whether libcoll passes."""
     application = APPLICATIONS[name]
     runs = [{preload: run_job(application, layout, preload) for preload in (None, library)[:: -1 if pair % 2 else 1]}
             for pair in range(pairs)]
-    logs = [math.log(run[library][0] / run[None][0]) for run in runs]
-    margin = STUDENT[min(pairs - 2, len(STUDENT) - 1)] * stdev(logs) / math.sqrt(pairs)
-    low, mean, high = (math.exp(fmean(logs) + shift) for shift in (-margin, 0, margin))
+    middle, margin = interval([math.log(run[library][0] / run[None][0]) for run in runs])
+    low, mean, high = (math.exp(middle + shift) for shift in (-margin, 0, margin))
     agrees = all(math.isclose(run[library][1], run[None][1], rel_tol=application.tolerance) for run in runs)
     print(f"{name:12}{median(run[None][0] for run in runs):8.2f}{mean:8.2f}  {low:.2f} to {high:.2f}"
           + "  SLOWER" * (low > 1) + "  ANOTHER ANSWER" * (not agrees), flush=True)
     return agrees and low <= 1
+
+
+def check_profile(name: str, layout: Layout, library: Path, pairs: int) -> bool:
+    """Prints a line, and returns whether the estimates of single runs agree with the pairs."""
+    times: dict[str, list[float]] = {"host": [], "libcoll": [], "compare": [], "report": [], "tune": []}
+    estimates = []
+    for pair in range(pairs):
+        with tempfile.TemporaryDirectory() as folder:
+            report = Path(folder, "compared.json")
+            settings = {"compare": ["COLL_COMPARE=1", f"COLL_REPORT={report}"], "report": ["COLL_REPORT=report.json"],
+                        "tune": ["COLL_TUNE=app.json"]}
+            for side in list(times)[:: -1 if pair % 2 else 1]:
+                preload = None if side == "host" else library
+                times[side].append(run_job(APPLICATIONS[name], layout, preload, *settings.get(side, []))[0])
+            estimates.append(json.loads(report.read_text())["comparison"])
+    saved, doubt = interval([host - own for host, own in zip(times["host"], times["libcoll"])])
+    estimate, spread = interval([one["saved_seconds"] for one in estimates])
+    stated = fmean(one["uncertainty_seconds"] for one in estimates)
+    costs = [interval([100 * (slow / own - 1) for slow, own in zip(times[side], times["libcoll"])])
+             for side in ("report", "tune")]
+    agrees = abs(saved - estimate) <= math.hypot(doubt, spread)
+    print(f"{name:12}{median(times['host']):8.2f}{saved:8.2f} +/-{doubt:5.2f}{estimate:8.2f} +/-{stated:5.2f}"
+          + "".join(f"{cost:7.1f}% +/-{margin:4.1f}" for cost, margin in costs) + "  DISAGREE" * (not agrees), flush=True)
+    return agrees
 
 
 def main() -> int:
@@ -86,6 +119,7 @@ def main() -> int:
     add("--layouts", nargs="+", choices=LAYOUTS, default=list(LAYOUTS))
     add("--only", nargs="+", choices=APPLICATIONS, default=list(APPLICATIONS))
     add("--pairs", type=int, default=6, help="default: %(default)s")
+    add("--profile", action="store_true")
     args = parser.parse_args()
     library = args.libraries.resolve() / "libcoll_openmpi.so"
     if args.pairs < 2 or not library.exists():
@@ -97,8 +131,10 @@ def main() -> int:
             sys.exit(f"It needs: {PACKAGES}")
     passed = []
     for title in args.layouts:
-        print(f"\n{title:12}{'host s':>8}{'ratio':>8}  95% interval")
-        passed += [compare(name, LAYOUTS[title], library, args.pairs) for name in args.only]
+        columns = (f"{'saved in pairs':>17}{'one run says':>17}{'COLL_REPORT':>16}{'COLL_TUNE':>16}" if args.profile
+                   else f"{'ratio':>8}  95% interval")
+        print(f"\n{title:12}{'host s':>8}{columns}")
+        passed += [(check_profile if args.profile else compare)(name, LAYOUTS[title], library, args.pairs) for name in args.only]
     return int(not all(passed))
 
 
