@@ -1,5 +1,5 @@
 /* FFTW-MPI turns the phases of a wave in a periodic cube for so many steps, each a transform and
- * its inverse. */
+ * its inverse. Only a measured plan tries MPI_Alltoall; an estimated one sends pair by pair. */
 #include <complex.h>
 #include <fftw3-mpi.h>
 #include <stdio.h>
@@ -15,9 +15,9 @@ int main(int argc, char **argv)
     fftw_complex *wave = fftw_alloc_complex(
         fftw_mpi_local_size_3d(SIDE, SIDE, SIDE, MPI_COMM_WORLD, &planes, &first));
     fftw_plan there = fftw_mpi_plan_dft_3d(SIDE, SIDE, SIDE, wave, wave, MPI_COMM_WORLD,
-                                           FFTW_FORWARD, FFTW_ESTIMATE),
+                                           FFTW_FORWARD, FFTW_MEASURE),
               back = fftw_mpi_plan_dft_3d(SIDE, SIDE, SIDE, wave, wave, MPI_COMM_WORLD,
-                                          FFTW_BACKWARD, FFTW_ESTIMATE);
+                                          FFTW_BACKWARD, FFTW_MEASURE);
     for (ptrdiff_t i = 0; i < planes * PLANE; i++)
         wave[i] = (double)((first * PLANE + i) % 17);
     const double complex turns[] = {1.0 / SIDE / PLANE, (0.6 + 0.8 * I) / SIDE / PLANE};
