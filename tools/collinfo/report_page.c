@@ -168,9 +168,9 @@ void page_add_report(FILE *page, const report *read, const char *path, size_t ro
     for (size_t i = 0; (line = report_opening(read, i)).text[0]; i++)
         put_element(page, "p", "", line.text);
     draw_time_by_size(page, read);
+    draw_waiting_by_rank(page, read);
     put_calls(page, read, rows);
     put_savings(page, read, rows);
-    draw_waiting_by_rank(page, read);
     fputs("</section>\n", page);
 }
 
