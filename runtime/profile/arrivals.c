@@ -99,11 +99,15 @@ static operation comparison_of(arrival_batch *batch)
                        .bytes = batch->count * sizeof *batch->all, .reduction = &latest};
 }
 
+/* The team's next calls finish it for far less than the helper thread's wake-ups would cost. Only
+ * the watchdog minds if none comes for a long time. */
 static void compare_behind(coll_team *team, arrival_batch *batch, call_label label)
 {
     operation comparison = comparison_of(batch);
+    bool needs_helper = label == NO_CALL || team->job->settings->timeout > 0;
     if (!batch->count ||
-        operation_detach(team, &comparison, label, after_comparison, batch) != COLL_OK)
+        (needs_helper ? operation_detach(team, &comparison, label, after_comparison, batch)
+                      : operation_begin(team, &comparison, after_comparison, batch)) != COLL_OK)
         conclude(batch, false);
 }
 

@@ -101,7 +101,10 @@ static NEVER_INLINE coll_status run_as_request(coll_team *team, cached_plan *ent
 {
     coll_request request;
     fill_request(&request, team, entry, wanted);
-    start_request(&request, label, mark);
+    /* The caller moves it on at once, so it is no reason to start the helper thread. */
+    if (entry->program.sends_messages)
+        helper_note_network_use(team->transport.shim);
+    engine_start(&request, label, mark, request_suits_helper(&request));
     wait_for_request(&request);
     return request.call.status ? team_failure(team) : COLL_OK;
 }
