@@ -32,7 +32,7 @@ coll_man_page(colltune 1 "measure a cluster and write its tuning table" docs/tun
 coll_man_page(collinfo 1 "show the topology, check a table, explain a choice" docs/collinfo.md)
 coll_man_page(coll 3 "teams and collectives in C" docs/api.md include/coll/coll.h)
 coll_man_page(libcoll 7 "faster collectives behind any MPI" docs/mpi.md docs/neighborhoods.md docs/settings.md
-              docs/network.md docs/diagnosis.md)
+              docs/network.md docs/report.md docs/diagnosis.md)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The libcoll contributors" CACHE STRING "The Debian package's maintainer")
@@ -42,6 +42,7 @@ or on an MPI with MPICH's ABI. It also has a C API that needs no MPI, a job
 launcher, a benchmark and a tuner.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libdw1)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/Debian.cmake)
 include(CPack)
