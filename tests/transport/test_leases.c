@@ -183,10 +183,11 @@ TEST(a_reader_writes_the_slot_that_it_was_given_and_one_way_traffic_runs_out_of_
     made_up_node_open(&node, 2, pool_usual_bytes(1));
     made_up_team team = made_up_team_create(&node);
     bool was_gift;
-    /* Each rank fills its stock with its first write. */
-    pass_frame(team, 0, 0, &was_gift);
-    pool_handle first = pass_frame(team, 1, 1, &was_gift);
-    for (uint64_t position = 2; position < 100; position++)
+    /* By its second page of cells, each rank has put slots of its own into its stock. */
+    pool_handle first = NO_HANDLE;
+    for (uint64_t position = 0; position < 10; position++)
+        first = pass_frame(team, position, (int)(position % 2), &was_gift);
+    for (uint64_t position = 10; position < 100; position++)
         assert_true(pass_frame(team, position, (int)(position % 2), &was_gift) == first &&
                     was_gift);
     for (uint64_t position = 100; position < 200; position++) {
