@@ -8,7 +8,8 @@ from harness.jobs import RELEASE, ROOT, Result, Word, run
 
 
 def bystander(folder: Path, *words: Word) -> Result:
-    return run([ROOT / "bench/bystander/bystander.py", "--hosts", "mpich4", "--layouts", "wire", "--rounds", 1,
+    # Bare MPICH 4.0 now and then hangs at its end.
+    return run([ROOT / "bench/bystander/bystander.py", "--hosts", "ompi4", "--layouts", "wire", "--rounds", 1,
                 "--seconds", "0.02", "--only", "late_peer/wait,ping_pong/send", *words], env={"RACE_PEERS": folder})
 
 
@@ -24,6 +25,6 @@ def test_each_program_gets_its_ratios_and_they_decide_the_status(tmp_path: Path)
 
 
 def test_a_library_that_does_not_load_fails_each_program(tmp_path: Path) -> None:
-    (tmp_path / "libcoll_mpich.so").touch()
+    (tmp_path / "libcoll_openmpi.so").touch()
     result = bystander(tmp_path, "--libraries", tmp_path)
     assert result.returncode == 1 and result.stdout.count("WITH LIBCOLL failed") == 2
