@@ -1,6 +1,7 @@
 #include "algorithms/builder.h"
 
 #include "algorithms/collections.h"
+#include "algorithms/overlap.h"
 
 #include <setjmp.h>
 #include <stdlib.h>
@@ -358,6 +359,7 @@ static plan *write_or_give_up(builder *plan, void (*write)(builder *, const void
     plan->plan.sections = take_memory(plan, plan->section_room, sizeof(section));
     write(plan, context);
     end_section(plan);
+    plan_overlap_rounds(&plan->plan);
     plan_mark_collections(&plan->plan);
     return fair_copy(&plan->plan);
 }

@@ -19,7 +19,7 @@ typedef enum space {
     SPACES
 } space;
 
-enum { NOTE_BYTES = 112, NOTE_ALIGNMENT = 16, LANES = 2, STAMP_BYTES = 8 };
+enum { NOTE_BYTES = 112, NOTE_ALIGNMENT = 16, LANES = 2, LANE_BATCHES = 4, STAMP_BYTES = 8 };
 
 typedef struct place {
     space space;
@@ -33,7 +33,7 @@ typedef enum step_kind {
     STEP_REDUCE,  /* to = from op with; `to` is one of them or overlaps neither */
     STEP_SEND,    /* starts to send `from` to rank `peer` */
     STEP_RECEIVE, /* starts to receive `to` from rank `peer` */
-    STEP_WAIT,    /* for the sends and receives started so far */
+    STEP_WAIT,    /* for the sends and receives started so far, but for the batches it leaves */
     /* Where only a block's two ends know its length, they compare it by a stamp. `bytes` go from
      * the stamp's writer to its reader, and with.offset the other way. with.owner is the block's
      * number. */
@@ -50,7 +50,11 @@ typedef enum step_kind {
 typedef struct step {
     uint8_t kind;
     bool can_be_overtaken; /* an await, by the collections after it: see collections.h */
-    uint16_t stage;
+    union {
+        uint16_t stage;
+        uint16_t batch;        /* of a send or receive: see overlap.h */
+        uint16_t batches_left; /* a bit for each that a wait leaves under way */
+    };
     int peer;
     size_t bytes;
     place to, from, with;
@@ -91,6 +95,11 @@ static inline stamp_lengths stamp_lengths_of(const step *stamping)
 static inline bool step_stamps_nothing(const step *stamping)
 {
     return stamping->bytes == 0 && stamping->with.offset == 0;
+}
+
+static inline bool wait_leaves(const step *wait, unsigned batch)
+{
+    return wait->batches_left >> batch & 1;
 }
 
 static inline int section_lanes(const section *part)

@@ -198,12 +198,12 @@ static const char *match(machine *all, transfer *mine)
                : "the two ends of its message differ in length";
 }
 
-/* A message's buffer is in use from its start to the next wait. */
+/* A message's buffer is in use from its start to the next wait for its batch. */
 static const char *start_transfer(actor *me, const step *now)
 {
     rank_state *state = me->state;
     const step *wait = state->next, *end = state->plan->steps + state->section->end;
-    while (wait < end && wait->kind != STEP_WAIT)
+    while (wait < end && (wait->kind != STEP_WAIT || wait_leaves(wait, now->batch)))
         wait++;
     if (wait == end || now->peer < 0 || now->peer >= me->all->ranks || now->peer == me->rank)
         return wait == end ? "nothing waits for its message" : "its peer is no other rank";
@@ -229,16 +229,21 @@ static const char *start_transfer(actor *me, const step *now)
     return fault ? fault : match(me->all, mine);
 }
 
-static const char *finish_transfers(const actor *me)
+static const char *finish_transfers(const actor *me, const step *wait)
 {
     rank_state *state = me->state;
     for (size_t i = 0; i < state->started_count; i++)
-        if (!state->started[i]->partner)
+        if (!state->started[i]->partner && !wait_leaves(wait, state->started[i]->step->batch))
             return must_wait;
     me->known[me->view.until.thread] = me->view.until.time;
     timing done = {state->now.rounds + 1, later(state->now.bytes, state->sending_until)};
+    size_t left = 0;
     for (size_t i = 0; i < state->started_count; i++) {
         const transfer *mine = state->started[i], *theirs = mine->partner;
+        if (wait_leaves(wait, mine->step->batch)) {
+            state->started[left++] = state->started[i];
+            continue;
+        }
         if (mine->step->kind == STEP_SEND) {
             state->sent++;
             continue;
@@ -254,7 +259,7 @@ static const char *finish_transfers(const actor *me)
     }
     state->now =
         (timing){later(state->now.rounds, done.rounds), later(done.bytes, state->receiving_until)};
-    state->started_count = 0;
+    state->started_count = left;
     return NULL;
 }
 
@@ -329,7 +334,7 @@ static const char *take(actor *me, const step *now)
     case STEP_RECEIVE:
         return start_transfer(me, now);
     case STEP_WAIT:
-        return finish_transfers(me);
+        return finish_transfers(me, now);
     case STEP_STAMP: {
         value stamp = stamp_by(me, me->rank, now);
         return write_at(me, locate(me, now->to, STAMP_BYTES), (values){&stamp, 1});

@@ -58,8 +58,10 @@ def platform(topology: str, nodes: int) -> str:
 """
 
 
-def cap_memory() -> None:
+def set_limits(seconds: int) -> None:
+    """Of processor time, so that a busy machine leaves no more selectors out."""
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
+    resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
 
 
 def simulate(
@@ -73,14 +75,13 @@ def simulate(
         Path(folder, "platform.xml").write_text(platform(topology, nodes))
         Path(folder, "hosts").write_text("".join(f"node{node}\n" * per_node for node in range(nodes)))
         options = OPTIONS + ([] if who == "libcoll" else [f"smpi/coll-selector:{who}"])
-        command = ["timeout", str(args.timeout), "smpirun", "-np", str(nodes * per_node)]
+        command = ["smpirun", "-np", str(nodes * per_node)]
         command += ["-platform", "platform.xml", "-hostfile", "hosts", "--log=root.thres:error"]
         command += [f"--cfg={option}" for option in options]
         command += [str(args.build.resolve() / "bench/simulation.so"), who, str(per_node)]
         command += [f"{name}:{size}" for name, size in warm_up + cells]
-        job = subprocess.run(
-            command, cwd=folder, capture_output=True, text=True, check=False, preexec_fn=cap_memory
-        )
+        job = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False,
+                             preexec_fn=lambda: set_limits(args.timeout))
     rows = [line.split()[1:] for line in job.stdout.splitlines() if line.startswith("cell ")][len(warm_up) :]
     found = {(name, int(size)): (float(seconds), algorithm) for name, size, seconds, algorithm in rows}
     if len(rows) < len(cells):
@@ -133,7 +134,7 @@ def main() -> None:
     parser.add_argument("--layouts", default="8x8,6x12,32x8,25x12,50x20,64x16", help="NODESxRANKS,... (%(default)s)")
     parser.add_argument("--topologies", default="fat_tree,torus", help="default: %(default)s")
     parser.add_argument("--only", default=",".join(SIZES), help="default: %(default)s")
-    parser.add_argument("--timeout", type=int, default=90, help="seconds for one simulation")
+    parser.add_argument("--timeout", type=int, default=90, help="processor seconds for one simulation")
     args = parser.parse_args()
     ratios = []
     for layout in args.layouts.split(","):

@@ -34,6 +34,7 @@ typedef struct lane {
     bool woken;           /* by a message, so the crossing is paid for but for its bytes */
     int started, awaited; /* of its requests */
     MPI_Request *requests;
+    uint8_t batches[MOST_PENDING]; /* of the requests that are sends and receives */
 } lane;
 
 typedef struct player {
@@ -122,6 +123,20 @@ static size_t foreign_bytes(const player *me, const step *now)
     return bytes;
 }
 
+/* Puts the requests that the wait leaves first, and awaits the rest. */
+static void await_batches(lane *mine, const step *wait)
+{
+    mine->awaited = 0;
+    for (int i = 0; i < mine->started; i++) {
+        if (!wait_leaves(wait, mine->batches[i]))
+            continue;
+        MPI_Request left = mine->requests[i];
+        mine->requests[i] = mine->requests[mine->awaited];
+        mine->requests[mine->awaited] = left;
+        mine->batches[mine->awaited++] = mine->batches[i];
+    }
+}
+
 static void take_step(const player *me, lane *mine)
 {
     const step *now = mine->next;
@@ -137,6 +152,8 @@ static void take_step(const player *me, lane *mine)
     uint64_t signal = mine->frame << STAGE_BITS | now->stage,
              cell_index = mine->frame % LONG_RING_CELLS;
     int tag = MESSAGE_TAG + index_of(me, mine);
+    if (now->kind == STEP_SEND || now->kind == STEP_RECEIVE)
+        mine->batches[mine->started % MOST_PENDING] = (uint8_t)now->batch;
     if (now->kind == STEP_SEND)
         MPI_Isend(me->data, (int)now->bytes, MPI_BYTE, now->peer, tag, MPI_COMM_WORLD,
                   next_request(mine));
@@ -144,7 +161,7 @@ static void take_step(const player *me, lane *mine)
         MPI_Irecv(me->data, (int)now->bytes, MPI_BYTE, now->peer, tag, MPI_COMM_WORLD,
                   next_request(mine));
     else if (now->kind == STEP_WAIT)
-        mine->awaited = 0;
+        await_batches(mine, now);
     else if (now->kind == STEP_SIGNAL)
         publish(me, &memories[me->rank].signals[cell_index], signal);
     else if (now->kind == STEP_AWAIT)

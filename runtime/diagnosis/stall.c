@@ -36,7 +36,11 @@ static coll_status examine_messages(active_call *call, lane *mine, bool may_ask)
     const coll_team *team = call->team;
     shim *network = team->transport.shim;
     int peers[MOST_PEERS];
-    int count = network->awaited_peers(network, &mine->messages, peers, MOST_PEERS);
+    int count = 0;
+    for (unsigned batch = 0; batch < LANE_BATCHES; batch++)
+        if (mine->open_batches >> batch & 1 && !wait_leaves(mine->next, batch))
+            count += network->awaited_peers(network, &mine->batches[batch].transfers, peers + count,
+                                            MOST_PEERS - count);
     coll_status status = COLL_OK;
     for (int i = 0; status == COLL_OK && i < count; i++) {
         log_excerpt theirs;

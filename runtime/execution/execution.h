@@ -26,6 +26,11 @@ typedef struct fault {
     int rank, error;
 } fault;
 
+typedef struct message_batch {
+    shim_batch transfers;
+    struct typed_message *typed; /* those of them that have holes in the user's memory */
+} message_batch;
+
 /* A pipeline lane runs one pass at a time. */
 typedef struct lane {
     const step *next;
@@ -36,9 +41,17 @@ typedef struct lane {
     cell *awaited_cell;
     bool has_overtaken; /* `next`, by the collections from these ranks */
     rank_set collected;
-    shim_batch messages;
-    struct typed_message *typed; /* those of them that have holes in the user's memory */
+    unsigned open_batches; /* a bit for each that has messages and was not yet awaited */
+    message_batch batches[LANE_BATCHES];
 } lane;
+
+static inline bool lane_has_messages_under_way(lane *mine)
+{
+    for (unsigned open = mine->open_batches; open; open &= open - 1)
+        if (!shim_batch_done(&mine->batches[__builtin_ctz(open)].transfers))
+            return true;
+    return false;
+}
 
 typedef struct execution {
     team_transport *team;

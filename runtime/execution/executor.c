@@ -280,7 +280,7 @@ static NEVER_INLINE bool advance_networked_lane(execution *active, lane *mine)
     bool through = advance_lane(active, mine, 0);
     /* Also while it awaits a signal: that rank may be waiting for one of its messages. */
     active->needs_network |=
-        !through && (mine->next->kind == STEP_WAIT || !shim_batch_done(&mine->messages));
+        !through && (mine->next->kind == STEP_WAIT || lane_has_messages_under_way(mine));
     return through;
 }
 
@@ -355,8 +355,7 @@ static ALWAYS_INLINE void set_what_passes_need(execution *active)
     active->user_spare = NULL;
     active->user_spare_bytes = 0;
     for (int i = 0; i < LANES; i++) {
-        active->lanes[i].messages = (shim_batch){0};
-        active->lanes[i].typed = NULL;
+        active->lanes[i].open_batches = 0;
         active->lanes[i].has_overtaken = false;
     }
 }

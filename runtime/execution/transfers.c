@@ -26,9 +26,20 @@ static shim_tag tag_of(const execution *active, const lane *mine, int source, in
 void messages_abandon(execution *active, lane *mine)
 {
     shim *network = active->team->shim;
-    if (!shim_batch_done(&mine->messages))
-        network->abandon(network, &mine->messages);
-    typed_messages_abandon(mine);
+    for (; mine->open_batches; mine->open_batches &= mine->open_batches - 1) {
+        message_batch *batch = &mine->batches[__builtin_ctz(mine->open_batches)];
+        if (!shim_batch_done(&batch->transfers))
+            network->abandon(network, &batch->transfers);
+        typed_messages_abandon(batch);
+    }
+}
+
+static message_batch *open_batch(lane *mine, const step *message)
+{
+    if (!(mine->open_batches >> message->batch & 1))
+        mine->batches[message->batch] = (message_batch){0};
+    mine->open_batches |= 1U << message->batch;
+    return &mine->batches[message->batch];
 }
 
 static region message_data(const execution *active, const lane *mine, place at, size_t bytes)
@@ -41,8 +52,9 @@ static bool start_send(execution *active, lane *mine, const step *now)
 {
     team_transport *team = active->team;
     region data = message_data(active, mine, now->from, now->bytes);
+    message_batch *batch = open_batch(mine, now);
     shim_stream *stream = NULL;
-    if (data.type && !typed_message_start(active, mine, &data, false, &stream))
+    if (data.type && !typed_message_start(active, mine, batch, &data, false, &stream))
         return false;
     uint32_t *debt = &team->debts[now->peer];
     bool confirmed = *debt >= CREDIT;
@@ -50,9 +62,9 @@ static bool start_send(execution *active, lane *mine, const step *now)
     int peer = team->layout->job_ranks[now->peer];
     shim_tag tag = tag_of(active, mine, team->rank, now->peer);
     if (stream)
-        team->shim->send_stream(team->shim, &mine->messages, peer, tag, stream, confirmed);
+        team->shim->send_stream(team->shim, &batch->transfers, peer, tag, stream, confirmed);
     else
-        team->shim->send(team->shim, &mine->messages, peer, tag, data.address, data.bytes,
+        team->shim->send(team->shim, &batch->transfers, peer, tag, data.address, data.bytes,
                          confirmed);
     atomic_fetch_add_explicit(&team->traffic->messages_sent, 1, memory_order_relaxed);
     atomic_fetch_add_explicit(&team->traffic->bytes_sent, data.bytes, memory_order_relaxed);
@@ -63,33 +75,46 @@ static bool start_receive(execution *active, lane *mine, const step *now)
 {
     team_transport *team = active->team;
     region data = message_data(active, mine, now->to, now->bytes);
+    message_batch *batch = open_batch(mine, now);
     shim_stream *stream = NULL;
-    if (data.type && !typed_message_start(active, mine, &data, true, &stream))
+    if (data.type && !typed_message_start(active, mine, batch, &data, true, &stream))
         return false;
     /* This call cannot end before the peer has caught up with it. */
     team->debts[now->peer] = 0;
     shim_tag tag = tag_of(active, mine, now->peer, team->rank);
     if (stream)
-        team->shim->receive_stream(team->shim, &mine->messages, tag, stream);
+        team->shim->receive_stream(team->shim, &batch->transfers, tag, stream);
     else
-        team->shim->receive(team->shim, &mine->messages, tag, data.address, data.bytes);
+        team->shim->receive(team->shim, &batch->transfers, tag, data.address, data.bytes);
     atomic_fetch_add_explicit(&team->traffic->messages_received, 1, memory_order_relaxed);
     return true;
 }
 
-static bool messages_are_done(execution *active, lane *mine)
+static bool fail_for_batch(execution *active, const shim_batch *failed)
 {
-    bool done = shim_batch_done(&mine->messages);
-    coll_status failure = mine->messages.failure;
-    if (failure == COLL_OK && done && mine->typed)
-        typed_messages_finish(active, mine);
-    if (failure == COLL_OK)
-        return done;
+    coll_status failure = failed->failure;
     return execution_fail(active,
                           failure == COLL_ERROR_MEMORY     ? FAULT_MEMORY
                           : failure == COLL_ERROR_MISMATCH ? FAULT_OTHER_LENGTH
                                                            : FAULT_UNREACHABLE,
-                          layout_rank_of(active->team->layout, mine->messages.failed_peer));
+                          layout_rank_of(active->team->layout, failed->failed_peer));
+}
+
+static bool messages_are_done(execution *active, lane *mine, const step *wait)
+{
+    for (unsigned open = mine->open_batches; open; open &= open - 1) {
+        unsigned index = (unsigned)__builtin_ctz(open);
+        message_batch *batch = &mine->batches[index];
+        bool done = shim_batch_done(&batch->transfers);
+        if (batch->transfers.failure != COLL_OK)
+            return fail_for_batch(active, &batch->transfers);
+        if (!done || wait_leaves(wait, index))
+            continue;
+        if (batch->typed)
+            typed_messages_finish(active, batch);
+        mine->open_batches &= ~(1U << index);
+    }
+    return !(mine->open_batches & ~wait->batches_left);
 }
 
 static bool copy_between_processes(execution *active, const lane *mine, const step *now)
@@ -119,7 +144,7 @@ bool take_costly_step(execution *active, lane *mine, const step *now)
     case STEP_RECEIVE:
         return start_receive(active, mine, now);
     case STEP_WAIT:
-        return messages_are_done(active, mine);
+        return messages_are_done(active, mine, now);
     case STEP_ZERO:
         memset(lane_address(active, mine, now->to), 0, now->bytes);
         return true;

@@ -26,10 +26,17 @@ static void unpack(const shim_stream *self, size_t offset, size_t bytes, const v
     type_map_unpack(user->type, user->address, user->offset + offset, bytes, from);
 }
 
-bool typed_message_start(execution *active, lane *mine, region *data, bool is_received,
-                         shim_stream **stream)
+static size_t copied_for(const message_batch *batch)
 {
-    size_t before = mine->typed ? mine->typed->copied_so_far : 0;
+    return batch->typed ? batch->typed->copied_so_far : 0;
+}
+
+bool typed_message_start(execution *active, const lane *mine, message_batch *batch, region *data,
+                         bool is_received, shim_stream **stream)
+{
+    size_t before = 0;
+    for (unsigned open = mine->open_batches; open; open &= open - 1)
+        before += copied_for(&mine->batches[__builtin_ctz(open)]);
     bool streams = active->team->shim->send_stream && data->bytes >= SHIM_SHORTEST_STREAM &&
                    before + data->bytes > MOST_COPIED;
     size_t copy_bytes = streams ? 0 : data->bytes;
@@ -37,9 +44,9 @@ bool typed_message_start(execution *active, lane *mine, region *data, bool is_re
                                                                 sizeof *added + copy_bytes);
     if (!added)
         return execution_fail(active, FAULT_MEMORY, active->team->rank);
-    *added = (typed_message){{data->bytes, pack, unpack}, mine->typed, *data, copy_bytes,
-                             before + copy_bytes,         is_received};
-    mine->typed = added;
+    *added = (typed_message){{data->bytes, pack, unpack},    batch->typed, *data, copy_bytes,
+                             copied_for(batch) + copy_bytes, is_received};
+    batch->typed = added;
     if (!is_received)
         pack(&added->stream, 0, copy_bytes, added->copy);
     *stream = streams ? &added->stream : NULL;
@@ -47,10 +54,10 @@ bool typed_message_start(execution *active, lane *mine, region *data, bool is_re
     return true;
 }
 
-void typed_messages_finish(execution *active, lane *mine)
+void typed_messages_finish(execution *active, message_batch *batch)
 {
-    for (typed_message *done; (done = mine->typed);) {
-        mine->typed = done->next;
+    for (typed_message *done; (done = batch->typed);) {
+        batch->typed = done->next;
         if (done->is_received)
             unpack(&done->stream, 0, done->copy_bytes, done->copy);
         private_memory_return(&active->team->spare_memory, (char *)done,
@@ -59,10 +66,10 @@ void typed_messages_finish(execution *active, lane *mine)
 }
 
 /* The network may go on reading a send until the job ends. */
-void typed_messages_abandon(lane *mine)
+void typed_messages_abandon(message_batch *batch)
 {
-    for (typed_message *left; (left = mine->typed); private_memory_retire((char *)left)) {
-        mine->typed = left->next;
+    for (typed_message *left; (left = batch->typed); private_memory_retire((char *)left)) {
+        batch->typed = left->next;
         if (!left->copy_bytes && !left->is_received)
             type_map_hold(left->user.type);
     }

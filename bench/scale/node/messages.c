@@ -13,6 +13,7 @@ struct message {
     int from, to, lane;
     size_t bytes;
     bool has_send, has_receive, copied_in;
+    int send_batch, receive_batch;
     double ready; /* when its next copy can begin */
     double whole; /* when its last fragment is in shared memory */
 };
@@ -107,7 +108,7 @@ static void copy_in(post_office *post, message *sent)
     sent->ready =
         start + (*clock - start) / (double)fragments_of(sent) + notice_seconds(post, sent);
     sent->whole = *clock + notice_seconds(post, sent);
-    post->unfinished[sent->from][sent->lane]--;
+    post->unfinished[sent->from][sent->lane][sent->send_batch]--;
 }
 
 static void hand_on(post_office *post, message *sent, int rank)
@@ -129,24 +130,28 @@ static void go_on_if_matched(post_office *post, message *sent, int rank)
     hand_on(post, sent, rank);
 }
 
-void message_send(post_office *post, int rank, int lane, int to, size_t bytes)
+void message_send(post_office *post, int rank, int lane, const step *send)
 {
-    message *sent = match(post, (message){NULL, rank, to, lane, bytes, .has_send = true});
-    post->unfinished[rank][lane]++;
+    message *sent =
+        match(post, (message){NULL, rank, send->peer, lane, send->bytes, .has_send = true});
+    sent->send_batch = send->batch;
+    post->unfinished[rank][lane][send->batch]++;
     post->ranks->clocks[rank] += CALL_SECONDS;
-    if (bytes <= FRAGMENT)
+    if (send->bytes <= FRAGMENT)
         copy_in(post, sent);
     else
         sent->ready = post->ranks->clocks[rank] + notice_seconds(post, sent);
     go_on_if_matched(post, sent, rank);
 }
 
-void message_receive(post_office *post, int rank, int lane, int from, size_t bytes)
+void message_receive(post_office *post, int rank, int lane, const step *receive)
 {
-    post->unfinished[rank][lane]++;
+    post->unfinished[rank][lane][receive->batch]++;
     post->ranks->clocks[rank] += CALL_SECONDS;
-    go_on_if_matched(
-        post, match(post, (message){NULL, from, rank, lane, bytes, .has_receive = true}), rank);
+    message *sent = match(
+        post, (message){NULL, receive->peer, rank, lane, receive->bytes, .has_receive = true});
+    sent->receive_batch = receive->batch;
+    go_on_if_matched(post, sent, rank);
 }
 
 bool messages_progress(post_office *post, int rank)
@@ -169,7 +174,7 @@ bool messages_progress(post_office *post, int rank)
     }
     *clock = fmax(copy(post, sent, rank) + memory_latency(post->memory, rank, sent->from) / 2,
                   sent->whole);
-    post->unfinished[rank][sent->lane]--;
+    post->unfinished[rank][sent->lane][sent->receive_batch]--;
     release(post, sent);
     return true;
 }

@@ -17,8 +17,8 @@ typedef struct message_queue {
 typedef struct post_office {
     memory_system *memory;
     schedule *ranks;
-    int unfinished[MOST_CORES][LANES]; /* sends and receives */
-    message_queue copies[MOST_CORES];  /* that a rank makes when it next waits */
+    int unfinished[MOST_CORES][LANES][LANE_BATCHES]; /* sends and receives */
+    message_queue copies[MOST_CORES];                /* that a rank makes when it next waits */
     /* By receiver, sender and lane: those of which only one end has started. */
     message_queue unmatched[MOST_CORES][MOST_CORES][LANES];
     struct message_batch *batches;
@@ -26,8 +26,8 @@ typedef struct post_office {
 } post_office;
 
 /* These act at the rank's clock, and move it on. */
-void message_send(post_office *post, int rank, int lane, int to, size_t bytes);
-void message_receive(post_office *post, int rank, int lane, int from, size_t bytes);
+void message_send(post_office *post, int rank, int lane, const step *send);
+void message_receive(post_office *post, int rank, int lane, const step *receive);
 /* Makes one of the rank's copies. Returns false if it has none to make. */
 bool messages_progress(post_office *post, int rank);
 void messages_free(post_office *post);

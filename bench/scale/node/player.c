@@ -214,14 +214,15 @@ static bool take_step(game *all, int rank, lane *mine)
     case STEP_AWAIT:
         return await_stage(all, rank, mine);
     case STEP_WAIT:
-        if (all->post.unfinished[rank][index])
-            return false;
+        for (unsigned batch = 0; batch < LANE_BATCHES; batch++)
+            if (all->post.unfinished[rank][index][batch] && !wait_leaves(now, batch))
+                return false;
         break;
     case STEP_SEND:
-        message_send(&all->post, rank, index, now->peer, now->bytes);
+        message_send(&all->post, rank, index, now);
         break;
     case STEP_RECEIVE:
-        message_receive(&all->post, rank, index, now->peer, now->bytes);
+        message_receive(&all->post, rank, index, now);
         break;
     case STEP_SIGNAL:
         signal_stage(all, rank, mine);
