@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -48,6 +49,18 @@ static inline size_t free_memory_under(int resource)
             pages = strtoul(rest, &rest, 10);
     fclose(usage);
     return limit - smaller(limit, pages * (size_t)getpagesize());
+}
+
+/* By a trial that touches no page, since a capability can lift the limit (ulimit -l). */
+static inline bool may_lock(size_t bytes)
+{
+    if (soft_limit(RLIMIT_MEMLOCK) >= bytes)
+        return true;
+    void *room = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    bool locked = room != MAP_FAILED && mlock2(room, bytes, MLOCK_ONFAULT) == 0;
+    if (room != MAP_FAILED)
+        munmap(room, bytes);
+    return locked;
 }
 
 #endif

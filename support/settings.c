@@ -1,5 +1,6 @@
 #include "support/settings.h"
 
+#include "support/site_settings.h"
 #include "support/text.h"
 
 #include <ctype.h>
@@ -132,8 +133,8 @@ const setting setting_list[] = {
     {"COLL_POOL", "a size such as 64M", "Shared memory a node; 0 for none", parse_size, FIELD(pool),
      true},
     {"COLL_HOST_BUFFERS", "0 or 1",
-     "Says that no buffer is GPU memory, so that libcoll serves a job that sees a GPU",
-     parse_switch, FIELD(host_buffers), true},
+     "Says that no buffer is GPU memory, which spares libcoll the asking", parse_switch,
+     FIELD(host_buffers), true},
     {"COLL_HELPER_CORES", "cores such as 3,7",
      "Spare cores for the helper threads of a node's ranks, in turn", parse_cores,
      FIELD(helper_cores), false},
@@ -142,38 +143,90 @@ const setting setting_list[] = {
 };
 const int setting_count = LENGTH(setting_list);
 
-/* Whether an entry of the environment has the prefix but is no setting; then the one it resembles.
- */
-static bool is_stranger(const char *entry, phrase *name, int *nearest)
+static const char prefix[] = "COLL_";
+
+static bool is_setting(const char *name)
 {
-    static const char prefix[] = "COLL_";
+    for (int i = 0; i < setting_count; i++)
+        if (strcmp(name, setting_list[i].name) == 0)
+            return true;
+    return false;
+}
+
+/* The setting that a name nearly spells, or is the start of, or goes on from; or NULL. */
+static const char *setting_resembling(const char *name)
+{
+    enum { SHORTEST_START = 3 };
     const size_t skip = sizeof prefix - 1;
-    if (strncmp(entry, prefix, skip) != 0)
+    name += strncmp(name, prefix, skip) == 0 ? skip : 0;
+    const char *names[LENGTH(setting_list)];
+    for (int i = 0; i < setting_count; i++)
+        names[i] = setting_list[i].name + skip;
+    int nearest = name_nearest(name, names, setting_count);
+    for (int i = 0; nearest < 0 && i < setting_count; i++) {
+        size_t common = smaller(strlen(name), strlen(names[i]));
+        if (common >= SHORTEST_START && strncasecmp(name, names[i], common) == 0)
+            nearest = i;
+    }
+    return nearest < 0 ? NULL : setting_list[nearest].name;
+}
+
+/* Whether an entry of the environment has the prefix but is no setting. */
+static bool is_stranger(const char *entry, phrase *name)
+{
+    if (strncmp(entry, prefix, sizeof prefix - 1) != 0)
         return false;
     snprintf(name->text, sizeof name->text, "%.*s", (int)strcspn(entry, "="), entry);
-    const char *names[LENGTH(setting_list)];
-    for (int i = 0; i < setting_count; i++) {
-        if (strcmp(name->text, setting_list[i].name) == 0)
-            return false;
-        names[i] = setting_list[i].name + skip;
+    return !is_setting(name->text);
+}
+
+static coll_status refuse_name(const char *name)
+{
+    const char *meant = setting_resembling(name);
+    return meant ? fail(COLL_ERROR_SETTING, "%s is no setting. Did you mean %s?", name, meant)
+                 : fail(COLL_ERROR_SETTING, "%s is no setting; \"collinfo settings\" lists them",
+                        name);
+}
+
+/* Puts the place before the message. */
+static coll_status fail_at_site_line(int line)
+{
+    return fail(COLL_ERROR_SETTING, "%s: line %d: %s", site_settings_get()->path.text, line,
+                coll_error_message());
+}
+
+static coll_status check_names(void)
+{
+    const site_settings *site = site_settings_get();
+    if (site->fault && !site->faulty_line)
+        return fail(COLL_ERROR_SETTING, "%s: %s", site->path.text, site->fault);
+    if (site->fault) {
+        explain_failure("%s", site->fault);
+        return fail_at_site_line(site->faulty_line);
     }
-    *nearest = name_nearest(name->text + skip, names, setting_count);
-    return true;
+    for (const site_setting *one = site->list; one < site->list + site->count; one++)
+        if (!is_setting(one->name) && refuse_name(one->name))
+            return fail_at_site_line(one->line);
+    phrase name;
+    for (char **entry = environ; entry && *entry; entry++)
+        if (is_stranger(*entry, &name) && setting_resembling(name.text))
+            return refuse_name(name.text);
+    return COLL_OK;
 }
 
 coll_status settings_read(settings *values)
 {
     *values = (settings){.pool = POOL_AUTOMATIC};
-    phrase name;
-    int nearest;
-    for (char **entry = environ; entry && *entry; entry++)
-        if (is_stranger(*entry, &name, &nearest) && nearest >= 0)
-            return fail(COLL_ERROR_SETTING, "%s is no setting. Did you mean %s?", name.text,
-                        setting_list[nearest].name);
+    coll_status status = check_names();
+    if (status != COLL_OK)
+        return status;
     for (const setting *entry = setting_list; entry < setting_list + setting_count; entry++) {
-        const char *text = getenv(entry->name);
-        if (text && *text && !entry->parse(text, (char *)values + entry->field))
-            return fail(COLL_ERROR_SETTING, "%s=%s: expected %s", entry->name, text, entry->values);
+        const char *text = setting_text(entry->name);
+        if (!text || !*text || entry->parse(text, (char *)values + entry->field))
+            continue;
+        status = fail(COLL_ERROR_SETTING, "%s=%s: expected %s", entry->name, text, entry->values);
+        const site_setting *from = site_default_in_effect(entry->name);
+        return from ? fail_at_site_line(from->line) : status;
     }
     if (values->compare && values->tune)
         return fail(COLL_ERROR_SETTING, "COLL_TUNE's trials would spoil COLL_COMPARE. Tune first, "
@@ -184,16 +237,17 @@ coll_status settings_read(settings *values)
 void settings_warn_of_strangers(void)
 {
     phrase name;
-    int nearest;
     for (char **entry = environ; entry && *entry; entry++)
-        if (is_stranger(*entry, &name, &nearest))
+        if (is_stranger(*entry, &name))
             say("%s is no setting of libcoll's; \"collinfo settings\" lists them", name.text);
 }
 
 uint64_t setting_fingerprint(const setting *entry)
 {
-    const char *text = getenv(entry->name);
+    const char *text = setting_text(entry->name);
     bool on;
+    if (text && !*text)
+        text = NULL;
     if (text && entry->parse != parse_size && switch_parse(text, &on))
         text = on ? "1" : NULL;
     return hash_text(0, text);

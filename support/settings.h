@@ -1,4 +1,4 @@
-/* The COLL_* environment variables. */
+/* The COLL_* settings, from the environment or else from the site's file. */
 #ifndef SUPPORT_SETTINGS_H
 #define SUPPORT_SETTINGS_H
 
@@ -8,7 +8,7 @@
 typedef enum transport_kind { TRANSPORT_AUTOMATIC, TRANSPORT_UCX, TRANSPORT_HOST } transport_kind;
 typedef enum wait_mode { WAIT_AUTOMATIC, WAIT_SPIN, WAIT_YIELD, WAIT_SLEEP } wait_mode;
 
-/* Texts point into the environment, and are NULL when unset. */
+/* Texts are NULL when unset. */
 typedef struct settings {
     const char *table, *algorithm, *disable;
     const char *report; /* "1" for stderr, or a file's name */
