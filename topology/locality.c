@@ -3,10 +3,9 @@
 #include "topology/quota.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-/* Containers can share a name, and namespaces a kernel; the pool is reached through /proc. */
+/* Machines can share a name, and hosts that are containers a kernel. */
 uint64_t locality_node(void)
 {
     char host[sizeof((locality *)0)->hostname] = "", boot[64] = "";
@@ -17,9 +16,7 @@ uint64_t locality_node(void)
             boot[0] = '\0';
         fclose(file);
     }
-    struct stat processes = {0};
-    stat("/proc/self/ns/pid", &processes);
-    return hash_word(hash_text(hash_text(0, host), boot), processes.st_ino);
+    return hash_text(hash_text(0, host), boot);
 }
 
 static hwloc_obj_t covering(hwloc_topology_t machine, hwloc_obj_type_t type,

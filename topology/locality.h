@@ -43,7 +43,7 @@ static inline int locality_compare(const locality *a, const locality *b)
                                     : a->cache - b->cache;
 }
 
-/* This process's `node`. */
+/* This process's `node`, unless its container turns out to be sealed off. */
 uint64_t locality_node(void);
 /* The locality of this process. HWLOC_SYNTHETIC and HWLOC_XMLFILE stand in for the machine. */
 coll_status locality_discover(locality *mine);

@@ -48,7 +48,7 @@ static bool try_rules(const policy *rules, const table *from, const workload *wo
 {
     for (int i = 0; i < from->rule_count[work->collective]; i++) {
         const rule *entry = &from->rules[work->collective][i];
-        if (rule_matches(entry, work) &&
+        if (rule_matches(entry, work, rules->link.kind) &&
             try_choice(rules, work, &entry->choice, (source){GROUND_RULE, from, entry->number},
                        made))
             return true;

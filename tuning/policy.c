@@ -6,6 +6,9 @@
 /* Of a common cluster network, for when no table knows better. */
 #define USUAL_LATENCY 2e-6
 #define USUAL_BANDWIDTH 10e9
+/* UCX reports the adapter's latency alone. Switches and software add this, or the kernel. */
+#define LATENCY_BEYOND_ADAPTER 1.4e-6
+#define LATENCY_OF_SOCKETS 10e-6
 
 /* "ring" goes for all collectives that have it and that are not named on their own. */
 static coll_status override_all(policy *loaded, const char *text)
@@ -71,6 +74,18 @@ void policy_adopt_figures(policy *loaded, const table *from)
             loaded->node[kind].of[each] = from->node.of[each];
 }
 
+void policy_adopt_link(policy *loaded, network_link found)
+{
+    loaded->link = found;
+    if (found.bandwidth > 0) {
+        loaded->latency =
+            found.latency + (found.kind == LINK_TCP ? LATENCY_OF_SOCKETS : LATENCY_BEYOND_ADAPTER);
+        loaded->bandwidth = found.bandwidth;
+    }
+    for (int i = TABLES - 1; i >= 0; i--)
+        policy_adopt_figures(loaded, &loaded->tables[i]);
+}
+
 coll_status policy_load(const settings *given, const char *site_table, bool has_host,
                         policy *loaded)
 {
@@ -96,8 +111,7 @@ coll_status policy_load(const settings *given, const char *site_table, bool has_
     for (node_figure each = 0; each < NODE_FIGURES; each++)
         for (int kind = 0; kind < CACHE_KINDS; kind++)
             loaded->node[kind].of[each] = figure_keys[each].usual[kind] * figure_keys[each].unit;
-    for (int i = TABLES - 1; i >= 0; i--)
-        policy_adopt_figures(loaded, &loaded->tables[i]);
+    policy_adopt_link(loaded, (network_link){LINK_RDMA});
     return COLL_OK;
 }
 

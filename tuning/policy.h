@@ -12,8 +12,9 @@ typedef struct policy {
     bool disabled[COLLECTIVES];
     choice overrides[COLLECTIVES];
     table tables[TABLES];
-    double latency, bandwidth;      /* the first that a table gives */
-    node_figures node[CACHE_KINDS]; /* likewise */
+    network_link link;
+    double latency, bandwidth;      /* the first that a table gives, or else the link's */
+    node_figures node[CACHE_KINDS]; /* the first that a table gives */
 } policy;
 
 /* site_table may be NULL. After a failure there is nothing to free. */
@@ -21,6 +22,8 @@ coll_status policy_load(const settings *given, const char *site_table, bool has_
                         policy *loaded);
 /* Takes the latency, bandwidth and node figures that the table gives. */
 void policy_adopt_figures(policy *loaded, const table *from);
+/* Its figures go where no table gives any. */
+void policy_adopt_link(policy *loaded, network_link found);
 void policy_free(policy *loaded);
 
 static inline const node_figures *policy_figures(const policy *rules, const layout *team)

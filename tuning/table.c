@@ -13,8 +13,10 @@ void table_free(table *loaded)
     *loaded = (table){0};
 }
 
-bool rule_matches(const rule *entry, const workload *work)
+bool rule_matches(const rule *entry, const workload *work, link_kind link)
 {
+    if (entry->link && entry->link != link)
+        return false;
     const layout *team = work->resources.layout;
     size_t values[MEASURES] = {work->bytes, (size_t)work->ranks, (size_t)team->nodes.count,
                                (size_t)team->nodes.largest};
@@ -43,8 +45,8 @@ uint64_t table_fingerprint(const table *loaded)
     for (int kind = 0; kind < COLLECTIVES; kind++) {
         for (int i = 0; i < loaded->rule_count[kind]; i++) {
             const rule *entry = &loaded->rules[kind][i];
-            hash = hash_word(hash, (uint64_t)kind << 2 | (uint64_t)entry->if_crowded << 1 |
-                                       entry->if_uncrowded);
+            hash = hash_word(hash, (uint64_t)entry->link << 32 | (uint64_t)kind << 2 |
+                                       (uint64_t)entry->if_crowded << 1 | entry->if_uncrowded);
             for (int by = 0; by < MEASURES; by++)
                 hash = hash_word(hash_word(hash, entry->least[by]), entry->most[by]);
             hash = hash_text(hash, choice_text(&entry->choice).text);

@@ -2,6 +2,7 @@
 #ifndef TUNING_TABLE_H
 #define TUNING_TABLE_H
 
+#include "topology/link.h"
 #include "tuning/choice.h"
 #include "tuning/figures.h"
 
@@ -16,6 +17,7 @@ typedef struct rule {
     int number; /* in the file, from 1 */
     size_t least[MEASURES], most[MEASURES];
     bool if_crowded, if_uncrowded;
+    link_kind link;
     choice choice;
 } rule;
 
@@ -40,7 +42,7 @@ coll_status table_read_if_written(const char *path, table *loaded, struct json_t
 coll_status table_builtin(table *loaded);
 void table_free(table *loaded);
 
-bool rule_matches(const rule *entry, const workload *work);
+bool rule_matches(const rule *entry, const workload *work, link_kind link);
 /* Equal for tables that lead to the same decisions by the same rules. */
 uint64_t table_fingerprint(const table *loaded);
 

@@ -12,6 +12,7 @@ enum {
     COLLECTIVE,
     ALGORITHM,
     CROWDED,
+    LINK,
     BOUNDS,
     PARAMETER = BOUNDS + 2 * MEASURES,
     RULE_KEYS = PARAMETER + PARAMETERS + 1
@@ -19,6 +20,7 @@ enum {
 static const char *const rule_keys[RULE_KEYS] = {"collective",
                                                  "algorithm",
                                                  "crowded",
+                                                 "link",
                                                  "min_bytes",
                                                  "max_bytes",
                                                  "min_ranks",
@@ -97,7 +99,9 @@ static coll_status read_conditions(json_t *const *values, rule *entry)
         return fail(COLL_ERROR_SETTING, "crowded: expected true or false");
     entry->if_crowded = !json_is_false(values[CROWDED]);
     entry->if_uncrowded = !json_is_true(values[CROWDED]);
-    return COLL_OK;
+    int link = values[LINK] ? name_find(as_text(values[LINK]).text, link_names, LINK_KINDS) : 0;
+    entry->link = (link_kind)more(link, 0);
+    return link < 0 ? fail(COLL_ERROR_SETTING, "link: expected \"tcp\" or \"rdma\"") : COLL_OK;
 }
 
 /* One name, a list of names, or nothing for all. */

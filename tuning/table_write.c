@@ -35,6 +35,8 @@ json_t *conditions_json(unsigned collectives, const rule *entry)
     }
     if (entry->if_crowded != entry->if_uncrowded)
         json_object_set_new(object, "crowded", json_boolean(entry->if_crowded));
+    if (entry->link)
+        json_object_set_new(object, "link", json_string(link_names[entry->link]));
     return object;
 }
 

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-foreach(abi ${COLL_MPI_ABIS})
+foreach(abi ${COLL_PROGRAM_ABIS})
   add_executable(bystander_${abi} ${sources})
   target_link_libraries(bystander_${abi} PRIVATE coll_support MPI::${abi} Threads::Threads)
   set_target_properties(bystander_${abi} PROPERTIES

@@ -41,6 +41,8 @@ static void set_up(int ranks, int ranks_per_node)
               ? settings_read(&given)
               : fail_for_memory());
     check(policy_load(&given, NULL, false, &shared.rules));
+    /* What UCX reports of such an adapter. */
+    policy_adopt_link(&shared.rules, (network_link){LINK_RDMA, 0.6e-6, 12.5e9});
     simulated_nodes_create(shared.team);
     shared.line = sg_barrier_init((unsigned)ranks);
     shared.input = smpi_shared_malloc(MOST_BYTES, __FILE__, __LINE__);

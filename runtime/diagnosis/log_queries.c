@@ -159,7 +159,7 @@ static bool serve_with(query *one)
         team_list_visit(note_if_unfinished, one);
         link->send(link, &one->messages, one->peer, tag_from(queries.world->rank, ANSWER),
                    &one->answer, sizeof one->answer, false);
-        if (!link->calls_host)
+        if (!link->bars_helper)
             network_is_in_use = true;
     }
     return true;

@@ -5,40 +5,13 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-/* All that every rank ever gets a copy of for itself is this, or smaller. */
-typedef struct contact {
-    uint64_t node;
-    int32_t pid, file;
-} contact;
-
-static void *room_for_each_rank(job *self, size_t bytes)
+void *room_for_each_rank(job *self, size_t bytes)
 {
     void *room = passing_array_take((size_t)self->bootstrap.size * bytes);
     if (!room)
         job_desert(self, fail_for_memory());
     return room;
-}
-
-coll_status agree_on_directory(job *self, bool may_share)
-{
-    const bootstrap *ranks = &self->bootstrap;
-    directory_create(&self->directory, may_share && ranks->size > 1);
-    contact mine = {locality_node(), getpid(), self->directory.file},
-            *all = room_for_each_rank(self, sizeof *all);
-    if (!all)
-        return COLL_ERROR_MEMORY;
-    coll_status status = ranks->allgather(ranks->context, &mine, all, sizeof mine);
-    const contact *keeper = all;
-    while (status == COLL_OK && keeper->node != mine.node)
-        keeper++;
-    if (status == COLL_OK && may_share && keeper != &all[ranks->rank] && keeper->file >= 0)
-        directory_join(&self->directory, keeper->pid, keeper->file);
-    passing_array_free(all, (size_t)ranks->size * sizeof *all);
-    return status == COLL_OK && ranks->choose_receivers
-               ? ranks->choose_receivers(ranks->context, self->directory.is_keeper)
-               : status;
 }
 
 /* A keeper may still need this rank's MPI library to get its part of a trade. */

@@ -6,8 +6,8 @@
 
 #include "runtime/job/state.h"
 
-/* The first trade: finds the node's other ranks, and shares a directory with them where it can. */
-coll_status agree_on_directory(job *self, bool may_share);
+/* For passing_array_free. Without memory this rank has deserted, and the result is NULL. */
+void *room_for_each_rank(job *self, size_t bytes);
 
 coll_status agree_on_status(job *self, coll_status mine);
 /* Also gives all ranks the largest of their values. */

@@ -62,6 +62,11 @@ const shim *job_shim(void)
     return current.services.shim;
 }
 
+const char *job_transport_reason(void)
+{
+    return current.transport_reason;
+}
+
 policy *job_policy(void)
 {
     return &current.policy;

@@ -19,6 +19,8 @@ bool job_is_out_of_step(void);
 
 const settings *job_settings(void);
 const shim *job_shim(void);
+/* Why the host carries the messages, or TCP in place of RDMA; otherwise empty. */
+const char *job_transport_reason(void);
 /* For tools, which may also change its figures. */
 struct policy *job_policy(void);
 /* Of a rank in the job. */

@@ -5,6 +5,7 @@
 #include "runtime/diagnosis/watchdog.h"
 #include "runtime/job/agreement.h"
 #include "runtime/job/fingerprints.h"
+#include "runtime/job/meeting.h"
 #include "runtime/job/network.h"
 #include "runtime/profile/profile.h"
 #include "runtime/progress/helper.h"
@@ -22,7 +23,6 @@ typedef struct hello {
     locality locality;
     fingerprints fingerprints;
     int *probe; /* for a neighbour to try a single copy on */
-    int pool_file;
 } hello;
 
 typedef struct readiness {
@@ -101,21 +101,22 @@ static coll_status check_room_for_pool(job *self, const layout *world)
 }
 
 /* Neither a pool nor single copies are needed, so their failures only show in the result. */
-static void join_node(job *self, const hello *all, const layout *world, readiness *mine)
+static void join_node(job *self, const hello *all, const meeting *met, const layout *world,
+                      readiness *mine)
 {
     int rank = self->bootstrap.rank, node = world->nodes.part_of[rank],
         count = part_size(&world->nodes, node);
     const int *ranks = part_members(&world->nodes, node);
-    const hello *first = &all[ranks[0]],
-                *next = &all[ranks[(world->local_index[rank] + 1) % count]];
+    const hello *next = &all[ranks[(world->local_index[rank] + 1) % count]];
     size_t bytes = pool_bytes(self, world);
     int probe;
-    mine->single_copy = single_copy_read(next->locality.pid, &probe, next->probe, sizeof probe) &&
+    mine->single_copy = met->knows_processes &&
+                        single_copy_read(next->locality.pid, &probe, next->probe, sizeof probe) &&
                         single_copy_write(next->locality.pid, next->probe, &probe, sizeof probe);
     coll_status status =
         bytes == 0 ? COLL_OK
-                   : pool_attach(&self->pool, first->locality.pid, first->pool_file, bytes,
-                                 world->local_index[rank], count, all[rank].locality.numa);
+                   : pool_attach(&self->pool, met->pool_file, bytes, world->local_index[rank],
+                                 count, all[rank].locality.numa);
     if (bytes && status == COLL_OK && !lender_open(&self->lender, &self->pool))
         status = fail_for_memory();
     mine->has_pool = status == COLL_OK;
@@ -149,7 +150,7 @@ static bool list_network_facts(job *self, void *memory, void *context)
     return true;
 }
 
-static coll_status connect_ranks(job *self, const hello *all, layout **world)
+static coll_status connect_ranks(job *self, const hello *all, const meeting *met, layout **world)
 {
     coll_status status = lay_out_world(self, all, world);
     if (self->services.has_deserted)
@@ -159,7 +160,7 @@ static coll_status connect_ranks(job *self, const hello *all, layout **world)
     readiness mine;
     memset(&mine, 0, sizeof mine);
     if (status == COLL_OK)
-        join_node(self, all, *world, &mine);
+        join_node(self, all, met, *world, &mine);
     network_survey(self, &mine.network);
     const void *others;
     coll_status agreed = agree_on_parts(self, status, &mine, sizeof mine, false, &others);
@@ -218,17 +219,18 @@ coll_status job_set_up(job *self)
     layout *world = NULL;
     memset(&mine, 0, sizeof mine);
     mine.probe = &probe;
-    mine.pool_file = pool_file_create();
+    meeting met;
     coll_status own = look_around(self, &mine),
-                status = agree_on_directory(self, self->settings.pool != 0);
+                status = meet_node(self, self->settings.pool != 0, &met);
+    mine.locality.node = met.node;
     if (status == COLL_OK)
         status = agree_on_parts(self, own, &mine, sizeof mine, false, (const void **)&all);
     for (int rank = 1; status == COLL_OK && rank < self->bootstrap.size; rank++)
         status = fingerprints_compare(&all[0].fingerprints, &all[rank].fingerprints, rank);
     if (status == COLL_OK)
-        status = connect_ranks(self, all, &world);
-    if (mine.pool_file >= 0)
-        close(mine.pool_file);
+        status = connect_ranks(self, all, &met, &world);
+    if (met.pool_file >= 0)
+        close(met.pool_file);
     if (status == COLL_OK)
         return make_world(self, world);
     layout_release(world);

@@ -3,11 +3,17 @@
 #include "runtime/job/agreement.h"
 #include "runtime/job/reachability.h"
 #include "support/headroom.h"
+#include "support/site_settings.h"
 #include "transport/network/ucx_log.h"
 #include "transport/network/ucx_shim.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 /* Over TCP, two ranks that send to each other at once connect twice. */
 enum { UCX_DESCRIPTORS = 16, DESCRIPTORS_A_TCP_PEER = 2 };
+
+#define LOCKED_FOR_RDMA (1024 * MIB)
 
 static interfaces own_interfaces;
 
@@ -25,6 +31,7 @@ void network_survey(job *self, network_facts *mine)
     mine->may_use_rdma = ucx_may_use_rdma();
     ucx_log_release();
     mine->hears_of_unmaps = ucx_hears_of_unmaps();
+    mine->may_lock_memory = !mine->may_use_rdma || may_lock(LOCKED_FOR_RDMA);
 }
 
 /* An address that another machine has too, as docker0's, leads back to this one. Nodes with all the
@@ -40,7 +47,26 @@ static void choose_interfaces(job *self, const network_facts *all, const layout 
         for (int i = 0; i < MOST_INTERFACES; i++)
             interfaces_drop(&own_interfaces, other->addresses[i]);
     }
-    ucx_keep_to(&own_interfaces);
+    ucx_keep_to(&own_interfaces, self->localities[self->bootstrap.rank].numa);
+}
+
+/* RDMA locks each buffer that it moves, and UCX ends a process that may not. */
+static coll_status check_locked_memory(const network_facts *all, const layout *world)
+{
+    for (int rank = 0; world->nodes.count > 1 && rank < world->size; rank++)
+        if (!all[rank].may_lock_memory)
+            return fail(COLL_ERROR_SYSTEM,
+                        "rank %d may lock too little memory for RDMA. Set ulimit -l unlimited",
+                        rank);
+    return COLL_OK;
+}
+
+static link_kind likely_link(const network_facts *all, const layout *world)
+{
+    for (int rank = 0; rank < world->size; rank++)
+        if (all[rank].may_use_rdma || all[rank].fabric_needs_host)
+            return LINK_RDMA;
+    return LINK_TCP;
 }
 
 /* What makes the host the better way between nodes, or NULL. */
@@ -75,6 +101,14 @@ static coll_status check_descriptors(const network_facts *all, const layout *wor
     return COLL_OK;
 }
 
+/* Without an outcome, only "collinfo doctor" tells. */
+static void explain_transport(job *self, const char *outcome, const char *reason)
+{
+    snprintf(self->transport_reason, sizeof self->transport_reason, "%s", reason);
+    if (outcome && self->bootstrap.rank == 0)
+        say("%s: %s", outcome, reason);
+}
+
 static coll_status open_quietly(job *self, ucx_options options, shim **opened)
 {
     ucx_log_hold();
@@ -90,14 +124,19 @@ static coll_status open_quietly(job *self, ucx_options options, shim **opened)
 static coll_status open_ucx(job *self, const network_facts *all, const layout *world)
 {
     ucx_options options = {.peers = world->size,
-                           .one_node = world->nodes.count == 1,
+                           .one_node = world->nodes.count == 1 && !self->has_containers,
                            .tcp_only = true,
                            .never_blocks = self->settings.timeout > 0,
                            .no_single_copy = !self->services.single_copy};
     for (int rank = 0; rank < world->size; rank++)
         options.tcp_only &= !all[rank].may_use_rdma;
-    bool probes = !options.one_node && self->settings.transport == TRANSPORT_AUTOMATIC;
-    coll_status status = probes ? reachability_check(self, all, world, options) : COLL_OK;
+    if (!getenv("UCX_TLS") && check_locked_memory(all, world) != COLL_OK) {
+        options.no_rdma = options.tcp_only = true;
+        explain_transport(self, "messages go over TCP", coll_error_message());
+    }
+    network_link link = {options.tcp_only ? LINK_TCP : LINK_RDMA};
+    bool probes = world->nodes.count > 1 && self->settings.transport == TRANSPORT_AUTOMATIC;
+    coll_status status = probes ? reachability_check(self, all, world, options, &link) : COLL_OK;
     if (status != COLL_OK)
         return status;
 
@@ -107,13 +146,19 @@ static coll_status open_ucx(job *self, const network_facts *all, const layout *w
         self->services.shim->close(self->services.shim);
         self->services.shim = NULL;
     }
-    return status;
+    if (status != COLL_OK)
+        return status;
+    policy_adopt_link(&self->policy, link);
+    if (link.kind == LINK_RDMA && self->services.lender)
+        ucx_shim_set_lasting_memory(self->services.shim,
+                                    pool_address(&self->pool, pool_arena(&self->pool, 0).start),
+                                    self->pool.arenas * self->pool.arena_bytes);
+    return COLL_OK;
 }
 
-static coll_status open_host(job *self, const char *reason)
+static coll_status open_host(job *self, const char *reason, bool is_said)
 {
-    if (reason && self->bootstrap.rank == 0)
-        say("the host MPI carries libcoll's messages: %s", reason);
+    explain_transport(self, is_said ? "the host MPI carries libcoll's messages" : NULL, reason);
     return self->host.open_shim(&self->services.shim);
 }
 
@@ -121,7 +166,8 @@ static coll_status open_either(job *self, const network_facts *all, const layout
 {
     const char *advantage = hosts_advantage(all, world);
     if (advantage)
-        return open_host(self, self->settings.report ? advantage : NULL);
+        return open_host(self, advantage,
+                         self->settings.report && !site_default_in_effect("COLL_REPORT"));
     /* Through the host too, libcoll may connect pairs that the host's collectives would not. */
     coll_status status = check_descriptors(all, world, 0, 1);
     if (status != COLL_OK)
@@ -129,16 +175,20 @@ static coll_status open_either(job *self, const network_facts *all, const layout
     /* UCX leaves half of them to the program and the host. */
     status = check_descriptors(all, world, UCX_DESCRIPTORS, 2);
     if (status == COLL_OK)
+        status = check_locked_memory(all, world);
+    if (status == COLL_OK)
         status = open_ucx(self, all, world);
-    return status == COLL_OK || self->services.has_deserted ? status
-                                                            : open_host(self, coll_error_message());
+    return status == COLL_OK || self->services.has_deserted
+               ? status
+               : open_host(self, coll_error_message(), true);
 }
 
 coll_status network_open(job *self, const network_facts *all, const layout *world)
 {
     choose_interfaces(self, all, world);
+    policy_adopt_link(&self->policy, (network_link){likely_link(all, world)});
     if (self->settings.transport == TRANSPORT_HOST)
-        return open_host(self, NULL);
+        return open_host(self, "COLL_TRANSPORT=host", false);
     return self->host.open_shim && self->settings.transport == TRANSPORT_AUTOMATIC
                ? open_either(self, all, world)
                : open_ucx(self, all, world);

@@ -8,7 +8,7 @@ typedef struct network_facts {
     uint32_t addresses[MOST_INTERFACES]; /* IPv4, then zeros */
     uint32_t subnets;                    /* a hash: equal on nodes that are on the same ones */
     uint32_t free_descriptors;
-    bool fabric_needs_host, may_use_rdma, hears_of_unmaps;
+    bool fabric_needs_host, may_use_rdma, hears_of_unmaps, may_lock_memory;
 } network_facts;
 
 #endif

@@ -5,6 +5,7 @@
 #include "transport/network/ucx_log.h"
 #include "transport/network/ucx_probe.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -81,8 +82,36 @@ static coll_status try_neighbours(job *self, const network_facts *all, const lay
                 self->localities[targets.ranks[state.unreached]].hostname, coll_error_message());
 }
 
+static void find_slowest(const network_link *by_rank, const layout *world, network_link *slowest)
+{
+    link_kind kind = ANY_LINK;
+    for (int node = 0; node < world->nodes.count; node++) {
+        const network_link *one = &by_rank[leader_of(world, node)];
+        kind = kind == LINK_TCP || !one->kind ? kind : one->kind;
+        slowest->latency = fmax(slowest->latency, one->latency);
+        if (one->bandwidth > 0 && (slowest->bandwidth == 0 || one->bandwidth < slowest->bandwidth))
+            slowest->bandwidth = one->bandwidth;
+    }
+    slowest->kind = kind ? kind : slowest->kind;
+    memcpy(slowest->device, by_rank->device, sizeof slowest->device);
+}
+
+static coll_status agree_on_link(job *self, coll_status reached, const layout *world,
+                                 network_link *slowest)
+{
+    network_link mine;
+    memset(&mine, 0, sizeof mine);
+    if (reached == COLL_OK && world->local_index[self->bootstrap.rank] == 0)
+        ucx_probe_describe(&mine);
+    const void *all;
+    coll_status status = agree_on_parts(self, reached, &mine, sizeof mine, false, &all);
+    if (status == COLL_OK)
+        find_slowest(all, world, slowest);
+    return status;
+}
+
 coll_status reachability_check(job *self, const network_facts *all, const layout *world,
-                               ucx_options options)
+                               ucx_options options, network_link *slowest)
 {
     bool leads = world->local_index[self->bootstrap.rank] == 0;
     const void *address = "";
@@ -96,9 +125,9 @@ coll_status reachability_check(job *self, const network_facts *all, const layout
         explain_failure("%s (%s)", coll_error_message(), logged);
     status = agree_on_padded(self, status, address, bytes, false, &addresses, &each);
     if (status == COLL_OK) {
-        status = agree_on_status(
-            self, leads ? try_neighbours(self, all, world, addresses, each, options.connect_seconds)
-                        : COLL_OK);
+        if (leads)
+            status = try_neighbours(self, all, world, addresses, each, options.connect_seconds);
+        status = agree_on_link(self, status, world, slowest);
     }
     ucx_log_hold();
     ucx_probe_close();

@@ -7,8 +7,8 @@
 #include "runtime/job/state.h"
 #include "transport/network/ucx_options.h"
 
-/* All ranks call it together, and get the same result. */
+/* All ranks call it together, and get the same result. `slowest` holds a guess at first. */
 coll_status reachability_check(job *self, const network_facts *all, const layout *world,
-                               ucx_options options);
+                               ucx_options options, network_link *slowest);
 
 #endif

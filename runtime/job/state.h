@@ -9,6 +9,7 @@
 
 typedef struct job {
     bool running;
+    bool has_containers; /* some machine has ranks in different namespaces */
     settings settings;
     policy policy;
     bootstrap bootstrap;
@@ -19,6 +20,7 @@ typedef struct job {
     lender lender;
     job_services services;
     coll_team *world;
+    char transport_reason[MESSAGE_BYTES];
 } job;
 
 /* Notes that this rank has left a trade that the others go on with. Returns the status. */

@@ -172,7 +172,8 @@ coll_status profile_conclude(coll_team *world)
         if (asked()->report || asked()->compare)
             publish(document_of(&all, &profile.job, true));
         if (asked()->tune)
-            tuned_table_update(profile.table, all.trials.records, all.trials.count);
+            tuned_table_update(profile.table, all.trials.records, all.trials.count,
+                               profile.job.world->job->policy->link.kind);
     }
     summary_close(&all);
     float_mode_restore(&programs);

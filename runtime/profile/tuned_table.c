@@ -3,14 +3,15 @@
 #include "tuning/table_write.h"
 
 /* The rule goes for teams of just the shape that was measured. */
-static rule rule_of(const trial_scope *scope)
+static rule rule_of(const trial_scope *scope, link_kind link)
 {
     return (rule){.least = {scope->max_bytes ? scope->max_bytes / 2 + 1 : 0, scope->ranks,
                             scope->nodes, scope->ranks_per_node},
                   .most = {scope->max_bytes ? scope->max_bytes : SIZE_MAX, scope->ranks,
                            scope->nodes, scope->ranks_per_node},
                   .if_crowded = scope->is_crowded,
-                  .if_uncrowded = !scope->is_crowded};
+                  .if_uncrowded = !scope->is_crowded,
+                  .link = scope->nodes > 1 ? link : ANY_LINK};
 }
 
 static bool have_same_bounds(const rule *a, const rule *b)
@@ -18,7 +19,8 @@ static bool have_same_bounds(const rule *a, const rule *b)
     for (measure by = 0; by < MEASURES; by++)
         if (a->most[by] != b->most[by] || larger(a->least[by], 1) != larger(b->least[by], 1))
             return false;
-    return a->if_crowded == b->if_crowded && a->if_uncrowded == b->if_uncrowded;
+    return (!a->link || a->link == b->link) && a->if_crowded == b->if_crowded &&
+           a->if_uncrowded == b->if_uncrowded;
 }
 
 static void drop_replaced(json_t *written, const table *old, collective kind, const rule *added)
@@ -45,12 +47,12 @@ static void say_winner(const trial_result *result)
 
 /* Returns how many are new. */
 static size_t add_winners(json_t *document, const table *old, const trial_result *results,
-                          size_t count)
+                          size_t count, link_kind link)
 {
     json_t *written = table_value(document, "rules"), *rules = json_array();
     for (const trial_result *result = results; result < results + count; result++) {
         collective kind = result->key.collective;
-        rule added = rule_of(&result->key);
+        rule added = rule_of(&result->key, link);
         if (!result->winner[0] || choice_parse(kind, result->winner, &added.choice) != COLL_OK)
             continue;
         say_winner(result);
@@ -67,7 +69,7 @@ static size_t add_winners(json_t *document, const table *old, const trial_result
     return winners;
 }
 
-void tuned_table_update(const char *path, const trial_result *results, size_t count)
+void tuned_table_update(const char *path, const trial_result *results, size_t count, link_kind link)
 {
     table old;
     json_t *document = NULL;
@@ -75,7 +77,7 @@ void tuned_table_update(const char *path, const trial_result *results, size_t co
     bool is_new = status == COLL_OK && !document;
     if (is_new)
         document = json_pack("{si s[]}", "format", TABLE_FORMAT, "rules");
-    size_t winners = document ? add_winners(document, &old, results, count) : 0;
+    size_t winners = document ? add_winners(document, &old, results, count, link) : 0;
     if (status == COLL_OK && (winners || is_new))
         status = document ? table_write(document, path) : fail_for_memory();
     if (status != COLL_OK)

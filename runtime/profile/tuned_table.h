@@ -6,6 +6,7 @@
 
 /* Puts the winners before the file's rules, and says what came of the trials. A file that has
  * become unreadable is left as it is. */
-void tuned_table_update(const char *path, const trial_result *results, size_t count);
+void tuned_table_update(const char *path, const trial_result *results, size_t count,
+                        link_kind link);
 
 #endif

@@ -147,7 +147,7 @@ static void start(void)
 
 void helper_rouse(void)
 {
-    if (helper.job->shim->calls_host)
+    if (helper.job->shim->bars_helper)
         return;
     if (!atomic_load_explicit(&helper.roused, memory_order_relaxed))
         helper.roused = true;

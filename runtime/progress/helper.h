@@ -1,5 +1,5 @@
 /* The helper thread. It finishes requests, and UCX's own leftovers, while the program computes or
- * blocks elsewhere. It never calls the MPI library. */
+ * blocks elsewhere. It calls the MPI library only as the transport, under MPI_THREAD_MULTIPLE. */
 #ifndef RUNTIME_PROGRESS_HELPER_H
 #define RUNTIME_PROGRESS_HELPER_H
 

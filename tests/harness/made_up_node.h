@@ -26,8 +26,7 @@ static inline void made_up_node_open(made_up_node *node, int ranks, size_t share
     *node = (made_up_node){ranks};
     for (int rank = 0; rank < ranks; rank++) {
         assert_int_equal(
-            pool_attach(&node->pools[rank], getpid(), file, (size_t)ranks * share, rank, ranks, -1),
-            COLL_OK);
+            pool_attach(&node->pools[rank], file, (size_t)ranks * share, rank, ranks, -1), COLL_OK);
         assert_true(lender_open(&node->lenders[rank], &node->pools[rank]));
     }
     close(file);

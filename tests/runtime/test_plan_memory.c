@@ -82,7 +82,7 @@ TEST(plans_on_paper_get_the_slots_of_a_running_world)
 {
     pool usual;
     int file = pool_file_create();
-    assert_int_equal(pool_attach(&usual, getpid(), file, pool_usual_bytes(1), 0, 1, -1), COLL_OK);
+    assert_int_equal(pool_attach(&usual, file, pool_usual_bytes(1), 0, 1, -1), COLL_OK);
     assert_int_equal(USUAL_SLOT_LIMIT, lender_slot_limit(&usual));
     pool_detach(&usual);
     close(file);

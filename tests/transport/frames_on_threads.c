@@ -126,8 +126,7 @@ static void play(void *(*script)(void *))
 {
     int file = pool_file_create(), numbers[RANKS] = {0, 1};
     for (int rank = 0; rank < RANKS; rank++) {
-        require(pool_attach(&pools[rank], getpid(), file, RANKS * SHARE, rank, RANKS, -1) ==
-                    COLL_OK,
+        require(pool_attach(&pools[rank], file, RANKS * SHARE, rank, RANKS, -1) == COLL_OK,
                 "no pool");
         /* The sanitizer knows memory by its address, so all must use one mapping. */
         pools[rank].memory = pools[0].memory;

@@ -1,5 +1,7 @@
 /* From --algorithms to the rows of an exercise. */
 #include "tools/collbench/collbench.h"
+
+#include "runtime/job/job.h"
 #include "tuning/candidates.h"
 
 #include <stdlib.h>
@@ -49,6 +51,7 @@ static void add_builtin(results *all, const exercise *task)
 {
     policy rules;
     must(policy_load(&(settings){0}, NULL, false, &rules));
+    policy_adopt_link(&rules, job_policy()->link);
     decision made = exercise_decide(task, &rules);
     add_row(all, task, group_names[BUILTIN], made.choice)->why = decision_why(&made);
     policy_free(&rules);

@@ -281,6 +281,7 @@ static bool tune(tuner *self, json_t *document, int done)
 static int run(tuner *self)
 {
     must(policy_load(&(settings){0}, NULL, backend_host() != NULL, &self->builtin));
+    policy_adopt_link(&self->builtin, job_policy()->link);
     communicator_share(&self->world, &self->focus, sizeof self->focus);
     focus_apply(self);
     int done = 0;

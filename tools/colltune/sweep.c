@@ -1,5 +1,6 @@
 /* One collective on one team: races at each size, then at the crossovers, and the rules from them.
  */
+#include "runtime/job/job.h"
 #include "tools/colltune/colltune.h"
 
 #include <math.h>
@@ -151,6 +152,7 @@ rule tune_collective(const tuner *tuning, const communicator *members, collectiv
 
     bounds.if_crowded = team_layout(members->team)->crowded;
     bounds.if_uncrowded = !bounds.if_crowded;
+    bounds.link = team_layout(members->team)->nodes.count > 1 ? job_policy()->link.kind : ANY_LINK;
     if (!self.count) {
         bounds.least[BY_BYTES] = SIZE_MAX;
     } else if (is_sized(kind)) {

@@ -11,7 +11,8 @@ bool rule_covers(const rule *wide, const rule *narrow)
         if (wide->least[by] > larger(narrow->least[by], by != BY_BYTES) ||
             wide->most[by] < narrow->most[by])
             return false;
-    return wide->if_crowded >= narrow->if_crowded && wide->if_uncrowded >= narrow->if_uncrowded;
+    return (!wide->link || wide->link == narrow->link) && wide->if_crowded >= narrow->if_crowded &&
+           wide->if_uncrowded >= narrow->if_uncrowded;
 }
 
 bool rule_hides(collective kind, const rule *first, const rule *second)

@@ -1,5 +1,6 @@
 #include "transport/network/ucx_context.h"
 
+#include "transport/network/adapters.h"
 #include "transport/network/ucx_settings.h"
 
 #include <glob.h>
@@ -8,10 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* UCX aborts on a longer list. */
-enum { MOST_DEVICES = 64 };
-
 static interfaces kept_to;
+static rdma_ports near_ports;
 
 static bool is_older_than(unsigned wanted_minor)
 {
@@ -39,34 +38,27 @@ bool ucx_may_use_rdma(void)
     return allowed;
 }
 
-void ucx_keep_to(const interfaces *allowed)
+void ucx_keep_to(const interfaces *allowed, int numa)
 {
     kept_to = *allowed;
+    rdma_ports_find("/sys", numa, &near_ports);
 }
 
 /* "eth0,mlx5_0:1", or nothing if there are too many. */
 static ucx_value kept_devices(void)
 {
-    static const char folder[] = "/sys/class/infiniband/";
     ucx_value list = {""};
     size_t used = 0;
-    for (int i = 0; i < kept_to.count; i++)
-        used += (size_t)sprintf(list.text + used, "%s%s", i ? "," : "", kept_to.list[i].name);
-    glob_t ports = {0};
-    glob("/sys/class/infiniband/*/ports/*", 0, NULL, &ports);
-    for (size_t i = 0; i < ports.gl_pathc && used < sizeof list.text; i++) {
-        const char *device = ports.gl_pathv[i] + strlen(folder);
-        used += (size_t)snprintf(list.text + used, sizeof list.text - used, ",%.*s:%s",
-                                 (int)strcspn(device, "/"), device, strrchr(device, '/') + 1);
-    }
-    bool fits = used < sizeof list.text && ports.gl_pathc + MOST_INTERFACES <= MOST_DEVICES;
-    globfree(&ports);
-    return fits ? list : (ucx_value){""};
+    for (int i = 0; i < kept_to.count + near_ports.count && used < sizeof list.text; i++)
+        used += (size_t)snprintf(list.text + used, sizeof list.text - used, "%s%s", i ? "," : "",
+                                 i < kept_to.count ? kept_to.list[i].name
+                                                   : near_ports.names[i - kept_to.count]);
+    return used < sizeof list.text && near_ports.count >= 0 ? list : (ucx_value){""};
 }
 
 static void choose_devices(ucp_config_t *config, ucx_settings *told)
 {
-    if (*told->devices.text || !kept_to.narrowed)
+    if (*told->devices.text || !(kept_to.narrowed || near_ports.narrowed))
         return;
     told->devices = kept_devices();
     if (!*told->devices.text)
@@ -79,11 +71,12 @@ static void choose_devices(ucp_config_t *config, ucx_settings *told)
 static void choose_transports(ucp_config_t *config, ucx_options options)
 {
     /* UCX's posix transport does nothing that sysv does not, and fails where /dev/shm is small. */
+    static const char *const without[2][2] = {{"^posix", "^posix,ib"},
+                                              {"^posix,cma", "^posix,cma,ib"}};
     ucp_config_modify(config, "TLS",
-                      options.one_node         ? "sysv,self"
-                      : options.no_single_copy ? "^posix,cma"
-                                               : "^posix");
-    if (options.no_single_copy)
+                      options.one_node ? "sysv,self"
+                                       : without[options.no_single_copy][options.no_rdma]);
+    if (options.no_single_copy || options.no_rdma)
         ucp_config_modify(config, "WARN_INVALID_CONFIG", "n");
     /* Inside a node the pool carries nearly all data, so UCX's 4 MiB of buffers would lie idle. */
     if (getenv("UCX_MM_FIFO_SIZE") || getenv("UCX_SYSV_FIFO_SIZE"))

@@ -2,6 +2,8 @@
 
 #include "transport/network/ucx_context.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
 /* The greeting's acknowledgement proves the way back. The flush waits until the endpoint is wired
@@ -128,6 +130,42 @@ probe_state ucx_probe_progress(void)
             state.failure = ucs_status_string(peer->failure);
     }
     return state;
+}
+
+static double seconds_for(ucp_ep_h endpoint, size_t bytes)
+{
+    ucp_ep_evaluate_perf_param_t message = {UCP_EP_PERF_PARAM_FIELD_MESSAGE_SIZE, bytes};
+    ucp_ep_evaluate_perf_attr_t answer = {UCP_EP_PERF_ATTR_FIELD_ESTIMATED_TIME};
+    return ucp_ep_evaluate_perf(endpoint, &message, &answer) == UCS_OK ? answer.estimated_time : 0;
+}
+
+/* Before 1.14, only printing an endpoint tells what it uses: "lane[0]: 2:rc_verbs/mlx5_0:1.0 md".
+ */
+static void name_first_lane(ucp_ep_h endpoint, network_link *link)
+{
+    char listing[KIB] = "";
+    FILE *stream = fmemopen(listing, sizeof listing - 1, "w");
+    if (!stream)
+        return;
+    ucp_ep_print_info(endpoint, stream);
+    fclose(stream);
+    char *rest = strstr(listing, "lane[0]");
+    const char *transport = strsep(&rest, "/");
+    if (!rest)
+        return;
+    link->kind = strstr(transport, ":tcp") ? LINK_TCP : LINK_RDMA;
+    char *device = strsep(&rest, " \n"), *path = strrchr(device, '.');
+    snprintf(link->device, sizeof link->device, "%.*s", path ? (int)(path - device) : INT_MAX,
+             device);
+}
+
+void ucx_probe_describe(network_link *link)
+{
+    ucp_ep_h endpoint = probe.targets[0].endpoint;
+    link->latency = seconds_for(endpoint, 0);
+    double transfer = seconds_for(endpoint, MIB) - link->latency;
+    link->bandwidth = transfer > 0 ? MIB / transfer : 0;
+    name_first_lane(endpoint, link);
 }
 
 static void disconnect(target *peer)

@@ -4,6 +4,7 @@
 #define TRANSPORT_NETWORK_UCX_PROBE_H
 
 #include "support/status.h"
+#include "topology/link.h"
 #include "transport/network/ucx_options.h"
 
 enum { PROBE_TARGETS = 2 };
@@ -23,6 +24,8 @@ typedef struct probe_state {
 } probe_state;
 
 probe_state ucx_probe_progress(void);
+/* The link to the first target, once that is reached. */
+void ucx_probe_describe(network_link *link);
 /* Only once no peer is probing any more. */
 void ucx_probe_close(void);
 

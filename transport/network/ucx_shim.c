@@ -40,9 +40,29 @@ typedef struct payload {
     bool is_stream;
 } payload;
 
-/* Returns the count to give UCX. */
-static size_t describe(const ucx_shim *ucx, payload message, ucp_request_param_t *how)
+static bool lies_in_registered_memory(ucx_shim *ucx, payload message)
 {
+    size_t offset = (uintptr_t)message.data - (uintptr_t)ucx->lasting.memory;
+    if (offset >= ucx->lasting.bytes || message.bytes > ucx->lasting.bytes - offset)
+        return false;
+    ucp_mem_map_params_t all = {.field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS |
+                                              UCP_MEM_MAP_PARAM_FIELD_LENGTH,
+                                .address = ucx->lasting.memory,
+                                .length = ucx->lasting.bytes};
+    if (!ucx->lasting.handle && ucp_mem_map(ucx->context, &all, &ucx->lasting.handle) != UCS_OK) {
+        ucx->lasting.handle = NULL;
+        ucx->lasting.bytes = 0;
+    }
+    return ucx->lasting.handle;
+}
+
+/* Returns the count to give UCX. */
+static size_t describe(ucx_shim *ucx, payload message, ucp_request_param_t *how)
+{
+    if (!message.is_stream && lies_in_registered_memory(ucx, message)) {
+        how->op_attr_mask |= UCP_OP_ATTR_FIELD_MEMH;
+        how->memh = ucx->lasting.handle;
+    }
     if (!message.is_stream)
         return message.bytes;
     how->op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE;
@@ -305,6 +325,8 @@ static void ucx_close(shim *self)
     ucx_shim *ucx = (ucx_shim *)self;
     if (ucx->worker)
         destroy_worker(ucx);
+    if (ucx->lasting.handle)
+        ucp_mem_unmap(ucx->context, ucx->lasting.handle);
     if (ucx->context)
         ucp_cleanup(ucx->context);
     if (ucx->stream_type)
@@ -375,4 +397,10 @@ void ucx_shim_set_peers(shim *self, const char *addresses, size_t stride)
 {
     ((ucx_shim *)self)->addresses = addresses;
     ((ucx_shim *)self)->address_stride = stride;
+}
+
+void ucx_shim_set_lasting_memory(shim *self, void *memory, size_t bytes)
+{
+    ((ucx_shim *)self)->lasting.memory = memory;
+    ((ucx_shim *)self)->lasting.bytes = bytes;
 }

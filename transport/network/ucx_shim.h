@@ -13,6 +13,9 @@ void ucx_shim_set_peer(shim *self, int peer, const void *address);
 /* The same for all peers at once. */
 void ucx_shim_set_peers(shim *self, const char *addresses, size_t stride);
 
+/* Memory that outlasts the shim. It is registered once, also where UCX keeps no cache. */
+void ucx_shim_set_lasting_memory(shim *self, void *memory, size_t bytes);
+
 /* These three need a watchful shim. */
 /* The tag and length of the oldest message that no receive has claimed, if there is one. */
 bool ucx_shim_probe(shim *self, shim_tag *tag, size_t *bytes);

@@ -57,6 +57,11 @@ typedef struct ucx_shim {
     transfer *spare, *made;
     struct short_messages *shorts; /* NULL if all messages go by UCX's tags */
     ucp_datatype_t stream_type;    /* 0 until it is made */
+    struct {
+        char *memory;
+        size_t bytes;     /* 0 if there is none, or if it cannot be registered */
+        ucp_mem_h handle; /* NULL until a long message first needs it */
+    } lasting;
     int source_shift;
     bool watchful, has_abandoned;
     ucx_peer peers[];

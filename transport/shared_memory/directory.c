@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -52,11 +51,8 @@ void directory_create(directory *own, bool shared)
         close(file);
 }
 
-void directory_join(directory *own, int pid, int file)
+void directory_join(directory *own, int theirs)
 {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", pid, file);
-    int theirs = open(path, O_RDWR | O_CLOEXEC);
     directory_header *header = theirs < 0 ? NULL : map(theirs, 0, page_bytes());
     if (header) {
         directory_close(own);

@@ -24,8 +24,8 @@ typedef struct directory {
 
 /* Makes a directory that this rank keeps. Others can join it if its header is set. */
 void directory_create(directory *own, bool shared);
-/* Trades it for the one in a file that the keeper's process has open. If that fails, it stays. */
-void directory_join(directory *own, int pid, int file);
+/* Trades it for the one in the keeper's file, which it takes over. If that fails, it stays. */
+void directory_join(directory *own, int theirs);
 void directory_close(directory *own);
 
 /* All who share it add the same entries in the same order. NULL without memory. The keeper writes

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <numa.h>
 #include <numaif.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -70,8 +69,8 @@ static void divide_share(pool *shared)
     shared->arenas = larger(1, rest / 2 / shared->arena_bytes);
 }
 
-coll_status pool_attach(pool *shared, int pid, int file, size_t bytes, int local_rank,
-                        int local_ranks, int numa)
+coll_status pool_attach(pool *shared, int file, size_t bytes, int local_rank, int local_ranks,
+                        int numa)
 {
     size_t share =
         round_down(smaller(bytes, LARGEST_FILE / 2) / (size_t)local_ranks, (size_t)getpagesize());
@@ -86,10 +85,8 @@ coll_status pool_attach(pool *shared, int pid, int file, size_t bytes, int local
                     "the limit on file sizes (ulimit -f) is below the pool's size");
     divide_share(shared);
 
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", pid, file);
-    if ((shared->file = open(path, O_RDWR | O_CLOEXEC)) < 0)
-        return fail(COLL_ERROR_SYSTEM, "%s: %s", path, strerror(errno));
+    if ((shared->file = fcntl(file, F_DUPFD_CLOEXEC, 0)) < 0)
+        return fail(COLL_ERROR_SYSTEM, "it cannot open the file of its node's first rank");
     char *memory = mmap(NULL, shared->bytes, PROT_READ | PROT_WRITE, MAP_SHARED, shared->file, 0);
     size_t offset = share * (size_t)local_rank;
     int error = memory == MAP_FAILED ? errno : reserve(shared, memory + offset, offset, share);

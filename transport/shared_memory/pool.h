@@ -41,13 +41,13 @@ typedef struct pool_range {
     size_t bytes;
 } pool_range;
 
-/* An empty file that the other ranks of the node can open through /proc. Returns -1 on failure. */
+/* An empty file, to pass to the node's other ranks. Returns -1 on failure. */
 int pool_file_create(void);
 size_t pool_usual_bytes(int local_ranks);
-/* Maps the file that a process has open, and reserves this rank's share of it. Other shares may be
- * used once their ranks have done the same. numa may be negative. */
-coll_status pool_attach(pool *shared, int pid, int file, size_t bytes, int local_rank,
-                        int local_ranks, int numa);
+/* Maps the file, which stays the caller's, and reserves this rank's share of it. Other shares may
+ * be used once their ranks have done the same. numa may be negative. */
+coll_status pool_attach(pool *shared, int file, size_t bytes, int local_rank, int local_ranks,
+                        int numa);
 void pool_detach(pool *shared);
 
 /* Parts of this rank's share. */
