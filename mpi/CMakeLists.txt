@@ -1,39 +1,65 @@
-# For each ABI:
-#   coll_<abi>         lib/libcoll_<abi>.so, the library that users preload or link
-#   coll_<abi>_module  lib/libcoll/<abi>.so, the layer, which the first loads
-#   coll_mpi_<abi>     both in a static library, with the MPI, for libcoll's tools (linked.h)
+# coll_mpi           lib/libcoll_mpi.so, the library that users preload or link. libcoll_openmpi.so
+#                    and libcoll_mpich.so are links to it
+# And for each ABI:
+# coll_<abi>_module  lib/libcoll/<abi>.so, the layer, which the first loads
+# coll_mpi_<abi>     both in a static library, with the MPI, for libcoll's tools (linked.h)
 include(FindHosts.cmake)
-file(GLOB preload_sources CONFIGURE_DEPENDS preload/*.c)
-list(FILTER preload_sources EXCLUDE REGEX "/load_layer.c$")
+if(NOT COLL_MPI_ABIS)
+  return()
+endif()
+set(sources_by_abi preload/attach.c preload/finalize_guard.c)
+file(GLOB front_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} preload/*.c)
+list(REMOVE_ITEM front_sources preload/load_layer.c ${sources_by_abi})
+
+# It lands in every process, so it takes no sanitizer's library with it either.
+function(coll_compile_for_preloading target)
+  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/layers/mpi
+                             $<TARGET_PROPERTY:coll_support,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_options(${target} PRIVATE -O2 -fno-sanitize=all)
+endfunction()
+
+add_library(coll_mpi SHARED ${front_sources} preload/load_layer.c ../support/site.c
+            ../support/site_settings.c)
+coll_compile_for_preloading(coll_mpi)
+target_link_libraries(coll_mpi PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(coll_mpi PRIVATE -fno-sanitize=all LINKER:--no-undefined
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map)
+# Neither it nor a layer needs libcoll.so, and valgrind finds fault with the loader's reading of
+# $ORIGIN.
+set_target_properties(coll_mpi PROPERTIES INSTALL_RPATH "")
+install(TARGETS coll_mpi LIBRARY DESTINATION lib)
 
 foreach(abi ${COLL_MPI_ABIS})
-  coll_layer(${abi}_layer SOURCES start.c calls/*.c requests/*.c communicators/*.c datatypes/*.c host/*.c
+  set(definitions COLL_ABI="${abi}" COLL_ABI_NAME=${abi} COLL_HAS_${abi})
+  coll_layer(${abi}_layer SOURCES start.c calls/*.c requests/*.c gpu/*.c communicators/*.c
+                                  datatypes/*.c host/*.c
              USES coll_runtime PkgConfig::HWLOC MPI::${abi}_headers)
-  target_compile_definitions(coll_${abi}_layer PUBLIC COLL_ABI="${abi}")
-  coll_layer(mpi_${abi} SOURCES ${preload_sources} linked.c
+  target_compile_definitions(coll_${abi}_layer PUBLIC ${definitions})
+  coll_layer(mpi_${abi} SOURCES ${front_sources} ${sources_by_abi} linked.c
              USES coll_${abi}_layer MPI::${abi} ${CMAKE_DL_LIBS})
+  target_link_options(coll_mpi_${abi} INTERFACE LINKER:--export-dynamic-symbol=coll_mpi_version)
 
   # It names no MPI library, as each host of the ABI calls its own differently.
   add_library(coll_${abi}_module MODULE start.c)
   target_link_libraries(coll_${abi}_module PRIVATE coll_${abi}_layer)
   target_link_options(coll_${abi}_module PRIVATE
                       LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-  set_target_properties(coll_${abi}_module PROPERTIES PREFIX "" OUTPUT_NAME ${abi}
+  set_target_properties(coll_${abi}_module PROPERTIES PREFIX "" OUTPUT_NAME ${abi} INSTALL_RPATH ""
                         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcoll)
-
-  # It lands in every process, so it takes no sanitizer's library with it either.
-  add_library(coll_${abi} SHARED ${preload_sources} preload/load_layer.c)
-  target_include_directories(coll_${abi} PRIVATE
-                             $<TARGET_PROPERTY:coll_${abi}_layer,INTERFACE_INCLUDE_DIRECTORIES>)
-  target_compile_definitions(coll_${abi} PRIVATE COLL_ABI="${abi}")
-  target_compile_options(coll_${abi} PRIVATE -O2 -fno-sanitize=all)
-  target_link_libraries(coll_${abi} PRIVATE MPI::${abi}_headers ${CMAKE_DL_LIBS})
-  target_link_options(coll_${abi} PRIVATE -fno-sanitize=all LINKER:--no-undefined
-                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map)
-  add_dependencies(coll_${abi} coll_${abi}_module)
-  # Neither needs libcoll.so, and valgrind finds fault with the loader's reading of $ORIGIN.
-  set_target_properties(coll_${abi} coll_${abi}_module PROPERTIES INSTALL_RPATH "")
-
-  install(TARGETS coll_${abi} LIBRARY DESTINATION lib)
   install(TARGETS coll_${abi}_module LIBRARY DESTINATION lib/libcoll)
+
+  add_library(coll_${abi}_attacher OBJECT ${sources_by_abi})
+  coll_compile_for_preloading(coll_${abi}_attacher)
+  target_compile_definitions(coll_${abi}_attacher PRIVATE ${definitions})
+  target_link_libraries(coll_${abi}_attacher PRIVATE MPI::${abi}_headers)
+  target_sources(coll_mpi PRIVATE $<TARGET_OBJECTS:coll_${abi}_attacher>)
+  target_compile_definitions(coll_mpi PRIVATE COLL_HAS_${abi})
+  add_dependencies(coll_mpi coll_${abi}_module)
+
+  if(NOT abi STREQUAL standard)
+    set(link ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcoll_${abi}.so)
+    file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+    file(CREATE_LINK libcoll_mpi.so ${link} SYMBOLIC)
+    install(FILES ${link} DESTINATION lib)
+  endif()
 endforeach()

@@ -3,9 +3,9 @@
 #include "mpi/communicators/communicator.h"
 #include "mpi/preload/load_layer.h"
 
-layer_starter *layer_load(const char **failure)
+layer_starter *layer_load(const char *abi, const char **failure)
 {
-    (void)failure;
+    (void)abi, (void)failure;
     return coll_mpi_start_layer;
 }
 

@@ -1,8 +1,10 @@
-/* The layer's life, from the end of MPI_Init to the last callback of MPI_Finalize. */
+/* The layer's life, from the end of MPI_Init to the last callback of MPI_Finalize, or from a
+ * program's first communicator of all ranks to the end of its last session. */
 #include "mpi/calls/call.h"
 #include "mpi/calls/entry_points.h"
 #include "mpi/calls/observed_requests.h"
 #include "mpi/datatypes/describe.h"
+#include "mpi/gpu/runtimes.h"
 #include "mpi/host/bootstrap.h"
 #include "mpi/host/devices.h"
 #include "mpi/host/errors.h"
@@ -12,24 +14,40 @@
 #include "mpi/requests/lifetime.h"
 #include "runtime/job/job.h"
 #include "runtime/profile/profile.h"
+#include "support/site.h"
 
 #include <stdlib.h>
 
-static MPI_Comm private_copy(MPI_Comm comm)
+static MPI_Comm private_world(void)
 {
     /* Unlike a dup, this leaves alone the attributes that a profiler has set. */
     MPI_Group group;
     MPI_Comm copy;
-    PMPI_Comm_group(comm, &group);
-    PMPI_Comm_create(comm, group, &copy);
+    PMPI_Comm_group(host_mpi.all, &group);
+    PMPI_Comm_create(host_mpi.all, group, &copy);
     PMPI_Group_free(&group);
     PMPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN);
     return copy;
 }
 
-static int stop(MPI_Comm comm, int key, void *value, void *context)
+/* Not from MPI_COMM_SELF, which a program with only sessions lacks. */
+static MPI_Comm private_self(void)
 {
-    (void)comm, (void)key, (void)value, (void)context;
+    MPI_Group all, own;
+    MPI_Comm lone;
+    int rank;
+    PMPI_Comm_rank(host_mpi.world, &rank);
+    PMPI_Comm_group(host_mpi.world, &all);
+    PMPI_Group_incl(all, 1, &rank, &own);
+    PMPI_Comm_create_group(host_mpi.world, own, 0, &lone);
+    PMPI_Group_free(&own);
+    PMPI_Group_free(&all);
+    PMPI_Comm_set_errhandler(lone, MPI_ERRORS_RETURN);
+    return lone;
+}
+
+static void stop(void)
+{
     int rank;
     PMPI_Comm_rank(host_mpi.world, &rank);
     profile_end_run();
@@ -44,29 +62,25 @@ static int stop(MPI_Comm comm, int key, void *value, void *context)
     host_progress_stop();
     PMPI_Comm_free(&host_mpi.self);
     PMPI_Comm_free(&host_mpi.world);
-    return MPI_SUCCESS;
 }
 
-/* Finalize begins by deleting the attributes of MPI_COMM_SELF, newest first. So the program's
- * callbacks are still served, and it does not matter who wraps MPI_Finalize. */
-static void stop_at_finalize(void)
+static void adopt(word comm)
 {
-    int keyval;
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, stop, &keyval, NULL);
-    PMPI_Comm_set_attr(MPI_COMM_SELF, keyval, NULL);
-    PMPI_Comm_free_keyval(&keyval);
+    communicator_of(comm_in_word(comm), true);
 }
 
 /* What holds for the job if it holds on any rank. */
-enum { SEES_GPU = 1, MISSES_WAITS = 2, HAS_OUTPUT = 4 };
+enum { MAY_USE_GPU = 1, HAS_GPU_RUNTIME = 2, MISSES_WAITS = 4, LACKS_THREADS = 8 };
 
 static int survey(const layer_arguments *from)
 {
     settings asked;
-    bool has_output = settings_read(&asked) != COLL_OK || settings_need_profile(&asked);
-    int facts = (!asked.host_buffers && devices_include_gpu() ? SEES_GPU : 0) |
-                (from->misses_waits ? MISSES_WAITS : 0) | (has_output ? HAS_OUTPUT : 0);
-    PMPI_Allreduce(MPI_IN_PLACE, &facts, 1, MPI_INT, MPI_BOR, MPI_COMM_WORLD);
+    bool looks_for_gpus = settings_read(&asked) != COLL_OK || !asked.host_buffers;
+    int facts = (looks_for_gpus && devices_include_gpu() ? MAY_USE_GPU : 0) |
+                (looks_for_gpus && gpu_runtime_is_loaded() ? MAY_USE_GPU | HAS_GPU_RUNTIME : 0) |
+                (from->misses_waits ? MISSES_WAITS : 0) |
+                (host_mpi.threaded && host_mpi.all == MPI_COMM_WORLD ? 0 : LACKS_THREADS);
+    PMPI_Allreduce(MPI_IN_PLACE, &facts, 1, MPI_INT, MPI_BOR, host_mpi.all);
     return facts;
 }
 
@@ -82,14 +96,14 @@ static coll_status start_without_plugins(const bootstrap *members, const job_hos
     return status;
 }
 
-static coll_team *start_job(const layer_arguments *from)
+static coll_team *start_job(void)
 {
     static job_host host = {.progress = host_progress, .open_shim = host_shim_open};
     host.fabric_needs_host = devices_need_host_transport();
     host.interfaces = host_interfaces();
-    host.site_table = from->site_table;
+    host.site_table = site_table();
     host.wait = host_progress_start();
-    host_mpi.world = private_copy(MPI_COMM_WORLD);
+    host_mpi.world = private_world();
     bootstrap members = world_bootstrap(&host_mpi.world);
     coll_team *world;
     coll_status status = start_without_plugins(&members, &host, &world);
@@ -104,7 +118,10 @@ static coll_team *start_job(const layer_arguments *from)
     PMPI_Comm_free(&host_mpi.world);
     if (fatal) {
         /* All ranks know, so they leave in order: an abort could lose the message. */
-        PMPI_Finalize();
+        if (host_mpi.all == MPI_COMM_WORLD)
+            PMPI_Finalize();
+        else
+            PMPI_Barrier(host_mpi.all);
         exit(EXIT_FAILURE);
     }
     return NULL;
@@ -121,34 +138,33 @@ static void install_request_calls(void)
         install_observed_requests();
 }
 
-static const char gpu_refusal[] =
-    "a rank sees a GPU (COLL_HOST_BUFFERS=1 says that no buffer lies there)";
-
-void coll_mpi_start_layer(const layer_arguments *from)
+const running_layer *coll_mpi_start_layer(const layer_arguments *from)
 {
-    int facts = survey(from), level;
-    /* A job with GPUs needs the runtime only to write its report, or to name a bad setting. */
-    if (facts & SEES_GPU && !(facts & HAS_OUTPUT))
-        return;
-    PMPI_Query_thread(&level);
-    host_mpi.threaded = level == MPI_THREAD_MULTIPLE;
+    static const running_layer running = {stop, adopt};
+    host_library_examine(comm_in_word(from->all));
+    int facts = survey(from);
+    host_mpi.admits_helper = !(facts & LACKS_THREADS);
     dispatch = from->tables;
-    coll_team *world = start_job(from);
+    coll_team *world = start_job();
     if (!world)
-        return;
+        return NULL;
 
-    host_mpi.self = private_copy(MPI_COMM_SELF);
+    host_mpi.self = private_self();
+    /* A callback would enter the host transport from inside one of its own calls. */
+    host_mpi.calls_back &= !job_shim()->calls_host;
+    all_calls.may_have_device_buffers = facts & MAY_USE_GPU;
     all_calls.are_observed = settings_need_profile(job_settings());
     if (facts & MISSES_WAITS)
         all_calls.request_refusal = "a library in front of libcoll wraps the wait and test calls";
-    if (job_shim()->calls_host)
-        all_calls.request_refusal = "a nonblocking or persistent call over the host transport";
+    if (job_shim()->bars_helper)
+        all_calls.request_refusal =
+            "a request over the host transport, without MPI_THREAD_MULTIPLE";
     datatypes_start();
-    communicators_start(world, facts & SEES_GPU ? gpu_refusal : NULL);
+    communicators_start(world, facts & HAS_GPU_RUNTIME ? GPU_RUNTIME_LOADED : 0);
     served_requests_start(install_request_calls);
-    stop_at_finalize();
 
     install_collectives();
     install_constructors();
     install_fortran_collectives();
+    return &running;
 }

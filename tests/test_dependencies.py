@@ -18,9 +18,9 @@ from harness.jobs import BUILD, ROOT, run, succeeded
 # From the top down. The files that lie directly in a folder come above its subfolders.
 ORDER = {
     "": ["tools", "bench", "mpi", "runtime", "tuning", "algorithms", "transport", "topology", "support"],
-    "tools": ["collrun", "collinfo", "collbench", "colltune", "measure", "common"],
+    "tools": ["collrun", "collinfo", "collbench", "colltune", "doctor", "measure", "common"],
     "tools/collrun": ["branches", "ranks", "control", "planning", "process", "base"],
-    "mpi": ["preload", "calls", "requests", "communicators", "datatypes", "host", "abi"],
+    "mpi": ["preload", "calls", "requests", "gpu", "communicators", "datatypes", "host", "abi"],
     "runtime": ["shared_library", "job", "teams", "profile", "report", "diagnosis", "progress", "execution", "kernels"],
 }
 

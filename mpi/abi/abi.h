@@ -1,20 +1,26 @@
-/* What differs between Open MPI's ABI and MPICH's. Each one's header defines the same names:
+/* The ABI of the <mpi.h> at hand. Each ABI's header defines the three macros of entries.h that
+ * differ, and these:
  *
- *   HOST_CALLS_BACK              the host's waits can call libcoll's progress
- *   HOST_DRIVES_LISTED_REQUESTS  some of the host's requests move on only in calls that list them
- *   HOST_SHARES_INNER_TYPES      MPI_Type_get_contents gives the inner types, not copies of them
+ *   HAS_FORTRAN_ENTRIES          some Fortran calls go round MPI_*
  *   HANDLES_NEED_CONVERSION      Fortran's handles differ from C's
  *   FROM_FORTRAN, TO_FORTRAN     convert a handle
- *   IN_FORTRAN(X, name, ...)     expands X for each Fortran symbol of a call that goes round MPI_*
- *   FORTRAN_COLLECTIVES(X)       the collectives that have such symbols
  *   FORTRAN_STATUS(ES)_IGNORE    the symbol whose address stands for that constant
- *   IF_MPIX_PERSISTENT(...)      keeps its arguments if persistent collectives have MPIX_ names */
+ *
+ * How a library of that ABI behaves is found out at run time: see host/library.h. */
 #ifndef MPI_ABI_ABI_H
 #define MPI_ABI_ABI_H
 
+#include "mpi/abi/entries.h"
+
 #include <mpi.h>
 
-#ifdef OPEN_MPI
+#undef IN_FORTRAN
+#undef FORTRAN_COLLECTIVES
+#undef IF_MPIX_PERSISTENT
+
+#if defined(MPI_ABI_VERSION) && MPI_ABI_VERSION > 0
+#include "mpi/abi/standard.h"
+#elif defined(OPEN_MPI)
 #include "mpi/abi/openmpi.h"
 #else
 #include "mpi/abi/mpich.h"

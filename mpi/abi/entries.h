@@ -1,8 +1,7 @@
-/* Every function that libcoll takes over, as lists for macros to expand. */
+/* Every function that libcoll takes over under any ABI, as lists for macros to expand. abi.h then
+ * narrows them to those of one ABI. */
 #ifndef MPI_ABI_ENTRIES_H
 #define MPI_ABI_ENTRIES_H
-
-#include "mpi/abi/abi.h"
 
 /* An argument of any type, under any MPI's ABI: each fills one register or stack slot. */
 typedef void *word;
@@ -69,6 +68,9 @@ typedef void (*function)(void);
     X(Dist_graph_create_adjacent, dist_graph_create_adjacent, 10, j, AS_PART)
 
 /* X(Name, name, arguments) */
+#define NONBLOCKING_CONSTRUCTORS(X)                \
+    X(Comm_idup, comm_idup, 3)                     \
+    X(Comm_idup_with_info, comm_idup_with_info, 4)
 #define COMMUNICATOR_CALLS(X)              \
     X(Comm_free, comm_free, 1)             \
     X(Comm_disconnect, comm_disconnect, 1)
@@ -89,12 +91,12 @@ typedef void (*function)(void);
     X(Startall, startall, 2)                               \
     X(Request_free, request_free, 1)
 
-#if MPI_VERSION >= 4
-#define IF_LARGE_COUNTS(...) __VA_ARGS__
-#else
-#define IF_LARGE_COUNTS(...)
-#endif
-#define LARGE_COLLECTIVES(X) IF_LARGE_COUNTS(DATA_COLLECTIVES(X))
+/* Expands X for each Fortran symbol of a call that may go round MPI_*. */
+#define IN_FORTRAN(X, name, ...) X(mpi_##name##_, __VA_ARGS__) X(mpi_##name##_f08_, __VA_ARGS__)
+/* The collectives that have such symbols. */
+#define FORTRAN_COLLECTIVES(X) BARRIER_COLLECTIVE(X) DATA_COLLECTIVES(X)
+/* Keeps its arguments if persistent collectives may have MPIX_ names. */
+#define IF_MPIX_PERSISTENT(...) __VA_ARGS__
 
 /* The lists below expand to ENTRY(symbol, words, more), which their user defines. */
 #define COLLECTIVE_ENTRIES(kind, Name, name, words)              \
@@ -110,23 +112,20 @@ typedef void (*function)(void);
 #define CONSTRUCTOR_ENTRIES(Name, name, words, made, origin) CALL_ENTRIES(Name, name, words)
 
 /* Point-to-point calls that would stall a pending collective, unless the host calls libcoll back. */
-#if HOST_CALLS_BACK
-#define MESSAGE_ENTRIES
-#else
 #define TRANSFER_ENTRIES(suffix)                                          \
     ENTRY(MPI_Send##suffix, 6, 0) ENTRY(MPI_Ssend##suffix, 6, 0)          \
     ENTRY(MPI_Recv##suffix, 7, 0) ENTRY(MPI_Sendrecv##suffix, 12, 0)
 #define MESSAGE_ENTRIES                                                   \
-    TRANSFER_ENTRIES() IF_LARGE_COUNTS(TRANSFER_ENTRIES(_c))              \
+    TRANSFER_ENTRIES() TRANSFER_ENTRIES(_c)                               \
     CALL_ENTRIES(Probe, probe, 4) CALL_ENTRIES(Mprobe, mprobe, 5)         \
     CALL_ENTRIES(Iprobe, iprobe, 5) CALL_ENTRIES(Improbe, improbe, 6)
-#endif
 #define REQUEST_ENTRIES REQUEST_CALLS(CALL_ENTRIES)
 #define SERVED_ENTRIES                                                            \
     BARRIER_COLLECTIVE(COLLECTIVE_ENTRIES) DATA_COLLECTIVES(COLLECTIVE_ENTRIES)   \
-    LARGE_COLLECTIVES(LARGE_ENTRIES)                                              \
+    DATA_COLLECTIVES(LARGE_ENTRIES)                                               \
     FORTRAN_COLLECTIVES(FORTRAN_COLLECTIVE_ENTRIES)                               \
     CONSTRUCTORS(CONSTRUCTOR_ENTRIES) COMMUNICATOR_CALLS(CALL_ENTRIES)            \
+    NONBLOCKING_CONSTRUCTORS(CALL_ENTRIES)                                        \
     ENTRY(MPI_Comm_set_name, 2, 0) IN_FORTRAN(ENTRY, comm_set_name, 2, 2)         \
     REQUEST_ENTRIES MESSAGE_ENTRIES
 #define INIT_ENTRIES                                     \

@@ -17,12 +17,19 @@ typedef struct entry_tables {
 
 typedef struct layer_arguments {
     entry_tables tables;
-    const char *site_table; /* or NULL */
-    bool misses_waits;      /* a library in front has a wait or test function of its own */
+    word all;          /* MPI_COMM_WORLD, or its like where the program has only sessions */
+    bool misses_waits; /* a library in front has a wait or test function of its own */
 } layer_arguments;
 
-/* All ranks call it together. It serves on all of them, or on none. */
-typedef void layer_starter(const layer_arguments *from);
+typedef struct running_layer {
+    /* All ranks call it together, while the MPI library still works. */
+    void (*stop)(void);
+    /* All its members call it together, for a communicator that was made from a group. */
+    void (*adopt)(word comm);
+} running_layer;
+
+/* All ranks call it together. It serves on all of them, or returns NULL on all. */
+typedef const running_layer *layer_starter(const layer_arguments *from);
 __attribute__((visibility("default"))) layer_starter coll_mpi_start_layer;
 
 #endif

@@ -2,9 +2,7 @@
 #ifndef MPI_ABI_MPICH_H
 #define MPI_ABI_MPICH_H
 
-#define HOST_CALLS_BACK 0
-#define HOST_DRIVES_LISTED_REQUESTS 1 /* generalized requests, such as those for files */
-#define HOST_SHARES_INNER_TYPES 1
+#define HAS_FORTRAN_ENTRIES 1
 
 /* Older versions do not even have functions to convert handles. */
 #define HANDLES_NEED_CONVERSION 0

@@ -2,9 +2,7 @@
 #ifndef MPI_ABI_OPENMPI_H
 #define MPI_ABI_OPENMPI_H
 
-#define HOST_CALLS_BACK 1 /* through opal_progress_register */
-#define HOST_DRIVES_LISTED_REQUESTS 0
-#define HOST_SHARES_INNER_TYPES 0
+#define HAS_FORTRAN_ENTRIES 1
 
 #define HANDLES_NEED_CONVERSION 1
 #define FROM_FORTRAN(Kind, handle) PMPI_##Kind##_f2c(handle)

@@ -36,6 +36,7 @@ typedef struct mpi_call {
 /* Set once, when the layer starts. */
 typedef struct call_settings {
     bool are_observed;
+    bool may_have_device_buffers;
     const char *request_refusal; /* why the host gets all nonblocking and persistent calls */
 } call_settings;
 
@@ -76,7 +77,7 @@ static ALWAYS_INLINE bool call_describe_plain(mpi_call call, const communicator 
 {
     collective kind = call.collective;
     *wanted = (operation){.collective = kind, .root = call.root};
-    if (collective_is_irregular(kind) ||
+    if (collective_is_irregular(kind) || all_calls.may_have_device_buffers ||
         (call.form != BLOCKING && (all_calls.request_refusal || !call.request)) ||
         (collective_has_root(kind) && (unsigned)call.root >= (unsigned)on->size))
         return false;

@@ -147,7 +147,7 @@
 
 BARRIER_COLLECTIVE(PLAIN_FORMS)
 DATA_COLLECTIVES(PLAIN_FORMS)
-LARGE_COLLECTIVES(LARGE_FORMS)
+DATA_COLLECTIVES(LARGE_FORMS)
 
 void install_collectives(void)
 {
@@ -156,5 +156,5 @@ void install_collectives(void)
         (function)(all_calls.are_observed ? observe_##symbol : serve_##symbol);
     BARRIER_COLLECTIVE(COLLECTIVE_ENTRIES)
     DATA_COLLECTIVES(COLLECTIVE_ENTRIES)
-    LARGE_COLLECTIVES(LARGE_ENTRIES)
+    DATA_COLLECTIVES(LARGE_ENTRIES)
 }

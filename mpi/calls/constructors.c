@@ -1,11 +1,7 @@
 /* The calls that make, name and free communicators, in C and Fortran. The host does the work. */
 #include "mpi/calls/entry_points.h"
 #include "mpi/communicators/communicator.h"
-
-static MPI_Comm fortran_comm(const MPI_Fint *handle)
-{
-    return FROM_FORTRAN(Comm, *handle);
-}
+#include "mpi/communicators/heirs.h"
 
 /* Fortran's last word, x, takes the error, and may be missing. */
 #define FORTRAN_CONSTRUCTOR(symbol, words, made, origin)                                           \
@@ -27,6 +23,20 @@ static MPI_Comm fortran_comm(const MPI_Fint *handle)
     }                                                                                              \
     IN_FORTRAN(FORTRAN_CONSTRUCTOR, name, words, made, origin)
 CONSTRUCTORS(CONSTRUCTOR)
+
+#define COPIER(symbol, words, more, parent)                                                        \
+    static int serve_##symbol(WORDS(word, words, more))                                            \
+    {                                                                                              \
+        bool has_heir = communicator_prepare_copy(parent);                                         \
+        int error = NEXT(symbol)(WORDS(, words, more));                                            \
+        if (has_heir)                                                                              \
+            heir_hand_over(parent);                                                                \
+        return error;                                                                              \
+    }
+#define COPIERS(Name, name, words)                                                                 \
+    COPIER(MPI_##Name, words, 0, comm_in_word(a))                                                  \
+    IN_FORTRAN(COPIER, name, words, 1, fortran_comm(a))
+NONBLOCKING_CONSTRUCTORS(COPIERS)
 
 #define FORTRAN_DESTRUCTOR(symbol, words)                                                          \
     static void serve_##symbol(MPI_Fint *comm, MPI_Fint *error)                                    \
@@ -68,6 +78,7 @@ void install_constructors(void)
 {
 #define ENTRY INSTALL
     CONSTRUCTORS(CONSTRUCTOR_ENTRIES)
+    NONBLOCKING_CONSTRUCTORS(CALL_ENTRIES)
     COMMUNICATOR_CALLS(CALL_ENTRIES)
     CALL_ENTRIES(Comm_set_name, comm_set_name, 2)
 }

@@ -18,6 +18,11 @@ static inline MPI_Comm comm_in_word(word argument)
     return (MPI_Comm)(uintptr_t)argument; // NOLINT(performance-no-int-to-ptr): Open MPI's
 }
 
+static inline MPI_Comm fortran_comm(const MPI_Fint *handle)
+{
+    return FROM_FORTRAN(Comm, *handle);
+}
+
 /* In mpi_f08 the error argument is optional. */
 static inline void fortran_return(MPI_Fint *place, int error)
 {

@@ -1,5 +1,7 @@
 /* The Fortran entry points of the collectives, where the host's own would go round MPI_*. */
 #include "mpi/calls/entry_points.h"
+
+#if HAS_FORTRAN_ENTRIES
 #include "mpi/calls/observed.h"
 #include "mpi/calls/serve.h"
 
@@ -161,6 +163,7 @@ static void conclude_hosts(fortran_call *made)
     IN_FORTRAN(ENTRY_POINT, i##name, kind, NONBLOCKING, words, 2)                                  \
     IN_FORTRAN(ENTRY_POINT, name##_init, kind, PERSISTENT, words, 3)
 FORTRAN_COLLECTIVES(FORMS)
+#endif
 
 void install_fortran_collectives(void)
 {

@@ -1,6 +1,9 @@
 /* The Fortran entry points for requests. A list without a served request goes on as it came, unless
  * waiting for it would stall a collective. */
 #include "mpi/calls/entry_points.h"
+
+#if HAS_FORTRAN_ENTRIES
+#include "mpi/datatypes/logical.h"
 #include "mpi/host/errors.h"
 #include "mpi/host/progress.h"
 #include "mpi/requests/completion.h"
@@ -12,7 +15,7 @@ enum { STATUS_WORDS = sizeof(MPI_Status) / sizeof(MPI_Fint), SHORT_LIST = 16 };
 extern MPI_Fint no_status __asm__(FORTRAN_STATUS_IGNORE) __attribute__((weak));
 extern MPI_Fint no_statuses __asm__(FORTRAN_STATUSES_IGNORE) __attribute__((weak));
 
-/* As `completion`. A LOGICAL is an int, which every compiler takes for true when it is 1. */
+/* As `completion`. The flag is a LOGICAL. */
 typedef struct fortran_list {
     amount amount;
     manner manner;
@@ -45,6 +48,8 @@ static void give_answers(const fortran_list *list, const completion *done)
     if (done->statuses != MPI_STATUSES_IGNORE && (!list->flag || *list->flag))
         for (int i = 0; i < statuses; i++)
             PMPI_Status_c2f(&done->statuses[i], list->statuses + (size_t)i * STATUS_WORDS);
+    if (list->flag && *list->flag)
+        *list->flag = logical_true();
     for (int i = 0; list->manner != PEEK && i < done->count; i++)
         list->requests[i] = TO_FORTRAN(Request, done->requests[i]);
 }
@@ -78,7 +83,7 @@ static bool complete(fortran_list list, MPI_Fint *error)
         fortran_return(error, is_ours ? requests_complete(wanted) : requests_wait_for_host(wanted));
         give_answers(&list, &wanted);
     } else {
-        fortran_return(error, error_raise(MPI_COMM_WORLD, no_memory()));
+        fortran_return(error, error_raise(host_mpi.all, no_memory()));
     }
     if (is_long) {
         free(requests);
@@ -136,6 +141,7 @@ COMPLETING(request_get_status_some, 5, SOME, PEEK, a, b, .found = c, .indices = 
 IN_FORTRAN(ENTRY_POINT, start, 1, start(1, a, x))
 IN_FORTRAN(ENTRY_POINT, startall, 2, start(*(MPI_Fint *)a, b, x))
 IN_FORTRAN(ENTRY_POINT, request_free, 1, release(a, x))
+#endif
 
 void install_fortran_waits(void)
 {

@@ -1,8 +1,6 @@
 /* Blocking point-to-point calls under MPICH and its kin, which have no hook for another library's
  * progress. While a collective is pending, these wait in libcoll until the call would not block. */
 #include "mpi/calls/entry_points.h"
-
-#if !HOST_CALLS_BACK
 #include "mpi/host/progress.h"
 #include "mpi/requests/completion.h"
 #include "runtime/progress/backoff.h"
@@ -44,7 +42,7 @@ IN_FORTRAN(POLLING, improbe, 6, 1)
 #define FORTRAN_PROBE(symbol, words)                                                               \
     static void serve_##symbol(WORDS(word, words, 1))                                              \
     {                                                                                              \
-        int error = await_message(*(MPI_Fint *)a, *(MPI_Fint *)b, *(MPI_Fint *)c);                 \
+        int error = await_message(*(MPI_Fint *)a, *(MPI_Fint *)b, fortran_comm(c));                \
         if (error)                                                                                 \
             fortran_return(x, error);                                                              \
         else                                                                                       \
@@ -104,8 +102,16 @@ IN_FORTRAN(FORTRAN_PROBE, mprobe, 5)
     EXCHANGE(MPI_Sendrecv##suffix, PMPI_Isend##suffix, PMPI_Recv##suffix, Count)
 TRANSFERS(, int)
 
-#if MPI_VERSION >= 4
-/* Older hosts of this ABI lack them. */
+#if MPI_VERSION < 4
+typedef int large_send(const void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm);
+typedef int large_start(const void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Request *);
+large_send PMPI_Send_c, PMPI_Ssend_c;
+large_start PMPI_Isend_c, PMPI_Issend_c;
+int PMPI_Recv_c(void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Status *);
+int PMPI_Sendrecv_c(const void *, MPI_Count, MPI_Datatype, int, int, void *, MPI_Count,
+                    MPI_Datatype, int, int, MPI_Comm, MPI_Status *);
+#endif
+/* The host may be newer or older than the header. */
 #pragma weak PMPI_Send_c
 #pragma weak PMPI_Isend_c
 #pragma weak PMPI_Ssend_c
@@ -113,11 +119,11 @@ TRANSFERS(, int)
 #pragma weak PMPI_Recv_c
 #pragma weak PMPI_Sendrecv_c
 TRANSFERS(_c, MPI_Count)
-#endif
-#endif
 
 void install_messages(void)
 {
+    if (host_mpi.calls_back)
+        return;
 #define ENTRY INSTALL
     MESSAGE_ENTRIES
 }

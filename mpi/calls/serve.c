@@ -1,6 +1,9 @@
 #include "mpi/calls/serve.h"
 
+#include "mpi/calls/device_buffers.h"
+#include "mpi/calls/intercommunicator.h"
 #include "mpi/calls/neighbor_translation.h"
+#include "mpi/requests/directory.h"
 #include "runtime/job/job.h"
 
 int call_conclude(MPI_Comm comm, coll_status status)
@@ -16,6 +19,18 @@ static int run(translation *work)
                                        : error_from_runtime(status);
 }
 
+static int issue(translation *work, mirrors *staged)
+{
+    const mpi_call *call = work->call;
+    int result =
+        served_request_issue(work->on, &work->wanted, call->form == PERSISTENT, call->request);
+    if (result == MPI_SUCCESS && (staged->input || staged->output))
+        served_request_of(*call->request)->staged = *staged;
+    else if (result != MPI_SUCCESS)
+        mirrors_close(staged, result);
+    return result;
+}
+
 int call_serve(const mpi_call *call)
 {
     communicator *on = communicator_cached(call->comm);
@@ -23,6 +38,8 @@ int call_serve(const mpi_call *call)
     if (!on || (wants_request && all_calls.request_refusal)) {
         service who = communicator_of(call->comm, !wants_request);
         const char *refusal = who.team && wants_request ? all_calls.request_refusal : who.refusal;
+        if (refusal && who.record && who.record->is_inter)
+            return intercommunicator_serve(call, who.record, call_serve);
         if (refusal)
             return call_hand_to_host(refusal);
         if (!(on = who.record))
@@ -42,10 +59,15 @@ int call_serve(const mpi_call *call)
                                                            : translate(&work, &user);
     if (error == MPI_ERR_NO_MEM)
         team_break(on->team, COLL_ERROR_MEMORY);
+    mirrors staged = {0};
+    if (!error && all_calls.may_have_device_buffers)
+        error = device_buffers_prepare(&work, &staged);
     if (!error && wants_request)
-        return served_request_issue(on, &work.wanted, call->form == PERSISTENT, call->request);
+        return issue(&work, &staged);
     if (!error)
         error = run(&work);
+    if (staged.input || staged.output)
+        error = mirrors_close(&staged, error);
     int combining = work.wanted.reduction == &user.reduction ? user_op_close(&user) : MPI_SUCCESS;
     if (!error)
         error = combining;

@@ -2,6 +2,7 @@
 
 #include "mpi/calls/block_arrays.h"
 #include "mpi/datatypes/describe.h"
+#include "mpi/datatypes/logical.h"
 #include "mpi/datatypes/packing.h"
 
 #include <stdlib.h>
@@ -222,7 +223,10 @@ static int choose_reduction(translation *work, const datatype *type, size_t coun
     const char *refusal = "a nonblocking or persistent call with a user's operation";
     if (op->handle) {
         wanted->type = type->element;
-        wanted->reduction = predefined_type_of(type->handle)->reductions[op->op];
+        const predefined_type *known = predefined_type_of(type->handle);
+        wanted->reduction = known->reductions[op->op];
+        if (!wanted->reduction && known->is_logical)
+            wanted->reduction = logical_reduction(type, op->op);
         refusal = "libcoll has no such operation for the type";
     } else if (call->form == BLOCKING) {
         wanted->reduction = &user->reduction;

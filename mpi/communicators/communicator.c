@@ -1,5 +1,6 @@
 #include "mpi/communicators/communicator.h"
 
+#include "mpi/communicators/heirs.h"
 #include "mpi/communicators/process_topology.h"
 #include "mpi/host/bootstrap.h"
 #include "mpi/host/errors.h"
@@ -23,8 +24,8 @@ static communicator *spare, *made;
 static communicator world, self;
 static int keyval;
 static MPI_Group world_group;
-static bool running;            /* from the end of init to the start of finalize's clean-up */
-static const char *job_refusal; /* why no communicator gets a team; or NULL */
+static bool running; /* from the end of init to the start of finalize's clean-up */
+static uint8_t first_gpu_facts;
 static _Thread_local free_scope *being_freed;
 
 static void cache(communicator *record)
@@ -33,17 +34,6 @@ static void cache(communicator *record)
         atomic_store_explicit(
             &communicator_cache[handle_hash((uintptr_t)record->handle, COMMUNICATOR_CACHE_BITS)],
             record, memory_order_release);
-}
-
-static communicator *find(MPI_Comm comm)
-{
-    communicator *record = comm == MPI_COMM_WORLD  ? &world
-                           : comm == MPI_COMM_SELF ? &self
-                                                   : communicator_cached(comm);
-    int found = 0;
-    if (!record && (PMPI_Comm_get_attr(comm, keyval, &record, &found) != MPI_SUCCESS || !found))
-        return NULL;
-    return record;
 }
 
 static communicator *take_record(void)
@@ -67,6 +57,7 @@ static void empty(communicator *record)
     if (record->team && record != &world)
         team_drop(record->team);
     record->team = NULL;
+    group_bridge_close(&record->bridge);
     free(record->blocks);
     free(record->edge_blocks);
     record->blocks = record->edge_blocks = NULL;
@@ -121,8 +112,6 @@ static const char *make_team(MPI_Comm comm, coll_team **team)
     PMPI_Comm_test_inter(comm, &inter);
     if (inter)
         return "an intercommunicator";
-    if (job_refusal)
-        return job_refusal;
     bootstrap members = communicator_bootstrap(&comm);
     int *job_ranks = malloc(2 * (size_t)members.size * sizeof *job_ranks);
     const char *refusal = !find_job_ranks(comm, members.size, job_ranks)
@@ -163,6 +152,10 @@ static void fill(communicator *record, MPI_Comm comm, coll_team *team, const cha
     record->leads = refusal ? leads(comm, record->rank) : record->rank == 0;
     record->team = refusal ? NULL : team;
     record->refusal = refusal;
+    record->gpu_facts = first_gpu_facts;
+    record->calls_of_hidden_sizes = 0;
+    int inter = false;
+    record->is_inter = refusal && PMPI_Comm_test_inter(comm, &inter) == MPI_SUCCESS && inter;
     atomic_store_explicit(&record->handle, comm, memory_order_release);
     name_team(record);
     cache(record);
@@ -187,6 +180,18 @@ static communicator *attach(MPI_Comm comm, coll_team *team, const char *refusal)
     if (record->team)
         process_topology_pass_on(comm, team);
     return record;
+}
+
+static communicator *find(MPI_Comm comm)
+{
+    communicator *record = comm == host_mpi.all  ? &world
+                           : comm == self.handle ? &self
+                                                 : communicator_cached(comm);
+    int found = 0;
+    if (record || (PMPI_Comm_get_attr(comm, keyval, &record, &found) == MPI_SUCCESS && found))
+        return record;
+    coll_team *team;
+    return heir_claim(comm, &team) ? attach(comm, team, team ? NULL : no_room) : NULL;
 }
 
 /* The members meet through the host. */
@@ -290,6 +295,13 @@ int communicator_adopt(MPI_Comm comm, const construction *making)
                : MPI_SUCCESS;
 }
 
+bool communicator_prepare_copy(MPI_Comm parent)
+{
+    const communicator *record = is_known_to_host(parent) ? find(parent) : NULL;
+    return record && record->team && record->size > 1 && !job_shim()->bars_helper &&
+           heir_announce(parent, record->team);
+}
+
 void communicator_rename(MPI_Comm comm)
 {
     const communicator *record = is_known_to_host(comm) ? find(comm) : NULL;
@@ -302,7 +314,7 @@ void communicator_free_begin(free_scope *scope, MPI_Comm comm)
     *scope = (free_scope){comm, being_freed};
     being_freed = scope;
     /* MPICH would put this off until the last message ends, in the middle of any other call. */
-    if (is_known_to_host(comm) && comm != MPI_COMM_WORLD && comm != MPI_COMM_SELF && find(comm))
+    if (is_known_to_host(comm) && comm != host_mpi.all && comm != self.handle && find(comm))
         PMPI_Comm_delete_attr(comm, keyval);
 }
 
@@ -318,15 +330,17 @@ static int copy_nothing(MPI_Comm comm, int key, void *context, void *value, void
     return MPI_SUCCESS;
 }
 
-void communicators_start(coll_team *world_team, const char *why_no_teams)
+void communicators_start(coll_team *world_team, uint8_t gpu_facts)
 {
-    job_refusal = why_no_teams;
+    first_gpu_facts = gpu_facts;
+    heirs_start();
     PMPI_Comm_create_keyval(copy_nothing, on_delete, &keyval, NULL);
-    PMPI_Comm_group(MPI_COMM_WORLD, &world_group);
-    fill(&world, MPI_COMM_WORLD, world_team, job_refusal);
+    PMPI_Comm_group(host_mpi.all, &world_group);
+    fill(&world, host_mpi.all, world_team, NULL);
     coll_team *alone = NULL;
-    const char *refusal = make_team(MPI_COMM_SELF, &alone);
-    fill(&self, MPI_COMM_SELF, alone, refusal);
+    MPI_Comm lone = host_mpi.all == MPI_COMM_WORLD ? MPI_COMM_SELF : host_mpi.self;
+    const char *refusal = make_team(lone, &alone);
+    fill(&self, lone, alone, refusal);
     running = true;
 }
 
@@ -350,6 +364,7 @@ void communicators_stop(void)
     running = false;
     if (log_queries_use_messages())
         await_all_ranks();
+    heirs_stop();
     for (communicator *record = made; record; record = record->next_made)
         empty(record);
     empty(&self);

@@ -3,9 +3,12 @@
 #define MPI_COMMUNICATORS_COMMUNICATOR_H
 
 #include "algorithms/collective.h"
-#include "mpi/host/library.h"
+#include "mpi/communicators/group_bridge.h"
 
 #define UNNAMED_COMMUNICATOR "an unnamed communicator"
+
+/* What holds for a communicator if it holds on any of its ranks. */
+enum { GPU_RUNTIME_LOADED = 1, GPU_BUFFER_SEEN = 2, GPU_BUFFER_FOR_HOST = 4 };
 
 /* Records are reused but never freed, so a thread may look at one that another is giving up. */
 typedef struct communicator {
@@ -16,6 +19,10 @@ typedef struct communicator {
     const char *refusal; /* why there is no team */
     extent *blocks;      /* room for two a rank, made on first use */
     extent *edge_blocks; /* the same for the edges of its topology */
+    uint8_t gpu_facts;   /* as its ranks last agreed */
+    unsigned calls_of_hidden_sizes;
+    bool is_inter;
+    group_bridge bridge;
     struct communicator *next_spare, *next_made;
 } communicator;
 
@@ -67,6 +74,8 @@ typedef struct construction {
  * returns it. */
 construction communicator_prepare(MPI_Comm parent, origin how);
 int communicator_adopt(MPI_Comm comm, const construction *making);
+/* Before MPI_Comm_idup. If it returns true, heir_hand_over is due afterwards. */
+bool communicator_prepare_copy(MPI_Comm parent);
 /* Passes the communicator's name on to its team. */
 void communicator_rename(MPI_Comm comm);
 
@@ -79,8 +88,7 @@ typedef struct free_scope {
 void communicator_free_begin(free_scope *scope, MPI_Comm comm);
 void communicator_free_end(const free_scope *scope);
 
-/* With a reason in `why_no_teams`, the host gets every call. */
-void communicators_start(coll_team *world, const char *why_no_teams);
+void communicators_start(coll_team *world, uint8_t gpu_facts);
 /* Frees every team but the world's. */
 void communicators_stop(void);
 

@@ -91,7 +91,7 @@ static int enter(decoder *work, MPI_Datatype handle)
 {
     const datatype *known = &predefined_type_of(handle)->type;
     if (!known->handle)
-        known = work->top && HOST_SHARES_INNER_TYPES ? type_cache_get(handle) : NULL;
+        known = work->top && host_mpi.shares_inner_types ? type_cache_get(handle) : NULL;
     if (known)
         return deliver(work,
                        known->map ? type_loop_share(type_map_element(known->map))
@@ -125,7 +125,7 @@ static int leave(decoder *work)
         return deliver_probed(work, handle, bytes, extent);
     }
     /* Otherwise a type that is used twice at each level would be read 2^levels times. */
-    if (HOST_SHARES_INNER_TYPES && work->top && !element.failed &&
+    if (host_mpi.shares_inner_types && work->top && !element.failed &&
         !type_cache_put(handle, &element, extent)) {
         type_loop_release(&element);
         return no_memory();

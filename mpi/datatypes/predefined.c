@@ -6,7 +6,7 @@ predefined_type predefined_types[(1 << TYPE_BITS) + MOST_TYPES];
 predefined_op predefined_ops[(1 << OP_BITS) + MOST_OPS];
 
 /* Families whose member follows from the size that the host gives. The rest are coll_types. */
-enum { SIGNED = TYPES, UNSIGNED, REAL, COMPLEX, TWO_REALS, LONG_PAIR, FAMILIES };
+enum { SIGNED = TYPES, UNSIGNED, REAL, COMPLEX, TWO_REALS, LONG_PAIR, FAMILIES, LOGICAL };
 
 static coll_type member_of(int family, size_t bytes)
 {
@@ -34,7 +34,7 @@ static void add_type(MPI_Datatype handle, int family)
     if (handle == MPI_DATATYPE_NULL || PMPI_Type_size(handle, &bytes) != MPI_SUCCESS ||
         PMPI_Type_get_extent(handle, &lower, &extent) != MPI_SUCCESS)
         return;
-    coll_type element = member_of(family, (size_t)bytes);
+    coll_type element = member_of(family == LOGICAL ? SIGNED : family, (size_t)bytes);
     const type_map *map = bytes == extent ? NULL : type_map_of_pair(element);
     if (!element || (bytes != extent && !map))
         return;
@@ -46,8 +46,10 @@ static void add_type(MPI_Datatype handle, int family)
                              .contiguous = !map || type_loop_is_run(type_map_element(map)),
                              .element = element,
                              .map = map};
+    place->is_logical = family == LOGICAL;
     for (coll_op op = 1; op < OPS; op++)
-        place->reductions[op] = reduction_predefined(element, op);
+        if (!place->is_logical || op < COLL_LAND || op > COLL_LXOR)
+            place->reductions[op] = reduction_predefined(element, op);
 }
 
 static void add_types(void)
@@ -100,7 +102,7 @@ static void add_types(void)
         {MPI_SHORT_INT, TYPE_PACKED_INT16_PAIR},
         {MPI_LONG_DOUBLE_INT, TYPE_PACKED_LONG_DOUBLE_PAIR},
         {MPI_CHARACTER, SIGNED},
-        {MPI_LOGICAL, SIGNED},
+        {MPI_LOGICAL, LOGICAL},
         {MPI_INTEGER, SIGNED},
         {MPI_REAL, REAL},
         {MPI_DOUBLE_PRECISION, REAL},
@@ -125,10 +127,10 @@ static void add_types(void)
         {MPI_COMPLEX32, COMPLEX},
 #endif
 #ifdef MPI_LOGICAL8
-        {MPI_LOGICAL1, SIGNED},
-        {MPI_LOGICAL2, SIGNED},
-        {MPI_LOGICAL4, SIGNED},
-        {MPI_LOGICAL8, SIGNED},
+        {MPI_LOGICAL1, LOGICAL},
+        {MPI_LOGICAL2, LOGICAL},
+        {MPI_LOGICAL4, LOGICAL},
+        {MPI_LOGICAL8, LOGICAL},
 #endif
 #ifdef MPIX_C_FLOAT16
         {MPIX_C_FLOAT16, COLL_HALF},
@@ -154,12 +156,13 @@ void predefined_start(void)
     /* A host may lack a type that the header names, and says so through one of these. */
     const MPI_Comm comms[] = {MPI_COMM_WORLD, MPI_COMM_SELF};
     MPI_Errhandler handlers[2];
-    for (int i = 0; i < 2; i++) {
+    int count = host_mpi.all == MPI_COMM_WORLD ? 2 : 0;
+    for (int i = 0; i < count; i++) {
         PMPI_Comm_get_errhandler(comms[i], &handlers[i]);
         PMPI_Comm_set_errhandler(comms[i], MPI_ERRORS_RETURN);
     }
     add_types();
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < count; i++) {
         PMPI_Comm_set_errhandler(comms[i], handlers[i]);
         PMPI_Errhandler_free(&handlers[i]);
     }

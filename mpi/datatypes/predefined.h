@@ -8,6 +8,7 @@
 typedef struct predefined_type {
     datatype type;
     const reduction *reductions[OPS]; /* by coll_op; NULL where the type lacks it */
+    bool is_logical;                  /* logical.h has its logical operations */
 } predefined_type;
 
 typedef struct predefined_op {

@@ -2,7 +2,6 @@
 
 #include "support/basics.h"
 
-#include <dlfcn.h>
 #include <fnmatch.h>
 #include <glob.h>
 #include <limits.h>
@@ -28,20 +27,29 @@ static bool hides_all(const char *variable)
     return list && (!*list || strcmp(list, "-1") == 0 || strcmp(list, "NoDevFiles") == 0);
 }
 
-static bool is_loaded(const char *name)
+/* By a link to a device's driver, since udev renames devices: EFA's efa_0 becomes rdmap0s6. */
+static bool any_driver_is(const char *links_pattern, const char *names_pattern)
 {
-    void *library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
-    return library && dlclose(library) == 0;
+    glob_t links = {0};
+    glob(links_pattern, GLOB_NOSORT, NULL, &links);
+    bool found = false;
+    for (size_t i = 0; !found && i < links.gl_pathc; i++) {
+        char driver[PATH_MAX] = "";
+        found = readlink(links.gl_pathv[i], driver, sizeof driver - 1) > 0 &&
+                fnmatch(names_pattern, basename(driver), FNM_EXTMATCH) == 0;
+    }
+    globfree(&links);
+    return found;
 }
 
-/* Device files, since hwloc would start each vendor's runtime to find out. Any display has a render
- * node, so Intel's count only beside Level Zero. */
+/* Device files, since hwloc would start each vendor's runtime to find out. */
 bool devices_include_gpu(void)
 {
     return (!hides_all("CUDA_VISIBLE_DEVICES") &&
             (may_open_any("/dev/nvidia[0-9]*") || may_open_any("/dev/dxg"))) ||
            (!hides_all("ROCR_VISIBLE_DEVICES") && may_open_any("/dev/kfd")) ||
-           (may_open_any("/dev/dri/renderD*") && is_loaded("libze_loader.so.1"));
+           (may_open_any("/dev/dri/renderD*") &&
+            any_driver_is("/sys/class/drm/renderD*/device/driver", "@(i915|xe)"));
 }
 
 static bool exists(const char *pattern)
@@ -52,28 +60,9 @@ static bool exists(const char *pattern)
     return found;
 }
 
-/* By its driver, since udev renames devices: EFA's efa_0 becomes rdmap0s6. */
-static bool is_foreign_driver(const char *link)
-{
-    /* EFA, Omni-Path, TrueScale and usNIC. */
-    static const char *const drivers[] = {"*/efa", "*/hfi1", "*/ib_qib", "*/enic"};
-    char driver[PATH_MAX] = "";
-    if (readlink(link, driver, sizeof driver - 1) < 0)
-        return false;
-    for (size_t i = 0; i < LENGTH(drivers); i++)
-        if (fnmatch(drivers[i], driver, 0) == 0)
-            return true;
-    return false;
-}
-
 bool devices_need_host_transport(void)
 {
-    /* Slingshot and BXI. */
-    bool found = exists("/sys/class/cxi/*") || exists("/sys/class/bxi/*");
-    glob_t links = {0};
-    glob("/sys/class/infiniband/*/device/driver", GLOB_NOSORT, NULL, &links);
-    for (size_t i = 0; !found && i < links.gl_pathc; i++)
-        found = is_foreign_driver(links.gl_pathv[i]);
-    globfree(&links);
-    return found;
+    /* Slingshot and BXI; then EFA, Omni-Path, TrueScale and usNIC. */
+    return exists("/sys/class/cxi/*") || exists("/sys/class/bxi/*") ||
+           any_driver_is("/sys/class/infiniband/*/device/driver", "@(efa|hfi1|ib_qib|enic)");
 }

@@ -2,6 +2,7 @@
 #ifndef MPI_HOST_DISPATCH_H
 #define MPI_HOST_DISPATCH_H
 
+#include "mpi/abi/abi.h"
 #include "mpi/abi/layer_start.h"
 
 #include <stdatomic.h>

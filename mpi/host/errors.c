@@ -40,8 +40,8 @@ void abort_if_out_of_step(void)
     if (!job_is_out_of_step())
         return;
     int rank;
-    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    PMPI_Comm_rank(host_mpi.all, &rank);
     say_last_words("rank %d ends the job, since the others would wait for it: %s", rank,
                    coll_error_message());
-    PMPI_Abort(MPI_COMM_WORLD, MPI_ERR_NO_MEM);
+    PMPI_Abort(host_mpi.all, MPI_ERR_NO_MEM);
 }

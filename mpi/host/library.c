@@ -1,3 +1,23 @@
 #include "mpi/host/library.h"
 
+#include <dlfcn.h>
+
 host_library host_mpi;
+
+void host_library_examine(MPI_Comm all)
+{
+    /* Each session has a level of its own. */
+    int level = MPI_THREAD_MULTIPLE;
+    if (all == MPI_COMM_WORLD)
+        PMPI_Query_thread(&level);
+    /* By their insides, since either family may stand behind the standard ABI. For any other
+     * library, the answers are the safe ones. */
+    bool is_open_mpi = dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world"),
+         is_mpich = dlsym(RTLD_DEFAULT, "MPIR_Err_create_code");
+    host_mpi =
+        (host_library){.threaded = level == MPI_THREAD_MULTIPLE,
+                       .all = all,
+                       .calls_back = is_open_mpi && dlsym(RTLD_DEFAULT, "opal_progress_register"),
+                       .drives_listed_requests = !is_open_mpi,
+                       .shares_inner_types = is_mpich && !is_open_mpi};
+}

@@ -11,10 +11,18 @@
 
 typedef struct host_library {
     bool threaded;        /* MPI_THREAD_MULTIPLE */
-    MPI_Comm world, self; /* private copies, which return their errors */
+    bool admits_helper;   /* all ranks have that level */
+    MPI_Comm all;         /* MPI_COMM_WORLD, or its like where the program has only sessions */
+    MPI_Comm world, self; /* private ones, which return their errors */
+    bool calls_back;      /* its waits can call libcoll's progress */
+    bool drives_listed_requests; /* some of its requests move on only in calls that list them */
+    bool shares_inner_types; /* MPI_Type_get_contents gives the inner types, not copies of them */
 } host_library;
 
 extern host_library host_mpi __attribute__((visibility("hidden")));
+
+/* Sets all but `admits_helper` and the private communicators. */
+void host_library_examine(MPI_Comm all);
 
 /* Handles are addresses in Open MPI and numbers in MPICH. */
 static inline size_t handle_hash(uintptr_t handle, int bits)

@@ -122,7 +122,7 @@ static bool tell_open_mpi(const char *what)
 
 void host_progress_ask_for_callbacks(void)
 {
-    host.calls_back = tell_open_mpi("opal_progress_register");
+    host.calls_back = host_mpi.calls_back && tell_open_mpi("opal_progress_register");
 }
 
 void host_progress_stop(void)

@@ -3,7 +3,7 @@
 #ifndef MPI_HOST_PROGRESS_H
 #define MPI_HOST_PROGRESS_H
 
-#include "mpi/abi/abi.h"
+#include "mpi/host/library.h"
 #include "runtime/progress/requests.h"
 #include "support/settings.h"
 
@@ -24,7 +24,7 @@ void host_progress_ask_for_callbacks(void);
  * Open MPI calls libcoll back instead. */
 static inline bool host_would_stall_requests(void)
 {
-    return !HOST_CALLS_BACK && requests_are_active();
+    return requests_are_active() && !host_mpi.calls_back;
 }
 
 static inline void before_test_by_host(void)

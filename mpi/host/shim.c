@@ -217,12 +217,15 @@ coll_status host_shim_open(shim **opened)
     if (PMPI_Comm_dup(host_mpi.world, &host.comm) != MPI_SUCCESS)
         return fail(COLL_ERROR_SYSTEM, "the MPI library cannot duplicate MPI_COMM_WORLD");
     int *highest_tag, found;
-    PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &highest_tag, &found);
+    PMPI_Comm_get_attr(host_mpi.all, MPI_TAG_UB, &highest_tag, &found);
+    enum { LEAST_HIGHEST_TAG = 32767 };
     /* The teams get at most half of the bits. Communicators beyond them stay with the library. */
-    int bits = 63 - __builtin_clzll(((uint64_t)*highest_tag + 1) / SHIM_STEPS);
+    int bits = 63 - __builtin_clzll(((uint64_t)(found ? *highest_tag : LEAST_HIGHEST_TAG) + 1) /
+                                    SHIM_STEPS);
     int team_bits = fewer(MOST_TEAM_BITS, (bits + 1) / 2);
     host.digest_bits = bits - team_bits;
     host.base.teams = (1U << team_bits) - 1;
+    host.base.bars_helper = !host_mpi.admits_helper;
     *opened = &host.base;
     return COLL_OK;
 }

@@ -1,7 +1,7 @@
 /* The exported functions. Each jumps through a table and looks at no argument, so that calls pass
  * unharmed before init, without init and under another MPI's ABI. */
 
-#include "mpi/preload/attach.h"
+#include "mpi/preload/lifetime.h"
 #include "mpi/preload/say.h"
 #include "mpi/preload/symbols.h"
 
@@ -72,20 +72,37 @@ static bool misses_waits(void)
     return false;
 }
 
-static void after_init(void)
+static layer_arguments describe(void)
 {
-    /* A Fortran init may come by here twice, the second time through C's. */
-    static atomic_flag tried = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&tried))
-        attach(&(layer_arguments){.tables = {.next = next, .served = target},
-                                  .misses_waits = misses_waits()});
+    return (layer_arguments){.tables = {.next = next, .served = target},
+                             .misses_waits = misses_waits()};
 }
 
-#define ENTRY(symbol, words, more)                                                                 \
+/* `then` may look at `error`, which means nothing in Fortran. */
+#define WATCHED(symbol, words, more, first, then)                                                  \
     EXPORT(symbol, words, more)                                                                    \
     {                                                                                              \
+        (first);                                                                                   \
         int error = CALL(must_find(#symbol), words, more);                                         \
-        after_init();                                                                              \
+        then;                                                                                      \
         return error;                                                                              \
     }
+#define ENTRY(symbol, words, more) WATCHED(symbol, words, more, (void)0, after_init(describe))
 INIT_ENTRIES
+
+/* In mpi_f08 the error argument is optional. */
+static bool succeeded_in_fortran(const int *error)
+{
+    return !error || *error == 0;
+}
+
+/* clang-format off */
+WATCHED(MPI_Session_init, 3, 0, (void)0, if (!error) after_session_init())
+IN_FORTRAN(WATCHED, session_init, 3, 1, (void)0, if (succeeded_in_fortran(x)) after_session_init())
+WATCHED(MPI_Session_finalize, 1, 0, before_session_finalize(), (void)0)
+IN_FORTRAN(WATCHED, session_finalize, 1, 1, before_session_finalize(), (void)0)
+WATCHED(MPI_Comm_create_from_group, 5, 0, (void)0,
+        if (!error) after_create_from_group(describe, e, false))
+IN_FORTRAN(WATCHED, comm_create_from_group, 5, 2, (void)0,
+           if (succeeded_in_fortran(x)) after_create_from_group(describe, e, true))
+/* clang-format on */

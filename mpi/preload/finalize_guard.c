@@ -4,7 +4,6 @@
  */
 #include "mpi/preload/finalize_guard.h"
 
-#include "mpi/preload/host_symbols.h"
 #include "support/basics.h"
 
 #include <dirent.h>
@@ -16,6 +15,7 @@
 enum { MOST_RANKS = 128, PAUSE_MICROSECONDS = 50000 };
 
 static MPI_Comm private_world;
+static bool is_guarding;
 
 static bool host_has_the_fault(void)
 {
@@ -47,20 +47,21 @@ static bool host_uses_rdma(void)
     return found;
 }
 
-static bool job_spans_tcp(void)
+static bool job_spans_tcp(MPI_Comm all)
 {
     char node[MPI_MAX_PROCESSOR_NAME];
     int length;
     HOST(PMPI_Get_processor_name)(node, &length);
     int64_t hash = (int64_t)(hash_text(0, node) >> 1), most[] = {hash, -hash, !host_uses_rdma()};
-    HOST(PMPI_Allreduce)(MPI_IN_PLACE, most, LENGTH(most), MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
+    HOST(PMPI_Allreduce)(MPI_IN_PLACE, most, LENGTH(most), MPI_INT64_T, MPI_MAX, all);
     return most[0] != -most[1] && most[2];
 }
 
 /* Once each rank has sent to every other, none ends its flush before all have begun theirs. */
-static int line_up(MPI_Comm comm, int key, void *value, void *context)
+void finalize_guard_line_up(void)
 {
-    (void)comm, (void)key, (void)value, (void)context;
+    if (!is_guarding)
+        return;
     char out[MOST_RANKS] = {0}, in[MOST_RANKS];
     int size;
     HOST(PMPI_Comm_size)(private_world, &size);
@@ -73,27 +74,16 @@ static int line_up(MPI_Comm comm, int key, void *value, void *context)
         HOST(PMPI_Wait)(--next, MPI_STATUS_IGNORE);
     /* A rank that is still in these waits would answer a flush too early. */
     usleep(PAUSE_MICROSECONDS);
-    return HOST(PMPI_Comm_free)(&private_world);
+    HOST(PMPI_Comm_free)(&private_world);
 }
 
-static int copy_nothing(MPI_Comm comm, int key, void *context, void *value, void *copy, int *copied)
+void finalize_guard_prepare(MPI_Comm all, int size)
 {
-    (void)comm, (void)key, (void)context, (void)value, (void)copy;
-    *copied = false;
-    return MPI_SUCCESS;
-}
-
-void guard_finalize(int size)
-{
-    if (size > MOST_RANKS || !host_has_the_fault() || !job_spans_tcp())
+    is_guarding = size <= MOST_RANKS && host_has_the_fault() && job_spans_tcp(all);
+    if (!is_guarding)
         return;
     MPI_Group group;
-    HOST(PMPI_Comm_group)(MPI_COMM_WORLD, &group);
-    HOST(PMPI_Comm_create)(MPI_COMM_WORLD, group, &private_world);
+    HOST(PMPI_Comm_group)(all, &group);
+    HOST(PMPI_Comm_create)(all, group, &private_world);
     HOST(PMPI_Group_free)(&group);
-    /* Finalize deletes the attributes of MPI_COMM_SELF newest first, so this one goes last. */
-    int keyval;
-    HOST(PMPI_Comm_create_keyval)(copy_nothing, line_up, &keyval, NULL);
-    HOST(PMPI_Comm_set_attr)(MPI_COMM_SELF, keyval, NULL);
-    HOST(PMPI_Comm_free_keyval)(&keyval);
 }

@@ -2,7 +2,13 @@
 #ifndef MPI_PRELOAD_FINALIZE_GUARD_H
 #define MPI_PRELOAD_FINALIZE_GUARD_H
 
-/* All ranks call it together, before UCX is opened. */
-void guard_finalize(int size);
+#include "mpi/preload/host_symbols.h"
+
+#define finalize_guard_prepare FOR_ABI(finalize_guard_prepare)
+#define finalize_guard_line_up FOR_ABI(finalize_guard_line_up)
+
+/* All ranks call these together: the first before UCX is opened, the second as late as can be. */
+void finalize_guard_prepare(MPI_Comm all, int size);
+void finalize_guard_line_up(void);
 
 #endif

@@ -6,6 +6,11 @@
 #include <dlfcn.h>
 #include <mpi.h>
 
+/* The name of this ABI's copy of something. */
+#define FOR_ABI(name) JOINED_TO_ABI(name, COLL_ABI_NAME)
+#define JOINED_TO_ABI(name, abi) JOINED(name, abi)
+#define JOINED(name, abi) name##_##abi
+
 #define HOST(name) ((__typeof__(&(name)))dlsym(RTLD_DEFAULT, #name))
 #undef OMPI_PREDEFINED_GLOBAL
 #define OMPI_PREDEFINED_GLOBAL(type, name) ((type)dlsym(RTLD_DEFAULT, #name))

@@ -2,8 +2,8 @@
  * they were. */
 #include "mpi/preload/load_layer.h"
 
-#include "mpi/preload/site.h"
 #include "support/basics.h"
+#include "support/site.h"
 
 #include <dlfcn.h>
 #include <signal.h>
@@ -39,7 +39,7 @@ static void *open_with_quiet_ucx(const char *file)
     return layer;
 }
 
-layer_starter *layer_load(const char **failure)
+layer_starter *layer_load(const char *abi, const char **failure)
 {
     /* Other libraries that load with the layer may take signals too. */
     enum { STANDARD_SIGNALS = 32 };
@@ -49,10 +49,12 @@ layer_starter *layer_load(const char **failure)
     stack_t stack;
     sigaltstack(NULL, &stack);
 
-    void *layer = open_with_quiet_ucx(site_path("libcoll/" COLL_ABI ".so").text);
+    char name[64];
+    snprintf(name, sizeof name, "libcoll/%s.so", abi);
+    void *layer = open_with_quiet_ucx(path_beside_this_code(name).text);
     layer_starter *start = layer ? (layer_starter *)dlsym(layer, "coll_mpi_start_layer") : NULL;
     if (!start) {
-        static path reason;
+        static file_path reason;
         snprintf(reason.text, sizeof reason.text, "%s", dlerror());
         *failure = reason.text;
     }

@@ -5,6 +5,6 @@
 #include "mpi/abi/layer_start.h"
 
 /* NULL, and the reason, if it cannot be had. */
-layer_starter *layer_load(const char **failure);
+layer_starter *layer_load(const char *abi, const char **failure);
 
 #endif

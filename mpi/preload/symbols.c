@@ -1,6 +1,6 @@
 #include "mpi/preload/symbols.h"
 
-#include "mpi/preload/path.h"
+#include "support/file_path.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -24,7 +24,7 @@ static bool is_behind(const void *address)
 
 typedef struct search {
     int skip;
-    path name;
+    file_path name;
 } search;
 
 static int take_name(struct dl_phdr_info *object, size_t bytes, void *context)

@@ -186,8 +186,8 @@ static int look_at_all(const completion *c, sorted list, bool *done)
     int error = c->manner == WAIT && list.has_others ? requests_wait_for_host(*c) : MPI_SUCCESS;
     for (served_request *own = list.active; own; own = own->next)
         if (!served_request_settle(own, c->manner == WAIT))
-            return list.has_others && HOST_DRIVES_LISTED_REQUESTS ? drive_others(c, own)
-                                                                  : MPI_SUCCESS;
+            return list.has_others && host_mpi.drives_listed_requests ? drive_others(c, own)
+                                                                      : MPI_SUCCESS;
     int flag = true;
     if (!list.has_others)
         for (int i = 0; i < c->count; i++)

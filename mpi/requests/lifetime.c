@@ -145,7 +145,7 @@ static served_request *take_served_request(void)
 /* The communicator may have been freed since the call. */
 static int raise_for(const served_request *own, int error)
 {
-    return error_raise(own->on->handle == own->comm ? own->comm : MPI_COMM_WORLD, error);
+    return error_raise(own->on->handle == own->comm ? own->comm : host_mpi.all, error);
 }
 
 static int launch(served_request *own, const operation *wanted)
@@ -198,6 +198,8 @@ bool served_request_settle(served_request *own, bool wait)
         return false;
     coll_status status = coll_wait(&own->request);
     own->error = status ? error_from_runtime(status) : MPI_SUCCESS;
+    if (own->staged.input || own->staged.output)
+        own->error = mirrors_close(&own->staged, own->error);
     own->state = SERVED_SETTLED;
     return true;
 }

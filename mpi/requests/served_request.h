@@ -4,6 +4,7 @@
 #define MPI_REQUESTS_SERVED_REQUEST_H
 
 #include "mpi/communicators/communicator.h"
+#include "mpi/gpu/mirror.h"
 
 typedef enum served_state {
     SERVED_INACTIVE,
@@ -19,6 +20,7 @@ typedef struct served_request {
     coll_request *request;
     const communicator *on;
     MPI_Comm comm;
+    mirrors staged;              /* of its device buffers */
     struct served_request *next; /* among the spare or orphaned ones, or those that a wait lists */
     int index;                   /* in that wait's array */
     struct served_request *next_made;

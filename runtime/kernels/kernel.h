@@ -20,6 +20,11 @@ enum {
     TYPE_UINT128,
     TYPE_QUAD,
     TYPE_QUAD_COMPLEX,
+    /* Fortran's LOGICALs, where true has all bits set. */
+    TYPE_MASK8,
+    TYPE_MASK16,
+    TYPE_MASK32,
+    TYPE_MASK64,
     TYPES
 };
 enum { OPS = COLL_MAXLOC + 1 };

@@ -46,6 +46,11 @@
     KERNEL(bor_##bits, type, (type)(a | b))                                                        \
     KERNEL(bxor_##bits, type, (type)(a ^ b))
 
+#define MASKS(bits, type)                                                                          \
+    KERNEL(land_mask##bits, type, (type)(-((a != 0) & (b != 0))))                                  \
+    KERNEL(lor_mask##bits, type, (type)(-((a != 0) | (b != 0))))                                   \
+    KERNEL(lxor_mask##bits, type, (type)(-((a != 0) ^ (b != 0))))
+
 #define SHORT_FLOAT(name)                                                                          \
     KERNEL(sum_##name, uint16_t, name##_narrow(name##_widen(a) + name##_widen(b)))                 \
     KERNEL(prod_##name, uint16_t, name##_narrow(name##_widen(a) * name##_widen(b)))                \
@@ -80,6 +85,7 @@ INTEGERS(16, int16_t, uint16_t)
 INTEGERS(32, int32_t, uint32_t)
 INTEGERS(64, int64_t, uint64_t)
 INTEGERS(128, __int128_t, __uint128_t)
+MASKS(8, int8_t) MASKS(16, int16_t) MASKS(32, int32_t) MASKS(64, int64_t)
 SHORT_FLOAT(half)
 SHORT_FLOAT(bfloat16)
 ARITHMETIC(float, float)             ORDERED(float, float)
@@ -120,6 +126,8 @@ kernel_set KERNEL_SET = {
     [COLL_INT32] = INTEGER_ROW(int, 32),        [COLL_UINT32] = INTEGER_ROW(uint, 32),
     [COLL_INT64] = INTEGER_ROW(int, 64),        [COLL_UINT64] = INTEGER_ROW(uint, 64),
     [TYPE_INT128] = INTEGER_ROW(int, 128),      [TYPE_UINT128] = INTEGER_ROW(uint, 128),
+    [TYPE_MASK8] = {LOGIC(mask8)},              [TYPE_MASK16] = {LOGIC(mask16)},
+    [TYPE_MASK32] = {LOGIC(mask32)},            [TYPE_MASK64] = {LOGIC(mask64)},
     [COLL_HALF] = REAL_ROW(half),               [COLL_BFLOAT16] = REAL_ROW(bfloat16),
     [COLL_FLOAT] = REAL_ROW(float),             [COLL_DOUBLE] = REAL_ROW(double),
     [COLL_LONG_DOUBLE] = REAL_ROW(long_double), [TYPE_QUAD] = REAL_ROW(quad),

@@ -5,6 +5,7 @@
 #include "runtime/progress/calls.h"
 #include "runtime/progress/helper.h"
 #include "runtime/progress/team_failure.h"
+#include "runtime/progress/waiting.h"
 #include "runtime/teams/reservations.h"
 #include "runtime/teams/spare_teams.h"
 #include "runtime/teams/team.h"
@@ -290,6 +291,76 @@ coll_status coll_team_dup(coll_team *team, coll_team **copy)
     if (*copy)
         (*copy)->graph = graph_share(team->graph);
     return status;
+}
+
+struct pending_copy {
+    atomic_int trading; /* 1 until `all` is filled */
+    coll_status status; /* of the parent by then */
+    coll_team *team;
+    uint64_t identity;
+    reservation own;
+    member_address mine, all[];
+};
+
+static void end_trade(coll_team *parent, void *context)
+{
+    pending_copy *pending = context;
+    pending->status = parent->failure;
+    atomic_store_explicit(&pending->trading, 0, memory_order_release);
+}
+
+/* It takes none of the parent's reservations, since the next batch of those might be due. */
+pending_copy *team_copy_begin(coll_team *parent)
+{
+    pending_copy *pending =
+        calloc(1, sizeof *pending + (size_t)parent->size * sizeof(member_address));
+    coll_team *team = pending ? allocate_copy(parent) : NULL;
+    if (!team) {
+        free(pending);
+        team_break(parent, fail_for_memory());
+        return NULL;
+    }
+    team->graph = graph_share(parent->graph);
+    pending->trading = 1;
+    pending->team = team;
+    pending->identity = hash_word(parent->history.identity, ++parent->children);
+    pending->mine = reservation_make(parent->job, local_ranks(team), &pending->own);
+    operation trade = {ALLGATHER, .input = &pending->mine, .output = pending->all,
+                       .bytes = sizeof pending->mine};
+    if (operation_detach(parent, &trade, OWN_CALL, end_trade, pending) != COLL_OK)
+        end_trade(parent, pending);
+    return pending;
+}
+
+coll_team *team_copy_finish(pending_copy *pending)
+{
+    if (atomic_load_explicit(&pending->trading, memory_order_acquire))
+        wait_for_zero(&pending->trading);
+    coll_team *team = pending->team;
+    coll_status status = pending->status;
+    bool all_have_room = true;
+    for (int rank = 0; status == COLL_OK && rank < team->size; rank++)
+        all_have_room &= pending->all[rank].number != NO_TEAM_NUMBER;
+    pending->own.addresses = pending->all;
+    pending->own.stride = 1;
+    if (!all_have_room) {
+        reservation_cancel(&pending->own);
+        team_release(team);
+        team = NULL;
+    } else if (status != COLL_OK) {
+        if (pending->own.node)
+            node_team_close(pending->own.node, true);
+        team->history.identity = pending->identity;
+        team->history.ended = true;
+        team_end(team, status, "a call had failed on the communicator that this one is a copy of");
+    } else if (!join(team, &pending->own, NULL, pending->identity)) {
+        call_log_fail(&team->history, 1, COLL_ERROR_MEMORY);
+        team_end(team, COLL_ERROR_MEMORY, "out of memory for a communicator");
+    }
+    if (team)
+        team_list_add(team);
+    free(pending);
+    return team;
 }
 
 typedef struct split_request {

@@ -298,6 +298,14 @@ static int await_release(int count, void **requests, double seconds, MPI_Status 
     return release_peer(*requests, status);
 }
 
+#ifndef MPICH
+/* MPICH has it under the standard ABI too. */
+int MPIX_Grequest_start(MPI_Grequest_query_function *query, MPI_Grequest_free_function *release,
+                        MPI_Grequest_cancel_function *cancel, int (*poll)(void *, MPI_Status *),
+                        int (*wait)(int, void **, double, MPI_Status *), void *context,
+                        MPI_Request *request);
+#endif
+
 /* MPICH's collective file calls are such requests. Rank 1 enters the barrier only when it has been
  * polled. */
 CASE(testall_polls_generalized_requests_beside_a_collective)

@@ -1,0 +1,64 @@
+/* NVIDIA's driver API. Its functions return 0 for success, and an error before cuInit. */
+#include "mpi/gpu/driver.h"
+
+#include <dlfcn.h>
+
+enum { ATTRIBUTE_CONTEXT = 1, ATTRIBUTE_MEMORY_TYPE = 2, ATTRIBUTE_DEVICE = 9, DEVICE_MEMORY = 2 };
+/* Unlike the default stream, this one does not wait for the program's other streams. */
+#define THREADS_STREAM ((uintptr_t)2)
+
+static struct {
+    int (*get_attributes)(unsigned count, const int *names, void **values, const void *address);
+    int (*retain_context)(void **context, int device);
+    int (*release_context)(int device);
+    int (*push_context)(void *context);
+    int (*pop_context)(void **context);
+    int (*start_copy)(void *to, const void *from, size_t bytes, uintptr_t stream);
+    int (*synchronize)(uintptr_t stream);
+} cuda;
+
+static bool open_cuda(void *library)
+{
+    return (cuda.get_attributes = dlsym(library, "cuPointerGetAttributes")) &&
+           (cuda.retain_context = dlsym(library, "cuDevicePrimaryCtxRetain")) &&
+           (cuda.release_context = dlsym(library, "cuDevicePrimaryCtxRelease")) &&
+           (cuda.push_context = dlsym(library, "cuCtxPushCurrent_v2")) &&
+           (cuda.pop_context = dlsym(library, "cuCtxPopCurrent_v2")) &&
+           (cuda.start_copy = dlsym(library, "cuMemcpyAsync")) &&
+           (cuda.synchronize = dlsym(library, "cuStreamSynchronize"));
+}
+
+static bool owns(const void *address)
+{
+    unsigned type = 0;
+    return cuda.get_attributes(1, (int[]){ATTRIBUTE_MEMORY_TYPE}, (void *[]){&type}, address) ==
+               0 &&
+           type == DEVICE_MEMORY;
+}
+
+static bool copy_in_context(void *context, void *to, const void *from, size_t bytes)
+{
+    if (cuda.push_context(context) != 0)
+        return false;
+    bool copied = cuda.start_copy(to, from, bytes, THREADS_STREAM) == 0 &&
+                  cuda.synchronize(THREADS_STREAM) == 0;
+    return cuda.pop_context(&context) == 0 && copied;
+}
+
+/* The calling thread may have no context, and memory from a pool belongs to none. */
+static bool copy(void *to, const void *from, size_t bytes, const void *on_device)
+{
+    void *context = NULL;
+    int device = 0;
+    if (cuda.get_attributes(2, (int[]){ATTRIBUTE_CONTEXT, ATTRIBUTE_DEVICE},
+                            (void *[]){&context, &device}, on_device) != 0)
+        return false;
+    if (context)
+        return copy_in_context(context, to, from, bytes);
+    if (cuda.retain_context(&context, device) != 0)
+        return false;
+    bool copied = copy_in_context(context, to, from, bytes);
+    return cuda.release_context(device) == 0 && copied;
+}
+
+const gpu_driver cuda_driver = {"libcuda.so.1", open_cuda, owns, copy};

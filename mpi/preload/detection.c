@@ -1,0 +1,52 @@
+#include "mpi/preload/detection.h"
+
+#include "mpi/preload/say.h"
+#include "mpi/preload/symbols.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+/* By this, copies of the library know of each other. */
+__attribute__((visibility("default"))) const char coll_mpi_version[] = COLL_VERSION;
+
+static const abi_attacher *const built[] = {
+#ifdef COLL_HAS_openmpi
+    &attacher_openmpi,
+#endif
+#ifdef COLL_HAS_mpich
+    &attacher_mpich,
+#endif
+#ifdef COLL_HAS_standard
+    &attacher_standard,
+#endif
+    NULL};
+
+static const char *abi_of(void *host)
+{
+    /* A library of another ABI has this function too, and answers -1. */
+    int (*get_version)(int *, int *) = dlsym(host, "PMPI_Abi_get_version");
+    int major = -1, minor;
+    if (get_version && get_version(&major, &minor) == 0 && major >= 0)
+        return major == 1 ? "standard" : NULL;
+    return dlsym(host, "ompi_mpi_comm_world") ? "openmpi"
+           : dlsym(host, "MPIR_Dup_fn")       ? "mpich"
+                                              : NULL;
+}
+
+const abi_attacher *detect_abi(void)
+{
+    Dl_info file;
+    void *function = symbol_behind("PMPI_Initialized");
+    if (!function || !dladdr(function, &file) || symbol_is_shadowed("coll_mpi_version"))
+        return NULL;
+    void *host = dlopen(file.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    const char *abi = host ? abi_of(host) : NULL;
+    for (const abi_attacher *const *one = built; abi && *one; one++)
+        if (strcmp(abi, (*one)->name) == 0)
+            return dlopen(file.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL) ? *one : NULL;
+    if (user_asks_for_report())
+        preload_say("%s keeps its collectives: %s", file.dli_fname,
+                    abi ? "libcoll was built without the layer for its ABI"
+                        : "libcoll does not know its ABI");
+    return NULL;
+}

@@ -1,0 +1,17 @@
+/* When libcoll starts and stops. A program calls MPI_Init, or has sessions, or both. These are told
+ * of its calls, also twice where a Fortran binding calls the C function. */
+#ifndef MPI_PRELOAD_LIFETIME_H
+#define MPI_PRELOAD_LIFETIME_H
+
+#include "mpi/abi/layer_start.h"
+
+/* `describe` is called only if libcoll is to start. */
+typedef layer_arguments layer_describer(void);
+
+void after_init(layer_describer *describe);
+void after_session_init(void);
+void before_session_finalize(void);
+/* `made` points at the new communicator's handle. */
+void after_create_from_group(layer_describer *describe, const void *made, bool is_fortran);
+
+#endif
