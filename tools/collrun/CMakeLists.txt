@@ -1,4 +1,12 @@
-coll_layer(launcher SOURCES proxy.c */*.c USES coll_transport coll_bootstrap)
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+pkg_check_modules(PMIX_SERVER QUIET IMPORTED_TARGET pmix>=4.2)
+if(COLL_PMIX AND PMIX_SERVER_FOUND)
+  list(FILTER sources EXCLUDE REGEX "/no_pmix.c$")
+  set(pmix PkgConfig::PMIX_SERVER)
+else()
+  list(FILTER sources EXCLUDE REGEX "/pmix_[a-z]+.c$")
+endif()
+coll_layer(launcher SOURCES proxy.c ${sources} USES coll_transport coll_bootstrap ${pmix})
 
 add_executable(collrun main.c)
 target_link_libraries(collrun PRIVATE coll_launcher)

@@ -7,6 +7,7 @@
 #include "tools/collrun/planning/launchers.h"
 #include "tools/collrun/process/console.h"
 #include "tools/collrun/process/guard.h"
+#include "tools/collrun/ranks/pmix_server.h"
 #include "tools/collrun/ranks/ranks.h"
 
 #include <sys/signalfd.h>
@@ -118,7 +119,7 @@ static void release(proxy *self, message pairs)
     pmi_learn(&self->pmi, pairs.body, pairs.bytes);
     self->barrier_reported = false;
     branches_release(self->branches, pairs);
-    ranks_release(self->ranks);
+    ranks_release(self->ranks, pairs.body, pairs.bytes);
 }
 
 static void check_barrier(proxy *self)
@@ -126,7 +127,7 @@ static void check_barrier(proxy *self)
     barrier_count count = {.absent_rank = -1};
     ranks_count(self->ranks, &count);
     branches_count(self->branches, &count);
-    if (count.waiting == 0 || self->barrier_reported || self->up.ending)
+    if (count.waiting + count.arriving == 0 || self->barrier_reported || self->up.ending)
         return;
     const launch *job = &self->orders.job;
     if (count.absent_rank >= 0)
@@ -371,6 +372,7 @@ static _Noreturn void serve(proxy *self)
             watch_control_channel(self, &round);
     }
     kill_descendants();
+    pmix_stop();
     quit(self->up.is_root ? self->up.failure.cause.status : self->cut_off ? EXIT_LAUNCH : 0);
 }
 

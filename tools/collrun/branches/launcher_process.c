@@ -1,6 +1,7 @@
 #include "tools/collrun/branches/launcher_process.h"
 
 #include "tools/collrun/planning/launchers.h"
+#include "tools/collrun/planning/slurm.h"
 #include "tools/collrun/process/console.h"
 #include "tools/collrun/process/guard.h"
 
@@ -28,6 +29,8 @@ static void start_launcher(launcher_process *self)
         die(EXIT_LAUNCH, "cannot start %s: %s", command.at[0], strerror(errno));
     if (self->pid == 0) {
         become_child((int[]){in[0], out[1], out[1]});
+        if (strcmp(job->launcher, "slurm") == 0)
+            slurm_forget_layout_of_tasks();
         execv(command.at[0], (char *const *)command.at);
         _exit(write(STDERR_FILENO, complaint, strlen(complaint)) < 0 ? EXIT_LAUNCH
                                                                      : EXIT_NOT_FOUND);

@@ -5,6 +5,8 @@
 
 typedef struct barrier_count {
     int members, waiting;
+    int arriving; /* ranks that may be waiting, since PMIx tells of a fence only once all are in it
+                   */
     int absent_rank; /* one that has ended and so can never come, or -1 */
 } barrier_count;
 

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static hwloc_topology_t usable_machine(void)
+hwloc_topology_t usable_machine(void)
 {
     static hwloc_topology_t machine;
     if (machine)

@@ -6,6 +6,7 @@
 
 #include <hwloc.h>
 
+hwloc_topology_t usable_machine(void);
 int usable_cores(void);
 /* A set of processors for each of the ranks in turn, or NULL if they are to stay unbound. */
 hwloc_cpuset_t *binding_plan(map_rule map, bind_rule bind, int ranks);

@@ -22,8 +22,16 @@ static const char *const of_a_login[] = {"HOSTNAME",
 /* What a resource manager sets on a host is right for that host. */
 static const char *const of_an_allocation[] = {
     "SLURM_*", "PBS_*", "LSB_*", "SGE_*", "LOADL_*", "TMPDIR", "*_VISIBLE_DEVICES", NULL};
-static const char *const of_an_outer_job[] = {"PMI_*", "PMIX_RANK", "PMIX_NAMESPACE",
-                                              "OMPI_COMM_WORLD_*", NULL};
+static const char *const of_an_outer_job[] = {"PMI_*",
+                                              "PMIX_RANK",
+                                              "PMIX_NAMESPACE",
+                                              "PMIX_SERVER_*",
+                                              "OMPI_MCA_ess*",
+                                              "OMPI_MCA_orte_*_uri",
+                                              "OMPI_MCA_orte_launch",
+                                              "OMPI_MCA_pmix",
+                                              "OMPI_COMM_WORLD_*",
+                                              NULL};
 
 static bool is_among(const char *name, const char *const *patterns)
 {

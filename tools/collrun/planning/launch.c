@@ -104,6 +104,7 @@ static void code_launch(codec *way, launch *job)
         code_text(way, &one->folder);
     }
     code_words(way, &job->environment);
+    code_text(way, &job->preload);
     job->map = code_number(way, job->map);
     job->bind = code_number(way, job->bind);
     code_text(way, &job->launcher);

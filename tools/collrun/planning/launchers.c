@@ -56,6 +56,10 @@ static void add_srun(words *command, const launch *job, subtree hosts, const cha
     words_add(command, text_of("--ntasks=%d", hosts.end - hosts.first));
     for (size_t i = 0; i < LENGTH(always); i++)
         words_add(command, always[i]);
+    /* From 23.11 on, Slurm tells launchers of this flag so. The step then takes no resources. */
+    const char *advice = getenv("HYDRA_LAUNCHER_EXTRA_ARGS");
+    if (advice && strstr(advice, "--external-launcher"))
+        words_add(command, "--external-launcher");
     add_proxy(command, job, hosts, ticket);
 }
 

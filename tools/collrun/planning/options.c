@@ -1,5 +1,6 @@
 #include "tools/collrun/planning/options.h"
 
+#include "support/site.h"
 #include "support/text.h"
 
 #include <ctype.h>
@@ -21,6 +22,7 @@ typedef enum flag_id {
     RANKS_PER_HOST,
     MAP,
     BIND,
+    PRELOAD,
     LABEL,
     TIMEOUT,
     HOST_TIMEOUT,
@@ -50,6 +52,7 @@ static const struct flag {
     [RANKS_PER_HOST] = {{"--ppn", "-N", "-npernode"}, "N", "Gives every host so many slots"},
     [MAP] = {{"--map-by"}, "slot|node|package|numa", "What consecutive ranks go round"},
     [BIND] = {{"--bind-to"}, "core|package|numa|none", "Default: an equal share of the cores"},
+    [PRELOAD] = {{"--preload"}, NULL, "Puts libcoll behind the MPI that the program has"},
     [LABEL] = {{"--label", "-l", "-prepend-rank", "--tag-output"},
                NULL,
                "Starts each line of output with its rank"},
@@ -177,6 +180,16 @@ static const char *as_folder(const char *text)
     return *text ? text_of("%s/%s", here, text) : here;
 }
 
+static const char *library_to_preload(void)
+{
+    const char *path = text_of("%s", installed_path("lib/libcoll_mpi.so").text);
+    if (access(path, R_OK) != 0)
+        die(EXIT_USAGE, "--preload: there is no %s. Build libcoll with an MPI", path);
+    if (strpbrk(path, " :"))
+        die(EXIT_USAGE, "--preload: LD_PRELOAD cannot name %s, which has a blank or a colon", path);
+    return path;
+}
+
 static void apply(parser *line, flag_id id, const char *value)
 {
     static const char *const maps[] = {"slot", "node", "package", "numa"};
@@ -212,6 +225,9 @@ static void apply(parser *line, flag_id id, const char *value)
         break;
     case BIND:
         job->bind = BIND_CORE + as_choice(line, value, bindings);
+        break;
+    case PRELOAD:
+        job->preload = library_to_preload();
         break;
     case LABEL:
         chosen->label = true;
@@ -299,7 +315,8 @@ static void inherit(program *heir, const parser *line)
 
 options options_parse(char **arguments)
 {
-    parser line = {.next = arguments, .chosen.job = {.fanout = 32, .host_timeout_ms = 30000}};
+    parser line = {.next = arguments,
+                   .chosen.job = {.preload = "", .fanout = 32, .host_timeout_ms = 30000}};
     do
         parse_program(&line);
     while (*line.next++);

@@ -65,6 +65,12 @@ static words node_names(const char *nodes, const char *where)
 
 void slurm_read_allocation(hostlist *list, const char *nodes, const char *where)
 {
+    const char *components = getenv("SLURM_HET_SIZE");
+    if (components && strtol(components, NULL, 10) > 1)
+        die(EXIT_USAGE,
+            "this is a heterogeneous job of %.20s components, and one step of Slurm's reaches only "
+            "the first. Name that one's hosts with --hosts, or any with --hosts and --launcher ssh",
+            components);
     words names = node_names(nodes, where);
     const char *variable =
         getenv("SLURM_TASKS_PER_NODE") ? "SLURM_TASKS_PER_NODE" : "SLURM_JOB_CPUS_PER_NODE";
@@ -89,4 +95,27 @@ void slurm_read_allocation(hostlist *list, const char *nodes, const char *where)
         hostlist_add(list, names.at[i], (int)slots, where);
     }
     free(names.at);
+}
+
+void slurm_forget_layout_of_tasks(void)
+{
+    /* A step that asks for no GPUs gets all of the job's. */
+    static const char *const names[] = {"SLURM_NTASKS_PER_GPU",
+                                        "SLURM_NTASKS_PER_TRES",
+                                        "SLURM_NTASKS_PER_CORE",
+                                        "SLURM_GPUS_PER_TASK",
+                                        "SLURM_TRES_PER_TASK",
+                                        "SLURM_CPUS_PER_TASK",
+                                        "SRUN_CPUS_PER_TASK",
+                                        "SLURM_CPUS_PER_GPU",
+                                        "SLURM_GPUS",
+                                        "SLURM_GPUS_PER_SOCKET",
+                                        "SLURM_GPU_BIND",
+                                        "SLURM_TRES_BIND",
+                                        "SLURM_MEM_BIND",
+                                        "SLURM_HINT",
+                                        "SLURM_DISTRIBUTION",
+                                        "SLURM_EXACT"};
+    for (size_t i = 0; i < LENGTH(names); i++)
+        unsetenv(names[i]);
 }

@@ -22,6 +22,7 @@ typedef struct rank {
     stream streams[2];
     int link; /* for PMI */
     buffer requests, replies;
+    bool awaits_first_fence; /* it has joined through PMIx, and Open MPI goes on to a fence */
     bool joined, left, waits, aborted;
 } rank;
 

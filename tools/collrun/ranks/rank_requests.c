@@ -15,9 +15,8 @@ void rank_write_replies(void *context)
         buffer_drop(&asker->replies, asker->replies.used);
 }
 
-static void report_abort(rank *asker, const char *request)
+void rank_report_abort(rank *asker, int code)
 {
-    int code = pmi_number(request, "exitcode", 1);
     asker->aborted = true;
     stream_drain(&asker->streams[0]);
     stream_drain(&asker->streams[1]);
@@ -43,12 +42,13 @@ static void answer(rank *asker, const char *request)
         asker->left = true;
         break;
     case PMI_ABORTED:
-        report_abort(asker, request);
+        rank_report_abort(asker, pmi_number(request, "exitcode", 1));
         break;
     case PMI_UNKNOWN:
-        rank_report(asker, FAILURE_PRIMARY, 1,
-                    text_of("asked for \"%.60s\", but collrun serves only PMI-1, without spawning",
-                            request));
+        rank_report(
+            asker, FAILURE_PRIMARY, 1,
+            text_of("asked for \"%.60s\", but collrun serves only PMI-1 and PMIx, without spawning",
+                    request));
         break;
     case PMI_NOTHING:
         break;

@@ -4,6 +4,8 @@
 
 #include "tools/collrun/ranks/rank.h"
 
+void rank_report_abort(rank *asker, int code);
+
 /* Handlers for events_watch. */
 void rank_read_requests(void *context);
 void rank_write_replies(void *context);

@@ -3,6 +3,7 @@
 #include "tools/collrun/planning/binding.h"
 #include "tools/collrun/planning/environment.h"
 #include "tools/collrun/process/guard.h"
+#include "tools/collrun/ranks/pmix_server.h"
 #include "tools/collrun/ranks/rank_failure.h"
 #include "transport/bootstrap/pmi_wire.h"
 
@@ -27,11 +28,19 @@ static _Noreturn void give_up(int link, const char *step)
     _exit(EXIT_NOT_FOUND);
 }
 
-static _Noreturn void become_rank(const rank *self, int local_rank, int local_ranks, int link)
+static _Noreturn void become_rank(const rank *self, int local_rank, int local_ranks, int link,
+                                  words for_pmix)
 {
     const launch *job = self->job;
     const program *wanted = program_of(job, self->number);
+    for (int i = 0; i < for_pmix.count; i++)
+        putenv((char *)for_pmix.at[i]);
     environment_export(wanted, "");
+    if (*job->preload) {
+        const char *others = getenv("LD_PRELOAD");
+        setenv("LD_PRELOAD",
+               others && *others ? text_of("%s:%s", job->preload, others) : job->preload, true);
+    }
     set_number("PMI_RANK", self->number);
     set_number("PMI_SIZE", job->size);
     set_number("PMI_FD", link);
@@ -66,6 +75,10 @@ bool rank_start(rank *child, int local_rank, int local_ranks, hwloc_const_cpuset
                 int *input)
 {
     int in[2] = {-1, -1}, out[2] = {-1, -1}, error[2] = {-1, -1}, link[2] = {-1, -1};
+    words for_pmix = pmix_variables_of(child->number);
+    /* As from mpirun. Open MPI then yields while it waits. */
+    if (local_ranks > usable_cores())
+        words_add(&for_pmix, "OMPI_MCA_mpi_oversubscribe=1");
     pid_t proxy = getpid(), process = -1;
     if (open_pipe(in, 1) && open_pipe(out, 0) && open_pipe(error, 0) &&
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, link) == 0 &&
@@ -80,8 +93,9 @@ bool rank_start(rank *child, int local_rank, int local_ranks, hwloc_const_cpuset
         become_child((int[]){in[0], out[1], error[1]});
         if (processors)
             binding_apply(processors);
-        become_rank(child, local_rank, local_ranks, inherited);
+        become_rank(child, local_rank, local_ranks, inherited, for_pmix);
     }
+    free(for_pmix.at);
     if (process < 0)
         rank_report(child, FAILURE_PRIMARY, EXIT_LAUNCH,
                     text_of("cannot be started: %s", strerror(errno)));

@@ -3,6 +3,7 @@
 #include "tools/collrun/base/job_clock.h"
 #include "tools/collrun/planning/binding.h"
 #include "tools/collrun/process/guard.h"
+#include "tools/collrun/ranks/pmix_server.h"
 #include "tools/collrun/ranks/rank_failure.h"
 #include "tools/collrun/ranks/rank_output.h"
 #include "tools/collrun/ranks/rank_requests.h"
@@ -17,6 +18,8 @@ static const double linger_seconds = 1;
 
 struct ranks {
     uplink *up;
+    pmi_server *pmi;
+    int pmix_news;
     int count, running;
     int input; /* of rank 0 */
     buffer unread;
@@ -29,8 +32,14 @@ ranks *ranks_start(const launch *job, int host, pmi_server *pmi, uplink *up)
     int *numbers = allocate(job->size, sizeof *numbers);
     int count = ranks_on(job, host, numbers);
     ranks *all = allocate(1, sizeof *all + count * sizeof(rank));
-    *all = (ranks){.up = up, .count = count, .input = -1};
+    *all = (ranks){.up = up, .pmi = pmi, .pmix_news = -1, .count = count, .input = -1};
     hwloc_cpuset_t *processors = binding_plan(job->map, job->bind, count);
+    const char *failure = NULL;
+    if (count)
+        all->pmix_news = pmix_serve(job, host, processors, &failure);
+    if (failure)
+        uplink_say(up, "PMIx does not start on %s (%s), so Open MPI programs cannot run there",
+                   job->hosts[host].name, failure);
     bool starting = true;
     for (int i = 0; i < count; i++) {
         rank *child = &all->each[i];
@@ -48,6 +57,30 @@ ranks *ranks_start(const launch *job, int host, pmi_server *pmi, uplink *up)
     free(processors);
     free(numbers);
     return all;
+}
+
+static void take_news_of(rank *one, pmix_news news)
+{
+    if (news.kind == PMIX_NEWS_FENCE) {
+        one->waits = true;
+        one->awaits_first_fence = false;
+    } else if (one->number != news.rank) {
+        return;
+    } else if (news.kind == PMIX_NEWS_ABORTED) {
+        rank_report_abort(one, news.exit_code);
+    } else {
+        one->joined = true;
+        one->left = news.kind == PMIX_NEWS_LEFT;
+        one->awaits_first_fence = !one->left;
+    }
+}
+
+static void read_pmix_news(void *context)
+{
+    ranks *all = context;
+    for (pmix_news news; pmix_take_news(&news, &all->pmi->fresh);)
+        for (rank *one = all->each; one < all->each + all->count; one++)
+            take_news_of(one, news);
 }
 
 static void write_input(void *context)
@@ -71,15 +104,19 @@ void ranks_count(const ranks *all, barrier_count *count)
     count->members += all->count;
     for (const rank *one = all->each; one < all->each + all->count; one++) {
         count->waiting += one->waits;
+        count->arriving += one->awaits_first_fence && one->process;
         if (!one->process && !one->waits && count->absent_rank < 0)
             count->absent_rank = one->number;
     }
 }
 
-void ranks_release(ranks *all)
+void ranks_release(ranks *all, const char *pairs, size_t bytes)
 {
+    bool is_fence = pmix_release(pairs, bytes);
     for (rank *one = all->each; one < all->each + all->count; one++) {
         one->waits = false;
+        if (is_fence)
+            continue;
         buffer_print(&one->replies, PMI_BARRIER_OUT);
         rank_write_replies(one);
     }
@@ -90,6 +127,7 @@ void ranks_note_exit(ranks *all, pid_t process, int status)
     for (rank *one = all->each; one < all->each + all->count; one++) {
         if (one->process != process)
             continue;
+        read_pmix_news(all);
         one->process = 0;
         if (one->link >= 0)
             rank_read_requests(one);
@@ -157,6 +195,7 @@ void ranks_watch(ranks *all, events *round)
         else
             events_watch(round, &one->link, POLLIN, rank_read_requests, one);
     }
+    events_watch(round, &all->pmix_news, POLLIN, read_pmix_news, all);
     if (all->unread.used)
         events_watch(round, &all->input, POLLOUT, write_input, all);
     if (!ranks_are_finished(all)) {

@@ -26,6 +26,6 @@ void ranks_signal(ranks *all, int signal);
 void ranks_end(ranks *all, int signal);
 
 void ranks_count(const ranks *all, barrier_count *count);
-void ranks_release(ranks *all);
+void ranks_release(ranks *all, const char *pairs, size_t bytes);
 
 #endif
