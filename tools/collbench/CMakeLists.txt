@@ -2,7 +2,7 @@
 option(COLL_LIKWID "Give collbench likwid's marker regions, where likwid is found" ON)
 find_path(LIKWID_INCLUDE_DIR likwid.h)
 find_library(LIKWID_LIBRARY likwid)
-coll_measuring_tool(collbench)
+coll_measuring_tool(collbench bin)
 if(COLL_LIKWID AND LIKWID_INCLUDE_DIR AND LIKWID_LIBRARY)
   target_include_directories(collbench_parts SYSTEM PRIVATE ${LIKWID_INCLUDE_DIR})
   target_compile_definitions(collbench_parts PRIVATE LIKWID_PERFMON)

@@ -1,4 +1,6 @@
 /* collinfo check and collinfo settings: what a job would say of its tables and its environment. */
+#include "support/site.h"
+#include "support/site_settings.h"
 #include "tools/collinfo/collinfo.h"
 #include "tools/common/table_lint.h"
 
@@ -51,13 +53,19 @@ int show_settings(int argc, char **argv)
     if (read_words(argc, argv, 0) != COLL_OK)
         return complain(EXIT_USAGE);
     for (const setting *entry = setting_list; entry < setting_list + setting_count; entry++) {
-        const char *value = getenv(entry->name);
-        printf("%s%s%s\n    %s\n    Takes %s\n", entry->name, value ? "=" : " (not set)",
-               value ? value : "", entry->help, entry->values);
+        const char *value = setting_text(entry->name);
+        const site_setting *from = site_default_in_effect(entry->name);
+        printf("%s%s%s\n", entry->name, value ? "=" : " (not set)", value ? value : "");
+        if (from)
+            printf("    From %s, line %d\n", site_settings_get()->path.text, from->line);
+        else if (value)
+            puts("    From the environment");
+        printf("    %s\n    Takes %s\n", entry->help, entry->values);
     }
     settings given;
     policy rules;
-    if (settings_read(&given) != COLL_OK || policy_load(&given, NULL, true, &rules) != COLL_OK)
+    if (settings_read(&given) != COLL_OK ||
+        policy_load(&given, site_table(), true, &rules) != COLL_OK)
         return complain(EXIT_FAULT);
     settings_warn_of_strangers();
     policy_free(&rules);

@@ -24,7 +24,7 @@ typedef struct model_team {
     int nodes, ranks_per_node;
     size_t bytes;
     const char *topology; /* of each node, or NULL for ranks that share one cache */
-    bool crowded, noncommutative, no_mpi;
+    bool crowded, noncommutative, no_mpi, tcp;
     locality *localities;
     layout *layout;
 } model_team;

@@ -5,14 +5,16 @@
 
 const char collinfo_usage[] =
     "usage: collinfo COMMAND\n"
+    "  doctor [--mpi NAME]       under a launcher: what libcoll does there, and what to change\n"
     "  topology                  this machine or, under a launcher, where each rank runs\n"
-    "  settings                  the COLL_* variables, and their values\n"
+    "  settings                  the COLL_* variables, their values, and where each is from\n"
     "  report FILE|FOLDER...     saved reports again; a folder's are summed up by program\n"
     "      --all, --summary, --html FILE   all rows; only the sums; a page in place of text\n"
     "  check FILE...             tables' faults, and rules that can never match\n"
     "  explain COLLECTIVE        the choice for a call, its reason, and why the others lost\n"
     "  algorithms [COLLECTIVE]   the algorithms, with their aliases and their costs for a call\n"
-    "      --bytes SIZE, --nodes N, --ppn N, --crowded, --noncommutative, --no-mpi   the call\n"
+    "      --bytes SIZE, --nodes N, --ppn N, --crowded, --tcp, --noncommutative, --no-mpi   the "
+    "call\n"
     "      --topology MACHINE    each node: here, an XML file from lstopo, or hwloc's synthetic "
     "form\n"
     "  verify [COLLECTIVE]       proves the algorithms right, or prints a counter-example\n"

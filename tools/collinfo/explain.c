@@ -1,5 +1,6 @@
 /* collinfo explain: the decision for a call, under the settings and tables of this environment. */
 #include "algorithms/registry.h"
+#include "support/site.h"
 #include "tools/collinfo/collinfo.h"
 #include "tuning/table_write.h"
 
@@ -7,18 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-/* The MPI layer finds it beside its own folder, and so does this program. */
-static const char *site_table(void)
-{
-    static char path[PATH_MAX + 32];
-    if (!realpath("/proc/self/exe", path))
-        return NULL;
-    char *name = strrchr(path, '/');
-    snprintf(name, sizeof path - (size_t)(name - path), "/../etc/libcoll/table.json");
-    return access(path, F_OK) == 0 ? path : NULL;
-}
 
 static void print_rule(const source *from, collective kind)
 {
@@ -40,7 +29,8 @@ static phrase later_rule(const policy *rules, const workload *work, const algori
     for (const table *from = rules->tables; !*text.text && from < rules->tables + TABLES; from++) {
         for (int i = 0; !*text.text && i < from->rule_count[work->collective]; i++) {
             const rule *entry = &from->rules[work->collective][i];
-            if (entry->choice.configuration.algorithm != loser || !rule_matches(entry, work))
+            if (entry->choice.configuration.algorithm != loser ||
+                !rule_matches(entry, work, rules->link.kind))
                 continue;
             const char *refusal = configuration_refusal(&entry->choice.configuration, work);
             snprintf(text.text, sizeof text.text, "%.40s rule %d names it, but %s",
@@ -106,6 +96,7 @@ static int explain_in_environment(const model_team *team, collective kind)
     if (settings_read(&given) != COLL_OK ||
         policy_load(&given, team->no_mpi ? NULL : site_table(), !team->no_mpi, &rules) != COLL_OK)
         return complain(EXIT_FAULT);
+    policy_adopt_link(&rules, (network_link){team->tcp ? LINK_TCP : LINK_RDMA});
     explain(&rules, team, kind);
     policy_free(&rules);
     return 0;

@@ -6,13 +6,14 @@
 
 enum { MOST_RANKS = 1 << 20 };
 
-enum { BYTES = 1, NODES, PPN, CROWDED, NONCOMMUTATIVE, NO_MPI, TOPOLOGY };
+enum { BYTES = 1, NODES, PPN, CROWDED, NONCOMMUTATIVE, NO_MPI, TOPOLOGY, TCP };
 static const struct option options[] = {{"bytes", 1, 0, BYTES},
                                         {"nodes", 1, 0, NODES},
                                         {"ppn", 1, 0, PPN},
                                         {"crowded", 0, 0, CROWDED},
                                         {"noncommutative", 0, 0, NONCOMMUTATIVE},
                                         {"no-mpi", 0, 0, NO_MPI},
+                                        {"tcp", 0, 0, TCP},
                                         {"topology", 1, 0, TOPOLOGY},
                                         {0}};
 
@@ -30,6 +31,7 @@ static coll_status read_option(int letter, const char *value, void *context)
         team->topology = value;
     team->crowded |= letter == CROWDED;
     team->noncommutative |= letter == NONCOMMUTATIVE;
+    team->tcp |= letter == TCP;
     team->no_mpi |= letter == NO_MPI;
     return COLL_OK;
 }

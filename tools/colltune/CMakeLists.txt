@@ -1,1 +1,1 @@
-coll_measuring_tool(colltune)
+coll_measuring_tool(colltune bin)

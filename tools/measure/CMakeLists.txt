@@ -6,21 +6,22 @@ if(NOT COLL_SANITIZE)
 endif()
 
 coll_layer(backend_native SOURCES backend_native.c USES coll_measure)
-foreach(abi ${COLL_MPI_ABIS})
+foreach(abi ${COLL_PROGRAM_ABIS})
   coll_layer(backend_${abi} SOURCES backend_mpi.c USES coll_measure coll_mpi_${abi})
 endforeach()
 
-# Makes bin/NAME from the folder's sources and the given libraries, and for each MPI the variant
-# libexec/NAME-<abi>, which bin/NAME hands over to. The target NAME_all builds them all.
-function(coll_measuring_tool name)
+# Makes FOLDER/NAME from the folder's sources and the given libraries, and for each MPI the variant
+# libexec/NAME-<abi>, which the first hands over to. The target NAME_all builds them all.
+function(coll_measuring_tool name folder)
   file(GLOB sources CONFIGURE_DEPENDS *.c)
   add_library(${name}_parts OBJECT ${sources})
   target_link_libraries(${name}_parts PUBLIC coll_measure ${ARGN})
   add_executable(${name})
   target_link_libraries(${name} PRIVATE ${name}_parts coll_backend_native)
-  install(TARGETS ${name})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  install(TARGETS ${name} DESTINATION ${folder})
   add_custom_target(${name}_all DEPENDS ${name})
-  foreach(abi ${COLL_MPI_ABIS})
+  foreach(abi ${COLL_PROGRAM_ABIS})
     add_executable(${name}-${abi})
     target_link_libraries(${name}-${abi} PRIVATE ${name}_parts coll_backend_${abi})
     set_target_properties(${name}-${abi} PROPERTIES
