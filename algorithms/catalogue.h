@@ -19,6 +19,7 @@
     X(reduce_recursive_doubling, ONE(REDUCE), NULL)                                                \
     X(reduce_rabenseifner, ONE(REDUCE), NULL)                                                      \
     X(reduce_ring, ONE(REDUCE), NULL)                                                              \
+    X(reduce_circulant, ONE(REDUCE), NULL)                                                         \
     X(reduce_two_level, ONE(REDUCE), NULL)                                                         \
     X(allreduce_binomial, ONE(ALLREDUCE), NULL)                                                    \
     X(allreduce_recursive_doubling, ONE(ALLREDUCE), NULL)                                          \

@@ -89,14 +89,17 @@ static void overlap_section(step *first, step *end)
     for (step *wait = next_wait(first, end), *next; (next = next_wait(wait + 1, end)) < end;
          wait = next, round++) {
         footprint sent = {0};
+        bool receives = false;
         for (const step *one = first; one < wait; one++) {
             place at = one->kind == STEP_SEND ? one->from : one->to;
             if (is_message(one))
                 footprint_add(&busy, at, one->bytes);
+            receives |= one->kind == STEP_RECEIVE && one->batch == batch_of(STEP_RECEIVE, round);
             if (one->kind == STEP_SEND)
                 footprint_add(&sent, at, one->bytes);
         }
-        bool leaves_sends = leaves_alone(wait + 1, next, &sent);
+        /* In a round that only sends, the wait is there to keep later sends off the link. */
+        bool leaves_sends = receives && leaves_alone(wait + 1, next, &sent);
         wait->batches_left = (uint16_t)(1U << batch_of(STEP_RECEIVE, round + 1) |
                                         (unsigned)leaves_sends << batch_of(STEP_SEND, round));
         hoist_receives(wait, next, busy);

@@ -1,5 +1,6 @@
 #include "tuning/model.h"
 
+#include "algorithms/bounds.h"
 #include "algorithms/build.h"
 #include "algorithms/registry.h"
 #include "tuning/message_price.h"
@@ -161,6 +162,25 @@ static configuration with_network(const policy *rules, configuration how, const 
     return found.configuration.algorithm ? found.configuration : how;
 }
 
+/* Two segments are under way at once, so each must keep the link busy for a latency. Within that,
+ * more of them overlap the node's work better. Over TCP each costs system calls, so there they stay
+ * as long as the algorithm has them. */
+static size_t segment_for_link(const policy *rules, const configuration *how, const workload *work)
+{
+    enum { SEGMENTS_TO_OVERLAP = 8 };
+    const partition *nodes = &work->resources.layout->nodes;
+    if (how->segment || rules->link.kind == LINK_TCP || nodes->count == 1 || nodes->largest == 1 ||
+        work->resources.layout->crowded || collective_has_blocks(work->collective) ||
+        how->method == METHOD_DIRECT)
+        return how->segment;
+    size_t in_flight =
+        power_of_two_from((size_t)fmin(rules->latency * rules->bandwidth, (double)MIB));
+    size_t least = larger(in_flight, 32 * KIB);
+    size_t segment = larger(least, smaller(power_of_two_from(work->bytes) / SEGMENTS_TO_OVERLAP,
+                                           SEGMENTS_TO_OVERLAP * least));
+    return segment < work->bytes ? segment : 0;
+}
+
 static best cheapest_method(const policy *rules, configuration how, const workload *work)
 {
     const hierarchy *hooks = how.algorithm->hierarchy;
@@ -176,12 +196,13 @@ static best cheapest_method(const policy *rules, configuration how, const worklo
             continue;
         configuration whole = tried;
         if (!one_node) {
-            network_part part = hooks->network(work, &tried);
+            whole.segment = segment_for_link(rules, &tried, work);
+            network_part part = hooks->network(work, &whole);
             /* A method that runs no network algorithm would ignore the given one. Where sizes are
              * hidden, its price would leave out the short blocks that the others are priced for. */
             if (part.work.ranks == 1 && (how.network || collective_hides_sizes(work->collective)))
                 continue;
-            whole = with_network(rules, tried, &part);
+            whole = with_network(rules, whole, &part);
         }
         double seconds = configuration_seconds(rules, &whole, work);
         consider(&found, whole,

@@ -5,18 +5,22 @@
 #include "algorithms/patterns/spread.h"
 #include "algorithms/segments.h"
 
-static void fill_up_to(builder *plan, group all, const blocks *window, int wanted)
+static void fill_up_to(builder *plan, group all, int radix, const blocks *window, int wanted)
 {
-    int held = (wanted + 1) / 2;
+    int held = (wanted + radix - 1) / radix;
     if (held > 1)
-        fill_up_to(plan, all, window, held);
-    plan_exchange(plan, blocks_range(window, 0, wanted - held), member(all, all.me - held),
-                  blocks_range(window, held, wanted - held), member(all, all.me + held));
+        fill_up_to(plan, all, radix, window, held);
+    for (int first = held; first < wanted; first += held) {
+        int count = fewer(held, wanted - first);
+        plan_send(plan, blocks_range(window, 0, count), member(all, all.me - first));
+        plan_receive(plan, blocks_range(window, first, count), member(all, all.me + first));
+    }
+    plan_wait(plan);
 }
 
-void allgather_by_circulant(builder *plan, group all, const blocks *window)
+void allgather_by_circulant(builder *plan, group all, int radix, const blocks *window)
 {
-    fill_up_to(plan, all, window, all.size);
+    fill_up_to(plan, all, radix, window, all.size);
 }
 
 static void build(builder *plan, const call *call)
@@ -26,7 +30,7 @@ static void build(builder *plan, const call *call)
          segments_next(&each);) {
         blocks window = blocks_window(plan, &each.call.output_blocks, all.me, all.size);
         plan_copy(plan, block(&window, 0), each.call.input);
-        allgather_by_circulant(plan, all, &window);
+        allgather_by_circulant(plan, all, 2, &window);
         window_drain(plan, &window, &each.call.output_blocks, all.me);
     }
 }

@@ -9,23 +9,27 @@
 static void build(builder *plan, const call *call)
 {
     group all = call->group;
+    int radix = radix_of(&call->configuration, all.size);
     for (segments each = segments_of(plan, call, segment_for(call, 1)); segments_next(&each);) {
         blocks input = blocks_even(each.call.input, all.size, call->work.element);
         blocks output = blocks_at(&input, each.call.output.at);
         blocks window = blocks_window(plan, &output, all.me, all.size);
         window_fill(plan, &window, &input, all.me);
-        reduce_scatter_by_circulant(plan, all, &window);
-        allgather_by_circulant(plan, all, &window);
+        reduce_scatter_by_circulant(plan, all, radix, &window);
+        allgather_by_circulant(plan, all, radix, &window);
         window_drain(plan, &window, &output, all.me);
     }
 }
 
 static cost cost_of(const workload *work, const configuration *how)
 {
-    (void)how;
-    cost half = doubling_cost(work->ranks, 2, (double)work->bytes / work->ranks);
+    cost half =
+        doubling_cost(work->ranks, radix_of(how, work->ranks), (double)work->bytes / work->ranks);
     return cost_sum(half, half);
 }
 
-const algorithm allreduce_circulant = {
-    .name = "circulant", .needs_commutative = true, .build = build, .cost = cost_of};
+const algorithm allreduce_circulant = {.name = "circulant",
+                                       .needs_commutative = true,
+                                       .takes_radix = true,
+                                       .build = build,
+                                       .cost = cost_of};

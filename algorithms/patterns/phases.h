@@ -11,7 +11,7 @@ cost allreduce_exchange_cost(int ranks, const configuration *how, double bytes);
 void reduce_scatter_by_ring(builder *plan, group all, const blocks *input, span output);
 
 /* These two work on a window that starts at this member's own block. */
-void reduce_scatter_by_circulant(builder *plan, group all, const blocks *window);
-void allgather_by_circulant(builder *plan, group all, const blocks *window);
+void reduce_scatter_by_circulant(builder *plan, group all, int radix, const blocks *window);
+void allgather_by_circulant(builder *plan, group all, int radix, const blocks *window);
 
 #endif

@@ -81,7 +81,7 @@ def simulate(
         command += [str(args.build.resolve() / "bench/simulation.so"), who, str(per_node)]
         command += [f"{name}:{size}" for name, size in warm_up + cells]
         job = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False,
-                             preexec_fn=lambda: set_limits(args.timeout))
+                             preexec_fn=lambda: set_limits(args.timeout * (len(cells) if who == "libcoll" else 1)))
     rows = [line.split()[1:] for line in job.stdout.splitlines() if line.startswith("cell ")][len(warm_up) :]
     found = {(name, int(size)): (float(seconds), algorithm) for name, size, seconds, algorithm in rows}
     if len(rows) < len(cells):

@@ -214,5 +214,5 @@ static void detach(void)
     }
 }
 
-const abi_attacher FOR_ABI(attacher) = {COLL_ABI,         attach_to_world, attach_to_sessions,
-                                        call_at_finalize, adopt,           detach};
+const abi_attacher FOR_ABI(attacher) = {COLL_ABI, attach_to_world, attach_to_sessions, adopt,
+                                        detach};

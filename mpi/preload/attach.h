@@ -13,7 +13,6 @@ typedef struct abi_attacher {
      * all of its ranks, unless that has all of the job's. Otherwise as above, without MPI_Finalize.
      */
     bool (*to_sessions)(layer_arguments *arguments, const void *made, bool is_fortran);
-    void (*call_at_finalize)(void (*at_end)(void));
     void (*adopt)(const void *made, bool is_fortran);
     /* Undoes either, whether the layer has started or not. */
     void (*detach)(void);

@@ -97,6 +97,8 @@ static bool succeeded_in_fortran(const int *error)
 }
 
 /* clang-format off */
+WATCHED(MPI_Finalize, 1, 0, before_finalize(), (void)0)
+IN_FORTRAN(WATCHED, finalize, 1, 0, before_finalize(), (void)0)
 WATCHED(MPI_Session_init, 3, 0, (void)0, if (!error) after_session_init())
 IN_FORTRAN(WATCHED, session_init, 3, 1, (void)0, if (succeeded_in_fortran(x)) after_session_init())
 WATCHED(MPI_Session_finalize, 1, 0, before_session_finalize(), (void)0)

@@ -11,6 +11,7 @@ static atomic_int stage;
 static const abi_attacher *abi;
 /* The program's open sessions, and one for MPI_Init if libcoll had started before that. */
 static atomic_int users;
+static atomic_bool is_world_a_user;
 
 static bool begin_looking(void)
 {
@@ -39,6 +40,13 @@ void after_session_init(void)
     users++;
 }
 
+/* While libcoll's own session is open, MPICH's finalize calls no attribute's callback. */
+void before_finalize(void)
+{
+    if (atomic_exchange(&is_world_a_user, false))
+        before_session_finalize();
+}
+
 static bool is_initialized(void)
 {
     int (*ask)(int *) = symbol_behind("PMPI_Initialized");
@@ -53,7 +61,7 @@ void after_init(layer_describer *describe)
         return;
     if (stage == ON_SESSIONS) {
         after_session_init();
-        abi->call_at_finalize(before_session_finalize);
+        is_world_a_user = true;
     } else if (begin_looking()) {
         layer_arguments arguments = describe();
         abi->to_world(&arguments, stop);

@@ -9,6 +9,7 @@
 typedef layer_arguments layer_describer(void);
 
 void after_init(layer_describer *describe);
+void before_finalize(void);
 void after_session_init(void);
 void before_session_finalize(void);
 /* `made` points at the new communicator's handle. */

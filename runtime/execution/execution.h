@@ -79,7 +79,7 @@ typedef struct execution {
 static ALWAYS_INLINE char *lane_address(const execution *active, const lane *mine, place at)
 {
     if (at.space < SPACE_SLOT || at.owner == active->team->local_rank)
-        return mine->bases[at.space] + at.offset;
+        return address_at(mine->bases[at.space], at.offset);
     const node_team *node = active->team->node;
     cell *theirs =
         at.owner == mine->awaited ? mine->awaited_cell : frame_cell(node, &mine->frame, at.owner);

@@ -237,8 +237,8 @@ static ALWAYS_INLINE void start_pass(execution *active, size_t lane_index)
     lane *mine = &active->lanes[lane_index];
     size_t shift = active->started++ * part->stride;
     mine->next = active->plan->steps + part->first;
-    mine->bases[SPACE_INPUT] = (char *)active->operation->input + shift;
-    mine->bases[SPACE_OUTPUT] = (char *)active->operation->output + shift;
+    mine->bases[SPACE_INPUT] = address_at(active->operation->input, (ptrdiff_t)shift);
+    mine->bases[SPACE_OUTPUT] = address_at(active->operation->output, (ptrdiff_t)shift);
     mine->bases[SPACE_TEMPORARY] = active->private_memory + shift;
     mine->bases[SPACE_SCRATCH] =
         active->private_memory + active->plan->temporary_bytes + lane_index * part->scratch_bytes;

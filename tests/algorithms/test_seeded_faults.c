@@ -142,6 +142,13 @@ static trial_plans pair_running(collective kind, void (*build)(builder *, const 
 TEST(a_send_that_relies_on_buffering_is_caught)
 {
     trial_plans ready = pair_running(ALLGATHER, send_then_receive);
+    /* The builder has moved the receive in front of the wait, which mends the fault. */
+    for (int rank = 0; rank < 2; rank++) {
+        step *hoisted = first_of_kind(ready.plans[rank], STEP_RECEIVE), receive = *hoisted;
+        assert_int_equal(hoisted[1].kind, STEP_WAIT);
+        hoisted[0] = (step){.kind = STEP_WAIT};
+        hoisted[1] = receive;
+    }
     assert_fault(&ready, "waits for ever");
 }
 

@@ -110,6 +110,16 @@ static void halo(MPI_Comm comm)
     MPI_Comm_free(&ring);
 }
 
+static void copy_without_blocking(MPI_Comm comm)
+{
+    MPI_Comm copy;
+    MPI_Request request;
+    MPI_Comm_idup(comm, &copy, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    blocking(copy);
+    MPI_Comm_free(&copy);
+}
+
 int main(int argc, char **argv)
 {
     void (*const steps[])(MPI_Comm) = {blocking,
@@ -119,6 +129,7 @@ int main(int argc, char **argv)
                                        irregular_with_a_derived_type,
                                        nested_type,
                                        split,
+                                       copy_without_blocking,
                                        halo};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);

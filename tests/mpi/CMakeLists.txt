@@ -13,9 +13,19 @@ function(coll_test_module name abi)
                         PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endfunction()
 
+foreach(soname libcuda.so.1 libhsa-runtime64.so.1 libze_loader.so.1)
+  add_library(made_up_${soname} MODULE made_up_gpu/made_up_gpu.c)
+  target_include_directories(made_up_${soname} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_options(made_up_${soname} PRIVATE -fno-sanitize=all)
+  target_link_options(made_up_${soname} PRIVATE -fno-sanitize=all LINKER:-soname=${soname})
+  set_target_properties(made_up_${soname} PROPERTIES
+                        PREFIX "" SUFFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endforeach()
+
 foreach(abi ${COLL_MPI_ABIS})
   coll_test_program(cases_${abi} SOURCES ${cases} USES coll_support MPI::${abi} Threads::Threads)
   coll_test_program(linked_tool_${abi} SOURCES linked_tool.c USES coll_mpi_${abi})
+  coll_test_program(sessions_${abi} SOURCES sessions.c USES MPI::${abi})
   coll_test_module(plugin ${abi} cases/cases.c cases/results.c)
   add_custom_target(mpi_tests_${abi} DEPENDS coll_mpi cases_${abi} linked_tool_${abi}
                     plugin_${abi})

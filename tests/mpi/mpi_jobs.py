@@ -1,4 +1,4 @@
-"""Starts jobs under Debian's two MPIs with libcoll behind them, and reads their reports."""
+"""Starts jobs under Debian's two MPIs, and MPICH 5 with the standard ABI, with libcoll behind them, and reads their reports."""
 
 import json
 import subprocess
@@ -13,7 +13,11 @@ from harness import jobs
 from harness.jobs import BUILD, RSH, Result, Word
 
 ABIS = ("openmpi", "mpich")
-each_abi = pytest.mark.parametrize("abi", ABIS)
+needs_standard_abi = pytest.mark.skipif(not (BUILD / "lib/libcoll/standard.so").exists(),
+                                        reason="no MPI with the standard ABI was found")
+each_abi = pytest.mark.parametrize("abi", [*ABIS, pytest.param("standard", marks=[pytest.mark.long, needs_standard_abi])])
+# For programs that Debian has built, and for Fortran, which the standard ABI does not cover.
+each_debian_abi = pytest.mark.parametrize("abi", ABIS)
 # The report adds collectives of its own, which can hide a fault.
 with_and_without_report = pytest.mark.parametrize("report", [True, False], ids=["report", "defaults"])
 COLLECTIVES = {
@@ -57,8 +61,8 @@ class Outcome:
         return [line for line in self.result.stderr.splitlines() if line.startswith("libcoll: ")]
 
 
-def library(abi: str, build: Path = BUILD) -> Path:
-    return build / f"lib/libcoll_{abi}.so"
+def library(build: Path = BUILD) -> Path:
+    return build / "lib/libcoll_mpi.so"
 
 
 def with_settings(settings: Settings, *command: Word) -> list[Word]:
@@ -86,10 +90,10 @@ def launch(abi: str, command: Sequence[Word], *, ranks: int = 2, nodes: int = 1,
     """
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "report.json")
-        settings: dict[str, Word] = {"LD_PRELOAD": library(abi)}
+        settings: dict[str, Word] = {"LD_PRELOAD": library()}
         if report:
             settings["COLL_REPORT"] = file
-        if report and abi == "mpich" and nodes > 1:
+        if report and abi != "openmpi" and nodes > 1:
             # Test hosts share the machine's cores, which neither MPICH nor libcoll can see.
             settings["COLL_WAIT"] = "yield"
         settings.update(env or {})

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.parametrize("nodes", [1, 2])
 
 def behind(command: list[Word], nodes: int, folder: Path) -> Outcome:
     outcome = launch("openmpi", command, ranks=4, nodes=nodes, cwd=folder,
-                     env={"LD_PRELOAD": library("openmpi", RELEASE), "OPENBLAS_NUM_THREADS": 1})
+                     env={"LD_PRELOAD": library(RELEASE), "OPENBLAS_NUM_THREADS": 1})
     succeeded(outcome.result)
     assert outcome.count(host=False) > 99 * outcome.count(host=True)
     return outcome

@@ -28,4 +28,4 @@ def test_long_calls_with_holes(abi: str, nodes: int) -> None:
     """Without the sanitizer, whose own memory would count."""
     launch(abi, [RELEASE / f"tests/cases_{abi}", "long_calls_with_holes_take_little_memory",
                  "long_requests_and_gathers_with_holes_are_right"], nodes=nodes, report=False,
-           env={"LD_PRELOAD": library(abi, RELEASE)}).served()
+           env={"LD_PRELOAD": library(RELEASE)}).served()

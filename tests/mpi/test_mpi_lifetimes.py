@@ -33,17 +33,17 @@ def test_nonblocking_first_call_is_served_after_each_constructor(abi: str) -> No
 
 
 @each_abi
-def test_after_idup_the_host_serves_until_the_first_blocking_call(abi: str) -> None:
+def test_a_nonblocking_first_call_after_idup_is_served(abi: str) -> None:
     outcome = cases(abi, "idup_starts_without_blocking").passed()
-    assert (outcome.count(host=True), outcome.count(host=False)) == (1, 2)
+    assert (outcome.count(host=True), outcome.count(host=False)) == (0, 3)
 
 
 @each_abi
 def test_report_says_why_calls_went_to_the_host(abi: str) -> None:
-    outcome = cases(abi, "operation_freed_while_pending", "intercommunicator_and_neighbors", ranks=3).passed()
+    outcome = cases(abi, "operation_freed_while_pending", "allgather_between_groups", ranks=3).passed()
     assert sorted((row["collective"], row["calls"], row["why"]) for row in outcome.rows(host=True)) == [
+        ("allgather", 1, "an intercommunicator"),
         ("allreduce", 1, "a nonblocking or persistent call with a user's operation"),
-        ("allreduce", 1, "an intercommunicator"),
     ]
 
 
@@ -94,7 +94,7 @@ def test_freed_communicator_leaves_no_team_behind(abi: str) -> None:
 @each_abi
 def test_all_ranks_do_without_shared_memory_if_one_cannot_map_it(abi: str) -> None:
     outcome = cases(abi, "random_mix", env={"ROUNDS": 30, "UCX_MEM_EVENTS": "no"},
-                    last_rank=["env", f"LD_PRELOAD={library(abi)}:{BUILD}/tests/no_pool_{abi}.so"]).served()
+                    last_rank=["env", f"LD_PRELOAD={library()}:{BUILD}/tests/no_pool_{abi}.so"]).served()
     assert "refused the pool" in outcome.result.stdout
 
 

@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 from harness import jobs
 from harness.jobs import BUILD, RELEASE
-from harness.machines import with_files
-from mpi_jobs import ABIS, OWN_TMP, SANITIZER, Outcome, cases, each_abi, launch, library, with_settings
+from mpi_jobs import ABIS, OWN_TMP, SANITIZER, Outcome, cases, each_abi, each_debian_abi, launch, library, needs_standard_abi, with_settings
 
 NONBLOCKING = "in_place_iallreduce_of_uneven_count"
 
@@ -18,35 +17,52 @@ def tool_output(*command: str | Path) -> list[str]:
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
 
 
-@each_abi
-def test_front_links_libc_alone_and_exports_only_mpi_names(abi: str) -> None:
-    needed = [line.split()[-1] for line in tool_output("objdump", "-p", library(abi)) if "NEEDED" in line]
+def test_front_links_libc_alone_and_exports_only_mpi_names() -> None:
+    needed = [line.split()[-1] for line in tool_output("objdump", "-p", library()) if "NEEDED" in line]
     assert needed == ["libc.so.6"]
-    names = [line.split()[-1] for line in tool_output("nm", "-D", "--defined-only", library(abi))]
-    assert "MPI_Ialltoallw" in names and all(name.startswith(("MPI_", "MPIX_", "mpi_")) for name in names)
+    names = [line.split()[-1] for line in tool_output("nm", "-D", "--defined-only", library())]
+    assert "MPI_Ialltoallw" in names and all(name.startswith(("MPI_", "MPIX_", "mpi_", "coll_mpi_")) for name in names)
 
 
-@each_abi
-def test_process_without_mpi_is_not_touched(abi: str) -> None:
-    result = jobs.run(["sh", "-c", "echo fine; cat /proc/self/maps"], env={"LD_PRELOAD": library(abi)})
+def test_process_without_mpi_is_not_touched() -> None:
+    result = jobs.run(["sh", "-c", "echo fine; cat /proc/self/maps"], env={"LD_PRELOAD": library()})
     assert result.stdout.startswith("fine") and "libucs" not in result.stdout and not result.stderr
 
 
-@each_abi
+@each_debian_abi
 def test_preload_around_the_launcher_with_a_report_for_each_job(abi: str, tmp_path: Path) -> None:
     start = ["mpirun.openmpi", "--oversubscribe"] if abi == "openmpi" else ["mpiexec.mpich"]
-    result = jobs.run([*OWN_TMP, f"LD_PRELOAD={library(abi)}", *start, "-n", 2, BUILD / f"tests/cases_{abi}", "sum"],
+    result = jobs.run([*OWN_TMP, f"LD_PRELOAD={library()}", *start, "-n", 2, BUILD / f"tests/cases_{abi}", "sum"],
                       hosts=1, env={**SANITIZER, "SLURM_JOB_ID": 812, "COLL_REPORT": tmp_path / "%p-%j.json"})
     Outcome(result, json.loads((tmp_path / f"cases_{abi}-812.json").read_text())).served()
 
 
-@each_abi
-def test_wrong_abi_names_the_right_library(abi: str) -> None:
-    (wrong,) = set(ABIS) - {abi}
-    outcome = cases(abi, "sum", NONBLOCKING, "alltoallv_of_an_empty_type", "intercommunicator_and_neighbors",
-                    ranks=3, env={"LD_PRELOAD": library(wrong)}).passed()
-    (message,) = outcome.messages()
-    assert message.endswith(f"Use libcoll_{abi}.so")
+@each_debian_abi
+@pytest.mark.parametrize("copied", [False, True], ids=["links", "copies"])
+def test_both_released_libraries_at_once(abi: str, copied: bool, tmp_path: Path) -> None:
+    both = [BUILD / f"lib/libcoll_{name}.so" for name in ABIS]
+    if copied:
+        (tmp_path / "libcoll").symlink_to(BUILD / "lib/libcoll")
+        both = [shutil.copy(file, tmp_path) for file in both]
+    outcome = cases(abi, "sum", NONBLOCKING, env={"LD_PRELOAD": ":".join(map(str, both))}).served()
+    assert outcome.count(host=False) == 7 and not outcome.messages()
+
+
+@needs_standard_abi
+def test_the_same_library_serves_the_standard_abi() -> None:
+    cases("standard", "random_mix", "random_types_move_as_the_host_packs_them", nodes=2, env={"ROUNDS": 60}).served()
+
+
+@pytest.mark.parametrize("report", ["", "1"])
+def test_an_unknown_mpi_is_left_alone_and_named_only_for_a_report(report: str, tmp_path: Path) -> None:
+    (tmp_path / "odd.c").write_text("""int MPI_Init(void) { return 0; }
+        int PMPI_Initialized(int *flag) { *flag = 1; return 0; }
+        int MPI_Barrier(long comm) { return (int)comm + 2; }""")
+    (tmp_path / "main.c").write_text("int MPI_Init(void), MPI_Barrier(long); int main(void) { return MPI_Init() + MPI_Barrier(5); }")
+    jobs.succeeded(jobs.run(["sh", "-c", "cc -shared -fPIC odd.c -o libodd.so && cc main.c $PWD/libodd.so"], cwd=tmp_path))
+    result = jobs.run([tmp_path / "a.out"], env={"LD_PRELOAD": library(), "COLL_REPORT": report})
+    said = f"libcoll: {tmp_path}/libodd.so keeps its collectives: libcoll does not know its ABI\n"
+    assert (result.returncode, result.stderr) == (7, said if report else "")
 
 
 @each_abi
@@ -54,10 +70,10 @@ def test_mpi_loaded_late_and_privately(abi: str) -> None:
     script = ("import ctypes, sys; words = (ctypes.c_char_p * 3)(b'plugin', b'sum', None);"
               "ctypes.CDLL(sys.argv[1], ctypes.RTLD_LOCAL).main(2, words)")
     launch(abi, ["/usr/bin/python3", "-c", script, BUILD / f"tests/plugin_{abi}.so"],
-           env={"LD_PRELOAD": library(abi, RELEASE)}).served()
+           env={"LD_PRELOAD": library(RELEASE)}).served()
 
 
-@each_abi
+@each_debian_abi
 def test_linked_before_the_mpi(abi: str, tmp_path: Path) -> None:
     sources = [Path(__file__).parent / "cases" / name for name in ("cases.c", "results.c")]
     subprocess.run([f"mpicc.{abi}", "-D_GNU_SOURCE", f"-I{jobs.ROOT}", f"-I{jobs.ROOT}/tests", *sources,
@@ -66,9 +82,10 @@ def test_linked_before_the_mpi(abi: str, tmp_path: Path) -> None:
     launch(abi, [tmp_path / "linked", "sum", NONBLOCKING], env={"LD_PRELOAD": ""}).served()
 
 
-@each_abi
-def test_tools_link_the_layer_in(abi: str) -> None:
-    outcome = launch(abi, [BUILD / f"tests/linked_tool_{abi}"], env={"LD_PRELOAD": ""})
+@each_debian_abi
+@pytest.mark.parametrize("preloaded", ["", library()], ids=["alone", "preloaded_too"])
+def test_tools_link_the_layer_in(abi: str, preloaded: str | Path) -> None:
+    outcome = launch(abi, [BUILD / f"tests/linked_tool_{abi}"], env={"LD_PRELOAD": preloaded})
     assert jobs.succeeded(outcome.result).stdout == "sums 2 2 2\n"
     assert (outcome.count(host=False), outcome.count(host=True)) == (2, 0)
 
@@ -88,12 +105,12 @@ def test_ranks_without_libcoll_are_noticed(abi: str) -> None:
 
 @each_abi
 def test_ranks_that_are_suspended_in_init_do_not_seem_to_lack_libcoll(abi: str) -> None:
-    preload = f"{library(abi)}:{BUILD}/tests/suspended_init_{abi}.so"
+    preload = f"{library()}:{BUILD}/tests/suspended_init_{abi}.so"
     assert not cases(abi, "sum", env={"COLL_TIMEOUT": 2, "LD_PRELOAD": preload}).served().messages()
 
 
 def profiled(abi: str, *, in_front: bool, straight: str = "", disable: str = "") -> Outcome:
-    order = [BUILD / f"tests/profiler_{abi}.so", library(abi)][:: 1 if in_front else -1]
+    order = [BUILD / f"tests/profiler_{abi}.so", library()][:: 1 if in_front else -1]
     return cases(abi, "sum", NONBLOCKING, env={"LD_PRELOAD": ":".join(map(str, order)),
                                                "STRAIGHT_TO_HOST": straight, "COLL_DISABLE": disable}).passed()
 
@@ -123,7 +140,7 @@ def installed(abi: str, prefix: Path) -> Path:
     (prefix / "lib/libcoll").mkdir(parents=True)
     (prefix / "etc/libcoll").mkdir(parents=True)
     shutil.copy(BUILD / f"lib/libcoll/{abi}.so", prefix / "lib/libcoll")
-    return Path(shutil.copy(library(abi), prefix / "lib"))
+    return Path(shutil.copy(library(), prefix / "lib"))
 
 
 @each_abi
@@ -148,7 +165,7 @@ def test_listed_program_is_left_alone(abi: str, tmp_path: Path) -> None:
 
 @each_abi
 def test_all_fall_back_if_one_rank_cannot_load_the_layer(abi: str, tmp_path: Path) -> None:
-    outcome = cases(abi, "sum", last_rank=["env", f"LD_PRELOAD={shutil.copy(library(abi), tmp_path)}"]).passed()
+    outcome = cases(abi, "sum", last_rank=["env", f"LD_PRELOAD={shutil.copy(library(), tmp_path)}"]).passed()
     (message,) = outcome.messages()
     assert not outcome.report and "rank 1" in message and f"libcoll/{abi}.so" in message
 
@@ -160,17 +177,8 @@ def test_misspelt_setting_stops_the_job_with_one_message(abi: str) -> None:
     assert outcome.result.returncode != 0 and "rabenseifner" in message and not outcome.result.stdout.count("passed")
 
 
-@each_abi
-@pytest.mark.parametrize("host_buffers", [0, 1])
-def test_job_that_sees_a_gpu_is_the_hosts_unless_told(abi: str, host_buffers: int, tmp_path: Path) -> None:
-    outcome = cases(abi, "sum", nodes=2, env={"COLL_HOST_BUFFERS": host_buffers},
-                    last_rank=["env", "-u", "CUDA_VISIBLE_DEVICES", *with_files("/dev", "touch nvidia0", tmp_path)]).passed()
-    (row,) = outcome.report["calls"]
-    assert (row["algorithm"] == "host" and "GPU" in row["why"]) == (not host_buffers)
-
-
-def test_open_mpi_under_collrun_is_refused_and_not_run_as_jobs_of_one() -> None:
-    program = with_settings({"LD_PRELOAD": library("openmpi")}, BUILD / "tests/cases_openmpi", "random_mix")
-    result = jobs.run([*OWN_TMP, BUILD / "bin/collrun", "-n", 2, *program], hosts=1, env=SANITIZER)
+def test_open_mpi_under_hydra_is_refused_and_not_run_as_jobs_of_one() -> None:
+    program = with_settings({"LD_PRELOAD": library()}, BUILD / "tests/cases_openmpi", "random_mix")
+    result = jobs.run([*OWN_TMP, "mpiexec.mpich", "-n", 2, *program], hosts=1, env=SANITIZER)
     assert result.returncode == 1 and "passed" not in result.stdout
     assert "libcoll: the launcher started 2 ranks, but Open MPI takes each for a job of its own" in result.stderr

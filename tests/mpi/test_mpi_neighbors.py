@@ -5,7 +5,7 @@ from typing import Any
 
 import pytest
 from harness.jobs import RELEASE
-from mpi_jobs import cases, each_abi, fortran_program, launch, library
+from mpi_jobs import cases, each_abi, each_debian_abi, fortran_program, launch, library
 
 NAMES = {f"neighbor_{name}" for name in ("allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw")}
 RESULTS = ("neighbors_on_a_grid", "neighbors_on_a_star", "neighbors_on_directed_graphs", "halo_within_one_array")
@@ -46,9 +46,9 @@ def test_ranks_that_are_out_of_step_get_an_error(nodes: int) -> None:
 
 
 @each_abi
-def test_after_idup_the_host_serves_until_the_first_blocking_call(abi: str) -> None:
+def test_a_nonblocking_first_call_after_idup_is_served(abi: str) -> None:
     outcome = cases(abi, "neighbors_after_idup").passed()
-    assert (outcome.count(host=True), outcome.count(host=False)) == (1, 2)
+    assert (outcome.count(host=True), outcome.count(host=False)) == (0, 3)
 
 
 def test_coll_disable_gives_them_to_the_host() -> None:
@@ -56,11 +56,11 @@ def test_coll_disable_gives_them_to_the_host() -> None:
     assert (outcome.count(host=True), outcome.count(host=False)) == (1, 0)
 
 
-@each_abi
+@each_debian_abi
 @pytest.mark.parametrize("binding", [1, 2, 3], ids=["mpif.h", "mpi", "mpi_f08"])
 def test_fortran(abi: str, binding: int, tmp_path: Path) -> None:
     persistent = abi == "mpich"
     program = fortran_program(abi, "neighbors.F90", tmp_path, f"-DBINDING={binding}", *["-DHAS_PERSISTENT"] * persistent)
-    outcome = launch(abi, [program], ranks=3, nodes=1 + binding % 2, env={"LD_PRELOAD": library(abi, RELEASE)}).served()
+    outcome = launch(abi, [program], ranks=3, nodes=1 + binding % 2, env={"LD_PRELOAD": library(RELEASE)}).served()
     assert {row["collective"] for row in outcome.rows(host=False)} == NAMES
     assert outcome.count(host=False) == 6 + persistent

@@ -15,7 +15,7 @@ DEFAULTS = {"COLL_REPORT": ""}
 
 
 def preload(abi: str, module: str, build: Path = BUILD) -> dict[str, str]:
-    return {"LD_PRELOAD": f"{library(abi, build)}:{build}/tests/{module}_{abi}.so"}
+    return {"LD_PRELOAD": f"{library(build)}:{build}/tests/{module}_{abi}.so"}
 
 
 def sums_after(abi: str, command: str, env: Settings | None = None, **how: Any) -> Outcome:
@@ -89,6 +89,14 @@ def test_host_carries_the_messages_on_a_fabric_of_its_own(abi: str, device: str,
                     last_rank=with_rdma_device(device, driver, tmp_path)).passed()
     assert outcome.report["transport"] == "host" and "fabric" in outcome.messages()[0]
     assert (outcome.count(host=False), outcome.count(host=True)) == (1, 6)
+
+
+@each_abi
+def test_requests_are_served_over_the_host_transport_where_threads_may_call(abi: str) -> None:
+    outcome = cases(abi, "random_mix", "collective_moves_during_a_receive", "hundreds_of_requests_at_once", nodes=2,
+                    env={"COLL_TRANSPORT": "host", "THREADS": 1, "ROUNDS": 60})
+    assert transport(outcome) == "host" and {row["form"] for row in outcome.rows(host=False)} == {
+        "blocking", "nonblocking", "persistent"}
 
 
 @pytest.mark.parametrize(("nodes", "expected"), [(1, "ucx"), (2, "host")])
@@ -178,4 +186,4 @@ def test_finalize_is_guarded_also_where_the_host_keeps_its_collectives() -> None
 @pytest.mark.parametrize("nodes", [1, 2])
 def test_starting_leaves_malloc_as_it_was(abi: str, nodes: int) -> None:
     launch(abi, [RELEASE / f"tests/cases_{abi}", "a_long_block_is_still_mapped_by_itself"], nodes=nodes, report=False,
-           env={"LD_PRELOAD": library(abi, RELEASE)}).served()
+           env={"LD_PRELOAD": library(RELEASE)}).served()

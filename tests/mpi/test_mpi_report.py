@@ -84,10 +84,10 @@ def test_a_python_program_goes_by_its_script(tmp_path: Path) -> None:
     script = tmp_path / "my solver.py"
     script.write_text("from mpi4py import MPI\nMPI.COMM_WORLD.Barrier()\nprint('passed on')\n")
     outcome = launch("openmpi", ["/usr/bin/python3", "-B", "-m", "mpi4py", script],
-                     env={"LD_PRELOAD": library("openmpi", RELEASE)})
+                     env={"LD_PRELOAD": library(RELEASE)})
     assert outcome.served().report["program"] == "my solver.py"
 
 
 def test_the_report_leaves_the_programs_heap_alone() -> None:
     launch("mpich", [RELEASE / "tests/cases_mpich", "calls_leave_the_heap_alone"],
-           env={"LD_PRELOAD": library("mpich", RELEASE), "MAPPED_BYTES": 4 << 20}).served()
+           env={"LD_PRELOAD": library(RELEASE), "MAPPED_BYTES": 4 << 20}).served()

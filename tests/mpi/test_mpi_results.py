@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness.jobs import RELEASE
-from mpi_jobs import COLLECTIVES, FAMILIES, cases, each_abi, fortran_program, launch, library, with_and_without_report
+from mpi_jobs import COLLECTIVES, FAMILIES, cases, each_abi, each_debian_abi, fortran_program, launch, library, with_and_without_report
 
 KNOWN_TRAPS = (
     "in_place_iallreduce_of_uneven_count", "in_place_reduce_to_every_root", "alltoallv_of_an_empty_type",
@@ -25,7 +25,7 @@ def test_known_traps_under_every_algorithm(abi: str, family: str) -> None:
 @pytest.mark.parametrize("nodes", [1, 2])
 def test_known_traps_and_random_mix_with_default_settings(abi: str, nodes: int) -> None:
     cases(abi, *KNOWN_TRAPS, "long_bcast_with_short_last_block", "random_mix", ranks=3, nodes=nodes, report=False,
-          env={"SEED": 5 + nodes, "ROUNDS": 30 if (abi, nodes) == ("mpich", 2) else 200}).served()
+          env={"SEED": 5 + nodes, "ROUNDS": 30 if abi != "openmpi" and nodes == 2 else 200}).served()
 
 
 @each_abi
@@ -58,7 +58,7 @@ def test_sizes_past_2_gib(abi: str) -> None:
 @each_abi
 @pytest.mark.parametrize(("ranks", "nodes", "seed"), [(2, 1, 1), (5, 1, 2), (5, 2, 3), (3, 3, 4)])
 def test_random_mix(abi: str, ranks: int, nodes: int, seed: int) -> None:
-    rounds = 100 if abi == "mpich" and ranks > 2 else 300
+    rounds = 100 if abi != "openmpi" and ranks > 2 else 300
     outcome = cases(abi, "random_mix", ranks=ranks, nodes=nodes, round_robin=seed == 3,
                     env={"SEED": seed, "ROUNDS": rounds}).served()
     assert {row["collective"] for row in outcome.rows(host=False)} == COLLECTIVES
@@ -99,12 +99,12 @@ def test_fatal_error_names_the_argument(abi: str) -> None:
     assert "libcoll: bcast: root 2 is not among the 2 ranks" in outcome.messages()
 
 
-@each_abi
+@each_debian_abi
 @pytest.mark.parametrize("binding", [1, 2, 3], ids=["mpif.h", "mpi", "mpi_f08"])
 def test_fortran(abi: str, binding: int, tmp_path: Path) -> None:
     persistent = abi == "mpich"
     program = fortran_program(abi, "bindings.F90", tmp_path, f"-DBINDING={binding}", *["-DHAS_PERSISTENT"] * persistent)
-    launch(abi, [program], ranks=3, env={"LD_PRELOAD": library(abi, RELEASE)}, report=False).served()
-    outcome = launch(abi, [program], ranks=3, env={"LD_PRELOAD": library(abi, RELEASE)}).served()
+    launch(abi, [program], ranks=3, env={"LD_PRELOAD": library(RELEASE)}, report=False).served()
+    outcome = launch(abi, [program], ranks=3, env={"LD_PRELOAD": library(RELEASE)}).served()
     assert {row["collective"] for row in outcome.rows(host=False)} == COLLECTIVES
     assert outcome.count(host=False) == 27 + 3 * persistent + (binding == 3)

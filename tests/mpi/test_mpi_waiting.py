@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness.jobs import BUILD, RELEASE, Word
-from mpi_jobs import Outcome, Settings, cases, each_abi, fortran_program, launch, library, with_and_without_report
+from mpi_jobs import Outcome, Settings, cases, each_abi, each_debian_abi, fortran_program, launch, library, with_and_without_report
 
 CORES = sorted(os.sched_getaffinity(0))
 # Debian turns off the only component of Open MPI's that has windows over TCP.
@@ -65,7 +65,7 @@ def had_no_helper(outcome: Outcome) -> bool:
 @each_abi
 @pytest.mark.parametrize("nodes", [1, 2])
 def test_a_pending_collective_moves_in_the_hosts_calls_without_the_helper(abi: str, nodes: int) -> None:
-    generalized = ["testall_polls_generalized_requests_beside_a_collective"] * (abi == "mpich")
+    generalized = ["testall_polls_generalized_requests_beside_a_collective"] * (abi != "openmpi")
     assert had_no_helper(cases(abi, "collective_moves_in_every_point_to_point_call", *generalized,
                                "hosts_errors_do_not_change_while_a_collective_is_pending", nodes=nodes,
                                report=False, modules=["no_helper"]).served())
@@ -77,10 +77,10 @@ def test_a_pending_collective_moves_in_fences_and_constructors(abi: str) -> None
           modules=["no_helper"] * (abi == "openmpi")).served()
 
 
-@each_abi
+@each_debian_abi
 def test_a_pending_collective_moves_in_fortrans_calls_without_the_helper(abi: str, tmp_path: Path) -> None:
     assert had_no_helper(launch(abi, [fortran_program(abi, "pending.F90", tmp_path)], report=False,
-                                env={"LD_PRELOAD": library(abi, RELEASE)}, modules=["no_helper"]).served())
+                                env={"LD_PRELOAD": library(RELEASE)}, modules=["no_helper"]).served())
 
 
 @each_abi

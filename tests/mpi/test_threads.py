@@ -35,6 +35,6 @@ def test_the_watchdog_ends_a_call() -> None:
 
 def test_threads_behind_an_mpi() -> None:
     program = [*START, THREADS / "tests/cases_mpich", "threads_on_different_communicators", "random_mix"]
-    job = launch("mpich", program, env={**ALL_WATCHING, "LD_PRELOAD": library("mpich", THREADS), "THREADS": 1, "ROUNDS": 40})
+    job = launch("mpich", program, env={**ALL_WATCHING, "LD_PRELOAD": library(THREADS), "THREADS": 1, "ROUNDS": 40})
     without_races(job.result)
     job.served()

@@ -114,7 +114,18 @@ typedef struct {
     quad re, im;
 } quad_complex;
 
+#define CHECK_MASK(id, type)                                                                       \
+    CHECK(id, COLL_LAND, type, (type)(small() % 2), c == (a && b ? -1 : 0))                        \
+    CHECK(id, COLL_LOR, type, (type)(small() % 2), c == (a || b ? -1 : 0))                         \
+    CHECK(id, COLL_LXOR, type, (type)(small() % 2), c == (!a != !b ? -1 : 0))
+
 /* clang-format off */
+TEST(a_masks_true_has_all_bits_set)
+{
+    CHECK_MASK(TYPE_MASK8, int8_t)   CHECK_MASK(TYPE_MASK16, int16_t)
+    CHECK_MASK(TYPE_MASK32, int32_t) CHECK_MASK(TYPE_MASK64, int64_t)
+}
+
 TEST(integers_wrap_and_unsigned_ones_compare_as_unsigned)
 {
     CHECK_INTEGER(COLL_INT8, int8_t)       CHECK_INTEGER(COLL_UINT8, uint8_t)
@@ -199,6 +210,48 @@ TEST(short_floats_round_to_the_nearest_even)
     CHECK_SHORT_FLOAT(COLL_BFLOAT16, bfloat16);
 }
 
+/* Any bits, so also subnormal numbers, infinities and sums that round. */
+static void expect_scalar_bits(kernel *tried, kernel *scalar, coll_type type, coll_op op)
+{
+    size_t element = type_bytes(type), bytes = element * (size_t)random_below(&seed, COUNT);
+    unsigned char left[COUNT * WIDEST], right[COUNT * WIDEST],
+        got[COUNT * WIDEST] = {0}, wanted[COUNT * WIDEST] = {0};
+    for (size_t i = 0; i < sizeof left; i++) {
+        /* No exponent is all ones in both, since of two NaNs either may be the result. */
+        left[i] = (unsigned char)random_next(&seed);
+        right[i] = (unsigned char)(random_next(&seed) & (i % 2 ? 0xbf : 0xff));
+    }
+    if (type == COLL_FLOAT_COMPLEX || type == COLL_DOUBLE_COMPLEX)
+        for (size_t i = 1; i < sizeof left; i += 2)
+            left[i] &= 0xbf;
+    tried(got, left, right, bytes);
+    scalar(wanted, left, right, bytes);
+    if (memcmp(got, wanted, sizeof got) != 0)
+        fail_msg("%s of %s, %zu bytes", op_name(op), type_name(type), bytes);
+}
+
+/* Padding, which a kernel may or may not copy; and bits that are no number to the x87. */
+static bool has_loose_bits(coll_type type)
+{
+    return type == COLL_LONG_DOUBLE || type == COLL_LONG_DOUBLE_COMPLEX ||
+           type == COLL_INT16_PAIR || type == COLL_INT64_PAIR || type == COLL_DOUBLE_PAIR ||
+           type == COLL_LONG_DOUBLE_PAIR || type == TYPE_PACKED_LONG_DOUBLE_PAIR;
+}
+
+TEST(every_instruction_set_gives_the_bits_of_the_scalar_one)
+{
+    extern kernel_set kernels_scalar;
+    kernel_set *sets[MOST_KERNEL_SETS];
+    int set_count = kernel_sets(sets);
+    print_message("%d instruction sets\n", set_count);
+    for (int set = 0; set < set_count; set++)
+        for (coll_type type = 0; type < TYPES; type++)
+            for (coll_op op = 0; op < OPS; op++)
+                for (int round = 0; round < 8 && kernels_scalar[type][op] && !has_loose_bits(type);
+                     round++)
+                    expect_scalar_bits((*sets[set])[type][op], kernels_scalar[type][op], type, op);
+}
+
 TEST(there_are_no_other_kernels)
 {
     for (coll_type type = 0; type < TYPES; type++)
@@ -213,6 +266,8 @@ int main(void)
         cmocka_unit_test(reals_and_complex_numbers_add_and_multiply),
         cmocka_unit_test(of_equal_pairs_the_lower_index_wins),
         cmocka_unit_test(short_floats_round_to_the_nearest_even),
+        cmocka_unit_test(a_masks_true_has_all_bits_set),
+        cmocka_unit_test(every_instruction_set_gives_the_bits_of_the_scalar_one),
         cmocka_unit_test(there_are_no_other_kernels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,8 @@
 """Machines that lack what libcoll would like, and jobs that end badly."""
 
+import json
 from pathlib import Path
+from typing import Any
 
 import pytest
 from harness.jobs import BUILD, RELEASE, Word, run, succeeded
@@ -44,6 +46,41 @@ def test_ranks_in_containers_of_their_own_do_not_leave_single_copies_to_ucx() ->
     program: list[Word] = ["unshare", "--map-root-user", RANDOM_CALLS, 2, 1, 100_000]
     job = succeeded(run_native(program, [1, 1, 2], {"COLL_POOL": 0, "UCX_RNDV_THRESH": "8K"}))
     assert (job.stdout, job.stderr) == ("all right\n", "")
+
+
+APART = ["--pid", "--fork", "--mount-proc", "--ipc", "--map-root-user"]
+# Its own network takes the abstract sockets away, and a bridge to the host's gives TCP back.
+OWN_NETWORK = """ip netns add box$PMI_RANK && ip link add eth0 netns box$PMI_RANK type veth peer name box$PMI_RANK
+    ip link set box$PMI_RANK master boxes up && ip -n box$PMI_RANK address add 10.79.0.1$PMI_RANK/24 dev eth0
+    ip -n box$PMI_RANK link set eth0 up
+    until ip -n box$PMI_RANK link show eth0 | grep -q 'state UP'; do sleep 0.02; done
+    exec ip netns exec box$PMI_RANK "$@" """
+OWN_FOLDERS = "mount -t tmpfs tmpfs /dev/shm && mount -t tmpfs tmpfs /tmp"
+
+
+def report_of_containers(wrapper: list[Word], folder: Path) -> dict[str, Any]:
+    """The program goes by a descriptor, since a container may hide its folder."""
+    program = 'COLL_REPORT=report.json exec /proc/self/fd/9 2 1 300000'
+    script = "ip link add boxes type bridge && ip link set boxes up && exec 9< $0 \"$@\""
+    job = run(["sh", "-c", script, RANDOM_CALLS, COLLRUN, "-n", 3, *wrapper, "sh", "-c", program], hosts=1, cwd=folder)
+    assert (succeeded(job).stdout, job.stderr) == ("all right\n", "")
+    report: dict[str, Any] = json.loads((folder / "report.json").read_text())
+    return report
+
+
+@pytest.mark.parametrize("wrapper", [
+    ["unshare", "--map-root-user"], ["unshare", "--pid", "--fork", "--mount-proc"], ["unshare", "--ipc"],
+    ["unshare", *APART, *after(OWN_FOLDERS)], ["sh", "-ec", OWN_NETWORK, "sh", "unshare", *APART],
+    ["sh", "-c", f'[ $PMI_RANK != 1 ] || set -- unshare {" ".join(APART)} "$@"; exec "$@"', "sh"],
+], ids=["user", "pid", "ipc", "all_but_network", "all_but_folders", "one_rank"])
+def test_ranks_in_containers_share_memory(wrapper: list[Word], tmp_path: Path) -> None:
+    report = report_of_containers(wrapper, tmp_path)
+    assert report["nodes"] == 1 and any(row["algorithm"].startswith("two_level") for row in report["calls"])
+
+
+def test_ranks_in_sealed_containers_are_nodes_of_their_own(tmp_path: Path) -> None:
+    sealed: list[Word] = ["sh", "-ec", OWN_NETWORK, "sh", "unshare", *APART, *after(OWN_FOLDERS)]
+    assert report_of_containers(sealed, tmp_path)["nodes"] == 3
 
 
 @pytest.mark.parametrize(("command", "env"), [(DOCKER, {}), (DEAD_END, {"UCX_NET_DEVICES": "eth0"})],

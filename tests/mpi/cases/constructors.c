@@ -116,3 +116,32 @@ CASE(a_part_of_a_communicator_that_is_broken_on_one_rank_fails_on_all)
     MPI_Comm_free(&parent);
     check_sum(MPI_COMM_WORLD, 0);
 }
+
+/* More than a batch of reservations, begun before any is complete, and some never used. */
+CASE(many_idups_at_once)
+{
+    enum { COPIES = 9 };
+    MPI_Comm parent, copies[COPIES];
+    MPI_Request requests[COPIES];
+    int sums[COPIES];
+    MPI_Comm_dup(MPI_COMM_WORLD, &parent);
+    if (rank > 0)
+        await_go(0);
+    for (int i = 0; i < COPIES; i++)
+        MPI_Comm_idup(parent, &copies[i], &requests[i]);
+    for (int other = 1; rank == 0 && other < size; other++)
+        send_go(other);
+    MPI_Waitall(COPIES, requests, no_statuses);
+    MPI_Comm_free(&parent);
+    MPI_Comm_free(&copies[COPIES - 1]);
+    for (int turn = 0; turn < COPIES - 2; turn++) {
+        int i = (turn + rank) % (COPIES - 2);
+        sums[i] = rank + i;
+        MPI_Iallreduce(MPI_IN_PLACE, &sums[i], 1, MPI_INT, MPI_SUM, copies[i], &requests[i]);
+    }
+    MPI_Waitall(COPIES, requests, no_statuses);
+    for (int i = 0; i < COPIES - 2; i++) {
+        CHECK(sums[i] == triangle(size - 1) + size * i);
+        MPI_Comm_free(&copies[i]);
+    }
+}

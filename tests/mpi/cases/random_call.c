@@ -1,6 +1,7 @@
 #include "mpi/cases/random_call.h"
 
 #include "harness/random.h"
+#include "mpi/cases/gpu.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -308,6 +309,7 @@ static script write_script(MPI_Comm comm, uint64_t seed, bool blocking_only)
     plot.root = random_below(&seed, (size_t)plot.members);
     plot.pairs =
         random_below(&seed, (size_t)most_pairs[random_below(&seed, LENGTH(most_pairs))] + 1);
+    plot.pairs = fewer(plot.pairs, parameter("MOST_PAIRS", plot.pairs));
     if (parameter("ANY_LENGTH", 0)) {
         static const kind changing[] = {BCAST,      BCAST,      GATHERV,   SCATTERV,
                                         ALLGATHERV, ALLGATHERV, ALLTOALLV, ALLTOALLW};
@@ -349,7 +351,9 @@ random_call random_call_start(MPI_Comm comm, uint64_t seed, bool blocking_only)
     composed_as = plot.reduced_as;
     if (plot.user_op)
         MPI_Op_create(compose_all, 0, &op);
+    gpu_lock();
     CHECK(invoke(&plot, &sides[0], &sides[1], op, comm, &call.request) == MPI_SUCCESS);
+    gpu_unlock();
     if (plot.user_op)
         MPI_Op_free(&op);
     for (int i = 0; i < 2; i++) {

@@ -1,6 +1,7 @@
 /* Inputs that have given wrong answers in other libraries. */
 #include "mpi/cases/cases.h"
 
+#include <dlfcn.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -294,4 +295,29 @@ CASE(displacements_past_2_gib)
     munmap(all, bytes);
     free(ones);
     free(places);
+}
+
+CASE(logicals_are_true_as_the_host_has_it)
+{
+    int yes = parameter("FORTRAN_TRUE", 1), mine[] = {yes, rank ? 0 : yes, 0}, all[3];
+    MPI_Allreduce(mine, all, 3, MPI_LOGICAL, MPI_LAND, MPI_COMM_WORLD);
+    CHECK(all[0] == yes && all[1] == 0 && all[2] == 0);
+    MPI_Allreduce(mine, all, 3, MPI_LOGICAL, MPI_LOR, MPI_COMM_WORLD);
+    CHECK(all[0] == yes && all[1] == yes && all[2] == 0);
+    MPI_Allreduce(mine, all, 3, MPI_LOGICAL, MPI_LXOR, MPI_COMM_WORLD);
+    CHECK(all[0] == (size % 2 ? yes : 0) && all[1] == yes && all[2] == 0);
+}
+
+/* As from a program that was built for a newer MPI of the same ABI. */
+CASE(large_and_plain_counts_meet)
+{
+    int (*large)(const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, MPI_Comm) =
+        dlsym(RTLD_DEFAULT, "MPI_Allreduce_c");
+    int mine = rank + 1, sum = 0;
+    CHECK(large);
+    if (rank % 2)
+        large(&mine, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    else
+        MPI_Allreduce(&mine, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    CHECK(sum == triangle(size));
 }

@@ -1,5 +1,7 @@
 #include "mpi/cases/spelling.h"
 
+#include "mpi/cases/gpu.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,7 +19,7 @@ const spelling spellings[SPELLINGS] = {
 spelt_buffer buffer_make(size_t reach)
 {
     size_t length = 2 * reach + 16;
-    spelt_buffer buffer = {allocate(length, sizeof(int)), allocate(length, sizeof(int)), length,
+    spelt_buffer buffer = {gpu_allocate(length, sizeof(int)), allocate(length, sizeof(int)), length,
                            length / 2};
     for (size_t i = 0; i < length; i++)
         buffer.memory[i] = buffer.expected[i] = HOLE;
@@ -33,7 +35,7 @@ size_t buffer_index(const spelt_buffer *buffer, const spelling *spelt, int start
 void buffer_verify(spelt_buffer *buffer)
 {
     CHECK(memcmp(buffer->memory, buffer->expected, buffer->length * sizeof(int)) == 0);
-    free(buffer->memory);
+    gpu_free(buffer->memory);
     free(buffer->expected);
 }
 

@@ -1,0 +1,73 @@
+"""Jobs on a guest with four NUMA domains of four cores. The third has no memory."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+from harness import fabric, jobs
+from harness.guest import Domain
+from harness.jobs import RELEASE, Word, run, succeeded
+
+pytestmark = pytest.mark.xdist_group("numa")
+long = pytest.mark.long
+COLLRUN, TESTS = RELEASE / "bin/collrun", RELEASE / "tests"
+WITH_MEMORY = {0, 1, 3}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def guest() -> Iterator[None]:
+    domains = [Domain(cores=4, mib=1024 * (index in WITH_MEMORY)) for index in range(4)]
+    # Its 16 cores are threads that share this machine's few.
+    with fabric.boot(domains) as machine, jobs.diverted(fabric.CountedRuns(machine, {"COLL_WAIT": "sleep"})):
+        yield
+
+
+def placement(*launch: Word) -> list[tuple[int, set[int]]]:
+    """For each rank, the domain that it is bound to, and those that hold its buffers."""
+    rows = [line.split() for line in succeeded(run([*launch, TESTS / "placement"], hosts=1)).stdout.splitlines()]
+    return sorted(((int(row[0]), {int(word.split(":")[0]) for word in row[1:]}) for row in rows), key=lambda row: row[0])
+
+
+@pytest.mark.parametrize("ranks", [4, pytest.param(16, marks=long)])
+def test_each_ranks_buffers_lie_on_its_domain_if_that_has_memory(ranks: int) -> None:
+    found = placement(COLLRUN, "-n", ranks)
+    assert [bound for bound, _ in found] == [4 * rank // ranks for rank in range(ranks)]
+    assert all(holders == {bound} if bound in WITH_MEMORY else holders <= WITH_MEMORY for bound, holders in found)
+
+
+def in_cpuset(cores: str, domains: str) -> list[Word]:
+    return ["sh", "-ec", f"""cd $(mktemp -d -p /run); mount -t cgroup2 cgroup $PWD; cd $PWD
+        echo +cpuset > cgroup.subtree_control; mkdir -p job
+        echo {cores} > job/cpuset.cpus; echo {domains} > job/cpuset.mems; echo $$ > job/cgroup.procs; cd /; exec "$@" """, "sh"]
+
+
+@long
+def test_a_cpuset_that_hides_domains() -> None:
+    assert placement(*in_cpuset("4-7,12-15", "1,3"), COLLRUN, "-n", 4) == [(1, {1})] * 2 + [(3, {3})] * 2
+
+
+@long
+def test_a_cpuset_that_hides_a_ranks_own_memory() -> None:
+    assert placement(*in_cpuset("0-7", "1"), COLLRUN, "-n", 2) == [(0, {1}), (1, {1})]
+
+
+@long
+def test_ranks_that_are_not_bound() -> None:
+    found = placement(COLLRUN, "-n", 4, "--bind-to", "none")
+    assert len(found) == 4 and all(bound == -1 and holders for bound, holders in found)
+
+
+@long
+@pytest.mark.parametrize("binding", ["core", "none"])
+def test_every_algorithm_on_16_ranks(binding: str) -> None:
+    job = run([COLLRUN, "-n", 16, "--bind-to", binding, TESTS / "random_calls", 16, 1, 50_000], hosts=1)
+    assert succeeded(job).stdout == "all right\n"
+
+
+@long
+def test_the_mpi_layer_on_16_ranks(tmp_path: Path) -> None:
+    succeeded(run([COLLRUN, "-n", 16, "--preload", TESTS / "cases_openmpi", "random_mix", "neighbors_on_a_grid"], hosts=1,
+                  env={"ROUNDS": 15, "COLL_REPORT": tmp_path / "report.json", "OMPI_MCA_mpi_yield_when_idle": 1,
+                       "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader", "OMPI_MCA_osc": "^ucx"}))
+    assert {row["algorithm"] == "host" for row in json.loads((tmp_path / "report.json").read_text())["calls"]} == {False}

@@ -1,0 +1,141 @@
+"""Jobs between the hosts of a guest, over soft-RoCE. Sanitizers are too slow there."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pytest
+from harness import fabric, jobs
+from harness.fabric import CountedRuns
+from harness.jobs import MPICH_5, OPEN_MPI_5, RELEASE, ROOT, RSH, Result, Word, run, succeeded
+
+# One worker boots the guest for all of them.
+pytestmark = pytest.mark.xdist_group("rdma")
+long = pytest.mark.long
+needs_peers = pytest.mark.skipif(not MPICH_5.exists(), reason="conda-forge's MPIs are not installed")
+TESTS = RELEASE / "tests"
+MOST_A_PACKET = 4096
+LOW_LOCK_LIMIT: list[Word] = ["prlimit", "--memlock=8388608", "setpriv", "--bounding-set=-ipc_lock"]
+each_fabric = pytest.mark.parametrize(("transport", "current_ucx"), [
+    ("rc", False), pytest.param("ud", False, marks=long),
+    pytest.param("rc", True, marks=[long, needs_peers]), pytest.param("ud", True, marks=[long, needs_peers])])
+
+
+@pytest.fixture(scope="module")
+def guest() -> Iterator[CountedRuns]:
+    with fabric.boot() as machine, jobs.diverted(counted := CountedRuns(machine, {"COLL_WAIT": "yield"})):
+        yield counted
+
+
+def job(program: Sequence[Word], env: Mapping[str, Word], *, each: int = 1, preload: bool = False) -> Result:
+    """collrun's own messages stay on TCP, so whatever goes over verbs is the ranks'."""
+    return run([RELEASE / "bin/collrun", "--hosts", f"node1:{each},node2:{each}", "--launcher", "rsh", "--launcher-exec", RSH,
+                "--host-timeout", 200, "--bind-to", "none", *["--preload"] * preload,
+                "env", *(f"{name}={value}" for name, value in env.items()), *program], hosts=2)
+
+
+def reported(program: Sequence[Word], env: Mapping[str, Word], folder: Path, **how: Any) -> tuple[Result, dict[str, Any]]:
+    result = succeeded(job(program, {**env, "COLL_REPORT": folder / "report.json"}, **how))
+    return result, json.loads((folder / "report.json").read_text())
+
+
+@each_fabric
+def test_every_algorithm_over_verbs_and_a_quiet_end(guest: CountedRuns, transport: str, current_ucx: bool, tmp_path: Path) -> None:
+    result, report = reported([TESTS / "random_calls", 1, 1, 200_000], fabric.settings(transport, current_ucx), tmp_path)
+    assert (result.stdout, result.stderr) == ("all right\n", "")
+    assert guest.last.verbs_packets * MOST_A_PACKET > report["message_bytes"] > 10 * guest.last.tcp_bytes
+
+
+def program_for(host: str, folder: Path) -> Path:
+    if host != "ompi5":
+        return TESTS / f"cases_{host}"
+    sources = [ROOT / f"tests/mpi/cases/{name}.c" for name in ("cases", "fabric")]
+    succeeded(run(["cc", "-D_GNU_SOURCE", f"-I{ROOT}", f"-I{ROOT}/tests", f"-I{OPEN_MPI_5}/include", *sources,
+                   f"-L{OPEN_MPI_5}/lib", f"-Wl,-rpath,{OPEN_MPI_5}/lib", "-lmpi", "-o", folder / "cases"]))
+    return folder / "cases"
+
+
+ON_UCX = {"OMPI_MCA_pml": "ucx", "OMPI_MCA_pml_ucx_tls": "any", "OMPI_MCA_pml_ucx_devices": "any",
+          "OMPI_MCA_opal_common_ucx_tls": "any", "OMPI_MCA_opal_common_ucx_devices": "any", "OMPI_MCA_btl": "self"}
+ON_TCP = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_osc": "^ucx"}
+VERBS_ONLY = {"UCX_TLS": "rc,self"}
+
+
+@pytest.mark.parametrize(("host", "env", "transport", "megabytes_over_verbs"), [
+    ("mpich", VERBS_ONLY, "ucx", 9),
+    ("openmpi", {**ON_TCP, **VERBS_ONLY, "COLL_TRANSPORT": "ucx"}, "ucx", 5),
+    pytest.param("openmpi", {**ON_TCP, **VERBS_ONLY}, "host", 0, marks=long),
+    pytest.param("openmpi", {**ON_UCX, **VERBS_ONLY}, "ucx", 9, marks=long),
+    pytest.param("mpich", {"UCX_TLS": "ud,self"}, "ucx", 9, marks=long),
+    pytest.param("standard", VERBS_ONLY, "ucx", 9, marks=[long, needs_peers]),
+    pytest.param("ompi5", {**ON_UCX, **VERBS_ONLY}, "ucx", 9, marks=[long, needs_peers]),
+    pytest.param("ompi5", {**ON_TCP, **VERBS_ONLY, "COLL_TRANSPORT": "ucx"}, "ucx", 5, marks=[long, needs_peers]),
+])
+def test_buffers_that_are_mapped_again_or_forked(guest: CountedRuns, host: str, env: dict[str, str], transport: str,
+                                                 megabytes_over_verbs: int, tmp_path: Path) -> None:
+    program = [program_for(host, tmp_path), "buffers_are_mapped_again_at_one_address", "buffers_are_written_after_a_fork"]
+    result, report = reported(program, {**env, "OMPI_MCA_mpi_warn_on_fork": 0}, tmp_path, preload=True)
+    assert result.stdout == "passed on 2 ranks\n" and "UCX  " not in result.stderr
+    assert report["transport"] == transport and all(row["algorithm"] != "host" for row in report["calls"])
+    assert guest.last.verbs_packets * MOST_A_PACKET >= megabytes_over_verbs << 20
+
+
+@long
+@pytest.mark.parametrize("current_ucx", [False, pytest.param(True, marks=needs_peers)])
+@pytest.mark.parametrize("cache", ["yes", "no"])
+def test_the_pool_is_registered_once(guest: CountedRuns, current_ucx: bool, cache: str) -> None:
+    env = {**fabric.settings("rc", current_ucx), "LD_PRELOAD": f"{TESTS}/count_registrations.so", "UCX_MEM_EVENTS": cache,
+           "COLL_ALGORITHM": "two_level/method=slices"}
+    result = succeeded(job([RELEASE / "bin/collbench", "allreduce", "-m", "256K:1M", "-i", 3, "--check"], env, each=2))
+    assert re.findall(r"registrations of the pool: (\d+)", result.stderr) == ["1"] * 4
+    assert guest.last.verbs_packets * MOST_A_PACKET > 10 << 20
+
+
+@long
+def test_the_model_takes_the_links_figures_from_ucx(guest: CountedRuns) -> None:
+    lines = succeeded(job([RELEASE / "bin/collinfo", "doctor"], VERBS_ONLY)).stdout
+    # Soft-RoCE claims 2.5 Gb/s.
+    assert re.search(r"UCX over RDMA on rxe0:1, taken as 6\.\d+ us and 0\.2\d+ GB/s", lines)
+
+
+@long
+def test_under_a_low_lock_limit_a_native_job_takes_tcp(guest: CountedRuns) -> None:
+    result = succeeded(job([*LOW_LOCK_LIMIT, TESTS / "random_calls", 2, 1, 2_000_000], {}))
+    assert result.stdout == "all right\n" and guest.last.verbs_packets == 0
+    assert re.fullmatch(r"libcoll: messages go over TCP: rank 0 .* Set ulimit -l unlimited\n", result.stderr)
+
+
+@long
+def test_under_a_low_lock_limit_the_host_carries_the_messages(guest: CountedRuns, tmp_path: Path) -> None:
+    program = [*LOW_LOCK_LIMIT, TESTS / "cases_mpich", "buffers_are_mapped_again_at_one_address"]
+    result, report = reported(program, VERBS_ONLY, tmp_path, preload=True)
+    assert report["transport"] == "host" and "ulimit -l" in result.stderr
+
+
+@long
+@each_fabric
+def test_the_helper_thread_finishes_a_call(guest: CountedRuns, transport: str, current_ucx: bool) -> None:
+    succeeded(job([TESTS / "scenarios", "finishes_unattended"], fabric.settings(transport, current_ucx)))
+    assert guest.last.verbs_packets > 0
+
+
+@long
+@each_fabric
+def test_a_timeout_names_the_missing_rank(guest: CountedRuns, transport: str, current_ucx: bool) -> None:
+    result = job([TESTS / "faults", "never_comes"], {**fabric.settings(transport, current_ucx), "COLL_TIMEOUT": 10}, each=2)
+    assert result.returncode == 12 and guest.last.verbs_packets > 0, result.stderr
+    assert re.search(r"allreduce 2 on the world has waited 10 s for rank 2 \(node2, pid \d+\), which has not", result.stderr)
+
+
+@long
+@each_fabric
+def test_a_killed_peer_ends_the_job_and_is_named(guest: CountedRuns, transport: str, current_ucx: bool) -> None:
+    # Once the ranks' sums are under way.
+    killer = """count() { rdma statistic show link rxe0/1 | cut -d ' ' -f 4; }
+        [ $PMI_RANK = 0 ] || (goal=$(($(count) + 2000)); until [ $(count) -gt $goal ]; do sleep 1; done; kill -KILL $$) &
+        exec "$0" sums_until_it_fails"""
+    result = job(["sh", "-c", killer, TESTS / "faults"], fabric.settings(transport, current_ucx))
+    assert result.returncode == 128 + 9 and "rank 1 (node2) was killed by SIGKILL" in result.stderr
+    assert guest.last.verbs_packets > 2000
