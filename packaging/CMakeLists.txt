@@ -9,9 +9,12 @@ install(EXPORT coll NAMESPACE coll:: FILE coll-config.cmake DESTINATION lib/cmak
 write_basic_package_version_file(coll-config-version.cmake COMPATIBILITY AnyNewerVersion)
 configure_file(coll.pc.in coll.pc @ONLY)
 configure_file(modulefile.in modulefile @ONLY)
+configure_file(modulefile_on.in modulefile_on @ONLY)
 install(FILES ${here}/coll-config-version.cmake DESTINATION lib/cmake/coll)
 install(FILES ${here}/coll.pc DESTINATION lib/pkgconfig)
 install(FILES ${here}/modulefile DESTINATION share/modulefiles/libcoll RENAME ${PROJECT_VERSION})
+install(FILES ${here}/modulefile_on DESTINATION share/modulefiles/libcoll-on RENAME ${PROJECT_VERSION})
+install(FILES open-mpi-4.conf DESTINATION share/libcoll)
 install(FILES ${root}/README.md ${root}/LICENSE DESTINATION share/doc/libcoll)
 install(DIRECTORY ${root}/docs ${root}/examples DESTINATION share/doc/libcoll
         PATTERN CMakeLists.txt EXCLUDE)
@@ -29,18 +32,23 @@ endfunction()
 coll_man_page(collrun 1 "start a job on one machine or many" docs/launching.md)
 coll_man_page(collbench 1 "measure collectives by size and algorithm" docs/benchmark.md)
 coll_man_page(colltune 1 "measure a cluster and write its tuning table" docs/tuning.md docs/tables.md)
-coll_man_page(collinfo 1 "show the topology, check a table, explain a choice" docs/collinfo.md)
+coll_man_page(collinfo 1 "examine a cluster, a table, a choice or a report" docs/collinfo.md)
 coll_man_page(coll 3 "teams and collectives in C" docs/api.md include/coll/coll.h)
 coll_man_page(libcoll 7 "faster collectives behind any MPI" docs/mpi.md docs/neighborhoods.md docs/settings.md
-              docs/network.md docs/report.md docs/diagnosis.md)
+              docs/site.md docs/network.md docs/report.md docs/diagnosis.md)
 
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The libcoll contributors" CACHE STRING "The Debian package's maintainer")
+set(CPACK_PACKAGE_CONTACT "The libcoll contributors <nobody@libcoll.invalid>" CACHE STRING
+    "The Debian package's maintainer")
+string(TIMESTAMP package_date "%a, %d %b %Y %H:%M:%S +0000" UTC)
+configure_file(changelog.in changelog @ONLY)
+set(CPACK_COLL_CHANGELOG ${here}/changelog)
 set(CPACK_PACKAGE_DESCRIPTION
-    "Preloaded, libcoll serves the collectives of an unchanged program on Open MPI
-or on an MPI with MPICH's ABI. It also has a C API that needs no MPI, a job
-launcher, a benchmark and a tuner.")
+    "Preloaded, libcoll serves the collectives of an unchanged program on Open
+MPI, or on an MPI with MPICH's ABI or the standard one. It also has a C API
+that needs no MPI, a job launcher, a benchmark and a tuner.")
 set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libdw1)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)

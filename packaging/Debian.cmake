@@ -3,15 +3,16 @@ set(stage ${CPACK_TEMPORARY_DIRECTORY})
 set(usr ${stage}/usr)
 
 # /usr is on every path already.
-file(REMOVE_RECURSE ${usr}/share/modulefiles)
+file(REMOVE_RECURSE ${usr}/share/modulefiles/libcoll)
 file(RENAME ${usr}/share/doc/libcoll/LICENSE ${usr}/share/doc/libcoll/copyright)
 file(CREATE_LINK copyright ${usr}/share/doc/libcoll/LICENSE SYMBOLIC)
 file(GLOB man_pages ${usr}/share/man/*/*)
-execute_process(COMMAND gzip -9n ${man_pages} COMMAND_ERROR_IS_FATAL ANY)
+file(COPY ${CPACK_COLL_CHANGELOG} DESTINATION ${usr}/share/doc/libcoll)
+execute_process(COMMAND gzip -9n ${man_pages} ${usr}/share/doc/libcoll/changelog
+                COMMAND_ERROR_IS_FATAL ANY)
 
-# libcoll looks for a site's files in etc/libcoll under its prefix.
-file(MAKE_DIRECTORY ${stage}/etc/libcoll ${usr}/etc)
-file(CREATE_LINK /etc/libcoll ${usr}/etc/libcoll SYMBOLIC)
+# For the site's files.
+file(MAKE_DIRECTORY ${stage}/etc/libcoll)
 
 # The layer uses whichever MPI the program has loaded. Only the tools' variants in libexec link one,
 # and they run only under that MPI's launcher, so no MPI has to be installed.

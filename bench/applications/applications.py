@@ -115,13 +115,13 @@ def check_profile(name: str, layout: Layout, library: Path, pairs: int) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--libraries", type=Path, default=ROOT / "build/lib", help="folder of libcoll_openmpi.so (default: build/lib)")
+    add("--libraries", type=Path, default=ROOT / "build/lib", help="folder of libcoll_mpi.so (default: build/lib)")
     add("--layouts", nargs="+", choices=LAYOUTS, default=list(LAYOUTS))
     add("--only", nargs="+", choices=APPLICATIONS, default=list(APPLICATIONS))
     add("--pairs", type=int, default=6, help="default: %(default)s")
     add("--profile", action="store_true")
     args = parser.parse_args()
-    library = args.libraries.resolve() / "libcoll_openmpi.so"
+    library = args.libraries.resolve() / "libcoll_mpi.so"
     if args.pairs < 2 or not library.exists():
         parser.error("an interval takes 2 pairs or more" if args.pairs < 2 else f"{library} is missing")
     if "fftw" in args.only:

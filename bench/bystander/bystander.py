@@ -61,12 +61,12 @@ def build(host: str) -> Path:
     return build_program(host, "bystander", sorted(HERE.glob("*.[ch]")))
 
 
-def library_for(host: str, folder: Path) -> Path:
-    return folder.resolve() / f"libcoll_{HOSTS[host].abi}.so"
+def library_in(folder: Path) -> Path:
+    return folder.resolve() / "libcoll_mpi.so"
 
 
 def run_job(host: str, layout: Layout, program: str, preloaded: bool, args: argparse.Namespace) -> Sample:
-    preload = library_for(host, args.libraries) if preloaded else None
+    preload = library_in(args.libraries) if preloaded else None
     command = [*launch(host, layout, preload), str(build(host)), program, str(args.seconds)]
     if host == "ompi4":  # Debian turns off the only component that has windows over TCP
         command = ["env", "OMPI_MCA_osc=^ucx", *command]
@@ -108,7 +108,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--libraries", type=Path, default=ROOT / "build/lib",
-        help="folder of libcoll_openmpi.so and libcoll_mpich.so (default: build/lib)")
+        help="folder of libcoll_mpi.so (default: build/lib)")
     add("--hosts", default=",".join(HOSTS), help="default: %(default)s")
     add("--layouts", default=",".join(LAYOUTS), help="default: %(default)s")
     add("--spinning", action="store_true", help="run crowded layouts under hosts that never yield, too")
@@ -126,9 +126,8 @@ def parse_arguments() -> argparse.Namespace:
                 parser.error(f"no {what} {name}; there are {', '.join(known)}")
     if min(args.rounds, args.seconds, args.timeout) <= 0:
         parser.error("--rounds, --seconds and --timeout must be above 0")
-    for host in args.hosts:
-        if not args.list and not library_for(host, args.libraries).exists():
-            parser.error(f"{library_for(host, args.libraries)} is missing")
+    if not args.list and not library_in(args.libraries).exists():
+        parser.error(f"{library_in(args.libraries)} is missing")
 
     names = subprocess.run([build(args.hosts[0])], stdout=subprocess.PIPE, text=True, check=True).stdout.split()
     chosen: list[str] = []

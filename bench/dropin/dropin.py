@@ -20,7 +20,7 @@ class Bench:
     pairs: int
 
     def run(self, preloaded: bool, ranks: int, *command: str | Path) -> str:
-        preload = self.build / f"lib/libcoll_{self.abi}.so" if preloaded else ""
+        preload = self.build / "lib/libcoll_mpi.so" if preloaded else ""
         words = [*shlex.split(self.launcher), "-n", str(ranks), "env", f"LD_PRELOAD={preload}", *command]
         return subprocess.run(words, stdout=subprocess.PIPE, text=True, check=True, timeout=600).stdout
 

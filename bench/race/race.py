@@ -132,7 +132,7 @@ def sizes_for(layout: Layout, args: argparse.Namespace) -> str:
 def run(name: str, layout: Layout, args: argparse.Namespace) -> dict[Cell, Sample]:
     preload = None
     if args.libraries:
-        preload = args.libraries.resolve() / f"libcoll_{HOSTS[name].abi}.so"
+        preload = args.libraries.resolve() / "libcoll_mpi.so"
         if not preload.exists():
             sys.exit(f"race: {preload} is missing")
     title = "patterns" if args.patterns else "probe"
@@ -185,7 +185,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("libraries", nargs="?", type=Path,
-        help="folder of libcoll_openmpi.so and libcoll_mpich.so; without it each host races itself")
+        help="folder of libcoll_mpi.so; without it each host races itself")
     add("--layouts", default=",".join(LAYOUTS), help="names, or NODESxRANKS (default: %(default)s)")
     add("--hosts", default=",".join(HOSTS), help="default: %(default)s")
     add("--patterns", action="store_true", help="race applications' loops in place of single calls")

@@ -161,13 +161,6 @@ static void fill(communicator *record, MPI_Comm comm, coll_team *team, const cha
     cache(record);
 }
 
-/* With nowhere to note a refusal, this rank would take another way than the rest. */
-static void abort_for_memory(MPI_Comm comm)
-{
-    say_last_words("out of memory for a communicator");
-    PMPI_Abort(comm, MPI_ERR_NO_MEM);
-}
-
 static communicator *attach(MPI_Comm comm, coll_team *team, const char *refusal)
 {
     communicator *record = take_record();

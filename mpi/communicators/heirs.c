@@ -1,6 +1,6 @@
 #include "mpi/communicators/heirs.h"
 
-#include "runtime/progress/team_failure.h"
+#include "mpi/host/errors.h"
 #include "runtime/teams/team.h"
 #include "runtime/teams/team_making.h"
 
@@ -58,10 +58,9 @@ bool heir_announce(MPI_Comm parent, coll_team *team)
     if (is_busy)
         return false;
     heir *added = malloc(sizeof *added);
-    if (!added)
-        team_break(team, fail_for_memory());
     if (!added || !(added->pending = team_copy_begin(team))) {
         free(added);
+        abort_for_memory(parent);
         return false;
     }
     lock_if_threaded(&lock);

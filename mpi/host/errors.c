@@ -45,3 +45,9 @@ void abort_if_out_of_step(void)
                    coll_error_message());
     PMPI_Abort(host_mpi.all, MPI_ERR_NO_MEM);
 }
+
+void abort_for_memory(MPI_Comm comm)
+{
+    say_last_words("out of memory for a communicator");
+    PMPI_Abort(comm, MPI_ERR_NO_MEM);
+}

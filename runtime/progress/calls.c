@@ -258,32 +258,38 @@ coll_status call_start(coll_team *team, const operation *wanted, coll_request **
     return status;
 }
 
+static coll_request *make_own_request(coll_team *team, const operation *wanted, epilogue *then,
+                                      void *context, coll_status *status)
+{
+    cached_plan *entry = find_or_add_plan(team, wanted, KEY_INTERNAL, status);
+    coll_request *request = entry ? make_request(team, entry, wanted, status) : NULL;
+    if (request) {
+        request->epilogue = then;
+        request->context = context;
+    }
+    return request;
+}
+
 coll_status operation_detach(coll_team *team, const operation *wanted, call_label label,
                              epilogue *then, void *context)
 {
     coll_status status = COLL_OK;
-    cached_plan *entry = find_or_add_plan(team, wanted, KEY_INTERNAL, &status);
-    coll_request *request = entry ? make_request(team, entry, wanted, &status) : NULL;
+    coll_request *request = make_own_request(team, wanted, then, context, &status);
     if (!request)
         return status;
-    request->epilogue = then;
-    request->context = context;
-    start_request(request, label, log_like_calls(team, entry, true));
+    start_request(request, label, log_like_calls(team, request->entry, true));
     return COLL_OK;
 }
 
 coll_status operation_begin(coll_team *team, const operation *wanted, epilogue *then, void *context)
 {
     coll_status status = COLL_OK;
-    cached_plan *entry = find_or_add_plan(team, wanted, KEY_INTERNAL, &status);
-    coll_request *request = entry ? make_request(team, entry, wanted, &status) : NULL;
+    coll_request *request = make_own_request(team, wanted, then, context, &status);
     if (!request)
         return status;
-    request->epilogue = then;
-    request->context = context;
-    if (entry->program.sends_messages)
+    if (request->entry->program.sends_messages)
         helper_note_network_use(team->transport.shim);
-    engine_start(request, OWN_CALL, log_like_calls(team, entry, true), true);
+    engine_start(request, OWN_CALL, log_like_calls(team, request->entry, true), true);
     requests_progress();
     return COLL_OK;
 }

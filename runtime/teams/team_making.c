@@ -317,7 +317,6 @@ pending_copy *team_copy_begin(coll_team *parent)
     coll_team *team = pending ? allocate_copy(parent) : NULL;
     if (!team) {
         free(pending);
-        team_break(parent, fail_for_memory());
         return NULL;
     }
     team->graph = graph_share(parent->graph);

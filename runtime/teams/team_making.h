@@ -22,7 +22,7 @@ coll_status team_create_laid_out(job_services *job, layout *laid_out, const boot
 coll_status team_derive(coll_team *parent, const int *ranks, int size, coll_team **child);
 
 /* A copy of a team whose making never waits at first. All members begin it together, and it is NULL
- * only if the parent is broken. Finishing waits for all to have begun, and returns NULL on all of
+ * only for lack of memory. Finishing waits for all to have begun, and returns NULL on all of
  * them if one had no room. */
 typedef struct pending_copy pending_copy;
 pending_copy *team_copy_begin(coll_team *parent);

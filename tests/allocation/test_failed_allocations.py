@@ -25,6 +25,8 @@ OUT_OF_REACH = {
     ("runtime/progress/plan_making.c", "decisions = calloc"): "only after many plans, and a team does without it",
     ("runtime/teams/team.c", "preferred"): "only for libcoll's tools",
     ("mpi/calls/fortran_waits.c", "is_long"): "only for Fortran's long lists of requests",
+    ("mpi/calls/intercommunicator.c", "room"): "the other group would wait for the rank that got the error, as on any MPI",
+    ("mpi/gpu/mirror.c", "made = malloc"): "only for buffers on a GPU",
     ("mpi/datatypes/probe.c", "places"): "only for constructors that these hosts lack",
     ("transport/network/ucx_short_messages.c", "= malloc"): "only if messages come early or are held, which is up to timing",
 }
@@ -65,6 +67,7 @@ SETUPS = {
                                launcher=collrun([1] * 8)),
     "native_combining": Setup("native", {"COLL_TIMEOUT": 60, "COLL_ALGORITHM": "combining"}, "team_graph",
                               launcher=collrun([1, 1, 2]), hosts=2),
+    "native_probe": Setup("native", {"COLL_TIMEOUT": 60}, "ucx_probe", launcher=collrun([1, 1, 2]), hosts=2),
     "native_tuning": Setup("native", {"COLL_TIMEOUT": 60, "COLL_TUNE": "/dev/shm/app.json"}, "trials|whole_file"),
     "native_callback": Setup("native", {}, "bootstrap.c", words=["alone"]),
     "native_pmix": Setup("native", {}, "pmix.c", launcher=MPIRUN),

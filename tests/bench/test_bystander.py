@@ -25,6 +25,6 @@ def test_each_program_gets_its_ratios_and_they_decide_the_status(tmp_path: Path)
 
 
 def test_a_library_that_does_not_load_fails_each_program(tmp_path: Path) -> None:
-    (tmp_path / "libcoll_openmpi.so").touch()
+    (tmp_path / "libcoll_mpi.so").touch()
     result = bystander(tmp_path, "--libraries", tmp_path)
     assert result.returncode == 1 and result.stdout.count("WITH LIBCOLL failed") == 2

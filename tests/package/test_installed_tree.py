@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness.jobs import RELEASE, ROOT, Word, run, succeeded
+from harness.jobs import OPEN_MPI_5, RELEASE, ROOT, Word, run, succeeded
 from outside import ANSWER
 
 COLLECTIVES = (
@@ -39,6 +39,24 @@ def test_the_module_puts_the_tree_on_the_paths(prefix: Path) -> None:
         command -v collrun; realpath "$(pkg-config --variable=prefix coll)"; echo "$LIBCOLL_ROOT $LD_PRELOAD"
         module unload libcoll; echo "$LIBCOLL_ROOT" """
     assert succeeded(run(["bash", "-c", script])).stdout == f"{prefix}/bin/collrun\n{prefix}\n{prefix} \n\n"
+
+
+@pytest.mark.parametrize("mpirun", [
+    "mpirun.openmpi --mca plm_rsh_agent '{ssh}' -x OWN=1 -H node1,node2",
+    pytest.param(f"{OPEN_MPI_5}/bin/mpirun --prtemca plm_ssh_agent '{{ssh}}' -x OWN=1 -H node1,node2",
+                 marks=pytest.mark.skipif(not OPEN_MPI_5.exists(), reason="Open MPI 5 is not installed")),
+    "mpiexec.mpich -launcher-exec {folder}/ssh -genv OWN 1 -hosts node1,node2"], ids=["openmpi4", "openmpi5", "hydra"])
+def test_the_second_module_preloads_on_all_nodes_over_ssh(prefix: Path, mpirun: str, tmp_path: Path) -> None:
+    ssh = "/usr/bin/ssh -F /run/ssh/config"
+    (tmp_path / "ssh").write_text(f'#!/bin/sh\nexec {ssh} "$@"\n')
+    (tmp_path / "ssh").chmod(0o755)
+    script = f"""source /usr/share/modules/init/bash; export TMPDIR=/dev/shm
+        module use {prefix}/share/modulefiles; before=$(env | grep -E 'PRELOAD|_MCA_|ASAN')
+        module load libcoll-on
+        {mpirun.format(ssh=ssh, folder=tmp_path)} -n 2 sh -c 'echo $(hostname) $OWN $LD_PRELOAD'
+        module unload libcoll-on; [[ $before == $(env | grep -E 'PRELOAD|_MCA_|ASAN') ]]"""
+    said = succeeded(run([ROOT / "tests/tools/collrun/with_sshd", 2, "bash", "-c", script], hosts=2)).stdout
+    assert sorted(said.splitlines()) == [f"node{node} 1 {prefix}/lib/libcoll_mpi.so" for node in (1, 2)]
 
 
 def man_page(prefix: Path, page: str) -> str:

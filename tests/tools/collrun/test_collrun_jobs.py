@@ -1,4 +1,4 @@
-"""Jobs that go well: placement, streams, variables and the programs of MPICH."""
+"""Jobs that go well: placement, streams and variables."""
 
 import os
 import re
@@ -128,23 +128,3 @@ def test_a_letter_without_the_key_is_dropped() -> None:
 def test_a_proxy_runs_nothing_without_a_brief() -> None:
     assert "got no orders" in only_line(run([COLLRUN, "--proxy"], stdin="echo hello\n" * 9), 255)
     assert "got no orders" in only_line(run([COLLRUN, "--proxy"]), 255)
-
-
-@pytest.fixture(scope="module", name="mpich_job")
-def build_mpich_job(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    program = tmp_path_factory.mktemp("mpich") / "job"
-    subprocess.run(["mpicc.mpich", HERE / "mpich_job.c", "-o", program], check=True)
-    return program
-
-
-@pytest.mark.parametrize(("mapping", "neighbours"), [("slot", "22122"), ("node", "21222")])
-def test_an_mpich_program_runs_and_knows_its_nodes(mapping: str, neighbours: str, mpich_job: Path) -> None:
-    result = run([*OVER_RSH, "-H", "node1:2,node2:1,node3:2", "--map-by", mapping,
-                  "-n", 3, mpich_job, ":", "-n", 2, mpich_job], hosts=3)
-    assert lines(result) == [f"{rank} 10 {neighbours[rank]} {rank // 3}" for rank in range(5)]
-
-
-def test_mpi_abort_gives_the_job_its_code(mpich_job: Path) -> None:
-    result = run([*OVER_RSH, "-H", "node1,node2", mpich_job, "abort"], hosts=2)
-    assert result.returncode == 7
-    assert "collrun: rank 1 (node2) aborted the job with code 7" in result.stderr

@@ -95,3 +95,22 @@ def test_the_manual_launcher_says_what_to_run(tmp_path: Path) -> None:
     assert lines(result) == traded(["node2", "node3"])
     assert result.stderr == "600\n600\n"
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("advice", ["", "--external-launcher"])
+def test_srun_does_not_apply_the_layout_of_tasks_to_the_proxies(advice: str, tmp_path: Path) -> None:
+    (tmp_path / "srun").write_text(f'#!/bin/sh\n{{ echo "$@"; env; }} >{tmp_path}/seen; exit 1\n')
+    (tmp_path / "srun").chmod(0o755)
+    of_tasks = {"SLURM_NTASKS_PER_GPU": "2", "SLURM_GPUS_PER_TASK": "1", "SLURM_TRES_PER_TASK": "gres/gpu:1"}
+    run([COLLRUN, TRADE], hosts=2, env={"PATH": f"{tmp_path}:/usr/bin:/bin:/usr/sbin:/sbin", "SLURM_JOB_ID": "7",
+                                        "SLURM_JOB_NODELIST": "node[1-2]", "HYDRA_LAUNCHER_EXTRA_ARGS": advice, **of_tasks})
+    words, *variables = (tmp_path / "seen").read_text().splitlines()
+    assert "SLURM_JOB_ID=7" in variables and not of_tasks.keys() & {line.split("=")[0] for line in variables}
+    assert ("--external-launcher" in words) == bool(advice)
+
+
+def test_slurm_with_gpus_for_each_task_and_a_heterogeneous_job() -> None:
+    result = script("""for gpus in --ntasks-per-gpu=2 --gpus-per-task=1; do salloc -Q -N 2 -n 4 $gpus $COLLRUN $TRADE; done
+        salloc -Q -N 1 : -N 1 $COLLRUN $TRADE; echo $? >&2""", hosts=2, under="with_slurm")
+    assert lines(result) == sorted(traded(["node1", "node1", "node2", "node2"]) * 2), result.stderr
+    assert "a heterogeneous job of 2 components" in result.stderr and result.stderr.endswith("\n2\n")

@@ -1,8 +1,11 @@
 /* A plain MPI program. Each rank prints its number, the sum of all numbers, the ranks that MPI
- * takes to share its node, and its program's number. With an argument, the last rank aborts. */
+ * takes to share its node, and its program's number. With "cpus" it also prints
+ * its binding. The last rank leaves early with "abort", "leave" or "crash". */
 #include <mpi.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Over TCP, MPICH 4.0 hangs in MPI_Finalize, under any launcher, unless connections go both ways
@@ -24,14 +27,32 @@ static void fall_quiet(int size)
         fclose(tally);
 }
 
+static void print_binding(void)
+{
+    char line[1024];
+    FILE *status = fopen("/proc/self/status", "r");
+    while (status && fgets(line, sizeof line, status))
+        if (strstr(line, "Cpus_allowed:"))
+            fputs(line, stdout);
+    if (status)
+        fclose(status);
+}
+
 int main(int count, char **arguments)
 {
     MPI_Init(&count, &arguments);
     int rank, size, sum, neighbours, *program, known;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    if (count > 1 && rank == size - 1)
+    const char *mode = count > 1 ? arguments[1] : "";
+    if (rank == size - 1 && strcmp(mode, "abort") == 0)
         MPI_Abort(MPI_COMM_WORLD, 7);
+    if (rank == size - 1 && strcmp(mode, "crash") == 0)
+        raise(SIGKILL);
+    if (rank == size - 1 && strcmp(mode, "leave") == 0)
+        _exit(0);
+    if (strcmp(mode, "cpus") == 0)
+        print_binding();
     MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     MPI_Comm node;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);

@@ -1,0 +1,56 @@
+"""The defaults in etc/libcoll/libcoll.conf."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from harness.jobs import BUILD, Result, run, succeeded
+from harness.native import report_rows, run_native
+
+
+def install(prefix: Path, text: bytes, program: str = "bin/collinfo") -> Path:
+    for folder in ("bin", "etc/libcoll"):
+        (prefix / folder).mkdir(parents=True, exist_ok=True)
+    (prefix / "etc/libcoll/libcoll.conf").write_bytes(text)
+    return Path(shutil.copy(BUILD / program, prefix / "bin"))
+
+
+def settings(prefix: Path, text: bytes, **env: str) -> Result:
+    return run([install(prefix, text), "settings"], env=env)
+
+
+@pytest.mark.parametrize("text", [
+    b"COLL_TIMEOUT=30\nCOLL_WAIT=yield\n",
+    b"\xef\xbb\xbfCOLL_TIMEOUT=30\r\nCOLL_WAIT=yield\r\n\r\n",
+    b"COLL_TIMEOUT=30\rCOLL_WAIT=yield",
+    b"  coll_timeout = 30  # half a minute\nexport COLL_WAIT=\"yield\"\n\n# COLL_CHECK=1\nCOLL_TIMEOUT=30\n"])
+def test_the_file_lies_below_the_environment_however_it_was_saved(text: bytes, tmp_path: Path) -> None:
+    shown = succeeded(settings(tmp_path, text, COLL_WAIT="spin")).stdout
+    assert re.search(rf"^COLL_TIMEOUT +30 +.*{tmp_path}/etc/libcoll/libcoll.conf:1", shown, re.MULTILINE), shown
+    assert re.search(r"^COLL_WAIT +spin +.*environment", shown, re.MULTILINE)
+    assert shown.count("libcoll.conf") == 1
+
+
+@pytest.mark.parametrize(("text", "complaint"), [
+    (b"\nCOLL_TIME=10", "COLL_TIMEOUT"), (b"TIMEOUT=10", "TIMEOUT"), (b"COLL_WAIT=often", "COLL_WAIT"),
+    (b"COLL_WAIT", "expected NAME=value"), (b"COLL_WAIT='spin", "not closed"),
+    (b"COLL_WAIT=spin\nCOLL_WAIT=yield", "another value"), ("COLL_CHECK=1".encode("utf-16"), "UTF-8"),
+    (b"#" * 20000, "16 KiB")], ids=range(8))
+def test_a_fault_is_named_with_the_file(text: bytes, complaint: str, tmp_path: Path) -> None:
+    result = settings(tmp_path, text)
+    assert result.returncode == 1 and complaint in result.stderr and "libcoll.conf" in result.stderr, result.stderr
+
+
+def test_a_misspelt_variable_is_refused_and_another_programs_is_not(tmp_path: Path) -> None:
+    misspelt = settings(tmp_path, b"", COLL_TIME="10")
+    assert misspelt.returncode == 1 and "COLL_TIMEOUT" in misspelt.stderr
+    assert "COLL_FREQUENCY" in succeeded(settings(tmp_path, b"", COLL_FREQUENCY="10")).stderr
+
+
+def test_a_job_takes_the_defaults_and_an_empty_variable_undoes_one(tmp_path: Path) -> None:
+    bench = install(tmp_path, f"COLL_REPORT={tmp_path}/report.json\n".encode(), "bin/collbench")
+    succeeded(run_native([bench, "barrier", "-i", 1], [1, 1], {"COLL_REPORT": ""}))
+    assert not (tmp_path / "report.json").exists()
+    succeeded(run_native([bench, "barrier", "-i", 1], [1, 1]))
+    assert "barrier" in {row["collective"] for row in report_rows(tmp_path / "report.json")}

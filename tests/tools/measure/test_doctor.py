@@ -1,0 +1,35 @@
+"""collinfo doctor says what libcoll does in a job, and what to change."""
+
+import os
+import re
+
+import pytest
+from harness.jobs import BUILD, Word, run, succeeded
+from harness.native import collrun, run_native
+from measuring import run_under
+
+DOCTOR: list[Word] = [BUILD / "bin/collinfo", "doctor"]
+
+
+def findings(text: str) -> dict[str, str]:
+    return {line[:15].strip(): line[15:] for line in text.split("\n\n")[0].splitlines()}
+
+
+@pytest.mark.parametrize(("abi", "name"), [("openmpi", "Open MPI"), ("mpich", "MPICH")])
+def test_it_names_the_launchers_mpi_and_races_it(abi: str, name: str) -> None:
+    said = succeeded(run_under(abi, DOCTOR)).stdout
+    found = findings(said)
+    assert found["MPI"].startswith(name) and found["Shared memory"].startswith("yes") and found["Single copies"] == "yes"
+    assert len(re.findall(r"^\w+ +\w+ +[\d.]+ +[\d.]+ +[\d.]+$", said, re.MULTILINE)) == 8
+    assert "Bind each rank" in said or "more ranks than cores" in said
+
+
+def test_it_names_the_device_between_nodes() -> None:
+    assert findings(succeeded(run_native(DOCTOR, [1, 2])).stdout)["Transport"].startswith("UCX over TCP on eth0")
+
+
+def test_it_names_what_to_change() -> None:
+    one_core: list[Word] = ["taskset", "-c", min(os.sched_getaffinity(0))]
+    said = succeeded(run([*one_core, *collrun([1, 1]), *DOCTOR], hosts=1, env={"COLL_POOL": 0})).stdout
+    advice = said.split("To change:")[1]
+    assert findings(said)["Shared memory"] == "no" and "Unset COLL_POOL" in advice and "more ranks than cores" in advice
