@@ -162,12 +162,12 @@ static const char *setting_resembling(const char *name)
     const char *names[LENGTH(setting_list)];
     for (int i = 0; i < setting_count; i++)
         names[i] = setting_list[i].name + skip;
-    int nearest = name_nearest(name, names, setting_count);
-    for (int i = 0; nearest < 0 && i < setting_count; i++) {
+    for (int i = 0; i < setting_count; i++) {
         size_t common = smaller(strlen(name), strlen(names[i]));
         if (common >= SHORTEST_START && strncasecmp(name, names[i], common) == 0)
-            nearest = i;
+            return setting_list[i].name;
     }
+    int nearest = name_nearest(name, names, setting_count);
     return nearest < 0 ? NULL : setting_list[nearest].name;
 }
 

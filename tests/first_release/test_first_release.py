@@ -52,7 +52,7 @@ def test_a_report_opens_whole() -> None:
 
 def test_an_interrupted_tuning_goes_on(tmp_path: Path) -> None:
     shutil.copy(HERE / "half.json.partial", tmp_path)
-    log = succeeded(run_native([BUILD / "bin/colltune", "-o", tmp_path / "half.json", "--seconds", 0.5,
+    log = succeeded(run_native([BUILD / "bin/colltune", "-o", tmp_path / "half.json", "--seconds", "0.5",
                                 "--collectives", "barrier,bcast,scan", "-m", "8,"], [1, 1])).stderr
     assert "resuming" in log and re.findall(r"\] (\w+) on", log) == ["bcast", "scan"]
     assert "barrier" in (tmp_path / "half.json").read_text()

@@ -75,7 +75,7 @@ VERBS_ONLY = {"UCX_TLS": "rc,self"}
 ])
 def test_buffers_that_are_mapped_again_or_forked(guest: CountedRuns, host: str, env: dict[str, str], transport: str,
                                                  megabytes_over_verbs: int, tmp_path: Path) -> None:
-    program = [program_for(host, tmp_path), "buffers_are_mapped_again_at_one_address", "buffers_are_written_after_a_fork"]
+    program: list[Word] = [program_for(host, tmp_path), "buffers_are_mapped_again_at_one_address", "buffers_are_written_after_a_fork"]
     result, report = reported(program, {**env, "OMPI_MCA_mpi_warn_on_fork": 0}, tmp_path, preload=True)
     assert result.stdout == "passed on 2 ranks\n" and "UCX  " not in result.stderr
     assert report["transport"] == transport and all(row["algorithm"] != "host" for row in report["calls"])

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from harness.jobs import BUILD
+from harness.jobs import BUILD, Word
 from harness.machines import with_files
 from mpi_jobs import COLLECTIVES, Outcome, Settings, each_abi, launch, library
 
@@ -11,7 +11,7 @@ CUDA = BUILD / "tests/made_up_libcuda.so.1"
 
 
 def on_gpu_nodes(abi: str, scratch: Path, *names: str, env: Settings | None = None) -> Outcome:
-    program = ["env", "-u", "CUDA_VISIBLE_DEVICES", BUILD / f"tests/cases_{abi}", *names]
+    program: list[Word] = ["env", "-u", "CUDA_VISIBLE_DEVICES", BUILD / f"tests/cases_{abi}", *names]
     return launch(abi, program, ranks=3, nodes=2, modules=["knows_gpus"], env={"GPU_DRIVER": CUDA, **(env or {})},
                   last_rank=with_files("/dev", "touch nvidia0", scratch))
 

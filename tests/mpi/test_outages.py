@@ -16,7 +16,7 @@ def break_unnoticed(api: str, nodes: int, *outage: Word) -> Result:
     if api == "native":
         job = [*collrun([1, 1, nodes, nodes]), "--host-timeout", 300, OUTAGE, "hide", *NATIVE]
     else:
-        program = with_settings({"LD_PRELOAD": library(api)}, BUILD / f"tests/cases_{api}", "sums_until_it_fails")
+        program = with_settings({"LD_PRELOAD": library()}, BUILD / f"tests/cases_{api}", "sums_until_it_fails")
         job = [*launcher(api, nodes, 4, False), "-n", 4, OUTAGE, "hide", *program]
     return run([OUTAGE, *outage, *job], hosts=nodes, env={**SANITIZER, "COLL_TIMEOUT": 2})
 

@@ -27,8 +27,8 @@ def settings(prefix: Path, text: bytes, **env: str) -> Result:
     b"  coll_timeout = 30  # half a minute\nexport COLL_WAIT=\"yield\"\n\n# COLL_CHECK=1\nCOLL_TIMEOUT=30\n"])
 def test_the_file_lies_below_the_environment_however_it_was_saved(text: bytes, tmp_path: Path) -> None:
     shown = succeeded(settings(tmp_path, text, COLL_WAIT="spin")).stdout
-    assert re.search(rf"^COLL_TIMEOUT +30 +.*{tmp_path}/etc/libcoll/libcoll.conf:1", shown, re.MULTILINE), shown
-    assert re.search(r"^COLL_WAIT +spin +.*environment", shown, re.MULTILINE)
+    assert re.search(rf"^COLL_TIMEOUT=30\n +From {tmp_path}/etc/libcoll/libcoll.conf, line 1", shown, re.MULTILINE), shown
+    assert re.search(r"^COLL_WAIT=spin\n +From the environment", shown, re.MULTILINE)
     assert shown.count("libcoll.conf") == 1
 
 

@@ -113,4 +113,4 @@ def test_slurm_with_gpus_for_each_task_and_a_heterogeneous_job() -> None:
     result = script("""for gpus in --ntasks-per-gpu=2 --gpus-per-task=1; do salloc -Q -N 2 -n 4 $gpus $COLLRUN $TRADE; done
         salloc -Q -N 1 : -N 1 $COLLRUN $TRADE; echo $? >&2""", hosts=2, under="with_slurm")
     assert lines(result) == sorted(traded(["node1", "node1", "node2", "node2"]) * 2), result.stderr
-    assert "a heterogeneous job of 2 components" in result.stderr and result.stderr.endswith("\n2\n")
+    assert "this is a heterogeneous job" in result.stderr and result.stderr.endswith("\n2\n")

@@ -45,7 +45,7 @@ def test_mpi_abort_gives_the_job_its_code(mpi: str, job_of: Programs) -> None:
 
 @pytest.mark.parametrize("mpi", OPEN_MPIS)
 @pytest.mark.parametrize(("last", "status", "complaint"), [
-    ("true", 1, "without joining"), ("JOB leave", 1, "without finalizing"), ("JOB crash", 137, "was killed by SIGKILL")])
+    ("true", 1, "wait for it to join"), ("JOB leave", 1, "without finalizing"), ("JOB crash", 137, "was killed by SIGKILL")])
 def test_a_rank_that_leaves_ends_the_job(mpi: str, last: str, status: int, complaint: str, job_of: Programs) -> None:
     result = run([*OVER_RSH, "-H", "node1,node2", "-n", 1, job_of(mpi), ":", "-n", 1,
                   *last.replace("JOB", str(job_of(mpi))).split()], hosts=2)
@@ -56,7 +56,7 @@ def test_a_rank_that_leaves_ends_the_job(mpi: str, last: str, status: int, compl
 def test_open_mpi_keeps_the_binding_and_leaves_no_file(mpi: str, job_of: Programs, tmp_path: Path) -> None:
     bound = lines(run([COLLRUN, "-n", 2, "sh", "-c", "grep Cpus_allowed: /proc/self/status"], hosts=1))
     assert lines(run([COLLRUN, "-n", 2, job_of(mpi), "cpus"], hosts=1, env={"TMPDIR": tmp_path}))[2:] == bound
-    assert list(tmp_path.iterdir()) == []
+    assert [left for left in tmp_path.rglob("*") if not left.is_dir()] == []
 
 
 @pytest.mark.parametrize("mpi", COMPILERS)

@@ -63,14 +63,16 @@ static words node_names(const char *nodes, const char *where)
     return names;
 }
 
+void slurm_refuse_heterogeneous_job(hostlist *list, const char *nodes, const char *where)
+{
+    (void)list, (void)nodes, (void)where;
+    die(EXIT_USAGE, "this is a heterogeneous job, and one step of Slurm's reaches only its first "
+                    "component. Name that one's hosts with --hosts, or any with --hosts and "
+                    "--launcher ssh");
+}
+
 void slurm_read_allocation(hostlist *list, const char *nodes, const char *where)
 {
-    const char *components = getenv("SLURM_HET_SIZE");
-    if (components && strtol(components, NULL, 10) > 1)
-        die(EXIT_USAGE,
-            "this is a heterogeneous job of %.20s components, and one step of Slurm's reaches only "
-            "the first. Name that one's hosts with --hosts, or any with --hosts and --launcher ssh",
-            components);
     words names = node_names(nodes, where);
     const char *variable =
         getenv("SLURM_TASKS_PER_NODE") ? "SLURM_TASKS_PER_NODE" : "SLURM_JOB_CPUS_PER_NODE";

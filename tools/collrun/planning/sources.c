@@ -68,6 +68,8 @@ static void read_local(hostlist *list, const char *value, const char *where)
 const host_source host_sources[] = {
     {"hosts", 100, "--hosts", read_entries},
     {"hostfile", 100, "--hostfile", read_hostfile},
+    /* salloc gives such a job no SLURM_JOB_NODELIST, so it would run on the login node. */
+    {"slurm", 61, "SLURM_JOB_NODELIST_HET_GROUP_1", slurm_refuse_heterogeneous_job},
     {"slurm", 60, "SLURM_JOB_NODELIST", slurm_read_allocation},
     {"pbs", 50, "PBS_NODEFILE", read_hostfile},
     {"lsf", 41, "LSB_MCPU_HOSTS", read_lsf},

@@ -65,7 +65,8 @@ static void take_news_of(rank *one, pmix_news news)
         one->waits = true;
         one->awaits_first_fence = false;
     } else if (one->number != news.rank) {
-        return;
+        /* The library ends a fence among one host's ranks without a word to us. */
+        one->awaits_first_fence &= news.kind != PMIX_NEWS_LEFT;
     } else if (news.kind == PMIX_NEWS_ABORTED) {
         rank_report_abort(one, news.exit_code);
     } else {
