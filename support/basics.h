@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <time.h>
 
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 /* For the way of a short call, where the compiler's own choice costs a third more instructions. */
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NEVER_INLINE __attribute__((noinline))
