@@ -10,6 +10,16 @@ file(GLOB man_pages ${usr}/share/man/*/*)
 file(COPY ${CPACK_COLL_CHANGELOG} DESTINATION ${usr}/share/doc/libcoll)
 execute_process(COMMAND gzip -9n ${man_pages} ${usr}/share/doc/libcoll/changelog
                 COMMAND_ERROR_IS_FATAL ANY)
+file(GLOB variants ${usr}/libexec/*)
+foreach(variant ${variants})
+  cmake_path(GET variant FILENAME name)
+  string(REGEX REPLACE "-.*" "" tool ${name})
+  string(REPLACE colldoctor collinfo tool ${tool})
+  file(CREATE_LINK ${tool}.1.gz ${usr}/share/man/man1/${name}.1.gz SYMBOLIC)
+endforeach()
+file(RENAME ${usr}/lib/pkgconfig ${usr}/share/pkgconfig)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/lintian-overrides ${usr}/share/lintian/overrides/libcoll
+               COPYONLY NO_SOURCE_PERMISSIONS)
 
 # For the site's files.
 file(MAKE_DIRECTORY ${stage}/etc/libcoll)
@@ -17,7 +27,6 @@ file(MAKE_DIRECTORY ${stage}/etc/libcoll)
 # The layer uses whichever MPI the program has loaded. Only the tools' variants in libexec link one,
 # and they run only under that MPI's launcher, so no MPI has to be installed.
 file(GLOB essential ${usr}/bin/* ${usr}/lib/*.so ${usr}/lib/libcoll/*.so)
-file(GLOB variants ${usr}/libexec/*)
 set(scratch ${CPACK_TOPLEVEL_DIRECTORY}/shlibdeps)
 file(WRITE ${scratch}/debian/control "")
 execute_process(COMMAND dpkg-shlibdeps -O --warnings=0 -dDepends ${essential} -dSuggests ${variants}

@@ -36,8 +36,6 @@ def test_the_package_needs_no_mpi_and_programs_run_on_it(package: Path, tmp_path
     assert "table.json rule 1" in (tmp_path / "user/mpich.json").read_text()
 
 
-def test_lintian_finds_nothing_but_the_maintainer(package: Path) -> None:
+def test_the_package_passes_lintian(package: Path) -> None:
     assert package.name.startswith("libcoll_0.2.0_")
-    found = run(["lintian", "--allow-root", "--fail-on", "error,warning", package])
-    assert found.returncode in (0, 2), found.stderr
-    assert not [line for line in found.stdout.splitlines() if line[:2] in ("E:", "W:") and "bogus-mail-host" not in line]
+    succeeded(run(["lintian", "--allow-root", "--fail-on", "error,warning", package]))

@@ -16,7 +16,7 @@ class Libcoll(CMakePackage):
     version("main", branch="main")
 
     variant("mpi", default=True, description="Build the library to preload into MPI programs")
-    variant("pmix", default=True, description="Start native programs under PMIx launchers")
+    variant("pmix", default=True, description="Start under PMIx launchers, and serve PMIx in collrun")
     variant("likwid", default=False, description="Give collbench marker regions; likwid is GPL")
 
     requires("platform=linux")
@@ -31,7 +31,7 @@ class Libcoll(CMakePackage):
     depends_on("jansson@2.13:")
     depends_on("elfutils")
     depends_on("mpi", when="+mpi")
-    depends_on("pmix@3:", when="+pmix")
+    depends_on("pmix@4.2:", when="+pmix")
     depends_on("likwid", when="+likwid")
 
     def cmake_args(self):
