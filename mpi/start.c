@@ -14,6 +14,7 @@
 #include "mpi/requests/lifetime.h"
 #include "runtime/job/job.h"
 #include "runtime/profile/profile.h"
+#include "runtime/progress/helper.h"
 #include "support/site.h"
 
 #include <stdlib.h>
@@ -46,8 +47,16 @@ static MPI_Comm private_self(void)
     return lone;
 }
 
+/* MPICH's finalize turns its locks off before it calls back, so no other thread may be inside. */
+static void before_finalize(void)
+{
+    if (job_shim()->calls_host)
+        helper_retire();
+}
+
 static void stop(void)
 {
+    before_finalize(); /* a tool in front may have gone round libcoll's MPI_Finalize */
     int rank;
     PMPI_Comm_rank(host_mpi.world, &rank);
     profile_end_run();
@@ -140,7 +149,7 @@ static void install_request_calls(void)
 
 const running_layer *coll_mpi_start_layer(const layer_arguments *from)
 {
-    static const running_layer running = {stop, adopt};
+    static const running_layer running = {before_finalize, stop, adopt};
     host_library_examine(comm_in_word(from->all));
     int facts = survey(from);
     host_mpi.admits_helper = !(facts & LACKS_THREADS);

@@ -22,6 +22,8 @@ typedef struct layer_arguments {
 } layer_arguments;
 
 typedef struct running_layer {
+    /* The program is about to enter MPI_Finalize, whose callbacks are still served. */
+    void (*before_finalize)(void);
     /* All ranks call it together, while the MPI library still works. */
     void (*stop)(void);
     /* All its members call it together, for a communicator that was made from a group. */

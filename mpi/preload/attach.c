@@ -202,6 +202,12 @@ static void adopt(const void *made, bool is_fortran)
         layer->adopt(word_of(comm_at(made, is_fortran)));
 }
 
+static void before_finalize(void)
+{
+    if (layer)
+        layer->before_finalize();
+}
+
 static void detach(void)
 {
     if (layer)
@@ -214,5 +220,5 @@ static void detach(void)
     }
 }
 
-const abi_attacher FOR_ABI(attacher) = {COLL_ABI, attach_to_world, attach_to_sessions, adopt,
-                                        detach};
+const abi_attacher FOR_ABI(attacher) = {COLL_ABI, attach_to_world, attach_to_sessions,
+                                        adopt,    before_finalize, detach};

@@ -14,6 +14,7 @@ typedef struct abi_attacher {
      */
     bool (*to_sessions)(layer_arguments *arguments, const void *made, bool is_fortran);
     void (*adopt)(const void *made, bool is_fortran);
+    void (*before_finalize)(void);
     /* Undoes either, whether the layer has started or not. */
     void (*detach)(void);
 } abi_attacher;

@@ -40,9 +40,11 @@ void after_session_init(void)
     users++;
 }
 
-/* While libcoll's own session is open, MPICH's finalize calls no attribute's callback. */
 void before_finalize(void)
 {
+    if (stage == ON_WORLD)
+        abi->before_finalize();
+    /* While libcoll's own session is open, MPICH's finalize calls no attribute's callback. */
     if (atomic_exchange(&is_world_a_user, false))
         before_session_finalize();
 }

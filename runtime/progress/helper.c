@@ -25,7 +25,7 @@ static struct {
     bool is_crowded;
     pthread_mutex_t lock; /* around starting and stopping */
     pthread_t thread;
-    atomic_bool running, stopping, roused;
+    atomic_bool running, stopping, roused, retired;
     atomic_int parked, stop_futex; /* futexes for the long and the short sleeps */
 } helper = {.core = -1, .lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -34,6 +34,7 @@ void helper_prepare(const job_services *job, int core, bool is_crowded)
     helper.job = job;
     helper.core = core;
     helper.is_crowded = is_crowded;
+    helper.retired = false;
     network_is_in_use = false;
 }
 
@@ -147,7 +148,7 @@ static void start(void)
 
 void helper_rouse(void)
 {
-    if (helper.job->shim->bars_helper)
+    if (helper.job->shim->bars_helper || helper.retired)
         return;
     if (!atomic_load_explicit(&helper.roused, memory_order_relaxed))
         helper.roused = true;
@@ -168,4 +169,10 @@ void helper_stop(void)
     }
     helper.running = helper.stopping = false;
     pthread_mutex_unlock(&helper.lock);
+}
+
+void helper_retire(void)
+{
+    helper.retired = true;
+    helper_stop();
 }

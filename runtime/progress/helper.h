@@ -12,6 +12,8 @@ void helper_rouse(void);
 /* Whether it has a core of its own, so that a caller does well to leave long work to it. */
 bool helper_has_core(void);
 void helper_stop(void);
+/* Stops it for the rest of the job. Requests then move on only inside libcoll's calls. */
+void helper_retire(void);
 
 /* Set while a thread of the program polls, so that the helper need not. */
 extern atomic_bool program_is_polling;

@@ -93,8 +93,8 @@ def test_host_carries_the_messages_on_a_fabric_of_its_own(abi: str, device: str,
 
 @each_abi
 def test_requests_are_served_over_the_host_transport_where_threads_may_call(abi: str) -> None:
-    outcome = cases(abi, "random_mix", "collective_moves_during_a_receive", "hundreds_of_requests_at_once", nodes=2,
-                    env={"COLL_TRANSPORT": "host", "THREADS": 1, "ROUNDS": 60})
+    outcome = cases(abi, "random_mix", "collective_moves_during_a_receive", "hundreds_of_requests_at_once",
+                    "helper_ends_before_finalize_callbacks", nodes=2, env={"COLL_TRANSPORT": "host", "THREADS": 1, "ROUNDS": 60})
     assert transport(outcome) == "host" and {row["form"] for row in outcome.rows(host=False)} == {
         "blocking", "nonblocking", "persistent"}
 

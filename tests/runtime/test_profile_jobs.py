@@ -52,11 +52,12 @@ def test_trials_keep_results_right_and_beat_a_bad_table(nodes: list[int], tmp_pa
     settings: dict[str, Word] = {"COLL_TABLE": site, "COLL_TUNE": table, "COLL_REPORT": report}
     succeeded(run_native([LOOP, 700], nodes, settings))
     assert "0 warnings" in succeeded(run([BUILD / "bin/collinfo", "check", table])).stdout
-    (rule,) = (rule for rule in json.loads(table.read_text())["rules"] if rule["collective"] == "allreduce")
+    rules = json.loads(table.read_text())["rules"]
+    ((number, rule),) = ((number, rule) for number, rule in enumerate(rules, 1) if rule["collective"] == "allreduce")
     assert (rule["min_ranks"], rule["max_ranks"], rule["max_nodes"]) == (len(nodes), len(nodes), max(nodes))
 
     succeeded(run_native([LOOP, 1], nodes, settings))
-    assert [row["why"] for row in report_rows(report) if row["collective"] == "allreduce"] == ["app.json rule 1"]
+    assert [row["why"] for row in report_rows(report) if row["collective"] == "allreduce"] == [f"app.json rule {number}"]
 
 
 @pytest.mark.parametrize(("settings", "message"), [

@@ -1,10 +1,12 @@
 /* Programs that have hung other libraries, or made them grow. */
 #include "mpi/cases/cases.h"
 
+#include <glob.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -272,17 +274,53 @@ static int sum_at_deletion(MPI_Comm comm, int key, void *value, void *context)
     return MPI_SUCCESS;
 }
 
-static void sum_when_freed(MPI_Comm comm)
+static void call_when_freed(MPI_Comm comm, MPI_Comm_delete_attr_function *callback)
 {
     int key;
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, sum_at_deletion, &key, NULL);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, callback, &key, NULL);
     MPI_Comm_set_attr(comm, key, NULL);
     MPI_Comm_free_keyval(&key);
 }
 
 CASE(collectives_in_finalize_callbacks)
 {
-    sum_when_freed(MPI_COMM_SELF);
+    call_when_freed(MPI_COMM_SELF, sum_at_deletion);
+}
+
+static bool helper_runs_after_a_request(void)
+{
+    MPI_Request request;
+    MPI_Ibarrier(MPI_COMM_WORLD, &request);
+    usleep(10000);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+
+    glob_t threads;
+    bool found = false;
+    CHECK(glob("/proc/self/task/*/comm", 0, NULL, &threads) == 0);
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        char name[32];
+        FILE *file = fopen(threads.gl_pathv[i], "r");
+        if (!file)
+            continue;
+        found |= fgets(name, sizeof name, file) && strcmp(name, "libcoll\n") == 0;
+        fclose(file);
+    }
+    globfree(&threads);
+    return found;
+}
+
+static int check_that_no_helper_runs(MPI_Comm comm, int key, void *value, void *context)
+{
+    (void)comm, (void)key, (void)value, (void)context;
+    CHECK(!helper_runs_after_a_request());
+    return MPI_SUCCESS;
+}
+
+/* For the host transport. MPICH calls back with its locks turned off. */
+CASE(helper_ends_before_finalize_callbacks)
+{
+    CHECK(helper_runs_after_a_request());
+    call_when_freed(MPI_COMM_SELF, check_that_no_helper_runs);
 }
 
 /* The next communicator is likely to get the freed one's handle, and must not get its team. */
@@ -290,7 +328,7 @@ CASE(collectives_while_a_communicator_is_freed)
 {
     MPI_Comm comm;
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
-    sum_when_freed(comm);
+    call_when_freed(comm, sum_at_deletion);
     MPI_Comm_free(&comm);
     PMPI_Comm_split(MPI_COMM_WORLD, rank % 2, 0, &comm);
     check_sum(comm, 3);

@@ -1,5 +1,5 @@
 /* Preloaded behind libcoll, it ends the job if a collective of the program's gets past libcoll. */
-#include "mpi/abi/entries.h"
+#include "mpi/abi/abi.h"
 
 #include <stdio.h>
 #include <unistd.h>
