@@ -88,7 +88,7 @@ def test_buffers_that_are_mapped_again_or_forked(guest: CountedRuns, host: str, 
 def test_the_pool_is_registered_once(guest: CountedRuns, current_ucx: bool, cache: str) -> None:
     env = {**fabric.settings("rc", current_ucx), "LD_PRELOAD": f"{TESTS}/count_registrations.so", "UCX_MEM_EVENTS": cache,
            "COLL_ALGORITHM": "two_level/method=slices"}
-    result = succeeded(job([RELEASE / "bin/collbench", "allreduce", "-m", "256K:1M", "-i", 3, "--check"], env, each=2))
+    result = succeeded(job([RELEASE / "bin/collbench", "allreduce", "-m", "256K:1M", "-i", 3, "--validation"], env, each=2))
     assert re.findall(r"registrations of the pool: (\d+)", result.stderr) == ["1"] * 4
     assert guest.last.verbs_packets * MOST_A_PACKET > 10 << 20
 

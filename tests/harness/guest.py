@@ -17,8 +17,9 @@ HERE = Path(__file__).resolve().parent
 BOOT_SECONDS = 300
 HOSTS = 3  # as in guest_init
 # The second keeps UCX from dropping all datagrams of soft-RoCE, which fills their headers in differently.
+# The third is for hosts that share one device, and so have no route to its address.
 # In a file, since UCX warns of a variable that its version lacks.
-UCX_CONF = "UCX_IB_GID_INDEX=1\nUCX_UD_VERBS_ETH_DGID_CHECK=n\n"
+UCX_CONF = "UCX_IB_GID_INDEX=1\nUCX_UD_VERBS_ETH_DGID_CHECK=n\nUCX_IB_ROCE_REACHABILITY_MODE=all\n"
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,7 @@ static double play_cell(const options *wanted, const policy *rules, const simula
     workload work = workload_of(call->shapes, call->resources);
     candidates list = {.choices = {decide(rules, &(question){.work = work}).choice}, .count = 1};
     list_forced(&work, &list);
-    double seconds[MOST_CANDIDATES];
+    double seconds[MOST_CANDIDATES] = {0};
     int best = 0;
     for (int i = 0; i < list.count; i++) {
         double limit = i ? seconds[best] * more(1, wanted->rivals) : INFINITY;
