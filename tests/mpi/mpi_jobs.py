@@ -26,7 +26,8 @@ COLLECTIVES = {
 }
 FAMILIES = ("binomial", "recursive_doubling", "rabenseifner", "ring", "two_level")
 # The hosts leak, and the preloaded library comes before the sanitizer's library.
-SANITIZER = {"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0:quarantine_size_mb=1"}
+SANITIZER = {"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0:quarantine_size_mb=1:"
+                             f"suppressions='{Path(__file__).with_name('hosts.supp')}'"}
 # Open MPI names its folder by host and pid, which test hosts of two jobs at once would share.
 OWN_TMP = ("env", "TMPDIR=/dev/shm")
 Settings = Mapping[str, Word]

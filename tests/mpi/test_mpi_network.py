@@ -7,7 +7,7 @@ from typing import Any
 import pytest
 from harness.jobs import BUILD, RELEASE
 from harness.machines import BLACK_HOLE, DEAD_END, DOCKER, NODE, after, interface, with_files, with_rdma_device
-from mpi_jobs import Outcome, Settings, cases, each_abi, launch, library
+from mpi_jobs import Outcome, Settings, cases, each_abi, each_debian_abi, launch, library
 
 CARRIES = "libcoll: the host MPI carries libcoll's messages: "
 KEEPS = "libcoll: the MPI library keeps its collectives: "
@@ -182,7 +182,7 @@ def test_finalize_is_guarded_also_where_the_host_keeps_its_collectives() -> None
     assert sums_after("mpich", leave_memory("as", "VmSize", 100), nodes=2, ranks=4).messages()[0].startswith(KEEPS)
 
 
-@each_abi
+@each_debian_abi  # MPICH 5 frees a long block itself
 @pytest.mark.parametrize("nodes", [1, 2])
 def test_starting_leaves_malloc_as_it_was(abi: str, nodes: int) -> None:
     launch(abi, [RELEASE / f"tests/cases_{abi}", "a_long_block_is_still_mapped_by_itself"], nodes=nodes, report=False,

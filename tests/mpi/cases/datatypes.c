@@ -91,8 +91,8 @@ static any_type random_type(int depth);
 static any_type random_inner(int depth)
 {
     any_type inner = random_type(depth - 1);
-#ifdef MPICH
-    /* Its MPI_Pack divides by the size of an inner type, and strays from the extents that it
+#ifndef OPEN_MPI
+    /* MPICH's MPI_Pack divides by the size of an inner type, and strays from the extents that it
      * reports if an inner one is negative. */
     if (!size_of(inner.handle) || extent_of(inner.handle) < 0) {
         discard(inner);

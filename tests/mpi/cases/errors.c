@@ -40,7 +40,9 @@ CASE(errors_reach_the_handler)
     CHECK(raised(MPI_ERR_COUNT, MPI_Reduce_scatter(in, out, counts, MPI_INT, MPI_SUM, comm)));
     CHECK(raised(MPI_ERR_TYPE, MPI_Bcast(in, 1, MPI_DATATYPE_NULL, 0, comm)));
     CHECK(raised(MPI_ERR_OP, MPI_Scan(in, out, 1, MPI_INT, MPI_OP_NULL, comm)));
-    CHECK(raised(MPI_ERR_OP, MPI_Allreduce(in, out, 1, MPI_FLOAT, MPI_BAND, comm)));
+    /* The host raises this one, and MPICH 5 returns success once a handler has. */
+    int error = MPI_Allreduce(in, out, 1, MPI_FLOAT, MPI_BAND, comm);
+    CHECK(raised(MPI_ERR_OP, error ? error : handled));
     CHECK(raised(MPI_ERR_BUFFER, MPI_Allreduce(in, NULL, 1, MPI_INT, MPI_SUM, comm)));
     CHECK(raised(MPI_ERR_BUFFER, MPI_Allreduce(in, MPI_IN_PLACE, 1, MPI_INT, MPI_SUM, comm)));
     CHECK(raised(MPI_ERR_TRUNCATE, MPI_Allgather(in, 2, MPI_INT, out, 1, MPI_INT, comm)));

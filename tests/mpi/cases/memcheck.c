@@ -2,6 +2,8 @@
 #include "mpi/cases/cases.h"
 
 #include <stdlib.h>
+
+#if __has_include(<valgrind/memcheck.h>)
 #include <valgrind/memcheck.h>
 
 /* Uninitialised bytes, such as a struct's padding, pass through the shared memory first. */
@@ -28,3 +30,4 @@ CASE(results_are_defined_after_undefined_data)
         free(zeros);
     }
 }
+#endif

@@ -31,10 +31,11 @@ static void ssend(void)
 
 static void exchange(void)
 {
-    int got = -1;
+    /* Between nodes, MPICH 5.0's own MPI_Sendrecv can hang on MPI_ANY_SOURCE. */
+    int got = -1, source = MPI_VERSION < 5 ? MPI_ANY_SOURCE : 1 - rank;
     MPI_Status status;
-    MPI_Sendrecv(&rank, 1, MPI_INT, 1 - rank, 5 + rank, &got, 1, MPI_INT, MPI_ANY_SOURCE,
-                 MPI_ANY_TAG, WORLD, &status);
+    MPI_Sendrecv(&rank, 1, MPI_INT, 1 - rank, 5 + rank, &got, 1, MPI_INT, source, MPI_ANY_TAG,
+                 WORLD, &status);
     CHECK(got == 1 - rank && status.MPI_SOURCE == got && status.MPI_TAG == 5 + got);
 }
 

@@ -216,7 +216,7 @@ CASE(every_rank_gets_the_same_bits)
             in[i] = terms[(size_t)(rank + i) % LENGTH(terms)];
         MPI_Allreduce(in, out, count, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
         MPI_Sendrecv(out, count, MPI_FLOAT, (rank + 1) % size, 0, other, count, MPI_FLOAT,
-                     MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+                     (rank + size - 1) % size, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         CHECK(memcmp(out, other, bytes) == 0);
         MPI_Allreduce(in, other, count, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
         CHECK(memcmp(out, other, bytes) == 0);
