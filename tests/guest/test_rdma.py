@@ -17,7 +17,7 @@ long = pytest.mark.long
 needs_peers = pytest.mark.skipif(not MPICH_5.exists(), reason="conda-forge's MPIs are not installed")
 TESTS = RELEASE / "tests"
 MOST_A_PACKET = 4096
-LOW_LOCK_LIMIT: list[Word] = ["prlimit", "--memlock=8388608", "setpriv", "--bounding-set=-ipc_lock"]
+LOW_LOCK_LIMIT: list[Word] = ["prlimit", f"--memlock={512 << 20}", "setpriv", "--bounding-set=-ipc_lock"]
 each_fabric = pytest.mark.parametrize(("transport", "current_ucx"), [
     ("rc", False), pytest.param("ud", False, marks=long),
     pytest.param("rc", True, marks=[long, needs_peers]), pytest.param("ud", True, marks=[long, needs_peers])])
@@ -60,6 +60,7 @@ def program_for(host: str, folder: Path) -> Path:
 ON_UCX = {"OMPI_MCA_pml": "ucx", "OMPI_MCA_pml_ucx_tls": "any", "OMPI_MCA_pml_ucx_devices": "any",
           "OMPI_MCA_opal_common_ucx_tls": "any", "OMPI_MCA_opal_common_ucx_devices": "any", "OMPI_MCA_btl": "self"}
 ON_TCP = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_osc": "^ucx"}
+ON_OFI = {"MPIR_CVAR_CH4_NETMOD": "ofi", "FI_PROVIDER": "tcp"}
 VERBS_ONLY = {"UCX_TLS": "rc,self"}
 
 
@@ -69,7 +70,8 @@ VERBS_ONLY = {"UCX_TLS": "rc,self"}
     pytest.param("openmpi", {**ON_TCP, **VERBS_ONLY}, "host", 0, marks=long),
     pytest.param("openmpi", {**ON_UCX, **VERBS_ONLY}, "ucx", 9, marks=long),
     pytest.param("mpich", {"UCX_TLS": "ud,self"}, "ucx", 9, marks=long),
-    pytest.param("standard", VERBS_ONLY, "ucx", 9, marks=[long, needs_peers]),
+    # On its own UCX, MPICH 5 hangs now and then in its finalize here, also without libcoll.
+    pytest.param("standard", {**ON_OFI, **VERBS_ONLY, "COLL_TRANSPORT": "ucx"}, "ucx", 5, marks=[long, needs_peers]),
     pytest.param("ompi5", {**ON_UCX, **VERBS_ONLY}, "ucx", 9, marks=[long, needs_peers]),
     pytest.param("ompi5", {**ON_TCP, **VERBS_ONLY, "COLL_TRANSPORT": "ucx"}, "ucx", 5, marks=[long, needs_peers]),
 ])

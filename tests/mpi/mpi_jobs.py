@@ -15,7 +15,9 @@ from harness.jobs import BUILD, RSH, Result, Word
 ABIS = ("openmpi", "mpich")
 needs_standard_abi = pytest.mark.skipif(not (BUILD / "lib/libcoll/standard.so").exists(),
                                         reason="no MPI with the standard ABI was found")
-each_abi = pytest.mark.parametrize("abi", [*ABIS, pytest.param("standard", marks=[pytest.mark.long, needs_standard_abi])])
+STANDARD = pytest.param("standard", marks=[pytest.mark.long, needs_standard_abi])
+each_abi = pytest.mark.parametrize("abi", [*ABIS, STANDARD])
+mpich_and_the_others_if_long = pytest.mark.parametrize("abi", ["mpich", pytest.param("openmpi", marks=pytest.mark.long), STANDARD])
 # For programs that Debian has built, and for Fortran, which the standard ABI does not cover.
 each_debian_abi = pytest.mark.parametrize("abi", ABIS)
 # The report adds collectives of its own, which can hide a fault.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness.jobs import BUILD
-from mpi_jobs import cases, each_abi, library, with_and_without_report
+from mpi_jobs import cases, each_abi, mpich_and_the_others_if_long, library, with_and_without_report
 
 each_layout = pytest.mark.parametrize("nodes", [1, 2])
 
@@ -67,7 +67,7 @@ def test_long_runs_stay_bounded_and_in_order(abi: str, nodes: int, report: bool)
     cases(abi, "root_runs_ahead_of_a_sleeper", "more_calls_than_a_sequence_counts", nodes=nodes, report=report).served()
 
 
-@each_abi
+@mpich_and_the_others_if_long
 def test_many_communicators(abi: str) -> None:
     assert cases(abi, "many_communicators").served().count(host=False) == 101_000
 

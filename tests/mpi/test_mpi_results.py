@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness.jobs import RELEASE
-from mpi_jobs import COLLECTIVES, FAMILIES, cases, each_abi, each_debian_abi, fortran_program, launch, library, with_and_without_report
+from mpi_jobs import COLLECTIVES, FAMILIES, cases, each_abi, each_debian_abi, fortran_program, launch, library, mpich_and_the_others_if_long, with_and_without_report
 
 KNOWN_TRAPS = (
     "in_place_iallreduce_of_uneven_count", "in_place_reduce_to_every_root", "alltoallv_of_an_empty_type",
@@ -50,7 +50,7 @@ def test_rule_for_ring_is_passed_over_for_a_non_commutative_operation(abi: str, 
     assert row["algorithm"] != "ring" and "passed over" in row["why"]
 
 
-@each_abi
+@mpich_and_the_others_if_long
 def test_sizes_past_2_gib(abi: str) -> None:
     cases(abi, "message_past_2_gib", "packed_message_past_2_gib", "displacements_past_2_gib").served()
 

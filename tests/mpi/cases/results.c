@@ -158,52 +158,60 @@ CASE(negative_lower_bound_and_bottom)
 
 /* Element i has its extreme on ranks i and up. */
 #define CHECK_PAIRS(Value, type)                                                                   \
-    for (int sign = -1; sign <= 1; sign += 2) {                                                    \
-        struct {                                                                                   \
-            Value value;                                                                           \
-            int index;                                                                             \
-        } in[3], out[3];                                                                           \
-        for (int i = 0; i < 3; i++) {                                                              \
-            in[i].value = (Value)(sign * (rank >= i % size ? 9 : 2));                              \
-            in[i].index = 70000 + rank;                                                            \
+    do {                                                                                           \
+        for (int sign = -1; sign <= 1; sign += 2) {                                                \
+            struct {                                                                               \
+                Value value;                                                                       \
+                int index;                                                                         \
+            } in[3], out[3];                                                                       \
+            for (int i = 0; i < 3; i++) {                                                          \
+                in[i].value = (Value)(sign * (rank >= i % size ? 9 : 2));                          \
+                in[i].index = 70000 + rank;                                                        \
+            }                                                                                      \
+            MPI_Allreduce(in, out, 3, type, sign > 0 ? MPI_MAXLOC : MPI_MINLOC, MPI_COMM_WORLD);   \
+            for (int i = 0; i < 3; i++)                                                            \
+                CHECK(out[i].value == (Value)(sign * 9) && out[i].index == 70000 + i % size);      \
         }                                                                                          \
-        MPI_Allreduce(in, out, 3, type, sign > 0 ? MPI_MAXLOC : MPI_MINLOC, MPI_COMM_WORLD);       \
-        for (int i = 0; i < 3; i++)                                                                \
-            CHECK(out[i].value == (Value)(sign * 9) && out[i].index == 70000 + i % size);          \
-    }
+    } while (0)
 
-CASE(maxloc_ties_go_to_the_lowest_index){
-    CHECK_PAIRS(double, MPI_DOUBLE_INT) CHECK_PAIRS(short, MPI_SHORT_INT)
-        CHECK_PAIRS(long, MPI_LONG_INT) CHECK_PAIRS(float, MPI_FLOAT_INT) CHECK_PAIRS(int, MPI_2INT)
-            CHECK_PAIRS(long double, MPI_LONG_DOUBLE_INT)}
+CASE(maxloc_ties_go_to_the_lowest_index)
+{
+    CHECK_PAIRS(double, MPI_DOUBLE_INT);
+    CHECK_PAIRS(short, MPI_SHORT_INT);
+    CHECK_PAIRS(long, MPI_LONG_INT);
+    CHECK_PAIRS(float, MPI_FLOAT_INT);
+    CHECK_PAIRS(int, MPI_2INT);
+    CHECK_PAIRS(long double, MPI_LONG_DOUBLE_INT);
+}
 
 /* Rank 0 has all bits set, and the others 1. */
 #define CHECK_EXTREMES(Value, type, lowest, highest)                                               \
-    {                                                                                              \
+    do {                                                                                           \
         Value mine = rank ? 1 : (Value)-1, low = 0, high = 0;                                      \
         MPI_Allreduce(&mine, &low, 1, type, MPI_MIN, MPI_COMM_WORLD);                              \
         MPI_Allreduce(&mine, &high, 1, type, MPI_MAX, MPI_COMM_WORLD);                             \
         CHECK(low == (lowest) && high == (highest));                                               \
-    }
+    } while (0)
 
-CASE(unsigned_values_compare_as_unsigned){
-    CHECK_EXTREMES(unsigned char, MPI_UNSIGNED_CHAR, 1,
-                   UCHAR_MAX) CHECK_EXTREMES(unsigned short, MPI_UNSIGNED_SHORT, 1, USHRT_MAX)
-        CHECK_EXTREMES(unsigned, MPI_UNSIGNED, 1, UINT_MAX)
-            CHECK_EXTREMES(unsigned long, MPI_UNSIGNED_LONG, 1, ULONG_MAX)
-                CHECK_EXTREMES(unsigned long long, MPI_UNSIGNED_LONG_LONG, 1, ULLONG_MAX)
-                    CHECK_EXTREMES(uint8_t, MPI_UINT8_T, 1, UINT8_MAX)
-                        CHECK_EXTREMES(uint16_t, MPI_UINT16_T, 1, UINT16_MAX)
-                            CHECK_EXTREMES(uint32_t, MPI_UINT32_T, 1, UINT32_MAX)
-                                CHECK_EXTREMES(uint64_t, MPI_UINT64_T, 1, UINT64_MAX)
-                                    CHECK_EXTREMES(signed char, MPI_SIGNED_CHAR, -1, 1)
-                                        CHECK_EXTREMES(short, MPI_SHORT, -1, 1)
-                                            CHECK_EXTREMES(int, MPI_INT, -1, 1)
-                                                CHECK_EXTREMES(long long, MPI_LONG_LONG, -1, 1)
-                                                    CHECK_EXTREMES(MPI_Aint, MPI_AINT, -1, 1)
-                                                        CHECK_EXTREMES(float, MPI_FLOAT, -1, 1)
-                                                            CHECK_EXTREMES(long double,
-                                                                           MPI_LONG_DOUBLE, -1, 1)}
+CASE(unsigned_values_compare_as_unsigned)
+{
+    CHECK_EXTREMES(unsigned char, MPI_UNSIGNED_CHAR, 1, UCHAR_MAX);
+    CHECK_EXTREMES(unsigned short, MPI_UNSIGNED_SHORT, 1, USHRT_MAX);
+    CHECK_EXTREMES(unsigned, MPI_UNSIGNED, 1, UINT_MAX);
+    CHECK_EXTREMES(unsigned long, MPI_UNSIGNED_LONG, 1, ULONG_MAX);
+    CHECK_EXTREMES(unsigned long long, MPI_UNSIGNED_LONG_LONG, 1, ULLONG_MAX);
+    CHECK_EXTREMES(uint8_t, MPI_UINT8_T, 1, UINT8_MAX);
+    CHECK_EXTREMES(uint16_t, MPI_UINT16_T, 1, UINT16_MAX);
+    CHECK_EXTREMES(uint32_t, MPI_UINT32_T, 1, UINT32_MAX);
+    CHECK_EXTREMES(uint64_t, MPI_UINT64_T, 1, UINT64_MAX);
+    CHECK_EXTREMES(signed char, MPI_SIGNED_CHAR, -1, 1);
+    CHECK_EXTREMES(short, MPI_SHORT, -1, 1);
+    CHECK_EXTREMES(int, MPI_INT, -1, 1);
+    CHECK_EXTREMES(long long, MPI_LONG_LONG, -1, 1);
+    CHECK_EXTREMES(MPI_Aint, MPI_AINT, -1, 1);
+    CHECK_EXTREMES(float, MPI_FLOAT, -1, 1);
+    CHECK_EXTREMES(long double, MPI_LONG_DOUBLE, -1, 1);
+}
 
 CASE(every_rank_gets_the_same_bits)
 {
