@@ -26,7 +26,8 @@ OUT_OF_REACH = {
     ("runtime/teams/team.c", "preferred"): "only for libcoll's tools",
     ("mpi/calls/fortran_waits.c", "is_long"): "only for Fortran's long lists of requests",
     ("mpi/calls/intercommunicator.c", "room"): "the other group would wait for the rank that got the error, as on any MPI",
-    ("mpi/gpu/mirror.c", "alloc("): "only for buffers on a GPU",
+    ("mpi/gpu/mirror.c", "made = malloc"): "only for buffers on a GPU",
+    ("mpi/gpu/mirror.c", "aligned_alloc(CACHE_LINE, made->bytes)"): "only for buffers on a GPU",
     ("mpi/datatypes/probe.c", "places"): "only for constructors that these hosts lack",
     ("transport/network/ucx_short_messages.c", "= malloc"): "only if messages come early or are held, which is up to timing",
 }

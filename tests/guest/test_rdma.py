@@ -17,7 +17,6 @@ long = pytest.mark.long
 needs_peers = pytest.mark.skipif(not MPICH_5.exists(), reason="conda-forge's MPIs are not installed")
 TESTS = RELEASE / "tests"
 MOST_A_PACKET = 4096
-LOW_LOCK_LIMIT: list[Word] = ["prlimit", f"--memlock={512 << 20}", "setpriv", "--bounding-set=-ipc_lock"]
 each_fabric = pytest.mark.parametrize(("transport", "current_ucx"), [
     ("rc", False), pytest.param("ud", False, marks=long),
     pytest.param("rc", True, marks=[long, needs_peers]), pytest.param("ud", True, marks=[long, needs_peers])])
@@ -27,6 +26,10 @@ each_fabric = pytest.mark.parametrize(("transport", "current_ucx"), [
 def guest() -> Iterator[CountedRuns]:
     with fabric.boot() as machine, jobs.diverted(counted := CountedRuns(machine, {"COLL_WAIT": "yield"})):
         yield counted
+
+
+def with_lock_limit(mib: int) -> list[Word]:
+    return ["prlimit", f"--memlock={mib << 20}", "setpriv", "--bounding-set=-ipc_lock"]
 
 
 def job(program: Sequence[Word], env: Mapping[str, Word], *, each: int = 1, preload: bool = False) -> Result:
@@ -104,14 +107,15 @@ def test_the_model_takes_the_links_figures_from_ucx(guest: CountedRuns) -> None:
 
 @long
 def test_under_a_low_lock_limit_a_native_job_takes_tcp(guest: CountedRuns) -> None:
-    result = succeeded(job([*LOW_LOCK_LIMIT, TESTS / "random_calls", 2, 1, 2_000_000], {}))
+    result = succeeded(job([*with_lock_limit(8), TESTS / "random_calls", 2, 1, 2_000_000], {}))
     assert result.stdout == "all right\n" and guest.last.verbs_packets == 0
     assert re.fullmatch(r"libcoll: messages go over TCP: rank 0 .* Set ulimit -l unlimited\n", result.stderr)
 
 
 @long
 def test_under_a_low_lock_limit_the_host_carries_the_messages(guest: CountedRuns, tmp_path: Path) -> None:
-    program = [*LOW_LOCK_LIMIT, TESTS / "cases_mpich", "buffers_are_mapped_again_at_one_address"]
+    # MPICH's own buffers do not fit the usual 8 MiB.
+    program = [*with_lock_limit(512), TESTS / "cases_mpich", "buffers_are_mapped_again_at_one_address"]
     result, report = reported(program, VERBS_ONLY, tmp_path, preload=True)
     assert report["transport"] == "host" and "ulimit -l" in result.stderr
 

@@ -42,7 +42,7 @@ CASE(errors_reach_the_handler)
     CHECK(raised(MPI_ERR_OP, MPI_Scan(in, out, 1, MPI_INT, MPI_OP_NULL, comm)));
     /* The host raises this one, and MPICH 5 returns success once a handler has. */
     int error = MPI_Allreduce(in, out, 1, MPI_FLOAT, MPI_BAND, comm);
-    CHECK(raised(MPI_ERR_OP, error ? error : handled));
+    CHECK(raised(MPI_ERR_OP, error || MPI_VERSION < 5 ? error : handled));
     CHECK(raised(MPI_ERR_BUFFER, MPI_Allreduce(in, NULL, 1, MPI_INT, MPI_SUM, comm)));
     CHECK(raised(MPI_ERR_BUFFER, MPI_Allreduce(in, MPI_IN_PLACE, 1, MPI_INT, MPI_SUM, comm)));
     CHECK(raised(MPI_ERR_TRUNCATE, MPI_Allgather(in, 2, MPI_INT, out, 1, MPI_INT, comm)));
