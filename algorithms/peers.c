@@ -83,6 +83,17 @@ branch tree_child(const tree *mine, int index)
                     fewer(weight, mine->reach - distance)};
 }
 
+branch tree_child_by_size(const tree *mine, int place)
+{
+    /* Subtrees grow with their distance, but the end of the group may cut the last one short. */
+    int last = mine->children - 1;
+    branch cut = tree_child(mine, last);
+    if (place < last && tree_child(mine, last - 1 - place).reach > cut.reach)
+        return tree_child(mine, last - 1 - place);
+    branch uncut = tree_child(mine, last - place);
+    return uncut.reach > cut.reach ? cut : uncut;
+}
+
 int fold_first(const fold *folded, int core_index)
 {
     return first_of_run(folded->core, core_index);

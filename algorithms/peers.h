@@ -43,6 +43,8 @@ typedef struct branch {
 tree tree_of(group all, int root, int radix);
 /* The nearest child, with the smallest subtree, is first. */
 branch tree_child(const tree *mine, int index);
+/* The order to send in: the largest subtree is first. */
+branch tree_child_by_size(const tree *mine, int place);
 
 /* Exchanges need a power of the radix, times one smaller factor for their last round. So runs of
  * one or two consecutive members each send a head to a core of that size, which keeps rank order.

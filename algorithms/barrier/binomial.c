@@ -14,8 +14,8 @@ static void build(builder *plan, const call *call)
         plan_receive_token(plan, mine.parent);
         plan_wait(plan);
     }
-    for (int i = mine.children - 1; i >= 0; i--)
-        plan_send_token(plan, tree_child(&mine, i).rank);
+    for (int i = 0; i < mine.children; i++)
+        plan_send_token(plan, tree_child_by_size(&mine, i).rank);
     plan_wait(plan);
 }
 

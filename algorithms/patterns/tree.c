@@ -11,8 +11,8 @@ void bcast_by_tree(builder *plan, const call *call, span data)
     if (mine.parent != NOBODY)
         plan_receive(plan, data, mine.parent);
     plan_wait(plan);
-    for (int i = mine.children - 1; i >= 0; i--)
-        plan_send(plan, data, tree_child(&mine, i).rank);
+    for (int i = 0; i < mine.children; i++)
+        plan_send(plan, data, tree_child_by_size(&mine, i).rank);
 }
 
 /* Returns where the subtree's result lies. Children of one level are received together. */
@@ -105,8 +105,8 @@ void scatter_by_tree(builder *plan, const call *call, const blocks *all, span ow
     if (mine.parent != NOBODY)
         plan_receive(plan, whole(&held), mine.parent);
     plan_wait(plan);
-    for (int i = mine.children - 1; i >= 0; i--) {
-        branch child = tree_child(&mine, i);
+    for (int i = 0; i < mine.children; i++) {
+        branch child = tree_child_by_size(&mine, i);
         blocks window = passage(plan, &mine, &held, child);
         if (mine.parent == NOBODY)
             window_fill(plan, &window, all, me + child.distance);

@@ -26,6 +26,24 @@ TEST(subtrees_follow_each_other_and_cover_the_group)
             check_tree(size, size * 2 / 3, radix);
 }
 
+TEST(children_by_size_come_once_each_and_never_grow)
+{
+    enum { MOST = 70 };
+    for (int size = 2; size <= MOST; size++)
+        for (int radix = 2; radix <= 9; radix++) {
+            tree root = tree_of(group_of_team(size, 0), 0, radix);
+            bool seen[MOST] = {0};
+            int covered = 1, before = size;
+            for (int i = 0; i < root.children; i++) {
+                branch child = tree_child_by_size(&root, i);
+                assert_true(!seen[child.rank] && child.reach <= before);
+                seen[child.rank] = true;
+                covered += before = child.reach;
+            }
+            assert_int_equal(covered, size);
+        }
+}
+
 TEST(a_fold_has_runs_in_order_and_the_root_in_its_core)
 {
     const int heads[] = {0, 0, 3, 3, 4, 4, 6, 7, 8, 9, 10},
@@ -53,6 +71,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(subtrees_follow_each_other_and_cover_the_group),
+        cmocka_unit_test(children_by_size_come_once_each_and_never_grow),
         cmocka_unit_test(a_fold_has_runs_in_order_and_the_root_in_its_core),
         cmocka_unit_test(a_mirrored_group_has_neighbours_half_of_it_apart)};
     return cmocka_run_group_tests(tests, NULL, NULL);
