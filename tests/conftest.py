@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pytest
 from harness import fabric, jobs
+from harness.guest import Domain
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -24,5 +25,6 @@ def guest_for_all_jobs(pytestconfig: pytest.Config) -> Iterator[None]:
         yield
         return
     settings = fabric.settings(transport, pytestconfig.getoption("--current-ucx"))
-    with fabric.boot() as guest, jobs.diverted(fabric.between_hosts_only(guest, settings)):
+    # Each worker has a guest, and one core each keeps them from waiting for each other's turns.
+    with fabric.boot([Domain(cores=1, mib=3072)]) as guest, jobs.diverted(fabric.between_hosts_only(guest, settings)):
         yield

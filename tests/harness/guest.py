@@ -31,7 +31,8 @@ class Domain:
 
 def machine_options(domains: Sequence[Domain]) -> list[str]:
     cores = domains[0].cores
-    options = ["-accel", "tcg,thread=multi", "-cpu", "max", "-m", str(sum(domain.mib for domain in domains)),
+    # Without the fast string copies, which the emulator does a byte at a time.
+    options = ["-accel", "tcg,thread=multi", "-cpu", "max,-erms,-fsrm", "-m", str(sum(domain.mib for domain in domains)),
                "-smp", f"{cores * len(domains)},sockets={len(domains)},cores={cores}"]
     for index, domain in enumerate(domains):
         node = f"node,cpus={index * cores}-{(index + 1) * cores - 1}"
