@@ -9,6 +9,9 @@
 
 /* Each further message of a round costs its rank this share of a latency. */
 #define BURST_SHARE 0.125
+/* A switch has ports for about so many nodes. Between more, messages cross two further switches. */
+#define NODES_A_SWITCH 32
+#define FURTHER_SWITCHES_SECONDS 0.4e-6
 /* The model cannot tell close prices apart, so on one node another method must be this much cheaper
  * than an algorithm's own. That one was chosen by measuring ranks that share a cache, and counts
  * for less elsewhere. */
@@ -17,7 +20,7 @@ static double clearly_cheaper(const layout *team)
     return team->split_nodes ? 0.98 : 0.95;
 }
 
-enum { MOST_RADICES = 5 };
+enum { MOST_RADICES = 7 };
 
 typedef struct best {
     configuration configuration;
@@ -50,10 +53,12 @@ static double turns_seconds(const policy *rules, const workload *work, cost decl
     return turns * policy_figures(rules, team)->of[FIGURE_TURN] * team->nodes.largest / cores;
 }
 
-static double network_seconds(const policy *rules, cost declared, int radix, int ranks_on_a_link)
+static double network_seconds(const policy *rules, const layout *team, cost declared, int radix,
+                              int ranks_on_a_link)
 {
+    double switches = team->nodes.count > NODES_A_SWITCH ? FURTHER_SWITCHES_SECONDS : 0;
     /* The link carries a round's first messages while its rank starts the next. */
-    return declared.rounds * rules->latency +
+    return declared.rounds * (rules->latency + switches) +
            hypot(further_messages(declared, radix) * BURST_SHARE * rules->latency,
                  declared.bytes * ranks_on_a_link / rules->bandwidth);
 }
@@ -75,7 +80,7 @@ static estimate hierarchical_estimate(const policy *rules, const configuration *
     cost declared = configuration_cost(how, work);
     int radix = radix_in_effect(how->network, how, part.work.ranks);
     double turns = turns_seconds(rules, work, declared, radix, part.senders);
-    found.network = network_seconds(rules, declared, radix, part.senders);
+    found.network = network_seconds(rules, work->resources.layout, declared, radix, part.senders);
     found.node.of[PRICE_CROWDING] += turns;
     found.seconds =
         fmax(found.network, inside) + fmin(found.network, inside) / (double)part.segments + turns;
@@ -90,7 +95,8 @@ static estimate estimate_across_nodes(const policy *rules, const configuration *
     bool one_link = collective_gathers(work->collective) || collective_scatters(work->collective);
     cost declared = configuration_cost(how, work);
     int radix = radix_in_effect(how->algorithm, how, work->ranks);
-    double seconds = network_seconds(rules, declared, radix, one_link ? 1 : nodes->largest),
+    double seconds = network_seconds(rules, work->resources.layout, declared, radix,
+                                     one_link ? 1 : nodes->largest),
            turns = turns_seconds(rules, work, declared, radix, nodes->largest);
     /* A gather's short messages arrive while the long ones are still being collected. */
     bool contends = nodes->largest > 1 && !collective_gathers(work->collective);
@@ -118,12 +124,19 @@ double configuration_seconds(const policy *rules, const configuration *how, cons
     return configuration_estimate(rules, how, work).seconds;
 }
 
+/* Only over RDMA does a message cost its sender so little that the widest rounds can pay. */
+static int widest_radix(const policy *rules, const layout *team)
+{
+    return team->nodes.count > 1 && rules->link.kind == LINK_RDMA && !team->crowded ? 16 : 8;
+}
+
 /* The given radix, or else those that make a difference. Returns how many. */
-static int radices_for(const algorithm *taker, int given, int ranks, int radices[MOST_RADICES])
+static int radices_for(const algorithm *taker, int given, int ranks, int widest,
+                       int radices[MOST_RADICES])
 {
     int count = 0;
     radices[count++] = given;
-    for (int usual = 4; taker->takes_radix && !given && usual <= 8 && ranks > usual / 2;
+    for (int usual = 4; taker->takes_radix && !given && usual <= widest && ranks > usual / 2;
          usual *= 2) {
         /* The least that takes as few rounds spreads the messages evenly over them. */
         int even = usual;
@@ -136,7 +149,8 @@ static int radices_for(const algorithm *taker, int given, int ranks, int radices
     return count;
 }
 
-static configuration with_network(const policy *rules, configuration how, const network_part *part)
+static configuration with_network(const policy *rules, const layout *team, configuration how,
+                                  const network_part *part)
 {
     int given_radix = how.radix;
     const algorithm *given = how.network;
@@ -149,12 +163,13 @@ static configuration with_network(const policy *rules, configuration how, const 
             configuration_refusal(&between, network))
             continue;
         int radices[MOST_RADICES],
-            count = radices_for(between.algorithm, given_radix, network->ranks, radices);
+            count = radices_for(between.algorithm, given_radix, network->ranks,
+                                widest_radix(rules, team), radices);
         for (int i = 0; i < count; i++) {
             how.network = between.algorithm;
             between.radix = how.radix = radices[i];
             consider(&found, how,
-                     network_seconds(rules, configuration_cost(&between, network),
+                     network_seconds(rules, team, configuration_cost(&between, network),
                                      radix_in_effect(how.network, &between, network->ranks),
                                      part->senders));
         }
@@ -202,7 +217,7 @@ static best cheapest_method(const policy *rules, configuration how, const worklo
              * hidden, its price would leave out the short blocks that the others are priced for. */
             if (part.work.ranks == 1 && (how.network || collective_hides_sizes(work->collective)))
                 continue;
-            whole = with_network(rules, whole, &part);
+            whole = with_network(rules, work->resources.layout, whole, &part);
         }
         double seconds = configuration_seconds(rules, &whole, work);
         consider(&found, whole,
@@ -220,7 +235,7 @@ configuration configuration_complete(const policy *rules, configuration how, con
     if (cheapest.algorithm)
         return cheapest;
     network_part part = how.algorithm->hierarchy->network(work, &how);
-    return with_network(rules, how, &part);
+    return with_network(rules, work->resources.layout, how, &part);
 }
 
 configuration configuration_cheapest(const policy *rules, const workload *work)
@@ -240,7 +255,9 @@ configuration configuration_cheapest(const policy *rules, const workload *work)
                 consider(&found, way.configuration, way.seconds);
             continue;
         }
-        int radices[MOST_RADICES], count = radices_for(how.algorithm, 0, work->ranks, radices);
+        int radices[MOST_RADICES],
+            count = radices_for(how.algorithm, 0, work->ranks,
+                                widest_radix(rules, work->resources.layout), radices);
         for (int i = 0; i < count; i++) {
             how.radix = radices[i];
             if (one_node) {

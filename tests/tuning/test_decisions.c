@@ -83,6 +83,17 @@ TEST(a_bad_override_is_explained_by_a_collective_that_has_its_algorithm)
     }
 }
 
+TEST(a_short_bcast_reaches_twelve_nodes_in_one_round_over_rdma_alone)
+{
+    policy rules = policy_of((settings){0}, RULES(""), false);
+    sample_call call = {BCAST, 8, 12, 2};
+    policy_adopt_link(&rules, (network_link){LINK_RDMA});
+    assert_true(decide_sample(&rules, call).choice.configuration.radix >= 12);
+    policy_adopt_link(&rules, (network_link){LINK_TCP});
+    assert_true(decide_sample(&rules, call).choice.configuration.radix <= 8);
+    policy_free(&rules);
+}
+
 TEST(no_built_in_rule_names_the_host)
 {
     table builtin;
@@ -100,6 +111,7 @@ int main(void)
         cmocka_unit_test(a_rule_that_cannot_serve_is_passed_over_with_the_reason),
         cmocka_unit_test(settings_go_before_tables),
         cmocka_unit_test(a_bad_override_is_explained_by_a_collective_that_has_its_algorithm),
+        cmocka_unit_test(a_short_bcast_reaches_twelve_nodes_in_one_round_over_rdma_alone),
         cmocka_unit_test(no_built_in_rule_names_the_host),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
