@@ -68,9 +68,6 @@ static void stop(void)
         if (rank == 0)
             say("%s", coll_error_message());
     }
-    /* Closing takes longer on some ranks, and from MPICH 4.2 on a rank can hang in its finalize
-     * over RDMA if a peer has left by then. */
-    PMPI_Barrier(host_mpi.world);
     host_progress_stop();
     PMPI_Comm_free(&host_mpi.self);
     PMPI_Comm_free(&host_mpi.world);

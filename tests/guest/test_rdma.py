@@ -65,6 +65,8 @@ ON_UCX = {"OMPI_MCA_pml": "ucx", "OMPI_MCA_pml_ucx_tls": "any", "OMPI_MCA_pml_uc
 ON_TCP = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_osc": "^ucx"}
 ON_OFI = {"MPIR_CVAR_CH4_NETMOD": "ofi", "FI_PROVIDER": "tcp"}
 VERBS_ONLY = {"UCX_TLS": "rc,self"}
+# Against a hang of MPICH 5's own: see "MPICH's finalize" in docs/network.md.
+NOTHING_TO_FLUSH = {"UCX_RC_TX_CQ_MODERATION": "0"}
 
 
 @pytest.mark.parametrize(("host", "env", "transport", "megabytes_over_verbs"), [
@@ -73,7 +75,7 @@ VERBS_ONLY = {"UCX_TLS": "rc,self"}
     pytest.param("openmpi", {**ON_TCP, **VERBS_ONLY}, "host", 0, marks=long),
     pytest.param("openmpi", {**ON_UCX, **VERBS_ONLY}, "ucx", 9, marks=long),
     pytest.param("mpich", {"UCX_TLS": "ud,self"}, "ucx", 9, marks=long),
-    # On its own UCX, MPICH 5 hangs now and then in its finalize here, also without libcoll.
+    pytest.param("standard", {**NOTHING_TO_FLUSH, **VERBS_ONLY}, "ucx", 9, marks=[long, needs_peers]),
     pytest.param("standard", {**ON_OFI, **VERBS_ONLY, "COLL_TRANSPORT": "ucx"}, "ucx", 5, marks=[long, needs_peers]),
     pytest.param("ompi5", {**ON_UCX, **VERBS_ONLY}, "ucx", 9, marks=[long, needs_peers]),
     pytest.param("ompi5", {**ON_TCP, **VERBS_ONLY, "COLL_TRANSPORT": "ucx"}, "ucx", 5, marks=[long, needs_peers]),
