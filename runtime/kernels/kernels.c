@@ -7,8 +7,11 @@
 
 #ifdef __clang__
 #define INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
+#define UNFUSED
 #else
 #define INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+/* GCC 12 vectorises a complex product into a fused multiply-add, even with -ffp-contract=off. */
+#define UNFUSED __attribute__((optimize("no-tree-vectorize", "fp-contract=off")))
 #endif
 
 /* `result` is an expression in a and b. Buffers may have any alignment. */
@@ -32,6 +35,9 @@
 #define ARITHMETIC(name, type)                                                                     \
     KERNEL(sum_##name, type, a + b)                                                                \
     KERNEL(prod_##name, type, (a) * (b))
+#define COMPLEX(name, type)                                                                        \
+    KERNEL(sum_##name, type, a + b)                                                                \
+    UNFUSED KERNEL(prod_##name, type, (a) * (b))
 
 /* Unsigned arithmetic gives the bits of signed arithmetic, and may overflow. */
 #define INTEGERS(bits, signed_type, type)                                                          \
@@ -92,9 +98,9 @@ ARITHMETIC(float, float)             ORDERED(float, float)
 ARITHMETIC(double, double)           ORDERED(double, double)
 ARITHMETIC(long_double, long double) ORDERED(long_double, long double)
 ARITHMETIC(quad, quad)               ORDERED(quad, quad)
-ARITHMETIC(float_complex, float _Complex)
-ARITHMETIC(double_complex, double _Complex)
-ARITHMETIC(long_double_complex, long double _Complex)
+COMPLEX(float_complex, float _Complex)
+COMPLEX(double_complex, double _Complex)
+COMPLEX(long_double_complex, long double _Complex)
 KERNEL(sum_quad_complex, quad_complex, ((quad_complex){a.real + b.real, a.imaginary + b.imaginary}))
 KERNEL(prod_quad_complex, quad_complex, ((quad_complex){a.real * b.real - a.imaginary * b.imaginary,
                                                         a.real * b.imaginary + a.imaginary * b.real}))
