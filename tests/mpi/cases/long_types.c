@@ -65,6 +65,8 @@ CASE(long_calls_with_holes_take_little_memory)
 {
     MPI_Datatype block = start(), types[MOST_RANKS];
     int ones[MOST_RANKS], offsets[MOST_RANKS];
+    /* Over RDMA, UCX fills its receive queues at the first message, whatever its length. */
+    MPI_Barrier(MPI_COMM_WORLD);
     long before = peak_mib();
     MPI_Bcast(rank ? out : in, 1, block, 0, MPI_COMM_WORLD);
     if (rank)
