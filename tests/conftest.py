@@ -24,7 +24,8 @@ def guest_for_all_jobs(pytestconfig: pytest.Config) -> Iterator[None]:
     if not (transport := pytestconfig.getoption("--guest")):
         yield
         return
-    settings = fabric.settings(transport, pytestconfig.getoption("--current-ucx"))
+    # The hosts share the guest's core, which libcoll cannot see.
+    settings = {**fabric.settings(transport, pytestconfig.getoption("--current-ucx")), "COLL_WAIT": "yield"}
     # Each worker has a guest, and one core each keeps them from waiting for each other's turns.
     with fabric.boot([Domain(cores=1, mib=3072)]) as guest, jobs.diverted(fabric.between_hosts_only(guest, settings)):
         yield
