@@ -11,9 +11,11 @@
 #include <stdlib.h>
 
 #define BUSY_TICK 0.002
-/* For answers, and for the cause of another rank that is asking. */
+/* For the next answer. Each needs a new connection, so in a large job they come over some time. */
 #define ANSWER_SECONDS 3.0
-#define CAUSE_SECONDS (2 * ANSWER_SECONDS)
+#define INQUIRY_SECONDS (2 * ANSWER_SECONDS)
+/* For the cause of another rank that is asking. */
+#define CAUSE_SECONDS (INQUIRY_SECONDS + ANSWER_SECONDS)
 /* Ranks ask in turn over this time, so that usually only one does. */
 #define TURNS_SECONDS 0.5
 /* For the cause to leave before this rank fails, and perhaps exits. */
@@ -25,7 +27,7 @@ typedef enum whereabouts { SILENT, ABSENT, PRESENT } whereabouts;
 static struct inquiry {
     coll_team *team; /* only compared: it may be gone */
     uint64_t calls;
-    double since, decided_at;
+    double since, last_heard, decided_at;
     int answers;
     whereabouts *where;
     char elsewhere[160]; /* where the first absent rank waits instead */
@@ -83,6 +85,7 @@ static void open_inquiry(coll_team *team, double now)
     inquiry = (struct inquiry){.team = team,
                                .calls = team->waiting_serial,
                                .since = now,
+                               .last_heard = now,
                                .answers = 1,
                                .where = calloc((size_t)team->size, sizeof(whereabouts)),
                                .elsewhere_rank = team->size};
@@ -168,7 +171,8 @@ static void watch(coll_team *team, void *context)
     if (inquiry.team != team)
         return;
     look->inquiry_is_live = true;
-    if (inquiry.answers == team->size || look->now > inquiry.since + ANSWER_SECONDS)
+    if (inquiry.answers == team->size || look->now > inquiry.last_heard + ANSWER_SECONDS ||
+        look->now > inquiry.since + INQUIRY_SECONDS)
         give_cause(team);
 }
 
@@ -198,6 +202,7 @@ static void note_answer(coll_team *team, const control_message *answer)
         close_inquiry();
         return;
     }
+    inquiry.last_heard = running_seconds();
     bool present = answer->calls >= inquiry.calls;
     inquiry.answers += inquiry.where[answer->rank] == SILENT;
     inquiry.where[answer->rank] = present ? PRESENT : ABSENT;

@@ -77,6 +77,22 @@ static coll_status is_stopped(void)
     return sum(world);
 }
 
+/* With a timeout of 1 s, the other ranks answer rank 0 one by one, 1.5 s apart. */
+static coll_status answers_trickle_in(void)
+{
+    if (rank == 0)
+        return sum(world);
+    pid_t waker = fork();
+    EXPECT(waker >= 0);
+    if (waker == 0) {
+        usleep(1000000 + 1500000 * (useconds_t)rank);
+        _Exit(kill(getppid(), SIGCONT));
+    }
+    raise(SIGSTOP);
+    for (;;)
+        pause();
+}
+
 static coll_status sums_until_it_fails(void)
 {
     static int64_t sums[OUTAGE_MOST_ELEMENTS];
@@ -153,7 +169,7 @@ int main(int argc, char **argv)
                   FAULT(other_type_and_op), FAULT(other_block),       FAULT(never_comes),
                   FAULT(waits_elsewhere),   FAULT(is_stopped),        FAULT(is_always_late),
                   FAULT(frees_late),        FAULT(keeps_its_signals), FAULT(sums_until_it_fails),
-                  FAULT(comes_on_cue),      FAULT(finishes_early)};
+                  FAULT(comes_on_cue),      FAULT(finishes_early),    FAULT(answers_trickle_in)};
     const size_t count = sizeof faults / sizeof *faults;
     size_t found = 0;
     while (argc == 2 && found < count && strcmp(faults[found].name, argv[1]) != 0)

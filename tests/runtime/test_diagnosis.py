@@ -71,6 +71,14 @@ def test_timeout_names_the_missing_rank_once(fault: str, nodes: list[int], endin
     assert f"status {TIMEOUT}: {message}" in job.stdout
 
 
+@pytest.mark.long
+def test_no_rank_is_taken_for_dead_while_answers_still_come() -> None:
+    job = run_native([FAULTS, "answers_trickle_in"], NODES, {"COLL_TIMEOUT": 1})
+    assert job.returncode == TIMEOUT, job.stderr
+    (message,) = said(job.stderr)
+    assert re.search(r"for rank 1 \(.*\), rank 2 \(.*\), rank 3 \(.*\), which have not entered it$", message)
+
+
 def test_timeout_tells_where_a_missing_rank_waits_instead() -> None:
     job = run_native([FAULTS, "waits_elsewhere"], NODES, {"COLL_TIMEOUT": 2})
     assert job.returncode == TIMEOUT, job.stderr
