@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import fabric, jobs
+from harness.case_lists import DATATYPES, KNOWN_TRAPS, NEIGHBORS, REQUESTS
 from harness.guest import Domain
 from harness.jobs import RELEASE, Word, run, succeeded
 
@@ -18,8 +19,9 @@ WITH_MEMORY = {0, 1, 3}
 @pytest.fixture(scope="module", autouse=True)
 def guest() -> Iterator[None]:
     domains = [Domain(cores=4, mib=1024 * (index in WITH_MEMORY)) for index in range(4)]
-    # Its 16 cores are threads that share this machine's few.
-    with fabric.boot(domains) as machine, jobs.diverted(fabric.CountedRuns(machine, {"COLL_WAIT": "sleep"})):
+    # Its 16 cores are threads that share this machine's few, so a job can take minutes.
+    seconds = 3 * jobs.PATIENCE_SECONDS
+    with fabric.boot(domains) as machine, jobs.diverted(fabric.CountedRuns(machine, {"COLL_WAIT": "sleep"}, seconds)):
         yield
 
 
@@ -66,8 +68,20 @@ def test_every_algorithm_on_16_ranks(binding: str) -> None:
 
 
 @long
-def test_the_mpi_layer_on_16_ranks(tmp_path: Path) -> None:
-    succeeded(run([COLLRUN, "-n", 16, "--preload", TESTS / "cases_openmpi", "random_mix", "neighbors_on_a_grid"], hosts=1,
-                  env={"ROUNDS": 15, "COLL_REPORT": tmp_path / "report.json", "OMPI_MCA_mpi_yield_when_idle": 1,
-                       "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader", "OMPI_MCA_osc": "^ucx"}))
+@pytest.mark.parametrize("program", ["neighbors", "scenarios finishes_unattended", "scenarios persistent_in_any_order",
+                                     "scenarios threads_on_their_own_teams", "scenarios user_operations_get_aligned_elements"])
+def test_the_c_api_on_16_ranks(program: str) -> None:
+    name, *arguments = program.split()
+    succeeded(run([COLLRUN, "-n", 16, TESTS / name, *arguments], hosts=1))
+
+
+@long
+@pytest.mark.parametrize("abi", ["openmpi", "mpich"])
+@pytest.mark.parametrize("cases", [("random_mix", "long_bcast_with_short_last_block", *KNOWN_TRAPS), REQUESTS, DATATYPES, NEIGHBORS],
+                         ids=["results", "requests", "datatypes", "neighbors"])
+def test_the_mpi_layer_on_16_ranks(abi: str, cases: tuple[str, ...], tmp_path: Path) -> None:
+    job = run([COLLRUN, "-n", 16, "--preload", TESTS / f"cases_{abi}", *cases], hosts=1,
+              env={"ROUNDS": 15, "COLL_REPORT": tmp_path / "report.json", "OMPI_MCA_mpi_yield_when_idle": 1,
+                   "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader", "OMPI_MCA_osc": "^ucx"})
+    assert succeeded(job).stdout == "passed on 16 ranks\n"
     assert {row["algorithm"] == "host" for row in json.loads((tmp_path / "report.json").read_text())["calls"]} == {False}

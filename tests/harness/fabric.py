@@ -38,14 +38,14 @@ def traffic(machine: guest.Guest) -> Traffic:
 class CountedRuns:
     """A `Machine` that keeps the traffic of its last job."""
 
-    def __init__(self, machine: guest.Guest, usual: Mapping[str, str]) -> None:
-        self.machine, self.usual = machine, dict(usual)
+    def __init__(self, machine: guest.Guest, usual: Mapping[str, str], seconds: int = PATIENCE_SECONDS) -> None:
+        self.machine, self.usual, self.seconds = machine, dict(usual), seconds
         self.last = Traffic(0, 0)
 
     def __call__(self, words: list[str], hosts: int, env: dict[str, str], stdin: str, cwd: Path) -> Result:
         assert hosts <= guest.HOSTS
         before = traffic(self.machine)
-        result = self.machine.run(words, {**self.usual, **env}, stdin, cwd, PATIENCE_SECONDS)
+        result = self.machine.run(words, {**self.usual, **env}, stdin, cwd, self.seconds)
         after = traffic(self.machine)
         self.last = Traffic(after.verbs_packets - before.verbs_packets, after.tcp_bytes - before.tcp_bytes)
         return result

@@ -1,15 +1,14 @@
 """Derived types move as the host packs them."""
 
 import pytest
+from harness.case_lists import DATATYPES
 from harness.jobs import RELEASE
 from mpi_jobs import cases, each_abi, launch, library
 
 
 @each_abi
 def test_types_of_every_constructor_move_as_the_host_packs_them(abi: str) -> None:
-    cases(abi, "random_types_move_as_the_host_packs_them", "more_types_than_the_cache_lists", "deeply_nested_type",
-          "types_that_only_some_hosts_have", "own_operation_on_a_dense_type_that_starts_late",
-          env={"COLL_WAIT": "yield"}).served()
+    cases(abi, *DATATYPES, env={"COLL_WAIT": "yield"}).served()
 
 
 @each_abi

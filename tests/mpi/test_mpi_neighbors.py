@@ -4,17 +4,17 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from harness.case_lists import NEIGHBORS
 from harness.jobs import RELEASE
 from mpi_jobs import cases, each_abi, each_debian_abi, fortran_program, launch, library
 
 NAMES = {f"neighbor_{name}" for name in ("allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw")}
-RESULTS = ("neighbors_on_a_grid", "neighbors_on_a_star", "neighbors_on_directed_graphs", "halo_within_one_array")
 
 
 @pytest.mark.parametrize("abi, ranks, nodes", [("openmpi", 1, 1), ("openmpi", 2, 1), ("openmpi", 6, 2),
                                                ("mpich", 3, 1), ("mpich", 2, 2)])
 def test_all_forms_on_all_topologies_with_default_settings(abi: str, ranks: int, nodes: int) -> None:
-    cases(abi, *RESULTS, "neighbor_arguments_are_checked", ranks=ranks, nodes=nodes, report=False).served()
+    cases(abi, *NEIGHBORS, "neighbor_arguments_are_checked", ranks=ranks, nodes=nodes, report=False).served()
 
 
 @pytest.mark.parametrize("env, algorithm", [
@@ -23,7 +23,7 @@ def test_all_forms_on_all_topologies_with_default_settings(abi: str, ranks: int,
     ({"COLL_ALGORITHM": "ring", "COLL_POOL": "200K"}, "two_level"),
 ])
 def test_each_algorithm_is_right_and_in_the_report(env: dict[str, Any], algorithm: str) -> None:
-    outcome = cases("openmpi", *RESULTS, ranks=5, nodes=3, round_robin=True, env=env).served()
+    outcome = cases("openmpi", *NEIGHBORS, ranks=5, nodes=3, round_robin=True, env=env).served()
     assert {(row["collective"], row["algorithm"]) for row in outcome.rows(host=False)} == {
         (name, algorithm) for name in NAMES}
 

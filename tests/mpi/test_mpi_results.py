@@ -4,15 +4,9 @@ import json
 from pathlib import Path
 
 import pytest
+from harness.case_lists import KNOWN_TRAPS, REQUESTS
 from harness.jobs import RELEASE
 from mpi_jobs import COLLECTIVES, FAMILIES, cases, each_abi, each_debian_abi, fortran_program, launch, library, mpich_and_the_others_if_long, with_and_without_report
-
-KNOWN_TRAPS = (
-    "in_place_iallreduce_of_uneven_count", "in_place_reduce_to_every_root", "alltoallv_of_an_empty_type",
-    "non_commutative_operation", "each_rank_spells_the_data_its_own_way", "negative_lower_bound_and_bottom",
-    "maxloc_ties_go_to_the_lowest_index", "unsigned_values_compare_as_unsigned",
-    "every_rank_gets_the_same_bits", "one_buffer_for_both_sides",
-)
 
 
 @each_abi
@@ -80,9 +74,7 @@ def test_random_mix_over_the_host_transport(abi: str) -> None:
 @each_abi
 @with_and_without_report
 def test_requests_follow_the_standard(abi: str, report: bool) -> None:
-    cases(abi, "unfinished_requests_are_left_alone", "persistent_requests_start_in_any_order",
-          "hundreds_of_requests_at_once", "freed_request_still_serves_the_others", "first_complete_request_is_taken",
-          ranks=3, nodes=2, report=report).served()
+    cases(abi, *REQUESTS, ranks=3, nodes=2, report=report).served()
 
 
 @each_abi

@@ -192,12 +192,15 @@ static void add_aligned(const void *left, void *right, size_t count, void *eleme
 
 static void user_operations_get_aligned_elements(void)
 {
-    static _Alignas(WIDE) char in[300 * WIDE], out[300 * WIDE];
-    memset(in, 1, sizeof in);
+    enum { MOST = 40 };
+    size_t bytes = (size_t)size * MOST * WIDE;
+    char *in = aligned_alloc(WIDE, bytes), *out = aligned_alloc(WIDE, bytes);
+    EXPECT(in && out);
+    memset(in, 1, bytes);
     for (size_t element = 8; element <= WIDE; element *= 2) {
         coll_op add;
         MUST(coll_op_create(add_aligned, &element, 1, &add));
-        for (size_t count = 1; count < 100; count = 3 * count + 1) {
+        for (size_t count = 1; count <= MOST; count = 3 * count + 1) {
             MUST(coll_allreduce(world, in, out, count, coll_type_record(element), add));
             MUST(coll_reduce_scatter_block(world, in, out, count, coll_type_record(element), add));
             EXPECT(out[count * element - 1] == size);
@@ -206,6 +209,8 @@ static void user_operations_get_aligned_elements(void)
         }
         MUST(coll_op_free(add));
     }
+    free(in);
+    free(out);
 }
 
 int main(int argc, char **argv)

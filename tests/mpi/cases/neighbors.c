@@ -14,7 +14,7 @@
 
 enum { ALLGATHER, ALLGATHERV, ALLTOALL, ALLTOALLV, ALLTOALLW, KINDS };
 enum { BLOCKING, NONBLOCKING, PERSISTENT_FORM, FORMS };
-enum { OUT, IN, MOST_EDGES = 24, HOLE = -7 };
+enum { OUT, IN, MOST_EDGES = 32, HOLE = -7 };
 
 typedef struct neighborhood {
     MPI_Comm comm;
@@ -225,6 +225,7 @@ CASE(neighbors_on_a_grid)
 /* Rank 0 is joined to each other rank by two edges. The calls run on a copy. */
 CASE(neighbors_on_a_star)
 {
+    CHECK(2 * (size - 1) <= MOST_EDGES);
     int ends[MOST_EDGES], edges[2 * MOST_EDGES] = {0};
     for (int i = 0; i < size; i++)
         ends[i] = 2 * (size - 1) + 2 * i;
@@ -260,6 +261,7 @@ CASE(neighbors_on_directed_graphs)
         try_all(&on);
     }
     /* A chain, which rank 0 alone describes. */
+    CHECK(size <= MOST_EDGES);
     int ones[MOST_EDGES];
     for (int i = 0; i < size - 1; i++) {
         peers[IN][i] = i;
