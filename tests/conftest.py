@@ -1,6 +1,7 @@
-"""Tests marked `long` run with --long. With --guest, the jobs run between hosts over soft-RoCE."""
+"""Tests marked `long` run with --long, and --spread picks a few of each file. With --guest, the jobs run between hosts over soft-RoCE."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 import pytest
 from harness import fabric, jobs
@@ -9,14 +10,23 @@ from harness.guest import Domain
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--long", action="store_true", help="also the tests that take long")
+    parser.addoption("--spread", action="store_true", help="only a few tests of each file, as in ./dev check")
     parser.addoption("--guest", choices=["rc", "ud"], help="in a guest, with this transport of UCX's")
     parser.addoption("--current-ucx", action="store_true", help="in the guest, conda-forge's UCX in place of Debian's")
 
 
+def spread(items: list[pytest.Item]) -> list[pytest.Item]:
+    """Every eighth test of each file, without those that build packages or boot a guest."""
+    return [item for file, in_file in groupby(items, lambda item: item.path)
+            if file.parent.name not in ("package", "guest") for item in list(in_file)[::8]]
+
+
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
-    if not config.getoption("--long"):
-        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("long")])
-        items[:] = [item for item in items if not item.get_closest_marker("long")]
+    kept = [item for item in items if config.getoption("--long") or not item.get_closest_marker("long")]
+    if config.getoption("--spread"):
+        kept = spread(kept)
+    config.hook.pytest_deselected(items=list(set(items) - set(kept)))
+    items[:] = kept
 
 
 @pytest.fixture(scope="session", autouse=True)
