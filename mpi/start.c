@@ -7,6 +7,7 @@
 #include "mpi/gpu/runtimes.h"
 #include "mpi/host/bootstrap.h"
 #include "mpi/host/devices.h"
+#include "mpi/host/edge_order.h"
 #include "mpi/host/errors.h"
 #include "mpi/host/interfaces.h"
 #include "mpi/host/progress.h"
@@ -19,34 +20,6 @@
 
 #include <stdlib.h>
 
-static MPI_Comm private_world(void)
-{
-    /* Unlike a dup, this leaves alone the attributes that a profiler has set. */
-    MPI_Group group;
-    MPI_Comm copy;
-    PMPI_Comm_group(host_mpi.all, &group);
-    PMPI_Comm_create(host_mpi.all, group, &copy);
-    PMPI_Group_free(&group);
-    PMPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN);
-    return copy;
-}
-
-/* Not from MPI_COMM_SELF, which a program with only sessions lacks. */
-static MPI_Comm private_self(void)
-{
-    MPI_Group all, own;
-    MPI_Comm lone;
-    int rank;
-    PMPI_Comm_rank(host_mpi.world, &rank);
-    PMPI_Comm_group(host_mpi.world, &all);
-    PMPI_Group_incl(all, 1, &rank, &own);
-    PMPI_Comm_create_group(host_mpi.world, own, 0, &lone);
-    PMPI_Group_free(&own);
-    PMPI_Group_free(&all);
-    PMPI_Comm_set_errhandler(lone, MPI_ERRORS_RETURN);
-    return lone;
-}
-
 /* MPICH's finalize turns its locks off before it calls back, so no other thread may be inside. */
 static void before_finalize(void)
 {
@@ -58,7 +31,7 @@ static void stop(void)
 {
     before_finalize(); /* a tool in front may have gone round libcoll's MPI_Finalize */
     int rank;
-    PMPI_Comm_rank(host_mpi.world, &rank);
+    PMPI_Comm_rank(host_mpi.all, &rank);
     profile_end_run();
     served_requests_stop();
     communicators_stop();
@@ -69,8 +42,8 @@ static void stop(void)
             say("%s", coll_error_message());
     }
     host_progress_stop();
-    PMPI_Comm_free(&host_mpi.self);
-    PMPI_Comm_free(&host_mpi.world);
+    if (all_calls.may_have_device_buffers)
+        PMPI_Comm_free(&host_mpi.self);
 }
 
 static void adopt(word comm)
@@ -112,8 +85,7 @@ static coll_team *start_job(void)
     host.interfaces = host_interfaces();
     host.site_table = site_table();
     host.wait = host_progress_start();
-    host_mpi.world = private_world();
-    bootstrap members = world_bootstrap(&host_mpi.world);
+    bootstrap members = world_bootstrap(&host_mpi.all);
     coll_team *world;
     coll_status status = start_without_plugins(&members, &host, &world);
     if (status == COLL_OK)
@@ -124,7 +96,6 @@ static coll_team *start_job(void)
     if (members.rank == 0)
         say("%s%s", fatal ? "" : "the MPI library keeps its collectives: ", coll_error_message());
     host_progress_stop();
-    PMPI_Comm_free(&host_mpi.world);
     if (fatal) {
         /* All ranks know, so they leave in order: an abort could lose the message. */
         if (host_mpi.all == MPI_COMM_WORLD)
@@ -158,10 +129,12 @@ const running_layer *coll_mpi_start_layer(const layer_arguments *from)
     if (!world)
         return NULL;
 
-    host_mpi.self = private_self();
+    edge_order_learn();
     /* A callback would enter the host transport from inside one of its own calls. */
     host_mpi.calls_back &= !job_shim()->calls_host;
     all_calls.may_have_device_buffers = facts & MAY_USE_GPU;
+    if (all_calls.may_have_device_buffers)
+        host_mpi.self = host_make_lone_communicator();
     all_calls.are_observed = settings_need_profile(job_settings());
     if (facts & MISSES_WAITS)
         all_calls.request_refusal = "a library in front of libcoll wraps the wait and test calls";
@@ -174,6 +147,7 @@ const running_layer *coll_mpi_start_layer(const layer_arguments *from)
 
     install_collectives();
     install_constructors();
+    install_probes();
     install_fortran_collectives();
     return &running;
 }

@@ -45,6 +45,11 @@ static inline size_t round_down(size_t value, size_t unit)
     return value - value % unit;
 }
 
+static inline size_t greatest_common_divisor(size_t a, size_t b)
+{
+    return b ? greatest_common_divisor(b, a % b) : a;
+}
+
 /* As a pointer plus an offset, where the pointer may be NULL, as MPI_BOTTOM is. */
 static inline char *address_at(const void *base, ptrdiff_t offset)
 {

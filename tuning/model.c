@@ -7,8 +7,10 @@
 
 #include <math.h>
 
-/* Each further message of a round costs its rank this share of a latency. */
-#define BURST_SHARE 0.125
+/* A rank sends a round's messages in turn, and each takes it this share of a latency. Over TCP the
+ * sender's own core runs the kernel's network stack, which is most of the way. */
+#define RDMA_SEND_SHARE 0.125
+#define TCP_SEND_SHARE 0.75
 /* A switch has ports for about so many nodes. Between more, messages cross two further switches. */
 #define NODES_A_SWITCH 32
 #define FURTHER_SWITCHES_SECONDS 0.4e-6
@@ -57,10 +59,13 @@ static double network_seconds(const policy *rules, const layout *team, cost decl
                               int ranks_on_a_link)
 {
     double switches = team->nodes.count > NODES_A_SWITCH ? FURTHER_SWITCHES_SECONDS : 0;
-    /* The link carries a round's first messages while its rank starts the next. */
+    bool over_tcp = rules->link.kind == LINK_TCP;
+    double sending = further_messages(declared, radix) * rules->latency *
+                     (over_tcp ? TCP_SEND_SHARE : RDMA_SEND_SHARE),
+           carrying = declared.bytes * ranks_on_a_link / rules->bandwidth;
+    /* An adapter carries a round's first messages while its rank starts the next. */
     return declared.rounds * (rules->latency + switches) +
-           hypot(further_messages(declared, radix) * BURST_SHARE * rules->latency,
-                 declared.bytes * ranks_on_a_link / rules->bandwidth);
+           (over_tcp ? sending + carrying : hypot(sending, carrying));
 }
 
 static int radix_in_effect(const algorithm *taker, const configuration *how, int ranks)

@@ -2,12 +2,30 @@
 #include "mpi/calls/entry_points.h"
 #include "mpi/communicators/communicator.h"
 #include "mpi/communicators/heirs.h"
+#include "runtime/progress/host_polls.h"
+
+/* The topology that each constructor gives. A copy has its parent's. */
+static int topology_of(entry constructor)
+{
+    switch (constructor) {
+    case ENTRY_MPI_Cart_create:
+    case ENTRY_MPI_Cart_sub:
+        return MPI_CART;
+    case ENTRY_MPI_Graph_create:
+        return MPI_GRAPH;
+    case ENTRY_MPI_Dist_graph_create:
+    case ENTRY_MPI_Dist_graph_create_adjacent:
+        return MPI_DIST_GRAPH;
+    default:
+        return MPI_UNDEFINED;
+    }
+}
 
 /* Fortran's last word, x, takes the error, and may be missing. */
-#define FORTRAN_CONSTRUCTOR(symbol, words, made, origin)                                           \
+#define FORTRAN_CONSTRUCTOR(symbol, words, made, origin, in_c)                                     \
     static void serve_##symbol(WORDS(word, words, 1))                                              \
     {                                                                                              \
-        construction making = communicator_prepare(fortran_comm(a), origin);                       \
+        construction making = communicator_prepare(fortran_comm(a), origin, topology_of(in_c));    \
         MPI_Fint error;                                                                            \
         NEXT(symbol)(WORDS(, words, 0), &error);                                                   \
         if (error == MPI_SUCCESS)                                                                  \
@@ -17,13 +35,16 @@
 #define CONSTRUCTOR(Name, name, words, made, origin)                                               \
     static int serve_MPI_##Name(WORDS(word, words, 0))                                             \
     {                                                                                              \
-        construction making = communicator_prepare(comm_in_word(a), origin);                       \
+        construction making =                                                                      \
+            communicator_prepare(comm_in_word(a), origin, topology_of(ENTRY_MPI_##Name));          \
         int error = NEXT(MPI_##Name)(WORDS(, words, 0));                                           \
         return error == MPI_SUCCESS ? communicator_adopt(*(MPI_Comm *)(made), &making) : error;    \
     }                                                                                              \
-    IN_FORTRAN(FORTRAN_CONSTRUCTOR, name, words, made, origin)
+    IN_FORTRAN(FORTRAN_CONSTRUCTOR, name, words, made, origin, ENTRY_MPI_##Name)
 CONSTRUCTORS(CONSTRUCTOR)
 
+/* Open MPI's copies get out of step if it is polled between two of them that are posted in a row.
+ */
 #define COPIER(symbol, words, more, parent)                                                        \
     static int serve_##symbol(WORDS(word, words, more))                                            \
     {                                                                                              \
@@ -31,6 +52,7 @@ CONSTRUCTORS(CONSTRUCTOR)
         int error = NEXT(symbol)(WORDS(, words, more));                                            \
         if (has_heir)                                                                              \
             heir_hand_over(parent);                                                                \
+        host_polls_defer();                                                                        \
         return error;                                                                              \
     }
 #define COPIERS(Name, name, words)                                                                 \

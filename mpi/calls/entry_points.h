@@ -10,6 +10,7 @@ void install_collectives(void);
 void install_constructors(void);
 void install_waits(void);
 void install_messages(void);
+void install_probes(void);
 void install_fortran_collectives(void);
 void install_fortran_waits(void);
 

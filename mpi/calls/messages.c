@@ -27,17 +27,6 @@ static int serve_MPI_Mprobe(int source, int tag, MPI_Comm comm, MPI_Message *mes
     return error ? error : NEXT(MPI_Mprobe)(source, tag, comm, message, status);
 }
 
-#define POLLING(symbol, words, more)                                                               \
-    static int serve_##symbol(WORDS(word, words, more))                                            \
-    {                                                                                              \
-        before_test_by_host();                                                                     \
-        return NEXT(symbol)(WORDS(, words, more));                                                 \
-    }
-POLLING(MPI_Iprobe, 5, 0)
-POLLING(MPI_Improbe, 6, 0)
-IN_FORTRAN(POLLING, iprobe, 5, 1)
-IN_FORTRAN(POLLING, improbe, 6, 1)
-
 /* The source, tag and communicator are a, b and c, and x takes the error. */
 #define FORTRAN_PROBE(symbol, words)                                                               \
     static void serve_##symbol(WORDS(word, words, 1))                                              \
@@ -125,5 +114,6 @@ void install_messages(void)
     if (host_mpi.calls_back)
         return;
 #define ENTRY INSTALL
-    MESSAGE_ENTRIES
+    TRANSFER_ENTRIES()
+    TRANSFER_ENTRIES(_c) CALL_ENTRIES(Probe, probe, 4) CALL_ENTRIES(Mprobe, mprobe, 5)
 }

@@ -169,6 +169,9 @@ int translate_neighbors(translation *work)
     /* A broken team may lack its graph, or stand in for another. */
     if (on->team->failure)
         return error_from_runtime(team_failure(on->team));
+    int topology = MPI_UNDEFINED;
+    if (!edges && PMPI_Topo_test(call->comm, &topology) == MPI_SUCCESS && topology != MPI_UNDEFINED)
+        return call_hand_to_host("the communicator's constructor went round libcoll");
     if (!edges)
         return refuse(MPI_ERR_TOPOLOGY, "the communicator has no %s", "topology");
     size_t count = (size_t)edges->lists.degrees[OUTGOING] + (size_t)edges->lists.degrees[INCOMING];

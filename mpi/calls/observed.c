@@ -21,19 +21,10 @@ static void add_block(block_sizes *sizes, MPI_Count count, size_t unit)
         block_sizes_add(sizes, bytes);
 }
 
-static int edges_out(const communicator *on, MPI_Comm comm)
+/* 0 on a communicator that libcoll has no graph of. */
+static int edges_out(const communicator *on)
 {
-    if (on && on->team)
-        return on->team->graph ? on->team->graph->lists.degrees[OUTGOING] : 0;
-    int topology = MPI_UNDEFINED, count = 0, rank, unused[2];
-    PMPI_Topo_test(comm, &topology);
-    if (topology == MPI_CART && PMPI_Cartdim_get(comm, &count) == MPI_SUCCESS)
-        count *= 2;
-    else if (topology == MPI_GRAPH && PMPI_Comm_rank(comm, &rank) == MPI_SUCCESS)
-        PMPI_Graph_neighbors_count(comm, rank, &count);
-    else if (topology == MPI_DIST_GRAPH)
-        PMPI_Dist_graph_neighbors_count(comm, unused, &count, unused + 1);
-    return count;
+    return on && on->team && on->team->graph ? on->team->graph->lists.degrees[OUTGOING] : 0;
 }
 
 /* As the C API has them: all blocks where each rank knows them, and else those that it sends. */
@@ -54,7 +45,7 @@ static block_sizes blocks_of(const mpi_call *call, const communicator *on, int r
     else if (collective_has_root(kind))
         add_block(&sizes, count_at(call, own, rank), unit);
     else
-        for (int i = (collective_runs_on_graph(kind) ? edges_out(on, call->comm) : size); i-- > 0;)
+        for (int i = (collective_runs_on_graph(kind) ? edges_out(on) : size); i-- > 0;)
             if (count_at(call, own, i) > 0)
                 add_block(&sizes, count_at(call, own, i),
                           own->types ? type_bytes_of(type_at(call, own, i)) : unit);
@@ -99,7 +90,7 @@ static void describe(observation *seen, const mpi_call *call, const service *who
     /* Its two groups see different sizes, and still share a row. */
     if (is_inter)
         seen->kind.max_bytes = 0;
-    seen->team = who->team;
+    seen->team = who->team ? communicator_team(who->record, call->collective, call->form) : NULL;
     seen->leads = who->leads;
     seen->is_root = collective_has_root(call->collective) && call->root == rank;
 }

@@ -2,6 +2,7 @@
 
 #include "mpi/calls/entry_points.h"
 #include "mpi/requests/directory.h"
+#include "mpi/requests/handle_range.h"
 #include "runtime/progress/engine.h"
 
 /* Of two requests that fall on one place, the older loses the time of its waits. */
@@ -16,6 +17,9 @@ typedef struct host_request {
 static host_request host_requests[1 << HOST_REQUEST_BITS];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static function inner[ENTRIES];
+/* Of the handles that `host_requests` has had since it was last empty. */
+static handle_range host_handles = NO_HANDLES;
+static int host_request_count;
 
 static host_request *place_of(MPI_Request handle)
 {
@@ -25,6 +29,8 @@ static host_request *place_of(MPI_Request handle)
 void observed_requests_add(MPI_Request handle, const observation *seen)
 {
     lock_if_threaded(&lock);
+    host_request_count += !place_of(handle)->receipt.row;
+    handle_range_add(&host_handles, handle);
     *place_of(handle) = (host_request){handle, seen->receipt, seen->leads};
     unlock_if_threaded(&lock);
 }
@@ -42,8 +48,11 @@ static bool find_hosts(MPI_Request handle, host_request *found)
 static void forget_hosts(MPI_Request handle)
 {
     lock_if_threaded(&lock);
-    if (place_of(handle)->handle == handle)
+    if (place_of(handle)->handle == handle && place_of(handle)->receipt.row) {
         place_of(handle)->receipt.row = NULL;
+        if (--host_request_count == 0)
+            handle_range_clear(&host_handles);
+    }
     unlock_if_threaded(&lock);
 }
 
@@ -104,7 +113,12 @@ static void begin(request_list *list, const void *handles, int count, bool is_fo
     list->is_fortran = is_fortran;
     list->purpose = why;
     list->watched_count = list->wait.count = 0;
-    for (int i = 0; i < list->count; i++)
+    /* A program may poll a long list in which no collective is. */
+    bool may_list_any =
+        is_fortran ? served_requests_are_in_use() || !handle_range_is_empty(&host_handles)
+                   : lists_served_request(list->count, handles, SERVED_RUNNING) ||
+                         handle_range_find(&host_handles, list->count, handles, 0) < list->count;
+    for (int i = 0; may_list_any && i < list->count; i++)
         look_at(list, i);
     list->is_timed = observed_wait_begin(&list->wait);
 }

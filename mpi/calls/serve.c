@@ -1,7 +1,6 @@
 #include "mpi/calls/serve.h"
 
 #include "mpi/calls/device_buffers.h"
-#include "mpi/calls/intercommunicator.h"
 #include "mpi/calls/neighbor_translation.h"
 #include "mpi/requests/directory.h"
 #include "runtime/job/job.h"
@@ -13,7 +12,8 @@ int call_conclude(MPI_Comm comm, coll_status status)
 
 static int run(translation *work)
 {
-    coll_status status = operation_run(work->on->team, &work->wanted);
+    coll_status status = operation_run(
+        communicator_team(work->on, work->wanted.collective, BLOCKING), &work->wanted);
     return status == COLL_OK           ? MPI_SUCCESS
            : status == STATUS_FOR_HOST ? FOR_HOST
                                        : error_from_runtime(status);
@@ -38,8 +38,6 @@ int call_serve(const mpi_call *call)
     if (!on || (wants_request && all_calls.request_refusal)) {
         service who = communicator_of(call->comm, !wants_request);
         const char *refusal = who.team && wants_request ? all_calls.request_refusal : who.refusal;
-        if (refusal && who.record && who.record->is_inter)
-            return intercommunicator_serve(call, who.record, call_serve);
         if (refusal)
             return call_hand_to_host(refusal);
         if (!(on = who.record))

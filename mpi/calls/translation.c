@@ -215,6 +215,18 @@ static int count_elements(translation *work, size_t unit, size_t *all, size_t *o
     return MPI_SUCCESS;
 }
 
+/* The most elements that every rank's result has a multiple of. */
+static size_t common_block(const translation *work)
+{
+    const mpi_call *call = work->call;
+    if (call->collective != REDUCE_SCATTER)
+        return (size_t)call->send.count;
+    size_t common = 0;
+    for (int rank = 0; rank < work->on->size; rank++)
+        common = greatest_common_divisor((size_t)count_at(call, &call->send, rank), common);
+    return common;
+}
+
 static int choose_reduction(translation *work, const datatype *type, size_t count, user_op *user)
 {
     const mpi_call *call = work->call;
@@ -229,8 +241,12 @@ static int choose_reduction(translation *work, const datatype *type, size_t coun
             wanted->reduction = logical_reduction(type, op->op);
         refusal = "libcoll has no such operation for the type";
     } else if (call->form == BLOCKING) {
-        wanted->reduction = &user->reduction;
-        return user_op_open(user, call->op, type, count);
+        int error = user_op_open(user, call->op, type, count, common_block(work));
+        if (error != FOR_HOST) {
+            wanted->reduction = &user->reduction;
+            return error;
+        }
+        refusal = "a user's operation on over 1 MiB that may need the whole vector";
     }
     return wanted->reduction ? MPI_SUCCESS : call_hand_to_host(refusal);
 }

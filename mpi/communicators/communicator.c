@@ -4,9 +4,7 @@
 #include "mpi/communicators/process_topology.h"
 #include "mpi/host/bootstrap.h"
 #include "mpi/host/errors.h"
-#include "runtime/diagnosis/log_queries.h"
 #include "runtime/job/job.h"
-#include "runtime/progress/backoff.h"
 #include "runtime/progress/team_failure.h"
 #include "runtime/teams/reservations.h"
 #include "runtime/teams/team.h"
@@ -56,8 +54,9 @@ static void empty(communicator *record)
     atomic_store_explicit(&record->handle, MPI_COMM_NULL, memory_order_release);
     if (record->team && record != &world)
         team_drop(record->team);
-    record->team = NULL;
-    group_bridge_close(&record->bridge);
+    if (record->edge_team)
+        team_drop(record->edge_team);
+    record->team = record->edge_team = NULL;
     free(record->blocks);
     free(record->edge_blocks);
     record->blocks = record->edge_blocks = NULL;
@@ -108,10 +107,6 @@ static const char no_room[] = "libcoll could not set the communicator up";
 /* Returns the reason why there is none. */
 static const char *make_team(MPI_Comm comm, coll_team **team)
 {
-    int inter;
-    PMPI_Comm_test_inter(comm, &inter);
-    if (inter)
-        return "an intercommunicator";
     bootstrap members = communicator_bootstrap(&comm);
     int *job_ranks = malloc(2 * (size_t)members.size * sizeof *job_ranks);
     const char *refusal = !find_job_ranks(comm, members.size, job_ranks)
@@ -124,44 +119,52 @@ static const char *make_team(MPI_Comm comm, coll_team **team)
     return refusal;
 }
 
-/* Of an intercommunicator's two first ranks, the one that comes first in the world leads. */
-static bool leads(MPI_Comm comm, int rank)
+/* Whether this rank counts an intercommunicator's calls for the report. Of the two groups' first
+ * ranks, the one that comes first in the world does. */
+static bool leads_both_groups(MPI_Comm comm)
 {
-    int inter = 0, first = 0, other = MPI_UNDEFINED;
-    if (rank == 0 && PMPI_Comm_test_inter(comm, &inter) == MPI_SUCCESS && inter) {
-        MPI_Group remote;
-        PMPI_Comm_remote_group(comm, &remote);
-        PMPI_Group_translate_ranks(remote, 1, &first, world_group, &other);
-        PMPI_Group_free(&remote);
-    }
-    return rank == 0 && (other == MPI_UNDEFINED || world.rank < other);
+    int rank, first = 0, other;
+    if (!settings_need_profile(job_settings()) || PMPI_Comm_rank(comm, &rank) || rank != 0)
+        return false;
+    MPI_Group remote;
+    PMPI_Comm_remote_group(comm, &remote);
+    PMPI_Group_translate_ranks(remote, 1, &first, world_group, &other);
+    PMPI_Group_free(&remote);
+    return other == MPI_UNDEFINED || world.rank < other;
+}
+
+static bool is_inter(MPI_Comm comm)
+{
+    int inter;
+    return PMPI_Comm_test_inter(comm, &inter) == MPI_SUCCESS && inter;
 }
 
 static void name_team(const communicator *record)
 {
     char name[MPI_MAX_OBJECT_NAME];
     int length = 0;
-    if (record->team && PMPI_Comm_get_name(record->handle, name, &length) == MPI_SUCCESS)
-        team_set_name(record->team, length ? name : UNNAMED_COMMUNICATOR);
+    if (!record->team || PMPI_Comm_get_name(record->handle, name, &length) != MPI_SUCCESS)
+        return;
+    team_set_name(record->team, length ? name : UNNAMED_COMMUNICATOR);
+    if (record->edge_team)
+        team_set_name(record->edge_team, record->team->name);
 }
 
 static void fill(communicator *record, MPI_Comm comm, coll_team *team, const char *refusal)
 {
     PMPI_Comm_rank(comm, &record->rank);
     PMPI_Comm_size(comm, &record->size);
-    record->leads = refusal ? leads(comm, record->rank) : record->rank == 0;
     record->team = refusal ? NULL : team;
     record->refusal = refusal;
     record->gpu_facts = first_gpu_facts;
     record->calls_of_hidden_sizes = 0;
-    int inter = false;
-    record->is_inter = refusal && PMPI_Comm_test_inter(comm, &inter) == MPI_SUCCESS && inter;
+    record->topology = MPI_UNDEFINED;
     atomic_store_explicit(&record->handle, comm, memory_order_release);
     name_team(record);
     cache(record);
 }
 
-static communicator *attach(MPI_Comm comm, coll_team *team, const char *refusal)
+static communicator *attach(MPI_Comm comm, coll_team *team, const char *refusal, int topology)
 {
     communicator *record = take_record();
     if (!record) {
@@ -170,8 +173,11 @@ static communicator *attach(MPI_Comm comm, coll_team *team, const char *refusal)
     }
     fill(record, comm, team, refusal);
     PMPI_Comm_set_attr(comm, keyval, record);
-    if (record->team)
-        process_topology_pass_on(comm, team);
+    record->topology = topology;
+    if (record->team && topology != MPI_UNDEFINED) {
+        process_topology_pass_on(comm, topology, team);
+        record->edge_team = process_topology_edge_team(team);
+    }
     return record;
 }
 
@@ -184,15 +190,22 @@ static communicator *find(MPI_Comm comm)
     if (record || (PMPI_Comm_get_attr(comm, keyval, &record, &found) == MPI_SUCCESS && found))
         return record;
     coll_team *team;
-    return heir_claim(comm, &team) ? attach(comm, team, team ? NULL : no_room) : NULL;
+    int topology_of_heir;
+    if (!heir_claim(comm, &team, &topology_of_heir))
+        return NULL;
+    /* The team has inherited its parent's graph, and nothing here may wait for other ranks. */
+    record = attach(comm, team, team ? NULL : no_room, MPI_UNDEFINED);
+    if (record)
+        record->topology = topology_of_heir;
+    return record;
 }
 
 /* The members meet through the host. */
-static communicator *adopt(MPI_Comm comm)
+static communicator *adopt(MPI_Comm comm, int topology)
 {
     coll_team *team = NULL;
     const char *refusal = make_team(comm, &team);
-    return attach(comm, team, refusal);
+    return attach(comm, team, refusal, topology);
 }
 
 static bool is_known_to_host(MPI_Comm comm)
@@ -212,6 +225,8 @@ service communicator_of(MPI_Comm comm, bool may_block)
 {
     if (!is_known_to_host(comm))
         return (service){0};
+    if (is_inter(comm))
+        return (service){.refusal = "an intercommunicator", .leads = leads_both_groups(comm)};
     communicator *record = find(comm);
     if (!record) {
         int rank, size;
@@ -220,19 +235,17 @@ service communicator_of(MPI_Comm comm, bool may_block)
             return (service){0};
         if (is_being_freed(comm))
             return (service){.refusal = "the communicator is being freed", .leads = rank == 0};
-        int inter;
-        PMPI_Comm_test_inter(comm, &inter);
-        if (!may_block && !inter && size > 1)
+        if (!may_block && size > 1)
             return (service){.refusal = "no blocking call has set the communicator up yet",
                              .leads = rank == 0};
-        if (!(record = adopt(comm)))
+        if (!(record = adopt(comm, MPI_UNDEFINED)))
             return (service){0};
     }
     cache(record);
-    return (service){record->team, record, record->refusal, record->leads};
+    return (service){record->team, record, record->refusal, record->rank == 0};
 }
 
-construction communicator_prepare(MPI_Comm parent, origin how)
+construction communicator_prepare(MPI_Comm parent, origin how, int topology)
 {
     const communicator *record =
         how != BY_MEMBERS && is_known_to_host(parent) ? find(parent) : NULL;
@@ -240,7 +253,8 @@ construction communicator_prepare(MPI_Comm parent, origin how)
     coll_team *team = record && record->size > 1 ? record->team : NULL;
     if (team)
         reservations_prepare(team);
-    return (construction){parent, how, team, team ? team->children : 0};
+    return (construction){parent, how, team, team ? team->children : 0,
+                          how == AS_COPY && record ? record->topology : topology};
 }
 
 static coll_status derive_part(MPI_Comm comm, const construction *making, coll_team **team)
@@ -265,11 +279,11 @@ static coll_status derive_part(MPI_Comm comm, const construction *making, coll_t
 
 int communicator_adopt(MPI_Comm comm, const construction *making)
 {
-    bool needs_team = is_known_to_host(comm) && !find(comm);
+    bool needs_team = is_known_to_host(comm) && !is_inter(comm) && !find(comm);
     /* A Fortran binding may have called the C constructor, which has done all this. */
     if (!making->team || making->team->children != making->children) {
         if (needs_team)
-            adopt(comm);
+            adopt(comm, making->topology);
         return MPI_SUCCESS;
     }
     coll_team *team = NULL;
@@ -280,7 +294,7 @@ int communicator_adopt(MPI_Comm comm, const construction *making)
     if (status != COLL_OK)
         abort_if_out_of_step();
     if (needs_team)
-        attach(comm, team, team ? NULL : no_room);
+        attach(comm, team, team ? NULL : no_room, making->topology);
     /* A team may be broken on some ranks only, so its communicator cannot go to the host. */
     const coll_team *last = team ? team : making->team;
     return status != COLL_OK && last->failure
@@ -292,7 +306,7 @@ bool communicator_prepare_copy(MPI_Comm parent)
 {
     const communicator *record = is_known_to_host(parent) ? find(parent) : NULL;
     return record && record->team && record->size > 1 && !job_shim()->bars_helper &&
-           heir_announce(parent, record->team);
+           heir_announce(parent, record->team, record->topology);
 }
 
 void communicator_rename(MPI_Comm comm)
@@ -330,33 +344,19 @@ void communicators_start(coll_team *world_team, uint8_t gpu_facts)
     PMPI_Comm_create_keyval(copy_nothing, on_delete, &keyval, NULL);
     PMPI_Comm_group(host_mpi.all, &world_group);
     fill(&world, host_mpi.all, world_team, NULL);
-    coll_team *alone = NULL;
-    MPI_Comm lone = host_mpi.all == MPI_COMM_WORLD ? MPI_COMM_SELF : host_mpi.self;
-    const char *refusal = make_team(lone, &alone);
-    fill(&self, lone, alone, refusal);
-    running = true;
-}
-
-/* Answers the ranks that wait for a call which this one never made, until all are here. */
-static void await_all_ranks(void)
-{
-    backoff wait = {0};
-    while (!log_queries_settle())
-        backoff_pause(&wait);
-    MPI_Request all_here;
-    PMPI_Ibarrier(host_mpi.world, &all_here);
-    for (int done = false;
-         PMPI_Test(&all_here, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) {
-        log_queries_settle();
-        backoff_pause(&wait);
+    self.handle = MPI_COMM_NULL;
+    /* A program that has only sessions lacks MPI_COMM_SELF. */
+    if (host_mpi.all == MPI_COMM_WORLD) {
+        coll_team *alone = NULL;
+        const char *refusal = make_team(MPI_COMM_SELF, &alone);
+        fill(&self, MPI_COMM_SELF, alone, refusal);
     }
+    running = true;
 }
 
 void communicators_stop(void)
 {
     running = false;
-    if (log_queries_use_messages())
-        await_all_ranks();
     heirs_stop();
     for (communicator *record = made; record; record = record->next_made)
         empty(record);

@@ -3,7 +3,8 @@
 #define MPI_COMMUNICATORS_COMMUNICATOR_H
 
 #include "algorithms/collective.h"
-#include "mpi/communicators/group_bridge.h"
+#include "mpi/host/library.h"
+#include "runtime/execution/operation.h"
 
 #define UNNAMED_COMMUNICATOR "an unnamed communicator"
 
@@ -15,14 +16,14 @@ typedef struct communicator {
     _Atomic(MPI_Comm) handle; /* MPI_COMM_NULL while spare */
     coll_team *team;          /* NULL where the host serves */
     int rank, size;
-    bool leads;          /* this rank counts the calls that go to the host */
     const char *refusal; /* why there is no team */
     extent *blocks;      /* room for two a rank, made on first use */
     extent *edge_blocks; /* the same for the edges of its topology */
     uint8_t gpu_facts;   /* as its ranks last agreed */
     unsigned calls_of_hidden_sizes;
-    bool is_inter;
-    group_bridge bridge;
+    int topology; /* MPI_CART, MPI_GRAPH or MPI_DIST_GRAPH, by its constructor; or MPI_UNDEFINED */
+    /* The team for neighbourhood calls if some rank has no edges, and so may skip them; or NULL. */
+    coll_team *edge_team;
     struct communicator *next_spare, *next_made;
 } communicator;
 
@@ -43,12 +44,19 @@ static inline communicator *communicator_cached(MPI_Comm comm)
                : NULL;
 }
 
+/* The team that runs a call on a communicator that has one. */
+static inline coll_team *communicator_team(const communicator *on, collective kind, form how)
+{
+    return collective_runs_on_graph(kind) && how != PERSISTENT && on->edge_team ? on->edge_team
+                                                                                : on->team;
+}
+
 /* Who serves a call: a team and its record, or else the host. */
 typedef struct service {
     coll_team *team;
     communicator *record;
     const char *refusal; /* NULL where there is nothing to report */
-    bool leads;
+    bool leads;          /* this rank counts the call for the report */
 } service;
 
 /* If the caller may block, all ranks call together, and a missing team is made. */
@@ -66,13 +74,14 @@ typedef struct construction {
     origin origin;
     coll_team *team; /* the parent's, if the new one comes from that */
     size_t children; /* of that team, before the host's constructor */
+    int topology;    /* of the new communicator, as in its record */
 } construction;
 
 /* These two bracket the host's constructor, so that libcoll's messages, if it needs any, travel
  * beside the host's. The second gives the new communicator its team, and takes MPI_COMM_NULL too.
  * If that team is broken, as it is if the parent's is, it raises the error on the parent and
  * returns it. */
-construction communicator_prepare(MPI_Comm parent, origin how);
+construction communicator_prepare(MPI_Comm parent, origin how, int topology);
 int communicator_adopt(MPI_Comm comm, const construction *making);
 /* Before MPI_Comm_idup. If it returns true, heir_hand_over is due afterwards. */
 bool communicator_prepare_copy(MPI_Comm parent);

@@ -8,6 +8,7 @@
 
 typedef struct heir {
     pending_copy *pending;
+    int topology;
     struct heir *next, **link;
 } heir;
 
@@ -52,7 +53,7 @@ static int on_delete(MPI_Comm comm, int key, void *value, void *context)
     return MPI_SUCCESS;
 }
 
-bool heir_announce(MPI_Comm parent, coll_team *team)
+bool heir_announce(MPI_Comm parent, coll_team *team, int topology)
 {
     /* A Fortran binding may call the C function. */
     if (is_busy)
@@ -63,6 +64,7 @@ bool heir_announce(MPI_Comm parent, coll_team *team)
         abort_for_memory(parent);
         return false;
     }
+    added->topology = topology;
     lock_if_threaded(&lock);
     added->link = &unclaimed;
     if ((added->next = unclaimed))
@@ -80,7 +82,7 @@ void heir_hand_over(MPI_Comm parent)
     is_busy = false;
 }
 
-bool heir_claim(MPI_Comm comm, coll_team **team)
+bool heir_claim(MPI_Comm comm, coll_team **team, int *topology)
 {
     heir *found;
     int has_inherited = false;
@@ -91,6 +93,7 @@ bool heir_claim(MPI_Comm comm, coll_team **team)
     is_busy = true;
     PMPI_Comm_delete_attr(comm, keyval);
     is_busy = was_busy;
+    *topology = found->topology;
     *team = finish(found);
     return true;
 }

@@ -10,10 +10,10 @@ void heirs_start(void);
 void heirs_stop(void);
 
 /* These two bracket the host's MPI_Comm_idup, if the first returns true. */
-bool heir_announce(MPI_Comm parent, coll_team *team);
+bool heir_announce(MPI_Comm parent, coll_team *team, int topology);
 void heir_hand_over(MPI_Comm parent);
 
 /* Whether the communicator has inherited. Its team is NULL, on all ranks, if one had no room. */
-bool heir_claim(MPI_Comm comm, coll_team **team);
+bool heir_claim(MPI_Comm comm, coll_team **team, int *topology);
 
 #endif

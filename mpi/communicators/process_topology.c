@@ -1,7 +1,9 @@
 #include "mpi/communicators/process_topology.h"
 
-#include "mpi/host/edge_order.h"
+#include "runtime/progress/calls.h"
 #include "runtime/progress/team_failure.h"
+#include "runtime/teams/reservations.h"
+#include "runtime/teams/team.h"
 #include "runtime/teams/team_graph.h"
 
 #include <stdlib.h>
@@ -39,19 +41,9 @@ static void list_neighbors(MPI_Comm comm, int kind, int rank, int *room, neighbo
     }
 }
 
-static bool repeats_an_edge_in(const graph *edges)
+void process_topology_pass_on(MPI_Comm comm, int kind, coll_team *team)
 {
-    for (const edge *one = edges->edges[INCOMING].first; one < edges->edges[INCOMING].end; one++)
-        if (one->repeats > 1)
-            return true;
-    return false;
-}
-
-void process_topology_pass_on(MPI_Comm comm, coll_team *team)
-{
-    int kind;
-    if (team->graph || team->failure || PMPI_Topo_test(comm, &kind) != MPI_SUCCESS ||
-        kind == MPI_UNDEFINED)
+    if (team->failure)
         return;
     neighbor_lists lists = {.is_cartesian = kind == MPI_CART};
     count_neighbors(comm, kind, team->rank, lists.degrees);
@@ -64,6 +56,27 @@ void process_topology_pass_on(MPI_Comm comm, coll_team *team)
     list_neighbors(comm, kind, team->rank, room, &lists);
     team_set_graph(team, &lists);
     free(room);
-    if (team->graph && !lists.is_cartesian && repeats_an_edge_in(team->graph))
-        edge_order_learn();
+}
+
+coll_team *process_topology_edge_team(coll_team *team)
+{
+    const graph *edges = team->graph;
+    /* In a grid of several ranks, each has a neighbour. */
+    if (team->failure || team->size == 1 || edges->lists.is_cartesian)
+        return NULL;
+    uint8_t some_rank_lacks_edges =
+        !edges->lists.degrees[OUTGOING] && !edges->lists.degrees[INCOMING];
+    coll_status status = operation_run_internal(
+        team, &(operation){ALLREDUCE, .in_place = true, .output = &some_rank_lacks_edges,
+                           .bytes = 1, .reduction = reduction_predefined(COLL_UINT8, COLL_BOR)});
+    coll_team *copy;
+    if (status != COLL_OK || !some_rank_lacks_edges || reservations_have_run_out(team))
+        return NULL;
+    if ((status = coll_team_dup(team, &copy)) != COLL_OK) {
+        team_break(team, status);
+        return NULL;
+    }
+    copy->lets_ranks_skip = true;
+    team_set_name(copy, team->name);
+    return copy;
 }

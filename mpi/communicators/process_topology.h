@@ -6,8 +6,12 @@
 
 #include <coll/coll.h>
 
-/* Gives it to the communicator's new team, if there is one and the team has not inherited it. All
- * members call it together. A failure breaks the team. */
-void process_topology_pass_on(MPI_Comm comm, coll_team *team);
+/* Gives the topology to the communicator's new team. Its `kind` comes from the constructor, since
+ * Open MPI 5's MPI_Topo_test calls a graph that was made from a grid MPI_CART. All members call
+ * this and the next together. A failure breaks the team. */
+void process_topology_pass_on(MPI_Comm comm, int kind, coll_team *team);
+/* MPI libraries let a rank without edges skip neighbourhood calls, which would put it out of step
+ * with its team. If there is such a rank, this returns a copy of the team for those calls alone. */
+coll_team *process_topology_edge_team(coll_team *team);
 
 #endif

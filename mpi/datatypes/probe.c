@@ -14,7 +14,7 @@ static int find_places(MPI_Datatype type, size_t bytes, size_t span, uint32_t *p
         for (size_t i = 0; i < span; i++)
             spread[i] = (unsigned char)(i >> shift);
         int position = 0;
-        int error = PMPI_Pack(spread, 1, type, packed, (int)bytes, &position, host_mpi.self);
+        int error = PMPI_Pack(spread, 1, type, packed, (int)bytes, &position, host_mpi.all);
         if (error)
             return error;
         for (size_t i = 0; i < bytes; i++)

@@ -6,6 +6,10 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#define ALWAYS_WHOLE_BYTES (8 * KIB)
+/* A longer one fits no slot, and would need several copies of itself. */
+#define LONGEST_WHOLE_VECTOR MIB
+
 static int combine_batch(const user_op *op, const char *left, char *right, size_t count)
 {
     const datatype *type = &op->type;
@@ -21,6 +25,7 @@ static int combine_batch(const user_op *op, const char *left, char *right, size_
 static void combine(const void *left, void *right, size_t count, void *context)
 {
     user_op *op = context;
+    count = count * op->reduction.element / larger(op->type.bytes, 1);
     for (size_t done = 0; done < count && !op->error; done += op->batch) {
         size_t offset = done * op->type.bytes;
         op->error = combine_batch(op, (const char *)left + offset, (char *)right + offset,
@@ -28,14 +33,15 @@ static void combine(const void *left, void *right, size_t count, void *context)
     }
 }
 
-static int make_layouts(user_op *op, size_t count)
+static int make_layouts(user_op *op, size_t count, size_t together)
 {
     MPI_Count first, span;
     PMPI_Type_get_true_extent_x(op->type.handle, &first, &span);
     size_t stride = (size_t)labs(op->type.extent);
     /* Elements that interleave, like a matrix's columns, are only sure not to overlap as far as
      * the user's own vector goes. */
-    op->batch = larger(1, smaller(count, 64 * KIB / larger(stride, 1)));
+    op->batch =
+        larger(together, round_down(smaller(count, 64 * KIB / larger(stride, 1)), together));
     size_t others = (op->batch - 1) * stride;
     ptrdiff_t lowest = first - (op->type.extent < 0 ? (ptrdiff_t)others : 0);
     /* The user's function expects its struct aligned, wherever the first field lies. */
@@ -50,20 +56,41 @@ static int make_layouts(user_op *op, size_t count)
     return MPI_SUCCESS;
 }
 
-int user_op_open(user_op *op, MPI_Op handle, const datatype *type, size_t count)
+/* MPI lets a library cut the vector between any two elements, but programs rely on where theirs
+ * does not: they pass records as bytes or as a few numbers, and some ignore the length. So this
+ * returns the number of elements that must stay together. It divides `block`, which the caller
+ * will have cut in any case. */
+static size_t elements_kept_together(const datatype *type, bool commutative, size_t block)
+{
+    /* Every length of a record up to 16 divides this. */
+    enum { SHORT_RECORDS = 720720 };
+    if (!commutative || type->bytes == 1 || block * type->bytes <= ALWAYS_WHOLE_BYTES)
+        return larger(block, 1);
+    return type->element ? greatest_common_divisor(block, SHORT_RECORDS) : 1;
+}
+
+int user_op_open(user_op *op, MPI_Op handle, const datatype *type, size_t count, size_t block)
 {
     int commutative;
     if (PMPI_Op_commutative(handle, &commutative) != MPI_SUCCESS)
         return fail(MPI_ERR_OP, "a reduction was given an operation that is not valid");
+    size_t together = elements_kept_together(type, commutative, block),
+           bytes = larger(together * type->bytes, 1);
+    if (together > 1 && bytes > LONGEST_WHOLE_VECTOR)
+        return FOR_HOST;
+    /* The algorithms that need a commutative operation are those that deal a vector out in parts.
+     */
+    bool has_parts = together < block || bytes <= ALWAYS_WHOLE_BYTES || together == 1;
     *op = (user_op){.reduction = {.function = combine,
                                   .context = op,
-                                  .element = larger(type->bytes, 1),
-                                  .commutative = commutative},
+                                  .element = bytes,
+                                  .commutative = commutative && has_parts},
                     .handle = handle,
                     .type = *type,
-                    .batch = INT_MAX};
+                    .batch = round_down(INT_MAX, together)};
     /* Packed bytes are aligned as the user's function expects only if they start at offset 0. */
-    return (type->dense && !type->start) || !count ? MPI_SUCCESS : make_layouts(op, count);
+    return (type->dense && !type->start) || !count ? MPI_SUCCESS
+                                                   : make_layouts(op, count, together);
 }
 
 int user_op_close(user_op *op)

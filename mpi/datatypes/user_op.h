@@ -16,8 +16,9 @@ typedef struct user_op {
     int error; /* the first that combining met */
 } user_op;
 
-/* For vectors of up to `count` elements. The structure must stay where it is. */
-int user_op_open(user_op *op, MPI_Op handle, const datatype *type, size_t count);
+/* For a vector of `count` elements. The result of each rank has a multiple of `block` of them. The
+ * structure must stay where it is. Returns FOR_HOST for a long vector that must not be cut. */
+int user_op_open(user_op *op, MPI_Op handle, const datatype *type, size_t count, size_t block);
 /* Returns the first error. Does nothing to a zeroed structure. */
 int user_op_close(user_op *op);
 

@@ -7,7 +7,7 @@
 
 /* The communicator must outlast the bootstrap's use. */
 bootstrap communicator_bootstrap(MPI_Comm *comm);
-/* For the job, which closes it. There is one at a time. */
+/* For the job, on the program's own world. There is one at a time. */
 bootstrap world_bootstrap(MPI_Comm *world);
 
 #endif

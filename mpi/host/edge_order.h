@@ -5,10 +5,11 @@
 
 #include "algorithms/collective.h"
 
-/* Tries the host on a graph of this rank alone, the first time. */
+/* Tries the host on a graph of this rank alone. All ranks call it at start, before the program can
+ * make communicators or threads of its own, and it leaves no communicator behind. */
 void edge_order_learn(void);
 
 /* By collective. All are false until it is learnt. */
-extern _Atomic bool host_reverses_edges[COLLECTIVES] __attribute__((visibility("hidden")));
+extern bool host_reverses_edges[COLLECTIVES] __attribute__((visibility("hidden")));
 
 #endif

@@ -17,7 +17,24 @@ void host_library_examine(MPI_Comm all)
     host_mpi =
         (host_library){.threaded = level == MPI_THREAD_MULTIPLE,
                        .all = all,
+                       .for_own_calls = all,
                        .calls_back = is_open_mpi && dlsym(RTLD_DEFAULT, "opal_progress_register"),
                        .drives_listed_requests = !is_open_mpi,
                        .shares_inner_types = is_mpich && !is_open_mpi};
+}
+
+/* Not MPI_COMM_SELF, which a program with only sessions lacks. */
+MPI_Comm host_make_lone_communicator(void)
+{
+    MPI_Group all, own;
+    MPI_Comm lone;
+    int rank;
+    PMPI_Comm_rank(host_mpi.all, &rank);
+    PMPI_Comm_group(host_mpi.all, &all);
+    PMPI_Group_incl(all, 1, &rank, &own);
+    PMPI_Comm_create_group(host_mpi.all, own, 0, &lone);
+    PMPI_Group_free(&own);
+    PMPI_Group_free(&all);
+    PMPI_Comm_set_errhandler(lone, MPI_ERRORS_RETURN);
+    return lone;
 }

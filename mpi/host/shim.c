@@ -195,6 +195,7 @@ static void host_close(shim *self)
     host_shim *host = (host_shim *)self;
     while (host->count)
         host_abandon(self, host->transfers[0].batch);
+    host_mpi.for_own_calls = host_mpi.all;
     PMPI_Comm_free(&host->comm);
     free(host->transfers);
     free(host->requests);
@@ -214,8 +215,15 @@ coll_status host_shim_open(shim **opened)
                                       .name = "host",
                                       .calls_host = true},
                              .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (PMPI_Comm_dup(host_mpi.world, &host.comm) != MPI_SUCCESS)
-        return fail(COLL_ERROR_SYSTEM, "the MPI library cannot duplicate MPI_COMM_WORLD");
+    /* Unlike a dup, this leaves alone the attributes that a profiler has set. */
+    MPI_Group all;
+    PMPI_Comm_group(host_mpi.all, &all);
+    int error = PMPI_Comm_create(host_mpi.all, all, &host.comm);
+    PMPI_Group_free(&all);
+    if (error)
+        return fail(COLL_ERROR_SYSTEM, "the MPI library cannot copy MPI_COMM_WORLD");
+    PMPI_Comm_set_errhandler(host.comm, MPI_ERRORS_RETURN);
+    host_mpi.for_own_calls = host.comm;
     int *highest_tag, found;
     PMPI_Comm_get_attr(host_mpi.all, MPI_TAG_UB, &highest_tag, &found);
     enum { LEAST_HIGHEST_TAG = 32767 };

@@ -5,6 +5,7 @@
 #include "mpi/host/progress.h"
 #include "runtime/progress/backoff.h"
 #include "runtime/progress/requests.h"
+#include "runtime/progress/waiting.h"
 
 /* A scan of a long list moves no request on. So that n requests do not take n scans, each scan
  * comes with a spell of progress in proportion to the list. These are seconds for each entry. */
@@ -12,8 +13,6 @@ enum { LONG_LIST = 64 };
 #define PROGRESS_FOR_A_SERVED_REQUEST 100e-9
 #define PROGRESS_FOR_AN_ENTRY 10e-9
 #define BETWEEN_SCANS_OF_TESTALL 500e-9
-/* A program may loop on collectives that never have to wait, until a message has gone. */
-enum { CALLS_BETWEEN_POLLS = 32 };
 
 static MPI_Status empty_status;
 
@@ -31,16 +30,6 @@ void completion_start(void)
     MPI_Request none = MPI_REQUEST_NULL;
     PMPI_Wait(&none, &empty_status);
     empty_status.MPI_ERROR = MPI_SUCCESS;
-}
-
-static void poll_host_now_and_then(void)
-{
-    /* Threads may lose each other's counts, which only puts a poll off. */
-    static atomic_uint calls;
-    unsigned count = atomic_load_explicit(&calls, memory_order_relaxed) + 1;
-    atomic_store_explicit(&calls, count, memory_order_relaxed);
-    if (count % CALLS_BETWEEN_POLLS == 0)
-        host_progress(false);
 }
 
 static void progress_for_served_requests(backoff *wait, int count)
@@ -291,11 +280,19 @@ static int look_until_done(const completion *wanted, bool *done)
         gather_some(wanted);
     if (wanted->amount != ALL || wanted->manner != WAIT)
         progress_for_served_requests(&wait, list.running);
-    for (;; pause_after_scan(&wait, wanted->count, false)) {
-        int error = looks[wanted->amount](wanted, list, done);
-        if (error || *done || wanted->manner != WAIT)
-            return error;
+    int error = looks[wanted->amount](wanted, list, done);
+    if (error || *done || wanted->manner != WAIT)
+        return error;
+    /* A message of the host's may rightly be what ends the wait, however late. */
+    if (!list.has_others)
+        blocked_threads_add(&waiters_for_any_team);
+    while (!error && !*done) {
+        pause_after_scan(&wait, wanted->count, false);
+        error = looks[wanted->amount](wanted, list, done);
     }
+    if (!list.has_others)
+        waiters_for_any_team.now--;
+    return error;
 }
 
 /* The whole list is still scanned now and then, for the sake of the host's requests in it. */
@@ -323,7 +320,7 @@ int requests_complete(completion wanted)
                     ? test_all_of_long_list(&wanted, &done)
                     : look_until_done(&wanted, &done);
     if (done)
-        poll_host_now_and_then();
+        host_catch_up_if_due();
     else if (!error)
         backoff_once();
     if (wanted.flag)
@@ -334,7 +331,7 @@ int requests_complete(completion wanted)
 int request_wait(served_request *own, MPI_Request *handle, MPI_Status *status)
 {
     served_request_settle(own, true);
-    poll_host_now_and_then();
+    host_catch_up_if_due();
     set_empty(status, 0);
     return served_request_conclude(own, handle);
 }

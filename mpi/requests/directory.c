@@ -1,5 +1,7 @@
 #include "mpi/requests/directory.h"
 
+#include "mpi/requests/handle_range.h"
+
 #include <stdlib.h>
 
 _Atomic(request_directory *) current_directory;
@@ -7,31 +9,14 @@ atomic_uint directory_version;
 atomic_size_t served_requests_in_use;
 
 static size_t entries;
-/* The bounds of the low 32 bits of all handles so far. Most of the host's own lie outside. */
-static atomic_uint lowest = UINT32_MAX, highest;
+static handle_range all_handles = NO_HANDLES;
 
-static uint32_t low_bits(MPI_Request handle)
-{
-    return (uint32_t)(uintptr_t)handle;
-}
-
-/* A program may pass a long list of the host's requests in each call, so this skips whole blocks,
- * with vector instructions. */
 bool request_directory_search(int count, const MPI_Request *requests, served_state at_least)
 {
-    enum { BLOCK = 32 };
-    uint32_t first = lowest, span = highest - first;
-    for (; count > 0; count -= BLOCK, requests += BLOCK) {
-        unsigned candidates = count < BLOCK;
-        if (!candidates)
-            for (int i = 0; i < BLOCK; i++)
-                candidates |= low_bits(requests[i]) - first <= span;
-        for (int i = 0; candidates && i < BLOCK && i < count; i++) {
-            const served_request *own =
-                low_bits(requests[i]) - first <= span ? served_request_of(requests[i]) : NULL;
-            if (own && own->state >= at_least)
-                return true;
-        }
+    for (int i = 0; (i = handle_range_find(&all_handles, count, requests, i)) < count; i++) {
+        const served_request *own = served_request_of(requests[i]);
+        if (own && own->state >= at_least)
+            return true;
     }
     return false;
 }
@@ -85,8 +70,7 @@ bool request_directory_add(served_request *own)
 {
     if (!make_room())
         return false;
-    lowest = (uint32_t)smaller(lowest, low_bits(own->handle));
-    highest = (uint32_t)larger(highest, low_bits(own->handle));
+    handle_range_add(&all_handles, own->handle);
     enter(current_directory, own);
     entries++;
     return true;

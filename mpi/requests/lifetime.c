@@ -107,7 +107,7 @@ static served_request *allocate(void)
 static bool give_handle(served_request *own)
 {
     MPI_Request handle;
-    if (PMPI_Recv_init(NULL, 0, MPI_BYTE, 0, 1, host_mpi.self, &handle) != MPI_SUCCESS)
+    if (PMPI_Recv_init(NULL, 0, MPI_BYTE, 0, 1, host_mpi.all, &handle) != MPI_SUCCESS)
         return false;
     atomic_store_explicit(&own->handle, handle, memory_order_relaxed);
     if (request_directory_add(own))
@@ -150,8 +150,11 @@ static int raise_for(const served_request *own, int error)
 
 static int launch(served_request *own, const operation *wanted)
 {
-    coll_status status = own->persistent ? operation_prepare(own->on->team, wanted, &own->request)
-                                         : operation_start(own->on->team, wanted, &own->request);
+    coll_status status =
+        own->persistent
+            ? operation_prepare(own->on->team, wanted, &own->request)
+            : operation_start(communicator_team(own->on, wanted->collective, NONBLOCKING), wanted,
+                              &own->request);
     return status == COLL_OK           ? MPI_SUCCESS
            : status == STATUS_FOR_HOST ? FOR_HOST
                                        : error_from_runtime(status);

@@ -4,6 +4,7 @@
 #include "runtime/diagnosis/team_list.h"
 #include "runtime/progress/helper.h"
 #include "runtime/progress/team_failure.h"
+#include "runtime/progress/waiting.h"
 #include "support/last_words.h"
 #include "support/running_clock.h"
 
@@ -150,15 +151,16 @@ typedef struct patrol {
 static void watch(coll_team *team, void *context)
 {
     patrol *look = context;
-    uint64_t pulse = team->waiting_serial + team->pulse;
+    const blocked_threads *waiters = team->waiters.now ? &team->waiters : &waiters_for_any_team;
+    uint64_t pulse = team->waiting_serial + team->pulse + waiters->so_far;
     if (inquiry.team == team && inquiry.decided_at > 0) {
         look->inquiry_is_live = look->now < inquiry.decided_at + PARTING_SECONDS;
         if (!look->inquiry_is_live)
             team_end(team, COLL_ERROR_TIMEOUT, inquiry.cause);
         return;
     }
-    if (team->waiting_label == NO_CALL || team->failure || pulse != team->watched.pulse ||
-        team->watched.still_since == 0) {
+    if (team->waiting_label == NO_CALL || !waiters->now || team->failure ||
+        pulse != team->watched.pulse || team->watched.still_since == 0) {
         team->watched.pulse = pulse;
         team->watched.still_since = look->now;
         return;

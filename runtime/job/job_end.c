@@ -15,6 +15,8 @@
 
 #include <stdlib.h>
 
+#define ENDS_OUT_OF_ORDER "a call %s earlier, so the job cannot end in order"
+
 void job_dismantle(job *self)
 {
     helper_stop();
@@ -44,10 +46,28 @@ void job_dismantle(job *self)
  * shim. */
 static coll_status meet(job *self, coll_status mine, bool *any_used_network)
 {
-    uint32_t used = network_is_in_use;
-    coll_status status = agree_on_most(self, mine, &used);
-    *any_used_network = used;
-    return status;
+    const bootstrap *ranks = &self->bootstrap;
+    enum { USED, FAILED, LACKED_MEMORY, FACTS };
+    /* The lowest rank that has failed has the largest value. */
+    uint32_t own = (uint32_t)(ranks->size - ranks->rank),
+             most[FACTS] = {network_is_in_use, mine == COLL_OK ? 0 : own,
+                            self->services.lacked_memory ? own : 0};
+    coll_status status = ranks->part ? ranks->part(ranks->context, most, FACTS)
+                                     : agree_on_most(self, mine, &most[USED]);
+    *any_used_network = most[USED];
+    if (status != COLL_OK || !most[FAILED])
+        return status;
+    uint32_t first = most[LACKED_MEMORY] ? most[LACKED_MEMORY] : most[FAILED];
+    return fail(COLL_ERROR_PEER, "on rank %d: " ENDS_OUT_OF_ORDER, ranks->size - (int)first,
+                most[LACKED_MEMORY] ? "ran out of memory" : "failed");
+}
+
+/* Behind an MPI, a rank may simply leave if no other can need its answers or its connections. */
+static bool ranks_must_meet(const job *self)
+{
+    const shim *network = self->services.shim;
+    return !self->policy.has_host || settings_need_profile(&self->settings) ||
+           self->settings.timeout > 0 || log_queries_use_messages() || network->has_connections;
 }
 
 static bool is_broken(job *self)
@@ -60,7 +80,7 @@ static coll_status soundness(job *self)
     if (!is_broken(self))
         return COLL_OK;
     /* The call may have been one of libcoll's own, whose status nobody saw. */
-    return fail(COLL_ERROR_PEER, "a call %s earlier, so the job cannot end in order",
+    return fail(COLL_ERROR_PEER, ENDS_OUT_OF_ORDER,
                 self->services.lacked_memory ? "ran out of memory" : "failed");
 }
 
@@ -78,19 +98,20 @@ static coll_status report_together(job *self, bool *any_used_network)
  * any closes, since UCX takes a connection that closes under it for a fault. */
 static coll_status part_in_order(job *self)
 {
-    bool used_network;
+    bool used_network = false;
     teams_end_calls();
     if (!settings_need_profile(&self->settings) && !is_broken(self))
         wait_for_all_requests();
     arrivals_compare_all();
-    /* A rank that waits for a call which this one never made will ask. An MPI library has held the
-     * ranks together until none could. */
+    /* A rank that waits for a call which this one never made will ask. Behind an MPI, the
+     * bootstrap answers while it waits. */
     if (log_queries_use_messages() && !self->policy.has_host) {
         helper_rouse();
         for (backoff wait = {0}; !log_queries_settle();)
             backoff_pause(&wait);
     }
-    coll_status status = meet(self, soundness(self), &used_network);
+    coll_status status =
+        ranks_must_meet(self) ? meet(self, soundness(self), &used_network) : soundness(self);
     if (status == COLL_OK && settings_need_profile(&self->settings))
         status = report_together(self, &used_network);
     helper_stop();

@@ -193,6 +193,7 @@ static coll_status make_world(job *self, layout *world)
     backoff_choose((backoff_options){self->settings.wait, self->host.wait,
                                      self->localities[rank].crowded, self->host.progress,
                                      self->services.shim});
+    host_polls_start(self->host.progress, log_queries_serve);
     helper_prepare(&self->services,
                    core_list_pick(self->settings.helper_cores, world->local_index[rank]),
                    self->localities[rank].crowded);

@@ -21,18 +21,12 @@ void observation_refuse(const char *reason)
         current->refusal = reason;
 }
 
-void observation_credit(const char *algorithm, const char *why)
-{
-    if (current)
-        current->server = served_by_for(algorithm, why);
-}
-
 /* A program may get away with leaving out a call without data, or one that the host serves. */
 static bool is_made_by_all(const observation *seen)
 {
     collective kind = seen->kind.collective;
     return seen->team && seen->team->size > 1 && !seen->team->failure &&
-           !seen->team->job->policy->disabled[kind] &&
+           !seen->team->lets_ranks_skip && !seen->team->job->policy->disabled[kind] &&
            !collective_does_nothing(kind, seen->kind.max_bytes);
 }
 
@@ -86,8 +80,6 @@ static const served_by *server_of(const observation *seen)
         const served_by *server;
         nanoseconds job;
     } last;
-    if (seen->server)
-        return seen->server;
     if (!seen->refusal)
         return seen->team ? seen->team->profile.served_by : NULL;
     if (last.refusal != seen->refusal || last.job != ledger.opened_at)

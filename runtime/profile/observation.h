@@ -14,11 +14,10 @@ typedef struct observation {
 
     bool is_rivals_turn; /* of COLL_COMPARE */
     bool is_with_host;
-    const char *refusal;     /* why the host gets it, if no decision says so */
-    const served_by *server; /* of a call without a team that libcoll has served all the same */
-    receipt receipt;         /* complete at the end */
-    receipt *copy;           /* where to leave that too, or NULL */
-    call_note *note;         /* NULL if arrivals are not compared */
+    const char *refusal; /* why the host gets it, if no decision says so */
+    receipt receipt;     /* complete at the end */
+    receipt *copy;       /* where to leave that too, or NULL */
+    call_note *note;     /* NULL if arrivals are not compared */
     nanoseconds entered;
 } observation;
 
@@ -30,9 +29,6 @@ bool observation_is_open(void);
 /* Notes why the host gets the call that this thread is in, if it is observed. The text must last.
  */
 void observation_refuse(const char *reason);
-
-/* Likewise, who has served a call that has no team. */
-void observation_credit(const char *algorithm, const char *why);
 
 void observation_begin(observation *seen);
 /* A call that libcoll has refused, or that has failed in it, is not counted. */

@@ -41,12 +41,6 @@ void backoff_choose(backoff_options options)
     backoff_patience = (patience){always_yields ? 3 : 64, always_yields};
 }
 
-void backoff_poll_host(void)
-{
-    if (given.poll_host)
-        given.poll_host(false);
-}
-
 /* An MPI library that only spins would answer its peers for a whole time slice, where a rank that
  * yields or sleeps would answer once. So after a long absence this polls for as long as peers keep
  * asking. No MPI call says whether it found work, but one that did takes longer than the quickest.

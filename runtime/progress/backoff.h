@@ -4,6 +4,7 @@
 #define RUNTIME_PROGRESS_BACKOFF_H
 
 #include "runtime/execution/executor.h"
+#include "runtime/progress/host_polls.h"
 #include "support/settings.h"
 #include "transport/network/shim.h"
 
@@ -26,10 +27,6 @@ void backoff_pause_between_polls(backoff *wait);
  * the MPI library's own test does, or COLL_WAIT says so. */
 void backoff_once(void);
 
-/* Lets the MPI library's own messages move. Returns whether that has yielded the core if it found
- * nothing to do. */
-typedef bool host_poller(bool may_yield);
-
 typedef struct backoff_options {
     wait_mode asked, hosts; /* COLL_WAIT, and how the MPI library was told to wait */
     bool crowded;
@@ -38,8 +35,6 @@ typedef struct backoff_options {
 } backoff_options;
 
 void backoff_choose(backoff_options options);
-/* Gives the MPI library a turn, without yielding. */
-void backoff_poll_host(void);
 
 /* How often to look at a signal before the first pause. */
 extern patience backoff_patience;

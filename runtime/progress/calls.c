@@ -10,12 +10,6 @@
 
 #include <stdlib.h>
 
-/* Calls that never have to wait still give the MPI library a turn after this much work, or a
- * program that loops on them until a message has gone would never end. A call counts for some bytes
- * more. */
-#define WORK_BETWEEN_POLLS (256 * KIB)
-#define WORK_OF_A_CALL (4 * KIB)
-
 /* A call without data has an empty plan, so ranks that leave it out stay in step. */
 static ALWAYS_INLINE call_mark log_like_calls(coll_team *team, const cached_plan *entry,
                                               bool internal)
@@ -94,6 +88,15 @@ static void start_request(coll_request *request, call_label label, call_mark mar
         helper_note_network_use(network);
 }
 
+/* After a blocking call. Programs rely on a barrier to bring in the messages sent before it. */
+static ALWAYS_INLINE void poll_host_after(const operation *wanted)
+{
+    if (wanted->collective == BARRIER)
+        host_catch_up();
+    else
+        host_catch_up_if_due();
+}
+
 /* A blocking call beside the team's requests is one more of them. */
 static NEVER_INLINE coll_status run_as_request(coll_team *team, cached_plan *entry,
                                                const operation *wanted, call_label label,
@@ -106,14 +109,8 @@ static NEVER_INLINE coll_status run_as_request(coll_team *team, cached_plan *ent
         helper_note_network_use(team->transport.shim);
     engine_start(&request, label, mark, request_suits_helper(&request));
     wait_for_request(&request);
+    poll_host_after(wanted);
     return request.call.status ? team_failure(team) : COLL_OK;
-}
-
-static NEVER_INLINE void poll_others(coll_team *team)
-{
-    team->unpolled_work = 0;
-    team->job->hooks->answer_peers();
-    backoff_poll_host();
 }
 
 /* The helper thread must not come across a user's operation, which may call the MPI library. */
@@ -150,8 +147,7 @@ static ALWAYS_INLINE coll_status run_alone(coll_team *team, cached_plan *entry,
         status = wait_to_the_end(team, &call, label_for(team, wanted, internal));
     if (mark.serial)
         team_note_finished(team, mark.serial);
-    if ((team->unpolled_work += WORK_OF_A_CALL + wanted->bytes) >= WORK_BETWEEN_POLLS)
-        poll_others(team);
+    poll_host_after(wanted);
     return status;
 }
 
@@ -255,6 +251,7 @@ coll_status call_start(coll_team *team, const operation *wanted, coll_request **
     call_mark mark = log_call(team, entry, wanted, false);
     if ((*request = make_request(team, entry, wanted, &status)))
         start_request(*request, label_for(team, wanted, false), mark);
+    host_catch_up_if_due();
     return status;
 }
 
@@ -307,4 +304,5 @@ void call_restart(coll_request *request)
 {
     call_mark mark = log_call(request->team, request->entry, &request->operation, false);
     start_request(request, label_for(request->team, &request->operation, false), mark);
+    host_catch_up_if_due();
 }

@@ -8,17 +8,35 @@
 
 atomic_int unfinished_requests;
 
+/* A team whose requests have taken no step for this long is quiet. */
+enum { QUIET_MICROSECONDS = 50 };
+/* Looking at the quiet teams takes one part in so many of the time, unless it is very quick. */
+enum { PAUSES_A_QUIET_LOOK = 24 };
+/* Holding a message back saves a send, but delays it until the program's next call. So it pays
+ * while that comes within a few microseconds on average. The helper thread limits the delay. */
+enum { WORTH_HOLDING_MICROSECONDS = 8, LONGEST_HOLD_MICROSECONDS = 200, HOLDS_AVERAGED = 32 };
+
+typedef struct team_queue {
+    coll_team *first, **end;
+} team_queue;
+
 static struct {
-    pthread_mutex_t lock;         /* around the queues, and the calls in them */
-    coll_team *busy_teams, **end; /* in the order in which they became busy */
-    _Atomic(shim *) network;      /* set once a request with messages has been queued */
-} engine = {.lock = PTHREAD_MUTEX_INITIALIZER, .end = &engine.busy_teams};
+    pthread_mutex_t lock;     /* around the queues, and the calls in them */
+    team_queue lively, quiet; /* the teams that have unfinished requests */
+    atomic_bool has_lively;
+    deadline quiet_look;
+    _Atomic(shim *) network; /* set once a request with messages has been queued */
+    ticks could_hold_since, mean_hold;
+} engine = {.lock = PTHREAD_MUTEX_INITIALIZER,
+            .lively.end = &engine.lively.first,
+            .quiet.end = &engine.quiet.first};
 
 /* What one round over the requests has found. */
 typedef struct engine_round {
     const coll_request *awaited;
     unsigned spins;
     bool moved, polled;
+    ticks now;
 } engine_round;
 
 void request_destroy(coll_request *request)
@@ -88,16 +106,36 @@ static bool is_in_window(const coll_request *request)
     return serial_of(request) - serial_of(team->first) < team->transport.window;
 }
 
-static void unlink_team(coll_team **link)
+static void unlink_team(coll_team *team)
 {
-    if (!(*link = (*link)->next_busy))
-        engine.end = link;
+    if ((*team->busy_link = team->next_busy))
+        team->next_busy->busy_link = team->busy_link;
+    else
+        (team->is_quiet ? &engine.quiet : &engine.lively)->end = team->busy_link;
+}
+
+static void link_team(coll_team *team, bool is_quiet)
+{
+    team_queue *queue = is_quiet ? &engine.quiet : &engine.lively;
+    team->is_quiet = is_quiet;
+    team->next_busy = NULL;
+    *(team->busy_link = queue->end) = team;
+    queue->end = &team->next_busy;
+}
+
+/* For a team that has unfinished requests. */
+static void make_lively(coll_team *team, ticks now)
+{
+    team->moved_at = now;
+    if (team->is_quiet) {
+        unlink_team(team);
+        link_team(team, false);
+    }
 }
 
 /* Returns whether the team is still busy. If not, it is off the list, and may be gone. */
-static bool advance_team(coll_team **link, engine_round *round)
+static bool advance_team(coll_team *team, engine_round *round)
 {
-    coll_team *team = *link;
     size_t private_bytes = 0;
     for (coll_request *before = NULL, *request = team->first, *next;
          request && private_bytes < MOST_PRIVATE_BYTES && is_in_window(request); request = next) {
@@ -114,12 +152,57 @@ static bool advance_team(coll_team **link, engine_round *round)
             team_note_finished(team, next ? serial_of(next) - 1 : serial_of(request));
         bool is_idle = !team->first;
         if (is_idle)
-            unlink_team(link);
+            unlink_team(team);
         hand_back(request);
         if (is_idle)
             return false;
     }
     return true;
+}
+
+/* Returns whether any of the teams has moved. Each ends in the queue that it belongs in. */
+static bool advance_teams(const team_queue *queue, engine_round *round)
+{
+    bool any_moved = false;
+    for (coll_team *team = queue->first, *next; team; team = next) {
+        next = team->next_busy;
+        round->moved = false;
+        bool is_busy = advance_team(team, round);
+        any_moved |= round->moved;
+        if (is_busy && round->moved) {
+            make_lively(team, round->now);
+        } else if (is_busy && !team->is_quiet &&
+                   round->now - team->moved_at > ticks_in_microseconds(QUIET_MICROSECONDS)) {
+            unlink_team(team);
+            link_team(team, true);
+        }
+    }
+    return any_moved;
+}
+
+static bool advance_quiet_teams(engine_round *round)
+{
+    if (!engine.quiet.first || !deadline_is_due(&engine.quiet_look, round->now))
+        return false;
+    ticks start = ticks_now(), for_free = ticks_in_microseconds(1) / 4;
+    bool moved = advance_teams(&engine.quiet, round);
+    /* A look that the scheduler has interrupted must not put the next one off for long. */
+    ticks end = ticks_now(), most = ticks_in_microseconds((uint64_t)unfinished_requests + 1),
+          spent = smaller(end - start, most);
+    deadline_set(&engine.quiet_look, end,
+                 moved || spent < for_free ? 0 : PAUSES_A_QUIET_LOOK * (spent - for_free));
+    return moved;
+}
+
+/* A message that was held, or could have been, may leave now. */
+static void end_hold(ticks now)
+{
+    if (!engine.could_hold_since)
+        return;
+    ticks held =
+        smaller(now - engine.could_hold_since, ticks_in_microseconds(LONGEST_HOLD_MICROSECONDS));
+    engine.mean_hold = (engine.mean_hold * (HOLDS_AVERAGED - 1) + held) / HOLDS_AVERAGED;
+    engine.could_hold_since = 0;
 }
 
 bool requests_flush(void)
@@ -138,14 +221,24 @@ static bool progress_locked(const coll_request *awaited, unsigned spins)
     if (network)
         shim_allow_holding(network,
                            atomic_load_explicit(&unfinished_requests, memory_order_relaxed) > 1);
-    engine_round round = {awaited, spins};
-    for (coll_team **link = &engine.busy_teams; *link;)
-        if (advance_team(link, &round))
-            link = &(*link)->next_busy;
+    engine_round round = {awaited, spins, .now = ticks_now()};
+    end_hold(round.now);
+    if (awaited && !request_is_done(awaited))
+        make_lively(awaited->team, round.now);
+    bool moved = advance_teams(&engine.lively, &round);
+    moved |= advance_quiet_teams(&round);
+    atomic_store_explicit(&engine.has_lively, engine.lively.first != NULL, memory_order_relaxed);
     if (!network)
-        return round.moved;
+        return moved;
     shim_allow_holding(network, false);
-    return requests_flush() || round.moved;
+    return requests_flush() || moved;
+}
+
+/* Takes no lock, so that a rank whose requests all wait for others can get on with its own work. */
+static bool is_round_due(void)
+{
+    return atomic_load_explicit(&engine.has_lively, memory_order_relaxed) ||
+           deadline_is_due(&engine.quiet_look, ticks_now());
 }
 
 bool engine_progress(const coll_request *awaited, unsigned spins)
@@ -163,12 +256,12 @@ bool request_is_done(const coll_request *request)
 
 bool requests_progress(void)
 {
-    return engine_progress(NULL, 0);
+    return is_round_due() && engine_progress(NULL, 0);
 }
 
 bool requests_try_progress(void)
 {
-    if (pthread_mutex_trylock(&engine.lock) != 0)
+    if (!is_round_due() || pthread_mutex_trylock(&engine.lock) != 0)
         return false;
     bool moved = progress_locked(NULL, 0);
     pthread_mutex_unlock(&engine.lock);
@@ -189,10 +282,10 @@ static void enqueue(coll_request *request)
         team->last->next = request;
     } else {
         team->first = request;
-        team->next_busy = NULL;
-        *engine.end = team;
-        engine.end = &team->next_busy;
+        link_team(team, false);
     }
+    make_lively(team, ticks_now());
+    atomic_store_explicit(&engine.has_lively, true, memory_order_relaxed);
     team->last = request;
     add_to(&team->queued, 1);
     add_to(&unfinished_requests, 1);
@@ -220,22 +313,29 @@ static bool may_start_beside(const coll_request *request, call_mark mark)
                             mark.serial - serial_of(team->first) < team->transport.window);
 }
 
-/* Its short messages are held while other requests are unfinished, since more are likely to follow.
- * It stays unfinished itself until they have left, so some thread's next round sends them. */
+/* Its short messages may be held while other requests are unfinished, since more are likely to
+ * follow. It stays unfinished itself until they have left, so some thread's next round sends them.
+ */
 static NEVER_INLINE bool start_beside_others(coll_request *request, call_mark mark, bool leaves_it)
 {
     coll_team *team = request->team;
     execution_order order = order_of(request, mark);
-    bool done = false, holds = request->entry->program.sends_messages;
+    bool done = false, holds = request->entry->program.sends_messages && requests_are_active();
     pthread_mutex_lock(&engine.lock);
     if (leaves_it || team->failure || !may_start_beside(request, mark)) {
         execution_begin(&request->call.execution, &order);
     } else {
-        if (holds)
-            shim_allow_holding(team->transport.shim, requests_are_active());
+        if (holds) {
+            end_hold(ticks_now());
+            shim_allow_holding(team->transport.shim,
+                               engine.mean_hold <
+                                   ticks_in_microseconds(WORTH_HOLDING_MICROSECONDS));
+        }
         done = execution_start(&request->call.execution, &order, (patience){0});
-        if (holds)
+        if (holds) {
             shim_allow_holding(team->transport.shim, false);
+            engine.could_hold_since = ticks_now();
+        }
     }
     if (done)
         end_at_once(request, !team->first);
@@ -272,7 +372,9 @@ void engine_abandon_all(void)
     char first_failure[MESSAGE_BYTES];
     memcpy(first_failure, coll_error_message(), sizeof first_failure);
     pthread_mutex_lock(&engine.lock);
-    for (coll_team *team = engine.busy_teams; team; team = team->next_busy)
+    while (engine.quiet.first)
+        make_lively(engine.quiet.first, ticks_now());
+    for (coll_team *team = engine.lively.first; team; team = team->next_busy)
         team_end(team, COLL_ERROR_STATE, "the job has ended");
     progress_locked(NULL, 0);
     engine.network = NULL;

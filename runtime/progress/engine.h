@@ -30,8 +30,9 @@ struct coll_request {
 /* Takes the request as far as it goes at once, unless `leaves_it`. Returns whether it is done;
  * otherwise it is queued for whoever makes progress. */
 bool engine_start(coll_request *request, call_label label, call_mark mark, bool leaves_it);
-/* Moves all requests on. It looks at the awaited one's signal up to `spins` more times. Returns
- * whether anything moved. */
+/* Moves requests on, but only now and then those that have long waited for other ranks, unless one
+ * is `awaited`. It looks at that one's signal up to `spins` more times. Returns whether anything
+ * moved. */
 bool engine_progress(const coll_request *awaited, unsigned spins);
 /* Fails the requests that a failed job has left, which would wait for ever. */
 void engine_abandon_all(void);

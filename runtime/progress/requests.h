@@ -16,7 +16,7 @@ static inline bool requests_are_active(void)
 
 /* Whether it is not active, or coll_wait would return at once. Moves nothing on. */
 bool request_is_done(const coll_request *request);
-/* Moves all active requests on, without waiting. Returns whether anything moved. */
+/* Moves the active requests on, without waiting. Returns whether anything moved. */
 bool requests_progress(void);
 /* The same, unless a thread is at it already, which may be this one. */
 bool requests_try_progress(void);

@@ -5,6 +5,7 @@
 #include "runtime/progress/call_log.h"
 #include "runtime/progress/plan_cache.h"
 #include "runtime/progress/profile_state.h"
+#include "support/ticks.h"
 
 /* A call of the program's, as messages name it: its collective and its number on the team. */
 typedef uint64_t call_label;
@@ -24,6 +25,12 @@ static inline uint32_t label_number(call_label label)
 {
     return (uint32_t)label;
 }
+
+/* The threads that are blocked until some call ends. COLL_TIMEOUT counts only their time, since a
+ * program may rightly leave a request pending, and test it, for as long as it likes. */
+typedef struct blocked_threads {
+    atomic_uint now, so_far;
+} blocked_threads;
 
 struct active_call;
 
@@ -60,20 +67,22 @@ struct coll_team {
     team_transport transport;
     call_history history;
     uint32_t user_calls;
-    size_t unpolled_work; /* of blocking calls since the MPI library last had a turn, in bytes */
-    bool is_diagnosed;    /* its calls are checked or profiled */
+    bool is_diagnosed; /* its calls are checked or profiled */
     _Atomic(coll_status) failure;
     /* Its unfinished requests. While there are none, only its caller touches the team. */
     atomic_int queued;
     plan_cache cache;
 
-    coll_request *first, *last; /* the queue, under the engine's lock */
-    coll_team *next_busy;
+    coll_request *first, *last;        /* the queue, under the engine's lock */
+    coll_team *next_busy, **busy_link; /* in one of the engine's lists */
+    ticks moved_at; /* when one of its requests last took a step, or was awaited */
+    bool is_quiet;  /* that was long ago, so the engine seldom looks at it */
     atomic_int users;
-    graph *graph;                       /* of its neighbourhood collectives, or NULL */
-    choice *preferred;                  /* by collective, or NULL */
-    bool has_usual_plans;               /* those that any new team of its ranks would build */
-    size_t children;                    /* how often its members have made teams from it */
+    graph *graph;         /* of its neighbourhood collectives, or NULL */
+    choice *preferred;    /* by collective, or NULL */
+    bool has_usual_plans; /* those that any new team of its ranks would build */
+    bool lets_ranks_skip; /* some members may never make its calls, so none may wait for all */
+    size_t children;      /* how often its members have made teams from it */
     struct reservation_batch *reserved; /* for the next ones, or NULL */
     char name[64];
     char *failure_message;
@@ -83,6 +92,7 @@ struct coll_team {
     _Atomic call_label waiting_label;
     _Atomic uint64_t waiting_serial;
     _Atomic uint32_t pulse;
+    blocked_threads waiters;
 
     team_profile profile;
 

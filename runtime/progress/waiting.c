@@ -8,6 +8,14 @@
 /* The data is in the helper's caches, so it gets this long to finish before a waiter takes over. */
 #define HELPER_GRACE 100e-6
 
+blocked_threads waiters_for_any_team;
+
+void blocked_threads_add(blocked_threads *waiters)
+{
+    waiters->now++;
+    waiters->so_far++;
+}
+
 /* One of these is set. */
 typedef struct awaited {
     active_call *call;
@@ -34,6 +42,12 @@ static ALWAYS_INLINE bool look(awaited what, unsigned spins, backoff *wait, bool
 static void wait_for(awaited what, unsigned spins)
 {
     backoff wait = {0};
+    coll_team *team = what.call ? what.call->team : what.request ? what.request->team : NULL;
+    blocked_threads *waiters = !team                              ? &waiters_for_any_team
+                               : team->job->settings->timeout > 0 ? &team->waiters
+                                                                  : NULL;
+    if (waiters)
+        blocked_threads_add(waiters);
     helper_note_polling();
     atomic_store_explicit(&program_is_polling, true, memory_order_relaxed);
     for (bool moved; !look(what, spins, &wait, &moved); spins = 0) {
@@ -43,6 +57,8 @@ static void wait_for(awaited what, unsigned spins)
             backoff_pause(&wait);
     }
     atomic_store_explicit(&program_is_polling, false, memory_order_relaxed);
+    if (waiters)
+        waiters->now--;
 }
 
 void wait_for_call(active_call *call)

@@ -17,6 +17,10 @@ void wait_for_zero(const atomic_int *count);
 void wait_for_team(coll_team *team);
 void wait_for_all_requests(void);
 
+/* The threads that wait for one of several requests, or for all. One that leaves lowers `now`. */
+extern blocked_threads waiters_for_any_team;
+void blocked_threads_add(blocked_threads *waiters);
+
 /* Whether a request is long enough to leave to a helper thread that has its own core. */
 static inline bool request_suits_helper(const coll_request *request)
 {

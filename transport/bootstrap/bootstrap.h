@@ -5,6 +5,7 @@
 #include "support/status.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef struct bootstrap {
     int rank, size;
@@ -17,6 +18,9 @@ typedef struct bootstrap {
      * which rank 0 does. The others then pass NULL for `all`. Either may be NULL. */
     coll_status (*choose_receivers)(void *context, bool receives);
     coll_status (*gather_to_receivers)(void *context, const void *mine, void *all, size_t bytes);
+    /* For the job's end: waits for all ranks without taking a core, and gives them the largest of
+     * each value. NULL where an allgather waits that way. */
+    coll_status (*part)(void *context, uint32_t *values, int count);
     /* Asks the launcher to end the job. NULL where an exit does that. */
     void (*abort)(void *context);
 } bootstrap;

@@ -66,7 +66,8 @@ struct shim {
     const char *name;
     uint32_t teams; /* the highest team number that fits a tag. It is for control messages */
     bool calls_host;
-    bool bars_helper; /* only the program's threads may call, so it can serve no requests */
+    bool has_connections; /* which no rank may close while another still polls */
+    bool bars_helper;     /* only the program's threads may call, so it can serve no requests */
     /* While its user sets the first, the shim may hold short messages, so that those for one peer
      * share a packet. A held send is not done. */
     atomic_bool may_hold, holds;

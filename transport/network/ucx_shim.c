@@ -354,6 +354,7 @@ coll_status ucx_shim_open(ucx_options options, shim **opened)
                        .abandon = ucx_abandon,
                        .close = ucx_close,
                        .name = "ucx",
+                       .has_connections = true,
                        .teams = SHIM_TEAMS - 1};
     /* A small job leaves more bits to the digest. A watchful owner numbers its sources itself. */
     ucx->source_shift = TEAM_SHIFT;

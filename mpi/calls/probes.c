@@ -1,0 +1,39 @@
+/* MPI_Iprobe and MPI_Improbe. Programs send, meet in a collective, and then probe until they find
+ * nothing. MPI does not promise that the messages are there by then, but the host's own collective
+ * would have taken them in, as its messages queue behind them. A host's probe looks before it
+ * polls, so after a collective of libcoll's one that finds nothing is made again. */
+#include "mpi/calls/entry_points.h"
+#include "mpi/host/progress.h"
+#include "runtime/progress/call_log.h"
+#include "runtime/progress/host_polls.h"
+
+/* The count of libcoll's calls when a second probe last found nothing. */
+static atomic_uint drained_at;
+
+/* The flag is `d` in both languages. In Fortran the result means nothing. */
+#define PROBE(symbol, words, more)                                                                 \
+    static int serve_##symbol(WORDS(word, words, more))                                            \
+    {                                                                                              \
+        before_test_by_host();                                                                     \
+        unsigned calls = atomic_load_explicit(&call_log_next, memory_order_relaxed);               \
+        int error = NEXT(symbol)(WORDS(, words, more));                                            \
+        if (calls == atomic_load_explicit(&drained_at, memory_order_relaxed) ||                    \
+            (error && !(more)) || *(int *)d)                                                       \
+            return error;                                                                          \
+        host_catch_up();                                                                           \
+        error = NEXT(symbol)(WORDS(, words, more));                                                \
+        if (!*(int *)d)                                                                            \
+            atomic_store_explicit(&drained_at, calls, memory_order_relaxed);                       \
+        return error;                                                                              \
+    }
+
+#define PROBE_ENTRIES CALL_ENTRIES(Iprobe, iprobe, 5) CALL_ENTRIES(Improbe, improbe, 6)
+#define ENTRY PROBE
+PROBE_ENTRIES
+#undef ENTRY
+
+void install_probes(void)
+{
+#define ENTRY INSTALL
+    PROBE_ENTRIES
+}
