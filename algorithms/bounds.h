@@ -35,6 +35,15 @@ static inline size_t call_class(collective kind, size_t bytes)
     return collective_is_irregular(kind) ? power_of_two_from(bytes) : size_class(bytes);
 }
 
+/* Programs broadcast a short text into a longer buffer. So all bcasts up to this length take one
+ * algorithm, and their ranks take the length from the root. */
+#define LONGEST_SHORT_BCAST (4 * KIB)
+
+static inline bool is_short_bcast(collective kind, size_t bytes)
+{
+    return kind == BCAST && bytes - 1 < LONGEST_SHORT_BCAST;
+}
+
 /* The rising lengths beyond which a block takes another route. */
 typedef struct length_limits {
     size_t of[2];

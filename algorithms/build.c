@@ -57,6 +57,14 @@ bool configuration_takes_bounds(const configuration *how, const workload *work)
            configuration_takes_bounds(&(configuration){how->network}, work);
 }
 
+bool configuration_follows_root(const configuration *how, const workload *work)
+{
+    bool is_cut = (how->segment && how->segment < LONGEST_SHORT_BCAST) ||
+                  (how->algorithm->hierarchy && work->resources.slot_limit < LONGEST_SHORT_BCAST);
+    return is_short_bcast(work->collective, work->bytes) && !is_cut &&
+           how->method != METHOD_DIRECT && configuration_takes_bounds(how, work);
+}
+
 static size_t bound_of(const call_bounds *bounds, size_t bytes, bool is_own)
 {
     return !bounds          ? bytes

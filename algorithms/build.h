@@ -20,6 +20,8 @@ cost configuration_cost(const configuration *how, const workload *work);
 length_limits configuration_limits(const configuration *how, const workload *work);
 /* For a bcast or an allgatherv: whether its plans may be built for bounds. */
 bool configuration_takes_bounds(const configuration *how, const workload *work);
+/* Whether it is a short bcast whose plans have the same steps for all such lengths. */
+bool configuration_follows_root(const configuration *how, const workload *work);
 /* Either one bound for all blocks, or the limits of a collective that hides its sizes. */
 typedef struct call_bounds {
     size_t of_all;

@@ -20,7 +20,7 @@ struct builder {
     section current;
     size_t step_room, section_room;
     int local_rank;
-    bool repeating, unwaited, unwaited_receive;
+    bool repeating, unwaited, unwaited_receive, has_lent;
     char *free_memory;
     size_t free_bytes;
     chunk *chunks;
@@ -102,6 +102,7 @@ static void add(builder *plan, step added)
     announce(plan, &added);
     built->steps = with_room(plan, built->steps, built->step_count, &plan->step_room, sizeof added);
     built->steps[built->step_count++] = added;
+    plan->has_lent |= added.kind == STEP_LEND;
     plan->current.writes_frame |=
         (is_shared(added.to) && added.to.owner == plan->local_rank) || added.kind == STEP_SIGNAL;
 }
@@ -109,6 +110,9 @@ static void add(builder *plan, step added)
 static void end_section(builder *plan)
 {
     plan_wait(plan);
+    if (plan->has_lent)
+        add(plan, (step){.kind = STEP_TAKE_BACK});
+    plan->has_lent = false;
     struct plan *built = &plan->plan;
     plan->current.end = built->step_count;
     built->frames += plan->current.has_frame ? plan->current.passes : 0;
@@ -330,6 +334,20 @@ void plan_push(builder *plan, span from, int local_rank, span address, size_t of
                          .to.offset = (ptrdiff_t)offset,
                          .from = from.at,
                          .with = address.at});
+}
+
+void plan_lend_for_pull(builder *plan, span data, int local_rank)
+{
+    if (data.bytes)
+        add(plan,
+            (step){.kind = STEP_LEND, .peer = local_rank, .bytes = data.bytes, .from = data.at});
+}
+
+void plan_lend_for_push(builder *plan, span room, int local_rank)
+{
+    if (room.bytes)
+        add(plan,
+            (step){.kind = STEP_LEND, .peer = local_rank, .bytes = room.bytes, .to = room.at});
 }
 
 static plan *fair_copy(const plan *written)

@@ -44,7 +44,12 @@ typedef enum step_kind {
                  */
     STEP_EXPOSE, /* writes the address of `from` into `to` */
     STEP_PULL,   /* to = local rank peer's memory, from.offset past the address in `with` */
-    STEP_PUSH    /* local rank peer's memory, to.offset past the address in `with` = from */
+    STEP_PUSH,   /* local rank peer's memory, to.offset past the address in `with` = from */
+    /* Another process can only copy memory without holes. So the owner names the stretch that local
+     * rank `peer` will pull (`from`) or push (`to`), and if that has holes, it goes as a message.
+     */
+    STEP_LEND,
+    STEP_TAKE_BACK /* waits for those messages */
 } step_kind;
 
 typedef struct step {

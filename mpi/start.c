@@ -83,6 +83,7 @@ static coll_team *start_job(void)
     static job_host host = {.progress = host_progress, .open_shim = host_shim_open};
     host.fabric_needs_host = devices_need_host_transport();
     host.interfaces = host_interfaces();
+    host.bars_threads = !host_mpi.threaded;
     host.site_table = site_table();
     host.wait = host_progress_start();
     bootstrap members = world_bootstrap(&host_mpi.all);

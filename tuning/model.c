@@ -231,8 +231,19 @@ static best cheapest_method(const policy *rules, configuration how, const worklo
     return found;
 }
 
-configuration configuration_complete(const policy *rules, configuration how, const workload *work)
+/* Ranks may differ in the length of a short bcast, and must still choose alike. */
+static workload as_priced(const workload *work)
 {
+    enum { TYPICAL_SHORT_BCAST = 256 };
+    workload priced = *work;
+    if (is_short_bcast(work->collective, work->bytes))
+        priced.bytes = TYPICAL_SHORT_BCAST;
+    return priced;
+}
+
+configuration configuration_complete(const policy *rules, configuration how, const workload *real)
+{
+    workload priced = as_priced(real), *work = &priced;
     if (!how.algorithm->hierarchy || work->ranks == 1 || configuration_refusal(&how, work))
         return how;
     configuration cheapest =
@@ -243,8 +254,9 @@ configuration configuration_complete(const policy *rules, configuration how, con
     return with_network(rules, work->resources.layout, how, &part);
 }
 
-configuration configuration_cheapest(const policy *rules, const workload *work)
+configuration configuration_cheapest(const policy *rules, const workload *real)
 {
+    workload priced = as_priced(real), *work = &priced;
     bool one_node = work->resources.layout->nodes.count == 1 && work->ranks > 1;
     message_prices prices =
         one_node ? message_prices_of(work, policy_figures(rules, work->resources.layout))

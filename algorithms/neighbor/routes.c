@@ -2,7 +2,7 @@
 
 enum { HEAD_BYTES = STAMP_BYTES + EDGE_HEAD_BYTES };
 /* With shorter pieces, or more, the ranks would wait for each other too often. Blocks that have
- * holes take shorter ones, since a single copy would need them packed whole. So does a block
+ * holes take shorter ones, since they rule a single copy out. So does a block
  * for all edges, which is written once. */
 #define LEAST_PIECE (32 * KIB)
 #define LEAST_PACKED_PIECE (2 * KIB)

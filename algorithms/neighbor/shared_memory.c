@@ -62,6 +62,11 @@ void edges_post(const edge_exchange *exchange)
     /* A rank whose counts differ looks for a stamp that was never written, and must find memory. */
     plan_reserve(plan, last_stamp);
     plan_signal(plan, POSTED);
+    for (const edge *one = out.first; one < out.end; one++) {
+        edge_route route = edge_route_of(exchange, OUTGOING, one);
+        if (route.way == EDGE_BY_SINGLE_COPY)
+            plan_lend_for_pull(plan, route.data, route.local);
+    }
 }
 
 static void take_posts(const edge_exchange *exchange)

@@ -28,8 +28,14 @@ static void post(const direct_exchange *exchange)
         else if (two.fetched || two.delivered)
             plan_expose(here->plan, address(exchange, here->me, two.other),
                         two.fetched ? two.sent : two.received);
-        bool stamps = exchange->stamped && (two.sent.bytes > exchange->done || two.delivered ||
-                                            route_of(exchange, two.received.bytes) == IN_PIECES);
+        /* A block that is shorter than its room may come in pieces, whatever route the room has. */
+        bool may_get_pieces =
+            exchange->stamped && exchange->in_pieces && two.received.bytes > exchange->buffer_bytes;
+        if (may_get_pieces)
+            plan_reserve(here->plan,
+                         buffer_of(exchange, here->me, two.other, exchange->buffer_bytes));
+        bool stamps = exchange->stamped &&
+                      (two.sent.bytes > exchange->done || two.delivered || may_get_pieces);
         if (stamps)
             plan_stamp(here->plan, stamp_of_buffer(exchange, here->me, two.other), two.rank,
                        two.sent.bytes, two.received.bytes);
@@ -37,6 +43,21 @@ static void post(const direct_exchange *exchange)
     }
     if (posted)
         plan_signal(here->plan, POSTED);
+    for (int turn = 1; turn < here->size; turn++) {
+        pair two = pair_at(exchange, turn);
+        plan_lend_for_pull(here->plan, span_head(two.sent, two.fetched), two.local);
+    }
+}
+
+/* Without single copies a long block is a message. Its receive may be posted only once the stamp
+ * has shown that the block is as long as its room, and has not taken another route. */
+static void check_posts_ahead(const direct_exchange *exchange)
+{
+    for (int turn = 1; turn < exchange->here.size; turn++) {
+        pair two = pair_at(exchange, turn);
+        if (two.received.bytes)
+            await_post(exchange, &two);
+    }
 }
 
 static void take(const direct_exchange *exchange)
@@ -51,6 +72,8 @@ static void take(const direct_exchange *exchange)
         if (by_buffer)
             plan_copy(here->plan, two.received,
                       buffer_of(exchange, two.other, here->me, two.received.bytes));
+        plan_lend_for_push(here->plan, span_part(two.received, two.pulled, two.delivered),
+                           two.local);
         span theirs = address(exchange, two.other, here->me);
         plan_pull(here->plan, span_head(two.received, two.pulled), two.local, theirs, 0);
         plan_push(here->plan, span_part(two.sent, two.fetched, two.pushed), two.local, theirs,
@@ -107,7 +130,7 @@ direct_exchange direct_exchange_of(const workload *work, const configuration *ho
     exchange.buffer_bytes =
         larger(CACHE_LINE,
                round_down(smaller(wanted, work->resources.slot_limit / full_buffers), CACHE_LINE));
-    /* An alltoallw's blocks mostly have holes, and a single copy would need them packed whole. */
+    /* An alltoallw's blocks mostly have holes, which rule a single copy out. */
     exchange.in_pieces = collective_is_alltoall(kind) && how->method != METHOD_DIRECT &&
                          exchange.buffer_bytes >=
                              smaller(wanted, kind == ALLTOALLW ? LEAST_PACKED_PIECE : LEAST_PIECE);
@@ -159,6 +182,8 @@ void exchange_in_node(builder *plan, const call *call, size_t done)
         if (other != exchange.here.me)
             plan_reserve(plan, stamp_of_buffer(&exchange, exchange.here.me, other));
     post(&exchange);
+    if (exchange.stamped && !call->work.resources.single_copy)
+        check_posts_ahead(&exchange);
     start_messages(&exchange);
     copy_own_block(plan, call);
     take(&exchange);

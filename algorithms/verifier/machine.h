@@ -74,7 +74,9 @@ typedef struct machine {
     rank_state *states;
     user_buffers *buffers;
     node_state *nodes;
-    transfer **unmatched; /* by sender and receiver, in the order of their starts */
+    transfer **unmatched;     /* by sender and receiver, in the order of their starts */
+    uint64_t unmatched_loans; /* the hashes of the stretches that were lent, less those that were
+                                 copied */
     proof_result result;
 } machine;
 

@@ -102,6 +102,22 @@ static const char *reduce(const actor *me, const step *now)
     return fault ? fault : write_at(me, to, sum);
 }
 
+static uint64_t loan_hash(location lent, size_t bytes, int borrower, bool pulls)
+{
+    uint64_t stretch =
+        hash_word(hash_word((uintptr_t)lent.buffer, bytes ? (uint64_t)lent.offset : 0), bytes);
+    return hash_word(stretch, 2 * (uint64_t)borrower + pulls);
+}
+
+static const char *lend(const actor *me, const step *now)
+{
+    bool pulls = now->from.space != SPACE_NONE;
+    me->all->unmatched_loans +=
+        loan_hash(locate(me, pulls ? now->from : now->to, 0), now->bytes,
+                  layout_neighbour(me->all->resources.layout, me->rank, now->peer), pulls);
+    return NULL;
+}
+
 static const char *copy_between_ranks(const actor *me, const step *now)
 {
     values address;
@@ -118,6 +134,7 @@ static const char *copy_between_ranks(const actor *me, const step *now)
     location theirs = {address.parts->buffer,
                        address.parts->position + (pulls ? now->from : now->to).offset};
     me->all->result.shared_lines += divide_up(now->bytes, CACHE_LINE);
+    me->all->unmatched_loans -= loan_hash(theirs, now->bytes, me->rank, pulls);
     return pulls ? copy(me, locate(me, now->to, 0), theirs, now->bytes)
                  : copy(me, theirs, locate(me, now->from, 0), now->bytes);
 }
@@ -354,6 +371,10 @@ static const char *take(actor *me, const step *now)
     case STEP_PULL:
     case STEP_PUSH:
         return copy_between_ranks(me, now);
+    case STEP_LEND:
+        return lend(me, now);
+    case STEP_TAKE_BACK:
+        return NULL;
     }
     return "it is of no known kind";
 }

@@ -144,7 +144,8 @@ static bool check_ending(machine *all, collective kind)
                         fmax(worst->bytes, state->now.bytes), fmax(worst->burst, most)};
         all->result.messages += state->sent;
     }
-    return true;
+    return !all->unmatched_loans ||
+           reject(all, 0, "the stretches that ranks lend are not those that others copy");
 }
 
 static proof_result verify(const shape *shapes, plan *const *plans, resources where, bool numbered)

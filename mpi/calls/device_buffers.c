@@ -110,9 +110,11 @@ static int stage_sides(translation *work, const call_side *input, const call_sid
     bool sends_output = kind == BCAST && wanted->root == work->on->rank;
     staged->has_result = !sends_output && !(kind == EXSCAN && work->on->rank == 0);
     int error = input ? stage(input, true, &staged->input) : MPI_SUCCESS;
-    /* An edge without a peer leaves its block as it was. */
+    /* A block that is shorter than its room, or that no edge has, leaves the rest as it was. */
+    bool may_leave_bytes =
+        collective_hides_sizes(kind) || is_short_bcast(kind, wanted->bytes) || work->own_map;
     if (output && !error)
-        error = stage(output, sends_output || wanted->in_place || wanted->graph, &staged->output);
+        error = stage(output, sends_output || wanted->in_place || may_leave_bytes, &staged->output);
     if (error) {
         team_break(work->on->team, error == MPI_ERR_NO_MEM ? COLL_ERROR_MEMORY : COLL_ERROR_BUFFER);
         return error;

@@ -48,6 +48,8 @@ int call_serve(const mpi_call *call)
     translation work;
     work.call = call;
     work.on = on;
+    work.own_map = NULL;
+    work.packed = NULL;
     work.has = roles_of(call, on->rank);
     work.wanted = (operation){call->collective, call->root, .in_place = work.has.in_place};
     user_op user;
@@ -60,10 +62,15 @@ int call_serve(const mpi_call *call)
     mirrors staged = {0};
     if (!error && all_calls.may_have_device_buffers)
         error = device_buffers_prepare(&work, &staged);
-    if (!error && wants_request)
-        return issue(&work, &staged);
+    bool is_issued = !error && wants_request;
     if (!error)
-        error = run(&work);
+        error = is_issued ? issue(&work, &staged) : run(&work);
+    if (work.own_map)
+        type_map_release(work.own_map);
+    if (is_issued)
+        return error;
+    if (work.packed)
+        error = host_packing_finish(work.packed, error);
     if (staged.input || staged.output)
         error = mirrors_close(&staged, error);
     int combining = work.wanted.reduction == &user.reduction ? user_op_close(&user) : MPI_SUCCESS;

@@ -33,6 +33,24 @@ static int check_buffer(const translation *work, const void *buffer, bool dense,
     return MPI_SUCCESS;
 }
 
+static bool is_packed_by_host(const translation *work, const void *buffer, MPI_Datatype type,
+                              MPI_Count count)
+{
+    const mpi_call *call = work->call;
+    return call->form == BLOCKING && !collective_reduces(call->collective) &&
+           !all_calls.may_have_device_buffers && buffer != MPI_IN_PLACE &&
+           host_packing_suits(type, count);
+}
+
+static int pack_by_host(translation *work, const side *of, const void *elements, MPI_Count count,
+                        MPI_Datatype type, char **copy, size_t *bytes)
+{
+    const mpi_call *call = work->call;
+    bool is_result =
+        of == &call->receive && !(call->collective == BCAST && call->root == work->on->rank);
+    return host_pack(elements, count, type, is_result, &work->packed, copy, bytes);
+}
+
 /* A side that is `blocks` times its count of elements, end to end. */
 static int place_whole(translation *work, const side *of, int blocks, placed *result)
 {
@@ -41,9 +59,14 @@ static int place_whole(translation *work, const side *of, int blocks, placed *re
         return MPI_SUCCESS;
     datatype type;
     size_t count = 0, bytes = 0;
-    int error;
-    if ((error = datatype_describe(of->type, &type)) ||
-        (error = measure(work, of->count, (size_t)blocks, &count)) ||
+    int error = measure(work, of->count, (size_t)blocks, &count);
+    if (!error && is_packed_by_host(work, of->buffer, of->type, (MPI_Count)count)) {
+        error = pack_by_host(work, of, of->buffer, (MPI_Count)count, of->type,
+                             (char **)&result->data, &bytes);
+        result->own_bytes = bytes / (size_t)blocks;
+        return error;
+    }
+    if (error || (error = datatype_describe(of->type, &type)) ||
         (error = measure(work, (MPI_Count)count, type.bytes, &bytes)) ||
         (error =
              check_buffer(work, of->buffer, (type.dense && !type.start) || type.element, bytes)))
@@ -102,6 +125,15 @@ static int place_typed_blocks(translation *work, const side *of, extent *blocks,
         maps[rank] = NULL;
         if (count == 0)
             continue;
+        if (is_packed_by_host(work, of->buffer, type_at(call, of, rank), count)) {
+            char *copy = NULL;
+            int error = pack_by_host(work, of, address_at(of->buffer, offset_at(call, of, rank)),
+                                     count, type_at(call, of, rank), &copy, &blocks[rank].bytes);
+            if (error)
+                return error;
+            blocks[rank].offset = (ptrdiff_t)((uintptr_t)copy - (uintptr_t)of->buffer);
+            continue;
+        }
         datatype type;
         int error = datatype_describe(type_at(call, of, rank), &type);
         if (error)
@@ -167,6 +199,37 @@ static ALWAYS_INLINE void set_buffers(translation *work, const placed *input, co
     }
 }
 
+/* Each block of the output takes only the start of its room. */
+static int space_blocks(translation *work, size_t bytes, size_t room, placed *output)
+{
+    type_loop block = type_loop_of_run(0, bytes);
+    output->type.of_all = work->own_map = type_map_make(&block, (ptrdiff_t)room);
+    return work->own_map ? MPI_SUCCESS : no_memory();
+}
+
+/* MPI libraries let a rank give more room than is sent. Where all blocks have one length, a rank
+ * that sends knows it. In an allgatherv, every rank gets the rest of the sender's room too. */
+static int accept_room(translation *work, placed *input, placed *output)
+{
+    collective kind = work->call->collective;
+    size_t sent = input->own_bytes, room = output->own_bytes;
+    bool is_spaced = collective_splits_output(kind) && !collective_is_irregular(kind);
+    if (sent > room || (is_spaced && output->type.of_all) ||
+        (kind == ALLGATHERV &&
+         (work->call->form == PERSISTENT || all_calls.may_have_device_buffers)))
+        return refuse(sent > room ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
+                      "rank %d sends itself %zu bytes and expects %zu", work->on->rank, sent, room);
+    if (kind == ALLGATHERV) {
+        char *own = address_at(output->data, work->wanted.output_blocks[work->on->rank].offset);
+        if (sent)
+            type_map_copy(output->type.of_all, own, 0, input->type.of_all, input->data, 0, sent);
+        *input = (placed){NULL, room};
+        work->has.sends = false;
+        work->wanted.in_place = true;
+    }
+    return is_spaced && sent ? space_blocks(work, sent, room, output) : MPI_SUCCESS;
+}
+
 static int translate_movement(translation *work)
 {
     collective kind = work->call->collective;
@@ -179,12 +242,11 @@ static int translate_movement(translation *work)
         error = place_side(work, true, &output);
     if (error)
         return error;
-    if (has.sends && has.receives && input.own_bytes != output.own_bytes)
-        return refuse(input.own_bytes > output.own_bytes ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
-                      "rank %d sends itself %zu bytes and expects %zu", work->on->rank,
-                      input.own_bytes, output.own_bytes);
+    if (has.sends && has.receives && input.own_bytes != output.own_bytes &&
+        (error = accept_room(work, &input, &output)))
+        return error;
     if (kind != ALLTOALLV && kind != ALLTOALLW)
-        work->wanted.bytes = has.sends ? input.own_bytes : output.own_bytes;
+        work->wanted.bytes = work->has.sends ? input.own_bytes : output.own_bytes;
     set_buffers(work, &input, &output);
     return MPI_SUCCESS;
 }
@@ -266,6 +328,13 @@ static int translate_reduction(translation *work, user_op *user)
     if ((error = choose_reduction(work, &type, all, user)))
         return error;
 
+    /* One buffer as both sides of a whole vector is MPI_IN_PLACE by another name, and needs no
+     * copy. */
+    if (work->has.sends && work->has.receives && call->send.buffer == call->receive.buffer &&
+        !collective_has_blocks(call->collective)) {
+        work->has.sends = false;
+        work->has.in_place = work->wanted.in_place = true;
+    }
     roles has = work->has;
     bool has_result = has.receives && !(call->collective == EXSCAN && work->on->rank == 0);
     side send = {call->send.buffer, (MPI_Count)all, .type = type.handle};

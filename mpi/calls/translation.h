@@ -3,6 +3,7 @@
 #define MPI_CALLS_TRANSLATION_H
 
 #include "mpi/calls/call.h"
+#include "mpi/datatypes/host_packing.h"
 #include "mpi/datatypes/user_op.h"
 
 typedef struct translation {
@@ -11,6 +12,9 @@ typedef struct translation {
     roles has;
     operation wanted;
     buffer_types types; /* `wanted` points here if it needs to */
+    const type_map
+        *own_map; /* one of those types that was made for this call, for the caller to release */
+    packed_block *packed; /* for the caller to finish */
 } translation;
 
 /* Fills in `wanted`, and opens `user` if the operation is the user's. Returns an MPI

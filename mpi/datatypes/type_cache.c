@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 type_cache_entry type_cache[(1 << TYPE_CACHE_BITS) + TYPE_CACHE_WAYS];
-static int keyval;
+static int keyval, uses_keyval;
 
 /* The host may call this on any thread, under its own locks, and after libcoll's end. */
 static int forget(MPI_Datatype handle, int key, void *value, void *context)
@@ -62,12 +62,24 @@ void type_cache_list(const datatype *type)
     }
 }
 
+int type_cache_count_use(MPI_Datatype handle)
+{
+    char *uses = NULL;
+    int found = 0;
+    PMPI_Type_get_attr(handle, uses_keyval, &uses, &found);
+    uses = address_at(found ? uses : NULL, 1);
+    PMPI_Type_set_attr(handle, uses_keyval, uses);
+    return (int)smaller((uintptr_t)uses, INT16_MAX);
+}
+
 void type_cache_start(void)
 {
     PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, forget, &keyval, NULL);
+    PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &uses_keyval, NULL);
 }
 
 void type_cache_stop(void)
 {
     PMPI_Type_free_keyval(&keyval);
+    PMPI_Type_free_keyval(&uses_keyval);
 }

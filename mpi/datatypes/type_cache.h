@@ -40,6 +40,10 @@ const datatype *type_cache_put(MPI_Datatype handle, const type_loop *element, pt
  * a host need not delete attributes again that an inner type got after the user had freed it. */
 void type_cache_list(const datatype *type);
 
+/* For a type without a description: how often it has been used, this time included. Any thread may
+ * call. */
+int type_cache_count_use(MPI_Datatype handle);
+
 void type_cache_start(void);
 void type_cache_stop(void);
 

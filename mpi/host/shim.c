@@ -1,17 +1,29 @@
 #include "mpi/host/shim.h"
 
-#include "mpi/host/large_count.h"
 #include "mpi/host/library.h"
 
 #include <stdlib.h>
 
 enum { MOST_TEAM_BITS = 13 };
 
+/* A long message goes as a row of full chunks and a last, shorter one, each after the one before.
+ * So a stream needs a dense copy of one chunk only. Most plans' segments just fit. */
+#define CHUNK_BYTES (2 * MIB + CACHE_LINE)
+
+/* The dense copy of a stream's chunk. */
+typedef struct packed_chunk {
+    struct packed_chunk *next_abandoned;
+    char data[];
+} packed_chunk;
+
 typedef struct transfer {
     shim_batch *batch;
-    size_t bytes;
-    int peer;
-    bool receives;
+    int peer, tag;
+    bool receives, confirmed;
+    char *data;
+    const shim_stream *stream; /* in place of the data */
+    size_t bytes, *length, done;
+    packed_chunk *packed;
 } transfer;
 
 typedef struct host_shim {
@@ -19,7 +31,10 @@ typedef struct host_shim {
     pthread_mutex_t lock;
     MPI_Comm comm;
     int digest_bits;
-    /* The unfinished transfers, in arrays as MPI_Testsome takes them. */
+    packed_chunk *abandoned; /* the MPI library may go on reading them */
+    bool has_long; /* some transfer has several chunks, and may hold up later ones of its tag */
+    /* The unfinished transfers, in arrays as MPI_Testsome takes them. One that is held up has no
+     * request. */
     int count, room;
     transfer *transfers;
     MPI_Request *requests;
@@ -32,14 +47,6 @@ static int tag_bits(const host_shim *host, shim_tag tag)
 {
     uint32_t digest = (uint32_t)tag.digest & ((1U << host->digest_bits) - 1);
     return (int)((tag.team << host->digest_bits | digest) * SHIM_STEPS + tag.step);
-}
-
-static void record(shim_batch *batch, int peer, coll_status status)
-{
-    if (status == COLL_OK || batch->failure)
-        return;
-    batch->failed_peer = peer;
-    batch->failure = status;
 }
 
 static bool grow(void *array, int room, size_t each)
@@ -64,59 +71,69 @@ static bool make_room(host_shim *host)
     return true;
 }
 
-static void post(host_shim *host, transfer wanted, shim_tag tag, void *data, bool confirmed)
-{
-    large_count all = large_count_of(wanted.bytes, MPI_BYTE);
-    lock_if_threaded(&host->lock);
-    coll_status status = COLL_ERROR_MEMORY;
-    if (make_room(host)) {
-        MPI_Request *request = &host->requests[host->count];
-        int bits = tag_bits(host, tag);
-        int error =
-            wanted.receives
-                ? PMPI_Irecv(data, all.count, all.type, wanted.peer, bits, host->comm, request)
-                : (confirmed ? PMPI_Issend : PMPI_Isend)(data, all.count, all.type, wanted.peer,
-                                                         bits, host->comm, request);
-        status = error ? COLL_ERROR_PEER : COLL_OK;
-    }
-    if (status == COLL_OK) {
-        host->transfers[host->count++] = wanted;
-        atomic_fetch_add_explicit(&wanted.batch->pending, 1, memory_order_relaxed);
-    }
-    record(wanted.batch, wanted.peer, status);
-    unlock_if_threaded(&host->lock);
-    large_count_free(&all);
-}
-
-static void host_send(shim *self, shim_batch *batch, int peer, shim_tag tag, const void *data,
-                      size_t bytes, bool confirmed)
-{
-    post((host_shim *)self, (transfer){batch, bytes, peer, false}, tag, (void *)data, confirmed);
-}
-
-static void host_receive(shim *self, shim_batch *batch, shim_tag tag, void *data, size_t bytes)
-{
-    post((host_shim *)self, (transfer){batch, bytes, tag.source, true}, tag, data, false);
-}
-
-static coll_status outcome(const transfer *done, const MPI_Status *status, int error)
-{
-    if (error) {
-        PMPI_Error_class(error, &error);
-        return error == MPI_ERR_TRUNCATE ? COLL_ERROR_MISMATCH : COLL_ERROR_PEER;
-    }
-    MPI_Count bytes = (MPI_Count)done->bytes;
-    if (done->receives)
-        PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
-    return (size_t)bytes == done->bytes ? COLL_OK : COLL_ERROR_MISMATCH;
-}
-
 static void finish(host_shim *host, int index, coll_status status)
 {
     transfer *done = &host->transfers[index];
-    record(done->batch, done->peer, status);
+    free(done->packed);
+    shim_batch_note(done->batch, done->peer, status);
     atomic_fetch_sub_explicit(&done->batch->pending, 1, memory_order_release);
     done->batch = NULL;
+}
+
+static size_t next_chunk_bytes(const transfer *one)
+{
+    return smaller(one->bytes - one->done, CHUNK_BYTES);
+}
+
+static void post_chunk(host_shim *host, int index)
+{
+    transfer *one = &host->transfers[index];
+    MPI_Request *request = &host->requests[index];
+    size_t bytes = next_chunk_bytes(one);
+    if (one->stream && !one->packed && !(one->packed = malloc(sizeof *one->packed + bytes))) {
+        finish(host, index, COLL_ERROR_MEMORY);
+        return;
+    }
+    char *data = one->stream ? one->packed->data : address_at(one->data, (ptrdiff_t)one->done);
+    if (one->stream && !one->receives)
+        one->stream->pack(one->stream, one->done, bytes, data);
+    if (one->receives
+            ? PMPI_Irecv(data, (int)bytes, MPI_BYTE, one->peer, one->tag, host->comm, request)
+            : (one->confirmed ? PMPI_Issend : PMPI_Isend)(data, (int)bytes, MPI_BYTE, one->peer,
+                                                          one->tag, host->comm, request))
+        finish(host, index, COLL_ERROR_PEER);
+}
+
+/* Whether an earlier transfer has chunks left to post that this one's would be taken for. */
+static bool is_held_up(const host_shim *host, const transfer *one)
+{
+    for (const transfer *earlier = host->transfers; host->has_long && earlier < one; earlier++)
+        if (earlier->batch && earlier->peer == one->peer && earlier->tag == one->tag &&
+            earlier->receives == one->receives &&
+            (next_chunk_bytes(earlier) == CHUNK_BYTES ||
+             host->requests[earlier - host->transfers] == MPI_REQUEST_NULL))
+            return true;
+    return false;
+}
+
+static void finish_chunk(host_shim *host, int index, const MPI_Status *status, int error)
+{
+    transfer *one = &host->transfers[index];
+    int bytes = (int)next_chunk_bytes(one);
+    if (error) {
+        PMPI_Error_class(error, &error);
+        finish(host, index, error == MPI_ERR_TRUNCATE ? COLL_ERROR_MISMATCH : COLL_ERROR_PEER);
+        return;
+    }
+    if (one->receives)
+        PMPI_Get_count(status, MPI_BYTE, &bytes);
+    if (one->receives && one->stream)
+        one->stream->unpack(one->stream, one->done, (size_t)bytes, one->packed->data);
+    one->done += (size_t)bytes;
+    if (bytes != CHUNK_BYTES)
+        finish(host, index,
+               shim_accepts_length(one->done, one->bytes, one->length) ? COLL_OK
+                                                                       : COLL_ERROR_MISMATCH);
 }
 
 static void drop_finished(host_shim *host)
@@ -130,6 +147,66 @@ static void drop_finished(host_shim *host)
     host->count = kept;
 }
 
+static void post_due_chunks(host_shim *host, int first)
+{
+    for (int i = first; i < host->count; i++)
+        if (host->transfers[i].batch && host->requests[i] == MPI_REQUEST_NULL &&
+            !is_held_up(host, &host->transfers[i]))
+            post_chunk(host, i);
+}
+
+static void start(shim *self, transfer wanted, shim_tag tag)
+{
+    host_shim *host = (host_shim *)self;
+    wanted.tag = tag_bits(host, tag);
+    lock_if_threaded(&host->lock);
+    if (make_room(host)) {
+        host->has_long = (host->has_long && host->count) || wanted.bytes >= CHUNK_BYTES;
+        host->requests[host->count] = MPI_REQUEST_NULL;
+        host->transfers[host->count++] = wanted;
+        atomic_fetch_add_explicit(&wanted.batch->pending, 1, memory_order_relaxed);
+        post_due_chunks(host, host->count - 1);
+        host->count -= !host->transfers[host->count - 1].batch;
+    } else {
+        shim_batch_note(wanted.batch, wanted.peer, COLL_ERROR_MEMORY);
+    }
+    unlock_if_threaded(&host->lock);
+}
+
+static void host_send(shim *self, shim_batch *batch, int peer, shim_tag tag, const void *data,
+                      size_t bytes, bool confirmed)
+{
+    start(self,
+          (transfer){batch, peer, .confirmed = confirmed, .data = (char *)data, .bytes = bytes},
+          tag);
+}
+
+static void host_send_stream(shim *self, shim_batch *batch, int peer, shim_tag tag,
+                             shim_stream *data, bool confirmed)
+{
+    start(self,
+          (transfer){batch, peer, .confirmed = confirmed, .stream = data, .bytes = data->bytes},
+          tag);
+}
+
+static void host_receive(shim *self, shim_batch *batch, shim_tag tag, void *data, size_t bytes,
+                         size_t *length)
+{
+    start(self,
+          (transfer){batch, tag.source, .receives = true, .data = data, .bytes = bytes,
+                     .length = length},
+          tag);
+}
+
+static void host_receive_stream(shim *self, shim_batch *batch, shim_tag tag, shim_stream *data,
+                                size_t *length)
+{
+    start(self,
+          (transfer){batch, tag.source, .receives = true, .stream = data, .bytes = data->bytes,
+                     .length = length},
+          tag);
+}
+
 static bool host_move(shim *self, shim_batch *batch)
 {
     (void)batch;
@@ -138,13 +215,12 @@ static bool host_move(shim *self, shim_batch *batch)
     lock_if_threaded(&host->lock);
     if (host->count)
         error = PMPI_Testsome(host->count, host->requests, &found, host->finished, host->statuses);
-    for (int i = 0; i < found; i++) {
-        const MPI_Status *status = &host->statuses[i];
-        int index = host->finished[i];
-        finish(host, index,
-               outcome(&host->transfers[index], status, error ? status->MPI_ERROR : 0));
-    }
-    if (found > 0)
+    for (int i = 0; i < found; i++)
+        finish_chunk(host, host->finished[i], &host->statuses[i],
+                     error ? host->statuses[i].MPI_ERROR : 0);
+    if (found && host->has_long)
+        post_due_chunks(host, 0);
+    if (found)
         drop_finished(host);
     unlock_if_threaded(&host->lock);
     return found > 0;
@@ -176,13 +252,19 @@ static void host_abandon(shim *self, shim_batch *batch)
     host_shim *host = (host_shim *)self;
     lock_if_threaded(&host->lock);
     for (int i = 0; i < host->count; i++) {
-        if (host->transfers[i].batch != batch)
+        transfer *one = &host->transfers[i];
+        if (one->batch != batch)
             continue;
-        if (host->transfers[i].receives) {
+        if (host->requests[i] != MPI_REQUEST_NULL && one->receives) {
             PMPI_Cancel(&host->requests[i]);
             PMPI_Wait(&host->requests[i], MPI_STATUS_IGNORE);
-        } else {
+        } else if (host->requests[i] != MPI_REQUEST_NULL) {
             PMPI_Request_free(&host->requests[i]);
+            if (one->packed) {
+                one->packed->next_abandoned = host->abandoned;
+                host->abandoned = one->packed;
+                one->packed = NULL;
+            }
         }
         finish(host, i, COLL_OK);
     }
@@ -207,6 +289,8 @@ coll_status host_shim_open(shim **opened)
 {
     static host_shim host = {.base = {.send = host_send,
                                       .receive = host_receive,
+                                      .send_stream = host_send_stream,
+                                      .receive_stream = host_receive_stream,
                                       .progress = host_move,
                                       .probe = host_probe,
                                       .awaited_peers = host_awaited_peers,

@@ -81,7 +81,7 @@ bool control_channel_receive(control_message *received, int *job_rank)
         channel.sender = tag.source;
         channel.incoming.batch = (shim_batch){0};
         channel.shim->receive(channel.shim, &channel.incoming.batch, tag,
-                              &channel.incoming.control_message, sizeof(control_message));
+                              &channel.incoming.control_message, sizeof(control_message), NULL);
     }
     if (channel.sender == NOBODY || !shim_batch_done(&channel.incoming.batch))
         return false;

@@ -93,7 +93,7 @@ static void ask(int peer, uint64_t identity, uint64_t serial)
         *one = (query){AWAITS_ANSWER, peer, .question = {identity, serial}};
         shim *link = queries.network;
         link->receive(link, &one->messages, tag_from(peer, ANSWER), &one->answer,
-                      sizeof one->answer);
+                      sizeof one->answer, NULL);
         link->send(link, &one->messages, peer, tag_from(queries.world->rank, QUESTION),
                    &one->question, sizeof one->question, false);
         helper_note_network_use(link);
@@ -148,7 +148,7 @@ static bool serve_with(query *one)
             return false;
         *one = (query){AWAITS_QUESTION, peer};
         link->receive(link, &one->messages, tag_from(peer, QUESTION), &one->question,
-                      sizeof one->question);
+                      sizeof one->question, NULL);
         link->progress(link, &one->messages);
     }
     if (one->state == AWAITS_QUESTION && is_idle(one)) {

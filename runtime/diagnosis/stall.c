@@ -2,6 +2,7 @@
 
 #include "runtime/diagnosis/log_queries.h"
 #include "runtime/diagnosis/mismatch.h"
+#include "support/output.h"
 
 #include <math.h>
 
@@ -10,7 +11,8 @@
 #define SECONDS_BETWEEN_EXAMINATIONS 0.1
 #define MOST_SECONDS_BETWEEN_QUESTIONS 4.0
 
-enum { MOST_PEERS = 8 };
+#define SECONDS_BEFORE_NOTICE 10.0
+enum { MOST_PEERS = 8, FAR_AHEAD = 8 };
 
 static bool hides_sizes(const active_call *call)
 {
@@ -31,16 +33,47 @@ static bool has_passed_over_block(active_call *call, int rank, const log_excerpt
     return still->finished_rank == rank && seconds_now() > still->finished_at + DELIVERY_SECONDS;
 }
 
+/* The wait may yet end, so this is no failure. One notice of each kind is enough for a process. */
+static bool is_notice_due(const active_call *call, atomic_bool *has_told)
+{
+    return seconds_now() - call->stall.since > SECONDS_BEFORE_NOTICE &&
+           !atomic_exchange(has_told, true);
+}
+
+static void tell_of_lead(const active_call *call, int reader)
+{
+    static atomic_bool has_told;
+    if (is_notice_due(call, &has_told))
+        say("rank %d has waited %.0f s for rank %d, which is more calls behind on %s than libcoll "
+            "buffers. If that "
+            "rank first waits for a later message of this one's, send it sooner, or set "
+            "COLL_DISABLE=%s",
+            call->team->rank, SECONDS_BEFORE_NOTICE, reader, call->team->name,
+            collective_names[call->execution.operation->collective]);
+}
+
+static void tell_of_shortage(const active_call *call)
+{
+    static atomic_bool has_told;
+    if (is_notice_due(call, &has_told))
+        say("rank %d has waited %.0f s for shared memory for a call on %s. Its other unfinished "
+            "calls hold all, and the "
+            "pool cannot grow. Raise COLL_POOL, or ulimit -f",
+            call->team->rank, SECONDS_BEFORE_NOTICE, call->team->name);
+}
+
 static coll_status examine_messages(active_call *call, lane *mine, bool may_ask)
 {
     const coll_team *team = call->team;
     shim *network = team->transport.shim;
     int peers[MOST_PEERS];
     int count = 0;
-    for (unsigned batch = 0; batch < LANE_BATCHES; batch++)
+    for (unsigned batch = 0; batch < ALL_BATCHES; batch++)
         if (mine->open_batches >> batch & 1 && !wait_leaves(mine->next, batch))
             count += network->awaited_peers(network, &mine->batches[batch].transfers, peers + count,
                                             MOST_PEERS - count);
+    if (count && call->execution.waits_for_credit)
+        tell_of_lead(call, layout_rank_of(team->transport.layout, peers[0]));
     coll_status status = COLL_OK;
     for (int i = 0; status == COLL_OK && i < count; i++) {
         log_excerpt theirs;
@@ -72,10 +105,16 @@ static coll_status examine_signal(const active_call *call, const lane *mine, boo
                              : mismatch_explain(team, mark, rank);
 }
 
-static coll_status examine_laggards(const active_call *call, bool may_ask)
+static coll_status examine_laggards(const active_call *call, const lane *mine, bool may_ask)
 {
     const coll_team *team = call->team;
-    rank_set behind = node_team_laggards(team->transport.node);
+    node_team *node = team->transport.node;
+    rank_set behind = node_team_laggards(node);
+    int slowest = rank_set_next(&behind, 0, node->count);
+    if (node_team_is_first_in_line(node))
+        tell_of_shortage(call);
+    else if (slowest < node->count && node_team_lead(node, &mine->frame) >= FAR_AHEAD)
+        tell_of_lead(call, layout_neighbour(team->transport.layout, team->rank, slowest));
     coll_status status = COLL_OK;
     for (int local = 0; status == COLL_OK && local < team->transport.node->count; local++)
         if (rank_set_has(&behind, local))
@@ -91,7 +130,7 @@ static coll_status examine_oldest_pass(active_call *call, bool may_ask)
     if (!mine)
         return COLL_OK;
     if (!mine->is_open)
-        return examine_laggards(call, may_ask);
+        return examine_laggards(call, mine, may_ask);
     return mine->next->kind == STEP_AWAIT ? examine_signal(call, mine, may_ask)
                                           : examine_messages(call, mine, may_ask);
 }

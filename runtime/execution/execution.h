@@ -6,6 +6,8 @@
 #include "runtime/execution/program.h"
 #include "runtime/execution/team_transport.h"
 
+#include <stdlib.h>
+
 /* A call's place among its team's calls, and a digest of them all up to it. */
 typedef struct call_mark {
     uint64_t serial, digest;
@@ -31,6 +33,9 @@ typedef struct message_batch {
     struct typed_message *typed; /* those of them that have holes in the user's memory */
 } message_batch;
 
+/* After a plan's own batches come those of the single copies that go as messages instead. */
+enum { LENT_BATCH = LANE_BATCHES, BORROWED_BATCH, ALL_BATCHES };
+
 /* A pipeline lane runs one pass at a time. */
 typedef struct lane {
     const step *next;
@@ -42,7 +47,7 @@ typedef struct lane {
     bool has_overtaken; /* `next`, by the collections from these ranks */
     rank_set collected;
     unsigned open_batches; /* a bit for each that has messages and was not yet awaited */
-    message_batch batches[LANE_BATCHES];
+    message_batch batches[ALL_BATCHES];
 } lane;
 
 static inline bool lane_has_messages_under_way(lane *mine)
@@ -62,6 +67,11 @@ typedef struct execution {
     char *private_memory;
     struct staging *staging; /* or NULL */
     call_mark mark;
+    uint32_t signal_digest;        /* the mark's, and the length of a bcast that follows its root */
+    size_t arrived_bytes;          /* of the latest message that may be shorter than its room */
+    struct shortening *shortening; /* see shorter_blocks.h; or NULL */
+    const step *outdated_at;       /* where the plan has stopped fitting the lengths; or NULL */
+    bool waits_for_credit;         /* it has sent to a rank that is thousands of calls behind */
     const section *section;
     size_t started, finished; /* passes of the section */
     int ring;
@@ -71,8 +81,8 @@ typedef struct execution {
     bool moved;         /* it took a step */
     bool needs_network; /* it has messages under way */
     atomic_int *futex;  /* that of the rank whose signal alone it awaits, or NULL */
-    void *user_spare;   /* room for a user's operation to work in */
-    size_t user_spare_bytes;
+    void *spare_room;   /* see execution_spare_room */
+    size_t spare_room_bytes;
     lane lanes[LANES];
 } execution;
 
@@ -91,6 +101,18 @@ static inline bool execution_fail(execution *active, fault_kind kind, int rank)
 {
     active->fault = (fault){kind, rank};
     return false;
+}
+
+/* Room to work in, until the next step. Returns NULL after a fault. */
+static inline char *execution_spare_room(execution *active, size_t bytes)
+{
+    if (active->spare_room_bytes < bytes) {
+        free(active->spare_room);
+        active->spare_room_bytes = bytes;
+        if (!(active->spare_room = aligned_alloc(CACHE_LINE, round_up(bytes, CACHE_LINE))))
+            execution_fail(active, FAULT_MEMORY, active->team->rank);
+    }
+    return active->spare_room;
 }
 
 #endif

@@ -3,6 +3,8 @@
 #include "algorithms/collections.h"
 #include "runtime/execution/private_memory.h"
 #include "runtime/execution/reducing.h"
+#include "runtime/execution/shorter_blocks.h"
+#include "runtime/execution/single_copies.h"
 #include "runtime/execution/staging.h"
 #include "runtime/execution/stamps.h"
 #include "runtime/execution/transfers.h"
@@ -78,11 +80,14 @@ static NEVER_INLINE void mark_shared_writes_defined(const execution *active, con
                                   done->kind == STEP_STAMP ? STAMP_BYTES : done->bytes);
 }
 
-static NEVER_INLINE bool refuse_signal(execution *active, int local_rank)
+/* Returns false after a fault, or if the plan is outdated. */
+static NEVER_INLINE bool take_stamp_step(execution *active, const lane *mine, const step *now)
 {
-    const team_transport *team = active->team;
-    return execution_fail(active, FAULT_OTHER_CALL,
-                          layout_neighbour(team->layout, team->rank, local_rank));
+    uint64_t stamp = stamp_of(active, now);
+    if (now->kind == STEP_CHECK)
+        return stamp_at(active, mine, now) == stamp || follow_stamp(active, mine, now);
+    memcpy(lane_address(active, mine, now->to), &stamp, sizeof stamp);
+    return true;
 }
 
 /* Short data is asked for with each look at its signal, so that both cross between cores at once.
@@ -112,7 +117,7 @@ static ALWAYS_INLINE bool await_signal(execution *active, lane *mine, const step
     cell *theirs;
     /* So that the misses of a row of awaits overlap. */
     if (now->with.owner >= 0)
-        __builtin_prefetch(frame_cell(node, &mine->frame, now->with.owner));
+        __builtin_prefetch(cell_in(node, node->headers[now->with.owner], &mine->frame));
     for (;; wait.yields ? (void)sched_yield() : spin_once()) {
         if ((theirs = frame_cell(node, &mine->frame, now->peer))) {
             fetch_early(node, theirs, now);
@@ -124,8 +129,8 @@ static ALWAYS_INLINE bool await_signal(execution *active, lane *mine, const step
     }
     mine->awaited = now->peer;
     mine->awaited_cell = theirs;
-    if (!cell_has_digest(theirs, (uint32_t)active->mark.digest))
-        return refuse_signal(active, now->peer);
+    if (!cell_has_digest(theirs, active->signal_digest))
+        return follow_signal(active, now, theirs);
     /* Any slot that the signal speaks for may lie in a new extension. */
     return pool_catch_up(node->pool) || execution_fail(active, FAULT_MEMORY, active->team->rank);
 }
@@ -140,7 +145,7 @@ static ALWAYS_INLINE bool take_step(execution *active, lane *mine, const step *n
             copy_dense(active, now->to.space, lane_address(active, mine, now->to),
                        lane_address(active, mine, now->from), now->bytes);
     } else if (now->kind == STEP_SIGNAL) {
-        frame_signal(active->team->node, &mine->frame, now->stage, (uint32_t)active->mark.digest);
+        frame_signal(active->team->node, &mine->frame, now->stage, active->signal_digest);
         if (active->team->under_memcheck)
             mark_shared_writes_defined(active, mine, now);
     } else if (now->kind == STEP_AWAIT) {
@@ -156,8 +161,11 @@ static ALWAYS_INLINE bool take_step(execution *active, lane *mine, const step *n
         active->operation->reduction->kernel(out, left, right, now->bytes);
     } else if (now->kind == STEP_STAMP || now->kind == STEP_CHECK) {
         return take_stamp_step(active, mine, now);
+    } else if (now->kind == STEP_ZERO) {
+        memset(lane_address(active, mine, now->to), 0, now->bytes);
     } else {
-        return take_costly_step(active, mine, now);
+        return now->kind >= STEP_EXPOSE ? take_single_copy_step(active, mine, now)
+                                        : take_message_step(active, mine, now);
     }
     return true;
 }
@@ -206,6 +214,9 @@ static NEVER_INLINE bool collect_in_any_order(execution *active, lane *mine)
             else if (!missing || active->fault.kind)
                 missing = first;
             active->moved |= now == after;
+            /* A stamp that calls for another plan makes all later steps doubtful. */
+            if (now < after && now->kind == STEP_CHECK)
+                break;
         }
         is_last = !first->can_be_overtaken;
         first = after;
@@ -225,7 +236,7 @@ static ALWAYS_INLINE bool advance_lane(execution *active, lane *mine, unsigned s
         const step *before = mine->next;
         bool through = take_steps(active, mine, before, (patience){spins});
         active->moved |= mine->next != before;
-        if (through || active->fault.kind || !mine->next->can_be_overtaken)
+        if (through || active->fault.kind || active->outdated_at || !mine->next->can_be_overtaken)
             return through;
     }
     return false;
@@ -267,8 +278,12 @@ static ALWAYS_INLINE bool advance_on_node(execution *active, unsigned spins)
     while (active->finished < active->section->passes) {
         if (active->started == active->finished)
             start_pass(active, 0);
-        if (!advance_lane(active, active->lanes, spins))
+        if (!advance_lane(active, active->lanes, active->lanes->open_batches ? 0 : spins)) {
+            active->needs_network = active->lanes->open_batches;
+            if (active->needs_network)
+                active->futex = NULL;
             return false;
+        }
         finish_pass(active, active->lanes);
         active->finished++;
     }
@@ -280,7 +295,8 @@ static NEVER_INLINE bool advance_networked_lane(execution *active, lane *mine)
     bool through = advance_lane(active, mine, 0);
     /* Also while it awaits a signal: that rank may be waiting for one of its messages. */
     active->needs_network |=
-        !through && (mine->next->kind == STEP_WAIT || lane_has_messages_under_way(mine));
+        !through && (mine->next->kind == STEP_WAIT || mine->open_batches >> LENT_BATCH ||
+                     lane_has_messages_under_way(mine));
     return through;
 }
 
@@ -316,20 +332,25 @@ bool execution_advance(execution *active, unsigned spins)
         return execution_fail(active, FAULT_MEMORY, active->team->rank);
     if (execution_needs_staging(active) && !staging_begin(active))
         return execution_fail(active, FAULT_MEMORY, active->team->rank);
-    for (const section *end = steps->sections + steps->section_count; active->section < end;
-         active->section++) {
-        if (!(active->section->has_messages ? advance_with_messages(active)
-                                            : advance_on_node(active, spins)))
+    while (active->section < active->plan->sections + active->plan->section_count) {
+        if (!active->outdated_at &&
+            (active->section->has_messages ? advance_with_messages(active)
+                                           : advance_on_node(active, spins))) {
+            active->started = active->finished = 0;
+            active->section++;
+        } else if (!active->outdated_at || !execution_replan(active)) {
             return false;
-        active->started = active->finished = 0;
+        }
     }
-    if (active->staging)
-        staging_end(active);
     if (active->private_memory)
         private_memory_return(&active->team->spare_memory, active->private_memory,
-                              steps->private_bytes);
-    if (active->user_spare)
-        free(active->user_spare);
+                              active->plan->private_bytes);
+    if (active->staging)
+        staging_end(active);
+    if (active->shortening)
+        shortening_free(active);
+    if (active->spare_room)
+        free(active->spare_room);
     return true;
 }
 
@@ -344,16 +365,21 @@ static ALWAYS_INLINE void set_what_steps_need(execution *active, const execution
     active->mark = order->mark;
     active->section = active->plan->sections;
     active->fault.kind = NO_FAULT;
+    active->signal_digest = signal_digest_of(active);
+    active->shortening = NULL;
+    active->outdated_at = NULL;
 }
 
 static ALWAYS_INLINE void set_what_passes_need(execution *active)
 {
     active->staging = NULL;
+    active->arrived_bytes = active->operation->bytes;
+    active->waits_for_credit = false;
     active->private_memory = NULL;
     active->started = active->finished = 0;
     active->moved = active->needs_network = false;
-    active->user_spare = NULL;
-    active->user_spare_bytes = 0;
+    active->spare_room = NULL;
+    active->spare_room_bytes = 0;
     for (int i = 0; i < LANES; i++) {
         active->lanes[i].open_batches = 0;
         active->lanes[i].has_overtaken = false;
@@ -388,12 +414,15 @@ bool execution_start(execution *active, const execution_order *order, patience w
     mine->bases[SPACE_INPUT] = (char *)order->operation->input;
     mine->bases[SPACE_OUTPUT] = order->operation->output;
     mine->awaited = -1;
+    mine->has_overtaken = false;
     uint64_t position;
     int ring = frames_reserve(order->team->node, 1, &position);
     frame_locate(order->team->node, ring, position, &mine->frame);
     bool is_open = open_frame(active, mine);
     if (is_open && take_steps(active, mine, active->plan->steps, wait)) {
         finish_pass(active, mine);
+        if (active->shortening)
+            shortening_free(active);
         return true;
     }
     set_what_passes_need(active);
@@ -414,7 +443,9 @@ void execution_abandon(execution *active)
         staging_abandon(active);
     if (active->private_memory)
         private_memory_retire(active->private_memory);
-    free(active->user_spare);
+    if (active->shortening)
+        shortening_free(active);
+    free(active->spare_room);
 }
 
 lane *execution_oldest_lane(execution *active)

@@ -1,5 +1,38 @@
 #include "runtime/execution/program.h"
 
+#include <stdlib.h>
+
+enum { FEW_RANKS = 64 };
+/* What a reader asks for ahead of the signal, where a bound says little of a block's length. */
+#define LIKELY_BYTES 256
+
+shape shape_of(const operation *call)
+{
+    const reduction *how = call->reduction;
+    return (shape){call->collective,         call->root,          call->in_place,
+                   !how || how->commutative, call->bytes,         how ? how->element : 1,
+                   call->input_blocks,       call->output_blocks, call->graph};
+}
+
+static plan *build_plan(const recipe *how, shape call, int rank)
+{
+    extent few[2 * FEW_RANKS], *room = few;
+    int ranks = how->resources.layout->size;
+    call.commutative &= !how->keeps_rank_order;
+    if (how->is_numbered) {
+        size_t count = (size_t)blocks_on_side(call.graph, false, ranks) +
+                       (size_t)blocks_on_side(call.graph, true, ranks);
+        if (count > LENGTH(few) && !(room = malloc(count * sizeof *room)))
+            return NULL;
+        call = shape_with_numbered_blocks(&call, how->is_bounded ? &how->bounds : NULL, ranks, rank,
+                                          room);
+    }
+    plan *steps = plan_build(&call, how->resources, &how->configuration, rank);
+    if (room != few)
+        free(room);
+    return steps;
+}
+
 static bool is_slot_of(place at, int local_rank)
 {
     return at.space == SPACE_SLOT && at.owner == local_rank;
@@ -33,20 +66,46 @@ static void link_awaits(plan *steps, const section *part)
     }
 }
 
-program program_of(plan *steps, const reduction *how, int local_rank, int local_ranks)
+static bool takes_shorter_blocks(const recipe *how, const operation *call)
 {
-    program made = {steps, .may_give_slots = local_ranks == 2};
+    return how->is_bounded && collective_hides_sizes(call->collective) &&
+           !how->configuration.algorithm->needs_crossings &&
+           (!call->graph || collective_lists_edge_counts(call->collective, true));
+}
+
+program program_build(const recipe *how, const operation *call, int rank)
+{
+    shape wanted = shape_of(call);
+    plan *steps = build_plan(how, wanted, rank);
+    if (!steps)
+        return (program){0};
+    const layout *ranks = how->resources.layout;
+    program made = {steps, .is_numbered = how->is_numbered,
+                    .may_give_slots = part_size(&ranks->nodes, ranks->nodes.part_of[rank]) == 2,
+                    .takes_shorter_blocks = takes_shorter_blocks(how, call), .recipe = *how};
+    if (call->collective == BCAST) {
+        workload work = workload_of(&wanted, how->resources);
+        made.follows_root = configuration_follows_root(&how->configuration, &work);
+    }
     for (const section *part = steps->sections; part < steps->sections + steps->section_count;
          part++) {
         link_awaits(steps, part);
         made.sends_messages |= part->has_messages;
         if (made.may_give_slots && part->slot_bytes)
-            made.may_give_slots =
-                !part->has_messages && is_through_with_slot_at_signal(steps, part, local_rank);
+            made.may_give_slots = !part->has_messages && is_through_with_slot_at_signal(
+                                                             steps, part, ranks->local_index[rank]);
     }
-    for (const step *now = steps->steps; now < steps->steps + steps->step_count; now++)
-        made.makes_single_copies |= now->kind >= STEP_EXPOSE;
+    bool makes_single_copies = false,
+         has_loose_bounds = how->is_bounded && collective_hides_sizes(call->collective);
+    for (step *now = steps->steps; now < steps->steps + steps->step_count; now++) {
+        makes_single_copies |= now->kind >= STEP_EXPOSE;
+        if (has_loose_bounds && now->kind == STEP_AWAIT)
+            now->bytes = smaller(now->bytes, LIKELY_BYTES);
+    }
+    /* If the block is shorter than its room, it may come through the slot after all. */
+    made.may_give_slots &= !makes_single_copies;
     made.is_one_pass = steps->section_count == 1 && steps->frames == 1 && !made.sends_messages &&
-                       !made.makes_single_copies && !steps->private_bytes && (!how || how->kernel);
+                       !makes_single_copies && !steps->private_bytes &&
+                       (!call->reduction || call->reduction->kernel);
     return made;
 }

@@ -2,22 +2,34 @@
 #ifndef RUNTIME_EXECUTION_PROGRAM_H
 #define RUNTIME_EXECUTION_PROGRAM_H
 
-#include "algorithms/plan.h"
-#include "runtime/kernels/reduction.h"
+#include "algorithms/build.h"
+#include "runtime/execution/operation.h"
 #include "transport/shared_memory/copying.h"
+
+/* What a plan is built from, besides the call and the rank. */
+typedef struct recipe {
+    configuration configuration;
+    resources resources;
+    call_bounds bounds;
+    bool is_numbered, is_bounded; /* see algorithms/bounds.h */
+    bool keeps_rank_order;
+} recipe;
 
 typedef struct program {
     plan *plan;
     bool sends_messages;
-    bool is_one_pass; /* of one frame, with no private memory */
-    bool is_numbered; /* it was built for numbered blocks, or bounds; see algorithms/bounds.h */
-    bool makes_single_copies;
+    bool is_one_pass;    /* of one frame, with no private memory */
+    bool is_numbered;    /* it was built for numbered blocks, or bounds */
     bool may_give_slots; /* as frame_open means it */
     bool streams_output; /* it is too long to stay in the cache */
+    /* What comes may be shorter than its room: see shorter_blocks.h. */
+    bool follows_root, takes_shorter_blocks;
     slot_writer writer;
+    recipe recipe;
 } program;
 
-/* `how` is NULL for a call that reduces nothing. */
-program program_of(plan *steps, const reduction *how, int local_rank, int local_ranks);
+shape shape_of(const operation *call);
+/* The plan is for the caller to free. It is NULL without memory. */
+program program_build(const recipe *how, const operation *call, int rank);
 
 #endif

@@ -2,27 +2,14 @@
 
 #include "runtime/execution/user_memory.h"
 
-#include <stdlib.h>
-
 /* Of each operand with holes that a user's operation gets at once. */
 #define PACKED_AT_ONCE (32 * KIB)
 
-static char *spare_room(execution *active, size_t bytes)
-{
-    if (active->user_spare_bytes < bytes) {
-        free(active->user_spare);
-        active->user_spare_bytes = bytes;
-        if (!(active->user_spare = aligned_alloc(CACHE_LINE, round_up(bytes, CACHE_LINE))))
-            execution_fail(active, FAULT_MEMORY, active->team->rank);
-    }
-    return active->user_spare;
-}
-
 bool reduce_by_user(execution *active, void *out, const void *left, const void *right, size_t bytes)
 {
-    if (out == left && !spare_room(active, bytes))
+    if (out == left && !execution_spare_room(active, bytes))
         return false;
-    reduction_call_user(active->operation->reduction, out, left, right, bytes, active->user_spare);
+    reduction_call_user(active->operation->reduction, out, left, right, bytes, active->spare_room);
     return true;
 }
 
@@ -32,7 +19,7 @@ static bool reduce_packed_by_user(execution *active, region out, region left, re
     size_t piece =
                smaller(out.bytes, larger(round_down(PACKED_AT_ONCE, how->element), how->element)),
            room = round_up(piece, CACHE_LINE);
-    char *sum = spare_room(active, 2 * room);
+    char *sum = execution_spare_room(active, 2 * room);
     for (size_t done = 0; sum && done < out.bytes; done += piece) {
         size_t bytes = smaller(piece, out.bytes - done);
         if (left.type)

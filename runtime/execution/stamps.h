@@ -1,4 +1,6 @@
-/* The steps by which the two ends of a block compare its length. */
+/* Stamps, by which the two ends of a block compare its length. A stamp has a length in its low
+ * bits, and above them a hash that is good for one call alone, so that one left from an earlier
+ * call does not pass. */
 #ifndef RUNTIME_EXECUTION_STAMPS_H
 #define RUNTIME_EXECUTION_STAMPS_H
 
@@ -6,7 +8,12 @@
 
 #include <string.h>
 
-/* A stamp is good for one call alone, so one that is left from an earlier call does not pass. */
+/* The receiver of a rooted call's block stamps its room, for a sender that is to write there. */
+static ALWAYS_INLINE bool stamp_tells_room(const execution *active, const step *now)
+{
+    return !stamp_lengths_of(now).from_writer && collective_has_root(active->operation->collective);
+}
+
 static ALWAYS_INLINE uint64_t stamp_of(const execution *active, const step *now)
 {
     if (step_stamps_nothing(now))
@@ -21,19 +28,26 @@ static ALWAYS_INLINE uint64_t stamp_of(const execution *active, const step *now)
         told = stamp_lengths_within(
             now, call->in_place && call->output_blocks ? call->output_blocks : call->input_blocks,
             call->output_blocks, call->bytes);
-    return hash_word(hash_word(active->mark.digest, told.from_writer), told.to_writer);
+    return hash_word(active->mark.digest, 2 * !told.from_writer + !told.to_writer)
+               << BLOCK_NUMBER_SHIFT |
+           (stamp_tells_room(active, now) ? told.to_writer : told.from_writer);
 }
 
-/* Returns false after a fault. */
-static NEVER_INLINE bool take_stamp_step(execution *active, const lane *mine, const step *now)
+static ALWAYS_INLINE uint64_t stamp_at(const execution *active, const lane *mine, const step *check)
 {
-    uint64_t stamp = stamp_of(active, now), found;
-    if (now->kind == STEP_STAMP) {
-        memcpy(lane_address(active, mine, now->to), &stamp, sizeof stamp);
-        return true;
-    }
-    memcpy(&found, lane_address(active, mine, now->from), sizeof found);
-    return found == stamp || execution_fail(active, FAULT_OTHER_LENGTH, now->peer);
+    uint64_t found;
+    memcpy(&found, lane_address(active, mine, check->from), sizeof found);
+    return found;
+}
+
+static inline size_t stamp_length(uint64_t stamp)
+{
+    return stamp & LONGEST_BLOCK;
+}
+
+static inline bool stamps_are_of_one_call(uint64_t one, uint64_t other)
+{
+    return (one ^ other) <= LONGEST_BLOCK;
 }
 
 #endif

@@ -1,22 +1,19 @@
 #include "runtime/execution/transfers.h"
 
+#include "runtime/execution/shorter_blocks.h"
 #include "runtime/execution/typed_messages.h"
-#include "runtime/execution/user_memory.h"
-#include "transport/shared_memory/single_copy.h"
-
-#include <errno.h>
-#include <string.h>
 
 _Static_assert((int)LANES <= (int)SHIM_STEPS, "each lane has its own tags");
 
 /* A sender that has run this far ahead of a receiver waits for it. */
 #define CREDIT (8 * MIB)
-#define LEAST_DEBT (16 * KIB)
+#define LEAST_DEBT (CREDIT / SPILL_CELLS)
 
 /* Calls that may run at once differ in the low bits. Messages of any others arrive in order. */
-static shim_tag tag_of(const execution *active, const lane *mine, int source, int receiver)
+static shim_tag tag_of(const execution *active, const lane *mine, int peer, bool sends)
 {
     const team_transport *team = active->team;
+    int source = sends ? team->rank : peer, receiver = sends ? peer : team->rank;
     return (shim_tag){team_number_of(team, receiver), team->layout->job_ranks[source],
                       active->mark.digest * team->window +
                           (active->mark.serial & (team->window - 1)),
@@ -34,60 +31,84 @@ void messages_abandon(execution *active, lane *mine)
     }
 }
 
-static message_batch *open_batch(lane *mine, const step *message)
-{
-    if (!(mine->open_batches >> message->batch & 1))
-        mine->batches[message->batch] = (message_batch){0};
-    mine->open_batches |= 1U << message->batch;
-    return &mine->batches[message->batch];
-}
+/* One end of a message. */
+typedef struct message {
+    region data;
+    int rank, batch;
+    bool sends, may_be_shorter;
+    shim_tag tag;
+} message;
 
-static region message_data(const execution *active, const lane *mine, place at, size_t bytes)
+static void send_message(team_transport *team, shim_batch *batch, const message *out,
+                         shim_stream *stream, bool confirmed)
 {
-    region data = bytes ? region_at(active, mine, at, bytes) : (region){0};
-    return data.bytes ? data : (region){0};
-}
-
-static bool start_send(execution *active, lane *mine, const step *now)
-{
-    team_transport *team = active->team;
-    region data = message_data(active, mine, now->from, now->bytes);
-    message_batch *batch = open_batch(mine, now);
-    shim_stream *stream = NULL;
-    if (data.type && !typed_message_start(active, mine, batch, &data, false, &stream))
-        return false;
-    uint32_t *debt = &team->debts[now->peer];
-    bool confirmed = *debt >= CREDIT;
-    *debt = confirmed ? 0 : *debt + (uint32_t)larger(LEAST_DEBT, smaller(data.bytes, CREDIT));
-    int peer = team->layout->job_ranks[now->peer];
-    shim_tag tag = tag_of(active, mine, team->rank, now->peer);
+    int peer = team->layout->job_ranks[out->rank];
     if (stream)
-        team->shim->send_stream(team->shim, &batch->transfers, peer, tag, stream, confirmed);
+        team->shim->send_stream(team->shim, batch, peer, out->tag, stream, confirmed);
     else
-        team->shim->send(team->shim, &batch->transfers, peer, tag, data.address, data.bytes,
+        team->shim->send(team->shim, batch, peer, out->tag, out->data.address, out->data.bytes,
                          confirmed);
     atomic_fetch_add_explicit(&team->traffic->messages_sent, 1, memory_order_relaxed);
-    atomic_fetch_add_explicit(&team->traffic->bytes_sent, data.bytes, memory_order_relaxed);
+    atomic_fetch_add_explicit(&team->traffic->bytes_sent, out->data.bytes, memory_order_relaxed);
+}
+
+static void receive_message(team_transport *team, shim_batch *batch, const message *in,
+                            shim_stream *stream, size_t *length)
+{
+    if (stream)
+        team->shim->receive_stream(team->shim, batch, in->tag, stream, length);
+    else
+        team->shim->receive(team->shim, batch, in->tag, in->data.address, in->data.bytes, length);
+    atomic_fetch_add_explicit(&team->traffic->messages_received, 1, memory_order_relaxed);
+}
+
+static bool start_message(execution *active, lane *mine, message *one)
+{
+    if (!one->data.bytes)
+        one->data = (region){0};
+    message_batch *batch = &mine->batches[one->batch];
+    if (!(mine->open_batches >> one->batch & 1))
+        *batch = (message_batch){0};
+    mine->open_batches |= 1U << one->batch;
+    shim_stream *stream = NULL;
+    size_t *length = &active->arrived_bytes;
+    if (one->data.type &&
+        !(length = typed_message_start(active, mine, batch, &one->data, !one->sends, &stream)))
+        return false;
+    uint32_t *debt = &active->team->debts[one->rank];
+    bool confirmed = one->sends && *debt >= CREDIT;
+    active->waits_for_credit |= confirmed && one->data.bytes <= SHIM_LONGEST_SHORT;
+    /* A call that receives cannot end before the peer has caught up with it. */
+    *debt = confirmed || !one->sends
+                ? 0
+                : *debt + (uint32_t)larger(LEAST_DEBT, smaller(one->data.bytes, CREDIT));
+    if (one->sends)
+        send_message(active->team, &batch->transfers, one, stream, confirmed);
+    else
+        receive_message(active->team, &batch->transfers, one, stream,
+                        one->may_be_shorter ? length : NULL);
     return true;
 }
 
-static bool start_receive(execution *active, lane *mine, const step *now)
+static bool start_planned_message(execution *active, lane *mine, const step *now)
 {
-    team_transport *team = active->team;
-    region data = message_data(active, mine, now->to, now->bytes);
-    message_batch *batch = open_batch(mine, now);
-    shim_stream *stream = NULL;
-    if (data.type && !typed_message_start(active, mine, batch, &data, true, &stream))
-        return false;
-    /* This call cannot end before the peer has caught up with it. */
-    team->debts[now->peer] = 0;
-    shim_tag tag = tag_of(active, mine, now->peer, team->rank);
-    if (stream)
-        team->shim->receive_stream(team->shim, &batch->transfers, tag, stream);
-    else
-        team->shim->receive(team->shim, &batch->transfers, tag, data.address, data.bytes);
-    atomic_fetch_add_explicit(&team->traffic->messages_received, 1, memory_order_relaxed);
-    return true;
+    bool sends = now->kind == STEP_SEND;
+    place at = sends ? now->from : now->to;
+    message one = {now->bytes ? region_at(active, mine, at, now->bytes) : (region){0}, now->peer,
+                   now->batch, sends, .tag = tag_of(active, mine, now->peer, sends)};
+    one.tag.is_of_any_length = active->program->takes_shorter_blocks && at.space <= SPACE_OUTPUT;
+    one.may_be_shorter = one.tag.is_of_any_length || active->program->follows_root;
+    return start_message(active, mine, &one);
+}
+
+/* Such a pass has one lane, so the other's tags are free. A pair may pull and push in one
+ * direction. */
+bool start_in_place_of_copy(execution *active, lane *mine, int batch, region data, int rank,
+                            bool sends, bool is_pulled)
+{
+    message one = {data, rank, batch, sends, .tag = tag_of(active, mine + 1, rank, sends)};
+    one.tag.digest += (uint64_t)is_pulled * active->team->window;
+    return start_message(active, mine, &one);
 }
 
 static bool fail_for_batch(execution *active, const shim_batch *failed)
@@ -100,7 +121,7 @@ static bool fail_for_batch(execution *active, const shim_batch *failed)
                           layout_rank_of(active->team->layout, failed->failed_peer));
 }
 
-static bool messages_are_done(execution *active, lane *mine, const step *wait)
+bool messages_are_done(execution *active, lane *mine, unsigned batches)
 {
     for (unsigned open = mine->open_batches; open; open &= open - 1) {
         unsigned index = (unsigned)__builtin_ctz(open);
@@ -108,52 +129,19 @@ static bool messages_are_done(execution *active, lane *mine, const step *wait)
         bool done = shim_batch_done(&batch->transfers);
         if (batch->transfers.failure != COLL_OK)
             return fail_for_batch(active, &batch->transfers);
-        if (!done || wait_leaves(wait, index))
+        if (!done || !(batches >> index & 1))
             continue;
         if (batch->typed)
             typed_messages_finish(active, batch);
         mine->open_batches &= ~(1U << index);
     }
-    return !(mine->open_batches & ~wait->batches_left);
+    return !(mine->open_batches & batches);
 }
 
-static bool copy_between_processes(execution *active, const lane *mine, const step *now)
+bool take_message_step(execution *active, lane *mine, const step *now)
 {
-    const team_transport *team = active->team;
-    int rank = layout_neighbour(team->layout, team->rank, now->peer);
-    int pid = layout_locality(team->layout, rank)->pid;
-    char *theirs;
-    memcpy(&theirs, lane_address(active, mine, now->with), sizeof theirs);
-    bool pulls = now->kind == STEP_PULL;
-    region own = region_at(active, mine, pulls ? now->to : now->from, now->bytes);
-    bool copied = single_copy_begin(team->node, now->peer) &&
-                  (pulls ? single_copy_read(pid, own.address, theirs + now->from.offset, own.bytes)
-                         : single_copy_write(pid, theirs + now->to.offset, own.address, own.bytes));
-    if (!single_copy_end(team->node, now->peer))
-        return execution_fail(active, FAULT_PEER_FAILED, rank);
-    if (!copied)
-        active->fault = (fault){FAULT_COPY_REFUSED, rank, errno};
-    return copied;
-}
-
-bool take_costly_step(execution *active, lane *mine, const step *now)
-{
-    switch (now->kind) {
-    case STEP_SEND:
-        return start_send(active, mine, now);
-    case STEP_RECEIVE:
-        return start_receive(active, mine, now);
-    case STEP_WAIT:
-        return messages_are_done(active, mine, now);
-    case STEP_ZERO:
-        memset(lane_address(active, mine, now->to), 0, now->bytes);
-        return true;
-    case STEP_EXPOSE: {
-        char *data = region_at(active, mine, now->from, 0).address;
-        memcpy(lane_address(active, mine, now->to), &data, sizeof data);
-        return true;
-    }
-    default:
-        return copy_between_processes(active, mine, now);
-    }
+    if (now->kind != STEP_WAIT)
+        return start_planned_message(active, mine, now);
+    return messages_are_done(active, mine, ((1U << LANE_BATCHES) - 1) & ~now->batches_left) &&
+           (!active->program->follows_root || follow_message(active, now));
 }

@@ -2,14 +2,15 @@
 
 #include "runtime/execution/private_memory.h"
 
-/* Of a lane's messages together. A copy leaves in fewer and longer pieces than a stream. */
+/* Of a lane's messages together. Over UCX, a copy leaves in fewer and longer pieces than a stream.
+ */
 #define MOST_COPIED (4 * MIB)
 
 typedef struct typed_message {
     shim_stream stream; /* first, so that either pointer leads to the other */
     struct typed_message *next;
     region user;
-    size_t copy_bytes, copied_so_far;
+    size_t copy_bytes, copied_so_far, length;
     bool is_received;
     _Alignas(CACHE_LINE) char copy[];
 } typed_message;
@@ -31,35 +32,39 @@ static size_t copied_for(const message_batch *batch)
     return batch->typed ? batch->typed->copied_so_far : 0;
 }
 
-bool typed_message_start(execution *active, const lane *mine, message_batch *batch, region *data,
-                         bool is_received, shim_stream **stream)
+size_t *typed_message_start(execution *active, const lane *mine, message_batch *batch, region *data,
+                            bool is_received, shim_stream **stream)
 {
     size_t before = 0;
     for (unsigned open = mine->open_batches; open; open &= open - 1)
         before += copied_for(&mine->batches[__builtin_ctz(open)]);
-    bool streams = active->team->shim->send_stream && data->bytes >= SHIM_SHORTEST_STREAM &&
-                   before + data->bytes > MOST_COPIED;
+    bool streams = data->bytes >= SHIM_SHORTEST_STREAM &&
+                   (!active->team->shim->has_connections || before + data->bytes > MOST_COPIED);
     size_t copy_bytes = streams ? 0 : data->bytes;
     typed_message *added = (typed_message *)private_memory_take(&active->team->spare_memory,
                                                                 sizeof *added + copy_bytes);
-    if (!added)
-        return execution_fail(active, FAULT_MEMORY, active->team->rank);
-    *added = (typed_message){{data->bytes, pack, unpack},    batch->typed, *data, copy_bytes,
-                             copied_for(batch) + copy_bytes, is_received};
+    if (!added) {
+        execution_fail(active, FAULT_MEMORY, active->team->rank);
+        return NULL;
+    }
+    *added = (typed_message){{data->bytes, pack, unpack},    batch->typed, *data,      copy_bytes,
+                             copied_for(batch) + copy_bytes, data->bytes,  is_received};
     batch->typed = added;
     if (!is_received)
         pack(&added->stream, 0, copy_bytes, added->copy);
     *stream = streams ? &added->stream : NULL;
     data->address = added->copy;
-    return true;
+    return &added->length;
 }
 
 void typed_messages_finish(execution *active, message_batch *batch)
 {
     for (typed_message *done; (done = batch->typed);) {
         batch->typed = done->next;
-        if (done->is_received)
-            unpack(&done->stream, 0, done->copy_bytes, done->copy);
+        if (done->is_received) {
+            unpack(&done->stream, 0, smaller(done->copy_bytes, done->length), done->copy);
+            active->arrived_bytes = done->length;
+        }
         private_memory_return(&active->team->spare_memory, (char *)done,
                               sizeof *done + done->copy_bytes);
     }

@@ -10,6 +10,7 @@ typedef struct job_host {
     wait_mode wait;        /* how the host was told to wait */
     /* All ranks call it together, if the host is to carry the messages. */
     coll_status (*open_shim)(shim **opened);
+    bool bars_threads;           /* the program may call its MPI from one thread at a time only */
     bool fabric_needs_host;      /* this node has a fabric that UCX does not drive */
     interface_filter interfaces; /* those that the host was told to use */
     const char *site_table;      /* rules between the user's and the built-in ones, or NULL */

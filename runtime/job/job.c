@@ -16,7 +16,9 @@ coll_status job_start(const bootstrap *start, const job_host *host, coll_team **
     current = (job){.running = true,
                     .bootstrap = *start,
                     .host = host ? *host : (job_host){0},
-                    .services = {&current.settings, &current.policy, .hooks = &usual_team_hooks}};
+                    .services = {&current.settings, &current.policy,
+                                 .has_threads = !host || !host->bars_threads,
+                                 .hooks = &usual_team_hooks}};
     float_mode programs = float_mode_reset();
     coll_status status = job_set_up(&current);
     float_mode_restore(&programs);

@@ -42,19 +42,16 @@ void job_dismantle(job *self)
     self->running = false;
 }
 
-/* Waits for all ranks outside the shim. Learns whether any of them has failed, or has used the
- * shim. */
-static coll_status meet(job *self, coll_status mine, bool *any_used_network)
+/* Waits for all ranks outside the shim. Learns whether any of them has failed. */
+static coll_status meet(job *self, coll_status mine)
 {
     const bootstrap *ranks = &self->bootstrap;
-    enum { USED, FAILED, LACKED_MEMORY, FACTS };
+    enum { FAILED, LACKED_MEMORY, FACTS };
     /* The lowest rank that has failed has the largest value. */
     uint32_t own = (uint32_t)(ranks->size - ranks->rank),
-             most[FACTS] = {network_is_in_use, mine == COLL_OK ? 0 : own,
-                            self->services.lacked_memory ? own : 0};
-    coll_status status = ranks->part ? ranks->part(ranks->context, most, FACTS)
-                                     : agree_on_most(self, mine, &most[USED]);
-    *any_used_network = most[USED];
+             most[FACTS] = {mine == COLL_OK ? 0 : own, self->services.lacked_memory ? own : 0};
+    coll_status status =
+        ranks->part ? ranks->part(ranks->context, most, FACTS) : agree_on_status(self, mine);
     if (status != COLL_OK || !most[FAILED])
         return status;
     uint32_t first = most[LACKED_MEMORY] ? most[LACKED_MEMORY] : most[FAILED];
@@ -84,21 +81,20 @@ static coll_status soundness(job *self)
                 self->services.lacked_memory ? "ran out of memory" : "failed");
 }
 
-static coll_status report_together(job *self, bool *any_used_network)
+static coll_status report_together(job *self)
 {
     wait_for_all_requests();
     coll_status status = soundness(self);
     if (status == COLL_OK)
         status = profile_conclude(self->world);
     /* After a failure the others may be in any of the report's collectives. */
-    return status == COLL_OK ? meet(self, status, any_used_network) : job_desert(self, status);
+    return status == COLL_OK ? meet(self, status) : job_desert(self, status);
 }
 
 /* The helper pushes out the last messages until all ranks are done. Then all stop polling before
  * any closes, since UCX takes a connection that closes under it for a fault. */
 static coll_status part_in_order(job *self)
 {
-    bool used_network = false;
     teams_end_calls();
     if (!settings_need_profile(&self->settings) && !is_broken(self))
         wait_for_all_requests();
@@ -110,13 +106,12 @@ static coll_status part_in_order(job *self)
         for (backoff wait = {0}; !log_queries_settle();)
             backoff_pause(&wait);
     }
-    coll_status status =
-        ranks_must_meet(self) ? meet(self, soundness(self), &used_network) : soundness(self);
+    coll_status status = ranks_must_meet(self) ? meet(self, soundness(self)) : soundness(self);
     if (status == COLL_OK && settings_need_profile(&self->settings))
-        status = report_together(self, &used_network);
+        status = report_together(self);
     helper_stop();
     watchdog_stop();
-    return status == COLL_OK && used_network ? meet(self, COLL_OK, &used_network) : status;
+    return status == COLL_OK && self->services.shim->has_connections ? meet(self, COLL_OK) : status;
 }
 
 coll_status job_wind_up(job *self)

@@ -6,6 +6,7 @@
 #include "support/site_settings.h"
 #include "transport/network/ucx_log.h"
 #include "transport/network/ucx_shim.h"
+#include "transport/shared_memory/inbox_shim.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -183,12 +184,24 @@ static coll_status open_either(job *self, const network_facts *all, const layout
                : open_host(self, coll_error_message(), true);
 }
 
+/* The same on all ranks: they agree on the pool's size, and on whether all have it. */
+static bool inboxes_suffice(const job *self, const layout *world)
+{
+    return world->nodes.count == 1 && self->settings.transport == TRANSPORT_AUTOMATIC &&
+           (world->size == 1 || (self->services.lender && self->pool.inbox_bytes));
+}
+
 coll_status network_open(job *self, const network_facts *all, const layout *world)
 {
     choose_interfaces(self, all, world);
     policy_adopt_link(&self->policy, (network_link){likely_link(all, world)});
     if (self->settings.transport == TRANSPORT_HOST)
         return open_host(self, "COLL_TRANSPORT=host", false);
+    if (inboxes_suffice(self, world))
+        return agree_on_status(self,
+                               inbox_shim_open(&self->pool, world->size,
+                                               self->services.single_copy ? self->localities : NULL,
+                                               &self->services.shim));
     return self->host.open_shim && self->settings.transport == TRANSPORT_AUTOMATIC
                ? open_either(self, all, world)
                : open_ucx(self, all, world);

@@ -1,4 +1,4 @@
-/* Chooses what carries the job's messages, UCX or the host MPI, and opens it. */
+/* Chooses what carries the job's messages, shared memory, UCX or the host MPI, and opens it. */
 #ifndef RUNTIME_JOB_NETWORK_H
 #define RUNTIME_JOB_NETWORK_H
 

@@ -2,6 +2,8 @@
 
 #include "runtime/progress/team_failure.h"
 
+atomic_bool network_is_in_use;
+
 static void raise_pulse(coll_team *team)
 {
     atomic_store_explicit(&team->pulse,
@@ -53,7 +55,12 @@ bool active_call_resume(active_call *call, unsigned spins, bool is_oldest)
 bool active_call_poll_network(active_call *call)
 {
     shim *network = call->team->transport.shim;
-    bool moved = call->execution.needs_network && network->progress(network, NULL);
+    if (!call->execution.needs_network)
+        return false;
+    /* A plan without messages has some all the same, where holes rule a single copy out. */
+    if (!network->calls_host && !atomic_load_explicit(&network_is_in_use, memory_order_relaxed))
+        network_is_in_use = true;
+    bool moved = network->progress(network, NULL);
     /* A long message takes no step for a long time. */
     if (moved)
         raise_pulse(call->team);

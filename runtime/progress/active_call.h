@@ -37,6 +37,9 @@ static inline void active_call_prepare(active_call *call, coll_team *team, call_
  * fails if it has a fault, or if its team has broken. The team's oldest call is the one that the
  * watchdog sees, and that is examined if it stalls. */
 bool active_call_resume(active_call *call, unsigned spins, bool is_oldest);
+/* Set once libcoll's own shim has had a message to send or receive, and so may have something left
+ * to do. */
+extern atomic_bool network_is_in_use;
 /* Polls the network for a call that needs it. Returns whether anything came of it. */
 bool active_call_poll_network(active_call *call);
 

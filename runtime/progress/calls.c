@@ -19,22 +19,26 @@ static ALWAYS_INLINE call_mark log_like_calls(coll_team *team, const cached_plan
                                             : call_log_add(&team->history, &entry->logged, number);
 }
 
-static call_mark log_operation(coll_team *team, const operation *wanted)
+static NEVER_INLINE call_mark log_bounded_call(coll_team *team, const cached_plan *entry,
+                                               const operation *wanted)
 {
     log_entry logged = log_entry_for(wanted, false, team->size);
+    if (entry->program.follows_root)
+        logged.hash = entry->logged.hash;
     return call_log_add(&team->history, &logged, ++team->user_calls);
 }
 
 static ALWAYS_INLINE call_mark log_call(coll_team *team, const cached_plan *entry,
                                         const operation *wanted, bool internal)
 {
-    return entry->logs_each_call ? log_operation(team, wanted)
+    return entry->logs_each_call ? log_bounded_call(team, entry, wanted)
                                  : log_like_calls(team, entry, internal);
 }
 
 void call_log_only(coll_team *team, const operation *wanted)
 {
-    log_operation(team, wanted);
+    log_entry logged = log_entry_for(wanted, false, team->size);
+    call_log_add(&team->history, &logged, ++team->user_calls);
 }
 
 /* Returns NULL, with the status of a broken team, if the team is or breaks. */
@@ -195,27 +199,44 @@ static NEVER_INLINE coll_status run_in_general(coll_team *team, const operation 
     return run_alone(team, entry, wanted, internal, mark);
 }
 
-coll_status call_run(coll_team *team, const operation *wanted)
+static ALWAYS_INLINE coll_status unclaimed(coll_team *team, coll_status status)
 {
-    cached_plan *entry =
-        atomic_load_explicit(&team->queued, memory_order_acquire) ? NULL : usual_plan(team, wanted);
+    plan_cache_unclaim(&team->cache);
+    return status;
+}
+
+static ALWAYS_INLINE cached_plan *claim_usual_plan(coll_team *team, const operation *wanted)
+{
+    team_claim_plans(team);
+    return atomic_load_explicit(&team->queued, memory_order_acquire) ? NULL
+                                                                     : usual_plan(team, wanted);
+}
+
+static ALWAYS_INLINE coll_status run_usual(coll_team *team, cached_plan *entry,
+                                           const operation *wanted)
+{
     if (!entry || !entry->program.plan || entry->asks_about_types)
         return run_in_general(team, wanted, false);
     return run_alone(team, entry, wanted, false, log_like_calls(team, entry, false));
 }
 
+coll_status call_run(coll_team *team, const operation *wanted)
+{
+    return unclaimed(team, run_usual(team, claim_usual_plan(team, wanted), wanted));
+}
+
 coll_status call_run_profiled(coll_team *team, const operation *wanted)
 {
-    cached_plan *entry = team->queued || team->profile.variant ? NULL : usual_plan(team, wanted);
-    if (!entry)
-        return run_in_general(team, wanted, false);
-    team->profile.served_by = entry->served_by;
-    return call_run(team, wanted);
+    cached_plan *entry = claim_usual_plan(team, wanted);
+    if (entry)
+        team->profile.served_by = entry->served_by;
+    return unclaimed(team, run_usual(team, team->profile.variant ? NULL : entry, wanted));
 }
 
 coll_status operation_run_internal(coll_team *team, const operation *wanted)
 {
-    return run_in_general(team, wanted, true);
+    team_claim_plans(team);
+    return unclaimed(team, run_in_general(team, wanted, true));
 }
 
 static coll_request *make_request(coll_team *team, cached_plan *entry, const operation *wanted,
@@ -245,11 +266,14 @@ static coll_request *make_request(coll_team *team, cached_plan *entry, const ope
 coll_status call_start(coll_team *team, const operation *wanted, coll_request **request)
 {
     coll_status status = COLL_OK;
+    team_claim_plans(team);
     cached_plan *entry = team->is_diagnosed ? NULL : usual_plan(team, wanted);
     if (!entry && !(entry = find_or_add_plan(team, wanted, 0, &status)))
-        return status;
+        return unclaimed(team, status);
     call_mark mark = log_call(team, entry, wanted, false);
-    if ((*request = make_request(team, entry, wanted, &status)))
+    *request = make_request(team, entry, wanted, &status);
+    plan_cache_unclaim(&team->cache);
+    if (*request)
         start_request(*request, label_for(team, wanted, false), mark);
     host_catch_up_if_due();
     return status;
@@ -258,8 +282,10 @@ coll_status call_start(coll_team *team, const operation *wanted, coll_request **
 static coll_request *make_own_request(coll_team *team, const operation *wanted, epilogue *then,
                                       void *context, coll_status *status)
 {
+    team_claim_plans(team);
     cached_plan *entry = find_or_add_plan(team, wanted, KEY_INTERNAL, status);
     coll_request *request = entry ? make_request(team, entry, wanted, status) : NULL;
+    plan_cache_unclaim(&team->cache);
     if (request) {
         request->epilogue = then;
         request->context = context;
@@ -294,10 +320,11 @@ coll_status operation_begin(coll_team *team, const operation *wanted, epilogue *
 coll_status call_prepare(coll_team *team, const operation *wanted, coll_request **request)
 {
     coll_status status = COLL_OK;
+    team_claim_plans(team);
     cached_plan *entry = find_or_add_plan(team, wanted, 0, &status);
     if (entry && (*request = make_request(team, entry, wanted, &status)))
         (*request)->persistent = true;
-    return status;
+    return unclaimed(team, status);
 }
 
 void call_restart(coll_request *request)

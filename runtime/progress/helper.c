@@ -17,7 +17,7 @@
 /* Even parked it looks now and then, since UCX does not tell when it has something left to send. */
 #define PARKED_NAP 0.1
 
-atomic_bool program_is_polling, program_has_polled, network_is_in_use;
+atomic_bool program_is_polling, program_has_polled;
 
 static struct {
     const job_services *job;

@@ -3,6 +3,7 @@
 #ifndef RUNTIME_PROGRESS_HELPER_H
 #define RUNTIME_PROGRESS_HELPER_H
 
+#include "runtime/progress/active_call.h"
 #include "runtime/progress/team_state.h"
 
 /* `core` is one that it may have to itself, or -1. The thread starts when it is first needed. */
@@ -18,8 +19,6 @@ void helper_retire(void);
 /* Set while a thread of the program polls, so that the helper need not. */
 extern atomic_bool program_is_polling;
 extern atomic_bool program_has_polled;
-/* Set once UCX has had a message to send or receive, and so may have something left to do. */
-extern atomic_bool network_is_in_use;
 
 static inline void helper_note_network_use(const shim *network)
 {

@@ -3,7 +3,7 @@
 /* A loop of short calls spends one part in so many on polls that find nothing. */
 enum { IDLE_POLLS_A_PAUSE = 48, LEAST_PAUSE_MICROSECONDS = 2, DEFERRAL_MICROSECONDS = 10000 };
 /* Peers may keep the MPI library busy for ever. */
-enum { MOST_POLLS = 256 };
+enum { MOST_POLLS = 256, MOST_DOUBTS = 8 };
 
 deadline next_host_poll;
 static host_poller *poll_host;
@@ -24,12 +24,17 @@ void host_catch_up(void)
     ticks idle = atomic_load_explicit(&idle_poll, memory_order_relaxed), now = ticks_now(),
           quickest = UINT64_MAX;
     int polls = 0;
-    for (bool was_busy = poll_host; was_busy && polls < MOST_POLLS; polls++) {
+    /* A message can be taken in so quickly that its poll looks idle, so a burst needs more proof of
+     * its end. */
+    for (int busy = 0, idle_in_a_row = 0;
+         poll_host && idle_in_a_row <= fewer(busy, MOST_DOUBTS) && polls < MOST_POLLS; polls++) {
         ticks before = now;
         poll_host(false);
         now = ticks_now();
         quickest = smaller(quickest, now - before);
-        was_busy = now - before > idle + idle / 2 + 1;
+        bool was_busy = now - before > idle + idle / 2 + 1;
+        busy += was_busy;
+        idle_in_a_row = was_busy ? 0 : idle_in_a_row + 1;
     }
     /* An idle poll gets slower as the library makes connections, so the estimate may rise too. */
     if (polls)

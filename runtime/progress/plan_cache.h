@@ -1,5 +1,6 @@
-/* A team's plans by the shape of their call. It is bounded, in entries and in bytes. planning.h
- * fills it. */
+/* The plan cache keeps each team's built plans by the shape of their call, so that a repeated call
+ * builds nothing. plan_lookup.h fills it. One limit holds for the plans of all teams together, so
+ * adding a plan may empty the cache of a team that has not been used lately. */
 #ifndef RUNTIME_PROGRESS_PLAN_CACHE_H
 #define RUNTIME_PROGRESS_PLAN_CACHE_H
 
@@ -7,6 +8,8 @@
 #include "runtime/progress/call_log.h"
 #include "runtime/progress/served_by.h"
 #include "tuning/decision.h"
+
+#include <sched.h>
 
 /* All of a call's shape but its blocks. */
 typedef struct plan_key {
@@ -46,6 +49,8 @@ typedef struct cached_plan {
 
 enum { CACHE_SET_BITS = 6, CACHE_SETS = 1 << CACHE_SET_BITS, CACHE_WAYS = 4 };
 
+typedef enum cache_use { CACHE_IDLE, CACHE_USED_LATELY, CACHE_CLAIMED } cache_use;
+
 typedef struct plan_cache {
     cached_plan *sets[CACHE_SETS][CACHE_WAYS]; /* the newest first */
     uint64_t sets_in_use;
@@ -53,7 +58,30 @@ typedef struct plan_cache {
     decision_memo *decisions;          /* once it has had to make many */
     length_limits limits[COLLECTIVES]; /* of those that hide their sizes; zeros until known */
     uint8_t limits_variant[COLLECTIVES];
+    _Atomic uint8_t use;          /* a cache_use */
+    atomic_bool is_being_emptied; /* by the thread of another team */
+    struct plan_cache *next,
+        *previous; /* in the circle of the caches that hold anything; or NULL */
 } plan_cache;
+
+/* A thread claims a team's cache for as long as it uses entries that it does not hold. Only where
+ * the program `has_threads` can another thread be emptying it. */
+static ALWAYS_INLINE void plan_cache_claim(plan_cache *cache, bool has_threads)
+{
+    if (!has_threads) {
+        atomic_store_explicit(&cache->use, CACHE_CLAIMED, memory_order_relaxed);
+        return;
+    }
+    /* This sets its flag and then reads the other's, and the other does the reverse. */
+    cache->use = CACHE_CLAIMED;
+    while (cache->is_being_emptied)
+        sched_yield();
+}
+
+static ALWAYS_INLINE void plan_cache_unclaim(plan_cache *cache)
+{
+    atomic_store_explicit(&cache->use, CACHE_USED_LATELY, memory_order_release);
+}
 
 static ALWAYS_INLINE plan_key plan_key_of(const operation *wanted, unsigned flags)
 {
@@ -102,6 +130,9 @@ void cached_plan_release(cached_plan *entry);
 
 /* Takes the entry over. Others may go, unless they are held. */
 void plan_cache_add(plan_cache *cache, cached_plan *entry);
+/* Gives a cache that has had many additions a memo of decisions, if there is memory. */
+void plan_cache_add_memo(plan_cache *cache);
+/* For a cache that is not claimed. */
 void plan_cache_clear(plan_cache *cache);
 
 #endif

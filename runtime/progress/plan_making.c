@@ -3,21 +3,8 @@
 #include "algorithms/build.h"
 #include "support/float_mode.h"
 
-#include <stdlib.h>
-
-enum { ADDITIONS_WITHOUT_MEMO = 16, FEW_RANKS = 64 };
-/* A shorter buffer with holes is simply packed whole for a single copy. */
+/* In a shorter call, blocks with holes simply go as messages in place of single copies. */
 #define WORTH_ASKING_ABOUT_TYPES (256 * KIB)
-/* What a reader asks for ahead of the signal, where a bound says little of a block's length. */
-#define LIKELY_BYTES 256
-
-static shape shape_of(const operation *wanted)
-{
-    const reduction *how = wanted->reduction;
-    return (shape){wanted->collective,       wanted->root,          wanted->in_place,
-                   !how || how->commutative, wanted->bytes,         how ? how->element : 1,
-                   wanted->input_blocks,     wanted->output_blocks, wanted->graph};
-}
 
 static question question_of(const coll_team *team, const operation *wanted, uint64_t flags)
 {
@@ -42,8 +29,7 @@ question question_for(const coll_team *team, const operation *wanted)
 static decision decide_for(coll_team *team, const question *asked)
 {
     plan_cache *cache = &team->cache;
-    if (!cache->decisions && cache->additions == ADDITIONS_WITHOUT_MEMO)
-        cache->decisions = calloc(1, sizeof *cache->decisions);
+    plan_cache_add_memo(cache);
     float_mode programs = float_mode_reset();
     decision made = cache->decisions ? decide_again(team->job->policy, asked, cache->decisions)
                                      : decide(team->job->policy, asked);
@@ -63,7 +49,10 @@ length_limits limits_for(coll_team *team, const operation *wanted, uint64_t flag
 const algorithm *algorithm_for(coll_team *team, const operation *wanted)
 {
     question asked = question_of(team, wanted, 0);
-    return decide_for(team, &asked).choice.configuration.algorithm;
+    team_claim_plans(team);
+    const algorithm *chosen = decide_for(team, &asked).choice.configuration.algorithm;
+    plan_cache_unclaim(&team->cache);
+    return chosen;
 }
 
 log_entry log_entry_for(const operation *wanted, bool internal, int ranks)
@@ -71,26 +60,6 @@ log_entry log_entry_for(const operation *wanted, bool internal, int ranks)
     return internal ? log_entry_of((signature){.collective = INTERNAL_CALL, .bytes = wanted->bytes},
                                    wanted->collective)
                     : log_entry_of(signature_of(wanted, ranks), arithmetic_of(wanted->reduction));
-}
-
-static plan *build_plan(const coll_team *team, shape call, plan_key key, resources where,
-                        const configuration *how)
-{
-    extent few[2 * FEW_RANKS], *room = few;
-    if (key.rest & KEY_NUMBERED) {
-        size_t count = (size_t)blocks_on_side(call.graph, false, team->size) +
-                       (size_t)blocks_on_side(call.graph, true, team->size);
-        if (count > LENGTH(few) && !(room = malloc(count * sizeof *room)))
-            return NULL;
-        call_bounds bounds = {collective_hides_sizes(call.collective) ? 0 : key.bytes,
-                              team->cache.limits[call.collective]};
-        call = shape_with_numbered_blocks(&call, key.rest & KEY_BOUNDED ? &bounds : NULL,
-                                          team->size, team->rank, room);
-    }
-    plan *steps = plan_build(&call, where, how, team->rank);
-    if (room != few)
-        free(room);
-    return steps;
 }
 
 /* Whether the outputs of the ranks that share this one's last cache would more than fill it. */
@@ -109,22 +78,30 @@ static bool outgrows_cache(const coll_team *team, size_t output)
 }
 
 static program program_for(const coll_team *team, const operation *wanted, plan_key key,
-                           plan *steps)
+                           resources where, const decision *made)
 {
-    const partition *nodes = &team->transport.layout->nodes;
-    program made = program_of(steps, wanted->reduction, team->transport.local_rank,
-                              part_size(nodes, nodes->part_of[team->rank]));
-    made.is_numbered = key.rest & KEY_NUMBERED;
+    recipe how = {made->choice.configuration,
+                  where,
+                  {collective_hides_sizes(wanted->collective) ? 0 : key.bytes,
+                   team->cache.limits[wanted->collective]},
+                  key.rest & KEY_NUMBERED,
+                  key.rest & KEY_BOUNDED,
+                  made->keep_rank_order};
+    program built = program_build(&how, wanted, team->rank);
     bool has_output = wanted->output_blocks || !collective_is_irregular(wanted->collective) ||
                       !collective_splits_output(wanted->collective);
-    made.streams_output =
+    built.streams_output =
         has_output && outgrows_cache(team, operation_side_bytes(wanted, true, team->size));
-    bool has_loose_bounds = key.rest & KEY_BOUNDED && collective_hides_sizes(wanted->collective);
-    for (step *now = steps->steps; has_loose_bounds && now < steps->steps + steps->step_count;
-         now++)
-        if (now->kind == STEP_AWAIT)
-            now->bytes = smaller(now->bytes, LIKELY_BYTES);
-    return made;
+    return built;
+}
+
+/* Ranks may differ in the length of a short bcast, as long as they have chosen alike. */
+static uint64_t hash_without_length(const operation *wanted, const configuration *how)
+{
+    uint64_t choice_hash =
+        hash_text(hash_text(hash_word(how->method, (uint64_t)how->radix), how->algorithm->name),
+                  how->network ? how->network->name : NULL);
+    return hash_word(choice_hash, (uint64_t)wanted->root);
 }
 
 /* For a bcast or an allgatherv, whose key has the bound and the size class of the mean. */
@@ -163,13 +140,12 @@ static bool fill_entry(coll_team *team, const operation *wanted, cached_plan *en
                                          decision_advice(team->job->policy, &made).text);
     if (made.choice.host)
         return true;
-    shape call = shape_of(wanted);
-    call.commutative &= !made.keep_rank_order;
-    plan *steps = build_plan(team, call, key, asked.work.resources, &made.choice.configuration);
-    if (steps)
-        entry->program = program_for(team, wanted, key, steps);
+    entry->program = program_for(team, wanted, key, asked.work.resources, &made);
+    entry->program.follows_root &= !asked.internal && team->job->policy->has_host;
+    if (entry->program.follows_root)
+        entry->logged.hash = hash_without_length(wanted, &made.choice.configuration);
     entry->asks_about_types = !asked.internal && asks_about_types(team, &asked.work, &made);
-    return steps;
+    return entry->program.plan;
 }
 
 cached_plan *plan_make(coll_team *team, const operation *wanted, plan_key key, key_words words)

@@ -55,6 +55,7 @@ typedef struct job_services {
     lender *lender;    /* NULL without shared memory */
     size_t slot_limit; /* the same on all ranks */
     bool single_copy;
+    bool has_threads; /* several of the program's threads may be in libcoll at once */
     const team_hooks *hooks;
     traffic_counts traffic;
     atomic_bool has_broken_team, lacked_memory;
@@ -113,6 +114,11 @@ static inline resources team_resources(const coll_team *team)
 static inline const locality *team_locality(const coll_team *team, int rank)
 {
     return layout_locality(team->transport.layout, rank);
+}
+
+static ALWAYS_INLINE void team_claim_plans(coll_team *team)
+{
+    plan_cache_claim(&team->cache, team->job->has_threads);
 }
 
 static inline void team_hold(coll_team *team)

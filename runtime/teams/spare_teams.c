@@ -15,10 +15,10 @@ static struct {
     size_t bytes;
 } spare = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-/* A layout takes 8 numbers a rank, and the team one. */
+/* A layout takes 8 numbers a rank, and the team one. Plans have a limit of their own. */
 static size_t bytes_of(const coll_team *team)
 {
-    return team->cache.bytes + (size_t)team->size * 9 * sizeof(int);
+    return (size_t)team->size * 9 * sizeof(int);
 }
 
 static void discard(coll_team *team)

@@ -65,8 +65,10 @@ static void made_up_send(shim *self, shim_batch *batch, int peer, shim_tag tag, 
     post((transfer){batch, tag, peer, (void *)data, bytes, true});
 }
 
-static void made_up_receive(shim *self, shim_batch *batch, shim_tag tag, void *data, size_t bytes)
+static void made_up_receive(shim *self, shim_batch *batch, shim_tag tag, void *data, size_t bytes,
+                            size_t *length)
 {
+    assert_null(length);
     post((transfer){batch, tag, (int)(self - shims), data, bytes, false});
 }
 

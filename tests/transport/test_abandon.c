@@ -21,8 +21,8 @@ TEST(a_message_that_is_half_received_writes_no_more)
     static char sent[BYTES], received[BYTES];
     memset(sent, SENT, BYTES);
     shim_batch sending = {0}, receiving = {0}, other = {0};
-    ends[1]->receive(ends[1], &receiving, (shim_tag){0}, received, BYTES);
-    ends[1]->receive(ends[1], &other, (shim_tag){.team = 1}, NULL, 0);
+    ends[1]->receive(ends[1], &receiving, (shim_tag){0}, received, BYTES, NULL);
+    ends[1]->receive(ends[1], &other, (shim_tag){.team = 1}, NULL, 0, NULL);
     ends[0]->send(ends[0], &sending, 1, (shim_tag){0}, sent, BYTES, false);
     while (received[0] != SENT)
         for (int i = 0; i < 2; i++)

@@ -49,7 +49,7 @@ static void post_send(shim_batch *batch, uint64_t digest, const void *data, size
 
 static void post_receive(shim_batch *batch, uint64_t digest, void *data, size_t bytes)
 {
-    ends[1]->receive(ends[1], batch, (shim_tag){.digest = digest}, data, bytes);
+    ends[1]->receive(ends[1], batch, (shim_tag){.digest = digest}, data, bytes, NULL);
 }
 
 /* All that was sent before has come when this returns. */

@@ -4,6 +4,8 @@
 
 #include "support/basics.h"
 
+#include <stdlib.h>
+
 typedef struct match_entry {
     struct match_entry *next;
     uint64_t tag;
@@ -50,6 +52,14 @@ static inline void match_remove(match_table *table, const match_entry *entry)
         before = *link;
     if (!(*link = entry->next))
         queue->last = before;
+}
+
+/* For a table whose entries each begin a block from malloc. */
+static inline void match_table_free_entries(match_table *table)
+{
+    for (match_queue *queue = table->queues; queue < table->queues + (1 << MATCH_BITS); queue++)
+        for (match_entry *entry; (entry = queue->first); free(entry))
+            queue->first = entry->next;
 }
 
 #endif

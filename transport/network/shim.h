@@ -1,5 +1,5 @@
-/* The point-to-point shim: tagged messages between the job's ranks, over UCX or the host MPI.
- * Messages of one sender and tag arrive in order. Any thread may call. */
+/* The point-to-point shim: tagged messages between the job's ranks, over UCX, shared memory or the
+ * host MPI. Messages of one sender and tag arrive in order. Any thread may call. */
 #ifndef TRANSPORT_NETWORK_SHIM_H
 #define TRANSPORT_NETWORK_SHIM_H
 
@@ -22,9 +22,15 @@ typedef struct shim_tag {
     uint64_t
         digest;   /* of the team's calls. Only the bits that fit count: order keeps calls apart */
     uint8_t step; /* below SHIM_STEPS: lanes of one call that may overtake each other */
+    /* The receive may have more room than the message needs, and more than SHIM_LONGEST_SHORT. Both
+     * ends must say so. */
+    bool is_of_any_length;
 } shim_tag;
 
 enum { SHIM_TEAMS = 1 << 20, SHIM_RANKS = 1 << 24, SHIM_STEPS = 2 };
+
+/* A shim may send the messages up to this length in another way than longer ones. */
+enum { SHIM_LONGEST_SHORT = 4096 };
 
 /* A message that lies in pieces. The shim asks for stretches of its bytes, in any order and on any
  * thread. */
@@ -44,12 +50,15 @@ struct shim {
      * 0 bytes. Failures go to the batch. */
     void (*send)(shim *self, shim_batch *batch, int peer, shim_tag tag, const void *data,
                  size_t bytes, bool confirmed);
-    /* From tag.source. A message of another length fails with COLL_ERROR_MISMATCH. */
-    void (*receive)(shim *self, shim_batch *batch, shim_tag tag, void *data, size_t bytes);
-    /* The same two for a stream, which may meet a plain message. NULL if the shim has none. */
+    /* From tag.source. A message of another length fails with COLL_ERROR_MISMATCH, unless it is
+     * shorter and `length` is not NULL: that then gets the message's length. */
+    void (*receive)(shim *self, shim_batch *batch, shim_tag tag, void *data, size_t bytes,
+                    size_t *length);
+    /* The same two for a stream, which may meet a plain message. */
     void (*send_stream)(shim *self, shim_batch *batch, int peer, shim_tag tag, shim_stream *data,
                         bool confirmed);
-    void (*receive_stream)(shim *self, shim_batch *batch, shim_tag tag, shim_stream *data);
+    void (*receive_stream)(shim *self, shim_batch *batch, shim_tag tag, shim_stream *data,
+                           size_t *length);
     /* Moves transfers on, the batch's at least (it may be NULL), and sends what is held. Returns
      * whether anything moved. */
     bool (*progress)(shim *self, shim_batch *batch);
@@ -82,6 +91,23 @@ static inline bool shim_holds_messages(const shim *network)
 static inline void shim_allow_holding(shim *network, bool allowed)
 {
     atomic_store_explicit(&network->may_hold, allowed, memory_order_relaxed);
+}
+
+/* For back ends. The first failure of a batch is the one that counts. */
+static inline void shim_batch_note(shim_batch *batch, int peer, coll_status status)
+{
+    if (status == COLL_OK || batch->failure)
+        return;
+    batch->failed_peer = peer;
+    batch->failure = status;
+}
+
+/* For back ends: whether a message of `bytes` suits a receive, whose `length` it then sets. */
+static inline bool shim_accepts_length(size_t bytes, size_t room, size_t *length)
+{
+    if (length && bytes <= room)
+        *length = bytes;
+    return length ? bytes <= room : bytes == room;
 }
 
 static inline bool shim_batch_done(shim_batch *batch)

@@ -30,7 +30,8 @@ static shim_tag tag_of_bits(const ucx_shim *ucx, ucp_tag_t bits)
 /* Both ends must tell alike. Control messages keep to UCX's tags, where a probe finds them. */
 static bool is_short(const ucx_shim *ucx, shim_tag tag, size_t bytes)
 {
-    return bytes <= LONGEST_SHORT_MESSAGE && ucx->shorts && tag.team != ucx->base.teams;
+    return bytes <= SHIM_LONGEST_SHORT && !tag.is_of_any_length && ucx->shorts &&
+           tag.team != ucx->base.teams;
 }
 
 /* A message's memory, or else its stream. */
@@ -114,8 +115,9 @@ static void on_received(void *request, ucs_status_t status, const ucp_tag_recv_i
                         void *context)
 {
     transfer *entry = context;
-    if (status == UCS_OK ? info->length != entry->bytes
-                         : status == UCS_ERR_CANCELED && entry->is_suspect)
+    if (status == UCS_OK
+            ? entry->batch && !shim_accepts_length(info->length, entry->bytes, entry->length)
+            : status == UCS_ERR_CANCELED && entry->is_suspect)
         status = UCS_ERR_MESSAGE_TRUNCATED;
     ucp_request_free(request);
     transfer_end(entry, status);
@@ -132,7 +134,8 @@ static void receive_long(transfer *entry, payload message)
                                            entry->match.tag, ~(ucp_tag_t)0, &how));
 }
 
-static void receive_payload(ucx_shim *ucx, shim_batch *batch, shim_tag tag, payload message)
+static void receive_payload(ucx_shim *ucx, shim_batch *batch, shim_tag tag, payload message,
+                            size_t *length)
 {
     transfer_kind kind = is_short(ucx, tag, message.bytes) ? A_SHORT_RECEIVE : A_LONG_RECEIVE;
     pthread_mutex_lock(&ucx->lock);
@@ -141,6 +144,7 @@ static void receive_payload(ucx_shim *ucx, shim_batch *batch, shim_tag tag, payl
         entry->match.tag = tag_bits(ucx, tag);
         entry->data = message.data;
         entry->bytes = message.bytes;
+        entry->length = length;
         if (kind == A_SHORT_RECEIVE)
             short_message_receive(entry);
         else
@@ -149,14 +153,16 @@ static void receive_payload(ucx_shim *ucx, shim_batch *batch, shim_tag tag, payl
     pthread_mutex_unlock(&ucx->lock);
 }
 
-static void ucx_receive(shim *self, shim_batch *batch, shim_tag tag, void *data, size_t bytes)
+static void ucx_receive(shim *self, shim_batch *batch, shim_tag tag, void *data, size_t bytes,
+                        size_t *length)
 {
-    receive_payload((ucx_shim *)self, batch, tag, (payload){data, bytes});
+    receive_payload((ucx_shim *)self, batch, tag, (payload){data, bytes}, length);
 }
 
-static void ucx_receive_stream(shim *self, shim_batch *batch, shim_tag tag, shim_stream *data)
+static void ucx_receive_stream(shim *self, shim_batch *batch, shim_tag tag, shim_stream *data,
+                               size_t *length)
 {
-    receive_payload((ucx_shim *)self, batch, tag, (payload){data, data->bytes, true});
+    receive_payload((ucx_shim *)self, batch, tag, (payload){data, data->bytes, true}, length);
 }
 
 static void ucx_flush(shim *self)

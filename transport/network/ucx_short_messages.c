@@ -7,9 +7,9 @@
  */
 enum { LONE_MESSAGE_ID, PACKET_ID };
 enum { LONGEST_PACKET = 8192, MOST_PACKETS = 128 };
-/* An early message gets the least room of 32, 128, 512 or 2048 bytes that holds it. */
-enum { LEAST_ROOM = 32, ROOM_SIZES = 4 };
-_Static_assert(LEAST_ROOM << 2 * (ROOM_SIZES - 1) == LONGEST_SHORT_MESSAGE, "each has a room");
+/* An early message gets the least room of 64, 256, 1024 or 4096 bytes that holds it. */
+enum { LEAST_ROOM = 64, ROOM_SIZES = 4 };
+_Static_assert(LEAST_ROOM << 2 * (ROOM_SIZES - 1) == SHIM_LONGEST_SHORT, "each has a room");
 
 typedef struct packet {
     struct packet *next; /* among the open or the spare ones */
@@ -131,6 +131,7 @@ static uint32_t await_receipt(const transfer *send)
     uint32_t receipt = ucx->shorts->last_receipt = ucx->shorts->last_receipt % UINT32_MAX + 1;
     entry->match.tag = receipt_tag(ucx, receipt);
     entry->bytes = 0;
+    entry->length = NULL;
     match_add(&ucx->shorts->receives, &entry->match);
     return receipt;
 }
@@ -157,7 +158,7 @@ void short_message_send(transfer *entry, ucp_tag_t tag, const void *data, size_t
 /* A callback of UCX's must not connect, so a receipt waits. It takes the receive's record. */
 static void deliver(transfer *receive, const envelope *sent, const char *data)
 {
-    bool fits = sent->bytes == receive->bytes;
+    bool fits = shim_accepts_length(sent->bytes, receive->bytes, receive->length);
     if (fits && sent->bytes)
         memcpy(receive->data, data, sent->bytes);
     (sent->receipt ? transfer_report : transfer_end)(receive,
@@ -299,12 +300,6 @@ ucs_status_t short_messages_open(ucx_shim *ucx)
     return status == UCS_OK ? listen_for(ucx, PACKET_ID, on_packet) : status;
 }
 
-static void free_chain(match_entry *first)
-{
-    for (match_entry *entry; (entry = first); free(entry))
-        first = entry->next;
-}
-
 void short_messages_close(ucx_shim *ucx)
 {
     short_messages *all = ucx->shorts;
@@ -312,9 +307,9 @@ void short_messages_close(ucx_shim *ucx)
         return;
     for (int i = 0; i < all->packet_count; i++)
         free(all->packets[i]);
-    for (size_t i = 0; i < LENGTH(all->early.queues); i++)
-        free_chain(all->early.queues[i].first);
-    for (int size = 0; size < ROOM_SIZES; size++)
-        free_chain(all->spare_rooms[size]);
+    match_table_free_entries(&all->early);
+    for (match_entry **spare = all->spare_rooms; spare < all->spare_rooms + ROOM_SIZES; spare++)
+        for (match_entry *room; (room = *spare); free(room))
+            *spare = room->next;
     free(all);
 }

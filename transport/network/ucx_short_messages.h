@@ -5,9 +5,6 @@
 
 #include "transport/network/ucx_transfers.h"
 
-/* Several fit a packet, and a copy of one costs far less than a send. */
-enum { LONGEST_SHORT_MESSAGE = 2048 };
-
 ucs_status_t short_messages_open(ucx_shim *ucx);
 /* Once the worker is gone. */
 void short_messages_close(ucx_shim *ucx);

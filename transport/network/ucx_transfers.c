@@ -6,12 +6,10 @@
 
 void batch_fail(shim_batch *batch, int peer, ucs_status_t status)
 {
-    if (batch->failure)
-        return;
-    batch->failed_peer = peer;
-    batch->failure = status == UCS_ERR_MESSAGE_TRUNCATED ? COLL_ERROR_MISMATCH
-                     : status == UCS_ERR_NO_MEMORY       ? COLL_ERROR_MEMORY
-                                                         : COLL_ERROR_PEER;
+    shim_batch_note(batch, peer,
+                    status == UCS_ERR_MESSAGE_TRUNCATED ? COLL_ERROR_MISMATCH
+                    : status == UCS_ERR_NO_MEMORY       ? COLL_ERROR_MEMORY
+                                                        : COLL_ERROR_PEER);
 }
 
 static void on_lost(void *peer, ucp_ep_h endpoint, ucs_status_t status)

@@ -38,7 +38,7 @@ typedef struct transfer {
     struct ucx_shim *owner;
     shim_batch *batch; /* NULL once abandoned */
     void *request, *data;
-    size_t bytes;
+    size_t bytes, *length; /* of a receive, as the shim was given them */
     envelope envelope;
     int peer;
     transfer_kind kind;

@@ -9,6 +9,7 @@ typedef struct buddy_arena {
     struct buddy_arena *next;
     pool_handle start;
     int bits;
+    uint64_t reserved; /* a bit for each stretch of RESERVED_AT_ONCE bytes that has memory */
     /* How many times the node must be halved to reach its largest free block, so 0 if all of it is
      * free. Untouched pages of this array thus stand for free memory. */
     uint8_t halvings[];
@@ -16,6 +17,26 @@ typedef struct buddy_arena {
 
 enum { NONE_FREE = 64 };
 #define KEPT_FOR_CELLS (128 * KIB)
+#define RESERVED_AT_ONCE (64 * KIB)
+#define PAGES_RESERVED_AT_ONCE (16 * KIB)
+/* So that a program's first short calls find their slots ready. */
+#define RESERVED_AT_START (256 * KIB)
+
+/* Returns false if some of the slot has no memory, and may not or cannot get it. */
+static bool reserve_slot(const allocator *memory, buddy_arena *arena, size_t offset, size_t bytes,
+                         bool may_grow)
+{
+    size_t first = offset / RESERVED_AT_ONCE, count = divide_up(bytes, RESERVED_AT_ONCE);
+    uint64_t stretches = UINT64_MAX >> (64 - count) << first;
+    if ((arena->reserved & stretches) == stretches)
+        return true;
+    pool_range range = {arena->start + (pool_handle)(first * RESERVED_AT_ONCE / HANDLE_BYTES),
+                        smaller(count * RESERVED_AT_ONCE, (size_t)1 << arena->bits)};
+    if (!may_grow || !pool_reserve(memory->pool, range))
+        return false;
+    arena->reserved |= stretches;
+    return true;
+}
 
 static bool add_arena(allocator *memory, pool_range range)
 {
@@ -39,7 +60,8 @@ bool allocator_open(allocator *memory, pool *shared)
     bool opened = true;
     for (size_t i = 0; opened && i < shared->arenas; i++)
         opened = add_arena(memory, pool_arena(shared, i));
-    return opened;
+    return opened && reserve_slot(memory, memory->arenas, 0,
+                                  smaller(RESERVED_AT_START, shared->arena_bytes), true);
 }
 
 void allocator_close(allocator *memory)
@@ -57,7 +79,7 @@ static void set_and_sum_up(buddy_arena *arena, size_t node, uint8_t halvings)
 }
 
 /* The first that fits, so that a light load stays in little memory. */
-pool_handle allocator_take_slot(allocator *memory, int bits)
+pool_handle allocator_take_slot(allocator *memory, int bits, bool may_grow)
 {
     buddy_arena *arena = memory->arenas;
     while (arena && arena->bits - arena->halvings[1] < bits)
@@ -68,12 +90,17 @@ pool_handle allocator_take_slot(allocator *memory, int bits)
     size_t node = 1;
     for (int below = depth - 1; below >= 0; below--)
         node = 2 * node + (arena->halvings[2 * node] > below);
+    size_t offset = (node - ((size_t)1 << depth)) << bits;
+    if (!reserve_slot(memory, arena, offset, (size_t)1 << bits, may_grow))
+        return NO_HANDLE;
     set_and_sum_up(arena, node, NONE_FREE);
-    return arena->start + (pool_handle)(((node - ((size_t)1 << depth)) << bits) / HANDLE_BYTES);
+    memory->slot_bytes_taken += (size_t)1 << bits;
+    return arena->start + (pool_handle)(offset / HANDLE_BYTES);
 }
 
 void allocator_return_slot(allocator *memory, pool_handle slot, int bits)
 {
+    memory->slot_bytes_taken -= (size_t)1 << bits;
     for (buddy_arena *arena = memory->arenas; arena; arena = arena->next) {
         size_t offset = (size_t)(slot - arena->start) * HANDLE_BYTES;
         if (offset >> arena->bits == 0)
@@ -106,6 +133,14 @@ static pool_handle take_unused_page(allocator *memory)
 {
     if (memory->unused.bytes < SIGNAL_PAGE_BYTES)
         return NO_HANDLE;
+    if (!memory->unused_reserved) {
+        pool_range next = {memory->unused.start,
+                           smaller(memory->unused.bytes, PAGES_RESERVED_AT_ONCE)};
+        if (!pool_reserve(memory->pool, next))
+            return NO_HANDLE;
+        memory->unused_reserved = next.bytes;
+    }
+    memory->unused_reserved -= SIGNAL_PAGE_BYTES;
     memory->unused.bytes -= SIGNAL_PAGE_BYTES;
     memory->unused.start += SIGNAL_PAGE_BYTES / HANDLE_BYTES;
     return memory->unused.start - SIGNAL_PAGE_BYTES / HANDLE_BYTES;
@@ -113,8 +148,15 @@ static pool_handle take_unused_page(allocator *memory)
 
 pool_handle allocator_take_page(allocator *memory)
 {
-    return memory->free_pages != NO_HANDLE ? pop(memory, &memory->free_pages)
-                                           : take_unused_page(memory);
+    if (!memory->free_page_count)
+        return take_unused_page(memory);
+    memory->free_page_count--;
+    return pop(memory, &memory->free_pages);
+}
+
+size_t allocator_pages_left(const allocator *memory)
+{
+    return memory->free_page_count + memory->unused.bytes / SIGNAL_PAGE_BYTES;
 }
 
 bool allocator_can_spare_header(const allocator *memory)
@@ -137,6 +179,7 @@ pool_handle allocator_take_header(allocator *memory)
 void allocator_return_page(allocator *memory, pool_handle page)
 {
     push(memory, &memory->free_pages, page);
+    memory->free_page_count++;
 }
 
 void allocator_return_header(allocator *memory, pool_handle header)
@@ -157,6 +200,7 @@ bool allocator_add_pages(allocator *memory)
     for (pool_handle page; (page = take_unused_page(memory)) != NO_HANDLE;)
         allocator_return_page(memory, page);
     memory->unused = added;
+    memory->unused_reserved = 0;
     memory->header_room += added.bytes;
     return true;
 }

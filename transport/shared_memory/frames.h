@@ -21,6 +21,9 @@ enum { GIFT_MASK = 31 };
 /* Calls of one frame share the first ring. Longer ones take the others in turn, so that they hold
  * up neither the short calls nor each other. */
 enum { SHORT_RING = 0, SHORT_RING_CELLS = 64, LONG_RINGS = 4, LONG_RING_CELLS = 16 };
+/* A writer whose readers have stopped, and whose short ring is full, goes on in a longer *spill*
+ * ring. */
+enum { SPILL_BITS = 19, SPILL_CELLS = (1 << SPILL_BITS) / CELL_BYTES };
 enum {
     RINGS = 1 + LONG_RINGS,
     TEAM_PAGES = (SHORT_RING_CELLS + LONG_RINGS * LONG_RING_CELLS) / PAGE_CELLS
@@ -39,6 +42,11 @@ typedef struct cell {
 /* All that a rank keeps in shared memory for a team that is idle. */
 typedef struct team_header {
     _Alignas(CELL_BYTES) _Atomic uint64_t left[RINGS];
+    /* The low bits of the position before which the owner has started the calls of all frames. */
+    _Atomic uint32_t entered[RINGS];
+    /* Frames of the short ring before this position may have their cells in `spill`. */
+    _Alignas(CACHE_LINE) _Atomic uint64_t spilled_until;
+    _Atomic pool_handle spill;
     /* In the first member's header, how many members have closed the team. The upper half changes
      * when the header passes to another team. */
     _Atomic uint64_t closings;
@@ -66,6 +74,7 @@ typedef struct node_team {
     uint64_t identity;
     int count;
     unsigned long_calls;
+    bool lets_ranks_skip; /* some members may never start its calls */
     ring rings[RINGS];
     team_header **headers; /* by local rank */
 } node_team;
@@ -102,6 +111,8 @@ static inline int frames_reserve(node_team *team, size_t count, uint64_t *first_
     int index = count <= 1 ? SHORT_RING : 1 + (int)(team->long_calls++ % LONG_RINGS);
     *first_position = team->rings[index].next;
     team->rings[index].next += count;
+    atomic_store_explicit(&team->mine->entered[index], (uint32_t)team->rings[index].next,
+                          memory_order_relaxed);
     return index;
 }
 
@@ -139,16 +150,34 @@ static inline cell *cell_in(const node_team *team, const team_header *header, co
     return cells ? (cell *)(cells + open->cell_offset) : NULL;
 }
 
-/* Until that rank has signalled, this may be NULL or the cell of any other frame. */
-static inline cell *frame_cell(const node_team *team, const frame *open, int local_rank)
-{
-    return cell_in(team, team->headers[local_rank], open);
-}
-
 static inline bool cell_has_reached(const cell *theirs, const frame *open, int stage)
 {
     uint64_t past = atomic_load_explicit(&theirs->signal, memory_order_acquire) - open->key;
     return past >> STAGE_BITS == 0 && past >= (uint64_t)stage;
+}
+
+/* NULL without a spill ring, or while this rank has not mapped it. */
+static inline cell *cell_in_spill(const node_team *team, const team_header *header,
+                                  const frame *open)
+{
+    pool_handle spill = atomic_load_explicit(&header->spill, memory_order_acquire);
+    cell *cells = spill == NO_HANDLE ? NULL : (cell *)pool_address(team->pool, spill);
+    return cells ? cells + open->position % SPILL_CELLS : NULL;
+}
+
+/* Until that rank has signalled, this may be NULL or the cell of any other frame. */
+static inline cell *frame_cell(const node_team *team, const frame *open, int local_rank)
+{
+    const team_header *header = team->headers[local_rank];
+    if (__builtin_expect(open->position <
+                             atomic_load_explicit(&header->spilled_until, memory_order_acquire),
+                         false) &&
+        open->ring == SHORT_RING) {
+        cell *spilled = cell_in_spill(team, header, open);
+        if (spilled && cell_has_reached(spilled, open, 0))
+            return spilled;
+    }
+    return cell_in(team, header, open);
 }
 
 static inline bool cell_has_digest(const cell *theirs, uint32_t digest)
@@ -164,6 +193,13 @@ static inline int cell_gift_bits(const cell *theirs)
 static inline char *cell_slot(const node_team *team, const cell *theirs)
 {
     return pool_address(team->pool, atomic_load_explicit(&theirs->slot, memory_order_relaxed));
+}
+
+static inline bool frame_is_entered_by(const node_team *team, const frame *open, int local_rank)
+{
+    uint32_t entered =
+        atomic_load_explicit(&team->headers[local_rank]->entered[open->ring], memory_order_relaxed);
+    return (int32_t)(entered - (uint32_t)open->position) > 0;
 }
 
 /* If so, all its signals in the frame can be seen. */

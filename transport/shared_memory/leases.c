@@ -1,5 +1,7 @@
 #include "transport/shared_memory/leases.h"
 
+#include "transport/shared_memory/shortage.h"
+#include "transport/shared_memory/spill.h"
 #include "transport/shared_memory/tenant.h"
 
 #include <sched.h>
@@ -54,14 +56,6 @@ size_t lender_slot_limit(const pool *shared)
     return shared->memory ? smaller(LONGEST_SLOT, shared->arena_bytes / 2) : 0;
 }
 
-static pool_handle find_signal_memory(lender *own, pool_handle (*take)(allocator *))
-{
-    pool_handle found = take(&own->memory);
-    if (found == NO_HANDLE && (reclaim_pages(own) || allocator_add_pages(&own->memory)))
-        found = take(&own->memory);
-    return found;
-}
-
 static void move_in(tenant *holder, lender *own, int count)
 {
     pool *shared = own->memory.pool;
@@ -74,8 +68,12 @@ static void move_in(tenant *holder, lender *own, int count)
     holder->lender = own;
     for (int i = 0; i < SLOT_CLASSES; i++)
         holder->queues[i].end = &holder->queues[i].oldest;
-    for (int ring = 0; ring < RINGS; ring++)
+    for (int ring = 0; ring < RINGS; ring++) {
         atomic_store_explicit(&mine->left[ring], 0, memory_order_relaxed);
+        atomic_store_explicit(&mine->entered[ring], 0, memory_order_relaxed);
+    }
+    atomic_store_explicit(&mine->spilled_until, 0, memory_order_relaxed);
+    atomic_store_explicit(&mine->spill, NO_HANDLE, memory_order_relaxed);
     /* If the first page came on first use, its readers would fetch the list of pages twice. */
     atomic_store_explicit(&mine->pages[0], allocator_take_page(&own->memory), memory_order_relaxed);
     for (int page = 1; page < TEAM_PAGES; page++)
@@ -101,8 +99,7 @@ node_team *node_team_create(lender *own, int count, pool_handle *header)
     lock(own);
     reclaim_closed_teams(own);
     tenant *holder = tenant_allocate(own, count);
-    if (holder && (allocator_can_spare_header(&own->memory) || allocator_add_pages(&own->memory)) &&
-        (*header = holder->header = find_signal_memory(own, allocator_take_header)) != NO_HANDLE)
+    if (holder && (*header = holder->header = find_header(own)) != NO_HANDLE)
         move_in(holder, own, count);
     unlock(own);
     if (*header != NO_HANDLE)
@@ -157,12 +154,18 @@ void node_team_close(node_team *team, bool broken)
     unlock(own);
 }
 
+static ALWAYS_INLINE size_t budget_of(const lease_queue *queue, int bits)
+{
+    return smaller(slot_budgets[slot_class_of(bits)],
+                   larger(queue->budget, larger(FIRST_BUDGET, (size_t)FEWEST_SLOTS << bits)));
+}
+
 /* A slot of a lap before goes with its cell, where a reader can look it up ahead of the signal. */
 static ALWAYS_INLINE bool is_due_for_reuse(const tenant *holder, const frame *wanted, int bits)
 {
     const lease_queue *queue = &holder->queues[slot_class_of(bits)];
     const lease *oldest = queue->oldest;
-    return oldest && (queue->bytes + ((size_t)1 << bits) > slot_budgets[slot_class_of(bits)] ||
+    return oldest && (queue->bytes + ((size_t)1 << bits) > budget_of(queue, bits) ||
                       queue->count >= SHORT_RING_CELLS ||
                       (oldest->ring == wanted->ring && oldest->bits == bits &&
                        oldest->position + SHORT_RING_CELLS <= wanted->position));
@@ -188,7 +191,9 @@ static opening make_room(tenant *holder, const frame *wanted, uint64_t call, int
     lease_queue *queue = &holder->queues[slot_class_of(bits)];
     unsigned rings_seen = 0;
     bool worth_waiting = false;
-    for (lease **link = &queue->oldest; *link && is_due_for_reuse(holder, wanted, bits);) {
+    int in_use = 0;
+    for (lease **link = &queue->oldest;
+         *link && in_use < SHORT_RING_CELLS && is_due_for_reuse(holder, wanted, bits);) {
         lease *held = *link;
         if (!lease_is_over(holder, held) && !(rings_seen >> held->ring & 1)) {
             tenant_look_back(holder, held->ring);
@@ -197,6 +202,7 @@ static opening make_room(tenant *holder, const frame *wanted, uint64_t call, int
         if (!lease_is_over(holder, held)) {
             worth_waiting |= is_soon_over(holder, held, wanted, call);
             link = &held->next;
+            in_use++;
         } else if (lease_unlink(queue, link)->bits == bits) {
             *reused = held;
             return FRAME_IS_OPEN;
@@ -204,6 +210,8 @@ static opening make_room(tenant *holder, const frame *wanted, uint64_t call, int
             lease_free(holder->lender, held);
         }
     }
+    if (worth_waiting)
+        queue->budget = 2 * budget_of(queue, bits);
     return worth_waiting && is_due_for_reuse(holder, wanted, bits) ? FRAME_MUST_WAIT
                                                                    : FRAME_IS_OPEN;
 }
@@ -221,15 +229,9 @@ static opening take_new_slot(tenant *holder, const frame *wanted, uint64_t call,
                              lease **taken)
 {
     lender *own = holder->lender;
-    pool_handle slot;
-    while ((slot = allocator_take_slot(&own->memory, bits)) == NO_HANDLE) {
-        if (reclaim_slots(own))
-            continue;
-        if (holds_earlier_lease(holder, wanted, call))
-            return FRAME_MUST_WAIT;
-        if (!allocator_add_slots(&own->memory))
-            return FRAME_HAS_NO_MEMORY;
-    }
+    pool_handle slot = find_slot(holder, wanted, bits, holds_earlier_lease(holder, wanted, call));
+    if (slot == NO_HANDLE)
+        return FRAME_MUST_WAIT;
     if (!(*taken = malloc(sizeof **taken))) {
         allocator_return_slot(&own->memory, slot, bits);
         return FRAME_HAS_NO_MEMORY;
@@ -252,11 +254,12 @@ static ALWAYS_INLINE void grant(lease_queue *queue, lease *held, frame *wanted, 
     wanted->slot = held->memory;
 }
 
-static opening lease_slot(tenant *holder, frame *wanted, int bits, uint64_t call)
+static opening lease_slot(tenant *holder, frame *wanted, int bits, uint64_t call,
+                          bool is_over_budget)
 {
     lease_queue *queue = &holder->queues[slot_class_of(bits)];
     lease *held = NULL;
-    opening outcome = make_room(holder, wanted, call, bits, &held);
+    opening outcome = is_over_budget ? FRAME_IS_OPEN : make_room(holder, wanted, call, bits, &held);
     if (outcome == FRAME_IS_OPEN && !held)
         outcome = take_new_slot(holder, wanted, call, bits, &held);
     if (outcome == FRAME_IS_OPEN) {
@@ -294,19 +297,21 @@ static ALWAYS_INLINE void note_use(tenant *holder, const frame *wanted, const ra
     rank_set_add_all(&usage->newer_readers, readers);
 }
 
-static opening take_cell(tenant *holder, frame *wanted, const rank_set *readers)
+static bool take_cell(tenant *holder, frame *wanted, const rank_set *readers)
 {
-    if (!cell_is_free(holder, wanted))
+    if (!cell_is_free(holder, wanted) && !spill_goes_on(holder, wanted))
         tenant_look_back(holder, wanted->ring);
-    if (!cell_is_free(holder, wanted))
-        return FRAME_MUST_WAIT;
+    bool spills = !cell_is_free(holder, wanted);
+    if (spills && !(wanted->cell = spill_take_cell(holder, wanted)))
+        return false;
     note_use(holder, wanted, readers);
+    if (spills)
+        return true;
     _Atomic pool_handle *entry = &holder->team.mine->pages[wanted->page];
     if (atomic_load_explicit(entry, memory_order_relaxed) == NO_HANDLE)
-        atomic_store_explicit(entry, find_signal_memory(holder->lender, allocator_take_page),
-                              memory_order_relaxed);
+        atomic_store_explicit(entry, find_page(holder, wanted), memory_order_relaxed);
     wanted->cell = cell_in(&holder->team, holder->team.mine, wanted);
-    return wanted->cell ? FRAME_IS_OPEN : FRAME_HAS_NO_MEMORY;
+    return wanted->cell;
 }
 
 static ALWAYS_INLINE bool take_gift(tenant *holder, frame *wanted, int bits)
@@ -324,10 +329,11 @@ static NEVER_INLINE opening open_in_full(tenant *holder, frame *wanted, size_t s
     lock(holder->lender);
     if (may_give)
         stock_fill(&holder->lender->stock, &holder->lender->memory);
-    opening outcome = take_cell(holder, wanted, readers);
+    opening outcome = take_cell(holder, wanted, readers) ? FRAME_IS_OPEN : FRAME_MUST_WAIT;
     if (outcome == FRAME_IS_OPEN && slot_bytes &&
         !(may_give && take_gift(holder, wanted, slot_bits(slot_bytes))))
-        outcome = lease_slot(holder, wanted, slot_bits(slot_bytes), call);
+        outcome = lease_slot(holder, wanted, slot_bits(slot_bytes), call,
+                             !cell_is_free(holder, wanted) && slot_bytes <= LONGEST_SPILLED_SLOT);
     unlock(holder->lender);
     return outcome;
 }
@@ -382,4 +388,25 @@ rank_set node_team_laggards(node_team *team)
     }
     unlock(holder->lender);
     return behind;
+}
+
+uint64_t node_team_lead(node_team *team, const frame *wanted)
+{
+    tenant *holder = (tenant *)team;
+    lock(holder->lender);
+    const ring_usage *usage = &holder->usage[SHORT_RING];
+    uint64_t lead = wanted->ring == SHORT_RING && usage->all_left < usage->written
+                        ? wanted->position - usage->all_left
+                        : 0;
+    unlock(holder->lender);
+    return lead;
+}
+
+bool node_team_is_first_in_line(node_team *team)
+{
+    tenant *holder = (tenant *)team;
+    lock(holder->lender);
+    bool is_first = holder->lender->first_in_line == holder;
+    unlock(holder->lender);
+    return is_first;
 }

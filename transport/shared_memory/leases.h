@@ -2,8 +2,8 @@
  *
  * A team keeps the pages and slots that it has used, up to a budget, and goes round them. When the
  * rank runs short, it takes back whatever any team's readers are through with. A frame may wait for
- * memory of its team's earlier calls, which can always finish first. It never waits for another
- * team's, since ranks may use teams in different orders: the pool is extended instead. */
+ * memory of its team's earlier calls, which can always finish first. shortage.h says when it waits
+ * for another team's. */
 #ifndef TRANSPORT_SHARED_MEMORY_LEASES_H
 #define TRANSPORT_SHARED_MEMORY_LEASES_H
 
@@ -38,5 +38,9 @@ opening frame_open(node_team *team, frame *wanted, size_t slot_bytes, const rank
 void frame_accept_gift(node_team *team, const cell *theirs);
 /* The members that a frame may be waiting for. */
 rank_set node_team_laggards(node_team *team);
+/* For a frame that must wait: how many short calls this rank is ahead of its slowest reader, and
+ * whether it is the next to get memory that the rank is short of. */
+uint64_t node_team_lead(node_team *team, const frame *wanted);
+bool node_team_is_first_in_line(node_team *team);
 
 #endif

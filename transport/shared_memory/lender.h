@@ -2,6 +2,7 @@
 #ifndef TRANSPORT_SHARED_MEMORY_LENDER_H
 #define TRANSPORT_SHARED_MEMORY_LENDER_H
 
+#include "support/ticks.h"
 #include "transport/shared_memory/trading.h"
 
 /* A process has one. Any thread may call. */
@@ -14,6 +15,11 @@ typedef struct lender {
     int closed_with_slots;
     struct tenant *spare; /* the private memory of teams that have gone */
     int spare_count;
+    /* For shortage.h. */
+    const struct tenant *first_in_line;
+    deadline place_in_line, next_reclaim, next_extension;
+    ticks patience;
+    bool is_short;
 } lender;
 
 #endif

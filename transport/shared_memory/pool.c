@@ -17,6 +17,11 @@
 #define LARGEST_ARENA (4 * MIB)
 #define LARGEST_FILE ((size_t)UINT32_MAX * HANDLE_BYTES)
 
+/* Linux's own value, which C libraries from before 2021 do not name. */
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
 enum { MOST_EXTENSIONS = 1 << 15 };
 
 size_t pool_usual_bytes(int local_ranks)
@@ -43,13 +48,33 @@ static void prefer_domain(char *memory, size_t bytes, int numa)
 }
 
 /* Returns 0 or an errno. */
-static int reserve(const pool *shared, char *memory, size_t offset, size_t bytes)
+static int allocate(const pool *shared, size_t offset, size_t bytes)
 {
-    prefer_domain(memory, bytes, shared->numa);
     int error = EINTR;
     while (error == EINTR)
         error = posix_fallocate(shared->file, (off_t)offset, (off_t)bytes);
     return error;
+}
+
+/* Pages that are merely allocated would each cost every rank a fault. These are filled in at once,
+ * and the kernel then maps sixteen at a time for their readers. */
+bool pool_reserve(const pool *shared, pool_range range)
+{
+    if (allocate(shared, (size_t)range.start * HANDLE_BYTES, range.bytes) != 0)
+        return false;
+    char *start = pool_address(shared, range.start);
+    size_t skew = (uintptr_t)start % (size_t)getpagesize();
+    madvise(start - skew, skew + range.bytes,
+            MADV_POPULATE_WRITE); /* before Linux 5.14 it fails, to no harm */
+    return true;
+}
+
+/* Lets the file reach to the end of this rank's part, which lies at `memory`. Returns 0 or an
+ * errno. */
+static int claim(const pool *shared, char *memory, size_t offset, size_t bytes)
+{
+    prefer_domain(memory, bytes, shared->numa);
+    return allocate(shared, offset + bytes - 1, 1);
 }
 
 /* Growing a file past the limit would raise a signal. */
@@ -62,7 +87,8 @@ static bool file_may_reach(size_t bytes)
 static void divide_share(pool *shared)
 {
     shared->log_bytes = shared->share_bytes >= 8 * POOL_LOG_BYTES ? POOL_LOG_BYTES : 0;
-    size_t rest = shared->share_bytes - FRONT_BYTES - shared->log_bytes;
+    shared->inbox_bytes = shared->share_bytes >= 8 * POOL_INBOX_BYTES ? POOL_INBOX_BYTES : 0;
+    size_t rest = shared->share_bytes - FRONT_BYTES - shared->log_bytes - shared->inbox_bytes;
     shared->arena_bytes = LARGEST_ARENA;
     while (shared->arena_bytes > rest - rest / 5)
         shared->arena_bytes /= 2;
@@ -89,7 +115,9 @@ coll_status pool_attach(pool *shared, int file, size_t bytes, int local_rank, in
         return fail(COLL_ERROR_SYSTEM, "it cannot open the file of its node's first rank");
     char *memory = mmap(NULL, shared->bytes, PROT_READ | PROT_WRITE, MAP_SHARED, shared->file, 0);
     size_t offset = share * (size_t)local_rank;
-    int error = memory == MAP_FAILED ? errno : reserve(shared, memory + offset, offset, share);
+    int error = memory == MAP_FAILED ? errno : claim(shared, memory + offset, offset, share);
+    if (!error)
+        error = allocate(shared, offset, FRONT_BYTES + shared->log_bytes);
     if (!error && !(shared->extensions = calloc(MOST_EXTENSIONS, sizeof(char *))))
         error = ENOMEM;
     if (error) {
@@ -130,7 +158,7 @@ static pool_range range_at(size_t offset, size_t bytes)
 pool_range pool_arena(const pool *shared, size_t index)
 {
     return range_at((size_t)shared->local_rank * shared->share_bytes + FRONT_BYTES +
-                        shared->log_bytes + index * shared->arena_bytes,
+                        shared->log_bytes + shared->inbox_bytes + index * shared->arena_bytes,
                     shared->arena_bytes);
 }
 
@@ -138,6 +166,12 @@ pool_range pool_signal_space(const pool *shared)
 {
     size_t start = (size_t)pool_arena(shared, shared->arenas).start * HANDLE_BYTES;
     return range_at(start, (size_t)(shared->local_rank + 1) * shared->share_bytes - start);
+}
+
+pool_range pool_inbox(const pool *shared, int local_rank)
+{
+    return range_at((size_t)local_rank * shared->share_bytes + FRONT_BYTES + shared->log_bytes,
+                    shared->inbox_bytes);
 }
 
 void *pool_log(const pool *shared, int local_rank)
@@ -173,9 +207,9 @@ pool_range pool_extend(pool *shared)
         if (index == MOST_EXTENSIONS || !file_may_reach(offset + each))
             return (pool_range){0};
     } while (!atomic_compare_exchange_weak(count, &index, index + 1));
-    bool reserved = pool_map_extensions(shared) &&
-                    reserve(shared, shared->extensions[index], offset, each) == 0;
-    return range_at(offset, reserved ? shared->arena_bytes : 0);
+    bool is_claimed =
+        pool_map_extensions(shared) && claim(shared, shared->extensions[index], offset, each) == 0;
+    return range_at(offset, is_claimed ? shared->arena_bytes : 0);
 }
 
 char *pool_address_in_extension(const pool *shared, pool_handle handle)

@@ -7,7 +7,9 @@
 enum { SHORT_SLOTS, MEDIUM_SLOTS, LONG_SLOTS, SLOT_CLASSES };
 enum { LONGEST_MEDIUM_SLOT_BITS = 17 };
 
-/* How far a writer may run ahead of its readers, in bytes of each class. */
+/* How far a writer may run ahead of its readers, in bytes of each class. A team starts with few
+ * slots, and doubles them whenever it has had to wait for one. */
+enum { FIRST_BUDGET = 64 * KIB, FEWEST_SLOTS = 4 };
 static const size_t slot_budgets[SLOT_CLASSES] = {32 * KIB, 512 * KIB, 2 * MIB};
 
 static inline int slot_bits(size_t bytes)

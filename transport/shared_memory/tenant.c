@@ -38,9 +38,28 @@ static void look_back_on_used_rings(tenant *holder)
             tenant_look_back(holder, ring);
 }
 
+static void free_spill(tenant *holder)
+{
+    pool_handle spill = atomic_load_explicit(&holder->team.mine->spill, memory_order_relaxed);
+    atomic_store_explicit(&holder->team.mine->spill, NO_HANDLE, memory_order_relaxed);
+    if (spill != NO_HANDLE)
+        allocator_return_slot(&holder->lender->memory, spill, SPILL_BITS);
+}
+
+static bool take_back_spill(tenant *holder)
+{
+    if (holder->team.mine->spill == NO_HANDLE)
+        return false;
+    tenant_look_back(holder, SHORT_RING);
+    bool is_over = holder->usage[SHORT_RING].all_left >= holder->team.mine->spilled_until;
+    if (is_over)
+        free_spill(holder);
+    return is_over;
+}
+
 static bool take_back_slots(tenant *holder)
 {
-    bool any = false;
+    bool any = take_back_spill(holder);
     for (lease_queue *queue = holder->queues; queue < holder->queues + SLOT_CLASSES; queue++) {
         if (queue->oldest)
             look_back_on_used_rings(holder);
@@ -54,6 +73,15 @@ static bool take_back_slots(tenant *holder)
         }
     }
     return any;
+}
+
+static bool take_back_slots_if_idle(tenant *holder)
+{
+    uint64_t before = holder->frames_when_asked;
+    holder->frames_when_asked = 0;
+    for (int ring = 0; ring < RINGS; ring++)
+        holder->frames_when_asked += holder->usage[ring].written;
+    return holder->frames_when_asked == before && take_back_slots(holder);
 }
 
 /* Returns whether the team had it. */
@@ -102,6 +130,11 @@ bool reclaim_slots(lender *own)
     return reclaim(own, take_back_slots);
 }
 
+bool reclaim_idle_slots(lender *own)
+{
+    return reclaim(own, take_back_slots_if_idle);
+}
+
 bool reclaim_pages(lender *own)
 {
     return reclaim(own, take_back_pages);
@@ -133,6 +166,9 @@ void tenant_evict(tenant *holder)
     for (lease_queue *queue = holder->queues; queue < holder->queues + SLOT_CLASSES; queue++)
         while (queue->oldest)
             lease_free(own, lease_unlink(queue, &queue->oldest));
+    free_spill(holder);
+    if (own->first_in_line == holder)
+        own->first_in_line = NULL;
     take_back_page(holder, 0);
     for (int ring = 0; ring < RINGS; ring++) {
         uint64_t cells = smaller(holder->usage[ring].written, ring_cells(ring));

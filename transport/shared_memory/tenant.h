@@ -17,6 +17,7 @@ typedef struct lease {
 typedef struct lease_queue {
     lease *oldest, **end;
     size_t bytes;
+    size_t budget; /* 0 until it has been raised */
     unsigned count;
 } lease_queue;
 
@@ -35,6 +36,11 @@ typedef struct tenant {
     pool_handle header;
     ring_usage usage[RINGS];
     lease_queue queues[SLOT_CLASSES];
+    /* For spill.h: where the short ring's readers stood when this rank last had to wait, and since
+     * when. */
+    uint64_t stuck_at;
+    ticks stuck_since;
+    uint64_t frames_when_asked; /* how many it had opened when the hand last passed it */
     struct tenant *next, *previous, *next_closed;
     bool closed, closed_with_slots;
     int room;            /* for so many headers */
@@ -66,6 +72,8 @@ void lease_free(lender *own, lease *held);
  */
 bool reclaim_slots(lender *own);
 bool reclaim_pages(lender *own);
+/* As reclaim_slots, from those teams alone that have opened no frame since they were last asked. */
+bool reclaim_idle_slots(lender *own);
 /* Frees a few of the teams that all members have closed. */
 void reclaim_closed_teams(lender *own);
 /* Zeroed, with room for so many members. NULL without memory. */

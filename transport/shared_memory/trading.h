@@ -45,7 +45,7 @@ static inline void stock_fill(slot_stock *stock, allocator *memory)
     enum { ALL_BITS = LONGEST_TRADED_BITS + 2 };
     if (stock->is_filled || memory->pool->arena_bytes >> ALL_BITS < 4)
         return;
-    pool_handle all = allocator_take_slot(memory, ALL_BITS);
+    pool_handle all = allocator_take_slot(memory, ALL_BITS, true);
     stock->is_filled = all != NO_HANDLE;
     for (int bits = SMALLEST_SLOT_BITS; stock->is_filled && bits <= LONGEST_TRADED_BITS; bits++)
         for (pool_handle place = 2; place < 4; place++)

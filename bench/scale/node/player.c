@@ -227,6 +227,9 @@ static bool take_step(game *all, int rank, lane *mine)
     case STEP_SIGNAL:
         signal_stage(all, rank, mine);
         break;
+    case STEP_LEND:
+    case STEP_TAKE_BACK:
+        break;
     default:
         move_data(all, rank, mine);
         return true;

@@ -138,7 +138,8 @@ static void start_receiving(control_channel *channel)
                         bytes <= LARGEST_MESSAGE;
         queued_message *in = enqueue(&channel->peers[possible ? tag.source : PARENT].incoming,
                                      possible ? bytes - sizeof(envelope) : 0);
-        channel->ucx->receive(channel->ucx, &in->transfer, tag, &in->head, possible ? bytes : 0);
+        channel->ucx->receive(channel->ucx, &in->transfer, tag, &in->head, possible ? bytes : 0,
+                              NULL);
     }
 }
 

@@ -1,0 +1,12 @@
+/* The steps by which a rank copies straight from or to another process on its node. Only memory
+ * without holes can be reached that way. A rank whose block has holes exposes no address, and the
+ * two send the block as a message, which the shim packs piece by piece. */
+#ifndef RUNTIME_EXECUTION_SINGLE_COPIES_H
+#define RUNTIME_EXECUTION_SINGLE_COPIES_H
+
+#include "runtime/execution/execution.h"
+
+/* Returns false if the step has to wait, or has a fault. */
+bool take_single_copy_step(execution *active, lane *mine, const step *now);
+
+#endif
