@@ -180,12 +180,16 @@ static bool is_stranger(const char *entry, phrase *name)
     return !is_setting(name->text);
 }
 
-static coll_status refuse_name(const char *name)
+static phrase unknown_name_text(const char *name)
 {
     const char *meant = setting_resembling(name);
-    return meant ? fail(COLL_ERROR_SETTING, "%s is no setting. Did you mean %s?", name, meant)
-                 : fail(COLL_ERROR_SETTING, "%s is no setting; \"collinfo settings\" lists them",
-                        name);
+    phrase text;
+    if (meant)
+        snprintf(text.text, sizeof text.text, "%.80s is no setting. Did you mean %s?", name, meant);
+    else
+        snprintf(text.text, sizeof text.text,
+                 "%.80s is no setting; \"collinfo settings\" lists them", name);
+    return text;
 }
 
 /* Puts the place before the message. */
@@ -195,7 +199,7 @@ static coll_status fail_at_site_line(int line)
                 coll_error_message());
 }
 
-static coll_status check_names(void)
+static coll_status check_site_file(void)
 {
     const site_settings *site = site_settings_get();
     if (site->fault && !site->faulty_line)
@@ -204,34 +208,57 @@ static coll_status check_names(void)
         explain_failure("%s", site->fault);
         return fail_at_site_line(site->faulty_line);
     }
-    for (const site_setting *one = site->list; one < site->list + site->count; one++)
-        if (!is_setting(one->name) && refuse_name(one->name))
-            return fail_at_site_line(one->line);
-    phrase name;
-    for (char **entry = environ; entry && *entry; entry++)
-        if (is_stranger(*entry, &name) && setting_resembling(name.text))
-            return refuse_name(name.text);
+    for (const site_setting *one = site->list; one < site->list + site->count; one++) {
+        if (is_setting(one->name))
+            continue;
+        explain_failure("%s", unknown_name_text(one->name).text);
+        return fail_at_site_line(one->line);
+    }
     return COLL_OK;
+}
+
+static bool user_turns_on(const char *name)
+{
+    const char *text = getenv(name);
+    bool on;
+    return text && *text && (!switch_parse(text, &on) || on);
+}
+
+const char *setting_overruling_site(const char *name)
+{
+    static const char *const exclusive[2] = {"COLL_COMPARE", "COLL_TUNE"};
+    for (int i = 0; i < 2; i++)
+        if (strcmp(name, exclusive[i]) == 0 && site_default_in_effect(name) &&
+            user_turns_on(exclusive[1 - i]))
+            return exclusive[1 - i];
+    return NULL;
+}
+
+static const char *text_in_effect(const setting *entry)
+{
+    return setting_overruling_site(entry->name) ? NULL : setting_text(entry->name);
 }
 
 coll_status settings_read(settings *values)
 {
     *values = (settings){.pool = POOL_AUTOMATIC};
-    coll_status status = check_names();
+    coll_status status = check_site_file();
     if (status != COLL_OK)
         return status;
     for (const setting *entry = setting_list; entry < setting_list + setting_count; entry++) {
-        const char *text = setting_text(entry->name);
+        const char *text = text_in_effect(entry);
         if (!text || !*text || entry->parse(text, (char *)values + entry->field))
             continue;
         status = fail(COLL_ERROR_SETTING, "%s=%s: expected %s", entry->name, text, entry->values);
         const site_setting *from = site_default_in_effect(entry->name);
         return from ? fail_at_site_line(from->line) : status;
     }
-    if (values->compare && values->tune)
-        return fail(COLL_ERROR_SETTING, "COLL_TUNE's trials would spoil COLL_COMPARE. Tune first, "
-                                        "and then compare with the table in COLL_TABLE");
-    return COLL_OK;
+    if (!values->compare || !values->tune)
+        return COLL_OK;
+    status = fail(COLL_ERROR_SETTING, "COLL_TUNE's trials would spoil COLL_COMPARE. Tune first, "
+                                      "and then compare with the table in COLL_TABLE");
+    const site_setting *from = site_default_in_effect("COLL_TUNE");
+    return from ? fail_at_site_line(from->line) : status;
 }
 
 void settings_warn_of_strangers(void)
@@ -239,12 +266,12 @@ void settings_warn_of_strangers(void)
     phrase name;
     for (char **entry = environ; entry && *entry; entry++)
         if (is_stranger(*entry, &name))
-            say("%s is no setting of libcoll's; \"collinfo settings\" lists them", name.text);
+            say("%s", unknown_name_text(name.text).text);
 }
 
 uint64_t setting_fingerprint(const setting *entry)
 {
-    const char *text = setting_text(entry->name);
+    const char *text = text_in_effect(entry);
     bool on;
     if (text && !*text)
         text = NULL;

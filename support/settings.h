@@ -41,9 +41,12 @@ typedef struct setting {
 extern const setting setting_list[];
 extern const int setting_count;
 
-/* Fails on a bad value or a misspelt name. */
+/* Fails on a bad value, and on any fault in the site's file. */
 coll_status settings_read(settings *values);
-/* Warns of COLL_* variables that resemble no setting: they may be another program's. */
+/* The user's variable that cancels the site's default for this setting, since the two cannot be
+ * used together; or NULL. */
+const char *setting_overruling_site(const char *name);
+/* Prints a line for each COLL_* variable that is no setting. It may be the program's own. */
 void settings_warn_of_strangers(void);
 /* A hash of the setting's value, for comparing ranks. */
 uint64_t setting_fingerprint(const setting *entry);

@@ -36,16 +36,31 @@ def test_the_file_lies_below_the_environment_however_it_was_saved(text: bytes, t
     (b"\nCOLL_TIME=10", "COLL_TIMEOUT"), (b"TIMEOUT=10", "TIMEOUT"), (b"COLL_WAIT=often", "COLL_WAIT"),
     (b"COLL_WAIT", "expected NAME=value"), (b"COLL_WAIT='spin", "not closed"),
     (b"COLL_WAIT=spin\nCOLL_WAIT=yield", "another value"), ("COLL_CHECK=1".encode("utf-16"), "UTF-8"),
-    (b"#" * 20000, "16 KiB")], ids=range(8))
+    (b"#" * 20000, "16 KiB"), (b"COLL_COMPARE=1\nCOLL_TUNE=t.json", "line 2: COLL_TUNE's trials")], ids=range(9))
 def test_a_fault_is_named_with_the_file(text: bytes, complaint: str, tmp_path: Path) -> None:
     result = settings(tmp_path, text)
     assert result.returncode == 1 and complaint in result.stderr and "libcoll.conf" in result.stderr, result.stderr
 
 
-def test_a_misspelt_variable_is_refused_and_another_programs_is_not(tmp_path: Path) -> None:
-    misspelt = settings(tmp_path, b"", COLL_TIME="10")
-    assert misspelt.returncode == 1 and "COLL_TIMEOUT" in misspelt.stderr
-    assert "COLL_FREQUENCY" in succeeded(settings(tmp_path, b"", COLL_FREQUENCY="10")).stderr
+def test_a_variable_that_is_no_setting_gets_one_line_and_the_job_runs() -> None:
+    env = {"COLL_TYPE": "allreduce", "COLL_ALG": "3", "COLL_FREQUENCY": "10"}
+    warnings = succeeded(run_native([BUILD / "bin/collbench", "barrier", "-i", 1], [1, 1], env)).stderr.splitlines()
+    assert sorted(line.split()[1] for line in warnings) == sorted(env)
+    assert any(line.endswith("COLL_ALG is no setting. Did you mean COLL_ALGORITHM?") for line in warnings)
+
+
+@pytest.mark.parametrize(("sites", "users"), [("COLL_COMPARE", "COLL_TUNE"), ("COLL_TUNE", "COLL_COMPARE")])
+def test_a_users_setting_goes_before_the_sites_that_it_clashes_with(sites: str, users: str, tmp_path: Path) -> None:
+    values = {"COLL_COMPARE": "1", "COLL_TUNE": str(tmp_path / "tuned.json")}
+    text, env = f"{sites}={values[sites]}\n".encode(), {users: values[users]}
+    shown = succeeded(settings(tmp_path, text, **env)).stdout
+    assert f"{sites} (not set)\n    Your {users} goes before {tmp_path}/etc/libcoll/libcoll.conf, line 1" in shown
+    assert f"{sites}={values[sites]}\n" in succeeded(settings(tmp_path, text, **{users: "off"})).stdout
+    # Rank 1 reads no site's file, so the ranks agree only if the site's line counts for nothing.
+    bench = install(tmp_path, text, "bin/collbench")
+    script = f'[ $PMI_RANK = 0 ] && exec {bench} "$@" || exec {BUILD}/bin/collbench "$@"'
+    succeeded(run_native(["sh", "-c", script, "sh", "barrier", "-i", 1], [1, 1], env))
+    assert (tmp_path / "tuned.json").exists() == (users == "COLL_TUNE")
 
 
 def test_a_job_takes_the_defaults_and_an_empty_variable_undoes_one(tmp_path: Path) -> None:

@@ -114,7 +114,7 @@ def test_the_example_runs_and_the_report_names_the_rule(tmp_path: Path) -> None:
     [
         ("COLL_ALGORITHM", "allreduce:rabenseifer", 'for allreduce. Did you mean "rabenseifner"?'),
         ("COLL_TABLE", "/nowhere/site.json", "/nowhere/site.json: No such file"),
-        ("COLL_TABEL", "site.json", "COLL_TABEL is no setting. Did you mean COLL_TABLE?"),
+        ("COLL_WAIT", "often", "COLL_WAIT=often: expected auto, spin, yield or sleep"),
         ("COLL_TRANSPORT", "host", "this program has no host MPI"),
     ],
 )

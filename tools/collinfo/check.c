@@ -53,10 +53,14 @@ int show_settings(int argc, char **argv)
     if (read_words(argc, argv, 0) != COLL_OK)
         return complain(EXIT_USAGE);
     for (const setting *entry = setting_list; entry < setting_list + setting_count; entry++) {
-        const char *value = setting_text(entry->name);
+        const char *overruling = setting_overruling_site(entry->name),
+                   *value = overruling ? NULL : setting_text(entry->name);
         const site_setting *from = site_default_in_effect(entry->name);
         printf("%s%s%s\n", entry->name, value ? "=" : " (not set)", value ? value : "");
-        if (from)
+        if (overruling)
+            printf("    Your %s goes before %s, line %d\n", overruling,
+                   site_settings_get()->path.text, from->line);
+        else if (from)
             printf("    From %s, line %d\n", site_settings_get()->path.text, from->line);
         else if (value)
             puts("    From the environment");
