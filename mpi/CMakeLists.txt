@@ -19,7 +19,7 @@ function(coll_compile_for_preloading target)
 endfunction()
 
 add_library(coll_mpi SHARED ${front_sources} preload/load_layer.c ../support/site.c
-            ../support/site_settings.c)
+            ../support/site_settings.c ../support/program_name.c)
 coll_compile_for_preloading(coll_mpi)
 target_link_libraries(coll_mpi PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(coll_mpi PRIVATE -fno-sanitize=all LINKER:--no-undefined

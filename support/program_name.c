@@ -31,24 +31,45 @@ static const char *python_script(const char *word, const char *end)
     return NULL;
 }
 
-phrase program_name_in(const char *words, size_t bytes)
+/* NULL unless the command line is Python's, and names a script or module. */
+static const char *script_in(const char *words, size_t bytes)
 {
     const char *script = strncmp(basename(words), "python", strlen("python")) == 0
                              ? python_script(word_after(words), words + bytes)
                              : NULL;
+    return script && *basename(script) ? script : NULL;
+}
+
+phrase program_name_in(const char *words, size_t bytes)
+{
+    const char *script = script_in(words, bytes);
     phrase name;
-    snprintf(name.text, sizeof name.text, "%s",
-             basename(script && *basename(script) ? script : words));
+    snprintf(name.text, sizeof name.text, "%s", basename(script ? script : words));
     return name;
+}
+
+/* Reads the start of the process's command line into zeroed memory, and returns its length. */
+static size_t read_command_line(file_path *words)
+{
+    int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    ssize_t bytes = file < 0 ? 0 : read(file, words->text, sizeof words->text - 2);
+    if (file >= 0)
+        close(file);
+    return bytes > 0 ? (size_t)bytes : 0;
 }
 
 phrase program_name(void)
 {
-    char words[4096] = "";
-    int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-    ssize_t bytes = file < 0 ? 0 : read(file, words, sizeof words - 2);
-    if (file >= 0)
-        close(file);
-    return bytes > 0 ? program_name_in(words, (size_t)bytes)
-                     : program_name_in(program_invocation_short_name, 0);
+    file_path words = {""};
+    size_t bytes = read_command_line(&words);
+    return program_name_in(bytes ? words.text : program_invocation_short_name, bytes);
+}
+
+file_path program_script(void)
+{
+    file_path words = {""}, path = {""};
+    const char *script = script_in(words.text, read_command_line(&words));
+    if (script)
+        memcpy(path.text, script, strlen(script));
+    return path;
 }

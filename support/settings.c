@@ -1,5 +1,6 @@
 #include "support/settings.h"
 
+#include "support/site.h"
 #include "support/site_settings.h"
 #include "support/text.h"
 
@@ -267,6 +268,9 @@ void settings_warn_of_strangers(void)
     for (char **entry = environ; entry && *entry; entry++)
         if (is_stranger(*entry, &name))
             say("%s", unknown_name_text(name.text).text);
+    const char *fault = site_exclusions_visit(NULL, NULL);
+    if (fault)
+        say("%s is ignored: %s", site_path("exclude").text, fault);
 }
 
 uint64_t setting_fingerprint(const setting *entry)

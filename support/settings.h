@@ -46,7 +46,8 @@ coll_status settings_read(settings *values);
 /* The user's variable that cancels the site's default for this setting, since the two cannot be
  * used together; or NULL. */
 const char *setting_overruling_site(const char *name);
-/* Prints a line for each COLL_* variable that is no setting. It may be the program's own. */
+/* Prints a line for each COLL_* variable that is no setting. It may be the program's own.
+ * Also prints one if the site's "exclude" file cannot be read. */
 void settings_warn_of_strangers(void);
 /* A hash of the setting's value, for comparing ranks. */
 uint64_t setting_fingerprint(const setting *entry);

@@ -1,6 +1,7 @@
 #include "support/site.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -79,4 +80,32 @@ char *site_line_content(char *line)
         length--;
     line[length] = '\0';
     return line;
+}
+
+const char *site_exclusions_visit(void (*visit)(const char *pattern, void *context), void *context)
+{
+    FILE *list = fopen(site_path("exclude").text, "re");
+    if (!list)
+        return errno == ENOENT || errno == ENOTDIR ? NULL : strerror(errno);
+    file_path line;
+    size_t used = 0;
+    int letter;
+    do {
+        letter = getc(list);
+        if (letter != '\n' && letter != '\r' && letter != EOF) {
+            line.text[used] = (char)letter;
+            used += used < sizeof line.text - 1;
+            continue;
+        }
+        line.text[used] = '\0';
+        used = 0;
+        const char *pattern = site_line_content(line.text);
+        if (*pattern && visit)
+            visit(pattern, context);
+    } while (letter != EOF && letter != '\0');
+    const char *fault = ferror(list)     ? strerror(errno)
+                        : letter == '\0' ? "it has NUL bytes. Save it as UTF-8"
+                                         : NULL;
+    fclose(list);
+    return fault;
 }

@@ -14,5 +14,8 @@ file_path site_path(const char *name);
 const char *site_table(void);
 /* A line of one of the site's lists, without its comment, outer blanks and byte order mark. */
 char *site_line_content(char *line);
+/* Calls `visit`, unless it is NULL, with each pattern of the site's "exclude" file. Returns what is
+ * wrong with the file, or NULL. A missing file has no patterns. */
+const char *site_exclusions_visit(void (*visit)(const char *pattern, void *context), void *context);
 
 #endif

@@ -1,5 +1,5 @@
 # libcoll is linked in statically, so that the linker can wrap its allocations and no library's.
-add_library(failing_allocator STATIC failing_allocator.c)
+add_library(failing_allocator OBJECT failing_allocator.c)
 target_link_libraries(failing_allocator PUBLIC coll_support Threads::Threads)
 target_link_options(failing_allocator INTERFACE -no-pie)
 foreach(function malloc calloc realloc reallocarray aligned_alloc strdup fmemopen open_memstream free)

@@ -108,8 +108,8 @@ def test_verify_proves_what_was_asked_for() -> None:
 
 def test_settings_shows_values_and_fails_on_a_bad_one() -> None:
     assert "COLL_POOL=64M\n" in succeeded(collinfo("settings", COLL_POOL="64M")).stdout
-    bad = collinfo("settings", COLL_TABEL="x")
-    assert bad.returncode == 1 and "Did you mean COLL_TABLE?" in bad.stderr
+    bad = collinfo("settings", COLL_POOL="x")
+    assert bad.returncode == 1 and "expected a size" in bad.stderr
 
 
 def test_topology_shows_the_machine_and_each_rank() -> None:
