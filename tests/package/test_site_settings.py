@@ -69,3 +69,9 @@ def test_a_job_takes_the_defaults_and_an_empty_variable_undoes_one(tmp_path: Pat
     assert not (tmp_path / "report.json").exists()
     succeeded(run_native([bench, "barrier", "-i", 1], [1, 1]))
     assert "barrier" in {row["collective"] for row in report_rows(tmp_path / "report.json")}
+
+
+def test_colltune_runs_whatever_the_site_has_turned_on(tmp_path: Path) -> None:
+    tuner = install(tmp_path, b"COLL_COMPARE=1\nCOLL_REPRODUCIBLE=1\nCOLL_DISABLE=scan\n", "bin/colltune")
+    succeeded(run_native([tuner, "-o", tmp_path / "t.json", "--seconds", "0.2", "--collectives", "barrier"], [1, 1]))
+    assert "barrier" in (tmp_path / "t.json").read_text()

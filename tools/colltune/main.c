@@ -293,6 +293,16 @@ static int run(tuner *self)
     return !tuned;
 }
 
+/* An empty variable undoes a site's default. The user's own values stay, for check_job to refuse.
+ */
+static void undo_site_defaults(void)
+{
+    static const char *const names[] = {"COLL_DISABLE", "COLL_REPRODUCIBLE", "COLL_COMPARE",
+                                        "COLL_TUNE"};
+    for (size_t i = 0; i < LENGTH(names); i++)
+        setenv(names[i], "", false);
+}
+
 int main(int argc, char **argv)
 {
     say_as("colltune");
@@ -300,6 +310,7 @@ int main(int argc, char **argv)
     coll_status status = read_options(argc, argv, &self.wanted);
     if (status == COLL_OK && self.wanted.merge)
         return merge(argv + optind, argc - optind, self.wanted.output);
+    undo_site_defaults();
     if (status == COLL_OK)
         backend_select(self.wanted.mpi, argv);
     bool ready =
