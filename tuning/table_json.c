@@ -210,6 +210,8 @@ coll_status table_parse_document(const char *name, const char *text, size_t byte
     size_t skipped = bytes >= 3 && memcmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
     json_error_t error;
     json_t *root = json_loadb(text + skipped, bytes - skipped, JSON_REJECT_DUPLICATES, &error);
+    if (!root && error.line < 0)
+        return fail(COLL_ERROR_MEMORY, "%s: out of memory", name);
     if (!root)
         return fail(COLL_ERROR_SETTING, "%s: line %d, column %d: %s. A table is JSON in UTF-8",
                     name, error.line, error.column, error.text);

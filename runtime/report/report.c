@@ -1,5 +1,6 @@
 #include "runtime/report/report.h"
 
+#include "runtime/report/json_file.h"
 #include "support/record_table.h"
 
 #include <errno.h>
@@ -7,7 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static coll_status refuse(const char *where, const json_error_t *error)
 {
@@ -147,36 +147,17 @@ coll_status report_of_document(json_t *document, report *read)
     return status;
 }
 
-static coll_status load(FILE *file, report *read)
-{
-    struct stat facts;
-    if (fstat(fileno(file), &facts) == 0 && S_ISDIR(facts.st_mode))
-        return fail(COLL_ERROR_SETTING, "it is a folder");
-    char *text = pages_take(REPORT_MOST_BYTES + 1);
-    if (!text)
-        return fail_for_memory();
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t bytes = fread(text, 1, REPORT_MOST_BYTES + 1, file),
-           skipped = strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
-    json_error_t error;
-    json_t *document =
-        bytes > REPORT_MOST_BYTES ? NULL : json_loadb(text + skipped, bytes - skipped, 0, &error);
-    pages_give_back(text, REPORT_MOST_BYTES + 1);
-    coll_status status = document ? report_of_document(document, read)
-                         : bytes > REPORT_MOST_BYTES
-                             ? fail(COLL_ERROR_SETTING, "a report may have at most 64 MiB")
-                             : fail(COLL_ERROR_SETTING, "line %d: %s", error.line, error.text);
-    json_decref(document);
-    return status;
-}
-
 coll_status report_read(const char *path, report *read)
 {
     FILE *file = fopen(path, "rbe");
     if (!file)
         return fail(COLL_ERROR_SETTING, "%s: %s", path, strerror(errno));
-    coll_status status = load(file, read);
+    json_t *document;
+    coll_status status = json_file_read(file, &document);
     fclose(file);
+    if (status == COLL_OK)
+        status = report_of_document(document, read);
+    json_decref(document);
     return status == COLL_OK ? status : fail(status, "%s: %s", path, coll_error_message());
 }
 

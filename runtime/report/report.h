@@ -9,7 +9,6 @@
 #include <jansson.h>
 
 enum { REPORT_FORMAT = 1 };
-#define REPORT_MOST_BYTES (64 * MIB)
 /* Of a time. No other is negative, but for savings. */
 #define UNKNOWN (-1.0)
 

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { MOST_PRINTED_WARNINGS = 100 };
+
 typedef struct findings {
     const char *path;
     int warnings;
@@ -15,7 +17,10 @@ typedef struct findings {
 static void warn(int number, const char *text, void *context)
 {
     findings *found = context;
-    say("%s: rule %d: warning: %s", found->path, number, text);
+    if (found->warnings < MOST_PRINTED_WARNINGS)
+        say("%s: rule %d: warning: %s", found->path, number, text);
+    else if (found->warnings == MOST_PRINTED_WARNINGS)
+        say("%s: further warnings are only counted", found->path);
     found->warnings++;
 }
 
@@ -25,7 +30,10 @@ static int check_table(const char *path)
     if (table_read(path, &loaded) != COLL_OK)
         return complain(EXIT_FAULT);
     findings found = {path};
-    table_lint(&loaded, warn, &found);
+    if (table_lint(&loaded, warn, &found) != COLL_OK) {
+        table_free(&loaded);
+        return complain(EXIT_FAULT);
+    }
     int rules = 0;
     for (collective kind = 0; kind < COLLECTIVES; kind++)
         if (loaded.rule_count[kind])

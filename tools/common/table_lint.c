@@ -1,28 +1,10 @@
 #include "tools/common/table_lint.h"
 
-#include "tuning/candidates.h"
+#include "tools/common/rule_list.h"
 
 #include <limits.h>
 #include <stdio.h>
-
-bool rule_covers(const rule *wide, const rule *narrow)
-{
-    for (int by = 0; by < MEASURES; by++)
-        if (wide->least[by] > larger(narrow->least[by], by != BY_BYTES) ||
-            wide->most[by] < narrow->most[by])
-            return false;
-    return (!wide->link || wide->link == narrow->link) && wide->if_crowded >= narrow->if_crowded &&
-           wide->if_uncrowded >= narrow->if_uncrowded;
-}
-
-bool rule_hides(collective kind, const rule *first, const rule *second)
-{
-    const algorithm *taker = first->choice.configuration.algorithm;
-    bool accepts_all =
-        taker && !taker->hierarchy && !(taker->needs_commutative && collective_reduces(kind));
-    return rule_covers(first, second) &&
-           (accepts_all || choices_equal(&first->choice, &second->choice));
-}
+#include <stdlib.h>
 
 static bool some_team_fits(const rule *entry)
 {
@@ -37,10 +19,10 @@ static bool some_team_fits(const rule *entry)
            most[BY_NODES] * most[BY_RANKS_PER_NODE] >= least[BY_RANKS];
 }
 
-/* Why the rule is idle for this collective; or an empty text. */
-static phrase fault_of(const table *loaded, collective kind, int index)
+/* Why the rule is idle for this collective; or an empty text. `taker` is the number of an earlier
+ * rule that takes all its calls, or 0. */
+static phrase fault_of(const rule *entry, collective kind, int taker)
 {
-    const rule *entry = &loaded->rules[kind][index];
     if (!some_team_fits(entry))
         return (phrase){"no team has such numbers of ranks and nodes"};
     if (collective_hides_sizes(kind) &&
@@ -54,33 +36,32 @@ static phrase fault_of(const table *loaded, collective kind, int index)
         entry->least[BY_NODES] > 1)
         snprintf(fault.text, sizeof fault.text, "the %s method is for one node",
                  method_names[how->method]);
-    for (const rule *earlier = loaded->rules[kind]; !*fault.text && earlier < entry; earlier++)
-        if (rule_hides(kind, earlier, entry))
-            snprintf(fault.text, sizeof fault.text, "rule %d takes all its calls first",
-                     earlier->number);
+    else if (taker)
+        snprintf(fault.text, sizeof fault.text, "rule %d takes all its calls first", taker);
     return fault;
 }
 
-void table_lint(const table *loaded, lint_warner *warn, void *context)
+coll_status table_lint(const table *loaded, lint_warner *warn, void *context)
 {
+    rule_list list;
+    coll_status status = rule_list_of(loaded, &list);
     int next[COLLECTIVES] = {0};
-    for (int number = 1;; number++) {
-        int named = 0, idle = 0;
+    for (int number = 1; number <= list.count; number++) {
+        const listed_rule *listed = &list.rules[number - 1];
+        int named = 0, idle = 0, takers[COLLECTIVES] = {0};
+        rules_hiding((rule_list){list.rules, number - 1}, listed, listed->named, takers);
         phrase fault = {""};
         collective example = 0;
         for (collective kind = 0; kind < COLLECTIVES; kind++) {
-            if (next[kind] == loaded->rule_count[kind] ||
-                loaded->rules[kind][next[kind]].number != number)
+            if (!(listed->named >> kind & 1))
                 continue;
             named++;
-            phrase found = fault_of(loaded, kind, next[kind]++);
+            phrase found = fault_of(&loaded->rules[kind][next[kind]++], kind, takers[kind]);
             if (*found.text && !idle++) {
                 fault = found;
                 example = kind;
             }
         }
-        if (!named)
-            return;
         /* A rule for all collectives is meant for those that it suits. */
         bool is_for_all = named >= DENSE_COLLECTIVES;
         if (!idle || (is_for_all && idle < named))
@@ -90,4 +71,6 @@ void table_lint(const table *loaded, lint_warner *warn, void *context)
                  is_for_all ? "" : collective_names[example], fault.text);
         warn(number, text, context);
     }
+    free(list.rules);
+    return status;
 }

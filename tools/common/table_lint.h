@@ -4,13 +4,8 @@
 
 #include "tuning/table.h"
 
-/* Whether the first rule matches every call that the second does. */
-bool rule_covers(const rule *wide, const rule *narrow);
-/* Whether the first rule, standing before the second, takes all of its calls. */
-bool rule_hides(collective kind, const rule *first, const rule *second);
-
 typedef void lint_warner(int number, const char *text, void *context);
-/* Warns once for each such rule, in the file's order. */
-void table_lint(const table *loaded, lint_warner *warn, void *context);
+/* Warns once for each such rule, in the file's order. Fails only for lack of memory. */
+coll_status table_lint(const table *loaded, lint_warner *warn, void *context);
 
 #endif
