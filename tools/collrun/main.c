@@ -70,7 +70,8 @@ static int run_job(options *chosen)
     job->interactive = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
     int input[2], output[2];
     if (getentropy(job->key, sizeof job->key) != 0 || getentropy(&job->id, sizeof job->id) != 0 ||
-        !open_pipe(input, 0) || !open_pipe(output, 1))
+        getentropy(job->fabric_key, sizeof job->fabric_key) != 0 || !open_pipe(input, 0) ||
+        !open_pipe(output, 1))
         die(EXIT_LAUNCH, "cannot set up the job: %s", strerror(errno));
     job->id &= INT32_MAX;
     if (fork_proxy() == 0) {

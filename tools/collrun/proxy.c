@@ -7,6 +7,7 @@
 #include "tools/collrun/planning/launchers.h"
 #include "tools/collrun/process/console.h"
 #include "tools/collrun/process/guard.h"
+#include "tools/collrun/ranks/pmix_modex.h"
 #include "tools/collrun/ranks/pmix_server.h"
 #include "tools/collrun/ranks/ranks.h"
 
@@ -149,6 +150,24 @@ static void check_barrier(proxy *self)
 
 /* Signals and messages. */
 
+static void route_modex(proxy *self, message content)
+{
+    int target = content.number;
+    if (target == self->orders.hosts.first)
+        pmix_modex_receive(content.body, content.bytes);
+    else if (target > self->orders.hosts.first && target < self->orders.hosts.end)
+        branches_send_towards(self->branches, target, content);
+    else if (!self->up.is_root)
+        uplink_send(&self->up, content);
+}
+
+static void send_modex(proxy *self)
+{
+    int target;
+    for (buffer content; pmix_modex_take(&target, &content); buffer_free(&content))
+        route_modex(self, (message){CONTROL_MODEX, target, content.data, content.used});
+}
+
 static void pass_signal(proxy *self, int signal)
 {
     /* No SIGCONT may reach a proxy that is leaving. */
@@ -222,6 +241,8 @@ static void take_message(void *context, int peer, message received)
 {
     proxy *self = context;
     self->messages_handled += received.kind != CONTROL_HEARTBEAT;
+    if (received.kind == CONTROL_MODEX)
+        route_modex(self, received);
     if (peer == PARENT) {
         take_from_parent(self, received);
         return;
@@ -351,6 +372,7 @@ static _Noreturn void serve(proxy *self)
     for (events round = {0};; events_wait(&round)) {
         if (self->up.control)
             tend_control_channel(self);
+        send_modex(self);
         pass_output(self, false);
         branches_tend(self->branches);
         ranks_tend(self->ranks);
@@ -366,6 +388,7 @@ static _Noreturn void serve(proxy *self)
             events_wake_by(&round, seconds_now());
         watch_upstream(self, &round);
         ranks_watch(self->ranks, &round);
+        pmix_modex_watch(&round);
         branches_watch(self->branches, &round);
         events_watch(&round, &self->signals, POLLIN, take_signals, self);
         if (self->up.control)

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -34,6 +35,23 @@ def test_a_program_runs_and_knows_its_nodes(mpi: str, mapping: str, neighbours: 
     result = run([*OVER_RSH, "-H", "node1:2,node2:1,node3:2", "--map-by", mapping,
                   "-n", 3, job_of(mpi), ":", "-n", 2, job_of(mpi)], hosts=3)
     assert lines(result) == [f"{rank} 10 {neighbours[rank]} {rank // 3}" for rank in range(5)]
+
+
+@pytest.mark.parametrize("mpi", OPEN_MPIS)
+@pytest.mark.parametrize("settings", [
+    {"pmix_base_collect_data": 0}, {"pmix_base_async_modex": 1},
+    {"pmix_base_collect_data": 0, "pmix_base_async_modex": 1, "async_mpi_init": 1}], ids=["uncollected", "async", "no fence"])
+def test_open_mpi_fetches_remote_addresses_on_demand(mpi: str, settings: dict[str, int], job_of: Programs) -> None:
+    """The proxies form a chain, so node2 also passes on what node1 and node3 ask of each other."""
+    result = run([*OVER_RSH, "--fanout", 1, "-H", "node1:1,node2:1,node3:2", job_of(mpi)], hosts=3,
+                 env={f"OMPI_MCA_{name}": value for name, value in settings.items()})
+    assert lines(result) == ["0 6 1 0", "1 6 1 0", "2 6 2 0", "3 6 2 0"]
+
+
+def test_each_job_has_its_own_key_for_psm2() -> None:
+    name = "OMPI_MCA_orte_precondition_transports"
+    first, second = (lines(run([*OVER_RSH, "-H", "node1,node2", "printenv", name], hosts=2)) for _ in range(2))
+    assert re.fullmatch("[0-9a-f]{16}-[0-9a-f]{16}", first[0]) and first[0] == first[1] != second[0]
 
 
 @pytest.mark.parametrize("mpi", COMPILERS)

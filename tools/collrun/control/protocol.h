@@ -17,7 +17,9 @@ typedef enum message_kind {
     CONTROL_RELEASE, /* of the barrier; what all have put */
     CONTROL_SIGNAL,  /* the number is for the ranks */
     CONTROL_END,     /* the same, and SIGKILL after the grace */
-    CONTROL_DISMISS  /* leave now */
+    CONTROL_DISMISS, /* leave now */
+    /* Either way, from proxy to proxy, until it reaches the host that the number names. */
+    CONTROL_MODEX /* a request for a rank's PMIx data, or the reply */
 } message_kind;
 
 /* A neighbour is lost once this proxy has sent so many heartbeats without hearing from it. Counting

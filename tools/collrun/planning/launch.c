@@ -115,6 +115,7 @@ static void code_launch(codec *way, launch *job)
     job->id = code_number(way, job->id);
     job->interactive = code_number(way, job->interactive);
     code_bytes(way, job->key, sizeof job->key);
+    code_bytes(way, job->fabric_key, sizeof job->fabric_key);
 }
 
 static void code_brief(codec *way, brief *orders)

@@ -41,6 +41,8 @@ typedef struct launch {
     int id;
     bool interactive; /* stdin is a terminal */
     unsigned char key[KEY_BYTES];
+    /* By which PSM and PSM2 tell jobs apart. Unlike `key`, the ranks get to see it. */
+    unsigned char fabric_key[KEY_BYTES];
 } launch;
 
 /* The hosts from `first` up to `end`. The proxy on the first starts those on the others. */

@@ -1,4 +1,5 @@
-/* Stands in for pmix_server.c where PMIx was not found at build time. */
+/* Stands in for pmix_server.c and pmix_modex.c where PMIx was not found at build time. */
+#include "tools/collrun/ranks/pmix_modex.h"
 #include "tools/collrun/ranks/pmix_server.h"
 
 int pmix_serve(const launch *job, int host, hwloc_cpuset_t *processors, const char **failure)
@@ -27,4 +28,20 @@ bool pmix_release(const char *pairs, size_t bytes)
 
 void pmix_stop(void)
 {
+}
+
+void pmix_modex_watch(events *round)
+{
+    (void)round;
+}
+
+bool pmix_modex_take(int *host, buffer *message)
+{
+    (void)host, (void)message;
+    return false;
+}
+
+void pmix_modex_receive(const void *message, size_t bytes)
+{
+    (void)message, (void)bytes;
 }

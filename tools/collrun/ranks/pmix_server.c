@@ -2,6 +2,7 @@
 
 #include "tools/collrun/planning/binding.h"
 #include "tools/collrun/process/guard.h"
+#include "tools/collrun/ranks/pmix_handler.h"
 #include "tools/collrun/ranks/pmix_job.h"
 
 #include <pmix.h>
@@ -91,6 +92,7 @@ static pmix_status_t start_library(const char *host_name)
                                             .client_finalized = on_finalized,
                                             .abort = on_abort,
                                             .fence_nb = on_fence,
+                                            .direct_modex = pmix_modex_fetch,
                                             .job_control = on_job_control};
     static char source[] = "hwloc";
     /* The other stores keep files, which a SIGKILL would leave behind. */
@@ -106,8 +108,9 @@ int pmix_serve(const launch *job, int host, hwloc_cpuset_t *processors, const ch
 {
     snprintf(server.name, sizeof server.name, "collrun-%d", job->id);
     server.size = job->size;
-    pmix_status_t status = open_pipe(server.notes, 0) ? start_library(job->hosts[host].name)
-                                                      : PMIX_ERR_OUT_OF_RESOURCE;
+    pmix_status_t status = open_pipe(server.notes, 0) && pmix_modex_open(server.name, job, host)
+                               ? start_library(job->hosts[host].name)
+                               : PMIX_ERR_OUT_OF_RESOURCE;
     if (status == PMIX_SUCCESS)
         status = pmix_register_job(server.name, job, host, processors);
     if (!(server.is_running = status == PMIX_SUCCESS))

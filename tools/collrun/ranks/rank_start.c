@@ -21,6 +21,16 @@ static void set_number(const char *name, int value)
     setenv(name, text_of("%d", value), true);
 }
 
+/* Open MPI's PSM transports do not start without this key: two numbers of 16 hexadecimal digits. */
+static void set_fabric_key(const launch *job)
+{
+    buffer text = {0};
+    for (int i = 0; i < KEY_BYTES; i++)
+        buffer_print(&text, "%s%02x", i == KEY_BYTES / 2 ? "-" : "", job->fabric_key[i]);
+    setenv("OMPI_MCA_orte_precondition_transports", text.data, true);
+    buffer_free(&text);
+}
+
 /* A child that cannot become the program tells its proxy, so that the job says so only once. */
 static _Noreturn void give_up(int link, const char *step)
 {
@@ -35,6 +45,7 @@ static _Noreturn void become_rank(const rank *self, int local_rank, int local_ra
     const program *wanted = program_of(job, self->number);
     for (int i = 0; i < for_pmix.count; i++)
         putenv((char *)for_pmix.at[i]);
+    set_fabric_key(job);
     environment_export(wanted, "");
     if (*job->preload) {
         const char *others = getenv("LD_PRELOAD");
