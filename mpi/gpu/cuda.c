@@ -4,8 +4,7 @@
 #include <dlfcn.h>
 
 enum { ATTRIBUTE_CONTEXT = 1, ATTRIBUTE_MEMORY_TYPE = 2, ATTRIBUTE_DEVICE = 9, DEVICE_MEMORY = 2 };
-/* Unlike the default stream, this one does not wait for the program's other streams. */
-#define THREADS_STREAM ((uintptr_t)2)
+enum { ATTRIBUTE_SYNCHRONOUS_COPIES = 6, STREAM_NON_BLOCKING = 1 };
 
 static struct {
     int (*get_attributes)(unsigned count, const int *names, void **values, const void *address);
@@ -13,8 +12,11 @@ static struct {
     int (*release_context)(int device);
     int (*push_context)(void *context);
     int (*pop_context)(void **context);
-    int (*start_copy)(void *to, const void *from, size_t bytes, uintptr_t stream);
-    int (*synchronize)(uintptr_t stream);
+    int (*start_copy)(void *to, const void *from, size_t bytes, void *stream);
+    int (*synchronize)(void *stream);
+    int (*create_stream)(void **stream, unsigned flags);
+    int (*destroy_stream)(void *stream);
+    int (*set_attribute)(const void *value, int name, const void *address);
 } cuda;
 
 static bool open_cuda(void *library)
@@ -25,6 +27,9 @@ static bool open_cuda(void *library)
            (cuda.push_context = dlsym(library, "cuCtxPushCurrent_v2")) &&
            (cuda.pop_context = dlsym(library, "cuCtxPopCurrent_v2")) &&
            (cuda.start_copy = dlsym(library, "cuMemcpyAsync")) &&
+           (cuda.create_stream = dlsym(library, "cuStreamCreate")) &&
+           (cuda.destroy_stream = dlsym(library, "cuStreamDestroy_v2")) &&
+           (cuda.set_attribute = dlsym(library, "cuPointerSetAttribute")) &&
            (cuda.synchronize = dlsym(library, "cuStreamSynchronize"));
 }
 
@@ -36,18 +41,31 @@ static bool owns(const void *address)
            type == DEVICE_MEMORY;
 }
 
+/* Any other kind of stream waits for the legacy default stream, where a kernel may be waiting for
+ * this very call. The stream is not kept, since the program may destroy its context. */
+static bool copy_on_own_stream(void *to, const void *from, size_t bytes)
+{
+    void *stream;
+    if (cuda.create_stream(&stream, STREAM_NON_BLOCKING) != 0)
+        return false;
+    bool copied = cuda.start_copy(to, from, bytes, stream) == 0 && cuda.synchronize(stream) == 0;
+    return cuda.destroy_stream(stream) == 0 && copied;
+}
+
 static bool copy_in_context(void *context, void *to, const void *from, size_t bytes)
 {
     if (cuda.push_context(context) != 0)
         return false;
-    bool copied = cuda.start_copy(to, from, bytes, THREADS_STREAM) == 0 &&
-                  cuda.synchronize(THREADS_STREAM) == 0;
+    bool copied = copy_on_own_stream(to, from, bytes);
     return cuda.pop_context(&context) == 0 && copied;
 }
 
 /* The calling thread may have no context, and memory from a pool belongs to none. */
 static bool copy(void *to, const void *from, size_t bytes, const void *on_device)
 {
+    /* The program's cudaMemcpy may return before the data has landed. Open MPI and UCX forbid that
+     * for each buffer that they see, and programs rely on it. Some memory refuses the attribute. */
+    cuda.set_attribute(&(unsigned){true}, ATTRIBUTE_SYNCHRONOUS_COPIES, on_device);
     void *context = NULL;
     int device = 0;
     if (cuda.get_attributes(2, (int[]){ATTRIBUTE_CONTEXT, ATTRIBUTE_DEVICE},

@@ -8,14 +8,15 @@
 
 typedef struct gpu_driver {
     const char *library;
-    /* Looks its functions up. Returns false if one is missing. */
+    /* Looks its functions up. Returns false if one is missing. NULL if it needs none. */
     bool (*open)(void *library);
     /* Managed memory counts too, since the CPU's touch would move it. */
     bool (*owns)(const void *address);
-    /* Returns when the copy is complete. `on_device` is one of its two ends. */
+    /* Returns when the copy is complete. `on_device` is one of its two ends. Where this function is
+     * NULL, the host MPI makes the copy. */
     bool (*copy)(void *to, const void *from, size_t bytes, const void *on_device);
 } gpu_driver;
 
-extern const gpu_driver cuda_driver, rocm_driver, level_zero_driver;
+extern const gpu_driver cuda_driver, rocm_driver;
 
 #endif

@@ -106,9 +106,10 @@ static int copy_blocks(const mirror *made, bool fills)
              *stand_in = address_at(real, made->shift), *to = fills ? stand_in : real,
              *from = fills ? real : stand_in;
         const gpu_driver *owner = is_dense(block) ? gpu_owner_of(address_at(real, start)) : NULL;
-        if (!(owner ? owner->copy(address_at(to, start), address_at(from, start),
-                                  block->count * block->type.bytes, address_at(real, start))
-                    : copy_by_host(to, from, block)))
+        if (!(owner && owner->copy
+                  ? owner->copy(address_at(to, start), address_at(from, start),
+                                block->count * block->type.bytes, address_at(real, start))
+                  : copy_by_host(to, from, block)))
             return fail(MPI_ERR_BUFFER, "a copy %s a GPU's memory has failed",
                         fills ? "from" : "to");
     }

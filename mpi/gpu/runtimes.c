@@ -1,11 +1,15 @@
 #include "mpi/gpu/runtimes.h"
 
+#include "mpi/gpu/unreadable.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
-static const gpu_driver *const drivers[] = {&cuda_driver, &rocm_driver, &level_zero_driver};
+/* The first that owns an address copies it, so those that go by exclusion come last. */
+static const gpu_driver *const drivers[] = {&cuda_driver, &rocm_driver, &rocm_mapped_driver,
+                                            &level_zero_driver};
 static atomic_uint opened; /* a bit for each */
 
 static int take_count_of_loads(struct dl_phdr_info *first, size_t bytes, void *count)
@@ -23,7 +27,7 @@ static void open_new_drivers(void)
         void *library =
             opened >> i & 1 ? NULL : dlopen(drivers[i]->library, RTLD_LAZY | RTLD_NOLOAD);
         /* It stays open, so that its functions stay where they are. */
-        if (library && drivers[i]->open(library))
+        if (library && (!drivers[i]->open || drivers[i]->open(library)))
             opened |= 1U << i;
         else if (library)
             dlclose(library);

@@ -31,13 +31,15 @@ def test_a_job_without_a_gpu_runtime_is_served_whole(abi: str, tmp_path: Path) -
     on_gpu_nodes(abi, tmp_path, "short_and_long_sums_on_gpus", "random_mix", env={"ROUNDS": 30}).served()
 
 
-@pytest.mark.parametrize(("abi", "driver"), [
-    ("openmpi", "libcuda.so.1"), ("mpich", "libhsa-runtime64.so.1"), ("openmpi", "libze_loader.so.1")])
-def test_short_device_buffers_are_staged_in_every_collective(abi: str, driver: str, tmp_path: Path) -> None:
+@pytest.mark.parametrize(("abi", "driver", "driver_copies"), [
+    ("openmpi", "libcuda.so.1", True), ("mpich", "libhsa-runtime64.so.1", True),
+    ("mpich", "libhsa-runtime64.so.1", False), ("openmpi", "libze_loader.so.1", False)],
+    ids=["cuda", "rocm", "hipMemMap", "level_zero"])
+def test_short_device_buffers_are_staged_in_every_collective(abi: str, driver: str, driver_copies: bool, tmp_path: Path) -> None:
     env: Settings = {"GPU_DRIVER": CUDA.with_name(f"made_up_{driver}"), "BLOCKING_ONLY": 1, "MOST_PAIRS": 600,
-                     "ROUNDS": 80, "SEED": len(driver)}
-    outcome = on_gpu_nodes(abi, tmp_path, "load_gpu", "random_mix", "neighbors_on_gpus",
-                           "gpu_type_is_freed_while_pending", "gpu_has_copied", env=env).served()
+                     "ROUNDS": 80, "SEED": len(driver), **({} if driver_copies else {"GPU_MEMORY_IS_MAPPED": 1})}
+    outcome = on_gpu_nodes(abi, tmp_path, "load_gpu", "random_mix", "neighbors_on_gpus", "gpu_type_is_freed_while_pending",
+                           *["gpu_has_copied"] * driver_copies, env=env).served()
     assert {row["collective"] for row in outcome.rows(host=False)} > COLLECTIVES
 
 

@@ -1,5 +1,6 @@
 /* Built under the name of each vendor's library, with what libcoll uses of all three. The numbers
- * are those of the vendors' headers. */
+ * are those of the vendors' headers. With GPU_MEMORY_IS_MAPPED set, HSA takes the device's memory
+ * for the host's, as it does with that of hipMemMap. */
 #include "mpi/made_up_gpu/made_up_gpu.h"
 
 #include <stdint.h>
@@ -15,7 +16,8 @@
 static char *device, *inside;
 static size_t used;
 static bool is_locked;
-static _Thread_local int contexts;
+static _Thread_local int contexts, streams;
+static bool has_synchronous_copies;
 
 static void *allocate(size_t bytes)
 {
@@ -98,9 +100,29 @@ DRIVER_FUNCTION(cuCtxPopCurrent_v2, void **context)
     return contexts-- == 0;
 }
 
+DRIVER_FUNCTION(cuPointerSetAttribute, const unsigned *value, int name, const void *address)
+{
+    has_synchronous_copies |= name == 6 && *value && owns(address);
+    return 0;
+}
+
+/* Only a non-blocking stream gets a handle. */
+DRIVER_FUNCTION(cuStreamCreate, void **stream, unsigned flags)
+{
+    *stream = flags == 1 ? &streams : NULL;
+    return contexts != 1 || streams++ != 0;
+}
+
+DRIVER_FUNCTION(cuStreamDestroy_v2, void *stream)
+{
+    return streams-- != 1;
+}
+
+/* The legacy default stream is busy for ever, so a copy on a stream that waits for it fails. */
 DRIVER_FUNCTION(cuMemcpyAsync, void *to, const void *from, size_t bytes, void *stream)
 {
-    return contexts == 1 ? copy(to, from, bytes) : 1;
+    return contexts == 1 && stream == &streams && has_synchronous_copies ? copy(to, from, bytes)
+                                                                         : 1;
 }
 
 DRIVER_FUNCTION(cuStreamSynchronize, void *stream)
@@ -112,7 +134,7 @@ DRIVER_FUNCTION(hsa_amd_pointer_info, const void *address, uint32_t *info, void 
                 void *count, void *agents)
 {
     enum { OWNER_OFFSET = 40 };
-    info[1] = owns(address);
+    info[1] = owns(address) && !getenv("GPU_MEMORY_IS_MAPPED");
     memcpy((char *)info + OWNER_OFFSET, &(uint64_t){77}, sizeof(uint64_t));
     return info[0] < OWNER_OFFSET + sizeof(uint64_t);
 }
@@ -128,42 +150,14 @@ DRIVER_FUNCTION(hsa_memory_copy, void *to, const void *from, size_t bytes)
     return copy(to, from, bytes);
 }
 
+/* The program may have started Level Zero with either of these, and using both is undefined. */
 DRIVER_FUNCTION(zeDriverGet, uint32_t *count, void **drivers)
 {
-    *count = 1;
-    *drivers = &the_made_up_gpu;
-    return 0;
+    abort();
 }
 
-DRIVER_FUNCTION(zeContextCreate, void *driver, const int *description, void **context)
+DRIVER_FUNCTION(zeInitDrivers, uint32_t *count, void **drivers, void *description)
 {
-    *context = driver;
-    return *description != 0xd;
-}
-
-DRIVER_FUNCTION(zeMemGetAllocProperties, void *context, const void *address, int *properties,
-                void **owner)
-{
-    properties[4] = owns(address) ? 2 : 0;
-    *owner = owns(address) ? device : NULL;
-    return properties[0] != 0x17;
-}
-
-DRIVER_FUNCTION(zeCommandListCreateImmediate, void *context, void *owner, const int *description,
-                void **list)
-{
-    *list = owner;
-    return description[0] != 0xe || description[7] != 1;
-}
-
-DRIVER_FUNCTION(zeCommandListAppendMemoryCopy, void *list, void *to, const void *from, size_t bytes,
-                void *event, uint32_t count, void *events)
-{
-    return copy(to, from, bytes);
-}
-
-DRIVER_FUNCTION(zeCommandListDestroy, void *list)
-{
-    return list != device;
+    abort();
 }
 // NOLINTEND(misc-unused-parameters)
