@@ -215,6 +215,8 @@ static coll_status make_world(job *self, layout *world)
 coll_status job_set_up(job *self)
 {
     static int probe;
+    if (self->bootstrap.size > 1)
+        single_copies_permit();
     hello mine;
     const hello *all = NULL;
     layout *world = NULL;

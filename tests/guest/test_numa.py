@@ -1,6 +1,7 @@
 """Jobs on a guest with four NUMA domains of four cores. The third has no memory."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -85,3 +86,11 @@ def test_the_mpi_layer_on_16_ranks(abi: str, cases: tuple[str, ...], tmp_path: P
                    "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader", "OMPI_MCA_osc": "^ucx"})
     assert succeeded(job).stdout == "passed on 16 ranks\n"
     assert {row["algorithm"] == "host" for row in json.loads((tmp_path / "report.json").read_text())["calls"]} == {False}
+
+
+def test_single_copies_work_where_yama_lets_only_parents_trace() -> None:
+    scope = "/proc/sys/kernel/yama/ptrace_scope"
+    # Yama does not restrict a process that has CAP_SYS_PTRACE.
+    script = f'echo 1 > {scope} && trap "echo 0 > {scope}" EXIT && setpriv --bounding-set=-sys_ptrace "$@"'
+    job = run(["sh", "-c", script, "sh", COLLRUN, "-n", 2, RELEASE / "bin/collinfo", "doctor", "--mpi", "none"], hosts=1)
+    assert re.search(r"Single copies:? +yes", succeeded(job).stdout), job.stdout

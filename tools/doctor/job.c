@@ -77,10 +77,9 @@ static void examine_nodes(examination *self)
                has.slot_limit ? "short" : "missing");
     print_finding(self, "Single copies", has.single_copy ? "yes" : "no");
     if (!has.single_copy)
-        advise(
-            self,
-            "Long blocks are copied twice. Allow process_vm_readv: set kernel.yama.ptrace_scope=0, "
-            "and give a node's containers one pid and user namespace.");
+        advise(self,
+               "Long blocks are copied twice, since process_vm_readv is refused. If a node's ranks "
+               "are in separate containers, give those one pid and user namespace.");
 }
 
 static bool share_a_processor(const locality *a, const locality *b)

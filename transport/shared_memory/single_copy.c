@@ -3,6 +3,7 @@
 #include "support/memcheck.h"
 
 #include <errno.h>
+#include <sys/prctl.h>
 #include <sys/uio.h>
 
 /* A rank that was killed in a copy never ends it. */
@@ -10,6 +11,14 @@
 
 typedef ssize_t copy_call(pid_t, const struct iovec *, unsigned long, const struct iovec *,
                           unsigned long, unsigned long);
+
+/* A process has one such permission, and cannot read it back. Open MPI and UCX set it to any
+ * process of the same user, so naming only the launcher here could cut off their copies. Without
+ * Yama the call fails, and is not needed. */
+void single_copies_permit(void)
+{
+    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY, 0, 0, 0);
+}
 
 /* The system copies less than 2 GiB at a time. */
 static bool copy_all(copy_call *copy, int pid, char *local, char *remote, size_t bytes)

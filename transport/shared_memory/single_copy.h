@@ -4,6 +4,10 @@
 
 #include "transport/shared_memory/frames.h"
 
+/* Lets the node's other ranks copy from and to this process where Yama's ptrace_scope is 1. Call it
+ * before any of them tries. */
+void single_copies_permit(void);
+
 /* These return false, with errno set, if the system refuses. */
 bool single_copy_read(int pid, void *to, const void *from, size_t bytes);
 bool single_copy_write(int pid, void *to, const void *from, size_t bytes);
