@@ -9,6 +9,7 @@ from typing import Any
 import pytest
 from harness import fabric, jobs
 from harness.fabric import CountedRuns
+from harness.guest import UCX_CONF
 from harness.jobs import MPICH_5, OPEN_MPI_5, RELEASE, ROOT, RSH, Result, Word, run, succeeded
 
 # One worker boots the guest for all of them.
@@ -147,3 +148,25 @@ def test_a_killed_peer_ends_the_job_and_is_named(guest: CountedRuns, transport: 
     result = job(["sh", "-c", killer, TESTS / "faults"], fabric.settings(transport, current_ucx))
     assert result.returncode == 128 + 9 and "rank 1 (node2) was killed by SIGKILL" in result.stderr
     assert guest.last.verbs_packets > 2000
+
+
+def locked_mib(env: Mapping[str, Word]) -> list[int]:
+    """The memory that each rank of a native job has pinned after its first calls."""
+    result = succeeded(job([TESTS / "pinned_memory"], env))
+    assert result.stderr == ""
+    return [int(kib) >> 10 for kib in re.findall(r"VmPin:\s+(\d+) kB", result.stdout)]
+
+
+@each_fabric
+def test_libcolls_queues_lock_little_memory(guest: CountedRuns, transport: str, current_ucx: bool) -> None:
+    locked = locked_mib(fabric.settings(transport, current_ucx))
+    assert len(locked) == 2 and max(locked) < 12 and guest.last.verbs_packets > 0
+
+
+@long
+@pytest.mark.parametrize("current_ucx", [False, pytest.param(True, marks=needs_peers)])
+def test_a_queue_length_that_the_user_or_the_site_has_set_stays(guest: CountedRuns, current_ucx: bool, tmp_path: Path) -> None:
+    (tmp_path / "ucx.conf").write_text(f"{UCX_CONF}UCX_RC_VERBS_RX_QUEUE_LEN=3000\n")
+    for told in ({"UCX_IB_RX_QUEUE_LEN": "4095"}, {"HOME": str(tmp_path)}):
+        # Each of the queue's buffers has 8 KiB.
+        assert min(locked_mib(fabric.settings("rc", current_ucx) | told)) > 3000 * 8 >> 10

@@ -1,6 +1,8 @@
 #include "transport/network/ucx_context.h"
 
+#include "support/basics.h"
 #include "transport/network/adapters.h"
+#include "transport/network/ucx_modules.h"
 #include "transport/network/ucx_settings.h"
 
 #include <glob.h>
@@ -31,6 +33,7 @@ bool ucx_may_use_rdma(void)
 {
     ucp_config_t *config;
     ucx_settings told;
+    ucx_leave_gpu_modules_out();
     if (!exists("/sys/class/infiniband/*") || ucp_config_read(NULL, NULL, &config) != UCS_OK)
         return false;
     bool allowed = ucx_settings_read(config, &told) != UCS_OK || ucx_settings_allow_rdma(&told);
@@ -157,6 +160,20 @@ static void turn_off_registration_caches(ucp_config_t *config)
         ucp_config_modify(config, "RCACHE", "n");
 }
 
+/* By default each RDMA interface locks 4,096 receive buffers and grows by 1,024 send buffers. A
+ * collective seldom has more than one message from each peer under way, and a sender repeats what
+ * finds no buffer. */
+static void shorten_rdma_queues(ucp_config_t *config, int peers)
+{
+    enum { SHORTEST_QUEUE = 256, LONGEST_QUEUE = 1024 };
+    char length[16];
+    snprintf(length, sizeof length, "%zu",
+             smaller(larger((size_t)peers, SHORTEST_QUEUE), LONGEST_QUEUE));
+    ucp_config_modify(config, "IB_RX_QUEUE_LEN", length);
+    ucp_config_modify(config, "IB_RX_BUFS_GROW", "64");
+    ucp_config_modify(config, "IB_TX_BUFS_GROW", "64");
+}
+
 static ucs_status_t configure(ucp_config_t *config, ucx_options options)
 {
     ucx_settings told;
@@ -165,6 +182,9 @@ static ucs_status_t configure(ucp_config_t *config, ucx_options options)
         return status;
     if (!*told.transports.text)
         choose_transports(config, options);
+    /* UCX would warn that the GPU transports, whose modules were left out, are missing. */
+    if (ucx_settings_name_gpu_transport(&told))
+        ucp_config_modify(config, "WARN_INVALID_CONFIG", "n");
     if (!options.one_node) {
         choose_devices(config, &told);
         tune_tcp(config, options, &told);
@@ -174,7 +194,7 @@ static ucs_status_t configure(ucp_config_t *config, ucx_options options)
     return UCS_OK;
 }
 
-ucs_status_t ucx_context_open(ucx_options options, ucp_context_h *context)
+static ucs_status_t open_context(ucx_options options, bool short_queues, ucp_context_h *context)
 {
     ucp_config_t *config;
     ucs_status_t status = ucp_config_read(NULL, NULL, &config);
@@ -185,8 +205,24 @@ ucs_status_t ucx_context_open(ucx_options options, ucp_context_h *context)
         .features = UCP_FEATURE_TAG | (options.watchful ? UCP_FEATURE_WAKEUP : UCP_FEATURE_AM),
         .estimated_num_eps = (size_t)options.peers};
     status = configure(config, options);
+    if (short_queues)
+        shorten_rdma_queues(config, options.peers);
     if (status == UCS_OK)
         status = ucp_init(&wanted, config, context);
     ucp_config_release(config);
     return status;
+}
+
+ucs_status_t ucx_context_open(ucx_options options, ucp_context_h *context)
+{
+    ucx_leave_gpu_modules_out();
+    bool short_queues = !options.one_node && !options.no_rdma && ucx_may_use_rdma() &&
+                        !ucx_settings_size_rdma_queues();
+    ucs_status_t status = open_context(options, short_queues, context);
+    if (status != UCS_OK || !short_queues || ucx_context_has_rdma(*context))
+        return status;
+    /* UCX can use none of the RDMA ports, so a worker would warn that no transport took the
+     * settings. */
+    ucp_cleanup(*context);
+    return open_context(options, false, context);
 }

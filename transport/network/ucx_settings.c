@@ -6,7 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <ucs/config/parser.h>
 #include <uct/api/uct.h>
+#include <unistd.h>
 
 static ucx_value value_in(const char *listing, const char *variable, const char *usual)
 {
@@ -61,6 +63,94 @@ bool ucx_settings_allow_rdma(const ucx_settings *told)
     /* Only an RDMA device's name has a port. */
     return allows(&told->transports, "@(ib|rc|dc|ud|srd)*", "ib") &&
            allows(&told->devices, "*:*", "");
+}
+
+bool ucx_settings_name_gpu_transport(const ucx_settings *told)
+{
+    return has_word(told->transports, "@(cuda|gdr|rocm|ze|gaudi|*_gda)*");
+}
+
+/* Looks for a line in what UCX prints, which may be hundreds of kilobytes. */
+typedef struct line_search {
+    bool (*is_wanted)(const char *line);
+    bool found;
+    size_t used;
+    char line[128]; /* the rest of a longer line is dropped */
+} line_search;
+
+static ssize_t search_text(void *context, const char *text, size_t bytes)
+{
+    line_search *search = context;
+    for (size_t i = 0; i < bytes; i++) {
+        search->line[search->used] = text[i];
+        if (text[i] != '\n') {
+            search->used += search->used < sizeof search->line - 1;
+            continue;
+        }
+        search->line[search->used] = '\0';
+        search->used = 0;
+        search->found |= search->is_wanted(search->line);
+    }
+    return (ssize_t)bytes;
+}
+
+static FILE *stream_into(line_search *search)
+{
+    return fopencookie(search, "w", (cookie_io_functions_t){.write = search_text});
+}
+
+static bool is_rdma_queue_setting(const char *assignment)
+{
+    return fnmatch("UCX_@(IB|RC|UD|DC|SRD|GGA)_*@(RX_QUEUE_LEN|[RT]X_BUFS_GROW)=*", assignment,
+                   FNM_EXTMATCH) == 0;
+}
+
+static bool is_unusual_queue_setting(const char *line)
+{
+    return is_rdma_queue_setting(line) &&
+           fnmatch("*@(QUEUE_LEN=409[56]|RX_BUFS_GROW=0|TX_BUFS_GROW=1024)", line, FNM_EXTMATCH) !=
+               0;
+}
+
+bool ucx_settings_size_rdma_queues(void)
+{
+    for (char **variable = environ; variable && *variable; variable++)
+        if (is_rdma_queue_setting(*variable))
+            return true;
+    /* A line of a ucx.conf shows only in the values that UCX has arrived at. UCX 1.13 lists a
+     * transport's values only once a query has loaded its module. */
+    uct_component_h *components;
+    unsigned count;
+    if (uct_query_components(&components, &count) == UCS_OK)
+        uct_release_component_list(components);
+    line_search search = {is_unusual_queue_setting};
+    FILE *stream = stream_into(&search);
+    if (!stream)
+        return true;
+    /* Newer versions take a filter as a fifth argument, which older ones never look at. */
+    typedef void printer(FILE *, const char *, ucs_config_print_flags_t, ucs_list_link_t *,
+                         const char *);
+    printer *volatile print = (printer *)(void (*)(void))ucs_config_parser_print_all_opts;
+    print(stream, "UCX_", UCS_CONFIG_PRINT_CONFIG, &ucs_config_global_list, NULL);
+    fclose(stream);
+    return search.found;
+}
+
+/* As in "#      resource 2  :  md 1  dev 2  flags -- rc_verbs/mlx5_0:1". */
+static bool is_rdma_resource(const char *line)
+{
+    return fnmatch("* resource * @(rc_*|ud_*|dc_*|srd)/*:*", line, FNM_EXTMATCH) == 0;
+}
+
+bool ucx_context_has_rdma(ucp_context_h context)
+{
+    line_search search = {is_rdma_resource};
+    FILE *stream = stream_into(&search);
+    if (!stream)
+        return true;
+    ucp_context_print_info(context, stream);
+    fclose(stream);
+    return search.found;
 }
 
 static ucx_tcp ask_tcp_domain(uct_md_h domain, const ucx_value *devices)

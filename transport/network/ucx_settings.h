@@ -16,6 +16,10 @@ typedef struct ucx_settings {
 
 ucs_status_t ucx_settings_read(const ucp_config_t *config, ucx_settings *told);
 bool ucx_settings_allow_rdma(const ucx_settings *told);
+bool ucx_settings_name_gpu_transport(const ucx_settings *told);
+/* Whether an RDMA transport's queue length or buffer growth was set. */
+bool ucx_settings_size_rdma_queues(void);
+bool ucx_context_has_rdma(ucp_context_h context);
 
 typedef struct ucx_tcp {
     bool opens; /* on some interface. If not, UCX warns of every setting for TCP */
