@@ -7,10 +7,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* The fingerprint of release 0.1.0's built-in table. The rules that it had besides chose as the
- * cost model does, so a run that began under it can go on. */
-#define FIRST_BUILTIN_RULES UINT64_C(0x5ead58b1d9252f0f)
-
 typedef struct path {
     char text[PATH_MAX + 16];
 } path;
@@ -28,12 +24,12 @@ static json_t *run_of(const json_t *document)
 }
 
 /* Equal for runs that take the same steps. The hosts may differ, as in a new allocation. */
-static json_t *signature_of(const tuner *self, uint64_t builtin_rules)
+static json_t *signature_of(const tuner *self)
 {
     uint64_t hash = hash_text(hash_text(self->wanted.collectives, backend_host()),
                               communicator_text(&self->world).text);
     hash = hash_word(hash, (uint64_t)team_layout(self->world.team)->nodes.largest);
-    hash = hash_word(hash, builtin_rules);
+    hash = hash_word(hash, table_fingerprint(&self->builtin.tables[BUILTIN_TABLE]));
     for (int i = 0; i < self->wanted.sizes.count; i++)
         hash = hash_word(hash, self->wanted.sizes.sizes[i]);
     for (const focus_row *row = self->focus.rows; row < self->focus.rows + self->focus.count; row++)
@@ -48,11 +44,11 @@ static json_t *new_document(const tuner *self)
     time_t now = time(NULL);
     strftime(when, sizeof when, "%FT%TZ", gmtime(&now));
     const layout *team = team_layout(self->world.team);
-    return needed(json_pack(
-        "{si s[{ss so* si si ss* ss s[] so}] s[]}", "format", TABLE_FORMAT, "measured", "when",
-        when, "where", json_string(job_locality(0)->hostname), "nodes", team->nodes.count, "ranks",
-        team->size, "mpi", backend_host(), "libcoll", COLL_VERSION, "covers", "signature",
-        signature_of(self, table_fingerprint(&self->builtin.tables[BUILTIN_TABLE])), "rules"));
+    return needed(json_pack("{si s[{ss so* si si ss* ss s[] so}] s[]}", "format", TABLE_FORMAT,
+                            "measured", "when", when, "where",
+                            json_string(job_locality(0)->hostname), "nodes", team->nodes.count,
+                            "ranks", team->size, "mpi", backend_host(), "libcoll", COLL_VERSION,
+                            "covers", "signature", signature_of(self), "rules"));
 }
 
 json_t *progress_open(const tuner *self, int *steps_done)
@@ -62,11 +58,8 @@ json_t *progress_open(const tuner *self, int *steps_done)
     table loaded;
     table_read_document(partial.text, &loaded, &earlier);
     table_free(&loaded);
-    json_t *signature = json_object_get(run_of(earlier), "signature"),
-           *first = signature_of(self, FIRST_BUILTIN_RULES);
-    bool resumes = json_equal(signature, json_object_get(run_of(fresh), "signature")) ||
-                   json_equal(signature, first);
-    json_decref(first);
+    bool resumes = json_equal(json_object_get(run_of(earlier), "signature"),
+                              json_object_get(run_of(fresh), "signature"));
     *steps_done =
         resumes ? (int)json_integer_value(json_object_get(run_of(earlier), "steps_done")) : 0;
     if (resumes)
