@@ -270,7 +270,7 @@ void settings_warn_of_strangers(void)
             say("%s", unknown_name_text(name.text).text);
     const char *fault = site_exclusions_visit(NULL, NULL);
     if (fault)
-        say("%s is ignored: %s", site_path("exclude").text, fault);
+        say("%s cannot be read in full: %s", site_path("exclude").text, fault);
 }
 
 uint64_t setting_fingerprint(const setting *entry)

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -87,11 +88,13 @@ const char *site_exclusions_visit(void (*visit)(const char *pattern, void *conte
     FILE *list = fopen(site_path("exclude").text, "re");
     if (!list)
         return errno == ENOENT || errno == ENOTDIR ? NULL : strerror(errno);
-    file_path line;
+    file_path line = {""};
+    bool has_nul = false;
     size_t used = 0;
     int letter;
     do {
         letter = getc(list);
+        has_nul |= letter == '\0';
         if (letter != '\n' && letter != '\r' && letter != EOF) {
             line.text[used] = (char)letter;
             used += used < sizeof line.text - 1;
@@ -102,10 +105,10 @@ const char *site_exclusions_visit(void (*visit)(const char *pattern, void *conte
         const char *pattern = site_line_content(line.text);
         if (*pattern && visit)
             visit(pattern, context);
-    } while (letter != EOF && letter != '\0');
-    const char *fault = ferror(list)     ? strerror(errno)
-                        : letter == '\0' ? "it has NUL bytes. Save it as UTF-8"
-                                         : NULL;
+    } while (letter != EOF);
+    const char *fault = ferror(list) ? strerror(errno)
+                        : has_nul    ? "it has NUL bytes. Save it as UTF-8"
+                                     : NULL;
     fclose(list);
     return fault;
 }

@@ -45,4 +45,4 @@ def test_a_program_is_found_by_any_of_its_names(site: Path, text: str, command: 
 
 
 def test_a_list_that_cannot_be_read_is_named(site: Path) -> None:
-    assert "exclude is ignored: it has NUL bytes" in messages(site, "solver\n".encode("utf-16"), ["./alias", "sum"])
+    assert "exclude cannot be read in full: it has NUL bytes" in messages(site, "solver\n".encode("utf-16"), ["./alias", "sum"])

@@ -35,8 +35,9 @@ def recipe(monkeypatch: pytest.MonkeyPatch) -> dict[str, Any]:
     dependencies: list[str] = []
     directives = SimpleNamespace(**{name: lambda *_, **__: None for name in DIRECTIVES},
                                  depends_on=lambda spec, **_: dependencies.append(spec))
-    monkeypatch.setitem(sys.modules, "spack.package", directives)
-    monkeypatch.setitem(sys.modules, "spack_repo.builtin.build_systems.cmake", SimpleNamespace(CMakePackage=CMakePackage))
+    modules: dict[str, Any] = sys.modules
+    monkeypatch.setitem(modules, "spack.package", directives)
+    monkeypatch.setitem(modules, "spack_repo.builtin.build_systems.cmake", SimpleNamespace(CMakePackage=CMakePackage))
     path = ROOT / "packaging/spack_repo/libcoll/packages/libcoll/package.py"
     return runpy.run_path(str(path)) | {"dependencies": dependencies}
 

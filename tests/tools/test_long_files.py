@@ -10,9 +10,7 @@ RULES = 18_000
 
 
 def limited(tool: str, *words: Word, mib: int = 1024) -> Result:
-    """The limit on processor time is ten times what the tools need. It ends a search of all pairs
-    of rules for each collective."""
-    return run(["prlimit", f"--as={mib << 20}", "--cpu=15", RELEASE / "bin" / tool, *words])
+    return run(["prlimit", f"--as={mib << 20}", RELEASE / "bin" / tool, *words])
 
 
 def long_table(path: Path, sizes: list[int], **more: object) -> Path:

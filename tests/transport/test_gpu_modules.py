@@ -32,8 +32,10 @@ def errors_of(driver: Path, program: list[Word], env: Mapping[str, Word]) -> str
                          hosts=2, env={"LD_LIBRARY_PATH": f"{UCX}:{driver}", "TMPDIR": "/dev/shm", **env})).stderr
 
 
-@pytest.mark.parametrize("env", [{"COLL_TIMEOUT": 60}, {"UCX_MODULES": "^ib"}, {"UCX_MODULES": "cma,cuda"},
-                                 {"UCX_TLS": "tcp,self,cuda_copy"}], ids=["watchdog", "^ib", "cma,cuda", "cuda_copy"])
+@pytest.mark.parametrize("env", [
+    {"COLL_TIMEOUT": 60}, pytest.param({"UCX_MODULES": "^ib"}, marks=pytest.mark.long),
+    pytest.param({"UCX_MODULES": "cma,cuda"}, marks=pytest.mark.long), {"UCX_TLS": "tcp,self,cuda_copy"}],
+    ids=["watchdog", "^ib", "cma,cuda", "cuda_copy"])
 def test_a_native_job_starts_no_runtime(driver: Path, env: Mapping[str, Word]) -> None:
     assert errors_of(driver, NATIVE, env) == ""
 
