@@ -262,7 +262,7 @@ coll_status settings_read(settings *values)
     return from ? fail_at_site_line(from->line) : status;
 }
 
-void settings_warn_of_strangers(void)
+void settings_print_warnings(void)
 {
     phrase name;
     for (char **entry = environ; entry && *entry; entry++)

@@ -48,7 +48,7 @@ coll_status settings_read(settings *values);
 const char *setting_overruling_site(const char *name);
 /* Prints a line for each COLL_* variable that is no setting. It may be the program's own.
  * Also prints one if the site's "exclude" file cannot be read. */
-void settings_warn_of_strangers(void);
+void settings_print_warnings(void);
 /* A hash of the setting's value, for comparing ranks. */
 uint64_t setting_fingerprint(const setting *entry);
 /* The core of a list such as "3,7" for a node's index-th rank, going round; -1 for no list. */

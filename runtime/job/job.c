@@ -27,7 +27,7 @@ coll_status job_start(const bootstrap *start, const job_host *host, coll_team **
         return status;
     }
     if (start->rank == 0)
-        settings_warn_of_strangers();
+        settings_print_warnings();
     *world = current.world;
     return COLL_OK;
 }

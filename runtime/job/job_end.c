@@ -46,14 +46,17 @@ void job_dismantle(job *self)
 static coll_status meet(job *self, coll_status mine)
 {
     const bootstrap *ranks = &self->bootstrap;
-    enum { FAILED, LACKED_MEMORY, FACTS };
+    enum { FAILED, LACKED_MEMORY, ONE_IS_SOUND, FACTS };
     /* The lowest rank that has failed has the largest value. */
     uint32_t own = (uint32_t)(ranks->size - ranks->rank),
-             most[FACTS] = {mine == COLL_OK ? 0 : own, self->services.lacked_memory ? own : 0};
+             most[FACTS] = {mine == COLL_OK ? 0 : own, self->services.lacked_memory ? own : 0,
+                            mine == COLL_OK};
     coll_status status =
         ranks->part ? ranks->part(ranks->context, most, FACTS) : agree_on_status(self, mine);
     if (status != COLL_OK || !most[FAILED])
         return status;
+    if (!most[ONE_IS_SOUND] && !most[LACKED_MEMORY])
+        return mine;
     uint32_t first = most[LACKED_MEMORY] ? most[LACKED_MEMORY] : most[FAILED];
     return fail(COLL_ERROR_PEER, "on rank %d: " ENDS_OUT_OF_ORDER, ranks->size - (int)first,
                 most[LACKED_MEMORY] ? "ran out of memory" : "failed");

@@ -12,6 +12,7 @@
 #include "runtime/teams/team.h"
 #include "runtime/teams/team_making.h"
 #include "support/headroom.h"
+#include "support/site_settings.h"
 #include "support/whole_file.h"
 #include "topology/layout_image.h"
 #include "transport/shared_memory/single_copy.h"
@@ -37,8 +38,12 @@ static coll_status look_around(job *self, hello *mine)
     if (status == COLL_OK)
         status = policy_load(&self->settings, self->host.site_table, self->host.open_shim != NULL,
                              &self->policy);
+    /* A site's default that does not suit this job or user must not stop it. */
+    if (!self->host.open_shim && site_default_in_effect("COLL_TRANSPORT") &&
+        self->settings.transport == TRANSPORT_HOST)
+        self->settings.transport = TRANSPORT_AUTOMATIC;
     if (status == COLL_OK && self->settings.tune && self->bootstrap.rank == 0 &&
-        whole_file_check(self->settings.tune) != COLL_OK)
+        !site_default_in_effect("COLL_TUNE") && whole_file_check(self->settings.tune) != COLL_OK)
         status = fail(COLL_ERROR_SETTING, "COLL_TUNE: %s", coll_error_message());
     if (status == COLL_OK && self->settings.transport == TRANSPORT_HOST && !self->host.open_shim)
         status = fail(COLL_ERROR_SETTING, "COLL_TRANSPORT=host: this program has no host MPI");

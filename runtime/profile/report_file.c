@@ -1,5 +1,7 @@
 #include "runtime/profile/report_file.h"
 
+#include "runtime/report/json_file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -54,8 +56,10 @@ static void name_step(char *path, const char *first, int step)
 
 static bool is_from_this_job(FILE *stream, const job_identity *job)
 {
-    json_t *old = job->batch_job.text[0] ? json_loadf(stream, 0, NULL) : NULL,
-           *id = json_text(job->batch_job.text);
+    json_t *old;
+    if (!job->batch_job.text[0] || json_file_read(stream, &old) != COLL_OK)
+        return false;
+    json_t *id = json_text(job->batch_job.text);
     bool is_same = json_equal(json_object_get(old, "job"), id);
     json_decref(id);
     json_decref(old);

@@ -195,22 +195,37 @@ TEST(a_missing_wait_is_caught)
     assert_fault(&ready, "may not be written yet");
 }
 
+static trial_plans scatter_by_single_copies(void)
+{
+    return trial_plans_of(
+        &(trial){.collective = SCATTER,
+                 .configuration = {&scatter_two_level, NULL, METHOD_DIRECT, 0, 64},
+                 .ranks = 2,
+                 .commutative = true,
+                 .single_copy = true,
+                 .element = 1,
+                 .count = 1000,
+                 .slot_limit = 16 * KIB});
+}
+
 TEST(returning_before_a_peer_has_copied_is_caught)
 {
-    trial_plans ready =
-        trial_plans_of(&(trial){.collective = SCATTER,
-                                .configuration = {&scatter_two_level, NULL, METHOD_DIRECT, 0, 64},
-                                .ranks = 2,
-                                .commutative = true,
-                                .single_copy = true,
-                                .element = 1,
-                                .count = 1000,
-                                .slot_limit = 16 * KIB});
+    trial_plans ready = scatter_by_single_copies();
     assert_true(result_of(&ready).right);
-    const step *last = &ready.plans[0]->steps[ready.plans[0]->step_count - 1];
-    assert_int_equal(last->kind, STEP_AWAIT);
-    drop(ready.plans[0], last);
+    const step *last_await = first_of_kind(ready.plans[0], STEP_TAKE_BACK) - 1;
+    assert_int_equal(last_await->kind, STEP_AWAIT);
+    drop(ready.plans[0], last_await);
     assert_fault(&ready, "return");
+}
+
+TEST(a_buffer_that_is_not_lent_or_not_taken_back_is_caught)
+{
+    const step_kind kinds[] = {STEP_LEND, STEP_TAKE_BACK};
+    for (size_t i = 0; i < LENGTH(kinds); i++) {
+        trial_plans ready = scatter_by_single_copies();
+        drop(ready.plans[0], first_of_kind(ready.plans[0], kinds[i]));
+        assert_fault(&ready, "rank ");
+    }
 }
 
 TEST(a_reader_that_its_writer_does_not_name_is_caught)
@@ -285,6 +300,7 @@ int main(void)
         cmocka_unit_test(a_missing_await_is_caught_whichever_rank_runs_first),
         cmocka_unit_test(a_missing_wait_is_caught),
         cmocka_unit_test(returning_before_a_peer_has_copied_is_caught),
+        cmocka_unit_test(a_buffer_that_is_not_lent_or_not_taken_back_is_caught),
         cmocka_unit_test(a_reader_that_its_writer_does_not_name_is_caught),
         cmocka_unit_test(using_a_slot_before_its_owners_signal_is_caught),
         cmocka_unit_test(an_algorithm_that_wrongly_takes_bounds_is_caught),

@@ -5,19 +5,15 @@ from pathlib import Path
 
 import pytest
 from harness.jobs import BUILD, OPEN_MPI_5, RELEASE, run, succeeded
-from mpi_jobs import OWN_TMP, Outcome, cases, each_abi, launch, library, needs_standard_abi, with_and_without_report
+from mpi_jobs import OWN_TMP, Outcome, cases, each_abi, launch, library, needs_standard_abi
 
 
 @each_abi
-@with_and_without_report
-def test_collectives_between_two_groups(abi: str, report: bool) -> None:
-    outcome = cases(abi, "collectives_between_groups", ranks=5 if abi == "openmpi" else 3, nodes=2, report=report).served()
-    assert not report or {row["collective"] for row in outcome.rows(host=False)} == {"barrier", "bcast", "reduce", "allreduce"}
-
-
-def test_a_group_uses_the_host_where_a_table_says_so(tmp_path: Path) -> None:
-    (tmp_path / "host.json").write_text('{"format": 1, "rules": [{"algorithm": "host"}]}')
-    cases("openmpi", "collectives_between_groups", ranks=4, env={"COLL_TABLE": tmp_path / "host.json"}).served()
+def test_the_host_serves_collectives_between_two_groups(abi: str) -> None:
+    outcome = cases(abi, "collectives_between_groups", "sum", ranks=5 if abi == "openmpi" else 3, nodes=2).passed()
+    assert {(row["collective"], row["why"]) for row in outcome.rows(host=True)} == {
+        (collective, "an intercommunicator") for collective in ("barrier", "bcast", "reduce", "allreduce")}
+    assert outcome.count(host=False) == 1
 
 
 @each_abi

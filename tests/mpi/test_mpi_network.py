@@ -78,7 +78,7 @@ def test_one_node_that_is_not_reached_moves_all_ranks_to_the_host() -> None:
 @each_abi
 def test_host_carries_the_messages_where_ucx_does_not_start(abi: str) -> None:
     no_more_segments = "echo 0 > /proc/sys/kernel/shmall"
-    (message,) = sums_after(abi, no_more_segments, DEFAULTS).messages()
+    (message,) = sums_after(abi, no_more_segments, DEFAULTS, nodes=2).messages()
     assert message.startswith(CARRIES) and "UCX does not start" in message
 
 
@@ -99,7 +99,7 @@ def test_requests_are_served_over_the_host_transport_where_threads_may_call(abi:
         "blocking", "nonblocking", "persistent"}
 
 
-@pytest.mark.parametrize(("nodes", "expected"), [(1, "ucx"), (2, "host")])
+@pytest.mark.parametrize(("nodes", "expected"), [(1, "shared memory"), (2, "host")])
 def test_slingshot_matters_only_between_nodes(nodes: int, expected: str, tmp_path: Path) -> None:
     slingshot = with_files("/sys/class", "mkdir -p cxi/cxi0", tmp_path)
     assert transport(cases("mpich", "sum", nodes=nodes, last_rank=slingshot)) == expected
@@ -142,7 +142,7 @@ def leave_memory(limit: str, usage: str, mib: int) -> str:
     (leave_memory("as", "VmSize", 2048), {"COLL_POOL": "512M"}, KEEPS, "ulimit -v"),
 ], ids=["no_files", "few_files", "address_space", "data", "pool"])
 def test_a_tight_limit_is_named_and_the_job_runs(abi: str, command: str, env: Settings, start: str, named: str) -> None:
-    (message,) = sums_after(abi, command, {**DEFAULTS, **env}).messages()
+    (message,) = sums_after(abi, command, {**DEFAULTS, **env}, nodes=1 + (start == CARRIES)).messages()
     assert message.startswith(start) and named in message
 
 

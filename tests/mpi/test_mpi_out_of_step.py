@@ -32,9 +32,9 @@ def test_random_differences_give_errors_and_no_stale_bytes(abi: str, layout: str
 
 
 @pytest.mark.parametrize("abi, layout", [("mpich", "one_node"), ("openmpi", "two_nodes")])
-def test_a_longer_count_than_the_roots_is_named(abi: str, layout: str) -> None:
-    assert said(run(abi, layout, "bcast_count_is_longer"),
-                r"call 71 on solver differs: rank \d bcast 80 bytes from root 0; rank \d bcast 800 bytes from root 0")
+def test_a_shorter_count_than_the_roots_is_named(abi: str, layout: str) -> None:
+    assert said(run(abi, layout, "bcast_count_is_shorter"),
+                r"call 71 on solver differs: rank \d bcast 800 bytes from root 0; rank \d bcast 80 bytes from root 0")
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

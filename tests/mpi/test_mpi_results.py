@@ -12,7 +12,8 @@ from mpi_jobs import COLLECTIVES, FAMILIES, cases, each_abi, each_debian_abi, fo
 @each_abi
 @pytest.mark.parametrize("family", ["", *FAMILIES])
 def test_known_traps_under_every_algorithm(abi: str, family: str) -> None:
-    cases(abi, *KNOWN_TRAPS, ranks=3, nodes=2, env={"COLL_ALGORITHM": family}).served()
+    rows = cases(abi, *KNOWN_TRAPS, ranks=3, nodes=2, env={"COLL_ALGORITHM": family}).served().rows(host=False)
+    assert not family or {"allreduce", "reduce", "bcast"} <= {row["collective"] for row in rows if row["algorithm"].startswith(family)}
 
 
 @each_abi

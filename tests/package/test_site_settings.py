@@ -75,3 +75,7 @@ def test_colltune_runs_whatever_the_site_has_turned_on(tmp_path: Path) -> None:
     tuner = install(tmp_path, b"COLL_COMPARE=1\nCOLL_REPRODUCIBLE=1\nCOLL_DISABLE=scan\n", "bin/colltune")
     succeeded(run_native([tuner, "-o", tmp_path / "t.json", "--seconds", "0.2", "--collectives", "barrier"], [1, 1]))
     assert "barrier" in (tmp_path / "t.json").read_text()
+
+def test_a_sites_default_that_does_not_suit_a_job_does_not_stop_it(tmp_path: Path) -> None:
+    bench = install(tmp_path, f"COLL_TRANSPORT=host\nCOLL_TUNE={tmp_path}/missing/t.json\n".encode(), "bin/collbench")
+    assert "the table is not written" in succeeded(run_native([bench, "barrier", "-i", 1], [1, 1])).stderr

@@ -128,6 +128,21 @@ TEST(teams_that_come_and_go_leave_nothing_behind)
     made_up_node_close(&node);
 }
 
+/* Both ranks have entered the call. The writer asks a few times, since it first gets its place in
+ * line, and does not sit out the pauses of shortage.h. */
+static opening insist_on_frame(made_up_team team, uint64_t position, size_t bytes)
+{
+    lender *own = &node.lenders[WRITER];
+    for (int rank = WRITER; rank <= READER; rank++)
+        team.of_rank[rank]->mine->entered[SHORT_RING] = (uint32_t)position + 1;
+    opening outcome = FRAME_MUST_WAIT;
+    for (int attempt = 0; outcome == FRAME_MUST_WAIT && attempt < 4; attempt++) {
+        own->next_extension = own->next_reclaim = own->place_in_line = (deadline){0};
+        outcome = write_frame(team, position, bytes);
+    }
+    return outcome;
+}
+
 /* In a pool that is far too small. A team with nothing unread must always get its frame. */
 TEST(random_teams_never_wait_for_each_other_nor_overwrite_unread_data)
 {
@@ -135,7 +150,7 @@ TEST(random_teams_never_wait_for_each_other_nor_overwrite_unread_data)
     static struct {
         made_up_team team;
         uint64_t written, read;
-        size_t sizes[SHORT_RING_CELLS];
+        size_t sizes[SPILL_CELLS];
     } all[TEAMS];
     uint64_t seed = 1;
     made_up_node_open(&node, 2, 64 * KIB);
@@ -145,10 +160,10 @@ TEST(random_teams_never_wait_for_each_other_nor_overwrite_unread_data)
         __typeof__(&all[0]) one = &all[random_below(&seed, round % 3 ? 4 : TEAMS)];
         size_t bytes = lender_slot_limit(&node.pools[0]) >> random_below(&seed, 18);
         if (one->read < one->written && random_below(&seed, 2)) {
-            read_frame(one->team, one->read, one->sizes[one->read % SHORT_RING_CELLS]);
+            read_frame(one->team, one->read, one->sizes[one->read % SPILL_CELLS]);
             one->read++;
-        } else if (write_frame(one->team, one->written, bytes) == FRAME_IS_OPEN) {
-            one->sizes[one->written++ % SHORT_RING_CELLS] = bytes;
+        } else if (insist_on_frame(one->team, one->written, bytes) == FRAME_IS_OPEN) {
+            one->sizes[one->written++ % SPILL_CELLS] = bytes;
         } else {
             assert_true(one->read < one->written);
         }

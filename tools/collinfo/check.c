@@ -79,7 +79,7 @@ int show_settings(int argc, char **argv)
     if (settings_read(&given) != COLL_OK ||
         policy_load(&given, site_table(), true, &rules) != COLL_OK)
         return complain(EXIT_FAULT);
-    settings_warn_of_strangers();
+    settings_print_warnings();
     policy_free(&rules);
     return 0;
 }

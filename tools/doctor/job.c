@@ -36,7 +36,8 @@ static void examine_transport(examination *self)
         if (strstr(job_transport_reason(), "ulimit") || strstr(job_transport_reason(), "UCX_"))
             advise(self, "For libcoll's own transport: %s.", job_transport_reason());
     } else if (team_layout(self->world->team)->nodes.count == 1) {
-        print_finding(self, "Transport", "UCX, inside the node");
+        print_finding(self, "Transport", "%s, inside the node",
+                      job_shim()->has_connections ? "UCX" : "shared memory");
     } else {
         print_finding(self, "Transport", "UCX over %s%s%s, taken as %.3g us and %.3g GB/s",
                       rules->link.kind == LINK_TCP ? "TCP" : "RDMA",

@@ -107,7 +107,7 @@ CASE(a_part_of_a_communicator_that_is_broken_on_one_rank_fails_on_all)
     MPI_Comm parent = make(MPI_COMM_WORLD, 0), part = make(parent, 0);
     MPI_Comm_free(&part);
     MPI_Comm_set_errhandler(parent, MPI_ERRORS_RETURN);
-    CHECK((MPI_Bcast(data, 1 + last, MPI_INT, 0, parent) != MPI_SUCCESS) == last);
+    CHECK((MPI_Bcast(data, 2 - last, MPI_INT, 0, parent) != MPI_SUCCESS) == last);
     CHECK((MPI_Comm_split(parent, 0, -rank, &part) != MPI_SUCCESS) == last);
     int error = MPI_Barrier(part);
     MPI_Error_class(error, &error);

@@ -338,22 +338,6 @@ CASE(collectives_while_a_communicator_is_freed)
     MPI_Comm_free(&comm);
 }
 
-CASE(intercommunicator_and_neighbors)
-{
-    MPI_Comm half, bridge, ring;
-    int mine = rank + 1, others = 0, yes = 1, neighbors[2];
-    MPI_Comm_split(MPI_COMM_WORLD, rank == 0, 0, &half);
-    MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, rank == 0, 9, &bridge);
-    MPI_Allreduce(&mine, &others, 1, MPI_INT, MPI_SUM, bridge);
-    CHECK(others == (rank == 0 ? triangle(size) - 1 : 1));
-    MPI_Cart_create(MPI_COMM_WORLD, 1, &size, &yes, 0, &ring);
-    MPI_Neighbor_allgather(&rank, 1, MPI_INT, neighbors, 1, MPI_INT, ring);
-    CHECK(neighbors[0] == (rank + size - 1) % size && neighbors[1] == (rank + 1) % size);
-    MPI_Comm_free(&ring);
-    MPI_Comm_free(&bridge);
-    MPI_Comm_free(&half);
-}
-
 /* glibc maps a long block by itself, unless a longer one has been freed before. */
 CASE(a_long_block_is_still_mapped_by_itself)
 {

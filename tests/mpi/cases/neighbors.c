@@ -315,15 +315,15 @@ static bool has_class(int error, int wanted)
     return error == wanted;
 }
 
-/* Each rank expects more from the left than it is sent. */
+/* Each rank has room for less from the left than it is sent. */
 CASE(neighbor_counts_differ)
 {
     for (int count = 2; count <= 2000; count *= 10) {
         MPI_Comm ring = line_of_ranks(true);
         int *in = allocate(2 * (size_t)count, sizeof(int)),
             *out = allocate(2 * (size_t)count, sizeof(int)), offsets[] = {0, count};
-        int error = MPI_Neighbor_alltoallv(in, (int[]){count, count - 1}, offsets, MPI_INT, out,
-                                           (int[]){count, count}, offsets, MPI_INT, ring);
+        int error = MPI_Neighbor_alltoallv(in, (int[]){count, count}, offsets, MPI_INT, out,
+                                           (int[]){count - 1, count}, offsets, MPI_INT, ring);
         CHECK(has_class(error, MPI_ERR_NOT_SAME));
         MPI_Comm_free(&ring);
         free(in);

@@ -11,12 +11,6 @@ static void forbid_longer_files(void)
     CHECK(setrlimit(RLIMIT_FSIZE, &limit) == 0);
 }
 
-/* The report starts a call on each freed team, and there are cells for only a few. */
-static void let_the_report_catch_up(void)
-{
-    MPI_Barrier(MPI_COMM_WORLD);
-}
-
 CASE(more_persistent_requests_than_teams)
 {
     enum { REQUESTS = 2000 };
@@ -32,10 +26,8 @@ CASE(more_persistent_requests_than_teams)
         MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
         CHECK(sums[i] == i * size);
     }
-    for (int i = 0; i < REQUESTS; i++) {
+    for (int i = 0; i < REQUESTS; i++)
         MPI_Request_free(&requests[i]);
-        let_the_report_catch_up();
-    }
 }
 
 CASE(more_communicators_than_teams)
@@ -52,8 +44,6 @@ CASE(more_communicators_than_teams)
         MPI_Allreduce(MPI_IN_PLACE, sums, count, MPI_INT, MPI_MAX, comms[i / 8]);
         CHECK(sums[count - 1] == i);
     }
-    for (int i = 0; i < COMMS; i++) {
+    for (int i = 0; i < COMMS; i++)
         MPI_Comm_free(&comms[i]);
-        let_the_report_catch_up();
-    }
 }

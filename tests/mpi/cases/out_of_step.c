@@ -53,6 +53,7 @@ typedef struct attempt {
     int kind, bytes, root;
     bool only_counts_differ; /* which just the two ends of a block can see */
     MPI_Comm comm;
+    bool may_pass; /* a receiver with more room than it is sent is no fault */
     unsigned char *in, *out;
     int counts[MOST_RANKS], offsets[MOST_RANKS];
 } attempt;
@@ -96,10 +97,15 @@ static void draw(attempt *call, uint64_t *seed)
     bool has_root = call->kind <= REDUCE || call->kind == GATHER || call->kind == SCATTER;
     int difference = random_below(seed, has_root ? 3 : 2), shift = 1 + random_below(seed, 4);
     call->only_counts_differ = call->kind >= GATHERV && difference == 1;
+    int other_length = (length + shift) % (int)LENGTH(sizes);
+    bool is_odd_longer = other_length > length, is_root_odd = odd_rank == call->root;
+    call->may_pass = difference == 1 &&
+                     (call->kind == BCAST ? is_odd_longer != is_root_odd
+                                          : call->kind == GATHERV && is_odd_longer == is_root_odd);
     if (rank == odd_rank && difference == 0)
         call->kind = (call->kind + shift) % KINDS;
     else if (rank == odd_rank && difference == 1)
-        length = (length + shift) % (int)LENGTH(sizes);
+        length = other_length;
     else if (rank == odd_rank)
         call->root = (call->root + 1) % size;
     call->bytes = sizes[length];
@@ -137,22 +143,22 @@ CASE(random_calls_differ)
         int later = requests[i][1] == MPI_REQUEST_NULL
                         ? MPI_ERR_NOT_SAME
                         : MPI_Wait(&requests[i][1], MPI_STATUS_IGNORE);
-        CHECK(is_mismatch(later) || (!later && calls[i].only_counts_differ));
+        CHECK(is_mismatch(later) || (!later && (calls[i].only_counts_differ || calls[i].may_pass)));
         found_out[i] = error || later;
     }
     MPI_Allreduce(MPI_IN_PLACE, found_out, ATTEMPTS, MPI_INT, MPI_LOR, MPI_COMM_WORLD);
     for (int i = 0; i < ATTEMPTS; i++)
-        CHECK(found_out[i]);
+        CHECK(found_out[i] || calls[i].may_pass);
 }
 
 /* The root has gone on into the MPI library by the time that the last rank looks. */
-CASE(bcast_count_is_longer)
+CASE(bcast_count_is_shorter)
 {
     unsigned char *data = filled(800, rank ? UNTOUCHED : SENT);
     MPI_Comm comm = named_copy("solver");
     leave_stale_bytes(comm, 400);
     bool last = rank == size - 1;
-    int error = MPI_Bcast(data, last ? 800 : 80, MPI_BYTE, 0, comm);
+    int error = MPI_Bcast(data, last ? 80 : 800, MPI_BYTE, 0, comm);
     CHECK(last ? is_mismatch(error) && holds_only(data, 800, UNTOUCHED, UNTOUCHED) : !error);
     if (last)
         MPI_Send(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD);
@@ -182,11 +188,11 @@ CASE(some_ranks_skip_calls_without_data)
     check_sum(MPI_COMM_WORLD, 0);
 }
 
-/* Each length takes another way, and the last rank sends something else than the root expects. */
+/* Each length takes another way, and the last rank sends more than the root expects, or nothing. */
 CASE(gatherv_counts_differ)
 {
-    static const int pairs[][2] = {{4, 40},         {40, 4},         {0, 8},
-                                   {8, MOST_BYTES}, {MOST_BYTES, 8}, {MOST_BYTES - 1, MOST_BYTES}};
+    static const int pairs[][2] = {
+        {40, 4}, {0, 8}, {8, 0}, {MOST_BYTES, 8}, {MOST_BYTES, MOST_BYTES - 1}};
     unsigned char *in = filled(MOST_BYTES, SENT), *out = filled(2 * (size_t)MOST_BYTES, UNTOUCHED);
     int counts[MOST_RANKS] = {0}, offsets[MOST_RANKS] = {0};
     CHECK(size <= MOST_RANKS);
