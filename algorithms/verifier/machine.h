@@ -57,6 +57,7 @@ typedef struct rank_state {
     buffer temporary, scratch;
     transfer **started;
     size_t started_count, sent, received;
+    bool has_loans_out; /* it has lent a buffer, and not taken that back yet */
     timing now;
     double sending_until, receiving_until;
 } rank_state;

@@ -112,6 +112,7 @@ static uint64_t loan_hash(location lent, size_t bytes, int borrower, bool pulls)
 static const char *lend(const actor *me, const step *now)
 {
     bool pulls = now->from.space != SPACE_NONE;
+    me->state->has_loans_out = true;
     me->all->unmatched_loans +=
         loan_hash(locate(me, pulls ? now->from : now->to, 0), now->bytes,
                   layout_neighbour(me->all->resources.layout, me->rank, now->peer), pulls);
@@ -374,6 +375,7 @@ static const char *take(actor *me, const step *now)
     case STEP_LEND:
         return lend(me, now);
     case STEP_TAKE_BACK:
+        me->state->has_loans_out = false;
         return NULL;
     }
     return "it is of no known kind";

@@ -135,6 +135,8 @@ static bool check_ending(machine *all, collective kind)
                 state->frames_entered ||
             state->frames_entered != state->plan->frames)
             return reject(all, rank, "it has fewer frames than its node");
+        if (state->has_loans_out)
+            return reject(all, rank, "it returns without taking back a buffer that it has lent");
         for (int other = 0; kind == BARRIER && other < all->ranks; other++)
             if (other != rank && !state->known[0][(size_t)other * LANES])
                 return reject(all, rank, "it may leave the barrier before all have entered");

@@ -13,10 +13,11 @@ typedef struct program {
     void (*run)(int variant);
     const char *const *variants; /* ends with NULL */
     int threads;                 /* the level that it needs; MPI_THREAD_SINGLE is 0 */
+    bool is_reported;            /* it runs with COLL_REPORT */
 } program;
 
 /* Each list ends with a program that has no name. */
-extern const program waiting_programs[], request_programs[];
+extern const program waiting_programs[], request_programs[], working_programs[], handle_programs[];
 
 extern int rank, size, last_rank;
 /* MPI_STATUSES_IGNORE. GCC takes MPICH's constant for an array that is too short. */

@@ -153,12 +153,12 @@ def main() -> int:
             if layout.crowded and not HOSTS[host].yields and not args.spinning:
                 print("left out, as this host never yields a core; --spinning runs it")
                 continue
-            print(f"{'program':26}" + "".join(
+            print(f"{'program':30}" + "".join(
                 f"{'host ' + unit:>12}{'libcoll ' + unit:>12}{'ratio':>8}{'noise':>7}" for unit in ("us", "MiB")))
             for program in args.programs:
                 outcome, text = compare(host, layout, program, args)
                 outcomes[outcome] += 1
-                print(f"{program:26}{text}", flush=True)
+                print(f"{program:30}{text}", flush=True)
     print("\n" + (", ".join(f"{count} {outcome}" for outcome, count in outcomes.items()) or "nothing was run"))
     return int(outcomes["worse"] + outcomes["failed"] > 0)
 

@@ -97,6 +97,8 @@ static long peak_kib(void)
 static int run(const program *chosen, int variant, double seconds)
 {
     int level;
+    if (chosen->is_reported)
+        setenv("COLL_REPORT", "bystander.json", true);
     MPI_Init_thread(NULL, NULL, chosen->threads, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
@@ -116,7 +118,8 @@ static int run(const program *chosen, int variant, double seconds)
 
 int main(int argc, char **argv)
 {
-    const program *const lists[] = {waiting_programs, request_programs, NULL};
+    const program *const lists[] = {waiting_programs, request_programs, working_programs,
+                                    handle_programs, NULL};
     for (int list = 0; lists[list]; list++)
         for (const program *one = lists[list]; one->name; one++)
             for (int variant = 0; one->variants[variant]; variant++) {

@@ -244,6 +244,49 @@ static void ping_pong_pending(int send)
     }
 }
 
+/* The last rank has a barrier pending on each of many communicators, which the others join only at
+ * the end. */
+static void ping_pong_beside_many(int send)
+{
+    enum { COMMS = 100 };
+    MPI_Comm comms[COMMS];
+    MPI_Request barriers[COMMS];
+    for (int i = 0; i < COMMS; i++)
+        MPI_Comm_dup(MPI_COMM_WORLD, &comms[i]);
+    for (int i = 0; rank == last_rank && i < COMMS; i++)
+        MPI_Ibarrier(comms[i], &barriers[i]);
+    ping_pong(send);
+    for (int i = 0; rank != last_rank && i < COMMS; i++)
+        MPI_Ibarrier(comms[i], &barriers[i]);
+    MPI_Waitall(COMMS, barriers, no_statuses);
+    for (int i = 0; i < COMMS; i++)
+        MPI_Comm_free(&comms[i]);
+}
+
+static const char *const tests[] = {"testall", "testany", "testsome", NULL};
+
+/* Rank 0 tests a long list of receives in vain, after one nonblocking collective. */
+static void poll_list(int test)
+{
+    enum { RECEIVES = 1000, POLLS = 200 };
+    int indices[RECEIVES], count = rank == 0 ? RECEIVES : 0;
+    MPI_Request requests[RECEIVES];
+    MPI_Ibarrier(MPI_COMM_WORLD, requests);
+    MPI_Wait(requests, MPI_STATUS_IGNORE);
+    for (int i = 0; i < count; i++)
+        MPI_Irecv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, &requests[i]);
+    while (another_step()) {
+        section_start();
+        for (int i = 0; count && i < POLLS; i++)
+            require(!complete((int[]){TESTALL, TESTANY, TESTSOME}[test], count, requests, indices),
+                    "no message yet");
+        section_end();
+    }
+    for (int i = 0; i < count; i++)
+        MPI_Send(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD);
+    MPI_Waitall(count, requests, no_statuses);
+}
+
 const program request_programs[] = {
     {.name = "pending_short", .run = pending_short, .variants = blocking_calls},
     {.name = "pending_long", .run = pending_long, .variants = blocking_calls},
@@ -252,4 +295,7 @@ const program request_programs[] = {
     {.name = "ping_pong", .run = ping_pong, .variants = sends},
     {.name = "ping_pong_after", .run = ping_pong_after, .variants = sends},
     {.name = "ping_pong_pending", .run = ping_pong_pending, .variants = sends},
+    {.name = "ping_pong_beside_many", .run = ping_pong_beside_many, .variants = sends},
+    {.name = "poll_list", .run = poll_list, .variants = tests},
+    {.name = "poll_list_reported", .run = poll_list, .variants = tests, .is_reported = true},
     {0}};

@@ -91,6 +91,16 @@ coll_status mismatch_of_counts(const coll_team *team, call_mark call, int rank)
 {
     logged_call own;
     find_own(team, call, call.serial, &own);
+    /* A short bcast's digest leaves its length out, but its signature has it. */
+    log_excerpt theirs;
+    if (!own.number || !log_query(team->transport.layout->job_ranks[rank], team->history.identity,
+                                  call.serial, false, &theirs))
+        theirs.count = 0;
+    for (const logged_call *other = theirs.calls; other < theirs.calls + theirs.count; other++)
+        if (other->serial == call.serial && other->digest &&
+            strcmp(signature_text(&own.signature).text, signature_text(&other->signature).text) !=
+                0)
+            return name_calls(team, &own, other, rank);
     return fail(COLL_ERROR_MISMATCH,
                 "%s differs: in %s, ranks %d and %d give a block between them different lengths. "
                 "COLL_CHECK=1 shows both",

@@ -209,6 +209,10 @@ static coll_status make_world(job *self, layout *world)
     directory_drop_passing_entries(&self->directory);
     team_set_name(self->world, "the world");
     log_queries_open(self->world);
+    /* A peer's first send ends only when this rank has accepted its connection, and the program may
+     * block in its MPI library until then. */
+    if (self->services.shim->has_connections && self->policy.has_host)
+        helper_note_network_use(self->services.shim);
     if (self->settings.timeout > 0 && self->bootstrap.size > 1)
         status = start_watchdog(self);
     if (status != COLL_OK || !settings_need_profile(&self->settings))

@@ -92,6 +92,31 @@ static void nested_type(MPI_Comm comm)
     MPI_Type_free(&nested);
 }
 
+static void struct_of_many_fields(MPI_Comm comm)
+{
+    enum { FIELDS = 40 };
+    int ones[FIELDS], data[FIELDS] = {[FIELDS - 1] = rank == 0};
+    MPI_Aint places[FIELDS];
+    MPI_Datatype types[FIELDS], fields;
+    for (int i = 0; i < FIELDS; i++) {
+        ones[i] = 1;
+        places[i] = (MPI_Aint)sizeof(int) * (FIELDS - 1 - i);
+        types[i] = MPI_INT;
+    }
+    MPI_Type_create_struct(FIELDS, ones, places, types, &fields);
+    MPI_Type_commit(&fields);
+    if (works(MPI_Bcast(data, 1, fields, 0, comm)))
+        require(data[FIELDS - 1] == 1);
+    MPI_Type_free(&fields);
+}
+
+static void roomy_receive(MPI_Comm comm)
+{
+    int data[2] = {rank == 1};
+    if (works(MPI_Bcast(data, rank == 1 ? 1 : 2, MPI_INT, 1, comm)))
+        require(data[0] == 1);
+}
+
 static void split(MPI_Comm comm)
 {
     MPI_Comm part;
@@ -128,6 +153,8 @@ int main(int argc, char **argv)
                                        persistent,
                                        irregular_with_a_derived_type,
                                        nested_type,
+                                       struct_of_many_fields,
+                                       roomy_receive,
                                        split,
                                        copy_without_blocking,
                                        halo};

@@ -22,17 +22,18 @@ ALLOCATION = re.compile(
 )
 # By file, and by words in the line.
 OUT_OF_REACH = {
-    ("runtime/progress/plan_making.c", "decisions = calloc"): "only after many plans, and a team does without it",
+    ("runtime/progress/plan_cache.c", "decisions = calloc"): "only after many plans, and a team does without it",
     ("runtime/teams/team.c", "preferred"): "only for libcoll's tools",
     ("mpi/calls/fortran_waits.c", "is_long"): "only for Fortran's long lists of requests",
-    ("mpi/calls/intercommunicator.c", "room"): "the other group would wait for the rank that got the error, as on any MPI",
+    ("mpi/host/shim.c", "one->packed = malloc"): "only for a message of over 4 MiB with holes",
+    ("transport/shared_memory/inbox_shim.c", "early_letter"): "only if a message comes early, which is up to timing",
     ("mpi/gpu/mirror.c", "made = malloc"): "only for buffers on a GPU",
     ("mpi/gpu/mirror.c", "aligned_alloc(CACHE_LINE, made->bytes)"): "only for buffers on a GPU",
     ("mpi/datatypes/probe.c", "places"): "only for constructors that these hosts lack",
     ("transport/network/ucx_short_messages.c", "= malloc"): "only if messages come early or are held, which is up to timing",
 }
-# Whether ranks give a team the same number depends on when each has let an older team go.
-UP_TO_TIMING = "transport->numbers = malloc"
+# Sites that a run reaches or not: whether ranks give a team the same number, and whether a message comes early.
+UP_TO_TIMING = "transport->numbers = malloc|early_letter"
 KEPT_UNTIL_EXIT = (
     "mpi/communicators/communicator.c: } else if ((record",  # the host may delete their attributes after libcoll's end
     "transport/bootstrap/pmi.c",  # a failed rank leaves its connection open, so that the launcher ends the job
@@ -64,6 +65,7 @@ SETUPS = {
     "native_stops": Setup("native", {**BUSY, "STOP_AT_FAILURE": 1}, "runtime/.*/(agreement|calls|plan)|passing_array", 2),
     "native_messages": Setup("native", {"COLL_TIMEOUT": 60, "COLL_POOL": 0, "COLL_ALGORITHM": "recursive_doubling"},
                              "execution/"),
+    "native_inboxes": Setup("native", {"COLL_TIMEOUT": 60, "COLL_ALGORITHM": "recursive_doubling"}, "inbox_shim"),
     "native_long_plans": Setup("native", {"COLL_TIMEOUT": 60, "COLL_ALGORITHM": "ring"}, "builder",
                                launcher=collrun([1] * 8)),
     "native_combining": Setup("native", {"COLL_TIMEOUT": 60, "COLL_ALGORITHM": "combining"}, "team_graph",
@@ -77,7 +79,7 @@ SETUPS = {
                               words=["go_wrong"]),
     "mpich_goes_on": Setup("mpich", WATCHED, "mpi/|kernels/|agreement|team_making|plan_cache|passing_array"),
     "mpich_stops": Setup("mpich", {"COLL_TRANSPORT": "host", "COLL_POOL": 0, "STOP_AT_FAILURE": 1},
-                         "host/shim|job_start"),
+                         "host/shim|job_start|shorter_blocks"),
 }
 
 
@@ -121,7 +123,7 @@ def complaints(setup: Setup, site: str, log: str) -> list[str]:
     was_ended = "ends the job" in log or "out of memory for a communicator" in log or (
         setup.api != "native" and "STOP_AT_FAILURE" in setup.settings)
     found = {
-        "nothing was refused": "refused" not in log and not THOROUGH_DEPTH and UP_TO_TIMING not in site,
+        "nothing was refused": "refused" not in log and not THOROUGH_DEPTH and not re.search(UP_TO_TIMING, site),
         "it hung": status == 124 or "has waited 60 s" in log,
         "it crashed": bool(re.search(r"was killed by SIG|Sanitizer|runtime error", log)),
         "a result was wrong": "wrong result" in log,
@@ -158,4 +160,5 @@ def test_a_failed_allocation_at_any_site_gives_a_status_and_nothing_worse(tmp_pa
     written = sites_in_the_source()
     excused = {site for site in written for file, words in OUT_OF_REACH if site.startswith(file) and words in site}
     print("Tried:", *sorted(written & tried), "Out of reach:", *sorted(excused), sep="\n")
-    assert written - tried == excused
+    assert not written - tried - excused
+    assert all(any(site.startswith(file) and words in site for site in written) for file, words in OUT_OF_REACH)

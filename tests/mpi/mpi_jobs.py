@@ -122,3 +122,20 @@ def fortran_program(abi: str, source: str, folder: Path, *flags: str) -> Path:
 def cases(abi: str, *names: str, **how: Any) -> Outcome:
     """Runs cases of the C program."""
     return launch(abi, [BUILD / f"tests/cases_{abi}", *names], **how)
+
+def unsanitized_cases(abi: str, *names: str, env: Settings | None = None, **how: Any) -> Outcome:
+    """For cases that measure memory, where the sanitizer's own would count. There is no report."""
+    return launch(abi, [jobs.RELEASE / f"tests/cases_{abi}", *names], report=False,
+                  env={"LD_PRELOAD": library(jobs.RELEASE), **(env or {})}, **how)
+
+
+def cases_under_open_mpi_5(folder: Path, *sources: str, names: Sequence[str] = ()) -> Outcome:
+    """Builds the sources, which lie beside this file, and runs two ranks with a report."""
+    here, prefix = Path(__file__).parent, jobs.OPEN_MPI_5
+    jobs.succeeded(jobs.run(["cc", "-D_GNU_SOURCE", f"-I{prefix}/include", f"-I{jobs.ROOT}", f"-I{here.parent}",
+                             *(here / source for source in sources), f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib",
+                             "-lmpi", "-o", folder / "program"]))
+    result = jobs.succeeded(jobs.run(
+        [*OWN_TMP, prefix / "bin/mpirun", "--oversubscribe", "-n", 2, "env", f"LD_PRELOAD={library(jobs.RELEASE)}",
+         f"COLL_REPORT={folder}/report.json", folder / "program", *names], hosts=1))
+    return Outcome(result, json.loads((folder / "report.json").read_text()))

@@ -59,3 +59,6 @@ def test_right_calls_pass_and_the_report_names_the_late_rank(abi: str) -> None:
     last, (barrier,) = report["most_often_last"], report["calls"]
     assert (last["rank"], last["host"], last["of_calls"]) == (2, "node1", 50)
     assert barrier["seconds"] / 2 < barrier["waiting_seconds"] <= barrier["seconds"]
+
+def test_timeout_does_not_count_while_a_request_is_only_tested() -> None:
+    assert not cases("openmpi", "a_barrier_is_only_tested_as_a_signal_to_stop", env={"COLL_TIMEOUT": 2}).served().messages()

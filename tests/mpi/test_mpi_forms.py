@@ -1,16 +1,17 @@
 """Sessions, intercommunicators, copies that are made without blocking, large counts and logicals."""
 
-import json
 from pathlib import Path
 
 import pytest
-from harness.jobs import BUILD, OPEN_MPI_5, RELEASE, run, succeeded
-from mpi_jobs import OWN_TMP, Outcome, cases, each_abi, launch, library, needs_standard_abi
+from harness.jobs import BUILD, OPEN_MPI_5
+from mpi_jobs import cases, cases_under_open_mpi_5, each_abi, launch, needs_standard_abi
+
+needs_open_mpi_5 = pytest.mark.skipif(not OPEN_MPI_5.exists(), reason="Open MPI 5 is not installed")
 
 
 @each_abi
 def test_the_host_serves_collectives_between_two_groups(abi: str) -> None:
-    outcome = cases(abi, "collectives_between_groups", "sum", ranks=5 if abi == "openmpi" else 3, nodes=2).passed()
+    outcome = cases(abi, "collectives_between_groups", "first_calls_between_groups", "sum", ranks=5 if abi == "openmpi" else 3, nodes=2).passed()
     assert {(row["collective"], row["why"]) for row in outcome.rows(host=True)} == {
         (collective, "an intercommunicator") for collective in ("barrier", "bcast", "reduce", "allreduce")}
     assert outcome.count(host=False) == 1
@@ -41,11 +42,21 @@ def test_a_program_with_sessions(abi: str, words: list[str], calls: int) -> None
     assert launch(abi, [BUILD / f"tests/sessions_{abi}", *words], nodes=2).served().count(host=False) == calls
 
 
-@pytest.mark.skipif(not OPEN_MPI_5.exists(), reason="Open MPI 5 is not installed")
+@needs_open_mpi_5
 def test_sessions_under_open_mpi_5(tmp_path: Path) -> None:
-    succeeded(run(["cc", f"-I{OPEN_MPI_5}/include", Path(__file__).with_name("sessions.c"), f"-L{OPEN_MPI_5}/lib",
-                   f"-Wl,-rpath,{OPEN_MPI_5}/lib", "-lmpi", "-o", tmp_path / "sessions"]))
-    result = run([*OWN_TMP, OPEN_MPI_5 / "bin/mpirun", "--oversubscribe", "-n", 2, "env", f"LD_PRELOAD={library(RELEASE)}",
-                  f"COLL_REPORT={tmp_path}/report.json", tmp_path / "sessions"], hosts=1)
-    succeeded(result)
-    assert Outcome(result, json.loads((tmp_path / "report.json").read_text())).served().count(host=False) == 4
+    assert cases_under_open_mpi_5(tmp_path, "sessions.c").served().count(host=False) == 4
+
+
+@needs_open_mpi_5
+def test_a_graph_that_open_mpi_5_calls_a_grid(tmp_path: Path) -> None:
+    cases_under_open_mpi_5(tmp_path, "cases/cases.c", "cases/hosts_communicators.c", names=["a_graph_is_made_from_a_grid"]).served()
+
+
+def test_bursts_of_idups_stay_in_step() -> None:
+    cases("openmpi", "bursts_of_idups", ranks=4, nodes=2, report=False).served()
+
+
+def test_a_program_can_make_as_many_communicators_as_on_the_bare_host() -> None:
+    case = "prints_how_many_communicators_it_can_make"
+    bare = cases("mpich", case, env={"LD_PRELOAD": ""}).passed()
+    assert not bare.report and cases("mpich", case, report=False).served().result.stdout == bare.result.stdout

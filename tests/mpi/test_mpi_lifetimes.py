@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness.jobs import BUILD
-from mpi_jobs import cases, each_abi, mpich_and_the_others_if_long, library, with_and_without_report
+from mpi_jobs import cases, each_abi, mpich_and_the_others_if_long, library, unsanitized_cases, with_and_without_report
 
 each_layout = pytest.mark.parametrize("nodes", [1, 2])
 
@@ -77,6 +77,15 @@ def test_many_communicators(abi: str) -> None:
 def test_the_host_serves_what_a_full_pool_has_no_team_for(abi: str, what: str) -> None:
     outcome = cases(abi, f"more_{what}_than_teams", env={"COLL_POOL": "512K", "COLL_WAIT": "yield"}).passed()
     assert outcome.count(host=True) and outcome.count(host=False)
+
+
+def test_the_plans_of_a_process_are_bounded() -> None:
+    unsanitized_cases("mpich", "plans_of_all_communicators_share_one_limit").served()
+
+
+@pytest.mark.parametrize(("abi", "ranks", "nodes"), [("mpich", 2, 1), ("openmpi", 4, 2)])
+def test_long_calls_wait_for_a_pool_that_cannot_grow(abi: str, ranks: int, nodes: int) -> None:
+    assert not unsanitized_cases(abi, "long_calls_are_pending_on_many_communicators", ranks=ranks, nodes=nodes).served().messages()
 
 
 @each_abi

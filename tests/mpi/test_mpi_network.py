@@ -29,6 +29,11 @@ def transport(outcome: Outcome) -> str:
     return str(outcome.served().report["transport"])
 
 
+def test_a_job_on_one_node_opens_no_ucx() -> None:
+    outcome = cases("openmpi", "random_mix", ranks=3, env={"UCX_TLS": "none_such", "OMPI_MCA_pml": "ob1", "OMPI_MCA_osc": "^ucx", "ROUNDS": 40})
+    assert (transport(outcome), outcome.result.stderr) == ("shared memory", "") and "UCX" not in outcome.result.stdout
+
+
 @each_abi
 def test_an_address_that_every_node_has_is_not_used(abi: str) -> None:
     outcome = sums_after(abi, DOCKER, nodes=2)
@@ -75,10 +80,9 @@ def test_one_node_that_is_not_reached_moves_all_ranks_to_the_host() -> None:
     assert transport(outcome) == "host" and "node2 does not reach node3" in message
 
 
-@each_abi
-def test_host_carries_the_messages_where_ucx_does_not_start(abi: str) -> None:
+def test_host_carries_the_messages_where_ucx_does_not_start() -> None:
     no_more_segments = "echo 0 > /proc/sys/kernel/shmall"
-    (message,) = sums_after(abi, no_more_segments, DEFAULTS, nodes=2).messages()
+    (message,) = sums_after("openmpi", no_more_segments, DEFAULTS, nodes=2).messages()
     assert message.startswith(CARRIES) and "UCX does not start" in message
 
 

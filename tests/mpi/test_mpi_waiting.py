@@ -25,7 +25,8 @@ def observed(abi: str, layout: str, *names: str, env: Settings | None = None, ho
 @each_abi
 @pytest.mark.parametrize(("layout", "habit"), [("node", "spins"), ("nodes", "spins"), ("crowded", "yields")])
 def test_by_default_only_a_crowded_rank_yields_and_the_host_keeps_moving(abi: str, layout: str, habit: str) -> None:
-    observed(abi, layout, f"every_wait_{habit}", HOSTS_TRAFFIC, "calls_that_never_wait_poll_the_host").served()
+    observed(abi, layout, f"every_wait_{habit}", HOSTS_TRAFFIC, "calls_that_never_wait_poll_the_host",
+             "the_last_rank_to_come_polls_the_host", *["a_rank_sleeps_in_finalize"] * (layout == "nodes")).served()
 
 
 @each_abi

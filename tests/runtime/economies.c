@@ -5,6 +5,7 @@
 #include "runtime/progress/team_state.h"
 
 #include <sched.h>
+#include <unistd.h>
 
 static coll_team *world;
 static int rank;
@@ -110,6 +111,30 @@ static void the_helper_sends_what_is_held(void)
     MUST(coll_team_free(gate));
 }
 
+/* A root that computes between its starts and its wait would keep the others waiting. */
+static void nothing_is_held_once_waits_have_come_late(void)
+{
+    enum { STEPS = 30, TO_LEARN = 20 };
+    coll_team *gate;
+    coll_request *pending, *request;
+    MUST(coll_team_dup(world, &gate));
+    if (rank == 0)
+        MUST(coll_ibarrier(gate, &pending));
+    for (int64_t step = 0; step < STEPS; step++) {
+        int64_t value = rank ? -1 : step;
+        uint64_t before = job_shim()->packets_sent;
+        MUST(coll_ibcast(world, &value, 1, COLL_INT64, 0, &request));
+        EXPECT(rank == 1 || step < TO_LEARN || job_shim()->packets_sent > before);
+        usleep(500);
+        MUST(coll_wait(&request));
+        EXPECT(value == step);
+    }
+    if (rank == 1)
+        MUST(coll_ibarrier(gate, &pending));
+    MUST(coll_wait(&pending));
+    MUST(coll_team_free(gate));
+}
+
 int main(void)
 {
     MUST(coll_init(&world));
@@ -119,6 +144,7 @@ int main(void)
     teams_are_made_in_batches();
     requests_share_packets_and_finish_unattended();
     the_helper_sends_what_is_held();
+    nothing_is_held_once_waits_have_come_late();
     MUST(coll_finalize());
     return 0;
 }

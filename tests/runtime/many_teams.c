@@ -3,6 +3,7 @@
 #include "harness/random.h"
 #include "runtime/job/job.h"
 #include "runtime/progress/team_state.h"
+#include "transport/shared_memory/lender.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -107,6 +108,12 @@ static void start_hoarding(coll_team **hoarders, coll_request **requests)
         MUST(coll_ibcast(hoarders[i], data[i], sizeof *data, COLL_BYTE, 0, &requests[i]));
 }
 
+static bool pool_is_short(void)
+{
+    const allocator *memory = &world->job->lender->memory;
+    return memory->slot_bytes_taken > memory->pool->arenas * memory->pool->arena_bytes / 2;
+}
+
 static void sums_have_the_same_bits_whatever_went_before(void)
 {
     static float first[MOST_FLOATS], later[MOST_FLOATS];
@@ -128,6 +135,7 @@ static void sums_have_the_same_bits_whatever_went_before(void)
         bool hoards = trial % 4 == 1;
         if (hoards && rank == 0)
             start_hoarding(hoarders, requests);
+        EXPECT(!hoards || rank != 0 || pool_is_short());
         sum_floats(team, random_below(&seed, 3), count, later);
         if (hoards && rank != 0)
             start_hoarding(hoarders, requests);
@@ -135,7 +143,6 @@ static void sums_have_the_same_bits_whatever_went_before(void)
             MUST(coll_wait(&requests[i]));
         EXPECT(memcmp((void *)first, (void *)later, count * sizeof *first) == 0);
     }
-    EXPECT(rank != 0 || pool_extensions() > 0);
     for (size_t i = 0; i < COPIES; i++)
         MUST(coll_team_free(copies[i]));
     for (int i = 0; i < HOARDERS; i++)

@@ -35,7 +35,7 @@ def test_only_its_user_can_open_the_pool_and_sigkill_leaves_nothing(tmp_path: Pa
         pool=/proc/$pid/map_files/$(grep "memfd:libcoll (" /proc/$pid/maps | cut -d ' ' -f 1)
         stat -L -c %a $pool
         setpriv --reuid nobody --regid nogroup --clear-groups head -c 1 $pool 2> /dev/null || echo refused
-        until [ "$(ls /proc/$pid/task | wc -l)" -gt 1 ]; do sleep 0.1; done; sleep 2
+        sleep 2
         kill -KILL $(cat pids); wait
         ls -A /dev/shm; tail -n +2 /proc/sysvipc/shm
     """
@@ -98,7 +98,7 @@ def test_nodes_that_do_not_reach_each_other_stop_at_start_and_name_the_setting()
 
 def test_transports_in_ucx_conf_are_heeded(tmp_path: Path) -> None:
     (tmp_path / "ucx.conf").write_text("UCX_TLS=none_such\n")
-    job = run_native([RANDOM_CALLS, 3, 1, 100], [1, 1], {"HOME": tmp_path})
+    job = run_native([RANDOM_CALLS, 3, 1, 100], [1, 2], {"HOME": tmp_path})
     assert job.returncode != 0 and "UCX does not start" in job.stderr and "none_such" in job.stderr
 
 
@@ -110,7 +110,7 @@ def test_tcp_segments_in_ucx_conf_are_heeded(tmp_path: Path) -> None:
 
 
 def test_ucx_has_nothing_to_warn_of_where_tcp_is_ruled_out() -> None:
-    job = succeeded(run_native([RANDOM_CALLS, 3, 1, 100], [1, 1], {"UCX_TLS": "sysv,self", "COLL_TIMEOUT": 60}))
+    job = succeeded(run_native([RANDOM_CALLS, 3, 1, 100], [1, 1], {"UCX_TLS": "sysv,self", "COLL_TIMEOUT": 60, "COLL_TRANSPORT": "ucx"}))
     assert (job.stdout, job.stderr) == ("all right\n", "")
 
 

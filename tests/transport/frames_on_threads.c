@@ -1,6 +1,7 @@
 /* Drives transport/shared_memory with threads for ranks, and plain data in the notes and slots.
  * ThreadSanitizer goes by the C11 orders and not by the processor, so it reports on x86 an order
  * that is too weak for Arm. Nothing else may order the threads while they use a team. */
+#include "transport/shared_memory/inbox.h"
 #include "transport/shared_memory/leases.h"
 
 #include <sched.h>
@@ -43,6 +44,10 @@ static void write_frame(node_team *team, uint64_t position, size_t bytes, const 
 {
     frame open;
     frame_locate(team, SHORT_RING, position, &open);
+    /* The last of a share goes only to calls that all members have entered. */
+    for (int rank = 0; rank < RANKS; rank++)
+        atomic_store_explicit(&team->headers[rank]->entered[SHORT_RING], (uint32_t)position + 1,
+                              memory_order_relaxed);
     for (opening outcome;
          (outcome = frame_open(team, &open, bytes, readers, position, false)) != FRAME_IS_OPEN;
          sched_yield())
@@ -109,6 +114,41 @@ static void *take_from_another_thread(void *thread)
     return NULL;
 }
 
+/* The reader starts when the writer is through, so most frames lie in the spill ring. */
+static void *run_ahead(void *rank)
+{
+    int me = *(int *)rank;
+    await_turn(me);
+    for (uint64_t position = 0; position < FRAMES; position++)
+        if (me == WRITER)
+            write_frame(teams[0][me], position, 0, &ALL_RANKS);
+        else
+            read_frame(teams[0][me], position, 0);
+    pass_turn();
+    return NULL;
+}
+
+static void *send_letters(void *rank)
+{
+    const pool *shared = &pools[*(int *)rank];
+    uint32_t read = 0, number;
+    for (uint64_t tag = 0; tag < 3 * (uint64_t)INBOX_LETTERS; tag++) {
+        if (shared->local_rank == WRITER) {
+            letter *blank;
+            while (!(blank = inbox_claim(shared, READER, &read, &number)))
+                sched_yield();
+            blank->tag = tag;
+            letter_publish(blank, number);
+        } else {
+            while (!inbox_oldest(shared))
+                sched_yield();
+            require(inbox_oldest(shared)->tag == tag, "wrong letter");
+            inbox_drop_oldest(shared);
+        }
+    }
+    return NULL;
+}
+
 static void make_team(node_team **team, uint64_t identity)
 {
     pool_handle headers[RANKS];
@@ -122,11 +162,11 @@ static void make_team(node_team **team, uint64_t identity)
     }
 }
 
-static void play(void *(*script)(void *))
+static void play(void *(*script)(void *), size_t share)
 {
     int file = pool_file_create(), numbers[RANKS] = {0, 1};
     for (int rank = 0; rank < RANKS; rank++) {
-        require(pool_attach(&pools[rank], file, RANKS * SHARE, rank, RANKS, -1) == COLL_OK,
+        require(pool_attach(&pools[rank], file, RANKS * share, rank, RANKS, -1) == COLL_OK,
                 "no pool");
         /* The sanitizer knows memory by its address, so all must use one mapping. */
         pools[rank].memory = pools[0].memory;
@@ -144,8 +184,10 @@ static void play(void *(*script)(void *))
 
 int main(void)
 {
-    play(broadcast);
-    play(close_and_reuse);
-    play(take_from_another_thread);
+    play(broadcast, SHARE);
+    play(close_and_reuse, SHARE);
+    play(take_from_another_thread, SHARE);
+    play(run_ahead, pool_usual_bytes(1));
+    play(send_letters, pool_usual_bytes(1));
     return 0;
 }

@@ -7,8 +7,9 @@ import pytest
 from harness.jobs import ROOT, Result, run, succeeded
 
 FOLDER = "transport/shared_memory"
-SOURCES = {name: (ROOT / FOLDER / name).read_text() for name in ("frames.h", "leases.c", "tenant.c")}
-UNCHANGED = [ROOT / name for name in (f"{FOLDER}/allocator.c", f"{FOLDER}/pool.c", "support/futex.c", "support/status.c")]
+SOURCES = {name: (ROOT / FOLDER / name).read_text() for name in ("frames.h", "inbox.h", "leases.c", "tenant.c", "spill.c")}
+UNCHANGED = [ROOT / name for name in (f"{FOLDER}/allocator.c", f"{FOLDER}/pool.c", f"{FOLDER}/shortage.c",
+                                      "support/futex.c", "support/status.c")]
 WEAKENINGS = {
     r"memory_order_(acquire|release|acq_rel|seq_cst)": "memory_order_relaxed",
 }
@@ -27,7 +28,7 @@ def run_on_threads(sources: dict[str, str], folder: Path) -> Result:
     for name, text in sources.items():
         (folder / FOLDER / name).write_text(text)
     succeeded(run(["gcc", "-fsanitize=thread", "-D_GNU_SOURCE", "-I.", f"-I{ROOT}", f"-I{ROOT}/include",
-                   Path(__file__).with_name("frames_on_threads.c"), f"{FOLDER}/leases.c", f"{FOLDER}/tenant.c",
+                   Path(__file__).with_name("frames_on_threads.c"), *(f"{FOLDER}/{name}" for name in sources if name.endswith(".c")),
                    *UNCHANGED, "-lnuma"], cwd=folder))
     # ThreadSanitizer cannot start where a kernel spreads addresses widely.
     return run(["setarch", "-R", "./a.out"], cwd=folder, env={"TSAN_OPTIONS": "halt_on_error=1 symbolize=0 atexit_sleep_ms=0"})

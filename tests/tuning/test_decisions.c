@@ -94,6 +94,18 @@ TEST(a_short_bcast_reaches_twelve_nodes_in_one_round_over_rdma_alone)
     policy_free(&rules);
 }
 
+/* Over TCP a send keeps the core for most of a message's latency, so sends in turn cost more than
+ * rounds do. */
+TEST(a_leader_sends_to_one_peer_a_round_over_tcp)
+{
+    policy rules = policy_of((settings){0}, RULES(""), false);
+    policy_adopt_link(&rules, (network_link){LINK_TCP, .bandwidth = 1e9});
+    const sample_call calls[] = {{BARRIER, 0, 8, 2}, {BCAST, 8, 8, 2}, {ALLREDUCE, 8, 8, 2}};
+    for (size_t i = 0; i < LENGTH(calls); i++)
+        assert_in_range(decide_sample(&rules, calls[i]).choice.configuration.radix, 0, 2);
+    policy_free(&rules);
+}
+
 TEST(no_built_in_rule_names_the_host)
 {
     table builtin;
@@ -112,6 +124,7 @@ int main(void)
         cmocka_unit_test(settings_go_before_tables),
         cmocka_unit_test(a_bad_override_is_explained_by_a_collective_that_has_its_algorithm),
         cmocka_unit_test(a_short_bcast_reaches_twelve_nodes_in_one_round_over_rdma_alone),
+        cmocka_unit_test(a_leader_sends_to_one_peer_a_round_over_tcp),
         cmocka_unit_test(no_built_in_rule_names_the_host),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -160,7 +160,7 @@ static inline bool cell_has_reached(const cell *theirs, const frame *open, int s
 static inline cell *cell_in_spill(const node_team *team, const team_header *header,
                                   const frame *open)
 {
-    pool_handle spill = atomic_load_explicit(&header->spill, memory_order_acquire);
+    pool_handle spill = atomic_load_explicit(&header->spill, memory_order_relaxed);
     cell *cells = spill == NO_HANDLE ? NULL : (cell *)pool_address(team->pool, spill);
     return cells ? cells + open->position % SPILL_CELLS : NULL;
 }

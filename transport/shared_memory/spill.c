@@ -31,7 +31,7 @@ static bool make_spill_ring(tenant *holder, const frame *wanted)
     if (memory == NO_HANDLE)
         return false;
     memset(pool_address(holder->team.pool, memory), 0, (size_t)1 << SPILL_BITS);
-    atomic_store_explicit(&holder->team.mine->spill, memory, memory_order_release);
+    atomic_store_explicit(&holder->team.mine->spill, memory, memory_order_relaxed);
     return true;
 }
 

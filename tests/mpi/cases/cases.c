@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 int rank, size;
@@ -43,6 +44,21 @@ void check_sum(MPI_Comm comm, int salt)
     int mine = member + 1 + salt;
     CHECK(MPI_Allreduce(&mine, &sum, 1, MPI_INT, MPI_SUM, comm) == MPI_SUCCESS);
     CHECK(sum == triangle(members) + members * salt);
+}
+
+long peak_mib(void)
+{
+    struct rusage use;
+    getrusage(RUSAGE_SELF, &use);
+    return use.ru_maxrss / 1024;
+}
+
+void forbid_longer_files(void)
+{
+    struct rlimit limit;
+    CHECK(getrlimit(RLIMIT_FSIZE, &limit) == 0);
+    limit.rlim_cur = 64 * KIB;
+    CHECK(setrlimit(RLIMIT_FSIZE, &limit) == 0);
 }
 
 enum { GO_TAG = 4711 };

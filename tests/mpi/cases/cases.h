@@ -35,6 +35,10 @@ void *allocate(size_t count, size_t each);
 int parameter(const char *name, int otherwise);
 /* Checks that an allreduce of rank + 1 + salt gives the sum. */
 void check_sum(MPI_Comm comm, int salt);
+/* The most memory that the process has had resident. */
+long peak_mib(void);
+/* Lowers ulimit -f, so that libcoll's pool cannot grow. */
+void forbid_longer_files(void);
 
 /* MPI_STATUSES_IGNORE. GCC takes MPICH's constant for an array that is too short. */
 extern MPI_Status *no_statuses;

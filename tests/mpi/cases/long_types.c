@@ -2,19 +2,11 @@
 #include "mpi/cases/cases.h"
 
 #include <stdlib.h>
-#include <sys/resource.h>
 
 /* A block is ROWS rows of USED ints, each with a hole after it. */
 enum { ROWS = 6000, USED = 1000, ROW = USED + 24, BLOCK = ROWS * ROW, HOLE = -7, MOST_RANKS = 4 };
 
 static int *in, *out;
-
-static long peak_mib(void)
-{
-    struct rusage use;
-    getrusage(RUSAGE_SELF, &use);
-    return use.ru_maxrss / 1024;
-}
 
 static int value(int sender, int receiver, long i)
 {
@@ -87,14 +79,6 @@ CASE(long_calls_with_holes_take_little_memory)
     MPI_Alltoall(MPI_IN_PLACE, 0, block, out, 1, block, MPI_COMM_WORLD);
     for (int other = 0; other < size; other++)
         check_and_clear(other, rank, other);
-    CHECK(peak_mib() - before < 22);
-    end(block);
-}
-
-/* These pack a whole buffer where another process is to copy from it. */
-CASE(long_requests_and_gathers_with_holes_are_right)
-{
-    MPI_Datatype block = start();
     MPI_Request request;
     MPI_Ibcast(rank ? out : in, 1, block, 0, MPI_COMM_WORLD, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
@@ -104,5 +88,9 @@ CASE(long_requests_and_gathers_with_holes_are_right)
                 MPI_COMM_WORLD);
     for (int other = 0; rank == 0 && other < size; other++)
         check_and_clear(other, other, 0);
+    MPI_Scatterv(in, (int[]){1, 1, 1, 1}, (int[]){0, 1, 2, 3}, block, out, 1, block, 0,
+                 MPI_COMM_WORLD);
+    check_and_clear(0, 0, rank);
+    CHECK(peak_mib() - before < 22);
     end(block);
 }

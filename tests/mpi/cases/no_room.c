@@ -1,16 +1,6 @@
 /* More teams than a pool holds that cannot grow. */
 #include "mpi/cases/cases.h"
 
-#include <sys/resource.h>
-
-static void forbid_longer_files(void)
-{
-    struct rlimit limit;
-    CHECK(getrlimit(RLIMIT_FSIZE, &limit) == 0);
-    limit.rlim_cur = 64 * KIB;
-    CHECK(setrlimit(RLIMIT_FSIZE, &limit) == 0);
-}
-
 CASE(more_persistent_requests_than_teams)
 {
     enum { REQUESTS = 2000 };

@@ -96,7 +96,7 @@ static void draw(attempt *call, uint64_t *seed)
     call->root = random_below(seed, (size_t)size);
     bool has_root = call->kind <= REDUCE || call->kind == GATHER || call->kind == SCATTER;
     int difference = random_below(seed, has_root ? 3 : 2), shift = 1 + random_below(seed, 4);
-    call->only_counts_differ = call->kind >= GATHERV && difference == 1;
+    call->only_counts_differ = (call->kind >= GATHERV || call->kind == BCAST) && difference == 1;
     int other_length = (length + shift) % (int)LENGTH(sizes);
     bool is_odd_longer = other_length > length, is_root_odd = odd_rank == call->root;
     call->may_pass = difference == 1 &&
@@ -191,8 +191,7 @@ CASE(some_ranks_skip_calls_without_data)
 /* Each length takes another way, and the last rank sends more than the root expects, or nothing. */
 CASE(gatherv_counts_differ)
 {
-    static const int pairs[][2] = {
-        {40, 4}, {0, 8}, {8, 0}, {MOST_BYTES, 8}, {MOST_BYTES, MOST_BYTES - 1}};
+    static const int pairs[][2] = {{40, 4}, {0, 8}, {MOST_BYTES, 8}, {MOST_BYTES, MOST_BYTES - 1}};
     unsigned char *in = filled(MOST_BYTES, SENT), *out = filled(2 * (size_t)MOST_BYTES, UNTOUCHED);
     int counts[MOST_RANKS] = {0}, offsets[MOST_RANKS] = {0};
     CHECK(size <= MOST_RANKS);

@@ -86,6 +86,28 @@ CASE(collectives_between_groups)
     MPI_Comm_free(&bridge);
 }
 
+/* A barrier while a copy is pending, and a bcast whose sides spell "nothing" differently. */
+CASE(first_calls_between_groups)
+{
+    MPI_Comm bridge = join_groups(), copy;
+    MPI_Request request;
+    MPI_Datatype empty;
+    int value = rank ? -1 : 42;
+    MPI_Comm_idup(bridge, &copy, &request);
+    MPI_Barrier(bridge);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Type_contiguous(0, MPI_INT, &empty);
+    MPI_Type_commit(&empty);
+#ifdef MPICH_VERSION /* Open MPI itself gets out of step here */
+    MPI_Bcast(&value, rank % 2 ? 0 : 3, rank % 2 ? MPI_INT : empty, root_argument(0), copy);
+#endif
+    MPI_Bcast(&value, 1, MPI_INT, root_argument(0), copy);
+    CHECK(value == (root_argument(0) == MPI_PROC_NULL ? -1 : 42));
+    MPI_Type_free(&empty);
+    MPI_Comm_free(&copy);
+    MPI_Comm_free(&bridge);
+}
+
 CASE(allgather_between_groups)
 {
     MPI_Comm bridge = join_groups();

@@ -182,10 +182,38 @@ CASE(calls_that_never_wait_poll_the_host)
 {
     for (way how = 0; how < WAYS; how++) {
         const observed *counts = start_counting();
-        for (int i = 0; i < 1000; i++)
-            sum_in(how, MPI_COMM_SELF);
-        CHECK(counts->polls >= 10);
+        for (double start = seconds_now(); counts->polls < 10; sum_in(how, MPI_COMM_SELF))
+            CHECK(seconds_now() - start < HOPELESS_WAIT);
     }
+}
+
+/* The slowest rank never waits, and its peers' messages must still move in each of its calls. */
+CASE(the_last_rank_to_come_polls_the_host)
+{
+    for (way how = 0; how < WAYS; how++) {
+        usleep(rank ? 0 : (useconds_t)(LONG_WAIT * 1e6));
+        const observed *counts = start_counting();
+        sum_in(how, MPI_COMM_WORLD);
+        CHECK(rank || counts->polls > 0);
+    }
+}
+
+static void check_that_it_slept(void)
+{
+    CHECK(watched.seen.sleeps >= 2);
+}
+
+/* It must be the last case, and on two nodes: there, ranks wait for each other in MPI_Finalize. */
+CASE(a_rank_sleeps_in_finalize)
+{
+    watched.needs_yields = false;
+    watched.needs_sleeps = true;
+    if (rank == 1) {
+        await_go(0);
+        return;
+    }
+    start_counting()->before_poll = release_peer_when_seen_enough;
+    atexit(check_that_it_slept);
 }
 
 /* Rank 1 enters the collective only when rank 0's MPI library has served it. */

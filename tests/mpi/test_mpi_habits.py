@@ -1,0 +1,44 @@
+"""Habits that the standard forbids or does not provide for, and that programs have long run with."""
+
+import pytest
+from mpi_jobs import Settings, cases, each_abi
+
+
+@pytest.mark.parametrize(("abi", "ranks", "nodes", "env"), [
+    ("mpich", 2, 1, {}), ("openmpi", 5, 1, {}), ("mpich", 2, 2, {}), ("openmpi", 5, 2, {}),
+    ("openmpi", 3, 1, {"COLL_POOL": 0}), ("openmpi", 3, 2, {"COLL_TRANSPORT": "host", "BLOCKING_ONLY": 1}),
+    ("openmpi", 4, 2, { "COLL_ALGORITHM": "binomial"}), ("openmpi", 18, 1, {"ROUNDS": 40})])
+def test_a_receiver_may_have_more_room_than_it_is_sent(abi: str, ranks: int, nodes: int, env: Settings) -> None:
+    job = cases(abi, "receivers_have_more_room_than_they_are_sent", ranks=ranks, nodes=nodes, report=False,
+                env={"SEED": 10 * ranks + nodes, **env})
+    assert not job.served().messages()
+
+
+@pytest.mark.parametrize(("abi", "ranks", "nodes"), [("mpich", 2, 1), ("mpich", 2, 2), ("openmpi", 4, 2)])
+def test_a_root_may_run_thousands_of_short_bcasts_ahead(abi: str, ranks: int, nodes: int) -> None:
+    assert not cases(abi, "root_runs_thousands_of_bcasts_ahead", report=False, ranks=ranks, nodes=nodes).served().messages()
+
+
+def test_a_root_that_is_too_far_ahead_says_so_and_goes_on() -> None:
+    (message,) = cases("openmpi", "root_runs_further_ahead_than_is_buffered", report=False, env={"COLL_WAIT": "sleep"}).served().messages()
+    assert "rank 0 has waited 10 s for rank 1, which is more calls behind on MPI_COMM_WORLD" in message
+
+
+@pytest.mark.parametrize(("abi", "ranks", "nodes"), [("mpich", 3, 1), ("openmpi", 4, 2), ("openmpi", 3, 3)])
+def test_a_rank_without_edges_may_skip_neighbor_calls(abi: str, ranks: int, nodes: int) -> None:
+    cases(abi, "ranks_without_edges_skip_neighbor_calls", ranks=ranks, nodes=nodes, report=False).served()
+
+
+@each_abi
+def test_a_probe_after_a_barrier_finds_what_was_sent_before_it(abi: str) -> None:
+    cases(abi, "a_probe_after_a_barrier_finds_what_was_sent_before_it", report=False).served()
+
+
+@pytest.mark.parametrize(("abi", "ranks", "nodes"), [("mpich", 2, 1), ("openmpi", 5, 1), ("openmpi", 4, 2)])
+def test_an_own_operation_may_take_its_vector_for_records(abi: str, ranks: int, nodes: int) -> None:
+    cases(abi, "own_operation_on_records_of_bytes_or_ints", ranks=ranks, nodes=nodes, report=False).served()
+
+
+def test_the_host_gets_a_long_vector_that_must_not_be_cut() -> None:
+    outcome = cases("mpich", "own_operation_on_a_long_vector_of_bytes").passed()
+    assert (outcome.count(host=True), outcome.count(host=False)) == (3, 0)
