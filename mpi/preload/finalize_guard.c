@@ -14,7 +14,7 @@
 /* Larger jobs hardly run on TCP, and connecting all their pairs would cost too much. */
 enum { MOST_RANKS = 128, PAUSE_MICROSECONDS = 50000 };
 
-static MPI_Comm private_world;
+static MPI_Comm all_ranks;
 static bool is_guarding;
 
 static bool host_has_the_fault(void)
@@ -57,33 +57,26 @@ static bool job_spans_tcp(MPI_Comm all)
     return most[0] != -most[1] && most[2];
 }
 
-/* Once each rank has sent to every other, none ends its flush before all have begun theirs. */
+/* Once each rank has sent to every other, none ends its flush before all have begun theirs. In an
+ * alltoallv these MPICHs send every block straight to its rank, which a short alltoall does not,
+ * and no receive of the program's can match a collective's messages. */
 void finalize_guard_line_up(void)
 {
     if (!is_guarding)
         return;
     char out[MOST_RANKS] = {0}, in[MOST_RANKS];
-    int size;
-    HOST(PMPI_Comm_size)(private_world, &size);
-    MPI_Request requests[2 * MOST_RANKS], *next = requests;
-    for (int peer = 0; peer < size; peer++) {
-        HOST(PMPI_Irecv)(&in[peer], 1, MPI_CHAR, peer, 0, private_world, next++);
-        HOST(PMPI_Isend)(&out[peer], 1, MPI_CHAR, peer, 0, private_world, next++);
+    int counts[MOST_RANKS], places[MOST_RANKS];
+    for (int peer = 0; peer < MOST_RANKS; peer++) {
+        counts[peer] = 1;
+        places[peer] = peer;
     }
-    while (next > requests)
-        HOST(PMPI_Wait)(--next, MPI_STATUS_IGNORE);
-    /* A rank that is still in these waits would answer a flush too early. */
+    HOST(PMPI_Alltoallv)(out, counts, places, MPI_CHAR, in, counts, places, MPI_CHAR, all_ranks);
+    /* A rank that is still in the alltoallv would answer a flush too early. */
     usleep(PAUSE_MICROSECONDS);
-    HOST(PMPI_Comm_free)(&private_world);
 }
 
 void finalize_guard_prepare(MPI_Comm all, int size)
 {
+    all_ranks = all;
     is_guarding = size <= MOST_RANKS && host_has_the_fault() && job_spans_tcp(all);
-    if (!is_guarding)
-        return;
-    MPI_Group group;
-    HOST(PMPI_Comm_group)(all, &group);
-    HOST(PMPI_Comm_create)(all, group, &private_world);
-    HOST(PMPI_Group_free)(&group);
 }

@@ -1,5 +1,5 @@
-/* Preloaded, it makes the host claim the version in HOST_VERSION, and shows the messages that
- * libcoll sends through it. */
+/* Preloaded, it makes the host claim the version in HOST_VERSION, and shows when libcoll
+ * has it send to every rank. */
 #include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
@@ -11,11 +11,12 @@ __attribute__((visibility("default"))) int PMPI_Get_library_version(char *versio
     return MPI_SUCCESS;
 }
 
-__attribute__((visibility("default"))) int PMPI_Isend(const void *buf, int count,
-                                                      MPI_Datatype datatype, int dest, int tag,
-                                                      MPI_Comm comm, MPI_Request *request)
+__attribute__((visibility("default"))) int
+PMPI_Alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[],
+               MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[],
+               MPI_Datatype recvtype, MPI_Comm comm)
 {
     puts("sent through the host");
-    return ((__typeof__(&PMPI_Isend))dlsym(RTLD_NEXT, "PMPI_Isend"))(buf, count, datatype, dest,
-                                                                     tag, comm, request);
+    return ((__typeof__(&PMPI_Alltoallv))dlsym(RTLD_NEXT, "PMPI_Alltoallv"))(
+        sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm);
 }
