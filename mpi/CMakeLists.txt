@@ -7,7 +7,7 @@ include(FindHosts.cmake)
 if(NOT COLL_MPI_ABIS)
   return()
 endif()
-set(sources_by_abi preload/attach.c preload/finalize_guard.c)
+set(sources_by_abi preload/attach.c preload/finalize_guard.c preload/fortran_check.c)
 file(GLOB front_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} preload/*.c)
 list(REMOVE_ITEM front_sources preload/load_layer.c ${sources_by_abi})
 

@@ -2,6 +2,7 @@
 
 #include "mpi/preload/exclusion.h"
 #include "mpi/preload/finalize_guard.h"
+#include "mpi/preload/fortran_check.h"
 #include "mpi/preload/host_symbols.h"
 #include "mpi/preload/limits.h"
 #include "mpi/preload/load_layer.h"
@@ -81,14 +82,16 @@ static void start_layer(layer_arguments *arguments, MPI_Comm all)
     HOST(PMPI_Comm_size)(all, &size);
     finalize_guard_prepare(all, size);
 
-    bool excluded = site_excludes_program();
-    const char *failure = excluded ? NULL : tight_limit();
-    layer_starter *start = excluded || failure ? NULL : layer_load(COLL_ABI, &failure);
+    /* A refusal holds for every run of the program, so only a failure is always printed. */
+    const char *refusal = site_excludes_program() ? "the site's list excludes this program"
+                                                  : unfit_fortran_bindings();
+    const char *failure = refusal ? NULL : tight_limit();
+    layer_starter *start = refusal || failure ? NULL : layer_load(COLL_ABI, &failure);
     int mine = start ? size : rank, first_absent;
     HOST(PMPI_Allreduce)(&mine, &first_absent, 1, MPI_INT, MPI_MIN, all);
     if (first_absent == rank && (failure || user_asks_for_report()))
         preload_say("the MPI library keeps its collectives: rank %d: %s", rank,
-                    failure ? failure : "the site's list excludes this program");
+                    failure ? failure : refusal);
     arguments->all = word_of(all);
     if (start && first_absent == size)
         layer = start(arguments);
@@ -141,8 +144,9 @@ static MPI_Comm comm_at(const void *made, bool is_fortran)
 {
     if (!is_fortran)
         return *(const MPI_Comm *)made;
-    /* Where there is no such function, the handles are the same. */
-    MPI_Comm (*convert)(int) = dlsym(RTLD_DEFAULT, "PMPI_Comm_f2c");
+    /* Where there is no such function, the handles are the same. A long suits a host whose
+     * MPI_Fint has either width. */
+    MPI_Comm (*convert)(long) = dlsym(RTLD_DEFAULT, "PMPI_Comm_f2c");
     return convert ? convert(*(const int *)made) : *(const MPI_Comm *)made;
 }
 

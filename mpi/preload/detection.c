@@ -21,13 +21,21 @@ static const abi_attacher *const built[] = {
 #endif
     NULL};
 
+/* Drafts of the standard ABI call themselves 1.0 too, but have other constants: Intel MPI 2021.17's
+ * MPI_ERRORS_RETURN is the standard's MPI_ERRORS_ABORT. Trying a constant out could end the job, so
+ * this looks for a function that came only with the final text of MPI 5.0. */
+static bool has_final_standard_abi(void *host)
+{
+    return dlsym(host, "PMPI_Abi_set_fortran_booleans");
+}
+
 static const char *abi_of(void *host)
 {
     /* A library of another ABI has this function too, and answers -1. */
     int (*get_version)(int *, int *) = dlsym(host, "PMPI_Abi_get_version");
     int major = -1, minor;
     if (get_version && get_version(&major, &minor) == 0 && major >= 0)
-        return major == 1 ? "standard" : NULL;
+        return major == 1 && has_final_standard_abi(host) ? "standard" : NULL;
     return dlsym(host, "ompi_mpi_comm_world") ? "openmpi"
            : dlsym(host, "MPIR_Dup_fn")       ? "mpich"
                                               : NULL;
