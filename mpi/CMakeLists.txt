@@ -2,9 +2,10 @@
 #                    and libcoll_mpich.so are links to it
 # And for each ABI:
 # coll_<abi>_module  lib/libcoll/<abi>.so, the layer, which the first loads
-# coll_mpi_<abi>     both in a static library, with the MPI, for libcoll's tools (linked.h)
+# coll_mpi_<abi>     both in a static library, with the MPI, for libcoll's tools (linked.h). Only
+#                    where an MPI of that ABI was found
 include(FindHosts.cmake)
-if(NOT COLL_MPI_ABIS)
+if(NOT COLL_LAYER_ABIS)
   return()
 endif()
 set(sources_by_abi preload/attach.c preload/finalize_guard.c preload/fortran_check.c)
@@ -29,19 +30,22 @@ target_link_options(coll_mpi PRIVATE -fno-sanitize=all LINKER:--no-undefined
 set_target_properties(coll_mpi PROPERTIES INSTALL_RPATH "")
 install(TARGETS coll_mpi LIBRARY DESTINATION lib)
 
-foreach(abi ${COLL_MPI_ABIS})
+foreach(abi ${COLL_LAYER_ABIS})
   set(definitions COLL_ABI="${abi}" COLL_ABI_NAME=${abi} COLL_HAS_${abi})
   coll_layer(${abi}_layer SOURCES start.c calls/*.c requests/*.c gpu/*.c communicators/*.c
                                   datatypes/*.c host/*.c
-             USES coll_runtime PkgConfig::HWLOC MPI::${abi}_headers)
+             USES coll_runtime PkgConfig::HWLOC)
+  target_link_libraries(coll_${abi}_layer PRIVATE MPI::${abi}_layer_headers)
   target_compile_definitions(coll_${abi}_layer PUBLIC ${definitions})
-  coll_layer(mpi_${abi} SOURCES ${front_sources} ${sources_by_abi} linked.c
-             USES coll_${abi}_layer MPI::${abi} ${CMAKE_DL_LIBS})
-  target_link_options(coll_mpi_${abi} INTERFACE LINKER:--export-dynamic-symbol=coll_mpi_version)
+  if(abi IN_LIST COLL_MPI_ABIS)
+    coll_layer(mpi_${abi} SOURCES ${front_sources} ${sources_by_abi} linked.c
+               USES coll_${abi}_layer MPI::${abi} ${CMAKE_DL_LIBS})
+    target_link_options(coll_mpi_${abi} INTERFACE LINKER:--export-dynamic-symbol=coll_mpi_version)
+  endif()
 
   # It names no MPI library, as each host of the ABI calls its own differently.
   add_library(coll_${abi}_module MODULE start.c)
-  target_link_libraries(coll_${abi}_module PRIVATE coll_${abi}_layer)
+  target_link_libraries(coll_${abi}_module PRIVATE coll_${abi}_layer MPI::${abi}_layer_headers)
   target_link_options(coll_${abi}_module PRIVATE
                       LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   set_target_properties(coll_${abi}_module PROPERTIES PREFIX "" OUTPUT_NAME ${abi} INSTALL_RPATH ""
@@ -51,7 +55,7 @@ foreach(abi ${COLL_MPI_ABIS})
   add_library(coll_${abi}_attacher OBJECT ${sources_by_abi})
   coll_compile_for_preloading(coll_${abi}_attacher)
   target_compile_definitions(coll_${abi}_attacher PRIVATE ${definitions})
-  target_link_libraries(coll_${abi}_attacher PRIVATE MPI::${abi}_headers)
+  target_link_libraries(coll_${abi}_attacher PRIVATE MPI::${abi}_layer_headers)
   target_sources(coll_mpi PRIVATE $<TARGET_OBJECTS:coll_${abi}_attacher>)
   target_compile_definitions(coll_mpi PRIVATE COLL_HAS_${abi})
   add_dependencies(coll_mpi coll_${abi}_module)

@@ -3,9 +3,12 @@
 #
 # For every folder it leaves the list COLL_MPI_ABIS, and for each ABI in it the targets
 # MPI::<abi> (headers and library) and MPI::<abi>_headers.
+#
+# COLL_LAYER_ABIS are the ABIs that get a layer, which is compiled with MPI::<abi>_layer_headers. The
+# standard ABI needs no MPI for that, since libcoll has a header of its own: only its tests do.
 function(coll_find_host abi package show)
   string(TOUPPER COLL_${abi}_CC setting)
-  set(${setting} "" CACHE STRING "The mpicc of the MPI to build the layer ${abi}.so against")
+  set(${setting} "" CACHE STRING "The mpicc of the MPI to use for the ABI ${abi}, or OFF")
   if(${setting} STREQUAL OFF)
     return()
   elseif(${setting})
@@ -54,3 +57,14 @@ coll_find_host(mpich mpich -show)
 # Programs are built for these alone: every MPI of the standard ABI has one of them too.
 set(COLL_PROGRAM_ABIS ${COLL_MPI_ABIS} CACHE INTERNAL "")
 coll_find_host(standard "" -show)
+
+set(COLL_LAYER_ABIS ${COLL_PROGRAM_ABIS})
+foreach(abi ${COLL_LAYER_ABIS})
+  add_library(MPI::${abi}_layer_headers ALIAS MPI::${abi}_headers)
+endforeach()
+if(NOT COLL_STANDARD_CC STREQUAL OFF)
+  list(APPEND COLL_LAYER_ABIS standard)
+  add_library(MPI::standard_layer_headers INTERFACE IMPORTED)
+  target_include_directories(MPI::standard_layer_headers INTERFACE
+                             ${CMAKE_CURRENT_LIST_DIR}/abi/standard)
+endif()

@@ -13,7 +13,7 @@ from harness import jobs
 from harness.jobs import BUILD, RSH, Result, Word
 
 ABIS = ("openmpi", "mpich")
-needs_standard_abi = pytest.mark.skipif(not (BUILD / "lib/libcoll/standard.so").exists(),
+needs_standard_abi = pytest.mark.skipif(not (BUILD / "tests/cases_standard").exists(),
                                         reason="no MPI with the standard ABI was found")
 STANDARD = pytest.param("standard", marks=[pytest.mark.long, needs_standard_abi])
 each_abi = pytest.mark.parametrize("abi", [*ABIS, STANDARD])
