@@ -8,21 +8,23 @@ include(FindHosts.cmake)
 if(NOT COLL_LAYER_ABIS)
   return()
 endif()
-set(sources_by_abi preload/attach.c preload/finalize_guard.c preload/fortran_check.c)
+set(sources_by_abi preload/attach.c preload/finalize_guard.c preload/fortran_check.c
+    preload/presence.c)
 file(GLOB front_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} preload/*.c)
 list(REMOVE_ITEM front_sources preload/load_layer.c ${sources_by_abi})
 
 # It lands in every process, so it takes no sanitizer's library with it either.
 function(coll_compile_for_preloading target)
   target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/layers/mpi
-                             $<TARGET_PROPERTY:coll_support,INTERFACE_INCLUDE_DIRECTORIES>)
+                             $<TARGET_PROPERTY:coll_bootstrap,INTERFACE_INCLUDE_DIRECTORIES>)
   target_compile_options(${target} PRIVATE -O2 -fno-sanitize=all)
 endfunction()
 
 add_library(coll_mpi SHARED ${front_sources} preload/load_layer.c ../support/site.c
-            ../support/site_settings.c ../support/program_name.c)
+            ../support/site_settings.c ../support/program_name.c
+            ../transport/bootstrap/pmi_wire.c)
 coll_compile_for_preloading(coll_mpi)
-target_link_libraries(coll_mpi PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(coll_mpi PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
 target_link_options(coll_mpi PRIVATE -fno-sanitize=all LINKER:--no-undefined
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map)
 # Neither it nor a layer needs libcoll.so, and valgrind finds fault with the loader's reading of
@@ -39,7 +41,7 @@ foreach(abi ${COLL_LAYER_ABIS})
   target_compile_definitions(coll_${abi}_layer PUBLIC ${definitions})
   if(abi IN_LIST COLL_MPI_ABIS)
     coll_layer(mpi_${abi} SOURCES ${front_sources} ${sources_by_abi} linked.c
-               USES coll_${abi}_layer MPI::${abi} ${CMAKE_DL_LIBS})
+               USES coll_${abi}_layer coll_bootstrap MPI::${abi} ${CMAKE_DL_LIBS})
     target_link_options(coll_mpi_${abi} INTERFACE LINKER:--export-dynamic-symbol=coll_mpi_version)
   endif()
 

@@ -6,58 +6,22 @@
 #include "mpi/preload/host_symbols.h"
 #include "mpi/preload/limits.h"
 #include "mpi/preload/load_layer.h"
+#include "mpi/preload/presence.h"
 #include "mpi/preload/say.h"
-#include "support/basics.h"
-#include "support/last_words.h"
-#include "support/running_clock.h"
-#include "support/site_settings.h"
 
 #include <dlfcn.h>
-#include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const running_layer *layer;
 /* libcoll's own, so that it matters not which of its sessions the program ends first. */
-static word own_session;
+static word own_session; /* a session fits a word under every ABI */
 static MPI_Comm own_world;
 
 static word word_of(MPI_Comm comm)
 {
     return (word)(uintptr_t)comm; // NOLINT(performance-no-int-to-ptr): MPICH's are numbers
-}
-
-/* A rank without libcoll never enters this barrier. It cannot be cancelled, so the job is aborted.
- */
-static void await_all_ranks(MPI_Comm all)
-{
-    int rank, size;
-    HOST(PMPI_Comm_rank)(all, &rank);
-    HOST(PMPI_Comm_size)(all, &size);
-    const char *timeout = setting_text("COLL_TIMEOUT");
-    double asked = timeout ? strtod(timeout, NULL) : 0;
-    double limit = (asked > 0 && isfinite(asked) ? asked : 20) + size / 100.0;
-    /* Lower ranks give up sooner, so that one rank prints the message before the job ends. */
-    for (int rest = rank; rest; rest /= 2)
-        limit++;
-
-    MPI_Request barrier;
-    HOST(PMPI_Ibarrier)(all, &barrier);
-    running_clock clock = {0};
-    double start = running_clock_read(&clock);
-    for (int done = 0;
-         HOST(PMPI_Test)(&barrier, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) {
-        if (running_clock_read(&clock) - start > limit) {
-            preload_say(
-                "rank %d has waited %.0f s in MPI_Init for ranks that seem to lack libcoll. "
-                "Preload it on every rank (mpirun -x LD_PRELOAD), or on none",
-                rank, limit);
-            await_stderr_reader();
-            HOST(PMPI_Abort)(all, 1);
-        }
-        usleep(20);
-    }
 }
 
 /* Open MPI does not speak PMI-1, so under Hydra each process believes itself alone. */
@@ -75,7 +39,8 @@ static void refuse_to_run_apart(int size)
     exit(EXIT_FAILURE);
 }
 
-static void start_layer(layer_arguments *arguments, MPI_Comm all)
+/* `refusal` is this rank's reason to leave the job to the host, or NULL. */
+static void start_layer(layer_arguments *arguments, MPI_Comm all, const char *refusal)
 {
     int rank, size;
     HOST(PMPI_Comm_rank)(all, &rank);
@@ -83,8 +48,9 @@ static void start_layer(layer_arguments *arguments, MPI_Comm all)
     finalize_guard_prepare(all, size);
 
     /* A refusal holds for every run of the program, so only a failure is always printed. */
-    const char *refusal = site_excludes_program() ? "the site's list excludes this program"
-                                                  : unfit_fortran_bindings();
+    if (!refusal)
+        refusal = site_excludes_program() ? "the site's list excludes this program"
+                                          : unfit_fortran_bindings();
     const char *failure = refusal ? NULL : tight_limit();
     layer_starter *start = refusal || failure ? NULL : layer_load(COLL_ABI, &failure);
     int mine = start ? size : rank, first_absent;
@@ -135,8 +101,9 @@ static void attach_to_world(layer_arguments *arguments, void (*at_end)(void))
     HOST(PMPI_Comm_size)(MPI_COMM_WORLD, &size);
     if (strcmp(COLL_ABI, "openmpi") == 0)
         refuse_to_run_apart(size);
-    await_all_ranks(MPI_COMM_WORLD);
-    start_layer(arguments, MPI_COMM_WORLD);
+    if (!all_present_in_world())
+        return;
+    start_layer(arguments, MPI_COMM_WORLD, NULL);
     call_at_finalize(at_end);
 }
 
@@ -150,16 +117,27 @@ static MPI_Comm comm_at(const void *made, bool is_fortran)
     return convert ? convert(*(const int *)made) : *(const MPI_Comm *)made;
 }
 
-/* The header may be older than sessions. One of them fits a word under every ABI. */
-#define SESSIONS(name, ...) ((int (*)(__VA_ARGS__))dlsym(RTLD_DEFAULT, name))
+static bool asks_for_threads(word argument, bool is_fortran)
+{
+    MPI_Info info = (MPI_Info)(uintptr_t)argument; // NOLINT(performance-no-int-to-ptr): a handle
+    if (is_fortran) {
+        MPI_Info (*convert)(long) = dlsym(RTLD_DEFAULT, "PMPI_Info_f2c");
+        info = convert ? convert(*(const int *)argument) : *(const MPI_Info *)argument;
+    }
+    char level[32];
+    int found = false;
+    if (info != MPI_INFO_NULL)
+        HOST(PMPI_Info_get)(info, "thread_level", sizeof level - 1, level, &found);
+    return found && strcasecmp(level, "MPI_THREAD_MULTIPLE") == 0;
+}
 
 /* By a session of libcoll's own, which is left open. */
 static bool has_all_ranks(MPI_Comm comm, MPI_Group *job)
 {
-    if (SESSIONS("PMPI_Session_init", MPI_Info, MPI_Errhandler,
-                 word *)(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &own_session) != MPI_SUCCESS)
+    if (HOST_SINCE_MPI_4(PMPI_Session_init, MPI_Info, MPI_Errhandler,
+                         word *)(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &own_session) != MPI_SUCCESS)
         return false;
-    SESSIONS("PMPI_Group_from_session_pset", word, const char *, MPI_Group *)
+    HOST_SINCE_MPI_4(PMPI_Group_from_session_pset, word, const char *, MPI_Group *)
     (own_session, "mpi://WORLD", job);
     MPI_Group members, common;
     int job_size, size, in_job;
@@ -175,27 +153,27 @@ static bool has_all_ranks(MPI_Comm comm, MPI_Group *job)
 
 static void close_own_session(void)
 {
-    SESSIONS("PMPI_Session_finalize", word *)(&own_session);
+    HOST_SINCE_MPI_4(PMPI_Session_finalize, word *)(&own_session);
     own_session = NULL;
 }
 
-static bool attach_to_sessions(layer_arguments *arguments, const void *made, bool is_fortran)
+/* While libcoll starts, another thread could make calls that the host serves on one rank and
+ * libcoll on the next. So with threads the host keeps the job. */
+static bool attach_to_sessions(layer_arguments *arguments, const void *made, bool is_fortran,
+                               bool is_threaded)
 {
     MPI_Comm comm = comm_at(made, is_fortran);
     MPI_Group job;
     if (comm == MPI_COMM_NULL)
         return false;
     bool is_whole = has_all_ranks(comm, &job);
-    if (is_whole) {
-        await_all_ranks(comm);
-        SESSIONS("PMPI_Comm_create_from_group", MPI_Group, const char *, MPI_Info, MPI_Errhandler,
-                 MPI_Comm *)
-        (job, "libcoll", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &own_world);
-        start_layer(arguments, own_world);
-    }
+    bool all_present = is_whole && all_present_in_session(job, &own_world);
+    if (all_present)
+        start_layer(arguments, own_world,
+                    is_threaded ? "the program's sessions are for several threads" : NULL);
     if (own_session)
         HOST(PMPI_Group_free)(&job);
-    if (own_session && !is_whole)
+    if (own_session && !all_present)
         close_own_session();
     return is_whole;
 }
@@ -224,5 +202,11 @@ static void detach(void)
     }
 }
 
-const abi_attacher FOR_ABI(attacher) = {COLL_ABI, attach_to_world, attach_to_sessions,
-                                        adopt,    before_finalize, detach};
+const abi_attacher FOR_ABI(attacher) = {.name = COLL_ABI,
+                                        .can_hang_at_finalize = finalize_can_hang,
+                                        .asks_for_threads = asks_for_threads,
+                                        .to_world = attach_to_world,
+                                        .to_sessions = attach_to_sessions,
+                                        .adopt = adopt,
+                                        .before_finalize = before_finalize,
+                                        .detach = detach};

@@ -41,11 +41,16 @@ static const char *abi_of(void *host)
                                               : NULL;
 }
 
+bool is_behind_another_copy(void)
+{
+    return symbol_is_shadowed("coll_mpi_version");
+}
+
 const abi_attacher *detect_abi(void)
 {
     Dl_info file;
     void *function = symbol_behind("PMPI_Initialized");
-    if (!function || !dladdr(function, &file) || symbol_is_shadowed("coll_mpi_version"))
+    if (!function || !dladdr(function, &file) || is_behind_another_copy())
         return NULL;
     void *host = dlopen(file.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
     const char *abi = host ? abi_of(host) : NULL;

@@ -87,7 +87,7 @@ static layer_arguments describe(void)
         then;                                                                                      \
         return error;                                                                              \
     }
-#define ENTRY(symbol, words, more) WATCHED(symbol, words, more, (void)0, after_init(describe))
+#define ENTRY(symbol, words, more) WATCHED(symbol, words, more, before_init(), after_init(describe))
 INIT_ENTRIES
 
 /* In mpi_f08 the error argument is optional. */
@@ -99,12 +99,13 @@ static bool succeeded_in_fortran(const int *error)
 /* clang-format off */
 WATCHED(MPI_Finalize, 1, 0, before_finalize(), (void)0)
 IN_FORTRAN(WATCHED, finalize, 1, 0, before_finalize(), (void)0)
-WATCHED(MPI_Session_init, 3, 0, (void)0, if (!error) after_session_init())
-IN_FORTRAN(WATCHED, session_init, 3, 1, (void)0, if (succeeded_in_fortran(x)) after_session_init())
+WATCHED(MPI_Session_init, 3, 0, before_session_init(), after_session_init(!error, a, false))
+IN_FORTRAN(WATCHED, session_init, 3, 1, before_session_init(),
+           after_session_init(succeeded_in_fortran(x), a, true))
 WATCHED(MPI_Session_finalize, 1, 0, before_session_finalize(), (void)0)
 IN_FORTRAN(WATCHED, session_finalize, 1, 1, before_session_finalize(), (void)0)
-WATCHED(MPI_Comm_create_from_group, 5, 0, (void)0,
+WATCHED(MPI_Comm_create_from_group, 5, 0, before_create_from_group(),
         if (!error) after_create_from_group(describe, e, false))
-IN_FORTRAN(WATCHED, comm_create_from_group, 5, 2, (void)0,
+IN_FORTRAN(WATCHED, comm_create_from_group, 5, 2, before_create_from_group(),
            if (succeeded_in_fortran(x)) after_create_from_group(describe, e, true))
 /* clang-format on */

@@ -30,6 +30,11 @@ static bool host_has_the_fault(void)
     return release >= 304 && release < 402;
 }
 
+bool finalize_can_hang(int size)
+{
+    return size <= MOST_RANKS && host_has_the_fault();
+}
+
 /* UCX keeps a device open only if it may send through it. */
 static bool host_uses_rdma(void)
 {
@@ -78,5 +83,5 @@ void finalize_guard_line_up(void)
 void finalize_guard_prepare(MPI_Comm all, int size)
 {
     all_ranks = all;
-    is_guarding = size <= MOST_RANKS && host_has_the_fault() && job_spans_tcp(all);
+    is_guarding = finalize_can_hang(size) && job_spans_tcp(all);
 }

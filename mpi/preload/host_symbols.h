@@ -12,6 +12,8 @@
 #define JOINED(name, abi) name##_##abi
 
 #define HOST(name) ((__typeof__(&(name)))dlsym(RTLD_DEFAULT, #name))
+/* For a function that the header may be too old to declare, given the types of its parameters. */
+#define HOST_SINCE_MPI_4(name, ...) ((int (*)(__VA_ARGS__))dlsym(RTLD_DEFAULT, #name))
 #undef OMPI_PREDEFINED_GLOBAL
 #define OMPI_PREDEFINED_GLOBAL(type, name) ((type)dlsym(RTLD_DEFAULT, #name))
 

@@ -1,25 +1,37 @@
 #include "mpi/preload/lifetime.h"
 
 #include "mpi/preload/detection.h"
+#include "mpi/preload/roll_call.h"
 #include "mpi/preload/symbols.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 /* libcoll starts at most once. */
-enum { WAITING, LOOKING, ON_WORLD, ON_SESSIONS, OVER };
+enum { WAITING, ON_WORLD, ON_SESSIONS, OVER };
 static atomic_int stage;
-static const abi_attacher *abi;
+/* Held while libcoll starts, so that no other thread goes on with a communicator before that has
+ * been decided. */
+static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
 /* The program's open sessions, and one for MPI_Init if libcoll had started before that. */
 static atomic_int users;
 static atomic_bool is_world_a_user;
+/* A session asked for MPI_THREAD_MULTIPLE, or a second thread has used sessions. */
+static atomic_bool has_threaded_sessions;
 
-static bool begin_looking(void)
+static const abi_attacher *abi;
+
+static void detect(void)
 {
-    int expected = WAITING;
-    if (!atomic_compare_exchange_strong(&stage, &expected, LOOKING))
-        return false;
-    if (!abi && !(abi = detect_abi()))
+    if (!(abi = detect_abi()))
         stage = OVER;
+}
+
+/* For a host that has started. */
+static bool knows_abi(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, detect);
     return abi;
 }
 
@@ -29,15 +41,46 @@ static void stop(void)
     abi->detach();
 }
 
+static void begin_roll_call(bool is_for_session)
+{
+    if (stage == WAITING && !is_behind_another_copy())
+        roll_call_begin(is_for_session);
+}
+
+static bool bars_messages(int size)
+{
+    return knows_abi() && abi->can_hang_at_finalize(size);
+}
+
+static void note_thread(void)
+{
+    static _Atomic(pthread_t) first;
+    pthread_t seen = 0;
+    if (!atomic_compare_exchange_strong(&first, &seen, pthread_self()) &&
+        !pthread_equal(seen, pthread_self()))
+        has_threaded_sessions = true;
+}
+
+void before_session_init(void)
+{
+    note_thread();
+    begin_roll_call(true);
+}
+
+void after_session_init(bool succeeded, word info, bool is_fortran)
+{
+    roll_call_end(bars_messages);
+    if (!succeeded)
+        return;
+    users++;
+    if (stage == WAITING && knows_abi() && abi->asks_for_threads(info, is_fortran))
+        has_threaded_sessions = true;
+}
+
 void before_session_finalize(void)
 {
     if (--users == 0 && stage == ON_SESSIONS)
         stop();
-}
-
-void after_session_init(void)
-{
-    users++;
 }
 
 void before_finalize(void)
@@ -56,28 +99,44 @@ static bool is_initialized(void)
     return ask && ask(&started) == 0 && started;
 }
 
+void before_init(void)
+{
+    begin_roll_call(false);
+}
+
 void after_init(layer_describer *describe)
 {
     static atomic_flag is_seen = ATOMIC_FLAG_INIT;
+    roll_call_end(bars_messages);
     if (!is_initialized() || atomic_flag_test_and_set(&is_seen))
         return;
+    pthread_mutex_lock(&starting);
     if (stage == ON_SESSIONS) {
-        after_session_init();
+        users++;
         is_world_a_user = true;
-    } else if (begin_looking()) {
+    } else if (stage == WAITING && knows_abi()) {
         layer_arguments arguments = describe();
         abi->to_world(&arguments, stop);
         stage = ON_WORLD;
     }
+    pthread_mutex_unlock(&starting);
+}
+
+void before_create_from_group(void)
+{
+    note_thread();
 }
 
 void after_create_from_group(layer_describer *describe, const void *made, bool is_fortran)
 {
+    pthread_mutex_lock(&starting);
     /* Otherwise the program's sessions, or its MPI_Init, have gone round libcoll. */
-    if (stage == WAITING && users > 0 && !is_initialized() && begin_looking()) {
+    if (stage == WAITING && users > 0 && !is_initialized() && knows_abi()) {
         layer_arguments arguments = describe();
-        stage = abi->to_sessions(&arguments, made, is_fortran) ? ON_SESSIONS : WAITING;
+        if (abi->to_sessions(&arguments, made, is_fortran, has_threaded_sessions))
+            stage = ON_SESSIONS;
     }
+    pthread_mutex_unlock(&starting);
     if (stage == ON_WORLD || stage == ON_SESSIONS)
         abi->adopt(made, is_fortran);
 }

@@ -8,10 +8,14 @@
 /* `describe` is called only if libcoll is to start. */
 typedef layer_arguments layer_describer(void);
 
+void before_init(void);
 void after_init(layer_describer *describe);
 void before_finalize(void);
-void after_session_init(void);
+void before_session_init(void);
+/* `info` is the call's argument: a handle in C, and the address of one in Fortran. */
+void after_session_init(bool succeeded, word info, bool is_fortran);
 void before_session_finalize(void);
+void before_create_from_group(void);
 /* `made` points at the new communicator's handle. */
 void after_create_from_group(layer_describer *describe, const void *made, bool is_fortran);
 

@@ -26,6 +26,8 @@ foreach(abi ${COLL_MPI_ABIS})
   coll_test_program(cases_${abi} SOURCES ${cases} USES coll_support MPI::${abi} Threads::Threads)
   coll_test_program(linked_tool_${abi} SOURCES linked_tool.c USES coll_mpi_${abi})
   coll_test_program(sessions_${abi} SOURCES sessions.c USES MPI::${abi})
+  coll_test_program(session_threads_${abi} SOURCES session_threads.c USES MPI::${abi} Threads::Threads)
+  coll_test_program(absent_ranks_${abi} SOURCES absent_ranks.c USES MPI::${abi})
   coll_test_module(plugin ${abi} cases/cases.c cases/results.c)
   add_custom_target(mpi_tests_${abi} DEPENDS coll_mpi cases_${abi} linked_tool_${abi}
                     plugin_${abi})

@@ -97,18 +97,6 @@ def test_program_keeps_its_signal_handlers(abi: str) -> None:
                "OMPI_MCA_osc": "^ucx", "OMPI_MCA_btl": "self,tcp"}).served()
 
 
-@each_abi
-def test_ranks_without_libcoll_are_noticed(abi: str) -> None:
-    outcome = cases(abi, "sum", env={"COLL_TIMEOUT": 1}, last_rank=["env", "LD_PRELOAD="])
-    assert outcome.result.returncode != 0 and "lack libcoll" in outcome.messages()[0]
-
-
-@each_abi
-def test_ranks_that_are_suspended_in_init_do_not_seem_to_lack_libcoll(abi: str) -> None:
-    preload = f"{library()}:{BUILD}/tests/suspended_init_{abi}.so"
-    assert not cases(abi, "sum", env={"COLL_TIMEOUT": 2, "LD_PRELOAD": preload}).served().messages()
-
-
 def profiled(abi: str, *, in_front: bool, straight: str = "", disable: str = "") -> Outcome:
     order = [BUILD / f"tests/profiler_{abi}.so", library()][:: 1 if in_front else -1]
     return cases(abi, "sum", NONBLOCKING, env={"LD_PRELOAD": ":".join(map(str, order)),

@@ -248,6 +248,7 @@ int PMPI_Group_difference(MPI_Group, MPI_Group, MPI_Group *);
 int PMPI_Group_free(MPI_Group *);
 int PMPI_Group_incl(MPI_Group, int, const int *, MPI_Group *);
 int PMPI_Group_intersection(MPI_Group, MPI_Group, MPI_Group *);
+int PMPI_Group_rank(MPI_Group, int *);
 int PMPI_Group_size(MPI_Group, int *);
 int PMPI_Group_translate_ranks(MPI_Group, int, const int *, MPI_Group, int *);
 int PMPI_Ibarrier(MPI_Comm, MPI_Request *);

@@ -4,6 +4,7 @@
 #include <mpi.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static void suspend_soon(void)
@@ -23,6 +24,8 @@ __attribute__((visibility("default"))) int PMPI_Ibarrier(MPI_Comm comm, MPI_Requ
     static bool was_called;
     if (!was_called) {
         was_called = true;
+        puts("suspending");
+        fflush(stdout);
         suspend_soon();
         int rank;
         PMPI_Comm_rank(comm, &rank);

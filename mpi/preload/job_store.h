@@ -1,0 +1,34 @@
+/* The process manager's key-value store, in which a rank announces that it has libcoll. Each
+ * protocol has the announcement travel with the barrier that the host's init makes anyway, since a
+ * rank without libcoll would join no other. After that barrier all ranks see the same entries. */
+#ifndef MPI_PRELOAD_JOB_STORE_H
+#define MPI_PRELOAD_JOB_STORE_H
+
+#include <stdbool.h>
+
+typedef enum announcement {
+    /* The launcher has no store that libcoll can use, or nothing says when to look into it. This is
+     * the same on all ranks. */
+    NO_STORE,
+    /* Something failed on this rank, so the others take it for a rank without libcoll. */
+    NOT_ANNOUNCED,
+    /* The host's init made no barrier, but the store shows each entry at once. A rank that seems to
+     * be absent may only be late, so neighbours must compare what they saw. */
+    ANNOUNCED_WITHOUT_BARRIER,
+    ANNOUNCED
+} announcement;
+
+typedef struct job_store {
+    /* Before the host's init. Returns false if launcher and host do not speak this protocol. */
+    bool (*open)(void);
+    /* After the host's init. Gives the rank and the job's size too, if the rank is announced. */
+    announcement (*conclude)(bool is_for_session, int *rank, int *size);
+    bool (*is_announced)(int rank);
+    /* Only after ANNOUNCED_WITHOUT_BARRIER. Two neighbours each say whether they saw the other, and
+     * both learn whether both did. A rank waits only for a neighbour that it saw. */
+    bool (*see_each_other)(int rank, int neighbour, bool saw_neighbour);
+} job_store;
+
+extern const job_store pmi_store, pmix_store;
+
+#endif
