@@ -10,8 +10,9 @@ if(NOT COLL_LAYER_ABIS)
 endif()
 set(sources_by_abi preload/attach.c preload/finalize_guard.c preload/fortran_check.c
     preload/presence.c)
+set(preloaded_only preload/load_layer.c preload/exports.c)
 file(GLOB front_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} preload/*.c)
-list(REMOVE_ITEM front_sources preload/load_layer.c ${sources_by_abi})
+list(REMOVE_ITEM front_sources ${preloaded_only} ${sources_by_abi})
 
 # It lands in every process, so it takes no sanitizer's library with it either.
 function(coll_compile_for_preloading target)
@@ -20,10 +21,13 @@ function(coll_compile_for_preloading target)
   target_compile_options(${target} PRIVATE -O2 -fno-sanitize=all)
 endfunction()
 
-add_library(coll_mpi SHARED ${front_sources} preload/load_layer.c ../support/site.c
+add_library(coll_mpi SHARED ${front_sources} ${preloaded_only} ../support/site.c
             ../support/site_settings.c ../support/program_name.c
             ../transport/bootstrap/pmi_wire.c)
 coll_compile_for_preloading(coll_mpi)
+target_compile_definitions(coll_mpi PRIVATE COLL_IS_PRELOADED)
+# exports.c writes to the symbol table, which must therefore not share pages with code.
+target_link_options(coll_mpi PRIVATE LINKER:-z,separate-code)
 target_link_libraries(coll_mpi PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
 target_link_options(coll_mpi PRIVATE -fno-sanitize=all LINKER:--no-undefined
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map)

@@ -1,25 +1,22 @@
 /* The exported functions. Each jumps through a table and looks at no argument, so that calls pass
  * unharmed before init, without init and under another MPI's ABI. */
 
+#include "mpi/preload/exports.h"
 #include "mpi/preload/lifetime.h"
 #include "mpi/preload/say.h"
+#include "mpi/preload/static_host.h"
 #include "mpi/preload/symbols.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 static _Atomic(function) target[ENTRIES], next[ENTRIES];
 
 static function must_find(const char *name)
 {
     function found = (function)symbol_behind(name);
-    if (!found && strncmp(name, "MPI_", 4) == 0) {
-        /* Open MPI 4 has the persistent collectives as an extension. */
-        char extension[64];
-        snprintf(extension, sizeof extension, "MPIX_%s", name + 4);
-        found = (function)symbol_behind(extension);
-    }
+    if (!found)
+        found = static_host_init(name);
     if (!found) {
         preload_say("the program calls %s, which no MPI in it defines", name);
         abort();
@@ -37,11 +34,6 @@ static function bind_next(entry which, const char *name, function stub)
 
 #define CALL(pointer, words, more)                                                                 \
     ((int (*)(WORDS(word, words, more)))(pointer))(WORDS(, words, more))
-/* These take words, whatever <mpi.h> declares, so they get their names from asm. */
-#define EXPORT(symbol, words, more)                                                                \
-    __attribute__((visibility("default"))) int export_##symbol(WORDS(word, words, more)) __asm__(  \
-        #symbol);                                                                                  \
-    int export_##symbol(WORDS(word, words, more))
 
 /* Both tables start with stubs that look the symbol up, as the MPI may be loaded at any time. */
 #define ENTRY(symbol, words, more)                                                                 \
@@ -79,15 +71,17 @@ static layer_arguments describe(void)
 }
 
 /* `then` may look at `error`, which means nothing in Fortran. */
-#define WATCHED(symbol, words, more, first, then)                                                  \
-    EXPORT(symbol, words, more)                                                                    \
+#define WATCHED_AS(EXPORTED, symbol, words, more, first, then)                                     \
+    EXPORTED(symbol, words, more)                                                                  \
     {                                                                                              \
         (first);                                                                                   \
         int error = CALL(must_find(#symbol), words, more);                                         \
         then;                                                                                      \
         return error;                                                                              \
     }
-#define ENTRY(symbol, words, more) WATCHED(symbol, words, more, before_init(), after_init(describe))
+#define WATCHED(...) WATCHED_AS(EXPORT, __VA_ARGS__)
+#define ENTRY(symbol, words, more)                                                                 \
+    WATCHED_AS(EXPORT_TO_LINKER, symbol, words, more, before_init(), after_init(describe))
 INIT_ENTRIES
 
 /* In mpi_f08 the error argument is optional. */

@@ -24,8 +24,14 @@ int main(int argc, char **argv)
     int rank, size, received = 0, sum = 0, is_pending;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    MPI_Sendrecv(&(int){1000 + rank}, 1, MPI_INT, (rank + 1) % size, 0, &received, 1, MPI_INT,
-                 MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Request send;
+    MPI_Isend(&(int){1000 + rank}, 1, MPI_INT, (rank + 1) % size, 0, MPI_COMM_WORLD, &send);
+    /* MPICH 5 can hang in a receive from any source. */
+    MPI_Status first;
+    MPI_Probe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &first);
+    MPI_Recv(&received, 1, MPI_INT, first.MPI_SOURCE, first.MPI_TAG, MPI_COMM_WORLD,
+             MPI_STATUS_IGNORE);
+    MPI_Wait(&send, MPI_STATUS_IGNORE);
     MPI_Allreduce(&(int){rank + 1}, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &is_pending, MPI_STATUS_IGNORE);
     if (received != 1000 + (rank + size - 1) % size || sum != size * (size + 1) / 2 || is_pending)

@@ -81,8 +81,8 @@ def test_open_mpi_5_whose_nodes_fetch_each_others_entries(tmp_path: Path) -> Non
     assert_left_to_host(started_by(mpirun, tmp_path / "program", bits(2), tmp_path, RELEASE), 2)
 
 
-# With this setting, Open MPI's init does not wait for the other ranks' entries.
-NO_STORE = {"OMPI_MCA_pmix_base_async_modex": 1}
+# With this setting, Open MPI's init does not gather the ranks' entries.
+NO_STORE = {"OMPI_MCA_pmix_base_collect_data": 0}
 
 
 def test_without_a_store_an_absent_rank_ends_the_job() -> None:
