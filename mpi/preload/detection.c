@@ -1,5 +1,6 @@
 #include "mpi/preload/detection.h"
 
+#include "mpi/preload/loaded_objects.h"
 #include "mpi/preload/say.h"
 #include "mpi/preload/symbols.h"
 
@@ -41,6 +42,12 @@ static const char *abi_of(void *host)
                                               : NULL;
 }
 
+/* A call that asks for a version passes most of libcoll's names by (exports.h). */
+static bool is_host_with_versions(const loaded_object *object, void *hosts_function)
+{
+    return object_contains(object, hosts_function) && object_gives_version(object, "MPI_Barrier");
+}
+
 bool is_behind_another_copy(void)
 {
     return symbol_is_shadowed("coll_mpi_version");
@@ -53,7 +60,7 @@ const abi_attacher *detect_abi(void)
     if (!function || !dladdr(function, &file) || is_behind_another_copy())
         return NULL;
     void *host = dlopen(file.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-    const char *abi = host ? abi_of(host) : NULL;
+    const char *abi = host && !objects_visit(is_host_with_versions, function) ? abi_of(host) : NULL;
     for (const abi_attacher *const *one = built; abi && *one; one++)
         if (strcmp(abi, (*one)->name) == 0)
             return dlopen(file.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL) ? *one : NULL;

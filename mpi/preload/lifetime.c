@@ -137,6 +137,6 @@ void after_create_from_group(layer_describer *describe, const void *made, bool i
             stage = ON_SESSIONS;
     }
     pthread_mutex_unlock(&starting);
-    if (stage == ON_WORLD || stage == ON_SESSIONS)
+    if ((stage == ON_WORLD || stage == ON_SESSIONS) && knows_abi())
         abi->adopt(made, is_fortran);
 }

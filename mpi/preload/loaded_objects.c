@@ -126,6 +126,15 @@ ElfW(Sym) * object_definition(const loaded_object *object, const char *name)
     return index ? &table.symbols[index] : NULL;
 }
 
+bool object_gives_version(const loaded_object *object, const char *name)
+{
+    enum { VERSION_INDEX = 0x7fff };
+    const ElfW(Sym) *symbol = object_definition(object, name);
+    const ElfW(Half) *versions = dynamic_table(object, DT_VERSYM);
+    return symbol && versions &&
+           (versions[symbol - symbols_of(object).symbols] & VERSION_INDEX) > VER_NDX_GLOBAL;
+}
+
 /* 64-bit Linux has relocations with addends alone. */
 void object_visit_imports(const loaded_object *object,
                           void (*visit)(const loaded_object *, import, void *), void *context)

@@ -15,6 +15,9 @@ bool object_contains(const loaded_object *object, const void *address);
 /* The object's definition of a dynamic symbol, or NULL. */
 ElfW(Sym) * object_definition(const loaded_object *object, const char *name);
 
+/* Whether the object defines the symbol with a version, which its users then ask for. */
+bool object_gives_version(const loaded_object *object, const char *name);
+
 /* A place where the linker keeps the address of something that an object takes from another. */
 typedef struct import {
     const char *name;

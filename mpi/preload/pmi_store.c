@@ -120,13 +120,15 @@ static bool see_each_other(int rank, int neighbour, bool saw_neighbour)
     return answer == true;
 }
 
-/* A host awaits each reply before its next request, so a short request arrives alone and whole.
- * Those of PMI-2 start with their length, and those of a group's barrier have more words. */
+/* A host awaits each reply before its next request, so a short request arrives alone and whole. */
 static void before_request(const char *request, int rank)
 {
-    if (own_entry == UNTRIED && strncmp(request, "cmd=", 4) == 0 &&
-        !pmi_says(request, "cmd", "init"))
+    static bool speaks_pmi_1;
+    if (own_entry == UNTRIED && speaks_pmi_1)
         own_entry = announce(relay.to_launcher, rank) ? STORED : REFUSED;
+    if (pmi_says(request, "cmd", "init"))
+        speaks_pmi_1 = pmi_says(request, "pmi_version", "1");
+    /* A barrier of only some ranks has more words. */
     if (own_entry == STORED && strcmp(request, "cmd=barrier_in\n") == 0)
         own_entry = STORED_BEFORE_BARRIER;
 }

@@ -37,3 +37,13 @@ foreach(abi ${COLL_MPI_ABIS})
     add_dependencies(mpi_tests_${abi} ${name}_${abi})
   endforeach()
 endforeach()
+
+if(openmpi IN_LIST COLL_MPI_ABIS)
+  add_library(wide_integers_host SHARED wide_integers.c)
+  target_compile_definitions(wide_integers_host PRIVATE HOST)
+  target_link_libraries(wide_integers_host PRIVATE MPI::openmpi ${CMAKE_DL_LIBS})
+  set_target_properties(wide_integers_host PROPERTIES C_VISIBILITY_PRESET default
+                        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  coll_test_program(wide_integers SOURCES wide_integers.c USES wide_integers_host MPI::openmpi)
+  set_property(TARGET wide_integers APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
+endif()

@@ -1,6 +1,8 @@
 """Jobs in which some ranks lack libcoll, or in which it cannot start alike on all."""
 
 import json
+import socket
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -93,6 +95,29 @@ def test_without_a_store_an_absent_rank_ends_the_job() -> None:
 def test_without_a_store_suspended_ranks_do_not_seem_absent() -> None:
     outcome = cases("openmpi", "sum", env={**NO_STORE, "COLL_TIMEOUT": 2}, modules=["suspended_init"]).served()
     assert not outcome.messages() and "suspending" in outcome.result.stdout
+
+
+def test_libcoll_adds_nothing_to_the_requests_of_a_host_that_speaks_pmi_2(tmp_path: Path) -> None:
+    requests = ["cmd=init pmi_version=2 pmi_subversion=0\n", "13    ", "cmd=fullinit;"]
+    (tmp_path / "host.c").write_text("""#include <string.h>
+        #include <unistd.h>
+        static int echoes(int fd, const char *text) {
+            char reply[99] = "";
+            return write(fd, text, strlen(text)) > 0 && read(fd, reply, 98) > 0 && strcmp(reply, text) == 0;
+        }
+        int MPI_Init(int fd) { return !(""" + " && ".join(f"echoes(fd, {json.dumps(each)})" for each in requests) + "); }")
+    (tmp_path / "main.c").write_text("int MPI_Init(int); int main(void) { return MPI_Init(0); }")
+    jobs.succeeded(jobs.run(["sh", "-c", "cc -shared -fPIC host.c -o libhost.so && cc main.c $PWD/libhost.so"], cwd=tmp_path))
+    launcher, rank = socket.socketpair()
+    launcher.settimeout(jobs.PATIENCE_SECONDS)
+    settings = jobs.environment({"LD_PRELOAD": library(), "PMI_FD": 0, "PMI_RANK": 0, "PMI_SIZE": 2})
+    with subprocess.Popen([tmp_path / "a.out"], stdin=rank, env=settings) as process, launcher:
+        rank.close()
+        received = []
+        while request := launcher.recv(99):
+            received.append(request.decode())
+            launcher.sendall(request)
+    assert (process.returncode, received) == (0, requests)
 
 
 def test_the_host_serves_sessions_with_a_rank_that_is_not_preloaded() -> None:

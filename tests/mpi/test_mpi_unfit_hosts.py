@@ -2,18 +2,15 @@
 
 from pathlib import Path
 
+import pytest
 from harness import jobs
 from mpi_jobs import launch, library
 
 KEEPS = "libcoll: the MPI library keeps its collectives: "
 
 
-def test_open_mpi_with_8_byte_integers_keeps_the_calls_of_both_languages(tmp_path: Path) -> None:
-    compiler: list[jobs.Word] = ["mpicc.openmpi", "-D_GNU_SOURCE", Path(__file__).with_name("wide_integers.c")]
-    jobs.succeeded(jobs.run([*compiler, "-DHOST", "-shared", "-fPIC", "-o", tmp_path / "host.so"]))
-    jobs.succeeded(jobs.run([*compiler, tmp_path / "host.so", "-o", tmp_path / "program"]))
-    outcome = launch("openmpi", [tmp_path / "program"],
-                     env={"LD_PRELOAD": f"{library(jobs.RELEASE)}:{tmp_path}/host.so"}).passed()
+def test_open_mpi_with_8_byte_integers_keeps_the_calls_of_both_languages() -> None:
+    outcome = launch("openmpi", [jobs.BUILD / "tests/wide_integers"]).passed()
     assert not outcome.report and outcome.messages() == [f"{KEEPS}rank 0: its Fortran INTEGER is wider than a C int"]
 
 
@@ -45,13 +42,16 @@ def test_all_ranks_step_aside_if_one_has_open_mpi_6s_mpi_f08(tmp_path: Path) -> 
     assert not outcome.report and message.startswith(f"{KEEPS}rank 1: its mpi_f08 calls")
 
 
-def test_a_draft_of_the_standard_abi_is_left_alone(tmp_path: Path) -> None:
-    (tmp_path / "draft.c").write_text("""int MPI_Init(void) { return 0; }
+@pytest.mark.parametrize(("mark", "flag"), [
+    pytest.param("int PMPI_Abi_get_version(int *major, int *minor) { *major = 1; *minor = 0; return 0; }", "", id="draft_of_the_standard_abi"),
+    pytest.param("void MPIR_Dup_fn(void) {}", "-Wl,--default-symver", id="mpich_with_symbol_versions")])
+def test_a_host_that_only_resembles_a_known_abi_is_left_alone(mark: str, flag: str, tmp_path: Path) -> None:
+    (tmp_path / "host.c").write_text(mark + """
+        int MPI_Init(void) { return 0; }
         int PMPI_Initialized(int *flag) { *flag = 1; return 0; }
-        int PMPI_Abi_get_version(int *major, int *minor) { *major = 1; *minor = 0; return 0; }
         int MPI_Barrier(long comm) { return (int)comm + 2; }""")
     (tmp_path / "main.c").write_text("int MPI_Init(void), MPI_Barrier(long); int main(void) { return MPI_Init() + MPI_Barrier(5); }")
-    jobs.succeeded(jobs.run(["sh", "-c", "cc -shared -fPIC draft.c -o libdraft.so && cc main.c $PWD/libdraft.so"], cwd=tmp_path))
+    jobs.succeeded(jobs.run(["sh", "-c", f"cc -shared -fPIC {flag} host.c -o libhost.so && cc main.c $PWD/libhost.so"], cwd=tmp_path))
     result = jobs.run([tmp_path / "a.out"], env={"LD_PRELOAD": library(), "COLL_REPORT": 1})
     assert result.returncode == 7
-    assert result.stderr == f"libcoll: {tmp_path}/libdraft.so keeps its collectives: libcoll does not know its ABI\n"
+    assert result.stderr == f"libcoll: {tmp_path}/libhost.so keeps its collectives: libcoll does not know its ABI\n"

@@ -1,5 +1,5 @@
 /* Stands in for an Open MPI built with 8-byte Fortran INTEGERs, and for a program that uses it.
- * With -DHOST it is the part of that MPI which differs; it is preloaded behind libcoll. */
+ * With -DHOST it is the part of that MPI which differs; the program links it before Open MPI. */
 #include <dlfcn.h>
 #include <mpi.h>
 #include <stdint.h>
