@@ -111,7 +111,7 @@ def test_libcoll_adds_nothing_to_the_requests_of_a_host_that_speaks_pmi_2(tmp_pa
     launcher, rank = socket.socketpair()
     launcher.settimeout(jobs.PATIENCE_SECONDS)
     settings = jobs.environment({"LD_PRELOAD": library(), "PMI_FD": 0, "PMI_RANK": 0, "PMI_SIZE": 2})
-    with subprocess.Popen([tmp_path / "a.out"], stdin=rank, env=settings) as process, launcher:
+    with subprocess.Popen([tmp_path / "a.out"], stdin=rank.fileno(), env=settings) as process, launcher:
         rank.close()
         received = []
         while request := launcher.recv(99):
