@@ -27,7 +27,11 @@ add_library(coll_mpi SHARED ${front_sources} ${preloaded_only} ../support/site.c
 coll_compile_for_preloading(coll_mpi)
 target_compile_definitions(coll_mpi PRIVATE COLL_IS_PRELOADED)
 # exports.c writes to the symbol table, which must therefore not share pages with code.
-target_link_options(coll_mpi PRIVATE LINKER:-z,separate-code)
+include(CheckLinkerFlag)
+check_linker_flag(C LINKER:-z,separate-code COLL_LINKER_SEPARATES_CODE)
+if(COLL_LINKER_SEPARATES_CODE)
+  target_link_options(coll_mpi PRIVATE LINKER:-z,separate-code)
+endif()
 target_link_libraries(coll_mpi PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
 target_link_options(coll_mpi PRIVATE -fno-sanitize=all LINKER:--no-undefined
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map)
