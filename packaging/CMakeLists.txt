@@ -15,7 +15,7 @@ install(FILES ${here}/coll.pc DESTINATION lib/pkgconfig)
 install(FILES ${here}/modulefile DESTINATION share/modulefiles/libcoll RENAME ${PROJECT_VERSION})
 install(FILES ${here}/modulefile_on DESTINATION share/modulefiles/libcoll-on RENAME ${PROJECT_VERSION})
 install(FILES open-mpi-4.conf DESTINATION share/libcoll)
-install(FILES ${root}/README.md ${root}/LICENSE DESTINATION share/doc/libcoll)
+install(FILES ${root}/README.md ${root}/CHANGELOG.md ${root}/LICENSE DESTINATION share/doc/libcoll)
 install(DIRECTORY ${root}/docs ${root}/examples DESTINATION share/doc/libcoll
         PATTERN CMakeLists.txt EXCLUDE)
 

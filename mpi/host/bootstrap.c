@@ -4,8 +4,9 @@
 #include "runtime/diagnosis/log_queries.h"
 #include "support/basics.h"
 
+#include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <time.h>
 
 /* The ranks that receive for their nodes form a binary tree. These are this rank's neighbours in
  * it, or MPI_PROC_NULL. */
@@ -93,7 +94,9 @@ static coll_status part(void *context, uint32_t *values, int count)
                                     host_mpi.for_own_calls, &all_here);
         double nap = (seconds_now() - start) * 1e6 / NAPS_A_WAIT;
         if (!done && nap >= 1)
-            usleep(nap < LONGEST_NAP_MICROSECONDS ? (useconds_t)nap : LONGEST_NAP_MICROSECONDS);
+            nanosleep(
+                &(struct timespec){.tv_nsec = (long)(1e3 * fmin(nap, LONGEST_NAP_MICROSECONDS))},
+                NULL);
     }
     return status_of(error);
 }

@@ -40,6 +40,7 @@ typedef struct MPI_ABI_Request *MPI_Request;
 #define MPI_STATUS_IGNORE ((MPI_Status *)0)
 #define MPI_STATUSES_IGNORE ((MPI_Status *)0)
 #define MPI_TYPE_NULL_COPY_FN ((MPI_Type_copy_attr_function *)0)
+#define MPI_TYPE_NULL_DELETE_FN ((MPI_Type_delete_attr_function *)0)
 
 #define MPI_OP_NULL ((MPI_Op)0x20)
 #define MPI_SUM ((MPI_Op)0x21)
@@ -199,7 +200,6 @@ int PMPI_Allreduce(const void *, void *, int, MPI_Datatype, MPI_Op, MPI_Comm);
 int PMPI_Alltoallv(const void *, const int *, const int *, MPI_Datatype, void *, const int *,
                    const int *, MPI_Datatype, MPI_Comm);
 int PMPI_Barrier(MPI_Comm);
-int PMPI_Bcast(void *, int, MPI_Datatype, int, MPI_Comm);
 int PMPI_Cancel(MPI_Request *);
 int PMPI_Cart_shift(MPI_Comm, int, int, int *, int *);
 int PMPI_Cartdim_get(MPI_Comm, int *);
@@ -209,7 +209,6 @@ int PMPI_Comm_create_group(MPI_Comm, MPI_Group, int, MPI_Comm *);
 int PMPI_Comm_create_keyval(MPI_Comm_copy_attr_function *, MPI_Comm_delete_attr_function *, int *,
                             void *);
 int PMPI_Comm_delete_attr(MPI_Comm, int);
-int PMPI_Comm_dup(MPI_Comm, MPI_Comm *);
 int PMPI_Comm_free(MPI_Comm *);
 int PMPI_Comm_free_keyval(int *);
 MPI_Comm PMPI_Comm_fromint(int);
@@ -224,7 +223,6 @@ int PMPI_Comm_remote_size(MPI_Comm, int *);
 int PMPI_Comm_set_attr(MPI_Comm, int, void *);
 int PMPI_Comm_set_errhandler(MPI_Comm, MPI_Errhandler);
 int PMPI_Comm_size(MPI_Comm, int *);
-int PMPI_Comm_split(MPI_Comm, int, int, MPI_Comm *);
 int PMPI_Comm_test_inter(MPI_Comm, int *);
 int PMPI_Comm_toint(MPI_Comm);
 int PMPI_Dist_graph_create_adjacent(MPI_Comm, int, const int *, const int *, int, const int *,
@@ -236,7 +234,6 @@ int PMPI_Error_class(int, int *);
 int PMPI_Finalize(void);
 int PMPI_Gather(const void *, int, MPI_Datatype, void *, int, MPI_Datatype, int, MPI_Comm);
 int PMPI_Get_count(const MPI_Status *, MPI_Datatype, int *);
-int PMPI_Get_elements_x(const MPI_Status *, MPI_Datatype, MPI_Count *);
 int PMPI_Get_library_version(char *, int *);
 int PMPI_Get_processor_name(char *, int *);
 int PMPI_Graph_neighbors(MPI_Comm, int, int, int *);
@@ -251,9 +248,9 @@ int PMPI_Group_intersection(MPI_Group, MPI_Group, MPI_Group *);
 int PMPI_Group_rank(MPI_Group, int *);
 int PMPI_Group_size(MPI_Group, int *);
 int PMPI_Group_translate_ranks(MPI_Group, int, const int *, MPI_Group, int *);
+int PMPI_Iallreduce(const void *, void *, int, MPI_Datatype, MPI_Op, MPI_Comm, MPI_Request *);
 int PMPI_Ibarrier(MPI_Comm, MPI_Request *);
 int PMPI_Info_get(MPI_Info, const char *, int, char *, int *);
-int PMPI_Intercomm_merge(MPI_Comm, int, MPI_Comm *);
 int PMPI_Iprobe(int, int, MPI_Comm, int *, MPI_Status *);
 int PMPI_Irecv(void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *);
 int PMPI_Isend(const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *);
@@ -271,7 +268,6 @@ int PMPI_Query_thread(int *);
 int PMPI_Recv(void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Status *);
 int PMPI_Recv_c(void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Status *);
 int PMPI_Recv_init(void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *);
-int PMPI_Reduce(const void *, void *, int, MPI_Datatype, MPI_Op, int, MPI_Comm);
 int PMPI_Reduce_local(const void *, void *, int, MPI_Datatype, MPI_Op);
 int PMPI_Request_free(MPI_Request *);
 MPI_Request PMPI_Request_fromint(int);
@@ -312,6 +308,7 @@ int PMPI_Type_get_true_extent_x(MPI_Datatype, MPI_Count *, MPI_Count *);
 int PMPI_Type_set_attr(MPI_Datatype, int, void *);
 int PMPI_Type_size(MPI_Datatype, int *);
 int PMPI_Type_size_x(MPI_Datatype, MPI_Count *);
+int PMPI_Unpack(const void *, int, int *, void *, int, MPI_Datatype, MPI_Comm);
 int PMPI_Wait(MPI_Request *, MPI_Status *);
 
 #endif
