@@ -1,6 +1,7 @@
 /* Blocking point-to-point calls under MPICH and its kin, which have no hook for another library's
  * progress. While a collective is pending, these wait in libcoll until the call would not block. */
 #include "mpi/calls/entry_points.h"
+#include "mpi/host/errors.h"
 #include "mpi/host/progress.h"
 #include "mpi/requests/completion.h"
 #include "runtime/progress/backoff.h"
@@ -55,16 +56,25 @@ IN_FORTRAN(FORTRAN_PROBE, mprobe, 5)
         return error ? error : request_wait_for_host(&request, MPI_STATUS_IGNORE);                 \
     }
 
-#define RECEIVE(symbol, Count)                                                                     \
+/* A probe and a receive take longer than a nonblocking receive. But MPICH's waits and tests may
+ * give a truncation to another handler than the communicator's, which matters unless that is fatal.
+ */
+#define RECEIVE(symbol, start, Count)                                                              \
     static int serve_##symbol(void *buffer, Count count, MPI_Datatype type, int source, int tag,   \
                               MPI_Comm comm, MPI_Status *status)                                   \
     {                                                                                              \
-        int error = await_message(source, tag, comm);                                              \
-        return error ? error : NEXT(symbol)(buffer, count, type, source, tag, comm, status);       \
+        if (!MAY_USE_NONBLOCKING(symbol) || source == MPI_PROC_NULL ||                             \
+            !errors_are_fatal_on(comm)) {                                                          \
+            int error = await_message(source, tag, comm);                                          \
+            return error ? error : NEXT(symbol)(buffer, count, type, source, tag, comm, status);   \
+        }                                                                                          \
+        MPI_Request request;                                                                       \
+        start(buffer, count, type, source, tag, comm, &request);                                   \
+        int error = request_wait_for_host(&request, status);                                       \
+        return error ? PMPI_Comm_call_errhandler(comm, error) : error;                             \
     }
 
-/* The receive stays a blocking one, since MPICH's waits and tests may give a truncation to another
- * handler than the communicator's. */
+/* The receive stays a blocking one, so that a truncation goes to the communicator's handler. */
 #define EXCHANGE(symbol, start, receive, Count)                                                    \
     static int serve_##symbol(const void *sent, Count sent_count, MPI_Datatype sent_type,          \
                               int peer, int sent_tag, void *buffer, Count count,                   \
@@ -87,7 +97,7 @@ IN_FORTRAN(FORTRAN_PROBE, mprobe, 5)
 #define TRANSFERS(suffix, Count)                                                                   \
     SEND(MPI_Send##suffix, PMPI_Isend##suffix, Count)                                              \
     SEND(MPI_Ssend##suffix, PMPI_Issend##suffix, Count)                                            \
-    RECEIVE(MPI_Recv##suffix, Count)                                                               \
+    RECEIVE(MPI_Recv##suffix, PMPI_Irecv##suffix, Count)                                           \
     EXCHANGE(MPI_Sendrecv##suffix, PMPI_Isend##suffix, PMPI_Recv##suffix, Count)
 TRANSFERS(, int)
 
@@ -96,6 +106,7 @@ typedef int large_send(const void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm
 typedef int large_start(const void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Request *);
 large_send PMPI_Send_c, PMPI_Ssend_c;
 large_start PMPI_Isend_c, PMPI_Issend_c;
+int PMPI_Irecv_c(void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Request *);
 int PMPI_Recv_c(void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Status *);
 int PMPI_Sendrecv_c(const void *, MPI_Count, MPI_Datatype, int, int, void *, MPI_Count,
                     MPI_Datatype, int, int, MPI_Comm, MPI_Status *);
@@ -105,6 +116,7 @@ int PMPI_Sendrecv_c(const void *, MPI_Count, MPI_Datatype, int, int, void *, MPI
 #pragma weak PMPI_Isend_c
 #pragma weak PMPI_Ssend_c
 #pragma weak PMPI_Issend_c
+#pragma weak PMPI_Irecv_c
 #pragma weak PMPI_Recv_c
 #pragma weak PMPI_Sendrecv_c
 TRANSFERS(_c, MPI_Count)

@@ -2,6 +2,7 @@
 #include "mpi/calls/entry_points.h"
 #include "mpi/host/progress.h"
 #include "mpi/requests/completion.h"
+#include "mpi/requests/handle_range.h"
 
 static inline bool is_ours(int count, const MPI_Request *requests)
 {
@@ -75,6 +76,29 @@ static int serve_MPI_Waitsome(int count, MPI_Request *requests, int *found, int 
 ALL_FORM(MPI_Testall, TEST)
 ALL_FORM(MPI_Request_get_status_all, PEEK)
 
+/* Programs take a long list's requests one by one, mostly in order. Leaving out those that are gone
+ * saves the host as much searching as libcoll's own search costs. */
+static int serve_MPI_Testany(int count, MPI_Request *requests, int *index, int *flag,
+                             MPI_Status *status)
+{
+    int gone = served_requests_are_in_use() && requests && index && flag
+                   ? null_handles_in_front(count, requests)
+                   : 0,
+        error;
+    count -= gone;
+    requests = gone ? requests + gone : requests;
+    if (is_ours(count, requests)) {
+        error = requests_complete(
+            (completion){ANY, TEST, count, requests, flag, index, .statuses = status});
+    } else {
+        before_test_by_host();
+        error = NEXT(MPI_Testany)(count, requests, index, flag, status);
+    }
+    if (gone && *index != MPI_UNDEFINED)
+        *index += gone;
+    return error;
+}
+
 /* `second` is the flag for ANY, and the indices for SOME. */
 #define PICKING_FORM(symbol, amount, manner, second)                                               \
     static int serve_##symbol(int count, MPI_Request *requests, int *found, int *answer,           \
@@ -86,7 +110,6 @@ ALL_FORM(MPI_Request_get_status_all, PEEK)
         before_test_by_host();                                                                     \
         return NEXT(symbol)(count, requests, found, answer, statuses);                             \
     }
-PICKING_FORM(MPI_Testany, ANY, TEST, flag)
 PICKING_FORM(MPI_Request_get_status_any, ANY, PEEK, flag)
 PICKING_FORM(MPI_Testsome, SOME, TEST, indices)
 PICKING_FORM(MPI_Request_get_status_some, SOME, PEEK, indices)

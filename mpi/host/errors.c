@@ -22,14 +22,20 @@ int error_from_runtime(coll_status status)
     return status < LENGTH(classes) && classes[status] ? classes[status] : MPI_ERR_OTHER;
 }
 
-int error_raise(MPI_Comm comm, int error)
+bool errors_are_fatal_on(MPI_Comm comm)
 {
     MPI_Errhandler handler;
-    if (PMPI_Comm_get_errhandler(comm, &handler) == MPI_SUCCESS) {
-        if (handler == MPI_ERRORS_ARE_FATAL && !reason_is_said)
-            say_last_words("%s", coll_error_message());
-        PMPI_Errhandler_free(&handler);
-    }
+    if (PMPI_Comm_get_errhandler(comm, &handler) != MPI_SUCCESS)
+        return false;
+    bool is_fatal = handler == MPI_ERRORS_ARE_FATAL;
+    PMPI_Errhandler_free(&handler);
+    return is_fatal;
+}
+
+int error_raise(MPI_Comm comm, int error)
+{
+    if (!reason_is_said && errors_are_fatal_on(comm))
+        say_last_words("%s", coll_error_message());
     reason_is_said = false;
     PMPI_Comm_call_errhandler(comm, error);
     return error;

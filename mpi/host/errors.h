@@ -14,6 +14,7 @@ enum { FOR_HOST = -1 };
 int error_from_runtime(coll_status status) __attribute__((cold));
 /* Calls the communicator's handler, and returns the class if that returns. */
 int error_raise(MPI_Comm comm, int error) __attribute__((cold));
+bool errors_are_fatal_on(MPI_Comm comm);
 /* With nowhere to note a refusal, this rank would take another way than the rest. */
 void abort_for_memory(MPI_Comm comm) __attribute__((cold));
 /* After a failed start, end or making of a team. */

@@ -2,6 +2,8 @@
 
 #include "support/basics.h"
 
+enum { BLOCK = 32 };
+
 static uint32_t low_bits(MPI_Request handle)
 {
     return (uint32_t)(uintptr_t)handle;
@@ -21,7 +23,6 @@ void handle_range_clear(handle_range *range)
 
 int handle_range_find(const handle_range *range, int count, const MPI_Request *requests, int start)
 {
-    enum { BLOCK = 32 };
     uint32_t first = range->lowest, last = range->highest, span = last - first;
     for (int at = start; first <= last && at < count;) {
         /* A whole block is tested without a branch, so that the compiler uses vector instructions.
@@ -37,4 +38,16 @@ int handle_range_find(const handle_range *range, int count, const MPI_Request *r
         at = end;
     }
     return count;
+}
+
+int null_handles_in_front(int count, const MPI_Request *requests)
+{
+    int gone = 0;
+    for (uintptr_t others = 0; count - gone > BLOCK; gone += BLOCK) {
+        for (int i = 0; i < BLOCK; i++)
+            others |= (uintptr_t)requests[gone + i] ^ (uintptr_t)MPI_REQUEST_NULL;
+        if (others)
+            break;
+    }
+    return gone;
 }

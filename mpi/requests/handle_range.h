@@ -25,5 +25,7 @@ static inline bool handle_range_is_empty(const handle_range *range)
 {
     return range->lowest > range->highest;
 }
+/* How many entries at the start of a list are MPI_REQUEST_NULL: not quite all, but quickly. */
+int null_handles_in_front(int count, const MPI_Request *requests);
 
 #endif

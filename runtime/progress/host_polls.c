@@ -3,7 +3,11 @@
 /* A loop of short calls spends one part in so many on polls that find nothing. */
 enum { IDLE_POLLS_A_PAUSE = 48, LEAST_PAUSE_MICROSECONDS = 2, DEFERRAL_MICROSECONDS = 10000 };
 /* Peers may keep the MPI library busy for ever. */
-enum { MOST_POLLS = 256, MOST_DOUBTS = 8 };
+enum { MOST_POLLS = 256, MOST_DOUBTS = 6 };
+/* So many polls at start give the first estimate of an idle one. */
+enum { FIRST_POLLS = 16 };
+/* Idle polls differ by about 10 ns, besides a share of their time. */
+enum { JITTERS_A_MICROSECOND = 100 };
 
 deadline next_host_poll;
 static host_poller *poll_host;
@@ -15,30 +19,32 @@ void host_polls_start(host_poller *poll, void (*besides)(void))
     poll_host = poll;
     other_work = besides;
     idle_poll = ticks_in_microseconds(1);
+    for (int i = 0; poll && i < FIRST_POLLS; i++) {
+        ticks before = ticks_now();
+        poll(false);
+        idle_poll = smaller(idle_poll, ticks_now() - before);
+    }
 }
 
-/* No MPI call says whether it has found work, but one that has takes longer than the quickest. */
+/* No MPI call says whether it has found work, but one that has takes longer than an idle one. */
 void host_catch_up(void)
 {
     other_work();
     ticks idle = atomic_load_explicit(&idle_poll, memory_order_relaxed), now = ticks_now(),
-          quickest = UINT64_MAX;
-    int polls = 0;
+          longest_idle = idle + idle / 2 + ticks_in_microseconds(1) / JITTERS_A_MICROSECOND,
+          took = idle;
     /* A message can be taken in so quickly that its poll looks idle, so a burst needs more proof of
      * its end. */
-    for (int busy = 0, idle_in_a_row = 0;
+    for (int polls = 0, busy = 0, idle_in_a_row = 0;
          poll_host && idle_in_a_row <= fewer(busy, MOST_DOUBTS) && polls < MOST_POLLS; polls++) {
-        ticks before = now;
         poll_host(false);
-        now = ticks_now();
-        quickest = smaller(quickest, now - before);
-        bool was_busy = now - before > idle + idle / 2 + 1;
-        busy += was_busy;
-        idle_in_a_row = was_busy ? 0 : idle_in_a_row + 1;
+        took = ticks_now() - now;
+        now += took;
+        busy += took > longest_idle;
+        idle_in_a_row = took > longest_idle ? 0 : idle_in_a_row + 1;
     }
-    /* An idle poll gets slower as the library makes connections, so the estimate may rise too. */
-    if (polls)
-        idle = polls == MOST_POLLS ? quickest : smaller(quickest, idle + idle / 32 + 1);
+    /* The estimate is a running median of last polls. A minimum would follow the clock's jitter. */
+    idle = took > idle ? idle + idle / 16 + 1 : idle - idle / 16;
     atomic_store_explicit(&idle_poll, idle, memory_order_relaxed);
     deadline_set(
         &next_host_poll, now,

@@ -101,8 +101,6 @@ static void make_room_for(plan_cache *own)
 
 void plan_cache_add(plan_cache *cache, cached_plan *entry)
 {
-    if (entry->program.plan)
-        entry->bytes += plan_bytes(entry->program.plan);
     if (cache->bytes + entry->bytes > CACHE_MOST_BYTES)
         evict_all(cache);
     size_t index = plan_cache_set(entry->key, (key_words){entry->word_count, entry->words});

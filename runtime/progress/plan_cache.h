@@ -100,6 +100,11 @@ static ALWAYS_INLINE size_t plan_cache_set(plan_key key, key_words words)
     return hash * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_SET_BITS);
 }
 
+static ALWAYS_INLINE bool plan_keys_are_equal(plan_key one, plan_key other)
+{
+    return one.rest == other.rest && one.bytes == other.bytes && one.reduction == other.reduction;
+}
+
 static ALWAYS_INLINE bool has_words(const cached_plan *entry, key_words words)
 {
     size_t same = 0;
@@ -114,12 +119,9 @@ static ALWAYS_INLINE cached_plan *plan_cache_find(const plan_cache *cache, plan_
                                                   const key_words *words)
 {
     cached_plan *const *set = cache->sets[plan_cache_set(key, words ? *words : (key_words){0})];
-    for (int way = 0; way < CACHE_WAYS && set[way]; way++) {
-        const plan_key *found = &set[way]->key;
-        if (found->rest == key.rest && found->bytes == key.bytes &&
-            found->reduction == key.reduction && (!words || has_words(set[way], *words)))
+    for (int way = 0; way < CACHE_WAYS && set[way]; way++)
+        if (plan_keys_are_equal(set[way]->key, key) && (!words || has_words(set[way], *words)))
             return set[way];
-    }
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/progress/plan_making.h"
 
 #include "algorithms/build.h"
+#include "runtime/progress/shared_plans.h"
 #include "support/float_mode.h"
 
 /* In a shorter call, blocks with holes simply go as messages in place of single copies. */
@@ -145,17 +146,25 @@ static bool fill_entry(coll_team *team, const operation *wanted, cached_plan *en
     if (entry->program.follows_root)
         entry->logged.hash = hash_without_length(wanted, &made.choice.configuration);
     entry->asks_about_types = !asked.internal && asks_about_types(team, &asked.work, &made);
+    if (entry->program.plan)
+        entry->bytes += plan_bytes(entry->program.plan);
     return entry->program.plan;
 }
 
 cached_plan *plan_make(coll_team *team, const operation *wanted, plan_key key, key_words words)
 {
-    cached_plan *entry = cached_plan_create(key, words);
-    if (entry && !fill_entry(team, wanted, entry)) {
-        cached_plan_release(entry);
-        return NULL;
+    bool is_regular = !collective_is_irregular(wanted->collective);
+    cached_plan *entry = is_regular ? shared_plan_find(team, key) : NULL;
+    if (!entry) {
+        if (!(entry = cached_plan_create(key, words)))
+            return NULL;
+        if (!fill_entry(team, wanted, entry)) {
+            cached_plan_release(entry);
+            return NULL;
+        }
+        if (is_regular)
+            shared_plan_offer(team, entry);
     }
-    if (entry)
-        plan_cache_add(&team->cache, entry);
+    plan_cache_add(&team->cache, entry);
     return entry;
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/diagnosis/team_list.h"
 #include "runtime/execution/private_memory.h"
+#include "runtime/progress/shared_plans.h"
 
 #include <stdlib.h>
 
@@ -92,6 +93,7 @@ static void outdate(coll_team *team, void *unused)
 void spare_teams_forget(void)
 {
     team_list_visit(outdate, NULL);
+    shared_plans_forget();
     pthread_mutex_lock(&spare.lock);
     while (spare.count)
         discard(take_out(spare.count - 1));

@@ -3,6 +3,7 @@
 #include "transport/shared_memory/inbox_shim.h"
 
 #include "transport/network/matching.h"
+#include "transport/shared_memory/copying.h"
 #include "transport/shared_memory/inbox.h"
 #include "transport/shared_memory/single_copy.h"
 
@@ -73,7 +74,7 @@ static void pack(const transfer *send, size_t bytes, char *to)
     if (send->stream)
         send->stream->pack(send->stream, send->done, bytes, to);
     else if (bytes)
-        memcpy(to, send->data + send->done, bytes);
+        copy_cached(to, send->data + send->done, bytes);
 }
 
 static void unpack(const transfer *receive, size_t offset, const letter *came)
