@@ -314,10 +314,11 @@ void plan_expose(builder *plan, span address, span data)
         (step){.kind = STEP_EXPOSE, .bytes = sizeof(void *), .to = address.at, .from = data.at});
 }
 
-void plan_pull(builder *plan, span to, int local_rank, span address, size_t offset)
+void plan_pull(builder *plan, span to, int local_rank, span address, size_t offset, bool is_exposed)
 {
     if (to.bytes)
         add(plan, (step){.kind = STEP_PULL,
+                         .is_exposed = is_exposed,
                          .peer = local_rank,
                          .bytes = to.bytes,
                          .to = to.at,
@@ -325,10 +326,12 @@ void plan_pull(builder *plan, span to, int local_rank, span address, size_t offs
                          .with = address.at});
 }
 
-void plan_push(builder *plan, span from, int local_rank, span address, size_t offset)
+void plan_push(builder *plan, span from, int local_rank, span address, size_t offset,
+               bool is_exposed)
 {
     if (from.bytes)
         add(plan, (step){.kind = STEP_PUSH,
+                         .is_exposed = is_exposed,
                          .peer = local_rank,
                          .bytes = from.bytes,
                          .to.offset = (ptrdiff_t)offset,
@@ -336,18 +339,24 @@ void plan_push(builder *plan, span from, int local_rank, span address, size_t of
                          .with = address.at});
 }
 
-void plan_lend_for_pull(builder *plan, span data, int local_rank)
+void plan_lend_for_pull(builder *plan, span data, int local_rank, span their_address)
 {
     if (data.bytes)
-        add(plan,
-            (step){.kind = STEP_LEND, .peer = local_rank, .bytes = data.bytes, .from = data.at});
+        add(plan, (step){.kind = STEP_LEND,
+                         .peer = local_rank,
+                         .bytes = data.bytes,
+                         .from = data.at,
+                         .with = their_address.at});
 }
 
-void plan_lend_for_push(builder *plan, span room, int local_rank)
+void plan_lend_for_push(builder *plan, span room, int local_rank, span their_address)
 {
     if (room.bytes)
-        add(plan,
-            (step){.kind = STEP_LEND, .peer = local_rank, .bytes = room.bytes, .to = room.at});
+        add(plan, (step){.kind = STEP_LEND,
+                         .peer = local_rank,
+                         .bytes = room.bytes,
+                         .to = room.at,
+                         .with = their_address.at});
 }
 
 static plan *fair_copy(const plan *written)

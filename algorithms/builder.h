@@ -53,12 +53,15 @@ void plan_reserve(builder *plan, span own);
 void plan_signal(builder *plan, int stage);
 void plan_await(builder *plan, int local_rank, int stage);
 void plan_expose(builder *plan, span address, span data);
-void plan_pull(builder *plan, span to, int local_rank, span address, size_t offset);
-void plan_push(builder *plan, span from, int local_rank, span address, size_t offset);
+void plan_pull(builder *plan, span to, int local_rank, span address, size_t offset,
+               bool is_exposed);
+void plan_push(builder *plan, span from, int local_rank, span address, size_t offset,
+               bool is_exposed);
 /* Each pull or push of a rank's needs one of these on the other, before that waits for it. Those of
- * one pair and direction match in order. */
-void plan_lend_for_pull(builder *plan, span data, int local_rank);
-void plan_lend_for_push(builder *plan, span room, int local_rank);
+ * one pair and direction match in order. `their_address` is where the copier has exposed its own
+ * side, if its copy `is_exposed`, and else NO_SPAN. */
+void plan_lend_for_pull(builder *plan, span data, int local_rank, span their_address);
+void plan_lend_for_push(builder *plan, span room, int local_rank, span their_address);
 
 /* The steps between these two run `passes` times. segments.h is the convenient way to them. */
 void plan_repeat(builder *plan, size_t passes, size_t stride);

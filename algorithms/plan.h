@@ -47,7 +47,7 @@ typedef enum step_kind {
     STEP_PUSH,   /* local rank peer's memory, to.offset past the address in `with` = from */
     /* Another process can only copy memory without holes. So the owner names the stretch that local
      * rank `peer` will pull (`from`) or push (`to`), and if that has holes, it goes as a message.
-     */
+     * It also does if the address in `with`, if any, shows that the peer's side has holes. */
     STEP_LEND,
     STEP_TAKE_BACK /* waits for those messages */
 } step_kind;
@@ -59,6 +59,7 @@ typedef struct step {
         uint16_t stage;
         uint16_t batch;        /* of a send or receive: see overlap.h */
         uint16_t batches_left; /* a bit for each that a wait leaves under way */
+        uint16_t is_exposed;   /* of a pull or push: see STEP_LEND */
     };
     int peer;
     size_t bytes;

@@ -65,7 +65,7 @@ void edges_post(const edge_exchange *exchange)
     for (const edge *one = out.first; one < out.end; one++) {
         edge_route route = edge_route_of(exchange, OUTGOING, one);
         if (route.way == EDGE_BY_SINGLE_COPY)
-            plan_lend_for_pull(plan, route.data, route.local);
+            plan_lend_for_pull(plan, route.data, route.local, NO_SPAN);
     }
 }
 
@@ -85,7 +85,7 @@ static void take_posts(const edge_exchange *exchange)
         if (route.way == EDGE_BY_BUFFER)
             plan_copy(plan, route.data, span_head(route.buffer, route.data.bytes));
         else if (route.way == EDGE_BY_SINGLE_COPY)
-            plan_pull(plan, route.data, route.local, route.buffer, 0);
+            plan_pull(plan, route.data, route.local, route.buffer, 0, false);
         plan_copy(plan, piece_of(&route, 0), room_of_piece(&route, 0));
         if (route.way == EDGE_BY_SINGLE_COPY || route.way == EDGE_IN_PIECES)
             plan_add_reader(plan, route.local);

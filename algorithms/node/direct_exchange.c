@@ -15,6 +15,14 @@ static span address(const direct_exchange *exchange, int owner, int other)
     return buffer_of(exchange, owner, other, sizeof(void *));
 }
 
+/* A root copies its share of every block. If its buffer has holes, a message costs it less than a
+ * single copy and a packing, so the others lend their blocks once they have seen its address. */
+static bool is_root(const direct_exchange *exchange, int rank)
+{
+    const call *call = exchange->here.call;
+    return collective_has_root(call->work.collective) && rank == call->root;
+}
+
 static void post(const direct_exchange *exchange)
 {
     const node *here = &exchange->here;
@@ -45,7 +53,8 @@ static void post(const direct_exchange *exchange)
         plan_signal(here->plan, POSTED);
     for (int turn = 1; turn < here->size; turn++) {
         pair two = pair_at(exchange, turn);
-        plan_lend_for_pull(here->plan, span_head(two.sent, two.fetched), two.local);
+        if (!is_root(exchange, two.rank))
+            plan_lend_for_pull(here->plan, span_head(two.sent, two.fetched), two.local, NO_SPAN);
     }
 }
 
@@ -72,12 +81,16 @@ static void take(const direct_exchange *exchange)
         if (by_buffer)
             plan_copy(here->plan, two.received,
                       buffer_of(exchange, two.other, here->me, two.received.bytes));
-        plan_lend_for_push(here->plan, span_part(two.received, two.pulled, two.delivered),
-                           two.local);
         span theirs = address(exchange, two.other, here->me);
-        plan_pull(here->plan, span_head(two.received, two.pulled), two.local, theirs, 0);
+        bool with_root = is_root(exchange, two.rank),
+             as_root = is_root(exchange, here->call->group.me);
+        if (with_root)
+            plan_lend_for_pull(here->plan, span_head(two.sent, two.fetched), two.local, theirs);
+        plan_lend_for_push(here->plan, span_part(two.received, two.pulled, two.delivered),
+                           two.local, with_root ? theirs : NO_SPAN);
+        plan_pull(here->plan, span_head(two.received, two.pulled), two.local, theirs, 0, as_root);
         plan_push(here->plan, span_part(two.sent, two.fetched, two.pushed), two.local, theirs,
-                  two.fetched);
+                  two.fetched, as_root);
         if (two.pulled || two.pushed)
             plan_signal(here->plan, stage_of_copy(turn));
     }

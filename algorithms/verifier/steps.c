@@ -102,21 +102,25 @@ static const char *reduce(const actor *me, const step *now)
     return fault ? fault : write_at(me, to, sum);
 }
 
-static uint64_t loan_hash(location lent, size_t bytes, int borrower, bool pulls)
+static uint64_t loan_hash(location lent, size_t bytes, int borrower, bool pulls, bool is_exposed)
 {
     uint64_t stretch =
         hash_word(hash_word((uintptr_t)lent.buffer, bytes ? (uint64_t)lent.offset : 0), bytes);
-    return hash_word(stretch, 2 * (uint64_t)borrower + pulls);
+    return hash_word(stretch, 4 * (uint64_t)borrower + 2 * (uint64_t)is_exposed + pulls);
 }
 
 static const char *lend(const actor *me, const step *now)
 {
-    bool pulls = now->from.space != SPACE_NONE;
+    bool pulls = now->from.space != SPACE_NONE, is_exposed = now->with.space != SPACE_NONE;
     me->state->has_loans_out = true;
-    me->all->unmatched_loans +=
-        loan_hash(locate(me, pulls ? now->from : now->to, 0), now->bytes,
-                  layout_neighbour(me->all->resources.layout, me->rank, now->peer), pulls);
-    return NULL;
+    me->all->unmatched_loans += loan_hash(
+        locate(me, pulls ? now->from : now->to, 0), now->bytes,
+        layout_neighbour(me->all->resources.layout, me->rank, now->peer), pulls, is_exposed);
+    values address;
+    const char *fault =
+        is_exposed ? read_at(me, locate(me, now->with, 0), sizeof(void *), &address) : NULL;
+    return fault || !is_exposed || address.parts->content == ADDRESS ? fault
+                                                                     : "it finds no address";
 }
 
 static const char *copy_between_ranks(const actor *me, const step *now)
@@ -135,7 +139,7 @@ static const char *copy_between_ranks(const actor *me, const step *now)
     location theirs = {address.parts->buffer,
                        address.parts->position + (pulls ? now->from : now->to).offset};
     me->all->result.shared_lines += divide_up(now->bytes, CACHE_LINE);
-    me->all->unmatched_loans -= loan_hash(theirs, now->bytes, me->rank, pulls);
+    me->all->unmatched_loans -= loan_hash(theirs, now->bytes, me->rank, pulls, now->is_exposed);
     return pulls ? copy(me, locate(me, now->to, 0), theirs, now->bytes)
                  : copy(me, theirs, locate(me, now->from, 0), now->bytes);
 }

@@ -29,14 +29,21 @@ static bool copy_packed(int pid, char *theirs, region own, bool pulls, char *pac
     return true;
 }
 
+/* NULL for a block with holes. */
+static char *exposed_address(const execution *active, const lane *mine, const step *now)
+{
+    char *theirs;
+    memcpy(&theirs, lane_address(active, mine, now->with), sizeof theirs);
+    return theirs;
+}
+
 static bool copy_between_processes(execution *active, lane *mine, const step *now, int rank)
 {
     const team_transport *team = active->team;
     bool pulls = now->kind == STEP_PULL;
     region own = region_at(active, mine, pulls ? now->to : now->from, now->bytes);
-    char *theirs, *packed = NULL;
-    memcpy(&theirs, lane_address(active, mine, now->with), sizeof theirs);
-    if (!theirs)
+    char *theirs = exposed_address(active, mine, now), *packed = NULL;
+    if (!theirs || (own.type && now->is_exposed))
         return (mine->open_batches >> BORROWED_BATCH & 1 ||
                 start_in_place_of_copy(active, mine, BORROWED_BATCH, own, rank, !pulls, pulls)) &&
                messages_are_done(active, mine, 1U << BORROWED_BATCH);
@@ -69,6 +76,7 @@ bool take_single_copy_step(execution *active, lane *mine, const step *now)
         return copy_between_processes(active, mine, now, rank);
     bool is_pulled = now->from.space != SPACE_NONE;
     region lent = region_at(active, mine, is_pulled ? now->from : now->to, now->bytes);
-    return !lent.type ||
+    bool copier_has_holes = now->with.space != SPACE_NONE && !exposed_address(active, mine, now);
+    return !(lent.type || copier_has_holes) ||
            start_in_place_of_copy(active, mine, LENT_BATCH, lent, rank, is_pulled, is_pulled);
 }
