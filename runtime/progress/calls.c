@@ -96,7 +96,7 @@ static void start_request(coll_request *request, call_label label, call_mark mar
 static ALWAYS_INLINE void poll_host_after(const operation *wanted)
 {
     if (wanted->collective == BARRIER)
-        host_catch_up();
+        host_catch_up_after_barrier();
     else
         host_catch_up_if_due();
 }

@@ -51,6 +51,18 @@ void host_catch_up(void)
         larger(IDLE_POLLS_A_PAUSE * idle, ticks_in_microseconds(LEAST_PAUSE_MICROSECONDS)));
 }
 
+/* Where even an idle poll takes longer than a barrier, a loop of barriers must not pay for one in
+ * each. */
+void host_catch_up_after_barrier(void)
+{
+    enum { CHEAP_POLLS_A_MICROSECOND = 12, DEAR_POLLS_A_PAUSE = 8 };
+    ticks idle = atomic_load_explicit(&idle_poll, memory_order_relaxed);
+    if (idle <= ticks_in_microseconds(1) / CHEAP_POLLS_A_MICROSECOND ||
+        ticks_now() - atomic_load_explicit(&next_host_poll.set_at, memory_order_relaxed) >
+            DEAR_POLLS_A_PAUSE * idle)
+        host_catch_up();
+}
+
 void host_polls_defer(void)
 {
     deadline_set(&next_host_poll, ticks_now(), ticks_in_microseconds(DEFERRAL_MICROSECONDS));

@@ -14,6 +14,8 @@ typedef bool host_poller(bool may_yield);
 void host_polls_start(host_poller *poll, void (*besides)(void));
 /* Polls until the MPI library seems to have nothing left to do. */
 void host_catch_up(void);
+/* The same, unless polls are slow and one has only just been made. */
+void host_catch_up_after_barrier(void);
 /* Leaves the MPI library alone for some milliseconds, except in waits and barriers. */
 void host_polls_defer(void);
 
