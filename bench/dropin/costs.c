@@ -1,11 +1,12 @@
 /* What a preloaded libcoll costs a program of two ranks, beside its collectives. It prints one
- * "name value" a line for dropin.py. With an argument it only starts and stops. */
+ * "name value" a line for dropin.py. With an argument it only starts and stops, on any number of
+ * ranks. */
 #include "support/basics.h"
 
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
+#include <string.h>
 
 enum { PAIRS = 101 };
 static bool on_host;
@@ -57,6 +58,30 @@ static double ratio_of(void (*step)(void), int steps)
     return ratios[PAIRS / 2];
 }
 
+static long kib_in(const char *path, const char *key)
+{
+    long found = 0;
+    FILE *file = fopen(path, "r");
+    for (char line[256]; file && fgets(line, sizeof line, file);)
+        if (strncmp(line, key, strlen(key)) == 0)
+            found = strtol(line + strlen(key), NULL, 10);
+    if (file)
+        fclose(file);
+    return found;
+}
+
+/* The ranks' own memory, and all the machine's shared memory, whether a process has mapped it or
+ * not. */
+static double memory_of_node(void)
+{
+    long own =
+        kib_in("/proc/self/smaps_rollup", "Pss:") - kib_in("/proc/self/smaps_rollup", "Pss_Shmem:");
+    MPI_Allreduce(MPI_IN_PLACE, &own, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
+    long shared = kib_in("/proc/meminfo", "Shmem:");
+    MPI_Barrier(MPI_COMM_WORLD);
+    return (double)(own + shared) / 1024;
+}
+
 int main(int argc, char **argv)
 {
     double start = seconds_now();
@@ -67,11 +92,9 @@ int main(int argc, char **argv)
     MPI_Request request;
     MPI_Iallreduce(MPI_IN_PLACE, &init, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    MPI_Allreduce(MPI_IN_PLACE, &usage.ru_maxrss, 1, MPI_LONG, MPI_MAX, MPI_COMM_WORLD);
+    double memory = memory_of_node();
     if (rank == 0)
-        printf("init_ms %f\nresident_mib %f\n", 1e3 * init, (double)usage.ru_maxrss / 1024);
+        printf("init_ms %f\nnode_mib %f\n", 1e3 * init, memory);
     if (argc == 1) {
         double communicator = ratio_of(use_a_communicator, 100),
                latency = ratio_of(ping_pong, 2000);

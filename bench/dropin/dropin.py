@@ -30,17 +30,22 @@ class Bench:
                 for pair in range(self.pairs)]
         return {name: [(run[False][name], run[True][name]) for run in runs] for name in runs[0][False]}
 
-    def figures(self, preloaded: bool, *arguments: str) -> dict[str, float]:
-        output = self.run(preloaded, 2, self.build / f"bench/dropin_costs_{self.abi}", *arguments)
+    def figures(self, preloaded: bool, ranks: int, *arguments: str) -> dict[str, float]:
+        output = self.run(preloaded, ranks, self.build / f"bench/dropin_costs_{self.abi}", *arguments)
         return {name: float(value) for name, value in map(str.split, output.splitlines())}
 
 
+def added_by_libcoll(bench: Bench, ranks: int) -> dict[str, float]:
+    return {name: median(ours - host for host, ours in pairs)
+            for name, pairs in bench.paired(lambda preloaded: bench.figures(preloaded, ranks, "start")).items()}
+
+
 def show_costs(bench: Bench) -> None:
-    added = {name: median(ours - host for host, ours in pairs)
-             for name, pairs in bench.paired(lambda preloaded: bench.figures(preloaded, "start")).items()}
-    ratios = bench.figures(True)
-    print(f"added to MPI_Init                     {added['init_ms']:6.1f} ms")
-    print(f"added resident memory a rank          {added['resident_mib']:6.1f} MiB")
+    added = {ranks: added_by_libcoll(bench, ranks) for ranks in (2, 32)}
+    ratios = bench.figures(True, 2)
+    print(f"added to MPI_Init                     {added[2]['init_ms']:6.1f} ms")
+    for ranks, figures in added.items():
+        print(f"added memory of a node of {ranks:2} ranks    {figures['node_mib']:6.1f} MiB, the pool included")
     print(f"dup, allreduce and free               {ratios['communicator']:6.3f} x the host's time")
     print(f"ping-pong through the wrapped waits   {ratios['latency']:6.3f} x the host's time")
 

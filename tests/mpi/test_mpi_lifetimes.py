@@ -79,6 +79,10 @@ def test_the_host_serves_what_a_full_pool_has_no_team_for(abi: str, what: str) -
     assert outcome.count(host=True) and outcome.count(host=False)
 
 
+def test_short_calls_take_little_of_the_pool() -> None:
+    cases("openmpi", "short_calls_take_little_of_the_pool", ranks=4, report=False).served()
+
+
 def test_the_plans_of_a_process_are_bounded() -> None:
     unsanitized_cases("mpich", "plans_of_all_communicators_share_one_limit").served()
 

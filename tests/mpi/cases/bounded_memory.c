@@ -1,8 +1,11 @@
-/* Programs with many communicators, whose memory must not grow with the calls that they make. */
+/* Programs whose memory must follow the work that they do, and not their calls or communicators. */
 #include "mpi/cases/cases.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { COMMS = 200 };
 static MPI_Comm comms[COMMS];
@@ -17,6 +20,32 @@ static void free_copies(void)
 {
     for (int i = 0; i < COMMS; i++)
         MPI_Comm_free(&comms[i]);
+}
+
+/* The memory that the pool's file has, whether this process has touched it or not. */
+static size_t bytes_of_pool(void)
+{
+    size_t bytes = 0;
+    for (int file = 0; file < 1024; file++) {
+        char path[64], target[64] = "";
+        struct stat facts;
+        snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+        if (readlink(path, target, sizeof target - 1) > 0 &&
+            strcmp(target, "/memfd:libcoll (deleted)") == 0 && fstat(file, &facts) == 0)
+            bytes = (size_t)facts.st_blocks * 512;
+    }
+    return bytes;
+}
+
+CASE(short_calls_take_little_of_the_pool)
+{
+    for (int i = 0; i < 500; i++) {
+        int values[100] = {[99] = rank == i % size ? i : -1};
+        MPI_Bcast(values, 100, MPI_INT, i % size, MPI_COMM_WORLD);
+        CHECK(values[99] == i);
+        check_sum(MPI_COMM_WORLD, i);
+    }
+    CHECK(bytes_of_pool() > 0 && bytes_of_pool() < (size_t)size * MIB);
 }
 
 CASE(plans_of_all_communicators_share_one_limit)
