@@ -18,8 +18,8 @@ estimate configuration_estimate(const policy *rules, const configuration *how,
 double configuration_seconds(const policy *rules, const configuration *how, const workload *work);
 /* Fills in the method, network algorithm and radix that a hierarchical algorithm was not given. On
  * one node the method stays open, unless some other is clearly cheaper than the algorithm's own. */
-configuration configuration_complete(const policy *rules, configuration how, const workload *work);
+configuration configuration_complete(const policy *rules, configuration how, const workload *real);
 /* Every collective has an algorithm that accepts all calls. */
-configuration configuration_cheapest(const policy *rules, const workload *work);
+configuration configuration_cheapest(const policy *rules, const workload *real);
 
 #endif

@@ -90,7 +90,7 @@ static void make_room_for(plan_cache *own)
         own->next->previous = own->previous->next = own;
         hand = own->next;
     }
-    for (int looks = 0; looks < MOST_LOOKS && bytes_of_all > CACHE_MOST_BYTES; looks++) {
+    for (int looks = 0; hand && looks < MOST_LOOKS && bytes_of_all > CACHE_MOST_BYTES; looks++) {
         plan_cache *other = hand;
         hand = hand->next;
         if (other == own)
@@ -112,7 +112,8 @@ void plan_cache_add(plan_cache *cache, cached_plan *entry)
     cache->sets_in_use |= UINT64_C(1) << index;
     cache->bytes += entry->bytes;
     cache->additions++;
-    if ((bytes_of_all += entry->bytes) <= CACHE_MOST_BYTES && cache->additions > 1)
+    bytes_of_all += entry->bytes;
+    if (bytes_of_all <= CACHE_MOST_BYTES && cache->additions > 1)
         return;
     pthread_mutex_lock(&lock);
     make_room_for(cache);
