@@ -30,7 +30,8 @@ void host_polls_start(host_poller *poll, void (*besides)(void))
 void host_catch_up(void)
 {
     other_work();
-    ticks idle = atomic_load_explicit(&idle_poll, memory_order_relaxed), now = ticks_now(),
+    ticks idle = atomic_load_explicit(&idle_poll, memory_order_relaxed), start = ticks_now(),
+          now = start,
           longest_idle = idle + idle / 2 + ticks_in_microseconds(1) / JITTERS_A_MICROSECOND,
           took = idle;
     /* A message can be taken in so quickly that its poll looks idle, so a burst needs more proof of
@@ -46,9 +47,11 @@ void host_catch_up(void)
     /* The estimate is a running median of last polls. A minimum would follow the clock's jitter. */
     idle = took > idle ? idle + idle / 16 + 1 : idle - idle / 16;
     atomic_store_explicit(&idle_poll, idle, memory_order_relaxed);
+    /* What has taken longer than a few idle polls was the program's work, and earns no pause. */
+    ticks cost = smaller(now - start, MOST_DOUBTS * idle);
     deadline_set(
         &next_host_poll, now,
-        larger(IDLE_POLLS_A_PAUSE * idle, ticks_in_microseconds(LEAST_PAUSE_MICROSECONDS)));
+        larger(IDLE_POLLS_A_PAUSE * cost, ticks_in_microseconds(LEAST_PAUSE_MICROSECONDS)));
 }
 
 /* Where even an idle poll takes longer than a barrier, a loop of barriers must not pay for one in

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-/* Readers that are merely slower leave a frame more often than this. */
-enum { STOPPED_MICROSECONDS = 30 };
+/* Readers that are merely slower, or share their cores, leave a frame more often than this. */
+enum { STOPPED_MICROSECONDS = 1000 };
 
 bool spill_goes_on(const tenant *holder, const frame *wanted)
 {
