@@ -6,7 +6,7 @@
  * Each step writes every cache line of its input and reads every line of its output. Before and
  * after the race, full inputs go through both libraries, and the outputs must be equal.
  *
- * usage: patterns SECONDS_PER_CELL PATTERN[,...] BYTES[,...]
+ * usage: patterns SECONDS_PER_CELL PATTERN[,...] BYTES[,...] WARM_CALLS
  * prints: cell PATTERN BYTES HOST_US PRELOADED_US SPEEDUP    (medians over the pairs of batches)
  * BYTES is the vector of a bcast or a reduction, and about one rank's block elsewhere. */
 #include "bench/race/timing.h"
@@ -341,6 +341,9 @@ static void measure(int pattern, long bytes, double seconds)
     compare_with_host(pattern, 0);
     double slower = 0, took[2][PAIRS];
     for (on_host = 0; on_host < 2; on_host++) {
+        double start = now();
+        for (long done = 0; is_warming(done, start); done += 20)
+            batch(step, 1000000 + done, 20);
         double each = batch(step, 2, 3);
         slower = each > slower ? each : slower;
     }

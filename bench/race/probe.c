@@ -5,7 +5,7 @@
  * buffers that never change. Only the call is timed. Roots rotate, so a rooted collective cannot
  * run ahead of its receivers. Every element is checked in the first and the last calls.
  *
- * usage: probe SECONDS_PER_CELL COLLECTIVE[,...] BYTES[,...]
+ * usage: probe SECONDS_PER_CELL COLLECTIVE[,...] BYTES[,...] WARM_CALLS
  * prints: cell COLLECTIVE BYTES HOST_US PRELOADED_US SPEEDUP    (medians over the pairs of batches;
  *         a batch's figure is the slowest rank's mean time per call)
  * BYTES is the whole vector for bcast, reductions and scan, and one rank's block for the others. */
@@ -178,6 +178,9 @@ static void measure(int kind, long bytes, double seconds)
     for (on_host = 0; on_host < 2; on_host++) {
         batch(kind, n, size, 1);
         double start = now();
+        for (long done = 0; is_warming(done, start); done += size)
+            batch(kind, n, size, 0);
+        start = now();
         batch(kind, n, size, 0);
         calls[on_host] = size * ((long)(seconds / (2 * PAIRS) / slowest(now() - start)) + 1);
     }

@@ -138,7 +138,7 @@ def run(name: str, layout: Layout, args: argparse.Namespace) -> dict[Cell, Sampl
     title = "patterns" if args.patterns else "probe"
     command = launch(name, layout, preload) + [
         str(build_program(name, title, [HERE / f"{title}.c", HERE / "timing.h"])), str(args.seconds),
-        args.only or (PATTERNS if args.patterns else COLLECTIVES), sizes_for(layout, args)]
+        args.only or (PATTERNS if args.patterns else COLLECTIVES), sizes_for(layout, args), str(args.warm)]
     try:
         job = subprocess.run(command, capture_output=True, text=True, timeout=args.timeout,
                              stdin=subprocess.DEVNULL, check=False)
@@ -193,6 +193,7 @@ def main() -> int:
     add("--seed", type=int, help="moves the sizes off their grid")
     add("--sizes", help="bytes, multiples of 8, in place of the layout's own")
     add("--seconds", type=float, default=0.08, help="per cell and host (default: %(default)s)")
+    add("--warm", type=int, default=0, help="untimed calls before each cell, for at most 0.5 s (the host: 0.1 s)")
     add("--rounds", type=int, default=1, help="jobs per host; the median counts")
     add("--timeout", type=float, default=300, help="seconds for one job")
     add("--mean", type=float, default=0, help="fail below this mean speed-up over the best peer")

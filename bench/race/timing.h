@@ -11,6 +11,7 @@
 enum { PAIRS = 9, MOST_SIZES = 32 };
 
 static int on_host, rank, size;
+static long warm_calls;
 #define EITHER(function) (on_host ? P##function : (function))
 
 static inline double now(void)
@@ -25,6 +26,12 @@ static inline double slowest(double mine)
     double all;
     PMPI_Allreduce(&mine, &all, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     return all;
+}
+
+/* Whether a side that has made so many untimed calls since `start` should make more. */
+static inline int is_warming(long calls, double start)
+{
+    return calls < warm_calls && slowest(now() - start) < (on_host ? 0.1 : 0.5);
 }
 
 static inline int ascending(const void *a, const void *b)
@@ -55,16 +62,18 @@ typedef struct size_list {
     int count;
 } size_list;
 
-/* Starts MPI, and reads the sizes from a command line of SECONDS NAME[,...] BYTES[,...]. */
+/* Starts MPI, and reads the sizes from a command line of SECONDS NAME[,...] BYTES[,...] WARM_CALLS.
+ */
 static inline size_list start_race(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    if (argc != 4) {
-        fprintf(stderr, "usage: %s SECONDS_PER_CELL NAME[,...] BYTES[,...]\n", argv[0]);
+    if (argc != 5) {
+        fprintf(stderr, "usage: %s SECONDS_PER_CELL NAME[,...] BYTES[,...] WARM_CALLS\n", argv[0]);
         MPI_Abort(MPI_COMM_WORLD, 2);
     }
+    warm_calls = atol(argv[4]);
     size_list sizes = {.largest = 8};
     for (char *word = strtok(argv[3], ","); word && sizes.count < MOST_SIZES;
          word = strtok(NULL, ","), sizes.count++)
