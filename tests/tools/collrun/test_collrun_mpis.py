@@ -92,3 +92,7 @@ def test_preload_puts_libcoll_behind_any_mpi(mpi: str, job_of: Programs, tmp_pat
 def test_open_mpi_over_ssh_and_in_slurm(under: str, start: str, job_of: Programs) -> None:
     result = script("; ".join(f"rm -f /run/tally; {start} {job_of(mpi)}" for mpi in OPEN_MPIS), hosts=2, under=under)
     assert lines(result) == sorted([f"{rank} 6 2 0" for rank in range(4)] * len(OPEN_MPIS))
+
+@pytest.mark.parametrize(("asked", "name"), [({"OMPI_MCA_pmix_base_async_modex": 1}, "collect_data"), ({}, "async_modex")])
+def test_no_fence_collects_addresses_in_the_background(asked: dict[str, int], name: str) -> None:
+    assert lines(run([*OVER_RSH, "-H", "node1,node2", "printenv", f"OMPI_MCA_pmix_base_{name}"], hosts=2, env=asked)) == ["0", "0"]

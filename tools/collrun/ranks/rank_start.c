@@ -31,6 +31,18 @@ static void set_fabric_key(const launch *job)
     buffer_free(&text);
 }
 
+/* Open MPI 5 can hang if it fetches addresses on demand while a fence collects them in the
+ * background. So a job that asks for an asynchronous modex gets no collection. A file's setting
+ * cannot be seen here, and is therefore overruled. */
+static void rule_out_background_collection(void)
+{
+    const char *asked = getenv("OMPI_MCA_pmix_base_async_modex");
+    if (!asked)
+        setenv("OMPI_MCA_pmix_base_async_modex", "0", true);
+    else if (strcmp(asked, "0") != 0 && strcasecmp(asked, "false") != 0)
+        setenv("OMPI_MCA_pmix_base_collect_data", "0", true);
+}
+
 /* A child that cannot become the program tells its proxy, so that the job says so only once. */
 static _Noreturn void give_up(int link, const char *step)
 {
@@ -47,6 +59,7 @@ static _Noreturn void become_rank(const rank *self, int local_rank, int local_ra
         putenv((char *)for_pmix.at[i]);
     set_fabric_key(job);
     environment_export(wanted, "");
+    rule_out_background_collection();
     if (*job->preload) {
         const char *others = getenv("LD_PRELOAD");
         setenv("LD_PRELOAD",
