@@ -4,9 +4,9 @@
 
 #include "algorithms/blocks.h"
 #include "algorithms/bounds.h"
-#include "algorithms/figures.h"
 #include "algorithms/graph.h"
 #include "algorithms/peers.h"
+#include "algorithms/sums.h"
 #include "topology/layout.h"
 
 typedef struct algorithm algorithm;
@@ -19,10 +19,16 @@ typedef enum method {
     METHOD_SLICES, /* each rank works on a slice, and carries it over the network */
     METHOD_RELAY,  /* ranks write the same memory in turn: a running sum, or a pair's pieces */
     METHOD_DIRECT, /* each block goes straight to its rank */
+    METHOD_PAIRS,  /* as slices, after neighbours have added their inputs in one slot */
     METHODS
 } method;
 
 extern const char *const method_names[METHODS];
+
+/* How a rank copies into its slot. Each way gives the same bytes. */
+typedef enum copy_way { COPY_STRING, COPY_VECTORS, COPY_STREAMING, COPY_WAYS } copy_way;
+
+extern const char *const copy_names[COPY_WAYS];
 
 /* An algorithm with its parameters. Zero leaves a parameter to the algorithm. */
 typedef struct configuration {
@@ -31,6 +37,7 @@ typedef struct configuration {
     method method;
     int radix;
     size_t segment;
+    copy_way copy;
 } configuration;
 
 /* What a running world has, with the usual pool. */
@@ -51,11 +58,12 @@ typedef struct workload {
     size_t element; /* 1 where data only moves */
     bool commutative;
     resources resources;
+    sum_order order;
 } workload;
 
 static inline bool workload_keeps_rank_order(const workload *work)
 {
-    return !work->commutative || collective_scans(work->collective);
+    return !work->commutative || collective_scans(work->collective) || work->order == RANK_ORDER;
 }
 
 /* One rank's view of a call. In place, an input and an output are the same span. */
@@ -67,7 +75,18 @@ typedef struct call {
     span input, output;                 /* the vector, or this rank's own block */
     blocks input_blocks, output_blocks; /* on the sides that have a block for each rank */
     const graph *graph;                 /* of a neighbourhood collective, whose edges have those */
+    sum_tree tree;                      /* of a reduction, over the group's members */
+    /* A member that holds several partial sums has an input for each, so many bytes apart. */
+    size_t input_stride;
 } call;
+
+/* A stretch of this member's input, as the partial sums that it stands for. */
+static inline sums own_sums(const call *whole, span input)
+{
+    sums own = sums_of_members(&whole->tree, whole->group.me, whole->group.me + 1, input);
+    own.stride = whole->input_stride;
+    return own;
+}
 
 /* The longest chain of messages that wait for each other, in messages and in bytes, for a call that
  * fits one segment. A rank sends one message at a time, and receives one. */
@@ -90,35 +109,36 @@ typedef struct network_part {
  * another between nodes. Each must also take a configuration that leaves the method open. */
 typedef struct hierarchy {
     const char *(*refusal)(const workload *work, const configuration *how);
+    bool (*keeps_order)(const workload *work, const configuration *how);
+    /* The first of the methods that give the same plans as the configuration's, which may be open.
+     */
+    method (*method_in_effect)(const workload *work, const configuration *how);
     network_part (*network)(const workload *work, const configuration *how);
     /* Whether the configuration's segment makes a difference that is worth measuring. */
     bool (*minds_segment)(const workload *work, const configuration *how);
     unsigned one_node_methods; /* those that it refuses for all work across nodes */
-    unsigned network_methods;  /* those that the cost model chooses among across nodes */
 } hierarchy;
 
 struct algorithm {
     const char *name;
     bool needs_commutative;
+    bool has_own_order; /* it does not add along the tree of sums.h */
     bool takes_radix;
+    bool writes_slots; /* so it takes a way of copying */
     /* It needs only the sizes of a rank's own blocks. Others get the short blocks of gatherv,
      * scatterv and alltoallv padded to one size, and the long ones go straight to their ranks. */
     bool takes_hidden_sizes;
     /* Its messages run straight between the users' buffers, so it suits bounds.h. Those that take
      * hidden sizes must, without saying so. */
     bool takes_bounds;
-    /* Most of its bytes go to the next ranks, as in a ring, and so seldom leave a cache. */
-    bool sends_near;
     bool needs_crossings; /* it has use for those of graph.h, which cost a team time to learn */
     void (*build)(builder *plan, const call *call);
     cost (*cost)(const workload *work, const configuration *how);
     /* Where sizes are hidden. NULL if blocks of all lengths take one route. */
     length_limits (*limits)(const workload *work, const configuration *how);
-    /* Only a hierarchical algorithm has these three. Its cost is that of its messages alone. */
+    /* Only a hierarchical algorithm has these two. Its cost is that of its messages alone. */
     const hierarchy *hierarchy;
     unsigned methods; /* a bit for each */
-    node_price (*price)(const workload *work, const configuration *how,
-                        const node_figures *figures);
 };
 
 #define METHOD_BIT(name) (1U << METHOD_##name)
@@ -140,5 +160,8 @@ static inline cost cost_sum(cost a, cost b)
 
 /* Why the configuration cannot do this work, or NULL. */
 const char *configuration_refusal(const configuration *how, const workload *work);
+/* Whether the configuration adds in the order that the work asks for. All that do give the same
+ * bits. */
+bool configuration_keeps_order(const configuration *how, const workload *work);
 
 #endif

@@ -159,13 +159,6 @@ void window_fill(builder *plan, const blocks *window, const blocks *all, int fir
     copy_window(plan, window, all, first, true);
 }
 
-blocks blocks_packed(builder *plan, const blocks *all)
-{
-    blocks window = blocks_window(plan, all, 0, all->count);
-    window_fill(plan, &window, all, 0);
-    return window;
-}
-
 void window_drain(builder *plan, const blocks *window, const blocks *all, int first)
 {
     copy_window(plan, window, all, first, false);

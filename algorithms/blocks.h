@@ -39,8 +39,6 @@ blocks blocks_at(const blocks *shape, place base);
 blocks blocks_scratch(builder *plan, const blocks *shape, int first, int count);
 /* As blocks_scratch, but the blocks themselves where they already lie that way. */
 blocks blocks_window(builder *plan, const blocks *all, int first, int count);
-/* All the blocks end to end: themselves, or else a copy in scratch. */
-blocks blocks_packed(builder *plan, const blocks *all);
 /* The same stretch of each block. */
 blocks blocks_column(builder *plan, const blocks *all, size_t offset, size_t width);
 

@@ -8,6 +8,17 @@ typedef struct order {
     call call;
 } order;
 
+/* Rank order is free for a scan, and it is all that a team without shared memory has. */
+sum_order sum_order_of(const workload *work, sum_order least)
+{
+    bool is_ranked = work->bytes <= LONGEST_SUM_IN_RANK_ORDER ||
+                     collective_scans(work->collective) ||
+                     work->resources.layout->has_aligned_caches || !work->resources.slot_limit;
+    return !collective_reduces(work->collective)   ? ANY_ORDER
+           : least == PLACEMENT_ORDER && is_ranked ? RANK_ORDER
+                                                   : least;
+}
+
 workload workload_of(const shape *wanted, resources where)
 {
     workload work = {wanted->collective, where.layout->size,  wanted->bytes,
@@ -20,6 +31,7 @@ workload workload_of(const shape *wanted, resources where)
             total += known[i].bytes;
         work.bytes = divide_up(total, (size_t)work.ranks);
     }
+    work.order = sum_order_of(&work, wanted->order);
     return work;
 }
 
@@ -188,5 +200,6 @@ plan *plan_build(const shape *wanted, resources where, const configuration *how,
                     .group = group_of_team(where.layout->size, rank),
                     .root = wanted->root,
                     .graph = wanted->graph}};
+    given.call.tree = (sum_tree){where.layout->size, .is_free = wanted->order == ANY_ORDER};
     return plan_write(build_order, &given);
 }

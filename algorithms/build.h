@@ -12,8 +12,11 @@ typedef struct shape {
     size_t bytes, element;
     const extent *input_blocks, *output_blocks;
     const graph *graph;
+    sum_order order; /* the least that the call asks for; workload_of may give it rank order */
 } shape;
 
+/* The order that the work gets if its call asks for `least`. */
+sum_order sum_order_of(const workload *work, sum_order least);
 workload workload_of(const shape *wanted, resources where);
 cost configuration_cost(const configuration *how, const workload *work);
 /* For a collective that hides its sizes. */

@@ -184,6 +184,45 @@ void plan_reduce(builder *plan, span to, span left, span right)
                          .with = right.at});
 }
 
+/* Tells the awaits in front of a sum what it reads of each awaited rank's. */
+static void announce_summands(builder *plan, const summand *summands, int count)
+{
+    const step *first = plan->plan.steps + plan->current.first;
+    step *await = plan->plan.steps + plan->plan.step_count;
+    for (const summand *one = summands + count; one-- > summands;) {
+        if (await == first || await[-1].kind != STEP_AWAIT)
+            return;
+        if (is_shared(one->data.at) && one->data.at.owner == await[-1].peer) {
+            (--await)->from = one->data.at;
+            await->bytes = one->data.bytes;
+        }
+    }
+}
+
+void plan_sum(builder *plan, span to, const summand *summands, int count)
+{
+    if (count == 1)
+        plan_copy(plan, to, summands->data);
+    if (count == 2)
+        plan_reduce(plan, to, summands[0].data, summands[1].data);
+    if (count <= 2 || !to.bytes)
+        return;
+    announce_summands(plan, summands, count);
+    int depth = 0, deepest = 0;
+    for (const summand *one = summands; one < summands + count; depth -= one++->additions) {
+        deepest = more(deepest, ++depth);
+        add(plan, (step){.kind = STEP_SUMMAND,
+                         .additions = (uint16_t)one->additions,
+                         .bytes = to.bytes,
+                         .from = one->data.at});
+    }
+    add(plan, (step){.kind = STEP_SUM,
+                     .depth = (uint16_t)deepest,
+                     .peer = count,
+                     .bytes = to.bytes,
+                     .to = to.at});
+}
+
 void plan_zero(builder *plan, span to)
 {
     if (to.bytes)

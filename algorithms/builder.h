@@ -21,6 +21,15 @@ void plan_copy(builder *plan, span to, span from);
 void plan_reduce(builder *plan, span to, span left, span right);
 void plan_zero(builder *plan, span to);
 
+/* One operand of a sum, in postfix form: see STEP_SUMMAND. */
+typedef struct summand {
+    span data;
+    int additions;
+} summand;
+
+/* Any number of summands, each as long as `to`. sums.h is the convenient way to this. */
+void plan_sum(builder *plan, span to, const summand *summands, int count);
+
 /* One rank of a pair writes a stamp, and the other checks it. Each gives the bytes that it sends to
  * the other and receives from it. */
 void plan_stamp(builder *plan, span stamp, int rank, size_t sent, size_t received);

@@ -20,12 +20,14 @@
     X(reduce_rabenseifner, ONE(REDUCE), NULL)                                                      \
     X(reduce_ring, ONE(REDUCE), NULL)                                                              \
     X(reduce_circulant, ONE(REDUCE), NULL)                                                         \
+    X(reduce_linear, ONE(REDUCE), NULL)                                                            \
     X(reduce_two_level, ONE(REDUCE), NULL)                                                         \
     X(allreduce_binomial, ONE(ALLREDUCE), NULL)                                                    \
     X(allreduce_recursive_doubling, ONE(ALLREDUCE), NULL)                                          \
     X(allreduce_rabenseifner, ONE(ALLREDUCE), NULL)                                                \
     X(allreduce_ring, ONE(ALLREDUCE), NULL)                                                        \
     X(allreduce_circulant, ONE(ALLREDUCE), NULL)                                                   \
+    X(allreduce_linear, ONE(ALLREDUCE), NULL)                                                      \
     X(allreduce_two_level, ONE(ALLREDUCE), NULL)                                                   \
     X(reduce_scatter_binomial, REDUCE_SCATTERS, NULL)                                              \
     X(reduce_scatter_recursive_doubling, REDUCE_SCATTERS, NULL)                                    \

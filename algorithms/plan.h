@@ -28,9 +28,14 @@ typedef struct place {
 } place;
 
 typedef enum step_kind {
-    STEP_COPY,    /* to = from */
-    STEP_ZERO,    /* to = 0 */
-    STEP_REDUCE,  /* to = from op with; `to` is one of them or overlaps neither */
+    STEP_COPY,   /* to = from */
+    STEP_ZERO,   /* to = 0 */
+    STEP_REDUCE, /* to = from op with; `to` is one of them or overlaps neither */
+    /* A sum of more than two vectors is one pass over all of them. Each STEP_SUMMAND pushes `from`
+     * on a stack, and then adds the two on top `additions` times. The STEP_SUM after `peer` such
+     * steps does their work, and writes `to`, which is one of the summands or overlaps none. */
+    STEP_SUMMAND,
+    STEP_SUM,
     STEP_SEND,    /* starts to send `from` to rank `peer` */
     STEP_RECEIVE, /* starts to receive `to` from rank `peer` */
     STEP_WAIT,    /* for the sends and receives started so far, but for the batches it leaves */
@@ -57,6 +62,8 @@ typedef struct step {
     bool can_be_overtaken; /* an await, by the collections after it: see collections.h */
     union {
         uint16_t stage;
+        uint16_t additions;    /* of a summand */
+        uint16_t depth;        /* of a sum's stack */
         uint16_t batch;        /* of a send or receive: see overlap.h */
         uint16_t batches_left; /* a bit for each that a wait leaves under way */
         uint16_t is_exposed;   /* of a pull or push: see STEP_LEND */

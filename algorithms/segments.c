@@ -23,8 +23,8 @@ size_t segment_for_chain(const workload *work, const configuration *how)
 
 bool segment_cuts_usefully(const workload *work, const configuration *how)
 {
-    return how->segment >= 4 * KIB && how->segment * 256 >= work->bytes &&
-           how->segment <= work->bytes;
+    return how->segment >= 4 * KIB && how->segment * 64 >= work->bytes &&
+           how->segment < 4 * work->bytes;
 }
 
 /* Those whose sizes all ranks know. */

@@ -1,4 +1,5 @@
 /* Requests as the program sees them. */
+#include "runtime/measuring/measuring.h"
 #include "runtime/progress/calls.h"
 #include "runtime/progress/team_failure.h"
 #include "runtime/progress/waiting.h"
@@ -33,7 +34,7 @@ coll_status coll_start(coll_request *request)
     if (request->team->is_diagnosed)
         observed_restart(request);
     else
-        call_restart(request);
+        call_restart(request, measured_choice(request->team, &request->operation, PERSISTENT));
     return COLL_OK;
 }
 

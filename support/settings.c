@@ -106,10 +106,13 @@ static bool parse_wait(const char *text, void *field)
 #define FIELD(name) offsetof(settings, name)
 
 const setting setting_list[] = {
-    {"COLL_TABLE", "a file", "Tuning rules that go before the built-in ones", parse_text,
-     FIELD(table), false},
+    {"COLL_TABLE", "a file", "Tuning rules, which go before measuring and the cost model",
+     parse_text, FIELD(table), false},
     {"COLL_ALGORITHM", "ring, or allreduce:ring,bcast:binomial",
      "Algorithms that go before any table", parse_text, FIELD(algorithm), true},
+    {"COLL_MEASURE", "0 or 1",
+     "Tries algorithms on the program's own calls, and keeps the fastest. On unless 0",
+     parse_switch, FIELD(measure), true},
     {"COLL_DISABLE", "1, or alltoall,scan", "Collectives left to the host MPI",
      parse_switch_or_text, FIELD(disable), true},
     {"COLL_REPORT", "1, or a file", "At exit, the calls, their time, and what was chosen and why",
@@ -118,16 +121,15 @@ const setting setting_list[] = {
      parse_rows, FIELD(report_rows), false},
     {"COLL_COMPARE", "0 or 1", "Takes turns with the host MPI, and says at exit what libcoll saves",
      parse_switch, FIELD(compare), true},
-    {"COLL_TUNE", "a file",
-     "Tries algorithms on the costliest calls, and adds the winners to this table", parse_file,
-     FIELD(tune), true},
+    {"COLL_TUNE", "a file", "Adds what measuring has found to this table", parse_file, FIELD(tune),
+     true},
     {"COLL_CHECK", "0 or 1",
      "Compares each call's collective, root, size, type and operation across ranks", parse_switch,
      FIELD(check), true},
     {"COLL_TIMEOUT", "seconds", "Ends a stuck collective, naming the ranks that never came",
      parse_seconds, FIELD(timeout), true},
     {"COLL_REPRODUCIBLE", "0 or 1",
-     "Reduces along one fixed tree, whatever the placement, table or length", parse_switch,
+     "Gives long sums too the order that short ones have on any placement", parse_switch,
      FIELD(reproducible), true},
     {"COLL_TRANSPORT", "auto, ucx or host", "What carries messages", parse_transport,
      FIELD(transport), true},
@@ -235,9 +237,17 @@ const char *setting_overruling_site(const char *name)
     return NULL;
 }
 
+/* Intel MPI's users ask for the same bits on any placement with I_MPI_CBWR=1 or 2. */
+static bool is_on_unless_set(const char *name)
+{
+    return strcmp(name, "COLL_MEASURE") == 0 ||
+           (strcmp(name, "COLL_REPRODUCIBLE") == 0 && user_turns_on("I_MPI_CBWR"));
+}
+
 static const char *text_in_effect(const setting *entry)
 {
-    return setting_overruling_site(entry->name) ? NULL : setting_text(entry->name);
+    const char *text = setting_overruling_site(entry->name) ? NULL : setting_text(entry->name);
+    return (!text || !*text) && is_on_unless_set(entry->name) ? "1" : text;
 }
 
 coll_status settings_read(settings *values)
@@ -254,6 +264,7 @@ coll_status settings_read(settings *values)
         const site_setting *from = site_default_in_effect(entry->name);
         return from ? fail_at_site_line(from->line) : status;
     }
+    values->measure |= values->tune != NULL;
     if (!values->compare || !values->tune)
         return COLL_OK;
     status = fail(COLL_ERROR_SETTING, "COLL_TUNE's trials would spoil COLL_COMPARE. Tune first, "

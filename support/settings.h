@@ -14,7 +14,7 @@ typedef struct settings {
     const char *report; /* "1" for stderr, or a file's name */
     size_t report_rows; /* to print; 0 for those that matter */
     const char *tune;   /* a table's name */
-    bool compare, check, reproducible;
+    bool measure, compare, check, reproducible;
     bool host_buffers; /* the user says that no buffer is device memory */
     double timeout;    /* 0: wait for ever */
     transport_kind transport;

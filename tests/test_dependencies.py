@@ -21,7 +21,7 @@ ORDER = {
     "tools": ["collrun", "collinfo", "collbench", "colltune", "doctor", "measure", "common"],
     "tools/collrun": ["branches", "ranks", "control", "planning", "process", "base"],
     "mpi": ["preload", "calls", "requests", "gpu", "communicators", "datatypes", "host", "abi"],
-    "runtime": ["shared_library", "job", "teams", "profile", "report", "diagnosis", "progress", "execution", "kernels"],
+    "runtime": ["shared_library", "job", "teams", "profile", "report", "measuring", "diagnosis", "progress", "execution", "kernels"],
 }
 
 Uses = set[tuple[str, str]]

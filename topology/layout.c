@@ -71,6 +71,42 @@ static void sum_up_localities(layout *team)
     }
 }
 
+/* Whether a part that follows `before` ranks keeps the parts aligned, if the first has `size`. */
+static bool part_is_aligned(int before, int own, int size)
+{
+    return before == 0 || ((size & (size - 1)) == 0 && before % size == 0 && own <= size);
+}
+
+static bool caches_are_aligned(const layout *team, int node)
+{
+    const int *ranks = part_members(&team->nodes, node);
+    int count = part_size(&team->nodes, node), size = 0;
+    for (int first = 0, end = 1; end <= count; end++) {
+        const locality *last = layout_locality(team, ranks[end - 1]),
+                       *next = end < count ? layout_locality(team, ranks[end]) : NULL;
+        if (next && locality_distance(last, next) == SAME_CACHE)
+            continue;
+        size = first ? size : end;
+        if (!part_is_aligned(first, end - first, size) ||
+            (next && locality_compare(last, next) > 0))
+            return false;
+        first = end;
+    }
+    return true;
+}
+
+static void find_alignment(layout *team)
+{
+    const partition *nodes = &team->nodes;
+    bool aligned = nodes->count == team->runs.count, caches = true;
+    for (int node = 0; aligned && node < nodes->count; node++) {
+        aligned = part_is_aligned(nodes->starts[node], part_size(nodes, node), part_size(nodes, 0));
+        caches &= !team->split_nodes || caches_are_aligned(team, node);
+    }
+    team->has_aligned_nodes = aligned;
+    team->has_aligned_caches = aligned && caches;
+}
+
 static int cores_of(const layout *team, const int *ranks, int count)
 {
     int cores = 0;
@@ -90,7 +126,7 @@ static node_shape shape_of_node(const layout *team, int node)
 {
     const int *ranks = part_members(&team->nodes, node);
     int count = part_size(&team->nodes, node);
-    node_shape shape = {.cores = cores_of(team, ranks, count)};
+    node_shape shape = {node, .cores = cores_of(team, ranks, count)};
     for (int i = 0; i < count; i++) {
         const locality *mine = layout_locality(team, ranks[i]);
         distance nearest = DISTANCES;
@@ -98,7 +134,6 @@ static node_shape shape_of_node(const layout *team, int node)
         for (int j = i - 1; j >= 0 && nearest != SAME_CACHE; j--) {
             const locality *earlier = layout_locality(team, ranks[j]);
             distance apart = locality_distance(mine, earlier);
-            shape.steps[apart] += j == i - 1;
             nearest = apart < nearest ? apart : nearest;
             new_cache &= mine->cache != earlier->cache;
         }
@@ -133,6 +168,7 @@ layout *layout_create(const locality *localities, const int *job_ranks, int size
     list_members(&team->runs, size, team->local_index);
     list_members(&team->nodes, size, team->local_index);
     sum_up_localities(team);
+    find_alignment(team);
     int fullest = 0;
     while (part_size(&team->nodes, fullest) < team->nodes.largest)
         fullest++;

@@ -18,8 +18,8 @@ typedef struct partition {
 /* How the team's ranks lie on the first of its fullest nodes. The cost model takes that node for
  * all. */
 typedef struct node_shape {
+    int node;             /* its number among the team's */
     int parts[DISTANCES]; /* the caches, NUMA domains, packages and nodes (1) that hold ranks */
-    int steps[DISTANCES]; /* how many ranks lie at each distance from the rank before them */
     int cores;            /* that the ranks may use together, or 0 where unknown */
     int caches;           /* last-level ones; fewer than those parts, with sub-NUMA clusters */
     size_t cache_bytes;   /* of all those; or 0 where unknown */
@@ -34,7 +34,11 @@ typedef struct layout {
     const locality *localities; /* by rank in the job; not owned */
     bool crowded;               /* some node is */
     bool split_nodes;           /* some node has over two ranks, in several caches or domains */
-    size_t core_cache_bytes;    /* the smallest, or 0 where unknown */
+    /* Ranks fill the nodes in turn, with one power of two on all but the last, which has no more. A
+     * balanced tree over the nodes is then part of the one over ranks. */
+    bool has_aligned_nodes;
+    bool has_aligned_caches; /* that holds, and so does the same of each node's caches */
+    size_t core_cache_bytes; /* the smallest, or 0 where unknown */
     node_shape fullest;
     atomic_int users;
 } layout;

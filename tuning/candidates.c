@@ -2,12 +2,16 @@
 
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
+#include "tuning/model.h"
+
+#include <math.h>
 
 bool choices_equal(const choice *a, const choice *b)
 {
     const configuration *x = &a->configuration, *y = &b->configuration;
     return a->host == b->host && x->algorithm == y->algorithm && x->network == y->network &&
-           x->method == y->method && x->radix == y->radix && x->segment == y->segment;
+           x->method == y->method && x->radix == y->radix && x->segment == y->segment &&
+           x->copy == y->copy;
 }
 
 int candidates_add(candidates *list, const choice *added)
@@ -21,42 +25,104 @@ int candidates_add(candidates *list, const choice *added)
     return list->count++;
 }
 
+/* An open radix would be filled in anew when a table names the choice. */
+static configuration with_fixed_radix(configuration how)
+{
+    if (how.algorithm && how.algorithm->hierarchy)
+        how.radix = how.network && how.network->takes_radix ? more(how.radix, 2) : 0;
+    else if (how.radix == 2)
+        how.radix = 0;
+    return how;
+}
+
+bool choices_work_alike(const choice *a, const choice *b, const workload *work)
+{
+    choice both[2] = {*a, *b};
+    for (choice *one = both; one < both + 2; one++) {
+        configuration *how = &one->configuration;
+        *how = with_fixed_radix(*how);
+        if (how->algorithm && how->algorithm->hierarchy)
+            how->method = how->algorithm->hierarchy->method_in_effect(work, how);
+    }
+    return choices_equal(both, both + 1);
+}
+
 static void add_if_accepted(candidates *list, const workload *work, configuration how)
 {
-    if (!configuration_refusal(&how, work))
-        candidates_add(list, &(choice){how});
+    choice added = {with_fixed_radix(how)};
+    list->lacks_memory |= !how.algorithm;
+    if (!how.algorithm || configuration_refusal(&how, work) ||
+        !configuration_keeps_order(&how, work))
+        return;
+    for (int i = 0; i < list->count; i++)
+        if (choices_work_alike(&list->choices[i], &added, work))
+            return;
+    candidates_add(list, &added);
 }
 
-static void add_networks(candidates *list, const workload *work, configuration how)
+/* Each method with the network algorithm that the model likes best, and each other algorithm. */
+void candidates_add_basic(candidates *list, const policy *rules, const workload *work)
 {
-    if (configuration_refusal(&how, work))
-        return;
-    if (how.algorithm->hierarchy->network(work, &how).work.ranks == 1) {
-        add_if_accepted(list, work, how);
-        return;
-    }
-    for (const registration *entry = NULL; (entry = registry_next(work->collective, entry));) {
-        how.network = entry->algorithm;
-        if (!how.network->hierarchy)
-            add_if_accepted(list, work, how);
-    }
-}
-
-void candidates_add_basic(candidates *list, const workload *work)
-{
-    const partition *nodes = &work->resources.layout->nodes;
-    /* With a rank a node, or hidden sizes on one node, the methods all come to the same. */
-    bool one_method =
-        nodes->largest == 1 || (nodes->count == 1 && collective_hides_sizes(work->collective));
+    bool has_levels = work->resources.layout->nodes.largest > 1;
     for (const registration *entry = NULL; (entry = registry_next(work->collective, entry));) {
         configuration how = {.algorithm = entry->algorithm};
-        if (!how.algorithm->hierarchy || one_method) {
+        if (!how.algorithm->hierarchy && !how.algorithm->needs_crossings)
             add_if_accepted(list, work, how);
-            continue;
-        }
-        for (how.method = METHOD_FLAT; how.method < METHODS; how.method++)
+        for (how.method = METHOD_FLAT; has_levels && how.method < METHODS; how.method++)
             if (algorithm_has_method(how.algorithm, how.method))
-                add_networks(list, work, how);
+                add_if_accepted(list, work, configuration_complete(rules, how, work));
+    }
+}
+
+void candidates_sort(candidates *list, const policy *rules, const workload *work, double *seconds)
+{
+    for (int i = 0; i < list->count; i++) {
+        choice next = list->choices[i];
+        double price = configuration_seconds(rules, &next.configuration, work);
+        list->lacks_memory |= isnan(price);
+        int place = i;
+        for (; place > 0 && seconds[place - 1] > price; place--) {
+            list->choices[place] = list->choices[place - 1];
+            seconds[place] = seconds[place - 1];
+        }
+        list->choices[place] = next;
+        seconds[place] = price;
+    }
+}
+
+/* The model may be this far off, in a price or in the ratio of latency to bandwidth. */
+#define MODEL_ERROR 10.0
+enum { SHORT_LIST = 5 };
+
+static policy with_latency_scaled(const policy *rules, double factor)
+{
+    policy scaled = *rules;
+    scaled.latency *= factor;
+    for (int kind = 0; kind < CACHE_KINDS; kind++)
+        for (distance apart = SAME_CACHE; apart < DISTANCES; apart++)
+            scaled.node[kind].of[FIGURE_LATENCY + apart] *= factor;
+    return scaled;
+}
+
+void candidates_add_likeliest(candidates *list, const policy *rules, const workload *work)
+{
+    candidates all = {0};
+    double seconds[MOST_CANDIDATES];
+    candidates_add_basic(&all, rules, work);
+    candidates_sort(&all, rules, work, seconds);
+    list->lacks_memory |= all.lacks_memory;
+    /* Between two ranks of a node, a message is a detour through the same shared memory. */
+    bool needs_slots = work->resources.slot_limit && work->resources.layout->nodes.count == 1;
+    for (int i = 0, taken = 0; i < all.count && seconds[i] <= MODEL_ERROR * seconds[0]; i++) {
+        bool has_slots = all.choices[i].configuration.algorithm->writes_slots;
+        if (has_slots || (needs_slots ? i == 0 : taken < SHORT_LIST)) {
+            add_if_accepted(list, work, all.choices[i].configuration);
+            taken++;
+        }
+    }
+    for (int slower = 0; slower < 2; slower++) {
+        policy other = with_latency_scaled(rules, slower ? MODEL_ERROR : 1 / MODEL_ERROR);
+        add_if_accepted(list, work, configuration_cheapest(&other, work));
     }
 }
 
@@ -64,23 +130,62 @@ static bool segment_matters(const workload *work, const configuration *how)
 {
     if (how->algorithm->hierarchy)
         return how->algorithm->hierarchy->minds_segment(work, how);
-    /* There it is the padding. */
+    if (collective_runs_on_graph(work->collective))
+        return how->algorithm->writes_slots && how->segment >= 16 * KIB &&
+               how->segment <= 256 * KIB;
+    /* Where sizes are hidden, the segment is the size to which short blocks are padded. */
     if (collective_hides_sizes(work->collective))
         return !how->algorithm->takes_hidden_sizes && how->segment <= 4 * KIB;
     return segment_cuts_usefully(work, how);
 }
 
-void candidates_add_variants(candidates *list, const workload *work, configuration base)
+/* A shorter copy is a call of memcpy, whatever the way. */
+static bool copy_matters(const workload *work, const configuration *how)
 {
+    return how->algorithm->writes_slots && work->resources.slot_limit &&
+           work->resources.layout->nodes.largest > 1 &&
+           (work->bytes >= 2 * KIB || collective_hides_sizes(work->collective));
+}
+
+static void add_radices(candidates *list, const workload *work, configuration how, int ranks)
+{
+    const algorithm *taker = how.algorithm->hierarchy ? how.network : how.algorithm;
+    for (how.radix = 2; taker && taker->takes_radix && how.radix <= 16 && how.radix / 2 < ranks;
+         how.radix *= 2)
+        add_if_accepted(list, work, how);
+}
+
+static void add_networks(candidates *list, const policy *rules, const workload *work,
+                         configuration how)
+{
+    candidates all = {0};
+    double seconds[MOST_CANDIDATES];
+    how.radix = 0;
+    for (const registration *entry = NULL; (entry = registry_next(work->collective, entry));) {
+        how.network = entry->algorithm;
+        if (!how.network->hierarchy)
+            add_if_accepted(&all, work, configuration_complete(rules, how, work));
+    }
+    candidates_sort(&all, rules, work, seconds);
+    list->lacks_memory |= all.lacks_memory;
+    for (int i = 0; i < all.count && seconds[i] <= MODEL_ERROR * seconds[0]; i++)
+        add_if_accepted(list, work, all.choices[i].configuration);
+}
+
+void candidates_add_variants(candidates *list, const policy *rules, const workload *work,
+                             configuration base)
+{
+    const hierarchy *levels = base.algorithm->hierarchy;
+    int ranks = levels ? levels->network(work, &base).work.ranks : work->ranks;
     configuration how = base;
-    /* Across nodes the cost model picks a hierarchical algorithm's radix, so there 2 is a variant
-     * too. */
-    bool picked = base.algorithm->hierarchy && work->resources.layout->nodes.count > 2;
-    for (how.radix = picked ? 2 : 4; how.radix <= 16 && how.radix / 2 < work->ranks; how.radix *= 2)
-        if (base.algorithm->takes_radix)
-            add_if_accepted(list, work, how);
+    for (how.copy = 0; copy_matters(work, &how) && how.copy < COPY_WAYS; how.copy++)
+        add_if_accepted(list, work, how);
+    if (ranks > 2)
+        add_radices(list, work, base, ranks);
     how = base;
-    for (how.segment = 64; how.segment <= 4 * MIB; how.segment *= 4)
+    for (how.segment = 4 * MIB; how.segment >= 64; how.segment /= 4)
         if (segment_matters(work, &how))
             add_if_accepted(list, work, how);
+    if (levels && ranks > 1)
+        add_networks(list, rules, work, base);
 }

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const parameter_names[PARAMETERS] = {"network", "method", "radix", "segment"};
+const char *const parameter_names[PARAMETERS] = {"network", "method", "radix", "segment", "copy"};
 
 coll_status collective_parse(const char *name, collective *kind)
 {
@@ -59,6 +59,15 @@ static coll_status set_method(collective kind, configuration *how, const char *n
                 name_hint(name, names, count).text);
 }
 
+static coll_status set_copy(configuration *how, const char *name)
+{
+    int way = name_find(name, copy_names, COPY_WAYS);
+    how->copy = (copy_way)more(way, 0);
+    return way >= 0 ? COLL_OK
+                    : fail(COLL_ERROR_SETTING, "no way to copy \"%s\". %s", name,
+                           name_hint(name, copy_names, COPY_WAYS).text);
+}
+
 static bool takes(collective kind, const choice *chosen, int parameter)
 {
     const algorithm *taker = chosen->configuration.algorithm;
@@ -66,6 +75,8 @@ static bool takes(collective kind, const choice *chosen, int parameter)
         return false;
     if (parameter == PARAMETER_SEGMENT)
         return kind != BARRIER;
+    if (parameter == PARAMETER_COPY)
+        return taker->writes_slots && kind != BARRIER;
     return parameter == PARAMETER_RADIX ? taker->takes_radix : taker->hierarchy != NULL;
 }
 
@@ -80,6 +91,8 @@ coll_status choice_set(collective kind, choice *chosen, int parameter, const cha
         return set_network(kind, how, value);
     if (parameter == PARAMETER_METHOD)
         return set_method(kind, how, value);
+    if (parameter == PARAMETER_COPY)
+        return set_copy(how, value);
 
     size_t number = 0;
     bool read = size_parse(value, &number);
@@ -140,5 +153,7 @@ phrase choice_text(const choice *chosen)
         append(&text, PARAMETER_RADIX, radix.text);
     if (how->segment)
         append(&text, PARAMETER_SEGMENT, size_text(how->segment).text);
+    if (how->copy)
+        append(&text, PARAMETER_COPY, copy_names[how->copy]);
     return text;
 }

@@ -12,12 +12,25 @@ typedef struct choice {
 } choice;
 
 enum { MOST_RADIX = 1024 };
-enum { PARAMETER_NETWORK, PARAMETER_METHOD, PARAMETER_RADIX, PARAMETER_SEGMENT, PARAMETERS };
+enum {
+    PARAMETER_NETWORK,
+    PARAMETER_METHOD,
+    PARAMETER_RADIX,
+    PARAMETER_SEGMENT,
+    PARAMETER_COPY,
+    PARAMETERS
+};
 extern const char *const parameter_names[PARAMETERS];
 
 static inline bool choice_is_made(const choice *chosen)
 {
     return chosen->host || chosen->configuration.algorithm;
+}
+
+static inline bool choice_keeps_order(const choice *chosen, const workload *work)
+{
+    return chosen->host ? work->order == ANY_ORDER
+                        : configuration_keeps_order(&chosen->configuration, work);
 }
 
 /* These fail with COLL_ERROR_SETTING, and a message that the caller puts a place before. */

@@ -5,13 +5,25 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Makes the decision, if the choice accepts the call. */
-static bool try_choice(const policy *rules, const workload *work, const choice *wanted, source from,
-                       decision *made)
+/* Only a user may ask for another order of sums, and not against COLL_REPRODUCIBLE. */
+static const char *refusal_of(const policy *rules, const workload *work, const choice *wanted,
+                              ground why)
 {
     const char *refusal = !wanted->host     ? configuration_refusal(&wanted->configuration, work)
                           : rules->has_host ? NULL
                                             : "there is no host MPI";
+    bool needs_order = why == GROUND_MEASURED || (rules->reproducible && why != GROUND_DISABLED);
+    if (refusal || !needs_order || choice_keeps_order(wanted, work))
+        return refusal;
+    return rules->reproducible ? "COLL_REPRODUCIBLE rules its order of sums out"
+                               : "it adds in another order";
+}
+
+/* Makes the decision, if the choice accepts the call. */
+static bool try_choice(const policy *rules, const workload *work, const choice *wanted, source from,
+                       decision *made)
+{
+    const char *refusal = refusal_of(rules, work, wanted, from.ground);
     if (refusal) {
         if (!made->refusal) {
             made->passed_over = from;
@@ -21,7 +33,7 @@ static bool try_choice(const policy *rules, const workload *work, const choice *
     }
     made->choice = *wanted;
     made->source = from;
-    if (!wanted->host)
+    if (!wanted->host && from.ground != GROUND_MEASURED)
         made->choice.configuration = configuration_complete(rules, wanted->configuration, work);
     return true;
 }
@@ -30,18 +42,20 @@ static bool try_settings(const policy *rules, const question *asked, decision *m
 {
     const workload *work = &asked->work;
     const choice *override = &rules->overrides[work->collective];
-    if (rules->disabled[work->collective] &&
-        try_choice(rules, work, &(choice){.host = true}, (source){GROUND_DISABLED}, made))
-        return true;
-    if (rules->reproducible && !asked->exact) {
-        made->keep_rank_order = true;
-        choice tree = {.configuration.algorithm = registry_find(work->collective, "binomial")};
-        return try_choice(rules, work, &tree, (source){GROUND_REPRODUCIBLE}, made);
-    }
-    return (asked->preferred &&
+    return (rules->disabled[work->collective] &&
+            try_choice(rules, work, &(choice){.host = true}, (source){GROUND_DISABLED}, made)) ||
+           (asked->preferred &&
             try_choice(rules, work, asked->preferred, (source){GROUND_PREFERRED}, made)) ||
-           (choice_is_made(override) && !asked->builtin_only &&
+           (choice_is_made(override) && asked->measured != BUILTIN_CHOICE &&
             try_choice(rules, work, override, (source){GROUND_OVERRIDE}, made));
+}
+
+static bool try_measured(const policy *rules, const question *asked, decision *made)
+{
+    if (asked->measured <= BUILTIN_CHOICE)
+        return false;
+    choice wanted = choice_decode(asked->work.collective, asked->measured);
+    return try_choice(rules, &asked->work, &wanted, (source){GROUND_MEASURED}, made);
 }
 
 static bool try_rules(const policy *rules, const table *from, const workload *work, decision *made)
@@ -61,12 +75,13 @@ static decision decide_exactly(const policy *rules, const question *asked)
     decision made = {0};
     if (!asked->internal && try_settings(rules, asked, &made))
         return made;
-    if (asked->trial &&
-        try_choice(rules, &asked->work, asked->trial, (source){GROUND_TRIAL}, &made))
+    if (rules->tunes && try_measured(rules, asked, &made))
         return made;
-    for (int i = asked->internal || asked->builtin_only ? BUILTIN_TABLE : 0; i < TABLES; i++)
+    for (int i = 0; i < TABLES && !asked->internal && asked->measured != BUILTIN_CHOICE; i++)
         if (try_rules(rules, &rules->tables[i], &asked->work, &made))
             return made;
+    if (try_measured(rules, asked, &made))
+        return made;
     made.choice.configuration = configuration_cheapest(rules, &asked->work);
     made.source.ground = GROUND_COST;
     return made;
@@ -98,7 +113,7 @@ static decision decide_for_class(const policy *rules, const question *asked)
 /* With very little shared memory, a configuration may refuse some lengths of a class. */
 static decision unless_refused(const policy *rules, const question *asked, const decision *made)
 {
-    bool holds = made->choice.host ||
+    bool holds = !made->choice.configuration.algorithm ||
                  asked->work.bytes == call_class(asked->work.collective, asked->work.bytes) ||
                  !configuration_refusal(&made->choice.configuration, &asked->work);
     return holds ? *made : decide_exactly(rules, asked);
@@ -115,14 +130,15 @@ decision decide(const policy *rules, const question *asked)
 decision decide_again(const policy *rules, const question *asked, decision_memo *memo)
 {
     const workload *work = &asked->work;
-    if (asked->trial || asked->builtin_only)
+    if (asked->measured)
         return decide(rules, asked);
     uint64_t bytes = call_class(work->collective, work->bytes),
-             rest = work->element << 16 | (uint64_t)work->collective << 4 |
-                    (uint64_t)work->resources.single_copy << 3 | (uint64_t)work->commutative << 2 |
-                    (uint64_t)asked->exact << 1 | asked->internal;
+             rest = work->element << 16 | (uint64_t)work->collective << 5 |
+                    (uint64_t)work->resources.single_copy << 4 | (uint64_t)work->commutative << 3 |
+                    (uint64_t)work->order << 1 | asked->internal;
     size_t place = (hash_word(hash_word(1, bytes), rest) >> 32) % LENGTH(memo->places);
-    if (memo->places[place].bytes != bytes || memo->places[place].rest != rest) {
+    if (memo->places[place].bytes != bytes || memo->places[place].rest != rest ||
+        !choice_is_made(&memo->places[place].made.choice)) {
         if (!size_class_is_decided_alike(rules, work))
             return decide_exactly(rules, asked);
         memo->places[place].bytes = bytes;
@@ -135,8 +151,8 @@ decision decide_again(const policy *rules, const question *asked, decision_memo 
 static phrase source_text(source from)
 {
     static const char *const grounds[] = {
-        "", "COLL_DISABLE", "COLL_REPRODUCIBLE", "the program's choice", "COLL_ALGORITHM",
-        "", "COLL_TUNE",    "lowest cost"};
+        "", "COLL_DISABLE", "the program's choice", "COLL_ALGORITHM",
+        "", "measuring",    "lowest cost"};
     phrase text;
     if (from.ground == GROUND_RULE)
         snprintf(text.text, sizeof text.text, "%.40s rule %d", basename(from.table->name),
@@ -160,20 +176,10 @@ phrase decision_why(const decision *made)
     return made->refusal ? with_refusal(why, source_text(made->passed_over), made->refusal) : why;
 }
 
-static bool is_libcolls_own(const policy *rules, source from)
+phrase decision_advice(const decision *made)
 {
-    return from.ground == GROUND_COST || from.table == &rules->tables[BUILTIN_TABLE];
-}
-
-phrase decision_advice(const policy *rules, const decision *made)
-{
-    phrase why = is_libcolls_own(rules, made->source)
-                     ? (phrase){"the default; COLL_TUNE tries others"}
-                     : source_text(made->source);
-    if (!made->refusal)
-        return why;
-    return with_refusal(why,
-                        is_libcolls_own(rules, made->passed_over) ? (phrase){"the usual algorithm"}
-                                                                  : source_text(made->passed_over),
-                        made->refusal);
+    phrase why = made->source.ground == GROUND_COST       ? (phrase){"the default"}
+                 : made->source.ground == GROUND_MEASURED ? (phrase){"the fastest in measuring"}
+                                                          : source_text(made->source);
+    return made->refusal ? with_refusal(why, source_text(made->passed_over), made->refusal) : why;
 }

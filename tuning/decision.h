@@ -1,17 +1,18 @@
-/* Choosing the algorithm for a call: the settings, then the tables' rules, then the lowest cost. */
+/* Choosing the algorithm for a call: the settings, then the tables' rules, then what measuring has
+ * found, then the lowest cost. */
 #ifndef TUNING_DECISION_H
 #define TUNING_DECISION_H
 
+#include "tuning/choice_code.h"
 #include "tuning/model.h"
 
 typedef enum ground {
     NO_GROUND,
     GROUND_DISABLED,
-    GROUND_REPRODUCIBLE,
     GROUND_PREFERRED,
     GROUND_OVERRIDE,
     GROUND_RULE,
-    GROUND_TRIAL,
+    GROUND_MEASURED,
     GROUND_COST
 } ground;
 
@@ -23,21 +24,19 @@ typedef struct source {
 
 typedef struct question {
     workload work;
-    bool exact;              /* the order of reducing cannot change the result */
-    bool internal;           /* libcoll's own call, which only the built-in rules steer */
+    bool internal;           /* libcoll's own call, which only the cost model steers */
     const choice *preferred; /* a tool's wish, which goes before the settings; or NULL */
-    const choice *trial;     /* COLL_TUNE's, which goes before the tables; or NULL */
-    bool builtin_only;       /* as if there were no COLL_ALGORITHM, and no table but that */
+    choice_code measured;    /* what measuring tries, or has found */
 } question;
 
 typedef struct decision {
-    choice choice;        /* with its network algorithm filled in, where it needs one */
-    bool keep_rank_order; /* build it as for an operation that is not commutative */
+    choice choice; /* with its network algorithm filled in, where it needs one */
     source source;
     source passed_over; /* the first source that did not accept the call */
     const char *refusal;
 } decision;
 
+/* Without memory, no choice is made. */
 decision decide(const policy *rules, const question *asked);
 /* Whether no rule's limit cuts the call's size class. Such calls are decided as its largest is. */
 bool size_class_is_decided_alike(const policy *rules, const workload *work);
@@ -54,7 +53,7 @@ typedef struct decision_memo {
 decision decide_again(const policy *rules, const question *asked, decision_memo *memo);
 /* "site.json rule 3", "lowest cost; COLL_ALGORITHM was passed over: it needs ..." */
 phrase decision_why(const decision *made);
-/* The same for the report. It names only what a user can change. */
-phrase decision_advice(const policy *rules, const decision *made);
+/* The same in the report's words. */
+phrase decision_advice(const decision *made);
 
 #endif

@@ -1,9 +1,28 @@
-/* The figures of a node, as tables spell them. */
+/* What the cost model knows of a node's speed, and how tables spell that. */
 #ifndef TUNING_FIGURES_H
 #define TUNING_FIGURES_H
 
-#include "algorithms/figures.h"
 #include "topology/layout.h"
+
+typedef enum node_figure {
+    /* Seconds from a signal until a waiting rank goes on: one figure for each distance. */
+    FIGURE_LATENCY,
+    /* Bytes a second that one rank copies out of another's cache: one figure for each distance. */
+    FIGURE_BANDWIDTH = FIGURE_LATENCY + DISTANCES,
+    /* Bytes a second that ranks share: out of a cache, out of a package, and a package's memory. */
+    FIGURE_CACHE_LINK = FIGURE_BANDWIDTH + DISTANCES,
+    FIGURE_PACKAGE_LINK,
+    FIGURE_MEMORY,
+    FIGURE_SINGLE_COPY_LATENCY,
+    FIGURE_SINGLE_COPY_BANDWIDTH,
+    FIGURE_MESSAGE, /* the seconds that a message takes beyond a signal */
+    FIGURE_TURN,    /* the seconds for a crowded core to pass from one rank to the next */
+    NODE_FIGURES
+} node_figure;
+
+typedef struct node_figures {
+    double of[NODE_FIGURES];
+} node_figures;
 
 /* A cache that many cores share is a mesh, across which even a neighbour is some way off. */
 typedef enum cache_kind { SMALL_CACHES, MESH, CACHE_KINDS } cache_kind;

@@ -3,7 +3,6 @@
 #include "algorithms/bounds.h"
 #include "algorithms/build.h"
 #include "algorithms/registry.h"
-#include "tuning/message_price.h"
 
 #include <math.h>
 
@@ -11,16 +10,14 @@
  * sender's own core runs the kernel's network stack, which is most of the way. */
 #define RDMA_SEND_SHARE 0.125
 #define TCP_SEND_SHARE 0.75
+/* Ranks that use a link without regard for each other get in each other's way. */
+#define CONTENTION 1.25
 /* A switch has ports for about so many nodes. Between more, messages cross two further switches. */
 #define NODES_A_SWITCH 32
 #define FURTHER_SWITCHES_SECONDS 0.4e-6
 /* The model cannot tell close prices apart, so on one node another method must be this much cheaper
- * than an algorithm's own. That one was chosen by measuring ranks that share a cache, and counts
- * for less elsewhere. */
-static double clearly_cheaper(const layout *team)
-{
-    return team->split_nodes ? 0.98 : 0.95;
-}
+ * than an algorithm's own. */
+#define CLEARLY_CHEAPER 0.9
 
 enum { MOST_RADICES = 7 };
 
@@ -29,15 +26,20 @@ typedef struct best {
     double seconds;
 } best;
 
+/* A price that could not be worked out for lack of memory leaves no choice at all, since this rank
+ * might else choose otherwise than the rest. */
 static void consider(best *so_far, configuration how, double seconds)
 {
-    if (!so_far->configuration.algorithm || seconds < so_far->seconds)
+    if (isnan(seconds) || isnan(so_far->seconds))
+        *so_far = (best){.seconds = NAN};
+    else if (!so_far->configuration.algorithm || seconds < so_far->seconds)
         *so_far = (best){how, seconds};
 }
 
 static double further_messages(cost declared, int radix)
 {
-    return declared.burst > 0 ? declared.burst - 1 : declared.rounds * (radix - 2);
+    return declared.burst > 0 ? fmax(0, declared.burst - declared.rounds)
+                              : declared.rounds * (radix - 2);
 }
 
 /* A crowded rank waits for its turn in each round. Senders that outnumber the cores wait for
@@ -48,7 +50,7 @@ static double turns_seconds(const policy *rules, const workload *work, cost decl
     const layout *team = work->resources.layout;
     if (!team->crowded)
         return 0;
-    double cores = pricing_cores(team, team->nodes.largest);
+    double cores = cores_for(team, team->nodes.largest);
     double turns = senders > cores
                        ? (declared.rounds + further_messages(declared, radix)) * senders / cores
                        : declared.rounds;
@@ -76,8 +78,8 @@ static int radix_in_effect(const algorithm *taker, const configuration *how, int
 static estimate hierarchical_estimate(const policy *rules, const configuration *how,
                                       const workload *work)
 {
-    estimate found = {
-        .node = how->algorithm->price(work, how, policy_figures(rules, work->resources.layout))};
+    estimate found = {.node =
+                          node_price_of(how, work, policy_figures(rules, work->resources.layout))};
     double inside = found.seconds = price_total(&found.node);
     if (work->resources.layout->nodes.count == 1)
         return found;
@@ -87,8 +89,8 @@ static estimate hierarchical_estimate(const policy *rules, const configuration *
     double turns = turns_seconds(rules, work, declared, radix, part.senders);
     found.network = network_seconds(rules, work->resources.layout, declared, radix, part.senders);
     found.node.of[PRICE_CROWDING] += turns;
-    found.seconds =
-        fmax(found.network, inside) + fmin(found.network, inside) / (double)part.segments + turns;
+    found.seconds = inside + found.network -
+                    fmin(found.network, inside) * (1 - 1 / (double)part.segments) + turns;
     return found;
 }
 
@@ -109,19 +111,36 @@ static estimate estimate_across_nodes(const policy *rules, const configuration *
     return (estimate){seconds + turns, seconds, {{[PRICE_CROWDING] = turns}}};
 }
 
+/* A message on a node is copied into shared memory and out of it, in fragments. */
+static estimate estimate_on_one_node(const policy *rules, const configuration *how,
+                                     const workload *real)
+{
+    enum { COPIES_OF_A_MESSAGE = 4 };
+    const layout *team = real->resources.layout;
+    const double *figure = policy_figures(rules, team)->of;
+    workload work = *real;
+    work.bytes = collective_hides_sizes(work.collective) ? TYPICAL_HIDDEN_BLOCK : work.bytes;
+    cost declared = configuration_cost(how, &work);
+    int radix = radix_in_effect(how->algorithm, how, work.ranks);
+    distance apart = team->split_nodes ? SAME_NUMA : SAME_CACHE;
+    double sharing = work.ranks / cores_for(team, work.ranks);
+    node_price price = {
+        {[PRICE_MESSAGES] =
+             sharing * ((declared.rounds + further_messages(declared, radix)) *
+                            (figure[FIGURE_MESSAGE] + figure[FIGURE_LATENCY + apart]) +
+                        COPIES_OF_A_MESSAGE * declared.bytes / figure[FIGURE_BANDWIDTH + apart]),
+         [PRICE_CROWDING] = turns_seconds(rules, &work, declared, radix, work.ranks)}};
+    return (estimate){price_total(&price), .node = price};
+}
+
 estimate configuration_estimate(const policy *rules, const configuration *how, const workload *work)
 {
-    estimate found = {0};
     if (work->ranks == 1)
-        return found;
+        return (estimate){0};
     if (how->algorithm->hierarchy)
         return hierarchical_estimate(rules, how, work);
-    if (work->resources.layout->nodes.count > 1)
-        return estimate_across_nodes(rules, how, work);
-    message_prices prices = message_prices_of(work, policy_figures(rules, work->resources.layout));
-    found.node = message_price(&prices, how, work);
-    found.seconds = price_total(&found.node);
-    return found;
+    return work->resources.layout->nodes.count > 1 ? estimate_across_nodes(rules, how, work)
+                                                   : estimate_on_one_node(rules, how, work);
 }
 
 double configuration_seconds(const policy *rules, const configuration *how, const workload *work)
@@ -136,10 +155,10 @@ static int widest_radix(const policy *rules, const layout *team)
 }
 
 /* The given radix, or else those that make a difference. Returns how many. */
-static int radices_for(const algorithm *taker, int given, int ranks, int widest,
+static int radices_for(const algorithm *taker, int given, const workload *work, int widest,
                        int radices[MOST_RADICES])
 {
-    int count = 0;
+    int count = 0, ranks = work->ranks;
     radices[count++] = given;
     for (int usual = 4; taker->takes_radix && !given && usual <= widest && ranks > usual / 2;
          usual *= 2) {
@@ -147,7 +166,8 @@ static int radices_for(const algorithm *taker, int given, int ranks, int widest,
         int even = usual;
         while (even > 2 && rounds_to_reach(ranks, even - 1) == rounds_to_reach(ranks, usual))
             even--;
-        if (even < fewer(usual, ranks) && even > usual / 2)
+        /* Only a power of two follows the tree of a sum without partial sums. */
+        if (even < fewer(usual, ranks) && even > usual / 2 && work->order == ANY_ORDER)
             radices[count++] = even;
         radices[count++] = usual;
     }
@@ -164,12 +184,13 @@ static configuration with_network(const policy *rules, const layout *team, confi
     for (const registration *entry = NULL;
          network->ranks > 1 && (entry = registry_next(network->collective, entry));) {
         configuration between = {.algorithm = entry->algorithm, .segment = SIZE_MAX};
-        if (between.algorithm->hierarchy || (given && given != between.algorithm) ||
+        if (between.algorithm->hierarchy ||
+            (given ? given != between.algorithm
+                   : between.algorithm->has_own_order && network->order != ANY_ORDER) ||
             configuration_refusal(&between, network))
             continue;
-        int radices[MOST_RADICES],
-            count = radices_for(between.algorithm, given_radix, network->ranks,
-                                widest_radix(rules, team), radices);
+        int radices[MOST_RADICES], count = radices_for(between.algorithm, given_radix, network,
+                                                       widest_radix(rules, team), radices);
         for (int i = 0; i < count; i++) {
             how.network = between.algorithm;
             between.radix = how.radix = radices[i];
@@ -207,12 +228,13 @@ static best cheapest_method(const policy *rules, configuration how, const worklo
     bool one_node = work->resources.layout->nodes.count == 1;
     best found = {0};
     /* Where sizes are hidden, only the algorithm's own method is meant to suit them all. */
-    unsigned allowed = !one_node                                  ? hooks->network_methods
+    unsigned allowed = !one_node                                  ? ~METHOD_BIT(AUTOMATIC)
                        : collective_hides_sizes(work->collective) ? METHOD_BIT(AUTOMATIC)
                                                                   : ~0U;
     for (configuration tried = how; tried.method < METHODS; tried.method++) {
         if (!algorithm_has_method(how.algorithm, tried.method) || !(allowed & 1U << tried.method) ||
-            configuration_refusal(&tried, work))
+            configuration_refusal(&tried, work) ||
+            (!how.network && !configuration_keeps_order(&tried, work)))
             continue;
         configuration whole = tried;
         if (!one_node) {
@@ -225,14 +247,12 @@ static best cheapest_method(const policy *rules, configuration how, const worklo
             whole = with_network(rules, work->resources.layout, whole, &part);
         }
         double seconds = configuration_seconds(rules, &whole, work);
-        consider(&found, whole,
-                 tried.method ? seconds : seconds * clearly_cheaper(work->resources.layout));
+        consider(&found, whole, tried.method ? seconds : seconds * CLEARLY_CHEAPER);
     }
     return found;
 }
 
-/* Ranks may differ in the length of a short bcast, and must still choose alike. */
-static workload as_priced(const workload *work)
+workload as_priced(const workload *work)
 {
     enum { TYPICAL_SHORT_BCAST = 256 };
     workload priced = *work;
@@ -246,44 +266,45 @@ configuration configuration_complete(const policy *rules, configuration how, con
     workload priced = as_priced(real), *work = &priced;
     if (!how.algorithm->hierarchy || work->ranks == 1 || configuration_refusal(&how, work))
         return how;
-    configuration cheapest =
-        how.method ? (configuration){0} : cheapest_method(rules, how, work).configuration;
-    if (cheapest.algorithm)
-        return cheapest;
+    best cheapest = how.method ? (best){0} : cheapest_method(rules, how, work);
+    if (cheapest.configuration.algorithm || isnan(cheapest.seconds))
+        return cheapest.configuration;
     network_part part = how.algorithm->hierarchy->network(work, &how);
     return with_network(rules, work->resources.layout, how, &part);
 }
 
-configuration configuration_cheapest(const policy *rules, const workload *real)
+static best cheapest_of(const policy *rules, const workload *work, bool is_hierarchical)
 {
-    workload priced = as_priced(real), *work = &priced;
-    bool one_node = work->resources.layout->nodes.count == 1 && work->ranks > 1;
-    message_prices prices =
-        one_node ? message_prices_of(work, policy_figures(rules, work->resources.layout))
-                 : (message_prices){0};
     best found = {0};
     for (const registration *entry = NULL; (entry = registry_next(work->collective, entry));) {
         configuration how = {.algorithm = entry->algorithm};
-        if (configuration_refusal(&how, work))
+        if (is_hierarchical != (how.algorithm->hierarchy != NULL) ||
+            configuration_refusal(&how, work))
             continue;
-        if (how.algorithm->hierarchy && work->ranks > 1) {
-            best way = cheapest_method(rules, how, work);
-            if (way.configuration.algorithm)
-                consider(&found, way.configuration, way.seconds);
+        if (is_hierarchical)
+            return cheapest_method(rules, how, work);
+        if (how.algorithm->has_own_order && work->order != ANY_ORDER)
             continue;
-        }
         int radices[MOST_RADICES],
-            count = radices_for(how.algorithm, 0, work->ranks,
-                                widest_radix(rules, work->resources.layout), radices);
+            count = radices_for(how.algorithm, 0, work, widest_radix(rules, work->resources.layout),
+                                radices);
         for (int i = 0; i < count; i++) {
             how.radix = radices[i];
-            if (one_node) {
-                node_price price = message_price(&prices, &how, work);
-                consider(&found, how, price_total(&price));
-            } else {
-                consider(&found, how, configuration_seconds(rules, &how, work));
-            }
+            consider(&found, how, configuration_seconds(rules, &how, work));
         }
     }
-    return found.configuration;
+    return found;
+}
+
+configuration configuration_cheapest(const policy *rules, const workload *real)
+{
+    workload work = as_priced(real);
+    best flat = cheapest_of(rules, &work, false),
+         levels = work.ranks > 1 ? cheapest_of(rules, &work, true) : (best){0};
+    if (!levels.configuration.algorithm && !isnan(levels.seconds))
+        return flat.configuration;
+    /* Only two levels can follow a placement's own order. */
+    bool flat_wins =
+        flat.seconds <= levels.seconds && configuration_keeps_order(&flat.configuration, &work);
+    return flat_wins ? flat.configuration : levels.configuration;
 }

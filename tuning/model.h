@@ -4,6 +4,7 @@
 #ifndef TUNING_MODEL_H
 #define TUNING_MODEL_H
 
+#include "tuning/node_price.h"
 #include "tuning/policy.h"
 
 typedef struct estimate {
@@ -16,10 +17,17 @@ typedef struct estimate {
 estimate configuration_estimate(const policy *rules, const configuration *how,
                                 const workload *work);
 double configuration_seconds(const policy *rules, const configuration *how, const workload *work);
+/* The work that a choice rests on. Ranks may differ in the length of a short bcast, and must still
+ * choose alike. */
+workload as_priced(const workload *work);
+
+/* The next two return a configuration without an algorithm if memory runs out. */
+
 /* Fills in the method, network algorithm and radix that a hierarchical algorithm was not given. On
  * one node the method stays open, unless some other is clearly cheaper than the algorithm's own. */
 configuration configuration_complete(const policy *rules, configuration how, const workload *real);
-/* Every collective has an algorithm that accepts all calls. */
+/* The cheapest of those that keep the order of the work's sums. Every collective has an algorithm
+ * that accepts all calls. */
 configuration configuration_cheapest(const policy *rules, const workload *real);
 
 #endif

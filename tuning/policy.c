@@ -91,6 +91,7 @@ coll_status policy_load(const settings *given, const char *site_table, bool has_
 {
     *loaded = (policy){.has_host = has_host,
                        .reproducible = given->reproducible,
+                       .tunes = given->tune != NULL,
                        .latency = USUAL_LATENCY,
                        .bandwidth = USUAL_BANDWIDTH};
     coll_status status = read_list(loaded, "COLL_ALGORITHM", given->algorithm, read_override);
@@ -102,8 +103,6 @@ coll_status policy_load(const settings *given, const char *site_table, bool has_
         status = table_read(given->table, &loaded->tables[USER_TABLE]);
     if (status == COLL_OK && site_table)
         status = table_read(site_table, &loaded->tables[SITE_TABLE]);
-    if (status == COLL_OK)
-        status = table_builtin(&loaded->tables[BUILTIN_TABLE]);
     if (status != COLL_OK) {
         policy_free(loaded);
         return status;

@@ -5,10 +5,11 @@
 #include "support/settings.h"
 #include "tuning/table.h"
 
-enum { TUNED_TABLE, USER_TABLE, SITE_TABLE, BUILTIN_TABLE, TABLES };
+enum { TUNED_TABLE, USER_TABLE, SITE_TABLE, TABLES };
 
 typedef struct policy {
     bool has_host, reproducible;
+    bool tunes; /* COLL_TUNE is set, so measuring may also overrule a table */
     bool disabled[COLLECTIVES];
     choice overrides[COLLECTIVES];
     table tables[TABLES];

@@ -39,7 +39,6 @@ coll_status table_parse_document(const char *name, const char *text, size_t byte
                                  struct json_t **document);
 /* A file that is missing or empty gives an empty table, and no document. */
 coll_status table_read_if_written(const char *path, table *loaded, struct json_t **document);
-coll_status table_builtin(table *loaded);
 void table_free(table *loaded);
 
 bool rule_matches(const rule *entry, const workload *work, link_kind link);

@@ -33,6 +33,7 @@ static const char *const rule_keys[RULE_KEYS] = {"collective",
                                                  "method",
                                                  "radix",
                                                  "segment",
+                                                 "copy",
                                                  "comment"};
 
 static phrase trimmed(const char *text)

@@ -1,4 +1,4 @@
-/* Tables from a file, from text, and from the library itself. */
+/* Tables from a file, and from text. */
 #include "tuning/table.h"
 
 #include <errno.h>
@@ -40,12 +40,4 @@ coll_status table_read_if_written(const char *path, table *loaded, struct json_t
     bool is_written =
         stat(path, &facts) == 0 ? facts.st_size || !S_ISREG(facts.st_mode) : errno != ENOENT;
     return is_written ? table_read_document(path, loaded, document) : COLL_OK;
-}
-
-coll_status table_builtin(table *loaded)
-{
-    static const unsigned char text[] = {
-#include "builtin_table.inc"
-    };
-    return table_parse("built-in", (const char *)text, sizeof text, loaded);
 }

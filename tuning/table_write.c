@@ -54,6 +54,8 @@ json_t *rule_json(collective kind, const rule *entry)
         json_object_set_new(object, "radix", json_integer(how->radix));
     if (how->segment)
         json_object_set_new(object, "segment", size_json(how->segment));
+    if (how->copy)
+        json_object_set_new(object, "copy", json_string(copy_names[how->copy]));
     return object;
 }
 

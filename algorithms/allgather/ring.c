@@ -13,5 +13,4 @@ static void build(builder *plan, const call *call)
     }
 }
 
-const algorithm allgather_ring = {
-    .name = "ring", .sends_near = true, .build = build, .cost = lap_cost};
+const algorithm allgather_ring = {.name = "ring", .build = build, .cost = lap_cost};

@@ -5,7 +5,6 @@
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/gathering.h"
 #include "algorithms/node/leader_blocks.h"
-#include "algorithms/node/prices.h"
 #include "algorithms/patterns/direct.h"
 
 static void build_segment(node *here)
@@ -48,36 +47,11 @@ static void build(builder *plan, const call *call)
     exchange_or_build_segments(plan, call, build_segment);
 }
 
-static void price_pass(priced_node *here)
-{
-    double total = here->bytes * here->work->ranks;
-    if (here->levels.leaders == 1)
-        price_fan_in(here, here->bytes, TREE_GATHERS);
-    else
-        price_copying(&here->sum, here->size, here->bytes);
-    if (here->levels.blocks_as_slices) {
-        price_collect_slices(here, total, false);
-        return;
-    }
-    if (!here->alone || here->levels.leaders == 1)
-        price_hear_leaders(here);
-    price_copying(&here->sum, here->size, here->bytes);
-    double others = here->levels.leaders == 1 ? 1 : here->leaders - here->alone;
-    price_reading(&here->sum, (reading){here->size, others, (total - here->bytes) / others,
-                                        peers_anywhere(&here->sum), here->leaders,
-                                        .same_data = true, .user_data = true});
-}
-
-static node_price price(const workload *work, const configuration *how, const node_figures *figures)
-{
-    return price_segments(work, how, figures, price_pass);
-}
-
 const algorithm allgather_two_level = {.name = "two_level",
                                        .takes_radix = true,
+                                       .writes_slots = true,
                                        .hierarchy = &two_levels,
                                        .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
                                                   METHOD_BIT(DIRECT),
                                        .build = build,
-                                       .cost = levels_cost,
-                                       .price = price};
+                                       .cost = levels_cost};

@@ -8,7 +8,7 @@ static void build(builder *plan, const call *call)
 {
     size_t segment = segment_for(call, radix_of(&call->configuration, call->group.size));
     for (segments each = segments_of(plan, call, segment); segments_next(&each);) {
-        reduce_by_tree(plan, call, each.call.input, each.call.output);
+        reduce_by_tree(plan, call, own_sums(call, each.call.input), each.call.output);
         bcast_by_tree(plan, call, each.call.output);
     }
 }

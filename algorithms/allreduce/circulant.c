@@ -30,6 +30,7 @@ static cost cost_of(const workload *work, const configuration *how)
 
 const algorithm allreduce_circulant = {.name = "circulant",
                                        .needs_commutative = true,
+                                       .has_own_order = true,
                                        .takes_radix = true,
                                        .build = build,
                                        .cost = cost_of};

@@ -10,11 +10,10 @@ static void build(builder *plan, const call *call)
     fold folded = fold_of(call->group, 2, NOBODY);
     group core = group_mirrored(folded.core);
     for (segments each = segments_of(plan, call, segment_for(call, 1)); segments_next(&each);) {
-        span mine = fold_in(plan, &folded, each.call.input, each.call.output);
+        sums mine = fold_in(plan, &folded, own_sums(call, each.call.input), each.call.output);
         if (in_core(&folded)) {
-            blocks input = blocks_even(mine, core.size, call->work.element);
-            blocks output = blocks_at(&input, each.call.output.at);
-            reduce_scatter_by_halving(plan, core, &input, &output);
+            blocks output = blocks_even(each.call.output, core.size, call->work.element);
+            reduce_scatter_by_halving(plan, &folded, mine, &output);
             allgather_by_doubling(plan, core, 2, &output, NOBODY);
         }
         fold_out(plan, &folded, each.call.output);
@@ -29,8 +28,4 @@ static cost cost_of(const workload *work, const configuration *how)
     return cost_sum(half, half);
 }
 
-const algorithm allreduce_rabenseifner = {.name = "rabenseifner",
-                                          .needs_commutative = true,
-                                          .sends_near = true,
-                                          .build = build,
-                                          .cost = cost_of};
+const algorithm allreduce_rabenseifner = {.name = "rabenseifner", .build = build, .cost = cost_of};

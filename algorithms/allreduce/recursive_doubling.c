@@ -7,37 +7,37 @@
 #include "algorithms/patterns/tree.h"
 #include "algorithms/segments.h"
 
-static void trade_and_add(builder *plan, group core, int distance, const blocks *sums, span mine,
-                          span output)
+/* All of the round's ranks add in the same order, so all get the same bits. */
+static sums trade_and_add(builder *plan, const fold *folded, int distance, const blocks *room,
+                          sums mine, span output)
 {
-    int turn = core.me / distance % sums->count, first = core.me - turn * distance;
-    for (int i = 0; i < sums->count; i++) {
-        if (i != turn) {
-            plan_send(plan, mine, member(core, first + i * distance));
-            plan_receive(plan, block(sums, i), member(core, first + i * distance));
-        }
+    group core = folded->core;
+    int turn = core.me / distance % room->count,
+        base = core.me - core.me % (distance * room->count);
+    sums *parts = builder_array(plan, (size_t)room->count, sizeof *parts);
+    for (int i = 0; i < room->count; i++) {
+        int peer = member(core, core.me + (i - turn) * distance), first = base + i * distance;
+        parts[i] = mine;
+        if (i == turn)
+            continue;
+        sums_send(plan, mine, peer);
+        parts[i] = sums_receive(
+            plan, fold_sums(folded, mine.tree, first, first + distance, block(room, i)), peer);
     }
     plan_wait(plan);
-    /* All add in the same order, so all get the same bits. The output is written last: it may be
-     * `mine`. */
-    span total = turn == 0 ? mine : block(sums, 0);
-    for (int i = 1; i < sums->count; i++) {
-        span next = i == sums->count - 1 ? output : block(sums, 0);
-        plan_reduce(plan, next, total, i == turn ? mine : block(sums, i));
-        total = next;
-    }
+    return sums_merged(plan, output, parts, room->count);
 }
 
-void allreduce_by_exchange(builder *plan, const call *call, span input, span output)
+void allreduce_by_exchange(builder *plan, const call *call, sums input, span output)
 {
     int radix = radix_of(&call->configuration, call->group.size);
     fold folded = fold_of(call->group, radix, NOBODY);
-    place room = plan_scratch(plan, (size_t)radix * input.bytes).at;
-    span mine = fold_in(plan, &folded, input, output);
+    place scratch = plan_scratch(plan, (size_t)radix * output.bytes).at;
+    sums mine = fold_in(plan, &folded, input, output);
     for (int distance = 1; in_core(&folded) && distance < folded.core.size; distance *= radix) {
-        blocks sums = blocks_regular(room, fewer(radix, folded.core.size / distance), input.bytes);
-        trade_and_add(plan, folded.core, distance, &sums, mine, output);
-        mine = output;
+        blocks room =
+            blocks_regular(scratch, fewer(radix, folded.core.size / distance), output.bytes);
+        mine = trade_and_add(plan, &folded, distance, &room, mine, output);
     }
     fold_out(plan, &folded, output);
 }
@@ -46,7 +46,7 @@ static void build(builder *plan, const call *call)
 {
     size_t segment = segment_for(call, radix_of(&call->configuration, call->group.size));
     for (segments each = segments_of(plan, call, segment); segments_next(&each);)
-        allreduce_by_exchange(plan, call, each.call.input, each.call.output);
+        allreduce_by_exchange(plan, call, own_sums(call, each.call.input), each.call.output);
 }
 
 cost allreduce_exchange_cost(int ranks, const configuration *how, double bytes)

@@ -25,5 +25,8 @@ static cost cost_of(const workload *work, const configuration *how)
     return cost_sum(lap, lap);
 }
 
-const algorithm allreduce_ring = {
-    .name = "ring", .needs_commutative = true, .sends_near = true, .build = build, .cost = cost_of};
+const algorithm allreduce_ring = {.name = "ring",
+                                  .needs_commutative = true,
+                                  .has_own_order = true,
+                                  .build = build,
+                                  .cost = cost_of};

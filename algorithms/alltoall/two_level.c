@@ -4,7 +4,6 @@
 #include "algorithms/catalogue.h"
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/leader_blocks.h"
-#include "algorithms/node/prices.h"
 #include "algorithms/patterns/direct.h"
 
 static span outgoing(const node *here, int index, int to_rank)
@@ -89,38 +88,11 @@ static void build(builder *plan, const call *call)
     exchange_or_build_windows(plan, call, on_one_node, across_nodes);
 }
 
-static void price_pass(priced_node *here)
-{
-    peer_mix peers = peers_anywhere(&here->sum);
-    if (here->alone) {
-        double window = (double)here->levels.copies;
-        here->passes *= (here->size - 1) / window;
-        price_copying(&here->sum, here->size, here->bytes * window * here->size / (here->size - 1));
-        price_reading(&here->sum,
-                      (reading){here->size, window, here->bytes, peers, here->size,
-                                .in_slot = here->bytes * window > NOTE_BYTES, .user_data = true});
-        return;
-    }
-    double total = here->bytes * here->work->ranks;
-    price_copying(&here->sum, here->size, total);
-    price_tell_leaders(here);
-    price_reading(&here->sum,
-                  (reading){here->leaders, here->size, total / here->leaders, peers, here->size});
-    if (here->leaders < here->size)
-        price_hear_leaders(here);
-    price_copying(&here->sum, here->size, total);
-}
-
-static node_price price(const workload *work, const configuration *how, const node_figures *figures)
-{
-    return price_segments(work, how, figures, price_pass);
-}
-
 const algorithm alltoall_two_level = {.name = "two_level",
                                       .takes_radix = true,
+                                      .writes_slots = true,
                                       .hierarchy = &two_levels,
                                       .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
                                                  METHOD_BIT(RELAY) | METHOD_BIT(DIRECT),
                                       .build = build,
-                                      .cost = levels_cost,
-                                      .price = price};
+                                      .cost = levels_cost};

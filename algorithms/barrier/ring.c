@@ -25,5 +25,4 @@ static cost cost_of(const workload *work, const configuration *how)
     return (cost){2 * (work->ranks - 1), 0};
 }
 
-const algorithm barrier_ring = {
-    .name = "ring", .sends_near = true, .build = build, .cost = cost_of};
+const algorithm barrier_ring = {.name = "ring", .build = build, .cost = cost_of};

@@ -2,7 +2,6 @@
  * and releases them. On one narrow node, every rank simply watches all the others. */
 #include "algorithms/catalogue.h"
 #include "algorithms/node/node.h"
-#include "algorithms/node/prices.h"
 
 static void build(builder *plan, const call *call)
 {
@@ -17,25 +16,10 @@ static void build(builder *plan, const call *call)
     node_fan_out(&here);
 }
 
-static void price_pass(priced_node *here)
-{
-    if (here->levels.method == METHOD_FLAT) {
-        price_sync(here);
-        return;
-    }
-    price_tell_leaders(here);
-    price_hear_leaders(here);
-}
-
-static node_price price(const workload *work, const configuration *how, const node_figures *figures)
-{
-    return price_segments(work, how, figures, price_pass);
-}
-
 const algorithm barrier_two_level = {.name = "two_level",
                                      .takes_radix = true,
+                                     .writes_slots = true,
                                      .hierarchy = &two_levels,
                                      .methods = METHOD_BIT(FLAT) | METHOD_BIT(LEADER),
                                      .build = build,
-                                     .cost = levels_cost,
-                                     .price = price};
+                                     .cost = levels_cost};

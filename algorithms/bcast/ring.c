@@ -18,4 +18,4 @@ static void build(builder *plan, const call *call)
 }
 
 const algorithm bcast_ring = {
-    .name = "ring", .takes_bounds = true, .sends_near = true, .build = build, .cost = chain_cost};
+    .name = "ring", .takes_bounds = true, .build = build, .cost = chain_cost};

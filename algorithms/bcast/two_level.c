@@ -3,7 +3,6 @@
 #include "algorithms/catalogue.h"
 #include "algorithms/node/combine.h"
 #include "algorithms/node/direct_exchange.h"
-#include "algorithms/node/prices.h"
 
 static void by_leader(node *here)
 {
@@ -37,25 +36,11 @@ static void build(builder *plan, const call *call)
     exchange_or_build_segments(plan, call, chosen == METHOD_LEADER ? by_leader : by_slices);
 }
 
-static void price_pass(priced_node *here)
-{
-    price_bcast(here, here->bytes, true);
-    if (here->alone || here->levels.leaders == 1)
-        return;
-    pricing_hand_on(&here->sum);
-    price_collect_slices(here, here->bytes, false);
-}
-
-static node_price price(const workload *work, const configuration *how, const node_figures *figures)
-{
-    return price_segments(work, how, figures, price_pass);
-}
-
 const algorithm bcast_two_level = {.name = "two_level",
                                    .takes_radix = true,
+                                   .writes_slots = true,
                                    .hierarchy = &two_levels,
                                    .methods =
                                        METHOD_BIT(LEADER) | METHOD_BIT(SLICES) | METHOD_BIT(DIRECT),
                                    .build = build,
-                                   .cost = levels_cost,
-                                   .price = price};
+                                   .cost = levels_cost};

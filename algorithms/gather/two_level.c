@@ -4,7 +4,6 @@
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/gathering.h"
 #include "algorithms/node/leader_blocks.h"
-#include "algorithms/node/prices.h"
 #include "algorithms/patterns/direct.h"
 
 static void up_the_tree_to_the_output(node *here)
@@ -64,32 +63,11 @@ static void build(builder *plan, const call *call)
     exchange_or_build_segments(plan, call, build_segment);
 }
 
-static void price_pass(priced_node *here)
-{
-    double total = here->bytes * here->work->ranks;
-    if (here->levels.leaders == 1) {
-        price_fan_in(here, here->bytes, TREE_GATHERS);
-        /* Across nodes the root copies all out of its own slot, which is twice as fast as
-         * another's. */
-        price_copying(&here->sum, 1, here->alone ? 0 : total / 2);
-        return;
-    }
-    price_copying(&here->sum, here->size - 1, here->bytes);
-    pricing_hand_on(&here->sum);
-    price_reading(&here->sum, (reading){1, here->leaders - 1, total / here->leaders,
-                                        peers_anywhere(&here->sum), here->leaders - 1});
-}
-
-static node_price price(const workload *work, const configuration *how, const node_figures *figures)
-{
-    return price_segments(work, how, figures, price_pass);
-}
-
 const algorithm gather_two_level = {.name = "two_level",
                                     .takes_radix = true,
+                                    .writes_slots = true,
                                     .hierarchy = &two_levels,
                                     .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
                                                METHOD_BIT(DIRECT),
                                     .build = build,
-                                    .cost = levels_cost,
-                                    .price = price};
+                                    .cost = levels_cost};

@@ -180,6 +180,7 @@ static cost cost_of(const workload *work, const configuration *how)
 
 const algorithm neighbor_combining = {.name = "combining",
                                       .takes_hidden_sizes = true,
+                                      .writes_slots = true,
                                       .needs_crossings = true,
                                       .build = build,
                                       .cost = cost_of};

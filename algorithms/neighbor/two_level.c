@@ -14,5 +14,8 @@ static cost cost_of(const workload *work, const configuration *how)
     return cost_along_edges(work, true);
 }
 
-const algorithm neighbor_two_level = {
-    .name = "two_level", .takes_hidden_sizes = true, .build = build, .cost = cost_of};
+const algorithm neighbor_two_level = {.name = "two_level",
+                                      .takes_hidden_sizes = true,
+                                      .writes_slots = true,
+                                      .build = build,
+                                      .cost = cost_of};

@@ -1,35 +1,70 @@
 #include "algorithms/node/combine.h"
 
-/* Adds the same stretch of the other members' slots to `mine`, which stands for member `own`.
- * Working outwards from there keeps their order, and lets the result take the place of `mine`. */
-static void add_around(const node *here, subgroup round, int own, span mine, size_t offset,
-                       int stage, span result)
+sums node_total(node *here, span usual)
 {
-    int turn = 0;
-    while (round.members[turn] != own)
-        turn++;
-    for (int step = 1; step < round.count; step++, mine = span_head(result, mine.bytes)) {
-        bool after = turn + step < round.count;
-        int other = round.members[after ? turn + step : round.count - 1 - step];
-        span theirs = span_part(node_slot(here, other), offset, mine.bytes);
-        node_await(here, other, stage);
-        plan_reduce(here->plan, result, after ? mine : theirs, after ? theirs : mine);
-    }
-    plan_copy(here->plan, result, mine);
+    node_tree(here);
+    sums total = sums_of_members(&here->order, 0, here->size, usual);
+    return here->leader == NOBODY ? total : sums_with_room(here->plan, total);
 }
 
-void node_reduce(node *here, span input, span result)
+/* The partial sums of the members that one of a subgroup stands for. */
+static sums sums_below(const node *here, subgroup round, int index, span data)
+{
+    return sums_of_members(&here->order, round.starts[index], round.starts[index + 1], data);
+}
+
+/* Where such a member posts them. */
+static sums posted_sums(const node *here, subgroup round, int index, size_t bytes)
+{
+    sums posted =
+        sums_below(here, round, index, (span){node_slot(here, round.members[index]).at, bytes});
+    if (sums_bytes(posted) > NOTE_BYTES)
+        posted.data.at.space = SPACE_SLOT;
+    return posted;
+}
+
+/* Adds the same stretch of the slots of a subgroup's members, each of which has a single sum. This
+ * rank's own is `mine` instead, unless that is empty. */
+static void add_slots(const node *here, subgroup round, span mine, span stretch, int stage,
+                      sums result)
+{
+    sums *parts = builder_array(here->plan, (size_t)round.count, sizeof *parts);
+    for (int i = 0; i < round.count; i++) {
+        stretch.at.owner = node_local_index(here, round.members[i]);
+        node_await(here, round.members[i], stage);
+        parts[i] =
+            sums_below(here, round, i, round.members[i] == here->me && mine.bytes ? mine : stretch);
+    }
+    sums_merge(here->plan, result, parts, round.count);
+}
+
+void node_reduce(node *here, span input, sums result)
 {
     const subgroups *tree = node_tree(here);
-    int stage = node_next_stage(here), parent = node_parent(here);
-    span sum = span_head(parent == NOBODY ? result : node_slot(here, here->me), input.bytes);
-    for (const subgroup *round = tree->path; round < tree->path + tree->count; round++) {
-        if (round->leader == here->me && round->count > 1) {
-            add_around(here, *round, here->me, input, 0, stage, sum);
-            input = sum;
+    int stage = node_next_stage(here), parent = node_parent(here),
+        led = tree->count - (parent != NOBODY);
+    if (parent != NOBODY)
+        result = posted_sums(here, tree->path[led], tree->path[led].own, input.bytes);
+    while (led > 0 && tree->path[led - 1].count == 1)
+        led--;
+    sums mine = tree->depth ? sums_below(here, *tree->path, tree->path->own, input)
+                            : sums_of_members(&here->order, 0, 1, input);
+    if (led == 0)
+        sums_merge(here->plan, result, &mine, 1);
+    for (const subgroup *round = tree->path; round < tree->path + led; round++) {
+        sums *parts = builder_array(here->plan, (size_t)round->count, sizeof *parts);
+        for (int i = 0; i < round->count; i++) {
+            node_await(here, round->members[i], stage);
+            parts[i] = i == round->own ? mine : posted_sums(here, *round, i, input.bytes);
         }
+        if (round == tree->path + led - 1)
+            sums_merge(here->plan, result, parts, round->count);
+        else if (round->count > 1)
+            mine = sums_merged(here->plan,
+                               sums_count(result) > 1 ? plan_scratch(here->plan, input.bytes)
+                                                      : result.data,
+                               parts, round->count);
     }
-    plan_copy(here->plan, sum, input);
     if (parent != NOBODY)
         node_signal_to(here, parent, stage);
 }
@@ -40,21 +75,25 @@ span node_slice(const node *here, const blocks *slices, int leader, int index)
     return block(&shared, leader);
 }
 
-static size_t slice_offset(const node *here, const blocks *slices, int leader)
-{
-    return (size_t)node_slice(here, slices, leader, here->me).at.offset;
-}
-
 bool node_relays(const node *here, int slices)
 {
     return here->levels.method == METHOD_RELAY && here->call->work.commutative &&
            slices == here->size && slices > 1;
 }
 
+static bool adds_in_pairs(const node *here, int slices)
+{
+    return here->levels.method == METHOD_PAIRS && slices == here->size && slices > 1;
+}
+
 span node_summed_slice(const node *here, const blocks *slices, int leader)
 {
-    int before = node_relays(here, slices->count) ? here->size - 1 : 0;
-    return node_slice(here, slices, leader, node_leader(here, leader + before));
+    /* The leader has just read its slice in the slot of the member before it, or of its one peer.
+     */
+    bool is_read =
+        node_relays(here, slices->count) || (adds_in_pairs(here, slices->count) && here->size == 2);
+    return node_slice(here, slices, leader,
+                      node_leader(here, leader + (is_read ? here->size - 1 : 0)));
 }
 
 void node_relay(node *here, const blocks *slices, const contribution *input, int count, span result)
@@ -100,7 +139,7 @@ static void share_slices(const node *here, const blocks *input, int kept)
 
 /* First each innermost subgroup sums its inputs in its leader's slot, so that only those sums leave
  * their caches. */
-static void reduce_slices_by_subgroups(node *here, const blocks *input, span result)
+static void reduce_slices_by_subgroups(node *here, const blocks *input, sums result)
 {
     subgroup inner = node_tree(here)->path[0], leaders = node_tree(here)->inner_leaders;
     share_slices(here, input, NOBODY);
@@ -109,42 +148,111 @@ static void reduce_slices_by_subgroups(node *here, const blocks *input, span res
     blocks shares = blocks_even(span_head(node_slot(here, inner.leader), blocks_total(input)),
                                 inner.count, here->call->work.element);
     span share = block(&shares, inner.own);
-    node_await(here, inner.leader, stage);
-    add_around(here, inner, inner.leader, share, (size_t)share.at.offset, stage, share);
+    add_slots(here, inner, NO_SPAN, share, stage, sums_below(here, leaders, leaders.own, share));
     /* A leader's signal at this stage speaks for its whole subgroup. */
     int summed = node_next_stage(here);
     node_await_subgroup(here, inner, summed);
     node_signal(here, summed);
-    if (here->leader == NOBODY)
-        return;
-    node_await(here, inner.leader, summed);
-    add_around(here, leaders, inner.leader, node_slice(here, input, here->leader, inner.leader),
-               slice_offset(here, input, here->leader), summed, result);
+    if (here->leader != NOBODY)
+        add_slots(here, leaders, NO_SPAN, node_slice(here, input, here->leader, here->me), summed,
+                  result);
 }
 
-static void reduce_slices_directly(node *here, const blocks *input, span result)
+static bool subgroups_are_subtrees(node *here)
 {
-    int *everybody = builder_array(here->plan, (size_t)here->size, sizeof *everybody);
-    for (int i = 0; i < here->size; i++)
-        everybody[i] = i;
+    subgroup leaders = node_tree(here)->inner_leaders;
+    for (int i = 0; i < leaders.count; i++)
+        if (sums_count(sums_below(here, leaders, i, NO_SPAN)) > 1)
+            return false;
+    return true;
+}
+
+void node_add_slots(node *here, span mine, span stretch, int stage, sums result)
+{
+    const int *order = node_tree(here)->order;
+    int *starts = builder_array(here->plan, (size_t)here->size + 1, sizeof *starts);
+    for (int i = 0; i <= here->size; i++)
+        starts[i] = i;
+    add_slots(here, (subgroup){order, starts, here->size}, mine, stretch, stage, result);
+}
+
+static void reduce_slices_directly(node *here, const blocks *input, sums result)
+{
     share_slices(here, input, here->leader);
     int stage = node_next_stage(here);
     node_signal(here, stage);
     if (here->leader != NOBODY)
-        add_around(here, (subgroup){.members = everybody, .count = here->size}, here->me,
-                   block(input, here->leader), slice_offset(here, input, here->leader), stage,
-                   result);
+        node_add_slots(here, block(input, here->leader),
+                       node_slice(here, input, here->leader, here->me), stage, result);
 }
 
-void node_reduce_slices(node *here, const blocks *input, span result)
+/* The place in the tree's order of the member that is added to this one first, or NOBODY. */
+static int sibling_of(const node *here, int place)
+{
+    for (int first = more(place - 1, 0); first <= place && first + 1 < here->size; first++)
+        if (here->order.is_free
+                ? first % 2 == 0
+                : sums_count(sums_of_members(&here->order, first, first + 2, NO_SPAN)) == 1)
+            return first == place ? place + 1 : first;
+    return NOBODY;
+}
+
+/* Of two siblings, each copies every other slice to its slot, and the other adds its own input to
+ * it there. That saves half of the copies, and halves what the leaders read. A slice is added by
+ * the sibling whose place is as odd as that of the slice's leader. */
+static void reduce_slices_by_pairs(node *here, const blocks *input, sums result)
+{
+    const int *order = node_tree(here)->order;
+    int copied = node_next_stage(here), added = node_next_stage(here), own = 0, count = 0;
+    while (order[own] != here->me)
+        own++;
+    int sibling = sibling_of(here, own);
+    for (int place = 0; place < here->size; place++) {
+        int slice = (order[place] - here->first_leader + here->size) % here->size;
+        if (place != own && (sibling == NOBODY || (place - own) % 2))
+            plan_copy(here->plan, node_slice(here, input, slice, here->me), block(input, slice));
+    }
+    node_signal(here, copied);
+    if (sibling != NOBODY)
+        node_await(here, order[sibling], copied);
+    for (int place = own % 2; sibling != NOBODY && place < here->size; place += 2) {
+        int slice = (order[place] - here->first_leader + here->size) % here->size;
+        span theirs = node_slice(here, input, slice, order[sibling]), mine = block(input, slice);
+        if (place != own)
+            plan_reduce(here->plan, theirs, own < sibling ? mine : theirs,
+                        own < sibling ? theirs : mine);
+    }
+    if (here->size > 2)
+        node_signal(here, added);
+
+    sums *parts = builder_array(here->plan, (size_t)here->size, sizeof *parts);
+    for (int place = 0, end; place < here->size; place = end) {
+        bool is_paired = sibling_of(here, place) == place + 1 && place != own && place + 1 != own;
+        int adder = place + (is_paired && (place - own) % 2),
+            holder = is_paired ? sibling_of(here, adder) : place;
+        end = place + 1 + is_paired;
+        if (place != sibling)
+            node_await(here, order[adder], is_paired ? added : copied);
+        parts[count++] =
+            sums_of_members(&here->order, place, end,
+                            place == own ? block(input, here->leader)
+                                         : node_slice(here, input, here->leader, order[holder]));
+    }
+    sums_merge(here->plan, result, parts, count);
+}
+
+void node_reduce_slices(node *here, const blocks *input, sums result)
 {
     if (here->size == 1)
-        plan_copy(here->plan, result, block(input, 0));
+        plan_copy(here->plan, result.data, block(input, 0));
     else if (node_relays(here, input->count))
-        relay_slices(here, input, result);
+        relay_slices(here, input, result.data);
+    else if (adds_in_pairs(here, input->count))
+        reduce_slices_by_pairs(here, input, result);
     else if (slices_are_summed_in_subgroups(here->call->work.resources.layout,
                                             node_tree(here)->depth, here->size,
-                                            blocks_total(input)))
+                                            blocks_total(input)) &&
+             subgroups_are_subtrees(here))
         reduce_slices_by_subgroups(here, input, result);
     else
         reduce_slices_directly(here, input, result);
@@ -197,4 +305,13 @@ void node_collect_slices(node *here, const blocks *output, bool root_only)
         int slice = (more(here->leader, 0) + i) % output->count;
         fetch_slice(here, output, slice, stage, block(output, slice));
     }
+}
+
+void node_reduce_between(const node *here, sums total, span output)
+{
+    call between = node_network_call(here, here->call->work.collective);
+    between.input = total.data;
+    between.input_stride = total.stride;
+    between.output = output;
+    node_run_network(here, &between);
 }

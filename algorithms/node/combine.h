@@ -4,13 +4,20 @@
 
 #include "algorithms/node/node.h"
 
+/* Where a leader keeps the sum of the node's ranks: at `usual` if they are a subtree, and else in
+ * scratch, as several partial sums. */
+sums node_total(node *here, span usual);
+
 /* Up the tree of subgroups, into the first leader's `result`. */
-void node_reduce(node *here, span input, span result);
+void node_reduce(node *here, span input, sums result);
+/* Awaits all members, and adds the same stretch of their slots. `mine` stands for this rank's. */
+void node_add_slots(node *here, span mine, span stretch, int stage, sums result);
 
 /* The input has a slice for each leader, and each leader's `result` gets its slice of the sum.
  * That may be its own slice of the input, or node_summed_slice. */
-void node_reduce_slices(node *here, const blocks *input, span result);
-
+void node_reduce_slices(node *here, const blocks *input, sums result);
+/* Has the leaders reduce their nodes' totals between nodes, by an allreduce or a reduce. */
+void node_reduce_between(const node *here, sums total, span output);
 /* Where a leader's slice lies in a member's slot. */
 span node_slice(const node *here, const blocks *slices, int leader, int index);
 /* The place in shared memory where that leader can leave its slice with the least work. */

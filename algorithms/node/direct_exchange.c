@@ -129,7 +129,8 @@ static void start_messages(const direct_exchange *exchange)
     }
 }
 
-direct_exchange direct_exchange_of(const workload *work, const configuration *how)
+/* The pair buffers that a call gets. It has no node yet. */
+static direct_exchange direct_exchange_of(const workload *work, const configuration *how)
 {
     collective kind = work->collective;
     direct_exchange exchange = {.gathers = collective_gathers(kind),

@@ -7,8 +7,6 @@
 
 #include "algorithms/node/routes.h"
 
-/* The pair buffers that a call gets. It has no node yet. */
-direct_exchange direct_exchange_of(const workload *work, const configuration *how);
 /* Of exchange_in_node. */
 length_limits exchange_limits(const workload *work, const configuration *how, size_t done);
 /* Copies the own block, and hands over the others that are longer than `done` bytes. */

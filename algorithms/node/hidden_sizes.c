@@ -4,7 +4,6 @@
 #include "algorithms/catalogue.h"
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/levels.h"
-#include "algorithms/node/prices.h"
 #include "algorithms/patterns/direct.h"
 
 static const algorithm *regular_form(collective kind)
@@ -34,30 +33,13 @@ static length_limits limits(const workload *work, const configuration *how)
                                          : exchange_limits(work, &rest, padding_of(work, how));
 }
 
-static node_price price(const workload *work, const configuration *how, const node_figures *figures)
-{
-    configuration rest = *how;
-    rest.segment = 0;
-    if (levels_are_skipped(work, how))
-        return price_direct_exchange(work, how, figures);
-    workload padded = padded_workload(work, how);
-    node_price sum = regular_form(work->collective)->price(&padded, &rest, figures);
-    /* Across nodes the long blocks are left out, as they are of every algorithm's declared cost. */
-    if (work->resources.layout->nodes.count == 1) {
-        node_price long_blocks = price_direct_exchange(work, &rest, figures);
-        for (int part = 0; part < PRICE_PARTS; part++)
-            sum.of[part] += long_blocks.of[part];
-    }
-    return sum;
-}
-
 const algorithm hidden_sizes_two_level = {.name = "two_level",
                                           .takes_radix = true,
+                                          .writes_slots = true,
                                           .takes_hidden_sizes = true,
                                           .hierarchy = &two_levels,
                                           .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
                                                      METHOD_BIT(DIRECT),
                                           .build = build,
                                           .cost = levels_cost,
-                                          .limits = limits,
-                                          .price = price};
+                                          .limits = limits};

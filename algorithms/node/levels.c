@@ -1,9 +1,10 @@
 #include "algorithms/node/levels.h"
 
 #include "algorithms/catalogue.h"
-#include "algorithms/patterns/chain.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/segments.h"
+
+#include <math.h>
 
 /* Up to these sizes, a call is better off with fewer synchronisations than with shared work. */
 #define SHORT_ON_A_NODE (2 * KIB)
@@ -21,14 +22,17 @@ static method usual_method(const workload *work, const partition *parts)
     const layout *team = work->resources.layout;
     collective kind = work->collective;
     size_t total = work->bytes * (collective_has_blocks(kind) ? (size_t)work->ranks : 1);
+    if (parts->count > 1 && collective_scans(kind))
+        return METHOD_RELAY;
     if (parts->count > 1)
         return total <= SHORT_ON_THE_NETWORK ? METHOD_LEADER : METHOD_SLICES;
     bool narrow =
         work->ranks <= (team->crowded ? CROWDED_FLAT_LIMIT : FLAT_LIMIT) && !team->split_nodes;
     if (kind == BCAST || collective_scatters(kind) || (kind == REDUCE && total <= SHORT_ON_A_NODE))
         return METHOD_LEADER;
-    if (!narrow &&
-        (collective_scans(kind) || (collective_gathers(kind) && work->bytes <= SHORT_ON_A_NODE)))
+    if (!narrow && collective_scans(kind))
+        return METHOD_RELAY;
+    if (!narrow && collective_gathers(kind) && work->bytes <= SHORT_ON_A_NODE)
         return METHOD_LEADER;
     if (total > SHORT_ON_A_NODE || (narrow && collective_has_blocks(kind)) ||
         collective_is_alltoall(kind))
@@ -74,10 +78,7 @@ static size_t copies_in_a_slot(const workload *work, const configuration *how, c
     if (collective_reduces(kind) && collective_has_blocks(kind))
         return ranks + (parts->count > 1 && leaders > 1 ? split->most_blocks : 0);
     if (collective_scans(kind))
-        return (parts->count > 1 ? 2 : 1) +
-               (size_t)(split->method == METHOD_LEADER
-                            ? subgroups_most_tiers(work->resources.layout)
-                            : 0);
+        return 1 + (size_t)(parts->count > 1) + (split->method == METHOD_RELAY && ranks > 2);
     return collective_has_blocks(kind) ? split->most_blocks : 1;
 }
 
@@ -101,11 +102,36 @@ static size_t usual_slot_bytes(const workload *work, const levels *split)
            (collective_has_blocks(work->collective) ? split->copies : (size_t)split->leaders);
 }
 
+static bool scans_over_ranks(const workload *work, method way)
+{
+    return way == METHOD_RELAY && collective_scans(work->collective);
+}
+
+static bool has_own_order(const workload *work, const configuration *how, const levels *split)
+{
+    if (scans_over_ranks(work, split->method))
+        return false;
+    bool is_unaligned_scan =
+        collective_scans(work->collective) && !work->resources.layout->has_aligned_nodes;
+    return (split->method == METHOD_RELAY && work->commutative) ||
+           (split->parts->count > 1 &&
+            (is_unaligned_scan || (how->network && how->network->has_own_order)));
+}
+
+/* A subgroup's leader posts a partial sum for each subtree below it: at most two of each size. */
+static size_t most_partial_sums(const workload *work, const levels *split)
+{
+    bool posts = split->method == METHOD_LEADER && split->order != ANY_ORDER &&
+                 subgroups_most_tiers(work->resources.layout) > 1;
+    return posts ? 2 * (size_t)rounds_to_reach(split->parts->largest + 1, 2) : 1;
+}
+
 levels levels_of(const workload *work, const configuration *how)
 {
     const layout *team = work->resources.layout;
     levels split = {.parts = workload_keeps_rank_order(work) ? &team->runs : &team->nodes};
     split.method = how->method ? how->method : usual_method(work, split.parts);
+    split.order = has_own_order(work, how, &split) ? ANY_ORDER : work->order;
     split.leaders = split.method == METHOD_LEADER ? 1 : split.parts->smallest;
     if (collective_has_blocks(work->collective))
         split.most_blocks = most_blocks_of_a_leader(split.parts, (size_t)split.leaders);
@@ -115,7 +141,8 @@ levels levels_of(const workload *work, const configuration *how)
     split.copies = larger(1, copies_in_a_slot(work, how, &split));
 
     size_t wanted = how->segment ? how->segment : usual_slot_bytes(work, &split) / split.copies;
-    size_t fitting = smaller(wanted, work->resources.slot_limit / split.copies);
+    size_t fitting = smaller(wanted, work->resources.slot_limit / split.copies /
+                                         most_partial_sums(work, &split));
     split.segment = whole_elements(fitting > CACHE_LINE ? round_down(fitting, CACHE_LINE) : fitting,
                                    work->element);
     return split;
@@ -172,7 +199,7 @@ static const char *refusal(const workload *work, const configuration *how)
     workload regular = *work;
     configuration plain = *how;
     levels split = regular_levels(&regular, &plain);
-    if (split.segment * split.copies > where->slot_limit)
+    if (split.segment * split.copies * most_partial_sums(&regular, &split) > where->slot_limit)
         return "the team's shared memory is too small for the call";
     if (split.parts->count > 1 && split.method == METHOD_FLAT)
         return "the flat method is for one node";
@@ -182,10 +209,24 @@ static const char *refusal(const workload *work, const configuration *how)
     return NULL;
 }
 
-/* Its messages go from each run of ranks to the next. */
-static bool scans_in_a_chain(const workload *work, const configuration *how)
+static bool keeps_order(const workload *work, const configuration *how)
 {
-    return how->method == METHOD_RELAY && collective_scans(work->collective);
+    return levels_of(work, how).order == work->order;
+}
+
+static method method_in_effect(const workload *work, const configuration *how)
+{
+    collective kind = work->collective;
+    if (levels_are_skipped(work, how))
+        return levels_exchange_directly(work, how) ? how->method : METHOD_LEADER;
+    workload regular = *work;
+    configuration plain = *how;
+    levels split = regular_levels(&regular, &plain);
+    bool has_one_way =
+        split.parts->count == 1 && (kind == BCAST || kind == ALLTOALL || kind == SCATTER);
+    bool relays_a_pair =
+        split.method == METHOD_RELAY && !collective_scans(kind) && split.parts->largest == 2;
+    return has_one_way ? METHOD_LEADER : relays_a_pair ? METHOD_PAIRS : split.method;
 }
 
 static network_part network_part_of(const workload *work, const configuration *how)
@@ -203,9 +244,9 @@ static network_part network_part_of(const workload *work, const configuration *h
     levels split = regular_levels(network, &plain);
     size_t segment = smaller(network->bytes, split.segment), largest = (size_t)split.parts->largest;
     size_t share = divide_up(largest, (size_t)split.leaders);
-    part.senders = scans_in_a_chain(work, how) ? 1 : split.leaders;
+    part.senders = scans_over_ranks(work, split.method) ? 1 : split.leaders;
     part.segments = larger(1, divide_up(work->bytes, split.segment));
-    network->ranks = scans_in_a_chain(work, how) ? 1 : split.parts->count;
+    network->ranks = scans_over_ranks(work, split.method) ? 1 : split.parts->count;
     if (collective_is_alltoall(work->collective))
         network->bytes = segment * share * largest;
     else if (collective_has_blocks(work->collective))
@@ -221,7 +262,8 @@ static bool minds_segment(const workload *work, const configuration *how)
 {
     /* There it is the longest block that goes through shared memory, or else the padding. */
     if (collective_hides_sizes(work->collective))
-        return levels_are_skipped(work, how) ? how->segment >= KIB : how->segment <= 4 * KIB;
+        return levels_are_skipped(work, how) ? how->segment >= 16 * KIB && how->segment <= 256 * KIB
+                                             : how->segment <= 4 * KIB;
     /* The direct method's blocks go one way or the other, so only the nearest limits count. */
     if (how->method == METHOD_DIRECT)
         return work->bytes >= KIB && how->segment * 4 >= work->bytes &&
@@ -229,11 +271,8 @@ static bool minds_segment(const workload *work, const configuration *how)
     return segment_cuts_usefully(work, how) && how->segment <= work->resources.slot_limit;
 }
 
-/* A relay needs all ranks in step, which their waits for the network upset. The model does not
- * price that, so across nodes only a rule or a setting chooses it. */
-const hierarchy two_levels = {
-    refusal, network_part_of, minds_segment, .one_node_methods = METHOD_BIT(FLAT),
-    .network_methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) | METHOD_BIT(DIRECT)};
+const hierarchy two_levels = {refusal,         keeps_order,   method_in_effect,
+                              network_part_of, minds_segment, .one_node_methods = METHOD_BIT(FLAT)};
 
 cost levels_cost(const workload *work, const configuration *how)
 {
@@ -245,9 +284,13 @@ cost levels_cost(const workload *work, const configuration *how)
         remote.ranks -= team->nodes.smallest - 1;
         return any_linear.cost(&remote, how);
     }
-    if (scans_in_a_chain(work, how)) {
+    if (scans_over_ranks(work, levels_of(work, how).method)) {
         remote.ranks = team->runs.count;
-        return chain_cost(&remote, &(configuration){.segment = levels_of(work, how).segment});
+        cost tree = scan_binomial.cost(&remote, how);
+        /* Further segments follow the first, one a round. */
+        double segment = (double)smaller(work->bytes, levels_of(work, how).segment),
+               further = (double)work->bytes / fmax(segment, 1) - 1;
+        return (cost){tree.rounds + further, (tree.rounds + further) * segment};
     }
     network_part part = network_part_of(work, how);
     configuration between = {.algorithm = how->network, .radix = how->radix, .segment = SIZE_MAX};

@@ -8,6 +8,7 @@
 typedef struct levels {
     method method;          /* never automatic */
     const partition *parts; /* the nodes or, where rank order matters, runs of ranks on a node */
+    sum_order order;        /* the work's, or any where a part of the configuration has its own */
     int leaders;            /* the ranks of each part that share its work, and its traffic */
     size_t most_blocks;     /* the most blocks that one leader holds, of all parts together */
     size_t copies;          /* a slot holds so many times a segment */

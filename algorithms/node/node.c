@@ -64,12 +64,36 @@ node node_open(builder *plan, const call *call, levels split, size_t slot_bytes)
     return here;
 }
 
+/* The tree over the node's caches, of the trees over the members in each. */
+static const uint8_t *heights_by_cache(const node *here)
+{
+    const layout *team = here->call->work.resources.layout;
+    const int *order = here->tree.order;
+    uint8_t *heights = builder_array(here->plan, (size_t)here->size, sizeof *heights);
+    for (int leaf = 1, first = 0, caches = 0; leaf < here->size; leaf++) {
+        bool is_first =
+            locality_distance(layout_locality(team, here->ranks[order[leaf - 1]]),
+                              layout_locality(team, here->ranks[order[leaf]])) != SAME_CACHE;
+        first = is_first ? leaf : first;
+        heights[leaf] = (uint8_t)(is_first ? ABOVE_BALANCED + __builtin_ctz((unsigned)++caches)
+                                           : __builtin_ctz((unsigned)(leaf - first)));
+    }
+    return heights;
+}
+
 const subgroups *node_tree(node *here)
 {
     const workload *work = &here->call->work;
-    if (!here->tree.order)
-        here->tree = subgroups_of(here->plan, work->resources.layout, here->ranks, here->size,
-                                  here->me, here->first_leader, workload_keeps_rank_order(work));
+    if (here->tree.order)
+        return &here->tree;
+    here->tree = subgroups_of(here->plan, work->resources.layout, here->ranks, here->size, here->me,
+                              here->first_leader, workload_keeps_rank_order(work));
+    if (here->levels.order == RANK_ORDER)
+        here->order = (sum_tree){work->ranks, .offset = here->ranks[0]};
+    else
+        here->order = (sum_tree){here->size, .is_free = here->levels.order == ANY_ORDER};
+    if (here->levels.order == PLACEMENT_ORDER && work->resources.layout->split_nodes)
+        here->order.heights = heights_by_cache(here);
     return &here->tree;
 }
 
@@ -261,6 +285,9 @@ call node_network_call(const node *here, collective kind)
                     .group = group_of_team(parts->count, here->index)};
     between.work.collective = kind;
     between.work.ranks = parts->count;
+    between.tree = here->levels.order == RANK_ORDER
+                       ? (sum_tree){whole->work.ranks, parts->starts}
+                       : (sum_tree){parts->count, .is_free = here->levels.order == ANY_ORDER};
     between.group.starts = parts->starts;
     between.group.ranks = parts->members + more(here->leader, 0);
     if (collective_has_root(kind)) {

@@ -25,6 +25,7 @@ typedef struct node {
     int first_leader;
     int leader;     /* my number among the leaders, or NOBODY */
     subgroups tree; /* built by the first call of node_tree */
+    sum_tree order; /* of its sums, over the members in that tree's order; built with it */
     size_t slot_bytes;
     int stage;
 } node;

@@ -64,7 +64,9 @@ void await_post(const direct_exchange *exchange, const pair *two)
                    two->rank, two->sent.bytes, two->received.bytes);
 }
 
-size_t root_share(const workload *work, int members, size_t bytes)
+/* A root copies this much of every long block, so that all finish together. It takes less where it
+ * has its own block to copy too. */
+static size_t root_share(const workload *work, int members, size_t bytes)
 {
     /* Crowded ranks would only wait for the root to get round to its shares. */
     if (work->resources.layout->crowded)

@@ -43,9 +43,6 @@ span buffer_of(const direct_exchange *exchange, int owner, int other, size_t byt
 span stamp_of_buffer(const direct_exchange *exchange, int owner, int other);
 /* Awaits the other's post, and checks its stamp. */
 void await_post(const direct_exchange *exchange, const pair *two);
-/* A root copies this much of every long block, so that all finish together. It takes less where it
- * has its own block to copy too. */
-size_t root_share(const workload *work, int members, size_t bytes);
 /* This rank and its node_peer of that turn. */
 pair pair_at(const direct_exchange *exchange, int turn);
 

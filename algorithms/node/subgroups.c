@@ -59,13 +59,14 @@ static tier tier_with_room(builder *plan, int count)
 static tier climb(builder *plan, const member_list *all, const tier *below, distance within,
                   int first_leader, subgroup *mine)
 {
-    size_t limit = (size_t)subgroup_limit(all->team), together = 0;
+    int together = 0;
     tier above = tier_with_room(plan, below->count);
     for (int first = 0, count; first < below->count; first += count) {
         if (!together)
-            together = (size_t)neighbours(all, below, first, within);
-        count = (int)divide_up(together, divide_up(together, limit));
-        together -= (size_t)count;
+            together = neighbours(all, below, first, within);
+        /* The limit is a power of two, so each subgroup is a subtree of the sums' order. */
+        count = fewer(together, subgroup_limit(all->team));
+        together -= count;
         subgroup round = {below->members + first, below->starts + first, count,
                           below->members[first], below->own - first};
         for (int i = 0; i < count; i++)

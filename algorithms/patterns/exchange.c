@@ -5,23 +5,26 @@ span landing(span result, span other, span spare)
     return same_place(result.at, other.at) ? span_head(spare, result.bytes) : result;
 }
 
-span fold_in(builder *plan, const fold *folded, span input, span sum)
+sums fold_sums(const fold *folded, const sum_tree *tree, int first, int end, span data)
+{
+    return sums_of_members(tree, fold_first(folded, first), fold_first(folded, end), data);
+}
+
+sums fold_in(builder *plan, const fold *folded, sums input, span sum)
 {
     if (!in_core(folded)) {
-        plan_send(plan, input, member(folded->all, folded->head));
+        sums_send(plan, input, member(folded->all, folded->head));
         plan_wait(plan);
+    }
+    if (!in_core(folded) || folded->count == 1)
         return input;
-    }
-    span incoming = plan_scratch(plan, folded->count > 1 ? input.bytes : 0);
-    for (int other = folded->first; other < folded->first + folded->count; other++) {
-        if (other == folded->head)
-            continue;
-        plan_receive(plan, incoming, member(folded->all, other));
-        plan_wait(plan);
-        plan_reduce(plan, sum, input, incoming);
-        input = sum;
-    }
-    return input;
+    int turn = folded->head - folded->first, other = folded->first + !turn;
+    sums pair[2] = {input, input};
+    pair[!turn] = sums_receive(
+        plan, sums_of_members(input.tree, other, other + 1, plan_scratch(plan, input.data.bytes)),
+        member(folded->all, other));
+    plan_wait(plan);
+    return sums_merged(plan, sum, pair, 2);
 }
 
 void fold_out(builder *plan, const fold *folded, span result)
@@ -41,17 +44,24 @@ cost fold_cost(int ranks, int radix, double bytes)
     return (cost){others, others * bytes};
 }
 
-void reduce_scatter_by_halving(builder *plan, group core, const blocks *input, const blocks *work)
+void reduce_scatter_by_halving(builder *plan, const fold *folded, sums mine, const blocks *work)
 {
+    group core = group_mirrored(folded->core);
     int half = core.size / 2;
-    span spare = plan_scratch(plan, blocks_range(input, core.me & half, half).bytes);
-    for (int count = half; count >= 1; count /= 2, input = work) {
-        int peer = core.me ^ count, kept = core.me & -count, given = peer & -count;
-        span mine = blocks_range(input, kept, count), sum = blocks_range(work, kept, count);
-        span theirs = landing(sum, mine, spare);
-        plan_exchange(plan, blocks_range(input, given, count), member(core, peer), theirs,
-                      member(core, peer));
-        plan_reduce(plan, sum, mine, theirs);
+    span spare = plan_scratch(plan, blocks_range(work, core.me & half, half).bytes);
+    for (int count = half, distance = 1; count >= 1; count /= 2, distance *= 2) {
+        bool is_upper = core.me & count;
+        int peer = member(core, core.me ^ count), first = (folded->core.me ^ distance) & -distance;
+        size_t lower = blocks_range(work, core.me & -(2 * count), count).bytes;
+        sums halves[2] = {sums_part(mine, 0, lower), sums_part(mine, lower, SIZE_MAX)};
+        span sum = blocks_range(work, core.me & -count, count);
+        sums_send(plan, halves[!is_upper], peer);
+        halves[!is_upper] = sums_receive(plan,
+                                         fold_sums(folded, mine.tree, first, first + distance,
+                                                   landing(sum, halves[is_upper].data, spare)),
+                                         peer);
+        plan_wait(plan);
+        mine = sums_merged(plan, sum, halves, 2);
     }
 }
 

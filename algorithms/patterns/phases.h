@@ -4,10 +4,11 @@
 
 #include "algorithms/algorithm.h"
 
-void allreduce_by_exchange(builder *plan, const call *call, span input, span output);
+void allreduce_by_exchange(builder *plan, const call *call, sums input, span output);
 cost allreduce_exchange_cost(int ranks, const configuration *how, double bytes);
 
-/* The output may be this member's own block of the input. */
+/* In these two, the output may be this member's own block of the input. */
+void reduce_scatter_directly(builder *plan, const call *call, const blocks *input, span output);
 void reduce_scatter_by_ring(builder *plan, group all, const blocks *input, span output);
 
 /* These two work on a window that starts at this member's own block. */

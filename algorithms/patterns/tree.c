@@ -15,42 +15,46 @@ void bcast_by_tree(builder *plan, const call *call, span data)
         plan_send(plan, data, tree_child_by_size(&mine, i).rank);
 }
 
-/* Returns where the subtree's result lies. Children of one level are received together. */
-static span reduce_children(builder *plan, const tree *mine, span input, span output)
+/* The member that sums a stretch of members: the root if it is among them, or else the first. */
+static int collector_of(const call *call, int first, int64_t width)
 {
-    if (mine->children == 0)
-        return input;
-    int together = fewer(mine->radix - 1, mine->children);
-    span room = plan_scratch(plan, (size_t)together * input.bytes);
-    blocks incoming = blocks_regular(room.at, together, input.bytes);
-    span sum = output.at.space == SPACE_NONE ? plan_scratch(plan, input.bytes) : output;
-    for (int first = 0; first < mine->children; first += together) {
-        int count = fewer(together, mine->children - first);
-        for (int i = 0; i < count; i++)
-            plan_receive(plan, block(&incoming, i), tree_child(mine, first + i).rank);
-        plan_wait(plan);
-        for (int i = 0; i < count; i++, input = sum)
-            plan_reduce(plan, sum, input, block(&incoming, i));
-    }
-    return sum;
+    return call->root >= first && call->root - first < width ? call->root : first;
 }
 
-void reduce_by_tree(builder *plan, const call *call, span input, span output)
+/* Subtrees begin at multiples of their size wherever the root is, which keeps the order of sums. */
+void reduce_by_tree(builder *plan, const call *call, sums mine, span output)
 {
-    /* Only the tree under member 0 combines in rank order. */
     group all = call->group;
-    int top = call->work.commutative ? call->root : 0;
-    tree mine = tree_of(all, top, radix_of(&call->configuration, all.size));
-    span sum = reduce_children(plan, &mine, input, output);
-    if (mine.parent != NOBODY)
-        plan_send(plan, sum, mine.parent);
-    else if (top != call->root)
-        plan_send(plan, sum, member(all, call->root));
-    else
-        plan_copy(plan, output, sum);
-    plan_wait(plan);
-    if (all.me == call->root && top != call->root)
-        plan_receive(plan, output, member(all, top));
+    int radix = radix_of(&call->configuration, all.size);
+    span input = mine.data;
+    sums *parts = builder_array(plan, (size_t)radix, sizeof *parts);
+    span room = NO_SPAN;
+    for (int64_t width = 1; width < all.size; width *= radix) {
+        int first = (int)(all.me - all.me % (width * radix)), count = 0, others = 0,
+            collector = collector_of(call, first, width * radix);
+        if (collector != all.me) {
+            sums_send(plan, mine, member(all, collector));
+            break;
+        }
+        if (first + width >= all.size)
+            continue;
+        if (room.at.space == SPACE_NONE)
+            room = plan_scratch(plan, (size_t)(radix - 1) * input.bytes);
+        if (output.at.space == SPACE_NONE)
+            output = plan_scratch(plan, input.bytes);
+        for (int64_t start = first; count < radix && start < all.size; start += width, count++) {
+            int child = collector_of(call, (int)start, width),
+                end = (int)smaller((size_t)(start + width), (size_t)all.size);
+            parts[count] = mine;
+            if (child == all.me)
+                continue;
+            span place = span_part(room, (size_t)others++ * input.bytes, input.bytes);
+            parts[count] = sums_receive(plan, sums_of_members(mine.tree, (int)start, end, place),
+                                        member(all, child));
+        }
+        plan_wait(plan);
+        mine = sums_merged(plan, output, parts, count);
+    }
     plan_wait(plan);
 }
 

@@ -9,7 +9,7 @@ tree tree_for(const call *call);
 /* It leaves its sends under way. */
 void bcast_by_tree(builder *plan, const call *call, span data);
 /* Only the root needs an output; others use theirs, if they have one, in place of scratch. */
-void reduce_by_tree(builder *plan, const call *call, span input, span output);
+void reduce_by_tree(builder *plan, const call *call, sums mine, span output);
 /* Only the root needs memory behind the blocks; others use theirs, if they have any. */
 void gather_by_tree(builder *plan, const call *call, span own, const blocks *all);
 void scatter_by_tree(builder *plan, const call *call, const blocks *all, span own);

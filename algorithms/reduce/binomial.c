@@ -9,7 +9,7 @@ static void build(builder *plan, const call *call)
 {
     size_t segment = segment_for(call, radix_of(&call->configuration, call->group.size));
     for (segments each = segments_of(plan, call, segment); segments_next(&each);)
-        reduce_by_tree(plan, call, each.call.input, each.call.output);
+        reduce_by_tree(plan, call, own_sums(call, each.call.input), each.call.output);
 }
 
 static cost cost_of(const workload *work, const configuration *how)

@@ -13,12 +13,11 @@ static void build(builder *plan, const call *call)
                           .root = mirror_index(core.size, fold_run_of(&folded, call->root))};
     for (segments each = segments_of(plan, call, segment_for(call, 2)); segments_next(&each);) {
         span sum = call->group.me == call->root ? each.call.output : plan_scratch(plan, each.width);
-        span mine = fold_in(plan, &folded, each.call.input, sum);
+        sums mine = fold_in(plan, &folded, own_sums(call, each.call.input), sum);
         if (!in_core(&folded))
             continue;
-        blocks input = blocks_even(mine, core.size, call->work.element),
-               work = blocks_at(&input, sum.at);
-        reduce_scatter_by_halving(plan, core, &input, &work);
+        blocks work = blocks_even(sum, core.size, call->work.element);
+        reduce_scatter_by_halving(plan, &folded, mine, &work);
         gather_by_tree(plan, &gather, block(&work, core.me), &work);
     }
 }
@@ -30,8 +29,4 @@ static cost cost_of(const workload *work, const configuration *how)
     return cost_sum(fold_cost(work->ranks, 2, (double)work->bytes), cost_sum(half, half));
 }
 
-const algorithm reduce_rabenseifner = {.name = "rabenseifner",
-                                       .needs_commutative = true,
-                                       .sends_near = true,
-                                       .build = build,
-                                       .cost = cost_of};
+const algorithm reduce_rabenseifner = {.name = "rabenseifner", .build = build, .cost = cost_of};

@@ -9,7 +9,7 @@ static void build(builder *plan, const call *call)
     size_t segment = segment_for(call, radix_of(&call->configuration, call->group.size));
     for (segments each = segments_of(plan, call, segment); segments_next(&each);) {
         span sum = call->group.me == call->root ? each.call.output : plan_scratch(plan, each.width);
-        allreduce_by_exchange(plan, call, each.call.input, sum);
+        allreduce_by_exchange(plan, call, own_sums(call, each.call.input), sum);
     }
 }
 

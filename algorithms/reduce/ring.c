@@ -26,7 +26,7 @@ static cost cost_of(const workload *work, const configuration *how)
 
 const algorithm reduce_ring = {.name = "ring",
                                .needs_commutative = true,
+                               .has_own_order = true,
                                .takes_radix = true,
-                               .sends_near = true,
                                .build = build,
                                .cost = cost_of};

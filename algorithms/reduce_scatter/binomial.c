@@ -2,6 +2,7 @@
  * and keeps rank order, but moves the most data, so it suits short blocks. */
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/tree.h"
+#include "algorithms/reduce_scatter/packing.h"
 #include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
@@ -9,10 +10,10 @@ static void build(builder *plan, const call *call)
     int size = call->group.size;
     for (segments each = segments_of(plan, call, segment_for(call, 2 * size));
          segments_next(&each);) {
-        blocks input = blocks_packed(plan, &each.call.input_blocks);
-        blocks sums = blocks_scratch(plan, &input, 0, size);
-        reduce_by_tree(plan, call, blocks_range(&input, 0, size), blocks_range(&sums, 0, size));
-        scatter_by_tree(plan, call, &sums, each.call.output);
+        blocks totals = blocks_scratch(plan, &each.call.input_blocks, 0, size);
+        reduce_by_tree(plan, call, packed_input(plan, &each.call, NULL),
+                       blocks_range(&totals, 0, size));
+        scatter_by_tree(plan, call, &totals, each.call.output);
     }
 }
 

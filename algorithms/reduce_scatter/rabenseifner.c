@@ -2,35 +2,35 @@
  * own. On a power of two it moves the least data possible in the fewest rounds. */
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/exchange.h"
+#include "algorithms/reduce_scatter/packing.h"
 #include "algorithms/segments.h"
 
-/* The blocks of each run as one. */
-static blocks merge_runs(builder *plan, const fold *folded, const blocks *all)
-{
-    if (folded->core.size == all->count)
-        return *all;
-    size_t *sums = builder_array(plan, (size_t)folded->core.size + 1, sizeof *sums);
-    for (int i = 1; i <= folded->core.size; i++)
-        sums[i] = blocks_range(all, 0, fold_first(folded, i)).bytes;
-    return blocks_of_sums(all->base, sums, folded->core.size);
-}
-
+/* Halving leaves each head the block with its mirrored index, so the input is packed in that order.
+ * The blocks of a run count as one. */
 static void build_segment(builder *plan, const call *call, const fold *folded)
 {
-    group all = call->group;
-    blocks input = blocks_packed(plan, &call->input_blocks),
-           sums = blocks_scratch(plan, &input, 0, all.size);
-    span mine =
-        fold_in(plan, folded, blocks_range(&input, 0, all.size), blocks_range(&sums, 0, all.size));
+    group all = call->group, core = group_mirrored(folded->core);
+    int *members = builder_array(plan, (size_t)all.size, sizeof *members), placed = 0;
+    size_t *ends = builder_array(plan, (size_t)core.size + 1, sizeof *ends);
+    for (int i = 0; i < core.size; i++) {
+        int run = mirror_index(core.size, i), first = fold_first(folded, run),
+            end = fold_first(folded, run + 1);
+        ends[i + 1] = ends[i] + blocks_range(&call->input_blocks, first, end - first).bytes;
+        while (first < end)
+            members[placed++] = first++;
+    }
+    span totals = plan_scratch(plan, ends[core.size]);
+    sums mine =
+        fold_in(plan, folded, packed_input(plan, call, core.size > 2 ? members : NULL), totals);
     if (!in_core(folded)) {
         plan_receive(plan, call->output, member(all, folded->head));
         return;
     }
-    blocks work = merge_runs(plan, folded, &sums), source = blocks_at(&work, mine.at);
-    reduce_scatter_by_halving(plan, folded->core, &source, &work);
-    for (int other = all.me + 1; other < all.me + folded->count; other++)
-        plan_send(plan, block(&sums, other), member(all, other));
-    plan_copy(plan, call->output, block(&sums, all.me));
+    blocks work = blocks_of_sums(totals.at, ends, core.size);
+    reduce_scatter_by_halving(plan, folded, mine, &work);
+    span run = block(&work, core.me);
+    plan_send(plan, span_part(run, call->output.bytes, SIZE_MAX), member(all, all.me + 1));
+    plan_copy(plan, call->output, span_head(run, call->output.bytes));
 }
 
 static void build(builder *plan, const call *call)
@@ -52,4 +52,4 @@ static cost cost_of(const workload *work, const configuration *how)
 }
 
 const algorithm reduce_scatter_rabenseifner = {
-    .name = "rabenseifner", .needs_commutative = true, .build = build, .cost = cost_of};
+    .name = "rabenseifner", .build = build, .cost = cost_of};

@@ -2,6 +2,7 @@
  * rounds of those that keep rank order, so it suits short blocks. */
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/phases.h"
+#include "algorithms/reduce_scatter/packing.h"
 #include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
@@ -9,11 +10,10 @@ static void build(builder *plan, const call *call)
     int size = call->group.size;
     for (segments each = segments_of(plan, call, segment_for(call, 2 * size));
          segments_next(&each);) {
-        blocks input = blocks_packed(plan, &each.call.input_blocks);
-        blocks sums = blocks_scratch(plan, &input, 0, size);
-        allreduce_by_exchange(plan, call, blocks_range(&input, 0, size),
-                              blocks_range(&sums, 0, size));
-        plan_copy(plan, each.call.output, block(&sums, call->group.me));
+        blocks totals = blocks_scratch(plan, &each.call.input_blocks, 0, size);
+        allreduce_by_exchange(plan, call, packed_input(plan, &each.call, NULL),
+                              blocks_range(&totals, 0, size));
+        plan_copy(plan, each.call.output, block(&totals, call->group.me));
     }
 }
 

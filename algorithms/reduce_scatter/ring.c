@@ -29,6 +29,6 @@ static void build(builder *plan, const call *call)
 
 const algorithm reduce_scatter_ring = {.name = "ring",
                                        .needs_commutative = true,
-                                       .sends_near = true,
+                                       .has_own_order = true,
                                        .build = build,
                                        .cost = lap_cost};

@@ -3,6 +3,11 @@
 #define ALGORITHMS_SCAN_PREFIX_H
 
 #include "algorithms/algorithm.h"
+#include "algorithms/node/node.h"
+
+/* One segment of the tree scan, in binomial.c. With a node, its ranks hand sums on in their slots.
+ */
+void scan_by_tree(builder *plan, const call *call, const node *here);
 
 /* Writes the output from the prefix, which is NO_SPAN on the first rank. */
 static inline void finish_scan(builder *plan, const call *call, span prefix)

@@ -41,4 +41,4 @@ static cost cost_of(const workload *work, const configuration *how)
 }
 
 const algorithm scan_recursive_doubling = {
-    .name = "recursive_doubling", .build = build, .cost = cost_of};
+    .name = "recursive_doubling", .has_own_order = true, .build = build, .cost = cost_of};

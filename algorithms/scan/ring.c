@@ -33,4 +33,4 @@ static void build(builder *plan, const call *call)
 }
 
 const algorithm scan_ring = {
-    .name = "ring", .sends_near = true, .build = build, .cost = chain_cost};
+    .name = "ring", .has_own_order = true, .build = build, .cost = chain_cost};

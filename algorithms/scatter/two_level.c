@@ -3,7 +3,6 @@
 #include "algorithms/catalogue.h"
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/leader_blocks.h"
-#include "algorithms/node/prices.h"
 #include "algorithms/patterns/direct.h"
 
 static void on_one_node(node *here, int first, int end)
@@ -77,30 +76,11 @@ static void build(builder *plan, const call *call)
     exchange_or_build_windows(plan, call, on_one_node, across_nodes);
 }
 
-static void price_pass(priced_node *here)
-{
-    double served = here->alone ? (double)here->levels.copies : here->size;
-    price_copying(&here->sum, 1, here->bytes * (here->alone ? served : here->work->ranks));
-    pricing_hand_on(&here->sum);
-    if (here->alone)
-        here->passes *= (here->size - 1) / served;
-    else
-        price_bcast(here, 0, false);
-    price_reading(&here->sum,
-                  (reading){served, 1, here->bytes, peers_anywhere(&here->sum), 1,
-                            .in_slot = here->bytes * served > NOTE_BYTES, .user_data = true});
-}
-
-static node_price price(const workload *work, const configuration *how, const node_figures *figures)
-{
-    return price_segments(work, how, figures, price_pass);
-}
-
 const algorithm scatter_two_level = {.name = "two_level",
                                      .takes_radix = true,
+                                     .writes_slots = true,
                                      .hierarchy = &two_levels,
                                      .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
                                                 METHOD_BIT(DIRECT),
                                      .build = build,
-                                     .cost = levels_cost,
-                                     .price = price};
+                                     .cost = levels_cost};

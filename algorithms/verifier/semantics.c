@@ -1,6 +1,7 @@
 #include "algorithms/verifier/semantics.h"
 
 #include "algorithms/verifier/edge_semantics.h"
+#include "algorithms/verifier/orders.h"
 
 #include <stdio.h>
 
@@ -79,6 +80,7 @@ void semantics_fill(terms *all, const shape *shapes, int ranks, int rank, user_b
 typedef struct expectation {
     int lowest, highest;
     ptrdiff_t position;
+    const term *sum; /* NULL where any order will do */
 } expectation;
 
 static expectation expected_along_edge(const shape *shapes, int rank, int block)
@@ -115,6 +117,8 @@ static const char *compare(const value *held, expectation wanted, bool commutati
         return "data of the wrong set of ranks";
     if (held->position != wanted.position)
         return "data from the wrong offset";
+    if (wanted.sum && sum != wanted.sum)
+        return "a sum in another order than the promised one";
     return commutative || sum->in_rank_order ? NULL : "a reduction that is not in rank order";
 }
 
@@ -133,8 +137,8 @@ static bool reject(proof_result *found, int rank, ptrdiff_t offset, const char *
     return false;
 }
 
-static bool check_rank(terms *all, const shape *shapes, int ranks, int rank, buffer *output,
-                       values *first, proof_result *found)
+static bool check_rank(terms *all, const shape *shapes, int ranks, int rank, const term *sum,
+                       buffer *output, values *first, proof_result *found)
 {
     const shape *call = &shapes[rank];
     size_t allowed = 0;
@@ -146,6 +150,7 @@ static bool check_rank(terms *all, const shape *shapes, int ranks, int rank, buf
         allowed +=
             buffer_peek(all->memory, output, part.offset, part.bytes, &held) ? part.bytes : 0;
         expectation wanted = expected_from(shapes, ranks, rank, sender);
+        wanted.sum = sum;
         for (const value *one = held.parts; one < held.parts + held.count; one++) {
             const char *wrong = compare(one, wanted, call->commutative);
             if (wrong)
@@ -162,12 +167,16 @@ static bool check_rank(terms *all, const shape *shapes, int ranks, int rank, buf
            reject(found, rank, output->begin, "writes outside its result, in the span");
 }
 
-bool semantics_check(terms *all, const shape *shapes, int ranks, user_buffers *buffers,
+bool semantics_check(terms *all, const shape *shapes, const workload *work, user_buffers *buffers,
                      proof_result *found)
 {
     values first = {0};
-    for (int rank = 0; rank < ranks; rank++)
-        if (!check_rank(all, shapes, ranks, rank, &buffers[rank].output, &first, found))
+    const term *sum = NULL;
+    for (int rank = 0; rank < work->ranks; rank++) {
+        if (work->order != ANY_ORDER && (rank == 0 || collective_scans(work->collective)))
+            sum = promised_sum(all, work, rank);
+        if (!check_rank(all, shapes, work->ranks, rank, sum, &buffers[rank].output, &first, found))
             return false;
+    }
     return true;
 }

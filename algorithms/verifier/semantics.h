@@ -13,7 +13,7 @@ typedef struct user_buffers {
 
 void semantics_fill(terms *all, const shape *shapes, int ranks, int rank, user_buffers *buffers);
 /* Sets the proof_result's fault, and returns false, if a result is wrong. */
-bool semantics_check(terms *all, const shape *shapes, int ranks, user_buffers *buffers,
+bool semantics_check(terms *all, const shape *shapes, const workload *work, user_buffers *buffers,
                      proof_result *found);
 
 #endif

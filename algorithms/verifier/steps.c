@@ -86,20 +86,39 @@ static const char *combine(machine *all, values left, values right, values *sum)
     return NULL;
 }
 
+static const char *read_summand(const actor *me, place at, const step *sum, values *found)
+{
+    location to = locate(me, sum->to, 0), from = locate(me, at, sum->bytes);
+    return overlap(to, from, sum->bytes) && to.offset != from.offset
+               ? "its result overlaps an operand in part"
+               : read_at(me, from, sum->bytes, found);
+}
+
 static const char *reduce(const actor *me, const step *now)
 {
-    location to = locate(me, now->to, now->bytes),
-             operands[2] = {locate(me, now->from, now->bytes), locate(me, now->with, now->bytes)};
-    values read[2], sum;
-    for (int i = 0; i < 2; i++) {
-        bool shifted = overlap(to, operands[i], now->bytes) && to.offset != operands[i].offset;
-        const char *fault = shifted ? "its result overlaps an operand in part"
-                                    : read_at(me, operands[i], now->bytes, &read[i]);
-        if (fault)
-            return fault;
+    values left, right, sum;
+    const char *fault = read_summand(me, now->from, now, &left);
+    if (fault || (fault = read_summand(me, now->with, now, &right)) ||
+        (fault = combine(me->all, left, right, &sum)))
+        return fault;
+    return write_at(me, locate(me, now->to, now->bytes), sum);
+}
+
+static const char *add_summands(const actor *me, const step *now)
+{
+    values *stack = arena_take(me->all->memory, now->depth + 1U, sizeof *stack);
+    const char *fault = NULL;
+    int depth = 0;
+    for (const step *one = me->state->next - now->peer; !fault && one < me->state->next; one++) {
+        if (one->kind != STEP_SUMMAND || depth == now->depth || one->additions > depth)
+            return "its summands are no expression";
+        fault = read_summand(me, one->from, now, &stack[depth++]);
+        for (int i = 0; !fault && i < one->additions; i++, depth--)
+            fault = combine(me->all, stack[depth - 2], stack[depth - 1], &stack[depth - 2]);
     }
-    const char *fault = combine(me->all, read[0], read[1], &sum);
-    return fault ? fault : write_at(me, to, sum);
+    if (!fault && depth != 1)
+        return "its summands are no expression";
+    return fault ? fault : write_at(me, locate(me, now->to, now->bytes), *stack);
 }
 
 static uint64_t loan_hash(location lent, size_t bytes, int borrower, bool pulls, bool is_exposed)
@@ -352,6 +371,10 @@ static const char *take(actor *me, const step *now)
                         (values){&(value){.bytes = now->bytes, .content = ZEROS}, 1});
     case STEP_REDUCE:
         return reduce(me, now);
+    case STEP_SUMMAND:
+        return NULL;
+    case STEP_SUM:
+        return add_summands(me, now);
     case STEP_SEND:
     case STEP_RECEIVE:
         return start_transfer(me, now);

@@ -42,6 +42,10 @@ static void pick_the_rest(trial *wanted, uint64_t *seed)
                         : PICK(seed, 0, 1, ranks - 1, ranks + 1, 4 * ranks, 16 * ranks + 5, 512);
     if (collective_runs_on_graph(wanted->collective))
         wanted->count = PICK(seed, wanted->count, wanted->count, 400, 3000, 40000);
+    wanted->order = (sum_order)PICK(seed, ANY_ORDER, PLACEMENT_ORDER, RANK_ORDER);
+    /* A shorter sum would be in rank order. */
+    if (wanted->order == PLACEMENT_ORDER && collective_reduces(wanted->collective))
+        wanted->count += 2 * LONGEST_SUM_IN_RANK_ORDER / wanted->element;
     wanted->slot_limit =
         PICK(seed, ranks < 40 ? 2 * KIB : 256 * KIB, 16 * KIB, USUAL_SLOT_LIMIT, USUAL_SLOT_LIMIT);
     wanted->configuration.radix = wanted->configuration.algorithm->takes_radix
@@ -107,6 +111,7 @@ static void try_cost(trial wanted, uint64_t *seed, survey *result)
     wanted.ranks_per_node = 2;
     wanted.commutative = true;
     wanted.bounded = false;
+    wanted.order = ANY_ORDER;
     wanted.element = 1;
     wanted.count = in_blocks ? 8 : 8 * (size_t)wanted.ranks;
     wanted.slot_limit = USUAL_SLOT_LIMIT;

@@ -106,7 +106,8 @@ static shape shape_for(arena *memory, const trial *wanted, int rank)
                   wanted->in_place && !outsider && kind != BCAST && kind != BARRIER,
                   wanted->commutative || !collective_reduces(kind),
                   kind == BARRIER ? 0 : wanted->count * wanted->element,
-                  collective_reduces(kind) ? wanted->element : 1};
+                  collective_reduces(kind) ? wanted->element : 1,
+                  .order = collective_reduces(kind) ? wanted->order : ANY_ORDER};
     if (!collective_is_irregular(kind))
         return call;
     call.bytes = collective_is_alltoall(kind) ? 0 : irregular_bytes(wanted, rank, 0);
@@ -245,6 +246,11 @@ trial_plans trial_plans_of(const trial *wanted)
         if (wanted->backwards)
             reverse_collections(&ready.memory, ready.plans[rank]);
     }
+    /* A configuration with its own order is held to no other. */
+    for (int rank = 0;
+         rank < wanted->ranks && !configuration_keeps_order(&wanted->configuration, &ready.work);
+         rank++)
+        ready.shapes[rank].order = ANY_ORDER;
     return ready;
 }
 
@@ -271,13 +277,14 @@ void trial_describe(const trial *wanted, char *text, size_t room)
     const configuration *how = &wanted->configuration;
     snprintf(text, room,
              "%s by %s (method %s, network %s, radix %d, segment %zu) on %d ranks %s (about %d a "
-             "node), root %d, %zu elements of %zu bytes%s%s%s%s%s%s, slots of %zu, seed %ju",
+             "node), root %d, %zu elements of %zu bytes%s%s%s%s%s%s%s, slots of %zu, seed %ju",
              collective_names[wanted->collective], how->algorithm->name, method_names[how->method],
              how->network ? how->network->name : "none", how->radix, how->segment, wanted->ranks,
              placements[wanted->placement], wanted->ranks_per_node, wanted->root, wanted->count,
              wanted->element, wanted->in_place ? ", in place" : "",
-             wanted->commutative ? "" : ", not commutative", wanted->crowded ? ", crowded" : "",
-             wanted->single_copy ? ", with single copies" : "",
+             wanted->commutative ? "" : ", not commutative",
+             (const char *[]){"", ", in the placement's order", ", in rank order"}[wanted->order],
+             wanted->crowded ? ", crowded" : "", wanted->single_copy ? ", with single copies" : "",
              wanted->bounded ? ", for bounds" : "",
              wanted->backwards ? ", collecting backwards" : "", wanted->slot_limit,
              (uintmax_t)wanted->seed);

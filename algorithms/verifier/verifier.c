@@ -95,9 +95,9 @@ static const char *run_rank(machine *all, int rank, bool *moved)
 
 static bool reject(machine *all, int rank, const char *fault)
 {
-    static const char *const kinds[] = {"copy",   "zero",  "reduce", "send",   "receive",
-                                        "wait",   "stamp", "check",  "signal", "await",
-                                        "expose", "pull",  "push"};
+    static const char *const kinds[] = {"copy",    "zero", "reduce", "summand", "sum",      "send",
+                                        "receive", "wait", "stamp",  "check",   "signal",   "await",
+                                        "expose",  "pull", "push",   "lend",    "take back"};
     const rank_state *state = &all->states[rank];
     char *text = all->result.fault;
     if (state->next)
@@ -174,8 +174,9 @@ static proof_result verify(const shape *shapes, plan *const *plans, resources wh
             state->known[i] = arena_take(&memory, ranks * LANES, sizeof(uint32_t));
         semantics_fill(&all.terms, shapes, all.ranks, rank, &all.buffers[rank]);
     }
+    workload work = workload_of(shapes, where);
     all.result.right = run_all(&all) && check_ending(&all, shapes->collective) &&
-                       semantics_check(&all.terms, shapes, all.ranks, all.buffers, &all.result);
+                       semantics_check(&all.terms, shapes, &work, all.buffers, &all.result);
     arena_free(&memory);
     return all.result;
 }

@@ -3,6 +3,7 @@
  *   - every output byte holds the right contributions once each, in rank order where the operation
  *     needs it, and in the same association on every rank; and nothing else of the user's is
  * written;
+ *   - a sum has the order that its shape asks for;
  *   - the plans end even if no send is buffered and the ring has room for one frame only;
  *   - nothing is read before it is written, or written while another step may use it, in any order
  *     that messages and signals allow; and nothing is touched outside its buffer;

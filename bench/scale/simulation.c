@@ -94,8 +94,7 @@ static phrase call_libcoll(collective kind, size_t bytes, int rank)
                   .bytes = bytes,
                   .element = collective_reduces(kind) ? sizeof(double) : 1};
     resources where = {shared.team, USUAL_SLOT_LIMIT, true};
-    decision made =
-        decide(&shared.rules, &(question){.work = workload_of(&call, where), .exact = true});
+    decision made = decide(&shared.rules, &(question){.work = workload_of(&call, where)});
     plan *steps = plan_build(&call, where, &made.choice.configuration, rank);
     check(steps ? COLL_OK : fail_for_memory());
     simulate_plan(steps, rank, shared.input);

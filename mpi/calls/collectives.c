@@ -122,14 +122,14 @@
                          on && call_describe_plain(CALL_OF(kind, FORM, arrays), on, &wanted), 1)   \
                          ? call_issue_plain(CALL_OF(kind, FORM, arrays), on, &wanted)              \
                          : call_serve(&CALL_OF(kind, FORM, arrays));                               \
-        return result == FOR_HOST ? NEXT(symbol)(kind##_NAMES FORM##_NAMES) : result;              \
+        return call_is_for_host(kind, result) ? NEXT(symbol)(kind##_NAMES FORM##_NAMES) : result;  \
     }                                                                                              \
     static int observe_##symbol(kind##_TAKES(Count, Offset) FORM##_TAKES)                          \
     {                                                                                              \
         mpi_call call = CALL_OF(kind, FORM, arrays);                                               \
         observation seen;                                                                          \
         int result = observed_serve(&seen, &call);                                                 \
-        if (result == FOR_HOST)                                                                    \
+        if (call_is_for_host(kind, result))                                                        \
             result = NEXT(symbol)(kind##_NAMES FORM##_NAMES);                                      \
         observed_conclude(&seen, &call, result);                                                   \
         return result;                                                                             \

@@ -126,7 +126,7 @@ static bool serve(fortran_call *made, collective kind, form how, int words)
         call->receive.type = call->send.type;
     }
     int result = all_calls.are_observed ? observed_serve(&made->seen, call) : call_serve(call);
-    if (result == FOR_HOST)
+    if (call_is_for_host(kind, result))
         return false;
     if (how != BLOCKING)
         *(MPI_Fint *)made->arguments[made->count - 2] = TO_FORTRAN(Request, made->request);

@@ -4,6 +4,16 @@
 #include "mpi/calls/neighbor_translation.h"
 #include "mpi/requests/directory.h"
 #include "runtime/job/job.h"
+#include "runtime/progress/team_state.h"
+
+void call_note_host_reduction(collective kind)
+{
+    static atomic_bool has_told;
+    if (job_settings()->reproducible && !atomic_exchange(&has_told, true))
+        say("COLL_REPRODUCIBLE does not hold for a call of %s that the MPI library serves. "
+            "COLL_REPORT=1 says why it does",
+            collective_names[kind]);
+}
 
 int call_conclude(MPI_Comm comm, coll_status status)
 {
@@ -29,6 +39,17 @@ static int issue(translation *work, mirrors *staged)
     else if (result != MPI_SUCCESS)
         mirrors_close(staged, result);
     return result;
+}
+
+/* MPI libraries get some calls wrong in which ranks spell their data with different derived types,
+ * and not all of them take device memory. */
+static bool is_safe_with_host(const translation *work, const mirrors *staged)
+{
+    const mpi_call *call = work->call;
+    return !call->send.types && !staged->input && !staged->output &&
+           (!work->has.sends || predefined_type_of(call->send.type)->type.handle) &&
+           (!work->has.receives || collective_reduces(call->collective) ||
+            predefined_type_of(call->receive.type)->type.handle);
 }
 
 int call_serve(const mpi_call *call)
@@ -62,6 +83,8 @@ int call_serve(const mpi_call *call)
     mirrors staged = {0};
     if (!error && all_calls.may_have_device_buffers)
         error = device_buffers_prepare(&work, &staged);
+    if (!is_safe_with_host(&work, &staged))
+        on->team->measuring.bars_host = true;
     bool is_issued = !error && wants_request;
     if (!error)
         error = is_issued ? issue(&work, &staged) : run(&work);

@@ -2,6 +2,7 @@
 
 #include "mpi/calls/block_arrays.h"
 #include "mpi/datatypes/describe.h"
+#include "mpi/datatypes/f90_types.h"
 #include "mpi/datatypes/logical.h"
 #include "mpi/datatypes/packing.h"
 
@@ -299,6 +300,9 @@ static int choose_reduction(translation *work, const datatype *type, size_t coun
         wanted->type = type->element;
         const predefined_type *known = predefined_type_of(type->handle);
         wanted->reduction = known->reductions[op->op];
+        if (!known->type.handle)
+            wanted->reduction =
+                reduction_predefined(wanted->type = element_of_f90_type(type), op->op);
         if (!wanted->reduction && known->is_logical)
             wanted->reduction = logical_reduction(type, op->op);
         refusal = "libcoll has no such operation for the type";

@@ -161,3 +161,12 @@ coll_status stall_examine(active_call *call)
         still->next_question = now + fmin(waited / 4, MOST_SECONDS_BETWEEN_QUESTIONS);
     return examine_oldest_pass(call, may_ask);
 }
+
+bool member_has_failed(const coll_team *team, int job_rank)
+{
+    /* A record of another team has a serial that is far higher still. */
+    const uint64_t any_serial = UINT64_C(1) << 40;
+    log_excerpt theirs;
+    return log_query(job_rank, team->history.identity, any_serial, true, &theirs) && theirs.count &&
+           theirs.calls->failure;
+}

@@ -7,4 +7,7 @@
 /* COLL_OK while the call may yet finish. */
 coll_status stall_examine(active_call *call);
 
+/* By that rank's call log. Its answer may come only with a later call. */
+bool member_has_failed(const coll_team *team, int job_rank);
+
 #endif

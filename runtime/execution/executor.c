@@ -7,9 +7,11 @@
 #include "runtime/execution/single_copies.h"
 #include "runtime/execution/staging.h"
 #include "runtime/execution/stamps.h"
+#include "runtime/execution/summing.h"
 #include "runtime/execution/transfers.h"
 #include "runtime/execution/user_memory.h"
 #include "support/memcheck.h"
+#include "transport/shared_memory/copying.h"
 #include "transport/shared_memory/single_copy.h"
 
 #include <sched.h>
@@ -35,9 +37,14 @@ static ALWAYS_INLINE void copy_short(char *to, const char *from, size_t bytes)
 static NEVER_INLINE void copy_long(const execution *active, space into, void *to, const void *from,
                                    size_t bytes)
 {
-    if (into == SPACE_SLOT)
-        copy_into_slot(&active->program->writer, to, from, bytes);
-    else if (bytes >= WORTH_STREAMING && into == SPACE_OUTPUT && active->program->streams_output)
+    copy_way way =
+        into == SPACE_SLOT ? active->program->recipe.configuration.copy
+        : bytes >= WORTH_STREAMING && into == SPACE_OUTPUT && active->program->streams_output
+            ? COPY_STREAMING
+            : COPY_VECTORS;
+    if (way == COPY_STRING)
+        copy_by_string(to, from, bytes);
+    else if (way == COPY_STREAMING)
         copy_streaming(to, from, bytes);
     else
         copy_cached(to, from, bytes);
@@ -159,6 +166,8 @@ static ALWAYS_INLINE bool take_step(execution *active, lane *mine, const step *n
         if (!active->operation->reduction->kernel)
             return reduce_by_user(active, out, left, right, now->bytes);
         active->operation->reduction->kernel(out, left, right, now->bytes);
+    } else if (now->kind == STEP_SUMMAND || now->kind == STEP_SUM) {
+        return now->kind == STEP_SUMMAND || add_summands(active, mine, now);
     } else if (now->kind == STEP_STAMP || now->kind == STEP_CHECK) {
         return take_stamp_step(active, mine, now);
     } else if (now->kind == STEP_ZERO) {

@@ -33,6 +33,16 @@ static private_block *take_kept(void)
     return NULL;
 }
 
+char *private_memory_allocate(size_t bytes)
+{
+    bytes = round_up(bytes, CACHE_LINE);
+    private_block *made = aligned_alloc(CACHE_LINE, sizeof *made + bytes);
+    if (!made)
+        return NULL;
+    made->bytes = bytes;
+    return made->memory;
+}
+
 char *private_memory_take(char **spare, size_t bytes)
 {
     char *short_memory = *spare;
@@ -44,11 +54,7 @@ char *private_memory_take(char **spare, size_t bytes)
     if (found && found->bytes >= bytes)
         return found->memory;
     free(found);
-    bytes = round_up(larger(bytes, SHORT_PRIVATE_BYTES), CACHE_LINE);
-    if (!(found = aligned_alloc(CACHE_LINE, sizeof *found + bytes)))
-        return NULL;
-    found->bytes = bytes;
-    return found->memory;
+    return private_memory_allocate(larger(bytes, SHORT_PRIVATE_BYTES));
 }
 
 void private_memory_return(char **spare, char *memory, size_t bytes)

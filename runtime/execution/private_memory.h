@@ -8,6 +8,8 @@
 
 #define SHORT_PRIVATE_BYTES (16 * KIB)
 
+/* A block of its own, to retire or free. NULL without memory. */
+char *private_memory_allocate(size_t bytes);
 /* These two use the team's spare memory where that is enough. NULL without memory. */
 char *private_memory_take(char **spare, size_t bytes);
 void private_memory_return(char **spare, char *memory, size_t bytes);

@@ -6,19 +6,27 @@ enum { FEW_RANKS = 64 };
 /* What a reader asks for ahead of the signal, where a bound says little of a block's length. */
 #define LIKELY_BYTES 256
 
-shape shape_of(const operation *call)
+shape shape_of(const operation *call, bool is_reproducible)
 {
     const reduction *how = call->reduction;
-    return (shape){call->collective,         call->root,          call->in_place,
-                   !how || how->commutative, call->bytes,         how ? how->element : 1,
-                   call->input_blocks,       call->output_blocks, call->graph};
+    return (shape){call->collective,
+                   call->root,
+                   call->in_place,
+                   !how || how->commutative,
+                   call->bytes,
+                   how ? how->element : 1,
+                   call->input_blocks,
+                   call->output_blocks,
+                   call->graph,
+                   !how || how->exact ? ANY_ORDER
+                   : is_reproducible  ? RANK_ORDER
+                                      : PLACEMENT_ORDER};
 }
 
 static plan *build_plan(const recipe *how, shape call, int rank)
 {
     extent few[2 * FEW_RANKS], *room = few;
     int ranks = how->resources.layout->size;
-    call.commutative &= !how->keeps_rank_order;
     if (how->is_numbered) {
         size_t count = (size_t)blocks_on_side(call.graph, false, ranks) +
                        (size_t)blocks_on_side(call.graph, true, ranks);
@@ -75,7 +83,7 @@ static bool takes_shorter_blocks(const recipe *how, const operation *call)
 
 program program_build(const recipe *how, const operation *call, int rank)
 {
-    shape wanted = shape_of(call);
+    shape wanted = shape_of(call, how->is_reproducible);
     plan *steps = build_plan(how, wanted, rank);
     if (!steps)
         return (program){0};

@@ -1,10 +1,9 @@
-/* A plan, with what its executions need to know of it and have learnt about this machine. */
+/* A plan, with what its executions need to know of it. */
 #ifndef RUNTIME_EXECUTION_PROGRAM_H
 #define RUNTIME_EXECUTION_PROGRAM_H
 
 #include "algorithms/build.h"
 #include "runtime/execution/operation.h"
-#include "transport/shared_memory/copying.h"
 
 /* What a plan is built from, besides the call and the rank. */
 typedef struct recipe {
@@ -12,7 +11,7 @@ typedef struct recipe {
     resources resources;
     call_bounds bounds;
     bool is_numbered, is_bounded; /* see algorithms/bounds.h */
-    bool keeps_rank_order;
+    bool is_reproducible;         /* COLL_REPRODUCIBLE is set */
 } recipe;
 
 typedef struct program {
@@ -24,11 +23,10 @@ typedef struct program {
     bool streams_output; /* it is too long to stay in the cache */
     /* What comes may be shorter than its room: see shorter_blocks.h. */
     bool follows_root, takes_shorter_blocks;
-    slot_writer writer;
     recipe recipe;
 } program;
 
-shape shape_of(const operation *call);
+shape shape_of(const operation *call, bool is_reproducible);
 /* The plan is for the caller to free. It is NULL without memory. */
 program program_build(const recipe *how, const operation *call, int rank);
 

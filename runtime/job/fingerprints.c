@@ -2,7 +2,7 @@
 
 fingerprints fingerprints_of(const policy *rules)
 {
-    fingerprints mine = {0};
+    fingerprints mine = {.version = (uint32_t)hash_text(0, COLL_VERSION)};
     for (int i = 0; i < setting_count; i++)
         if (setting_list[i].agreed)
             mine.settings[i] = (uint32_t)setting_fingerprint(&setting_list[i]);
@@ -15,9 +15,8 @@ coll_status fingerprints_compare(const fingerprints *first, const fingerprints *
                                  int other_rank)
 {
     static const char *const tables[TABLES] = {"the table in COLL_TUNE", "the table in COLL_TABLE",
-                                               "the site's table",
-                                               "the built-in table, and so libcoll's version,"};
-    const char *differs = NULL;
+                                               "the site's table"};
+    const char *differs = first->version != other->version ? "libcoll's version" : NULL;
     for (int i = 0; i < TABLES; i++)
         if (first->tables[i] != other->tables[i])
             differs = tables[i];

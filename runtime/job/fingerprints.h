@@ -7,6 +7,7 @@
 enum { MOST_SETTINGS = 16 };
 typedef struct fingerprints {
     uint32_t settings[MOST_SETTINGS], tables[TABLES];
+    uint32_t version;
 } fingerprints;
 
 fingerprints fingerprints_of(const policy *rules);

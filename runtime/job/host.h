@@ -13,7 +13,7 @@ typedef struct job_host {
     bool bars_threads;           /* the program may call its MPI from one thread at a time only */
     bool fabric_needs_host;      /* this node has a fabric that UCX does not drive */
     interface_filter interfaces; /* those that the host was told to use */
-    const char *site_table;      /* rules between the user's and the built-in ones, or NULL */
+    const char *site_table;      /* rules that come after the user's, or NULL */
 } job_host;
 
 #endif

@@ -5,9 +5,11 @@
 #include "runtime/diagnosis/watchdog.h"
 #include "runtime/execution/private_memory.h"
 #include "runtime/job/agreement.h"
+#include "runtime/measuring/findings.h"
 #include "runtime/profile/arrivals.h"
 #include "runtime/profile/profile.h"
 #include "runtime/progress/helper.h"
+#include "runtime/progress/side_sums.h"
 #include "runtime/progress/spare_requests.h"
 #include "runtime/progress/waiting.h"
 #include "runtime/teams/spare_teams.h"
@@ -22,7 +24,9 @@ void job_dismantle(job *self)
     helper_stop();
     watchdog_stop();
     engine_abandon_all();
+    side_sums_abandon_all();
     profile_close();
+    findings_forget();
     control_channel_close();
     log_queries_close();
     spare_teams_forget();
@@ -66,8 +70,9 @@ static coll_status meet(job *self, coll_status mine)
 static bool ranks_must_meet(const job *self)
 {
     const shim *network = self->services.shim;
-    return !self->policy.has_host || settings_need_profile(&self->settings) ||
-           self->settings.timeout > 0 || log_queries_use_messages() || network->has_connections;
+    return !self->policy.has_host || self->settings.measure ||
+           settings_need_profile(&self->settings) || self->settings.timeout > 0 ||
+           log_queries_use_messages() || network->has_connections;
 }
 
 static bool is_broken(job *self)

@@ -7,6 +7,7 @@
 #include "runtime/job/fingerprints.h"
 #include "runtime/job/meeting.h"
 #include "runtime/job/network.h"
+#include "runtime/measuring/budget.h"
 #include "runtime/profile/profile.h"
 #include "runtime/progress/helper.h"
 #include "runtime/teams/team.h"
@@ -199,6 +200,7 @@ static coll_status make_world(job *self, layout *world)
                                      self->localities[rank].crowded, self->host.progress,
                                      self->services.shim});
     host_polls_start(self->host.progress, log_queries_serve);
+    budget_open(self->settings.tune != NULL);
     helper_prepare(&self->services,
                    core_list_pick(self->settings.helper_cores, world->local_index[rank]),
                    self->localities[rank].crowded);

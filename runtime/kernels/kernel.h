@@ -32,4 +32,7 @@ enum { OPS = COLL_MAXLOC + 1 };
 /* out = left op right. out may be left or right, and overlaps neither otherwise. */
 typedef void kernel(void *out, const void *left, const void *right, size_t bytes);
 
+/* Between a short floating-point type and float. */
+typedef void conversion(void *to, const void *from, size_t count);
+
 #endif

@@ -57,7 +57,21 @@
     KERNEL(lor_mask##bits, type, (type)(-((a != 0) | (b != 0))))                                   \
     KERNEL(lxor_mask##bits, type, (type)(-((a != 0) ^ (b != 0))))
 
+#define CONVERSION(name, to_type, from_type, convert)                                              \
+    static void name(void *to, const void *from, size_t count)                                     \
+    {                                                                                              \
+        INDEPENDENT_ITERATIONS                                                                     \
+        for (size_t i = 0; i < count; i++) {                                                       \
+            from_type value;                                                                       \
+            memcpy(&value, (const char *)from + i * sizeof value, sizeof value);                   \
+            to_type result = convert(value);                                                       \
+            memcpy((char *)to + i * sizeof result, &result, sizeof result);                        \
+        }                                                                                          \
+    }
+
 #define SHORT_FLOAT(name)                                                                          \
+    CONVERSION(widen_##name, float, uint16_t, name##_widen)                                        \
+    CONVERSION(narrow_##name, uint16_t, float, name##_narrow)                                      \
     KERNEL(sum_##name, uint16_t, name##_narrow(name##_widen(a) + name##_widen(b)))                 \
     KERNEL(prod_##name, uint16_t, name##_narrow(name##_widen(a) * name##_widen(b)))                \
     KERNEL(min_##name, uint16_t, name##_widen(b) < name##_widen(a) ? b : a)                        \
@@ -125,7 +139,7 @@ PAIR(two_doubles, double, double, NATURAL)
 #define REAL_ROW(name) {SUMS(name), EXTREMES(name)}
 #define PAIR_ROW(name) {[COLL_MINLOC] = minloc_##name, [COLL_MAXLOC] = maxloc_##name}
 
-kernel_set KERNEL_SET = {
+kernel_set KERNEL_SET = {{
     [COLL_BYTE] = {BITS(8)},                    [COLL_BOOL] = {LOGIC(8)},
     [COLL_INT8] = INTEGER_ROW(int, 8),          [COLL_UINT8] = INTEGER_ROW(uint, 8),
     [COLL_INT16] = INTEGER_ROW(int, 16),        [COLL_UINT16] = INTEGER_ROW(uint, 16),
@@ -149,5 +163,5 @@ kernel_set KERNEL_SET = {
     [TYPE_PACKED_INT64_PAIR] = PAIR_ROW(packed_int64_pair),
     [TYPE_PACKED_DOUBLE_PAIR] = PAIR_ROW(packed_double_pair),
     [TYPE_PACKED_LONG_DOUBLE_PAIR] = PAIR_ROW(packed_long_double_pair),
-};
+}, widen_half, narrow_half, widen_bfloat16, narrow_bfloat16};
 /* clang-format on */

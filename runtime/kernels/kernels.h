@@ -5,7 +5,10 @@
 #include "runtime/kernels/kernel.h"
 
 /* NULL where a type lacks an operation. */
-typedef kernel *const kernel_set[TYPES][OPS];
+typedef const struct kernel_set {
+    kernel *of[TYPES][OPS];
+    conversion *widen_half, *narrow_half, *widen_bfloat16, *narrow_bfloat16;
+} kernel_set;
 
 extern kernel_set kernels_portable;
 #ifdef __x86_64__

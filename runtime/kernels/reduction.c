@@ -73,18 +73,37 @@ int kernel_sets(kernel_set *sets[MOST_KERNEL_SETS])
     return count;
 }
 
+static bool suits_hosts(coll_type type, coll_op op)
+{
+    bool is_signed = type == COLL_INT32 || type == COLL_INT64,
+         is_unsigned = type == COLL_UINT32 || type == COLL_UINT64;
+    return is_signed || (is_unsigned && op != COLL_MIN && op != COLL_MAX) || type == COLL_BYTE ||
+           type == COLL_INT32_PAIR;
+}
+
 __attribute__((constructor)) static void choose_kernels(void)
 {
     kernel_set *sets[MOST_KERNEL_SETS];
     kernel_set *best = sets[kernel_sets(sets) - 1];
     for (coll_type type = 0; type < TYPES; type++)
         for (coll_op op = 0; op < OPS; op++)
-            predefined[type][op] = (reduction){.kernel = (*best)[type][op],
+            predefined[type][op] = (reduction){.kernel = best->of[type][op],
                                                .element = types[type].bytes,
                                                .commutative = true,
                                                .exact = types[type].exact,
+                                               .suits_hosts = suits_hosts(type, op),
                                                .op = op,
                                                .pair_kernel = pair_kernel_for(type, op)};
+
+    static float_form forms[2][2];
+    for (int i = 0; i < 2; i++) {
+        coll_op op = i ? COLL_PROD : COLL_SUM;
+        forms[0][i] = (float_form){best->widen_half, best->narrow_half, best->of[COLL_FLOAT][op]};
+        forms[1][i] =
+            (float_form){best->widen_bfloat16, best->narrow_bfloat16, best->of[COLL_FLOAT][op]};
+        predefined[COLL_HALF][op].in_float = &forms[0][i];
+        predefined[COLL_BFLOAT16][op].in_float = &forms[1][i];
+    }
 }
 
 const reduction *reduction_predefined(coll_type type, coll_op op)

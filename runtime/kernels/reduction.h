@@ -4,6 +4,11 @@
 
 #include "runtime/kernels/pairs.h"
 
+typedef struct float_form {
+    conversion *widen, *narrow;
+    kernel *kernel; /* on floats */
+} float_form;
+
 typedef struct reduction {
     kernel *kernel; /* NULL for a user's function */
     coll_op_function *function;
@@ -11,8 +16,13 @@ typedef struct reduction {
     size_t element; /* bytes; vectors are split only between elements */
     bool commutative;
     bool exact; /* the order of combining cannot change the result */
+    /* It is exact, and all MPI libraries get it right. Some saturate sums of short integers, or
+     * compare unsigned ones as signed. */
+    bool suits_hosts;
     coll_op op; /* 0 for a user's function */
     pair_kernel *pair_kernel;
+    /* Of a sum or product of half or bfloat16, whose longer steps work in float; or else NULL. */
+    const struct float_form *in_float;
 } reduction;
 
 /* NULL where the type lacks the operation. The result lives for ever. */

@@ -39,8 +39,7 @@ static void combine(void *out, const void *left, const void *right, size_t bytes
         call_arrivals a, b;
         memcpy(&a, (const char *)left + at, sizeof a);
         memcpy(&b, (const char *)right + at, sizeof b);
-        call_arrivals both = {later_arrival(a.last, b.last), later_arrival(a.root, b.root),
-                              later(a.last_exit, b.last_exit)};
+        call_arrivals both = {later_arrival(a.last, b.last), later_arrival(a.root, b.root)};
         memcpy((char *)out + at, &both, sizeof both);
     }
 }
@@ -92,8 +91,7 @@ static operation comparison_of(arrival_batch *batch)
     for (uint32_t i = 0; i < batch->count; i++) {
         const call_note *note = &batch->calls[i].note;
         batch->all[i] =
-            (call_arrivals){note->own, batch->calls[i].is_root ? note->own : (arrival){INT64_MIN},
-                            note->trial.cell ? note->blocked.until : 0};
+            (call_arrivals){note->own, batch->calls[i].is_root ? note->own : (arrival){INT64_MIN}};
     }
     return (operation){ALLREDUCE, .in_place = true, .output = batch->all,
                        .bytes = batch->count * sizeof *batch->all, .reduction = &latest};
@@ -111,20 +109,6 @@ static void compare_behind(coll_team *team, arrival_batch *batch, call_label lab
         conclude(batch, false);
 }
 
-/* A blocking collective may hold its ranks together, so no program can mind this. */
-static void compare_for_trials(coll_team *team, arrival_batch *batch)
-{
-    operation comparison = comparison_of(batch);
-    bool is_compared = operation_run_internal(team, &comparison) == COLL_OK;
-    for (uint32_t i = 0; is_compared && i < batch->count; i++)
-        trials_record(team, batch->calls[i].note.trial,
-                      batch->all[i].last_exit - batch->all[i].last.time);
-    if (is_compared)
-        team->profile.batch_limit = trials_review(
-            team, batch->count, batch->all[batch->count - 1].last.time - batch->all[0].last.time);
-    conclude(batch, is_compared);
-}
-
 static arrival_batch *take_batch(coll_team *team)
 {
     arrival_batch *batch = team->profile.batch;
@@ -132,17 +116,13 @@ static arrival_batch *take_batch(coll_team *team)
     return batch;
 }
 
-static void compare_if_full(coll_team *team, form how)
+static void compare_if_full(coll_team *team)
 {
     team_profile *own = &team->profile;
-    bool tunes = team->job->settings->tune;
-    if (own->batch->count < (tunes && how != BLOCKING ? BATCH_CALLS : own->batch_limit))
+    if (own->batch->count < own->batch_limit)
         return;
     own->batch_limit = (uint32_t)smaller(2 * (size_t)own->batch_limit, BATCH_CALLS);
-    if (tunes && how == BLOCKING)
-        compare_for_trials(team, take_batch(team));
-    else
-        compare_behind(team, take_batch(team), OWN_CALL);
+    compare_behind(team, take_batch(team), OWN_CALL);
 }
 
 static arrival_batch *new_batch(void)
@@ -159,13 +139,13 @@ static arrival_batch *new_batch(void)
     return batch;
 }
 
-bool arrivals_prepare(coll_team *team, form how)
+bool arrivals_prepare(coll_team *team)
 {
     team_profile *own = &team->profile;
     if (!own->batch_limit)
         own->batch_limit = FIRST_BATCH_CALLS;
     if (own->batch)
-        compare_if_full(team, how);
+        compare_if_full(team);
     if (!own->batch && !(own->batch = new_batch()))
         team_break(team, fail_for_memory());
     return own->batch;

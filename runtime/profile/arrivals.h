@@ -1,23 +1,21 @@
-/* Ranks note when they come to each call, and compare their notes in batches. Only COLL_TUNE waits
- * for a comparison; otherwise it runs behind the program's calls, and holds no rank up. */
+/* Ranks note when they come to each call, and compare their notes in batches. A comparison runs
+ * behind the program's calls, and holds no rank up. */
 #ifndef RUNTIME_PROFILE_ARRIVALS_H
 #define RUNTIME_PROFILE_ARRIVALS_H
 
 #include "runtime/profile/comparison.h"
 #include "runtime/profile/lateness.h"
-#include "runtime/profile/trials.h"
 
 typedef struct call_note {
     ledger_row *row;
     arrival own;
     blocked_time blocked;
     boundary boundary;
-    trial_mark trial;
 } call_note;
 
 /* Before a call that all of the team's ranks will note. Returns false if it cannot be noted, which
  * breaks the team. */
-bool arrivals_prepare(coll_team *team, form how);
+bool arrivals_prepare(coll_team *team);
 
 /* These three are under the ledger's lock. The first fills in the receipt's place. */
 call_note *arrivals_note(coll_team *team, call_kind kind, bool is_root, nanoseconds now,

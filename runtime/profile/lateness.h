@@ -16,7 +16,6 @@ typedef struct arrival {
 /* What a team's ranks learn of one call. */
 typedef struct call_arrivals {
     arrival last, root; /* the second's time is INT64_MIN without a root */
-    nanoseconds last_exit;
 } call_arrivals;
 
 /* When a rank was held in a call or, for a request, in the waits for it. */

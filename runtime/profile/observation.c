@@ -44,7 +44,7 @@ static void enter(observation *seen, bool is_noted)
     coll_team *team = seen->team;
     current = seen;
     seen->receipt.blocks = seen->blocks;
-    is_noted = is_noted && arrivals_prepare(team, seen->kind.form);
+    is_noted = is_noted && arrivals_prepare(team);
     bool is_compared = is_noted && team->job->settings->compare && seen->kind.form != PERSISTENT;
     turn whose = is_compared ? comparison_turn(team) : (turn){0};
     if (team)

@@ -172,7 +172,7 @@ coll_status profile_conclude(coll_team *world)
         if (asked()->report || asked()->compare)
             publish(document_of(&all, &profile.job, true));
         if (asked()->tune)
-            tuned_table_update(profile.table, all.trials.records, all.trials.count,
+            tuned_table_update(profile.table, all.rules.records, all.rules.count,
                                profile.job.world->job->policy->link.kind);
     }
     summary_close(&all);
@@ -194,7 +194,6 @@ void profile_close(void)
     }
     profile.job.world = NULL;
     arrivals_close();
-    trials_close();
     comparison_close();
     lateness_close();
     call_sites_close();

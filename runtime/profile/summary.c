@@ -1,6 +1,6 @@
 #include "runtime/profile/summary.h"
 
-#include "runtime/profile/trials.h"
+#include "runtime/measuring/findings.h"
 
 static int by_kind(const void *left, const void *right)
 {
@@ -25,7 +25,7 @@ static int by_rank(const void *left, const void *right)
 
 static int by_scope(const void *left, const void *right)
 {
-    const trial_scope *a = left, *b = right;
+    const finding_scope *a = left, *b = right;
     if (a->collective != b->collective || a->max_bytes == b->max_bytes)
         return a->collective != b->collective ? (int)a->collective - (int)b->collective
                                               : memcmp(a, b, sizeof *a);
@@ -48,14 +48,14 @@ static void add_savings(void *sum, const void *more)
 
 static void keep_highest_stake(void *kept, const void *other)
 {
-    if (((const trial_result *)other)->stake > ((trial_result *)kept)->stake)
-        *(trial_result *)kept = *(const trial_result *)other;
+    if (((const tuned_rule *)other)->stake > ((tuned_rule *)kept)->stake)
+        *(tuned_rule *)kept = *(const tuned_rule *)other;
 }
 
 static const record_kind row_records = {sizeof(row_record), by_kind_and_server, add_calls},
                          saving_records = {sizeof(saving_record), by_kind, add_savings},
                          rank_records = {sizeof(rank_record), by_rank},
-                         trial_records = {sizeof(trial_result), by_scope, keep_highest_stake};
+                         rule_records = {sizeof(tuned_rule), by_scope, keep_highest_stake};
 
 static kind_record record_of(call_kind kind)
 {
@@ -88,13 +88,12 @@ static bool copy_savings(summary *own)
     return true;
 }
 
-static bool copy_trials(summary *own)
+static bool copy_rules(summary *own)
 {
-    const record_table *results = trials_results();
-    if (!record_list_open(&own->trials, &trial_records, results->count))
+    size_t count = findings_copy_rules(NULL, 0);
+    if (!record_list_open(&own->rules, &rule_records, count))
         return false;
-    if ((own->trials.count = results->count))
-        memcpy(own->trials.records, results->memory, results->count * sizeof(trial_result));
+    findings_copy_rules(own->rules.records, own->rules.count = count);
     return true;
 }
 
@@ -114,7 +113,7 @@ static bool copy_ledger(summary *own, const coll_team *world, nanoseconds now)
         own->current_call = record_of(ledger.latest);
         rank->inside += own->in_current_call = later(1, now - ledger.in_call_since);
     }
-    return copy_calls(own, rank) && copy_savings(own) && copy_trials(own);
+    return copy_calls(own, rank) && copy_savings(own) && copy_rules(own);
 }
 
 /* Rows and samples never move, and are only added to. */
@@ -161,7 +160,7 @@ coll_status summary_gather(summary *own, coll_team *world)
     if (status == COLL_OK && world->job->settings->compare)
         status = record_list_gather(world, &own->savings);
     if (status == COLL_OK && world->job->settings->tune)
-        status = record_list_gather(world, &own->trials);
+        status = record_list_gather(world, &own->rules);
     return status;
 }
 
@@ -170,6 +169,6 @@ void summary_close(summary *own)
     record_list_close(&own->calls);
     record_list_close(&own->savings);
     record_list_close(&own->ranks);
-    record_list_close(&own->trials);
+    record_list_close(&own->rules);
     pages_give_back(own->blame, own->job_size * sizeof *own->blame);
 }

@@ -35,7 +35,7 @@ typedef struct rank_record {
 
 typedef struct summary {
     record_list calls, savings, ranks;
-    record_list trials; /* of trial_result */
+    record_list rules; /* of tuned_rule */
     /* By rank of the job: the longest that another has waited by its fault, all told. */
     nanoseconds *blame;
     size_t job_size;

@@ -3,10 +3,9 @@
 #include "tuning/table_write.h"
 
 /* The rule goes for teams of just the shape that was measured. */
-static rule rule_of(const trial_scope *scope, link_kind link)
+static rule rule_of(const finding_scope *scope, link_kind link)
 {
-    return (rule){.least = {scope->max_bytes ? scope->max_bytes / 2 + 1 : 0, scope->ranks,
-                            scope->nodes, scope->ranks_per_node},
+    return (rule){.least = {scope->min_bytes, scope->ranks, scope->nodes, scope->ranks_per_node},
                   .most = {scope->max_bytes ? scope->max_bytes : SIZE_MAX, scope->ranks,
                            scope->nodes, scope->ranks_per_node},
                   .if_crowded = scope->is_crowded,
@@ -34,28 +33,29 @@ static void drop_replaced(json_t *written, const table *old, collective kind, co
     }
 }
 
-static void say_winner(const trial_result *result)
+static void say_winner(const tuned_rule *result, const choice *winner)
 {
     phrase sizes = {""};
     if (result->key.max_bytes)
         snprintf(sizes.text, sizeof sizes.text, " up to %.20sB",
                  size_text(result->key.max_bytes).text);
     say("COLL_TUNE: %s%s on %u ranks: %s is %.2f times as fast",
-        collective_names[result->key.collective], sizes.text, result->key.ranks, result->winner,
-        result->gain);
+        collective_names[result->key.collective], sizes.text, result->key.ranks,
+        choice_text(winner).text, result->gain);
 }
 
 /* Returns how many are new. */
-static size_t add_winners(json_t *document, const table *old, const trial_result *results,
+static size_t add_winners(json_t *document, const table *old, const tuned_rule *results,
                           size_t count, link_kind link)
 {
     json_t *written = table_value(document, "rules"), *rules = json_array();
-    for (const trial_result *result = results; result < results + count; result++) {
+    for (const tuned_rule *result = results; result < results + count; result++) {
         collective kind = result->key.collective;
         rule added = rule_of(&result->key, link);
-        if (!result->winner[0] || choice_parse(kind, result->winner, &added.choice) != COLL_OK)
+        if (result->winner == USUAL_CHOICE)
             continue;
-        say_winner(result);
+        added.choice = choice_decode(kind, result->winner);
+        say_winner(result, &added.choice);
         drop_replaced(written, old, kind, &added);
         json_t *object = rule_json(kind, &added);
         json_object_set_new(object, "comment", json_sprintf("gain %.2f", result->gain));
@@ -69,7 +69,7 @@ static size_t add_winners(json_t *document, const table *old, const trial_result
     return winners;
 }
 
-void tuned_table_update(const char *path, const trial_result *results, size_t count, link_kind link)
+void tuned_table_update(const char *path, const tuned_rule *results, size_t count, link_kind link)
 {
     table old;
     json_t *document = NULL;

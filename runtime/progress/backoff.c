@@ -2,6 +2,7 @@
 
 #include "runtime/progress/helper.h"
 #include "runtime/progress/requests.h"
+#include "runtime/progress/side_sums.h"
 
 #include <sched.h>
 
@@ -121,6 +122,7 @@ static void take_pause(backoff *wait, bool polls_host)
 {
     helper_note_polling();
     bool moved = requests_are_active() && requests_progress();
+    moved |= side_sums_are_active() && side_sums_progress();
     bool shares_core = always_yields || (given.asked != WAIT_SPIN && takes_turns(wait));
     /* What has moved may have ended the wait, so the core is kept for another look. */
     bool yields = shares_core && !moved;

@@ -43,26 +43,26 @@ void call_log_only(coll_team *team, const operation *wanted)
 
 /* Returns NULL, with the status of a broken team, if the team is or breaks. */
 static ALWAYS_INLINE cached_plan *find_or_add_plan(coll_team *team, const operation *wanted,
-                                                   unsigned flags, coll_status *status)
+                                                   uint64_t flags, coll_status *status)
 {
     if (atomic_load_explicit(&team->failure, memory_order_acquire)) {
         *status = team_failure(team);
         return NULL;
     }
-    bool is_programs = !(flags & KEY_INTERNAL);
-    cached_plan *entry = plan_look_up(
-        team, wanted, flags | (is_programs ? team->profile.variant << KEY_VARIANT_SHIFT : 0));
+    cached_plan *entry = plan_look_up(team, wanted, flags);
     if (!entry)
         *status = team_break(team, fail_for_memory());
-    else if (is_programs)
+    else if (!(flags & KEY_INTERNAL))
         team->profile.served_by = entry->served_by;
     return entry;
 }
 
-static ALWAYS_INLINE cached_plan *usual_plan(const coll_team *team, const operation *wanted)
+static ALWAYS_INLINE cached_plan *usual_plan(const coll_team *team, const operation *wanted,
+                                             choice_code measured)
 {
-    return atomic_load_explicit(&team->failure, memory_order_relaxed) ? NULL
-                                                                      : plan_at_hand(team, wanted);
+    return atomic_load_explicit(&team->failure, memory_order_relaxed)
+               ? NULL
+               : plan_at_hand(team, wanted, measured);
 }
 
 static void fill_request(coll_request *request, coll_team *team, cached_plan *entry,
@@ -159,7 +159,8 @@ static ALWAYS_INLINE coll_status run_alone(coll_team *team, cached_plan *entry,
  * ranks first tell each other, as a part of the call, and else take a plan that packs by segment.
  */
 static NEVER_INLINE cached_plan *plan_for_all_types(coll_team *team, const operation *wanted,
-                                                    call_mark mark, coll_status *status)
+                                                    uint64_t flags, call_mark mark,
+                                                    coll_status *status)
 {
     wait_for_team(team);
     uint8_t has_types = wanted->types != NULL;
@@ -177,20 +178,23 @@ static NEVER_INLINE cached_plan *plan_for_all_types(coll_team *team, const opera
                          backoff_patience))
         *status = wait_to_the_end(team, &call, label_for(team, wanted, false));
     return *status ? NULL
-                   : find_or_add_plan(team, wanted, has_types ? KEY_NO_SINGLE_COPY : 0, status);
+                   : find_or_add_plan(team, wanted, flags | (has_types ? KEY_NO_SINGLE_COPY : 0),
+                                      status);
 }
 
 static NEVER_INLINE coll_status run_in_general(coll_team *team, const operation *wanted,
-                                               bool internal)
+                                               uint64_t flags)
 {
+    bool internal = flags & KEY_INTERNAL;
     if (team->queued && must_run_alone(team, wanted))
         wait_for_team(team);
     coll_status status = COLL_OK;
-    cached_plan *entry = find_or_add_plan(team, wanted, internal ? KEY_INTERNAL : 0, &status);
+    cached_plan *entry = find_or_add_plan(team, wanted, flags, &status);
     if (!entry)
         return status;
     call_mark mark = log_call(team, entry, wanted, internal);
-    if (entry->asks_about_types && !(entry = plan_for_all_types(team, wanted, mark, &status)))
+    if (entry->asks_about_types &&
+        !(entry = plan_for_all_types(team, wanted, flags, mark, &status)))
         return status;
     if (!entry->program.plan)
         return STATUS_FOR_HOST;
@@ -205,48 +209,34 @@ static ALWAYS_INLINE coll_status unclaimed(coll_team *team, coll_status status)
     return status;
 }
 
-static ALWAYS_INLINE cached_plan *claim_usual_plan(coll_team *team, const operation *wanted)
+coll_status call_run(coll_team *team, const operation *wanted, choice_code measured)
 {
     team_claim_plans(team);
-    return atomic_load_explicit(&team->queued, memory_order_acquire) ? NULL
-                                                                     : usual_plan(team, wanted);
-}
-
-static ALWAYS_INLINE coll_status run_usual(coll_team *team, cached_plan *entry,
-                                           const operation *wanted)
-{
+    cached_plan *entry = atomic_load_explicit(&team->queued, memory_order_acquire)
+                             ? NULL
+                             : usual_plan(team, wanted, measured);
     if (!entry || !entry->program.plan || entry->asks_about_types)
-        return run_in_general(team, wanted, false);
-    return run_alone(team, entry, wanted, false, log_like_calls(team, entry, false));
-}
-
-coll_status call_run(coll_team *team, const operation *wanted)
-{
-    return unclaimed(team, run_usual(team, claim_usual_plan(team, wanted), wanted));
-}
-
-coll_status call_run_profiled(coll_team *team, const operation *wanted)
-{
-    cached_plan *entry = claim_usual_plan(team, wanted);
-    if (entry)
-        team->profile.served_by = entry->served_by;
-    return unclaimed(team, run_usual(team, team->profile.variant ? NULL : entry, wanted));
+        return unclaimed(team, run_in_general(team, wanted, key_flags_of(measured)));
+    team->profile.served_by = entry->served_by;
+    return unclaimed(team,
+                     run_alone(team, entry, wanted, false, log_like_calls(team, entry, false)));
 }
 
 coll_status operation_run_internal(coll_team *team, const operation *wanted)
 {
     team_claim_plans(team);
-    return unclaimed(team, run_in_general(team, wanted, true));
+    return unclaimed(team, run_in_general(team, wanted, KEY_INTERNAL));
 }
 
 static coll_request *make_request(coll_team *team, cached_plan *entry, const operation *wanted,
-                                  coll_status *status)
+                                  form how, coll_status *status)
 {
     if (!entry->program.plan) {
         *status = STATUS_FOR_HOST;
         return NULL;
     }
-    bool keeps_arrays = entry->program.is_numbered || wanted->types;
+    /* A persistent request may need another plan later. */
+    bool keeps_arrays = entry->program.is_numbered || wanted->types || how == PERSISTENT;
     size_t arrays = keeps_arrays ? operation_arrays_bytes(wanted, team->size) : 0;
     coll_request *request = arrays ? NULL : spare_request_take();
     if (!request)
@@ -258,20 +248,22 @@ static coll_request *make_request(coll_team *team, cached_plan *entry, const ope
     team_hold(team);
     cached_plan_hold(entry);
     fill_request(request, team, entry, wanted);
+    request->persistent = how == PERSISTENT;
     if (keeps_arrays)
         operation_keep_arrays(&request->operation, team->size, request + 1);
     return request;
 }
 
-coll_status call_start(coll_team *team, const operation *wanted, coll_request **request)
+coll_status call_start(coll_team *team, const operation *wanted, choice_code measured,
+                       coll_request **request)
 {
     coll_status status = COLL_OK;
     team_claim_plans(team);
-    cached_plan *entry = team->is_diagnosed ? NULL : usual_plan(team, wanted);
-    if (!entry && !(entry = find_or_add_plan(team, wanted, 0, &status)))
+    cached_plan *entry = team->is_diagnosed ? NULL : usual_plan(team, wanted, measured);
+    if (!entry && !(entry = find_or_add_plan(team, wanted, key_flags_of(measured), &status)))
         return unclaimed(team, status);
     call_mark mark = log_call(team, entry, wanted, false);
-    *request = make_request(team, entry, wanted, &status);
+    *request = make_request(team, entry, wanted, NONBLOCKING, &status);
     plan_cache_unclaim(&team->cache);
     if (*request)
         start_request(*request, label_for(team, wanted, false), mark);
@@ -284,7 +276,7 @@ static coll_request *make_own_request(coll_team *team, const operation *wanted, 
 {
     team_claim_plans(team);
     cached_plan *entry = find_or_add_plan(team, wanted, KEY_INTERNAL, status);
-    coll_request *request = entry ? make_request(team, entry, wanted, status) : NULL;
+    coll_request *request = entry ? make_request(team, entry, wanted, NONBLOCKING, status) : NULL;
     plan_cache_unclaim(&team->cache);
     if (request) {
         request->epilogue = then;
@@ -322,13 +314,30 @@ coll_status call_prepare(coll_team *team, const operation *wanted, coll_request 
     coll_status status = COLL_OK;
     team_claim_plans(team);
     cached_plan *entry = find_or_add_plan(team, wanted, 0, &status);
-    if (entry && (*request = make_request(team, entry, wanted, &status)))
-        (*request)->persistent = true;
+    if (entry)
+        *request = make_request(team, entry, wanted, PERSISTENT, &status);
     return unclaimed(team, status);
 }
 
-void call_restart(coll_request *request)
+/* If that fails, the team is broken, and the request ends with its status. */
+static NEVER_INLINE void change_plan(coll_request *request, choice_code measured)
 {
+    coll_status status;
+    team_claim_plans(request->team);
+    cached_plan *entry =
+        find_or_add_plan(request->team, &request->operation, key_flags_of(measured), &status);
+    if (entry) {
+        cached_plan_hold(entry);
+        cached_plan_release(request->entry);
+        request->entry = entry;
+    }
+    plan_cache_unclaim(&request->team->cache);
+}
+
+void call_restart(coll_request *request, choice_code measured)
+{
+    if (key_choice(request->entry->key.rest) != measured)
+        change_plan(request, measured);
     call_mark mark = log_call(request->team, request->entry, &request->operation, false);
     start_request(request, label_for(request->team, &request->operation, false), mark);
     host_catch_up_if_due();

@@ -5,16 +5,16 @@
 
 #include "runtime/progress/engine.h"
 
-/* The second also heeds the team's variant, and notes what has served the call, as the rest do. */
-coll_status call_run(coll_team *team, const operation *wanted);
-coll_status call_run_profiled(coll_team *team, const operation *wanted);
+/* `measured` is the choice that measuring has for the call. */
+coll_status call_run(coll_team *team, const operation *wanted, choice_code measured);
 /* Never waits for another rank. */
-coll_status call_start(coll_team *team, const operation *wanted, coll_request **request);
+coll_status call_start(coll_team *team, const operation *wanted, choice_code measured,
+                       coll_request **request);
 /* Enters a call of the program's in the team's history, without making it. */
 void call_log_only(coll_team *team, const operation *wanted);
 /* A request that is not started yet, and that call_restart starts any number of times. */
 coll_status call_prepare(coll_team *team, const operation *wanted, coll_request **request);
-void call_restart(coll_request *request);
+void call_restart(coll_request *request, choice_code measured);
 
 /* These three are for calls of libcoll's own: never the MPI library's, and not in the profile. */
 coll_status operation_run_internal(coll_team *team, const operation *wanted);

@@ -6,7 +6,7 @@
 
 /* Of one team's plans, and of all that the process keeps for teams that it has not used lately. */
 #define CACHE_MOST_BYTES (4 * MIB)
-enum { ADDITIONS_WITHOUT_MEMO = 16 };
+enum { ADDITIONS_WITHOUT_MEMO = 4 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* around the circle */
 static plan_cache *hand; /* the next in the circle to be looked at */
@@ -122,7 +122,7 @@ void plan_cache_add(plan_cache *cache, cached_plan *entry)
 
 void plan_cache_add_memo(plan_cache *cache)
 {
-    if (!cache->decisions && cache->additions == ADDITIONS_WITHOUT_MEMO &&
+    if (!cache->decisions && cache->additions >= ADDITIONS_WITHOUT_MEMO &&
         (cache->decisions = calloc(1, sizeof *cache->decisions)))
         bytes_of_all += sizeof *cache->decisions;
 }

@@ -23,9 +23,20 @@ enum {
     KEY_NUMBERED = 1 << 8,
     KEY_BOUNDED = 1 << 9,
     KEY_NO_SINGLE_COPY = 1 << 10,
-    KEY_VARIANT_SHIFT = 11, /* see team_profile */
-    KEY_VARIANT = 15 << KEY_VARIANT_SHIFT
+    KEY_ROOT_SHIFT = 11,
+    KEY_CHOICE_SHIFT = 64 - CHOICE_CODE_BITS
 };
+
+/* The flags for a call that is to take a choice of measuring's, and the way back. */
+static inline uint64_t key_flags_of(choice_code measured)
+{
+    return (uint64_t)measured << KEY_CHOICE_SHIFT;
+}
+
+static inline choice_code key_choice(uint64_t flags)
+{
+    return (choice_code)(flags >> KEY_CHOICE_SHIFT);
+}
 
 /* What an irregular call's plan depends on besides. */
 typedef struct key_words {
@@ -57,7 +68,7 @@ typedef struct plan_cache {
     size_t bytes, additions;
     decision_memo *decisions;          /* once it has had to make many */
     length_limits limits[COLLECTIVES]; /* of those that hide their sizes; zeros until known */
-    uint8_t limits_variant[COLLECTIVES];
+    choice_code limits_choice[COLLECTIVES];
     _Atomic uint8_t use;          /* a cache_use */
     atomic_bool is_being_emptied; /* by the thread of another team */
     struct plan_cache *next,
@@ -83,12 +94,12 @@ static ALWAYS_INLINE void plan_cache_unclaim(plan_cache *cache)
     atomic_store_explicit(&cache->use, CACHE_USED_LATELY, memory_order_release);
 }
 
-static ALWAYS_INLINE plan_key plan_key_of(const operation *wanted, unsigned flags)
+static ALWAYS_INLINE plan_key plan_key_of(const operation *wanted, uint64_t flags)
 {
     return (plan_key){
         wanted->bytes,
         wanted->reduction ? arithmetic_of(wanted->reduction) << 8 | (uint8_t)wanted->type : 0,
-        (uint64_t)wanted->root << 16 | (uint64_t)wanted->collective << 2 |
+        (uint64_t)wanted->root << KEY_ROOT_SHIFT | (uint64_t)wanted->collective << 2 |
             (uint64_t)wanted->in_place << 1 | flags};
 }
 

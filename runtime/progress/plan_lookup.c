@@ -33,11 +33,11 @@ static ALWAYS_INLINE cached_plan *look_up_hidden(coll_team *team, const operatio
                                                  plan_key key, key_words words)
 {
     length_limits *limits = &team->cache.limits[wanted->collective];
-    uint8_t variant = (uint8_t)((key.rest & KEY_VARIANT) >> KEY_VARIANT_SHIFT);
-    if (!limits->of[LENGTH(limits->of) - 1] ||
-        team->cache.limits_variant[wanted->collective] != variant) {
-        *limits = limits_for(team, wanted, key.rest);
-        team->cache.limits_variant[wanted->collective] = variant;
+    choice_code *known = &team->cache.limits_choice[wanted->collective];
+    if (!limits->of[LENGTH(limits->of) - 1] || *known != key_choice(key.rest)) {
+        *known = key_choice(key.rest);
+        if (!(*limits = limits_for(team, wanted, key.rest)).of[LENGTH(limits->of) - 1])
+            return NULL;
     }
     key.rest |= KEY_NUMBERED | KEY_BOUNDED;
     if (collective_has_root(wanted->collective))
@@ -121,7 +121,7 @@ static ALWAYS_INLINE cached_plan *look_up_irregular(coll_team *team, const opera
     return look_up_exact(team, wanted, key, words);
 }
 
-cached_plan *plan_look_up(coll_team *team, const operation *wanted, unsigned flags)
+cached_plan *plan_look_up(coll_team *team, const operation *wanted, uint64_t flags)
 {
     plan_key key = plan_key_of(wanted, flags);
     cached_plan *entry;

@@ -3,23 +3,19 @@
 #include "algorithms/build.h"
 #include "runtime/progress/shared_plans.h"
 #include "support/float_mode.h"
+#include "transport/shared_memory/copying.h"
 
 /* In a shorter call, blocks with holes simply go as messages in place of single copies. */
 #define WORTH_ASKING_ABOUT_TYPES (256 * KIB)
 
 static question question_of(const coll_team *team, const operation *wanted, uint64_t flags)
 {
-    shape call = shape_of(wanted);
+    shape call = shape_of(wanted, team->job->policy->reproducible);
     resources where = team_resources(team);
     where.single_copy &= !(flags & KEY_NO_SINGLE_COPY);
     const choice *preferred = team->preferred ? &team->preferred[wanted->collective] : NULL;
-    bool is_variant = flags & KEY_VARIANT;
-    return (question){workload_of(&call, where),
-                      !wanted->reduction || wanted->reduction->exact,
-                      flags & KEY_INTERNAL,
-                      preferred && choice_is_made(preferred) ? preferred : NULL,
-                      is_variant ? team->profile.trial : NULL,
-                      is_variant && !team->profile.trial};
+    return (question){workload_of(&call, where), flags & KEY_INTERNAL,
+                      preferred && choice_is_made(preferred) ? preferred : NULL, key_choice(flags)};
 }
 
 question question_for(const coll_team *team, const operation *wanted)
@@ -40,20 +36,22 @@ static decision decide_for(coll_team *team, const question *asked)
 
 length_limits limits_for(coll_team *team, const operation *wanted, uint64_t flags)
 {
-    question asked = question_of(team, wanted, flags & KEY_VARIANT);
+    question asked = question_of(team, wanted, key_flags_of(key_choice(flags)));
     decision made = decide_for(team, &asked);
+    if (!choice_is_made(&made.choice))
+        return (length_limits){0};
     return made.choice.host || team->size == 1
                ? (length_limits){{0, LONGEST_BLOCK}}
                : configuration_limits(&made.choice.configuration, &asked.work);
 }
 
-const algorithm *algorithm_for(coll_team *team, const operation *wanted)
+decision usual_decision(coll_team *team, const operation *wanted)
 {
     question asked = question_of(team, wanted, 0);
     team_claim_plans(team);
-    const algorithm *chosen = decide_for(team, &asked).choice.configuration.algorithm;
+    decision made = decide_for(team, &asked);
     plan_cache_unclaim(&team->cache);
-    return chosen;
+    return made;
 }
 
 log_entry log_entry_for(const operation *wanted, bool internal, int ranks)
@@ -87,7 +85,7 @@ static program program_for(const coll_team *team, const operation *wanted, plan_
                    team->cache.limits[wanted->collective]},
                   key.rest & KEY_NUMBERED,
                   key.rest & KEY_BOUNDED,
-                  made->keep_rank_order};
+                  team->job->policy->reproducible};
     program built = program_build(&how, wanted, team->rank);
     bool has_output = wanted->output_blocks || !collective_is_irregular(wanted->collective) ||
                       !collective_splits_output(wanted->collective);
@@ -132,13 +130,15 @@ static bool fill_entry(coll_team *team, const operation *wanted, cached_plan *en
     if (entry->logs_each_call)
         asked.work.bytes = call_class(wanted->collective, asked.work.bytes);
     decision made = decide_for(team, &asked);
+    if (!choice_is_made(&made.choice))
+        return false;
     if ((entry->refuses_bounds = entry->logs_each_call && !takes_bounds(team, &asked, &made, key)))
         return true;
     entry->logged = log_entry_for(wanted, asked.internal, team->size);
     entry->does_nothing = collective_does_nothing(wanted->collective, wanted->bytes);
     if (settings_need_profile(team->job->settings) && !asked.internal)
-        entry->served_by = served_by_for(choice_text(&made.choice).text,
-                                         decision_advice(team->job->policy, &made).text);
+        entry->served_by =
+            served_by_for(choice_text(&made.choice).text, decision_advice(&made).text);
     if (made.choice.host)
         return true;
     entry->program = program_for(team, wanted, key, asked.work.resources, &made);

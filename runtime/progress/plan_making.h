@@ -4,14 +4,14 @@
 
 #include "runtime/progress/team_state.h"
 
-/* Of a collective that hides its sizes. */
+/* Of a collective that hides its sizes. Zeros without memory. */
 length_limits limits_for(coll_team *team, const operation *wanted, uint64_t flags);
 /* What the decision on the program's call is asked. */
 question question_for(const coll_team *team, const operation *wanted);
 /* Adds the entry to the team's cache. Returns NULL without memory. */
 cached_plan *plan_make(coll_team *team, const operation *wanted, plan_key key, key_words words);
 log_entry log_entry_for(const operation *wanted, bool internal, int ranks);
-/* NULL for the host's. */
-const algorithm *algorithm_for(coll_team *team, const operation *wanted);
+/* What the call gets without measuring. Without memory, no choice is made. */
+decision usual_decision(coll_team *team, const operation *wanted);
 
 #endif

@@ -20,20 +20,12 @@ typedef struct receipt {
 
 typedef struct team_profile {
     const served_by *served_by; /* of the latest call */
-    /* A call with a variant other than 0 takes `trial` or, without one, the built-in choice. For
-     * calls of one collective and size class, a variant always stands for the same. */
-    unsigned variant;
-    const choice *trial;
-
     const struct team_description *description;
     uint64_t calls; /* whose arrivals are compared */
     uint64_t turn_clock;
     struct arrival_batch *batch;
     uint32_t batch_limit;
     int64_t outside_marks[2];
-    struct team_trials *trials;
 } team_profile;
-
-enum { USUAL_VARIANT, BUILTIN_VARIANT = 15 };
 
 #endif

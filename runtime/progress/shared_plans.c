@@ -13,10 +13,9 @@ typedef struct shared_plan {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static shared_plan sets[1 << SET_BITS][WAYS]; /* the newest first */
 
-static bool may_share(const coll_team *team, plan_key key)
+static bool may_share(const coll_team *team)
 {
-    return team->has_usual_plans && !(key.rest & KEY_VARIANT) &&
-           team_resources(team).slot_limit == team->job->slot_limit;
+    return team->has_usual_plans && team_resources(team).slot_limit == team->job->slot_limit;
 }
 
 static shared_plan *set_of(const layout *ranks, plan_key key)
@@ -27,7 +26,7 @@ static shared_plan *set_of(const layout *ranks, plan_key key)
 
 cached_plan *shared_plan_find(const coll_team *team, plan_key key)
 {
-    if (!may_share(team, key))
+    if (!may_share(team))
         return NULL;
     const shared_plan *set = set_of(team->transport.layout, key);
     cached_plan *found = NULL;
@@ -47,19 +46,9 @@ static void drop(shared_plan old)
     layout_release(old.layout);
 }
 
-/* A longer copy into a slot is timed, and so writes to its plan. */
-static bool is_short(const cached_plan *entry)
-{
-    const plan *steps = entry->program.plan;
-    for (size_t i = 0; i < steps->step_count; i++)
-        if (steps->steps[i].bytes >= WORTH_OWN_LOOP)
-            return false;
-    return entry->bytes <= MOST_PLAN_BYTES;
-}
-
 void shared_plan_offer(const coll_team *team, cached_plan *entry)
 {
-    if (!may_share(team, entry->key) || !entry->program.plan || !is_short(entry))
+    if (!may_share(team) || !entry->program.plan || entry->bytes > MOST_PLAN_BYTES)
         return;
     shared_plan *set = set_of(team->transport.layout, entry->key);
     cached_plan_hold(entry);

@@ -39,6 +39,8 @@ typedef struct team_hooks {
     coll_status (*explain_fault)(const coll_team *team, const execution *failed);
     /* Now and then, for a call that takes no step. COLL_OK while it may yet finish. */
     coll_status (*examine_stall)(struct active_call *call);
+    /* Whether a member, given as a rank of the job, is known to have broken the team. */
+    bool (*has_failed)(const coll_team *team, int job_rank);
     /* This rank has broken the team, for the reason in this thread's message. */
     void (*announce_failure)(const coll_team *team, coll_status status);
     /* Now and then, from a thread that is in no call. */
@@ -62,6 +64,15 @@ typedef struct job_services {
     atomic_bool has_deserted; /* this rank has left a trade in which the others still wait */
 } job_services;
 
+/* What a team holds for measuring/. */
+typedef struct team_measuring {
+    uint32_t unmeasured_calls;     /* that are still to come before it begins */
+    uint32_t side_sums;            /* that it has started */
+    struct measured_calls **kinds; /* a hash table, or NULL */
+    bool bars_host;                /* a call has had data that an MPI library may get wrong */
+    bool is_in_trial;              /* the latest call was one */
+} team_measuring;
+
 struct coll_team {
     int rank, size;
     job_services *job;
@@ -72,6 +83,7 @@ struct coll_team {
     _Atomic(coll_status) failure;
     /* Its unfinished requests. While there are none, only its caller touches the team. */
     atomic_int queued;
+    team_measuring measuring;
     plan_cache cache;
 
     coll_request *first, *last;        /* the queue, under the engine's lock */

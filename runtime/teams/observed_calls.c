@@ -1,5 +1,6 @@
 #include "runtime/teams/observed_calls.h"
 
+#include "runtime/measuring/measuring.h"
 #include "runtime/progress/calls.h"
 #include "runtime/progress/waiting.h"
 
@@ -37,12 +38,7 @@ observation *observed_call_begin(observation *own, coll_team *team, const operat
         *own = observation_of(team, wanted);
         own->kind = call_kind_of(ledger_describe_team(team), wanted->collective, how, own->blocks);
         observation_begin(seen = own);
-        /* Beside an MPI library, its own turns are the MPI layer's to give. */
-        if (seen->is_rivals_turn && !team->job->policy->has_host)
-            team->profile.variant = BUILTIN_VARIANT;
     }
-    if (asked->tune && seen->note && how == BLOCKING)
-        seen->note->trial = trials_choose(team, wanted);
     return seen;
 }
 
@@ -51,8 +47,6 @@ void observed_call_end(observation *seen, const observation *own, coll_status st
 {
     if (!seen)
         return;
-    seen->team->profile.variant = USUAL_VARIANT;
-    seen->team->profile.trial = NULL;
     if (request && status == COLL_OK)
         seen->copy = &(*request)->receipt;
     if (seen == own)
@@ -66,7 +60,7 @@ void observed_restart(coll_request *request)
     bool is_seen = request->receipt.row && request->team->job->shim && !observation_current();
     if (is_seen)
         observation_begin_start(&own, &request->receipt);
-    call_restart(request);
+    call_restart(request, measured_choice(request->team, &request->operation, PERSISTENT));
     if (is_seen)
         observation_end(&own, true);
 }

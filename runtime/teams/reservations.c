@@ -1,6 +1,7 @@
 #include "runtime/teams/reservations.h"
 
 #include "runtime/progress/calls.h"
+#include "runtime/progress/side_sums.h"
 #include "runtime/progress/team_failure.h"
 #include "runtime/progress/waiting.h"
 #include "runtime/teams/team_numbers.h"
@@ -22,7 +23,8 @@ typedef struct reservation_batch {
 member_address reservation_make(job_services *job, int local_ranks, reservation *made)
 {
     pool_handle header = NO_HANDLE;
-    *made = (reservation){team_number_take(job->shim->teams)};
+    *made = (reservation){team_number_take(side_sums_are_possible(job->shim) ? job->shim->teams / 2
+                                                                             : job->shim->teams)};
     if (made->number != NO_TEAM_NUMBER && local_ranks && job->lender &&
         !(made->node = node_team_create(job->lender, local_ranks, &header))) {
         team_number_return(made->number);

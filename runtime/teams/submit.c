@@ -1,6 +1,7 @@
 #include "runtime/teams/submit.h"
 
 #include "runtime/diagnosis/check.h"
+#include "runtime/measuring/measuring.h"
 #include "runtime/progress/calls.h"
 #include "runtime/teams/observed_calls.h"
 #include "runtime/teams/reservations.h"
@@ -29,15 +30,34 @@ static coll_status prepare(coll_team *team, const operation *wanted, coll_reques
     return status;
 }
 
+/* `request` is NULL for a blocking call. */
+static coll_status issue_observed(coll_team *team, const operation *wanted, const observation *seen,
+                                  coll_request **request)
+{
+    /* Beside an MPI library, the rival's turns in COLL_COMPARE are the MPI layer's to give. */
+    if (seen && seen->is_rivals_turn && !team->job->policy->has_host)
+        return request ? call_start(team, wanted, BUILTIN_CHOICE, request)
+                       : call_run(team, wanted, BUILTIN_CHOICE);
+    team->measuring.is_in_trial = false;
+    coll_status status =
+        request ? call_start(team, wanted, measured_choice(team, wanted, NONBLOCKING), request)
+                : measured_call_run(team, wanted);
+    /* All trials share one row of the report. */
+    if (seen && team->measuring.is_in_trial)
+        team->profile.served_by =
+            served_by_for(status == STATUS_FOR_HOST ? "host" : "several", "tried by measuring");
+    return status;
+}
+
 static NEVER_INLINE coll_status submit_diagnosed(coll_team *team, const operation *wanted, form how,
                                                  coll_request **request)
 {
     observation own, *seen = observed_call_begin(&own, team, wanted, how);
     coll_status status = team->job->settings->check ? check_call(team, wanted) : COLL_OK;
-    if (status == COLL_OK)
-        status = how == BLOCKING      ? call_run_profiled(team, wanted)
-                 : how == NONBLOCKING ? call_start(team, wanted, request)
-                                      : prepare(team, wanted, request);
+    if (status == COLL_OK && how == PERSISTENT)
+        status = prepare(team, wanted, request);
+    else if (status == COLL_OK)
+        status = issue_observed(team, wanted, seen, request);
     else if (how == PERSISTENT)
         call_log_only(team, wanted);
     observed_call_end(seen, &own, status, request);
@@ -47,13 +67,14 @@ static NEVER_INLINE coll_status submit_diagnosed(coll_team *team, const operatio
 coll_status operation_run(coll_team *team, const operation *wanted)
 {
     return team->is_diagnosed ? submit_diagnosed(team, wanted, BLOCKING, NULL)
-                              : call_run(team, wanted);
+                              : measured_call_run(team, wanted);
 }
 
 coll_status operation_start(coll_team *team, const operation *wanted, coll_request **request)
 {
-    return team->is_diagnosed ? submit_diagnosed(team, wanted, NONBLOCKING, request)
-                              : call_start(team, wanted, request);
+    return team->is_diagnosed
+               ? submit_diagnosed(team, wanted, NONBLOCKING, request)
+               : call_start(team, wanted, measured_choice(team, wanted, NONBLOCKING), request);
 }
 
 coll_status operation_prepare(coll_team *team, const operation *wanted, coll_request **request)

@@ -5,6 +5,7 @@
 #include "runtime/diagnosis/log_queries.h"
 #include "runtime/diagnosis/stall.h"
 #include "runtime/diagnosis/team_list.h"
+#include "runtime/measuring/measuring.h"
 #include "runtime/profile/arrivals.h"
 #include "runtime/teams/reservations.h"
 #include "runtime/teams/spare_teams.h"
@@ -61,13 +62,14 @@ static void destroy(coll_team *team)
     graph_release(team->graph);
     free(team->preferred);
     arrivals_forget_team(team);
-    trials_forget_team(team);
+    measuring_forget_team(team);
     free(team->failure_message);
     spare_team_put(team);
 }
 
 const team_hooks usual_team_hooks = {.explain_fault = fault_explain,
                                      .examine_stall = stall_examine,
+                                     .has_failed = member_has_failed,
                                      .announce_failure = failure_announce,
                                      .answer_peers = log_queries_serve,
                                      .destroy = destroy};

@@ -150,7 +150,8 @@ static bool needs_crossings(coll_team *team)
     const partition *nodes = &team->transport.layout->nodes;
     for (collective kind = NEIGHBOR_ALLGATHER;
          nodes->count > 1 && nodes->largest > 1 && kind < COLLECTIVES; kind++) {
-        const algorithm *chosen = algorithm_for(team, &(operation){kind});
+        const algorithm *chosen =
+            usual_decision(team, &(operation){kind}).choice.configuration.algorithm;
         if (chosen && chosen->needs_crossings)
             return true;
     }

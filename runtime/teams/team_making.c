@@ -2,6 +2,7 @@
 
 #include "runtime/diagnosis/log_queries.h"
 #include "runtime/diagnosis/team_list.h"
+#include "runtime/measuring/measuring.h"
 #include "runtime/progress/calls.h"
 #include "runtime/progress/helper.h"
 #include "runtime/progress/team_failure.h"
@@ -52,6 +53,7 @@ static void set_up(coll_team *team, job_services *job, int rank)
     transport->under_memcheck = memcheck_is_running();
     team->is_diagnosed = job->settings->check || settings_need_profile(job->settings);
     team->has_usual_plans = true;
+    measuring_prepare_team(team);
     atomic_init(&team->users, 1);
     strcpy(team->name, "a team");
 }

@@ -1,8 +1,7 @@
-/* The arithmetic of COLL_COMPARE and COLL_TUNE, on made-up times with seeded noise. */
+/* The arithmetic of COLL_COMPARE, on made-up times with seeded noise. */
 #include "harness/random.h"
 #include "harness/unit.h"
 #include "runtime/profile/comparison.h"
-#include "runtime/profile/trial_race.h"
 
 #include <math.h>
 
@@ -74,59 +73,11 @@ TEST(a_root_that_leaves_early_only_to_wait_in_the_next_call_saves_nothing_in_eit
     comparison_close();
 }
 
-/* Returns the winner. It adds the calls that each entrant has had to `spent`. */
-static int run_race(const nanoseconds costs[MOST_ENTRANTS], uint64_t random,
-                    int spent[MOST_ENTRANTS])
-{
-    trial_race race = {.field = {0, 1, 2, 3, 4, 5, 6, 7}, .running = MOST_ENTRANTS};
-    for (int review = 0; !trial_race_review(&race, true); review++) {
-        assert_in_range(review, 0, 100);
-        for (int call = 0; call < 32; call++) {
-            bool counts = false;
-            uint8_t entrant = trial_race_next(&race, &counts);
-            spent[entrant]++;
-            if (counts)
-                trial_race_record(&race, entrant, noisy(&random, costs[entrant]));
-        }
-    }
-    return race.winner;
-}
-
-TEST(a_clearly_faster_choice_wins_and_a_hopeless_one_has_few_calls)
-{
-    static const nanoseconds costs[] = {1000, 1100, 9000, 500, 1000, 1300, 20000, 1200};
-    int wins = 0, spent[MOST_ENTRANTS] = {0};
-    for (uint64_t seed = 1; seed <= SEEDS; seed++)
-        wins += run_race(costs, seed, spent) == 3;
-    assert_in_range(wins, SEEDS * 95 / 100, SEEDS);
-    assert_in_range(spent[6], SEEDS, 4 * SEEDS);
-}
-
-TEST(among_equals_the_usual_choice_stays)
-{
-    static const nanoseconds costs[] = {1000, 1000, 1000, 1000, 1000, 1000, 1000, 1000};
-    int changes = 0, spent[MOST_ENTRANTS] = {0};
-    for (uint64_t seed = 1; seed <= SEEDS; seed++)
-        changes += run_race(costs, seed, spent) != 0;
-    assert_in_range(changes, 0, SEEDS * 3 / 100);
-}
-
-TEST(a_race_that_may_not_spend_gives_all_calls_to_the_usual_choice)
-{
-    trial_race race = {.field = {0, 1}, .running = 2};
-    assert_false(trial_race_review(&race, false));
-    for (int call = 0; call < 100; call++)
-        assert_int_equal(trial_race_next(&race, &(bool){false}), 0);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_interval_holds_the_true_saving_nineteen_times_in_twenty),
         cmocka_unit_test(
-            a_root_that_leaves_early_only_to_wait_in_the_next_call_saves_nothing_in_either),
-        cmocka_unit_test(a_clearly_faster_choice_wins_and_a_hopeless_one_has_few_calls),
-        cmocka_unit_test(among_equals_the_usual_choice_stays),
-        cmocka_unit_test(a_race_that_may_not_spend_gives_all_calls_to_the_usual_choice)};
+            a_root_that_leaves_early_only_to_wait_in_the_next_call_saves_nothing_in_either)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

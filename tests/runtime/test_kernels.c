@@ -25,7 +25,7 @@ static void expect_result(coll_type type, coll_op op, const void *left, const vo
     memcpy(room[0] + 1, left, bytes);
     memcpy(room[1] + 3, right, bytes);
     unsigned char *out = run % 3 == 0 ? room[0] + 1 : run % 3 == 1 ? room[1] + 3 : room[2];
-    (*sets[run / 3])[type][op](out, room[0] + 1, room[1] + 3, bytes);
+    sets[run / 3]->of[type][op](out, room[0] + 1, room[1] + 3, bytes);
     memcpy(result, out, bytes);
     covered[type][op] = true;
 }
@@ -247,9 +247,10 @@ TEST(every_instruction_set_gives_the_bits_of_the_scalar_one)
     for (int set = 0; set < set_count; set++)
         for (coll_type type = 0; type < TYPES; type++)
             for (coll_op op = 0; op < OPS; op++)
-                for (int round = 0; round < 8 && kernels_scalar[type][op] && !has_loose_bits(type);
-                     round++)
-                    expect_scalar_bits((*sets[set])[type][op], kernels_scalar[type][op], type, op);
+                for (int round = 0;
+                     round < 8 && kernels_scalar.of[type][op] && !has_loose_bits(type); round++)
+                    expect_scalar_bits(sets[set]->of[type][op], kernels_scalar.of[type][op], type,
+                                       op);
 }
 
 TEST(there_are_no_other_kernels)

@@ -162,7 +162,7 @@ TEST(a_layout_sums_up_its_fullest_node)
     cores[15].node = 1;
     layout *team = layout_create(cores, (int[]){15, 0, 1, 4, 8, 2}, 6);
     assert_memory_equal(team->fullest.parts, ((int[]){3, 3, 2, 1}), sizeof team->fullest.parts);
-    assert_memory_equal(team->fullest.steps, ((int[]){1, 0, 1, 2}), sizeof team->fullest.steps);
+    assert_int_equal(team->fullest.node, 1);
     assert_true(team->fullest.cores == 5 && team->fullest.caches == 2 &&
                 team->fullest.cache_bytes == 2 * MIB);
     layout_release(team);

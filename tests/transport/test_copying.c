@@ -7,7 +7,6 @@
 enum { ROOM = 40000, MOST_SHIFT = 4200, ROUNDS = 300, UNTOUCHED = 0xa5 };
 
 static unsigned char source[ROOM + MOST_SHIFT], target[ROOM + MOST_SHIFT], wanted[sizeof target];
-static slot_writer writer;
 
 static void expect_exact_copies(void (*copy)(void *to, const void *from, size_t bytes))
 {
@@ -25,11 +24,6 @@ static void expect_exact_copies(void (*copy)(void *to, const void *from, size_t 
     }
 }
 
-static void copy_by_writer(void *to, const void *from, size_t bytes)
-{
-    copy_into_slot(&writer, to, from, bytes);
-}
-
 TEST(cached_copies_are_exact)
 {
     expect_exact_copies(copy_cached);
@@ -40,17 +34,15 @@ TEST(streaming_copies_are_exact)
     expect_exact_copies(copy_streaming);
 }
 
-TEST(a_writer_times_every_way_and_stays_exact)
+TEST(string_copies_are_exact)
 {
-    expect_exact_copies(copy_by_writer);
-    for (copy_way way = 0; way < COPY_WAYS; way++)
-        assert_true(writer.costs[way] > 0);
+    expect_exact_copies(copy_by_string);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(cached_copies_are_exact),
                                        cmocka_unit_test(streaming_copies_are_exact),
-                                       cmocka_unit_test(a_writer_times_every_way_and_stays_exact)};
+                                       cmocka_unit_test(string_copies_are_exact)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 #ifndef TESTS_TUNING_TABLES_H
 #define TESTS_TUNING_TABLES_H
 
+#include "algorithms/build.h"
 #include "harness/unit.h"
 #include "tuning/decision.h"
 
@@ -39,6 +40,7 @@ typedef struct sample_call {
     size_t bytes;
     int nodes, ranks_per_node; /* 64 ranks at most */
     bool crowded, noncommutative;
+    sum_order order;
 } sample_call;
 
 /* Fails the test if the choice does not accept the call. */
@@ -51,8 +53,8 @@ static inline decision decide_sample(const policy *rules, sample_call call)
             (locality){(uint64_t)(rank / call.ranks_per_node), .crowded = call.crowded};
     layout *team = layout_create(localities, NULL, size);
     question asked = {
-        {call.kind, size, call.bytes, 1, !call.noncommutative, {team, 256 * KIB, true}},
-        .exact = !collective_reduces(call.kind)};
+        {call.kind, size, call.bytes, 1, !call.noncommutative, {team, 256 * KIB, true}}};
+    asked.work.order = sum_order_of(&asked.work, call.order);
     decision made = decide(rules, &asked);
     assert_true(made.choice.host ? rules->has_host
                                  : !configuration_refusal(&made.choice.configuration, &asked.work));

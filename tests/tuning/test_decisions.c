@@ -106,16 +106,6 @@ TEST(a_leader_sends_to_one_peer_a_round_over_tcp)
     policy_free(&rules);
 }
 
-TEST(no_built_in_rule_names_the_host)
-{
-    table builtin;
-    assert_int_equal(table_builtin(&builtin), COLL_OK);
-    for (collective kind = 0; kind < COLLECTIVES; kind++)
-        for (int i = 0; i < builtin.rule_count[kind]; i++)
-            assert_false(builtin.rules[kind][i].choice.host);
-    table_free(&builtin);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -125,7 +115,6 @@ int main(void)
         cmocka_unit_test(a_bad_override_is_explained_by_a_collective_that_has_its_algorithm),
         cmocka_unit_test(a_short_bcast_reaches_twelve_nodes_in_one_round_over_rdma_alone),
         cmocka_unit_test(a_leader_sends_to_one_peer_a_round_over_tcp),
-        cmocka_unit_test(no_built_in_rule_names_the_host),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

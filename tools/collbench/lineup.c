@@ -60,12 +60,17 @@ static void add_builtin(results *all, const exercise *task)
 static void add_candidates(results *all, const exercise *task, bool with_variants)
 {
     workload work = exercise_workload(task);
-    candidates list = {0};
-    candidates_add_basic(&list, &work);
-    for (int i = 0, basic = list.count; with_variants && i < basic; i++)
-        candidates_add_variants(&list, &work, list.choices[i].configuration);
-    for (int i = 0; i < list.count; i++)
-        add_row(all, task, choice_text(&list.choices[i]).text, list.choices[i]);
+    /* The benchmark also shows the algorithms that have their own order of sums. */
+    work.order = ANY_ORDER;
+    candidates basic = {0};
+    candidates_add_basic(&basic, job_policy(), &work);
+    for (const choice *one = basic.choices; one < basic.choices + basic.count; one++) {
+        candidates list = {{*one}, 1};
+        if (with_variants)
+            candidates_add_variants(&list, job_policy(), &work, one->configuration);
+        for (int i = 0; i < list.count; i++)
+            add_row(all, task, choice_text(&list.choices[i]).text, list.choices[i]);
+    }
 }
 
 void lineup_add(const options *wanted, const exercise *task, results *all)

@@ -1,7 +1,9 @@
 /* collinfo explain: the decision for a call, under the settings and tables of this environment. */
+#include "algorithms/build.h"
 #include "algorithms/registry.h"
 #include "support/site.h"
 #include "tools/collinfo/collinfo.h"
+#include "tuning/candidates.h"
 #include "tuning/table_write.h"
 
 #include <limits.h>
@@ -53,7 +55,9 @@ static void print_loser(const policy *rules, const workload *work, const decisio
     double seconds = configuration_seconds(rules, &how, work);
     printf("  %-20s%12.1f  ", loser->name, seconds * 1e6);
     phrase later = later_rule(rules, work, loser);
-    if (made->source.ground == GROUND_COST)
+    if (made->source.ground == GROUND_COST && !configuration_keeps_order(&how, work))
+        puts("it adds in another order");
+    else if (made->source.ground == GROUND_COST)
         puts(seconds > configuration_seconds(rules, &made->choice.configuration, work)
                  ? "it costs more"
                  : "it is not clearly cheaper");
@@ -63,9 +67,19 @@ static void print_loser(const policy *rules, const workload *work, const decisio
         puts(*later.text ? later.text : "no matching rule names it");
 }
 
+static void print_short_list(const policy *rules, const workload *work, choice first)
+{
+    candidates list = {{first}, 1};
+    candidates_add_likeliest(&list, rules, work);
+    for (int i = 1; i < list.count; i++)
+        printf("%-9s%s\n", i == 1 ? "Tries:" : "", choice_text(&list.choices[i]).text);
+}
+
 static void explain(const policy *rules, const model_team *team, collective kind)
 {
-    question asked = {model_workload(team, kind), .exact = !collective_reduces(kind)};
+    question asked = {model_workload(team, kind)};
+    asked.work.order =
+        sum_order_of(&asked.work, rules->reproducible ? RANK_ORDER : PLACEMENT_ORDER);
     const workload *work = &asked.work;
     decision made = decide(rules, &asked);
     printf("Call:    %s of %zu bytes on %d ranks (%d x %d)%s\n", collective_names[kind],
@@ -73,6 +87,8 @@ static void explain(const policy *rules, const model_team *team, collective kind
            team->crowded ? ", crowded" : "");
     printf("Choice:  %s\nReason:  %s\n", choice_text(&made.choice).text, decision_why(&made).text);
     print_rule(&made.source, kind);
+    if (made.source.ground == GROUND_COST && work->ranks > 1)
+        print_short_list(rules, work, made.choice);
     if (team->nodes > 1)
         printf("\nAt a latency of %g us and %g GB/s, the cost model expects (us):\n",
                rules->latency * 1e6, rules->bandwidth / 1e9);

@@ -49,7 +49,7 @@ typedef struct tuner {
     size_list sizes[COLLECTIVES];
     communicator world;
     policy builtin;
-    policy fitted; /* the built-in rules with the measured figures: what holds where no rule does */
+    policy fitted; /* the cost model with the measured figures: what holds where no rule does */
 } tuner;
 
 /* Only rank 0 reads it. */
@@ -72,16 +72,15 @@ void course_free(course *track);
 /* Whether its buffers are small enough to tune with. */
 bool course_is_modest(collective kind, size_t bytes, int ranks);
 
-enum { LEADERS = 3 };
 typedef struct outcome {
     size_t bytes;
     choice pick; /* none where nothing is clearly faster than having no rule */
     double gain;
-    choice leaders[LEADERS]; /* as far as there are any */
-    double lap;              /* of a call without a rule */
+    double lap; /* of a call without a rule */
 } outcome;
 
-/* Races all candidates. The neighbour's leaders start early, and its pick wins a tie. */
+/* Races all candidates. The neighbour's pick stays unless another is clearly faster, which keeps
+ * the table short. */
 outcome race_all(const tuner *tuning, const course *track, const outcome *neighbour,
                  double seconds);
 /* Races the picks of two neighbours. */

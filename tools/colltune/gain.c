@@ -1,4 +1,4 @@
-/* The tuned table against the built-in one, on the whole job. */
+/* The tuned table against the built-in choices, on the whole job. */
 #include "tools/colltune/colltune.h"
 
 #include <math.h>
@@ -69,7 +69,7 @@ bool show_gain(const tuner *self, const json_t *document, double end)
     policy tuned = self->fitted;
     tuned.tables[USER_TABLE] = table_shared(&self->world, document);
     if (self->world.rank == 0)
-        printf("Gain over the built-in table on %s, measured afresh:\n%-22s%7s%7s%7s%7s\n",
+        printf("Gain over the built-in choices on %s, measured afresh:\n%-22s%7s%7s%7s%7s\n",
                communicator_text(&self->world).text, "", "mean", "least", "most", "sizes");
     gains overall = {0};
     int left = __builtin_popcount(self->wanted.collectives);

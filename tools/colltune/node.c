@@ -1,7 +1,7 @@
 /* The cost model's figures for a node, from calls among a few ranks of the job's fullest. */
-#include "algorithms/pricing.h"
 #include "algorithms/registry.h"
 #include "tools/colltune/colltune.h"
+#include "tuning/node_price.h"
 
 #include <math.h>
 
@@ -141,16 +141,13 @@ static double fit_turn(const survey *node)
     enum { ONE_SUBGROUP = 32 };
     int ranks = fewer(node->count, ONE_SUBGROUP), own = own_index(node);
     return time_among(node, own != NOBODY && own < ranks, BARRIER, 0, flat_barrier) *
-           pricing_cores(node->team, ranks) / ranks;
+           cores_for(node->team, ranks) / ranks;
 }
 
 node_figures fit_node(const communicator *world, double seconds)
 {
     const layout *team = team_layout(world->team);
-    int fullest = 0;
-    while (part_size(&team->nodes, fullest) < team->nodes.largest)
-        fullest++;
-    survey node = {world, team, part_members(&team->nodes, fullest), team->nodes.largest,
+    survey node = {world, team, part_members(&team->nodes, team->fullest.node), team->nodes.largest,
                    seconds / MOST_TIMINGS};
     /* There every other time would be the scheduler's. */
     if (team->crowded) {

@@ -29,7 +29,7 @@ static json_t *signature_of(const tuner *self)
     uint64_t hash = hash_text(hash_text(self->wanted.collectives, backend_host()),
                               communicator_text(&self->world).text);
     hash = hash_word(hash, (uint64_t)team_layout(self->world.team)->nodes.largest);
-    hash = hash_word(hash, table_fingerprint(&self->builtin.tables[BUILTIN_TABLE]));
+    hash = hash_text(hash, COLL_VERSION);
     for (int i = 0; i < self->wanted.sizes.count; i++)
         hash = hash_word(hash, self->wanted.sizes.sizes[i]);
     for (const focus_row *row = self->focus.rows; row < self->focus.rows + self->focus.count; row++)

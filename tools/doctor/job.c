@@ -124,5 +124,5 @@ void examine_job(examination *self)
     examine_nodes(self);
     examine_binding(self);
     const char *table = job_settings()->table ? job_settings()->table : site_table();
-    print_finding(self, "Table", "%s", table ? table : "the built-in rules alone");
+    print_finding(self, "Table", "%s", table ? table : "none");
 }

@@ -35,7 +35,7 @@ const char *batch_refusal(const exercise *task, const choice *wanted)
     decision made = exercise_decide(task, NULL);
     if (made.source.ground == GROUND_PREFERRED)
         return NULL;
-    return made.refusal ? made.refusal : "COLL_DISABLE or COLL_REPRODUCIBLE goes before it";
+    return made.refusal ? made.refusal : "COLL_DISABLE goes before it";
 }
 
 static double time_call(const exercise *task, const batch *wanted, int root, pending *call)

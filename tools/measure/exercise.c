@@ -1,5 +1,6 @@
 #include "tools/measure/exercise.h"
 
+#include "algorithms/build.h"
 #include "runtime/job/job.h"
 #include "runtime/progress/team_state.h"
 
@@ -82,18 +83,20 @@ void exercise_free(exercise *task)
 
 workload exercise_workload(const exercise *task)
 {
-    return (workload){task->kind,
-                      task->comm->size,
-                      collective_hides_sizes(task->kind) ? 0 : task->bytes,
-                      collective_reduces(task->kind) ? sizeof(float) : 1,
-                      true,
-                      team_resources(task->comm->team)};
+    workload work = {task->kind,
+                     task->comm->size,
+                     collective_hides_sizes(task->kind) ? 0 : task->bytes,
+                     collective_reduces(task->kind) ? sizeof(float) : 1,
+                     true,
+                     team_resources(task->comm->team)};
+    work.order = sum_order_of(&work, job_policy()->reproducible ? RANK_ORDER : PLACEMENT_ORDER);
+    return work;
 }
 
 decision exercise_decide(const exercise *task, const policy *rules)
 {
     const choice *preferred = task->comm->team->preferred;
-    question asked = {exercise_workload(task), .exact = !collective_reduces(task->kind)};
+    question asked = {exercise_workload(task)};
     if (!rules && preferred && choice_is_made(&preferred[task->kind]))
         asked.preferred = &preferred[task->kind];
     return decide(rules ? rules : job_policy(), &asked);

@@ -1,0 +1,70 @@
+/* The kinds of call that a team measures apart, and what it holds for each. All of a team's ranks
+ * make the same calls of each kind, so they can count them to stay in step. */
+#ifndef RUNTIME_MEASURING_KINDS_H
+#define RUNTIME_MEASURING_KINDS_H
+
+#include "runtime/measuring/findings.h"
+#include "runtime/progress/team_state.h"
+
+/* A collective, a form, a power of two for the length, and the sort of arithmetic. */
+typedef uint32_t kind_of_call;
+
+enum { UNMEASURED = 0, KIND_BUCKET_BITS = 5 };
+enum {
+    KIND_FORM_SHIFT = 1,
+    KIND_ARITHMETIC_SHIFT = 3,
+    KIND_COLLECTIVE_SHIFT = 6,
+    KIND_LENGTH_SHIFT = 11
+};
+
+typedef struct measured_calls {
+    kind_of_call kind;
+    uint32_t rest; /* calls that take the search's best choice before the next round begins */
+    struct measured_calls *next;
+    struct timed_round *round; /* NULL while they rest */
+    nanoseconds review_time;   /* that this rank last spent on agreeing */
+    nanoseconds stake;         /* roughly what they have cost so far */
+    search search;
+} measured_calls;
+
+/* Of an allgatherv or a reduce_scatter. */
+size_t mean_block(const operation *wanted, int ranks);
+
+static ALWAYS_INLINE kind_of_call kind_of(const coll_team *team, const operation *wanted, form how)
+{
+    collective kind = wanted->collective;
+    const reduction *sum = wanted->reduction;
+    size_t bytes = !collective_is_irregular(kind) ? wanted->bytes
+                   : collective_hides_sizes(kind) ? 0
+                                                  : mean_block(wanted, team->size);
+    /* Where half and bfloat16 are rounded depends on the algorithm, which must therefore stay. */
+    if (collective_does_nothing(kind, bytes) || (sum && sum->in_float))
+        return UNMEASURED;
+    bytes = is_short_bcast(kind, bytes) ? LONGEST_SHORT_BCAST : bytes;
+    unsigned length = bytes > 1 ? 64 - (unsigned)__builtin_clzll(bytes - 1) : 0,
+             arithmetic = sum ? sum->exact | (unsigned)sum->commutative << 1 |
+                                    (unsigned)sum->suits_hosts << 2
+                              : 0;
+    return 1 | how << KIND_FORM_SHIFT | arithmetic << KIND_ARITHMETIC_SHIFT |
+           kind << KIND_COLLECTIVE_SHIFT | length << KIND_LENGTH_SHIFT;
+}
+
+static ALWAYS_INLINE measured_calls **kind_bucket(const coll_team *team, kind_of_call kind)
+{
+    return &team->measuring.kinds[kind * 0x9e3779b1U >> (32 - KIND_BUCKET_BITS)];
+}
+
+/* NULL if the team has no record of them yet. */
+static ALWAYS_INLINE measured_calls *measured_calls_find(const coll_team *team, kind_of_call kind)
+{
+    measured_calls *calls = team->measuring.kinds ? *kind_bucket(team, kind) : NULL;
+    while (calls && calls->kind != kind)
+        calls = calls->next;
+    return calls;
+}
+
+/* Returns NULL without memory. */
+measured_calls *measured_calls_add(coll_team *team, kind_of_call kind);
+finding_scope scope_of_kind(const coll_team *team, const operation *wanted, kind_of_call kind);
+
+#endif

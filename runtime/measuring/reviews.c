@@ -1,0 +1,144 @@
+#include "runtime/measuring/reviews.h"
+
+#include "runtime/measuring/budget.h"
+#include "runtime/measuring/rounds.h"
+#include "runtime/progress/backoff.h"
+#include "runtime/progress/calls.h"
+#include "runtime/progress/helper.h"
+#include "runtime/progress/plan_making.h"
+#include "runtime/progress/side_sums.h"
+#include "runtime/progress/team_failure.h"
+#include "support/float_mode.h"
+
+#include <stdlib.h>
+
+/* A smaller gain is not worth a rule in COLL_TUNE's table. */
+#define LEAST_TUNED_GAIN 1.06
+
+void round_free(measured_calls *calls)
+{
+    if (calls->round)
+        side_sum_free(calls->round->sum);
+    free(calls->round);
+    calls->round = NULL;
+}
+
+/* The host's calls escape COLL_TIMEOUT, and would spoil COLL_COMPARE's own turns. */
+static bool bars_host(const coll_team *team, const operation *wanted, form how)
+{
+    const settings *asked = team->job->settings;
+    return how != BLOCKING || asked->timeout > 0 || asked->compare || team->measuring.bars_host ||
+           (wanted->reduction && (!wanted->reduction->suits_hosts || asked->reproducible));
+}
+
+static tally *complete_tally(const coll_team *team, const measured_calls *calls,
+                             const operation *wanted, form how)
+{
+    tally *own = &calls->round->tally;
+    own->review_time = calls->review_time;
+    own->budget = budget_left();
+    own->bars_host = bars_host(team, wanted, how);
+    if (team->rank == 0 && !calls->search.calls_at_search) {
+        finding_scope scope = scope_of_kind(team, wanted, calls->kind);
+        finding hint = findings_look_up(&scope, calls->kind);
+        own->hinted_choice = hint.choice;
+        own->hinted_time = hint.usual_time;
+    }
+    return own;
+}
+
+/* A rule also goes for the collective's sums that round, so it must keep their order. */
+static bool suits_a_rule(const question *asked, choice_code winner)
+{
+    workload rounding = asked->work;
+    rounding.order = collective_reduces(rounding.collective) && rounding.order == ANY_ORDER
+                         ? RANK_ORDER
+                         : rounding.order;
+    choice chosen = choice_decode(rounding.collective, winner);
+    return choice_keeps_order(&chosen, &rounding);
+}
+
+static void keep_findings(const coll_team *team, const measured_calls *calls,
+                          const operation *wanted, const question *asked, bool has_settled)
+{
+    const search *found = &calls->search;
+    finding_scope scope = scope_of_kind(team, wanted, calls->kind);
+    nanoseconds usual_time = (nanoseconds)(found->usual_seconds * SECOND);
+    if (has_settled)
+        findings_share(&scope, calls->kind, (finding){found->best, usual_time});
+    if (!team->job->settings->tune || team->rank != 0 || !found->has_raced)
+        return;
+    bool is_a_rule = found->best != USUAL_CHOICE && found->gain >= LEAST_TUNED_GAIN &&
+                     suits_a_rule(asked, found->best);
+    findings_keep_rule(
+        &(tuned_rule){scope, is_a_rule ? found->best : USUAL_CHOICE, found->gain, calls->stake});
+}
+
+static void review(coll_team *team, measured_calls *calls, const operation *wanted, form how,
+                   const tally *totals)
+{
+    nanoseconds started = nanoseconds_now();
+    float_mode programs = float_mode_reset();
+    round_times times = tally_times(totals, &calls->search.next, team->size, how);
+    question asked = question_for(team, wanted);
+    uint64_t calls_before = calls->search.calls;
+    search_review_result result = search_review(&calls->search, team->job->policy, &asked, &times);
+    calls->stake += (nanoseconds)((double)(calls->search.calls - calls_before) *
+                                  calls->search.seconds * SECOND);
+    keep_findings(team, calls, wanted, &asked, result.has_settled);
+    budget_add((nanoseconds)(result.seconds_saved * SECOND) - (nanoseconds_now() - started));
+    float_mode_restore(&programs);
+    calls->rest = calls->search.next.rest;
+    calls->review_time = calls->round->review_time;
+    round_free(calls);
+    if (result.lacks_memory)
+        team_break(team, fail_for_memory());
+}
+
+void review_at_once(coll_team *team, measured_calls *calls, const operation *wanted, form how)
+{
+    nanoseconds started = nanoseconds_now();
+    tally *totals = complete_tally(team, calls, wanted, how);
+    operation sum = {ALLREDUCE, .in_place = true, .output = totals,
+                     .bytes = tally_length(&calls->search.next) * sizeof(int64_t),
+                     .reduction = reduction_predefined(COLL_INT64, COLL_SUM)};
+    if (operation_run_internal(team, &sum) != COLL_OK)
+        return;
+    calls->round->review_time = nanoseconds_now() - started;
+    review(team, calls, wanted, how, totals);
+}
+
+void review_begin(coll_team *team, measured_calls *calls, const operation *wanted, form how)
+{
+    nanoseconds started = nanoseconds_now();
+    helper_note_network_use(team->transport.shim);
+    const tally *own = complete_tally(team, calls, wanted, how);
+    if (!(calls->round->sum =
+              side_sum_start(team, (const int64_t *)own, tally_length(&calls->search.next))))
+        team_break(team, fail_for_memory());
+    calls->round->review_time = nanoseconds_now() - started;
+}
+
+static void await_agreement(coll_team *team, side_sum *sum, nanoseconds started)
+{
+    nanoseconds next_examination = started + SECOND;
+    for (backoff wait = {0}; !team->failure && side_sum_holds_back(sum); backoff_pause(&wait)) {
+        if (nanoseconds_now() < next_examination)
+            continue;
+        next_examination += SECOND;
+        if (side_sum_has_lost_member(sum))
+            team_break(team, fail(COLL_ERROR_PEER, "a call has failed on another rank"));
+    }
+}
+
+void review_go_on(coll_team *team, measured_calls *calls, const operation *wanted, form how)
+{
+    nanoseconds started = nanoseconds_now();
+    side_sum *sum = calls->round->sum;
+    side_sum_count_call(sum);
+    await_agreement(team, sum, started);
+    calls->round->review_time += nanoseconds_now() - started;
+    const int64_t *totals = side_sum_totals(sum);
+    if (totals)
+        review(team, calls, wanted, how, (const tally *)totals);
+}

@@ -1,0 +1,44 @@
+/* A rough price for what a hierarchical algorithm does inside a node. It is read off the plans of
+ * two ranks of the team's fullest node: the first, which leads, and the last, which stands for the
+ * others. So a new method needs no formula. The price only has to put good methods on the short
+ * list, and measuring does the rest. */
+#ifndef TUNING_NODE_PRICE_H
+#define TUNING_NODE_PRICE_H
+
+#include "algorithms/algorithm.h"
+#include "tuning/figures.h"
+
+typedef enum price_part {
+    PRICE_HANDOVERS,
+    PRICE_COPIES, /* and reductions */
+    PRICE_SINGLE_COPIES,
+    PRICE_MESSAGES,
+    PRICE_LINKS,    /* waiting for links and memory that other ranks use too */
+    PRICE_CROWDING, /* waiting for a core */
+    PRICE_PARTS
+} price_part;
+
+/* The seconds that a call spends inside a node. */
+typedef struct node_price {
+    double of[PRICE_PARTS];
+} node_price;
+
+static inline double price_total(const node_price *price)
+{
+    double total = 0;
+    for (int part = 0; part < PRICE_PARTS; part++)
+        total += price->of[part];
+    return total;
+}
+
+/* The configuration must be complete, and accept the work. Without memory, the price is NaN. */
+node_price node_price_of(const configuration *how, const workload *work,
+                         const node_figures *figures);
+
+/* The cores that so many ranks of the team's fullest node have between them. */
+double cores_for(const layout *team, int ranks);
+
+/* A block of a call that hides its sizes is priced as this long. */
+#define TYPICAL_HIDDEN_BLOCK 256
+
+#endif

@@ -1,0 +1,340 @@
+#include "tuning/search.h"
+
+#include "algorithms/build.h"
+#include "tuning/model.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Calls are raced if each takes this long, and if they take this share of the program's time. */
+#define LEAST_SECONDS 0.3e-6
+#define LEAST_SHARE 0.005
+/* Calls whose time has changed by this factor in two watches in a row are searched again. So are
+ * those that have come this many times as often as when they last were. */
+#define DRIFT 1.4
+enum { CALLS_GROWTH = 8 };
+/* Between two watches the calls take at least this many times as long as a review does. */
+enum { RESTS_A_REVIEW = 400, SHORTEST_REST = 48, LONGEST_REST = 1 << 24, MOST_REST_DOUBLINGS = 3 };
+enum { WATCH_SAMPLES = 6, FIRST_HEAT_SAMPLES = 2, HEAT_SAMPLES = 4, FINAL_SAMPLES = 5 };
+/* The winner's variants are raced, and once more those of a variant that has won. */
+enum { REFINEMENTS = 2 };
+/* With roots that take turns, a choice is warm once each has had one, or so many have. */
+enum { MOST_COLD_ROOTS = 16 };
+/* A sample spans more calls as they prove to be many: one for every so many, up to a limit. */
+enum { CALLS_A_STRIDE = 512, LONGEST_STRIDE = 16 };
+
+typedef struct contest {
+    race race;
+    choice_code codes[MOST_ENTRANTS];
+    entrant entrants[MOST_ENTRANTS];
+    double reserved_seconds; /* of the budget, until the first heat shows what it has cost */
+} contest;
+
+/* One review's state. */
+typedef struct reviewer {
+    search *self;
+    const policy *rules;
+    question asked;
+    const round_times *times;
+    search_review_result result;
+} reviewer;
+
+static void add_run(search_round *round, search_run run)
+{
+    round->runs[round->run_count++] = run;
+    round->sample_count += run.samples;
+}
+
+static void begin_round(search *self, double rest)
+{
+    self->next =
+        (search_round){(uint32_t)fmin(rest, LONGEST_REST),
+                       (uint16_t)smaller(1 + self->calls / CALLS_A_STRIDE, LONGEST_STRIDE)};
+}
+
+static void watch_after(search *self, double rest)
+{
+    begin_round(self, rest);
+    self->next.stride = 1;
+    add_run(&self->next, (search_run){self->best, .samples = WATCH_SAMPLES});
+}
+
+/* Short calls on a node must come often before a review's time can be made up for. */
+void search_begin(search *self, const workload *work)
+{
+    bool is_short = as_priced(work).bytes < KIB && work->resources.layout->nodes.count == 1 &&
+                    !collective_hides_sizes(work->collective);
+    self->gain = 1;
+    watch_after(self, is_short ? SHORTEST_REST : 4);
+}
+
+void search_end(search *self)
+{
+    free(self->contest);
+    self->contest = NULL;
+}
+
+/* Only calls that hide their sizes can change them unseen, so the others rest longer and longer. */
+static void rest(reviewer *at)
+{
+    search *self = at->self;
+    double calls = fmax(SHORTEST_REST, RESTS_A_REVIEW * at->times->review_seconds / self->seconds);
+    int doublings = collective_hides_sizes(at->asked.work.collective) && at->times->budget > 0
+                        ? 0
+                        : self->quiet_watches;
+    watch_after(self, calls * (1 << doublings));
+    self->quiet_watches = (uint8_t)fewer(self->quiet_watches + 1, MOST_REST_DOUBLINGS);
+}
+
+static choice choice_of(reviewer *at, choice_code code)
+{
+    if (code > BUILTIN_CHOICE)
+        return choice_decode(at->asked.work.collective, code);
+    question plain = at->asked;
+    plain.measured = code;
+    choice made = decide(at->rules, &plain).choice;
+    at->result.lacks_memory |= !choice_is_made(&made);
+    return made;
+}
+
+static bool may_try(const reviewer *at, const choice *tried)
+{
+    const workload *work = &at->asked.work;
+    if (tried->host)
+        return at->rules->has_host && !at->times->bars_host && work->order == ANY_ORDER;
+    /* Programs broadcast a short text into a longer buffer, which only some plans can serve. */
+    return !is_short_bcast(work->collective, work->bytes) ||
+           configuration_follows_root(&tried->configuration, work);
+}
+
+/* The list's first entry is the best choice, which the rest are to race. */
+static void line_up(reviewer *at, const candidates *list, choice usual)
+{
+    search *self = at->self;
+    at->result.lacks_memory |= list->lacks_memory;
+    for (const choice *one = list->choices + 1;
+         one < list->choices + list->count && self->waiting_count < MOST_WAITING; one++) {
+        bool is_usual = choices_work_alike(one, &usual, &at->asked.work);
+        choice_code code = is_usual ? USUAL_CHOICE : choice_encode(at->asked.work.collective, one);
+        if (is_usual || (code != USUAL_CHOICE && may_try(at, one)))
+            self->waiting[self->waiting_count++] = code;
+    }
+}
+
+static void begin_search(reviewer *at)
+{
+    search *self = at->self;
+    choice usual = choice_of(at, USUAL_CHOICE);
+    candidates list = {{choice_of(at, self->best)}, 1};
+    if (!choices_work_alike(list.choices, &usual, &at->asked.work))
+        candidates_add(&list, &usual);
+    candidates_add_likeliest(&list, at->rules, &at->asked.work);
+    candidates_add(&list, &(choice){.host = true});
+    self->waiting_count = 0;
+    line_up(at, &list, usual);
+    self->refinements = REFINEMENTS;
+    self->calls_at_search = self->calls;
+    self->has_drifted = false;
+}
+
+static void line_up_variants(reviewer *at)
+{
+    candidates list = {{choice_of(at, at->self->best)}, 1};
+    if (list.choices->configuration.algorithm)
+        candidates_add_variants(&list, at->rules, &at->asked.work, list.choices->configuration);
+    line_up(at, &list, choice_of(at, USUAL_CHOICE));
+}
+
+static unsigned cold_calls(const reviewer *at)
+{
+    return at->self->roots_vary ? (unsigned)fewer(at->asked.work.ranks, MOST_COLD_ROOTS) : 1;
+}
+
+/* The holder runs first, since it is warm. In the final the two take turns as ABBA,
+ * which cancels a steady drift. */
+static void plan_race_round(const reviewer *at)
+{
+    search *self = at->self;
+    const contest *now = self->contest;
+    begin_round(self, 0);
+    uint16_t untimed = (uint16_t)(2 * self->next.stride);
+    for (int i = 0; now->race.finalist && i < 4; i++) {
+        uint8_t index = (uint8_t)(i == 1 || i == 2 ? now->race.finalist : 0);
+        add_run(&self->next,
+                (search_run){now->codes[index], index, FINAL_SAMPLES, i % 2 ? untimed : 0});
+    }
+    if (!now->race.heats)
+        untimed = (uint16_t)(self->next.stride - 1 + cold_calls(at));
+    for (uint8_t i = 0; !now->race.finalist && i < now->race.count; i++)
+        if (!now->entrants[i].is_out)
+            add_run(&self->next, (search_run){now->codes[i], i,
+                                              now->race.heats ? HEAT_SAMPLES : FIRST_HEAT_SAMPLES,
+                                              i ? untimed : 0});
+}
+
+/* Enters as many waiting candidates as the budget allows, if each is twice as slow as the holder. A
+ * search that is repeated leaves most of the budget to calls that have had none. */
+static bool open_race(reviewer *at)
+{
+    search *self = at->self;
+    double stride = (double)smaller(1 + self->calls / CALLS_A_STRIDE, LONGEST_STRIDE),
+           loss = (cold_calls(at) + (FIRST_HEAT_SAMPLES + 1) * stride - 1) * self->seconds,
+           budget = (at->times->budget + fmin(0, at->result.seconds_saved)) / (stride > 1 ? 4 : 1);
+    int count = (int)fmax(0, fmin(fewer(self->waiting_count, MOST_ENTRANTS - 1), budget / loss));
+    if (!count)
+        return false;
+    contest *opened = self->contest = calloc(1, sizeof *opened);
+    at->result.lacks_memory |= !opened;
+    if (!opened)
+        return false;
+    opened->race = (race){opened->entrants, count + 1, 2 * FINAL_SAMPLES};
+    opened->codes[0] = self->best;
+    at->result.seconds_saved -= opened->reserved_seconds = count * loss;
+    memcpy(opened->codes + 1, self->waiting, (size_t)count * sizeof *self->waiting);
+    self->waiting_count -= (uint8_t)count;
+    memmove(self->waiting, self->waiting + count, self->waiting_count * sizeof *self->waiting);
+    plan_race_round(at);
+    return true;
+}
+
+static void go_on_searching(reviewer *at)
+{
+    search *self = at->self;
+    if (!self->waiting_count && self->refinements) {
+        line_up_variants(at);
+        self->refinements = self->refinements == REFINEMENTS && self->waiting_count;
+    }
+    self->quiet_watches = self->waiting_count ? self->quiet_watches : 0;
+    at->result.has_settled |= !self->waiting_count;
+    if (!open_race(at))
+        rest(at);
+}
+
+static bool are_near(double one, double other)
+{
+    return one < DRIFT * other && other < DRIFT * one;
+}
+
+/* Another team's finding holds if the usual choice takes as long here as it did there. */
+static bool adopt_hint(reviewer *at, double seconds)
+{
+    finding hint = at->times->hint;
+    if (!are_near(in_seconds(hint.usual_time), seconds))
+        return false;
+    choice found = choice_of(at, hint.choice);
+    if (hint.choice != USUAL_CHOICE && !may_try(at, &found))
+        return false;
+    at->self->best = hint.choice;
+    at->self->calls_at_search = at->self->calls;
+    at->self->seconds = 0;
+    return true;
+}
+
+static void review_watch(reviewer *at)
+{
+    search *self = at->self;
+    race_sample typical = typical_sample(at->times->samples, WATCH_SAMPLES);
+    /* The host's calls show only their laps. */
+    float seconds = typical.call > 0 ? typical.call : typical.lap;
+    bool differs = self->seconds > 0 && self->calls_at_search && !are_near(self->seconds, seconds);
+    at->result.seconds_saved += self->next.rest * (double)self->seconds * (self->gain - 1) / 2;
+    self->roots_vary = at->times->roots_vary;
+    self->usual_seconds = self->best == USUAL_CHOICE ? seconds : self->usual_seconds;
+    if (differs && !self->has_drifted) {
+        self->has_drifted = true;
+        watch_after(self, WATCH_SAMPLES);
+        return;
+    }
+    self->has_drifted = false;
+    if (differs || !self->calls_at_search || !(self->seconds > 0))
+        self->seconds = fmaxf(seconds, 1e-9F);
+    if (differs)
+        self->gain = 1;
+    bool is_costly = seconds >= LEAST_SECONDS && seconds >= LEAST_SHARE * typical.lap;
+    if (is_costly && !self->calls_at_search && adopt_hint(at, seconds)) {
+        watch_after(self, SHORTEST_REST);
+        return;
+    }
+    bool has_lost_host = self->best == HOST_CHOICE && at->times->bars_host;
+    if (has_lost_host)
+        self->best = USUAL_CHOICE;
+    if (is_costly && (differs || has_lost_host ||
+                      (!self->waiting_count && self->calls > CALLS_GROWTH * self->calls_at_search)))
+        begin_search(at);
+    if (is_costly && (self->waiting_count || self->refinements))
+        go_on_searching(at);
+    else
+        rest(at);
+}
+
+/* The time inside a call of the host's is not known. It is taken as its lap, less what the program
+ * spends between the round's other calls. */
+static void record_round(const search *self, const round_times *times)
+{
+    race_sample gaps[MOST_ROUND_SAMPLES];
+    int known = 0;
+    for (const race_sample *one = times->samples; one < times->samples + self->next.sample_count;
+         one++)
+        if (one->call > 0)
+            gaps[known++] = (race_sample){fmaxf(0, one->lap - one->call)};
+    float gap = typical_sample(gaps, known).lap;
+    const race_sample *next = times->samples;
+    for (const search_run *run = self->next.runs; run < self->next.runs + self->next.run_count;
+         run++)
+        for (int i = 0; i < run->samples; i++, next++)
+            race_record(&self->contest->race, run->entrant,
+                        (race_sample){next->lap, next->call > 0
+                                                     ? next->call
+                                                     : fmaxf(next->lap - gap, next->lap / 16)});
+}
+
+static void review_race(reviewer *at)
+{
+    search *self = at->self;
+    race *now = &self->contest->race;
+    record_round(self, at->times);
+    race_sample held = typical_sample(now->entrants->samples, now->entrants->count);
+    at->result.seconds_saved += self->contest->reserved_seconds - at->times->trial_seconds;
+    self->contest->reserved_seconds = 0;
+    for (const search_run *run = self->next.runs; run < self->next.runs + self->next.run_count;
+         run++)
+        if (run->entrant)
+            at->result.seconds_saved += (run->untimed_calls + run->samples * self->next.stride) *
+                                        (double)(run->choice == HOST_CHOICE ? held.lap : held.call);
+    race_review(now);
+    if (!now->is_over) {
+        plan_race_round(at);
+        return;
+    }
+    if (now->is_won) {
+        self->best = self->contest->codes[now->finalist];
+        self->gain = self->best == USUAL_CHOICE
+                         ? 1
+                         : self->gain * (float)(now->holder_seconds / now->finalist_seconds);
+        held = typical_sample(now->entrants[now->finalist].samples,
+                              now->entrants[now->finalist].count);
+    } else if (self->refinements < REFINEMENTS && !self->waiting_count) {
+        self->refinements = 0;
+    }
+    self->seconds = fmaxf(self->best == HOST_CHOICE ? held.lap : held.call, 1e-9F);
+    self->has_raced = true;
+    search_end(self);
+    go_on_searching(at);
+}
+
+search_review_result search_review(search *self, const policy *rules, const question *asked,
+                                   const round_times *times)
+{
+    reviewer at = {self, rules, *asked, times, {-times->review_seconds}};
+    at.asked.work = as_priced(&asked->work);
+    self->calls += self->next.rest;
+    for (const search_run *run = self->next.runs; run < self->next.runs + self->next.run_count;
+         run++)
+        self->calls += run->untimed_calls + (uint64_t)run->samples * self->next.stride;
+    if (self->contest)
+        review_race(&at);
+    else
+        review_watch(&at);
+    return at.result;
+}
