@@ -71,6 +71,8 @@ typedef struct step {
     int peer;
     size_t bytes;
     place to, from, with;
+    /* For the executor, which fills these in before it first runs the plan. */
+    uint8_t actions[3], to_base, from_base, with_base;
 } step;
 
 /* Steps that run `passes` times, once for each segment of a long vector. Where they send messages,

@@ -18,7 +18,7 @@ typedef struct placed {
 #define refuse(class, format, ...)                                                                 \
     fail(class, "%s: " format, collective_names[work->call->collective], __VA_ARGS__)
 
-static int measure(const translation *work, MPI_Count count, size_t unit, size_t *bytes)
+static int bytes_of_count(const translation *work, MPI_Count count, size_t unit, size_t *bytes)
 {
     ptrdiff_t product;
     if (count < 0 || __builtin_mul_overflow(count, unit, &product))
@@ -60,7 +60,7 @@ static int place_whole(translation *work, const side *of, int blocks, placed *re
         return MPI_SUCCESS;
     datatype type;
     size_t count = 0, bytes = 0;
-    int error = measure(work, of->count, (size_t)blocks, &count);
+    int error = bytes_of_count(work, of->count, (size_t)blocks, &count);
     if (!error && is_packed_by_host(work, of->buffer, of->type, (MPI_Count)count)) {
         error = pack_by_host(work, of, of->buffer, (MPI_Count)count, of->type,
                              (char **)&result->data, &bytes);
@@ -68,7 +68,7 @@ static int place_whole(translation *work, const side *of, int blocks, placed *re
         return error;
     }
     if (error || (error = datatype_describe(of->type, &type)) ||
-        (error = measure(work, (MPI_Count)count, type.bytes, &bytes)) ||
+        (error = bytes_of_count(work, (MPI_Count)count, type.bytes, &bytes)) ||
         (error =
              check_buffer(work, of->buffer, (type.dense && !type.start) || type.element, bytes)))
         return error;
@@ -259,8 +259,8 @@ static int count_elements(translation *work, size_t unit, size_t *all, size_t *o
     communicator *on = work->on;
     if (call->collective != REDUCE_SCATTER) {
         *own = (size_t)call->send.count;
-        return measure(work, call->send.count,
-                       call->collective == REDUCE_SCATTER_BLOCK ? (size_t)on->size : 1, all);
+        return bytes_of_count(work, call->send.count,
+                              call->collective == REDUCE_SCATTER_BLOCK ? (size_t)on->size : 1, all);
     }
     if (!call->send.counts)
         return refuse(MPI_ERR_ARG, "the array of %s is NULL", "counts");
@@ -268,7 +268,7 @@ static int count_elements(translation *work, size_t unit, size_t *all, size_t *o
     for (int rank = 0; rank < on->size; rank++) {
         MPI_Count count = count_at(call, &call->send, rank);
         on->blocks[rank].offset = (ptrdiff_t)(*all * unit);
-        int error = measure(work, count, unit, &on->blocks[rank].bytes);
+        int error = bytes_of_count(work, count, unit, &on->blocks[rank].bytes);
         if (error)
             return error;
         *all += (size_t)count;

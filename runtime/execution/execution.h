@@ -2,6 +2,7 @@
 #ifndef RUNTIME_EXECUTION_EXECUTION_H
 #define RUNTIME_EXECUTION_EXECUTION_H
 
+#include "runtime/execution/binding.h"
 #include "runtime/execution/operation.h"
 #include "runtime/execution/program.h"
 #include "runtime/execution/team_transport.h"
@@ -39,14 +40,14 @@ enum { LENT_BATCH = LANE_BATCHES, BORROWED_BATCH, ALL_BATCHES };
 /* A pipeline lane runs one pass at a time. */
 typedef struct lane {
     const step *next;
-    bool is_open; /* it has its frame, or needs none */
-    frame frame;
-    char *bases[SPACES]; /* for this pass. The slot and the note are this rank's own */
-    int awaited;         /* the local rank whose signal it saw last, or -1 */
+    bool is_open;          /* it has its frame, or needs none */
+    bool has_overtaken;    /* `next`, by the collections from the ranks in `collected` */
+    uint16_t open_batches; /* a bit for each that has messages and was not yet awaited */
+    int awaited;           /* the local rank whose signal it saw last, or -1 */
     cell *awaited_cell;
-    bool has_overtaken; /* `next`, by the collections from these ranks */
+    frame frame;
+    char *bases[BASES]; /* for this pass: see binding.h */
     rank_set collected;
-    unsigned open_batches; /* a bit for each that has messages and was not yet awaited */
     message_batch batches[ALL_BATCHES];
 } lane;
 
@@ -63,26 +64,29 @@ typedef struct execution {
     program *program;
     const plan *plan;
     const operation *operation; /* which outlives it */
-    bool needs_lookups;         /* of the user's memory: see user_memory.h */
-    char *private_memory;
-    struct staging *staging; /* or NULL */
     call_mark mark;
-    uint32_t signal_digest;        /* the mark's, and the length of a bcast that follows its root */
-    size_t arrived_bytes;          /* of the latest message that may be shorter than its room */
-    struct shortening *shortening; /* see shorter_blocks.h; or NULL */
-    const step *outdated_at;       /* where the plan has stopped fitting the lengths; or NULL */
-    bool waits_for_credit;         /* it has sent to a rank that is thousands of calls behind */
     const section *section;
-    size_t started, finished; /* passes of the section */
-    int ring;
     uint64_t next_frame;
+    int ring;
+    uint32_t signal_digest; /* the mark's, and the length of a bcast that follows its root */
+    uint8_t mode; /* a step_mode. All but the first look up the user's memory: see user_memory.h */
+    size_t arrived_bytes; /* of the latest message that may be shorter than its room */
+
+    /* From here to the lanes, all starts as zeros. */
+    size_t started, finished; /* passes of the section */
+    char *private_memory;
+    struct staging *staging;       /* or NULL */
+    struct shortening *shortening; /* see shorter_blocks.h; or NULL */
+    void *spare_room;              /* see execution_spare_room */
+    size_t spare_room_bytes;
+    const step *outdated_at; /* where the plan has stopped fitting the lengths; or NULL */
     fault fault;
+    bool waits_for_credit; /* it has sent to a rank that is thousands of calls behind */
     /* After each advance: */
     bool moved;         /* it took a step */
     bool needs_network; /* it has messages under way */
     atomic_int *futex;  /* that of the rank whose signal alone it awaits, or NULL */
-    void *spare_room;   /* see execution_spare_room */
-    size_t spare_room_bytes;
+
     lane lanes[LANES];
 } execution;
 

@@ -20,16 +20,9 @@
 
 _Static_assert(sizeof((cell *)0)->note == NOTE_BYTES, "a note fills its cell");
 
-#define WORTH_FETCHING_EARLY 512
-#define NOTE_BESIDE_SIGNAL (CACHE_LINE - offsetof(cell, note))
-
-/* A number or two is moved without a call. */
-static ALWAYS_INLINE void copy_short(char *to, const char *from, size_t bytes)
+/* From 8 to 16 bytes, without a call. */
+static ALWAYS_INLINE void copy_words(char *to, const char *from, size_t bytes)
 {
-    if (bytes - sizeof(uint64_t) > sizeof(uint64_t)) {
-        memcpy(to, from, bytes);
-        return;
-    }
     memcpy(to, from, sizeof(uint64_t));
     memcpy(to + bytes - sizeof(uint64_t), from + bytes - sizeof(uint64_t), sizeof(uint64_t));
 }
@@ -53,8 +46,10 @@ static NEVER_INLINE void copy_long(const execution *active, space into, void *to
 static ALWAYS_INLINE void copy_dense(const execution *active, space into, char *to,
                                      const char *from, size_t bytes)
 {
-    if (bytes < WORTH_OWN_LOOP)
-        copy_short(to, from, bytes);
+    if (bytes - sizeof(uint64_t) <= sizeof(uint64_t))
+        copy_words(to, from, bytes);
+    else if (bytes < WORTH_OWN_LOOP)
+        memcpy(to, from, bytes);
     else
         copy_long(active, into, to, from, bytes);
 }
@@ -101,107 +96,138 @@ static NEVER_INLINE bool take_stamp_step(execution *active, const lane *mine, co
  * Until the signal comes, the cell names the slot of a lap before, which is usually the same. */
 static inline void fetch_early(const node_team *node, const cell *theirs, const step *await)
 {
-    if (await->bytes <= (await->from.space == SPACE_NOTE ? NOTE_BESIDE_SIGNAL : 0) ||
-        await->bytes > WORTH_FETCHING_EARLY)
-        return;
     const char *data = await->from.space == SPACE_SLOT ? cell_slot(node, theirs) : theirs->note;
     for (size_t line = 0; data && line < await->bytes; line += CACHE_LINE)
         __builtin_prefetch(data + await->from.offset + await->bytes - 1 - line);
 }
 
-static NEVER_INLINE bool stop_awaiting(execution *active, int local_rank)
+/* For a signal that a first look has not found. Returns NULL if it has to wait, or has a fault. */
+static NEVER_INLINE cell *look_again(execution *active, const lane *mine, const step *await,
+                                     patience wait)
 {
     const node_team *node = active->team->node;
-    active->futex = node_team_futex(node, local_rank);
+    for (;; wait.yields ? (void)sched_yield() : spin_once()) {
+        cell *theirs = frame_cell(node, &mine->frame, await->peer);
+        if (theirs && await->bytes)
+            fetch_early(node, theirs, await);
+        if (theirs && cell_has_reached(theirs, &mine->frame, await->stage))
+            return theirs;
+        if (wait.looks-- == 0)
+            break;
+    }
+    active->futex = node_team_futex(node, await->peer);
     /* The cell may lie in a new extension. */
-    return !pool_catch_up(node->pool) && execution_fail(active, FAULT_MEMORY, active->team->rank);
+    if (!pool_catch_up(node->pool))
+        execution_fail(active, FAULT_MEMORY, active->team->rank);
+    return NULL;
 }
 
 static ALWAYS_INLINE bool await_signal(execution *active, lane *mine, const step *now,
-                                       patience wait)
+                                       patience wait, bool uses_slot)
 {
     const node_team *node = active->team->node;
-    cell *theirs;
     /* So that the misses of a row of awaits overlap. */
     if (now->with.owner >= 0)
-        __builtin_prefetch(cell_in(node, node->headers[now->with.owner], &mine->frame));
-    for (;; wait.yields ? (void)sched_yield() : spin_once()) {
-        if ((theirs = frame_cell(node, &mine->frame, now->peer))) {
-            fetch_early(node, theirs, now);
-            if (cell_has_reached(theirs, &mine->frame, now->stage))
-                break;
-        }
-        if (wait.looks-- == 0)
-            return stop_awaiting(active, now->peer);
-    }
+        __builtin_prefetch(likely_cell(node, &mine->frame, now->with.owner));
+    cell *theirs = likely_cell(node, &mine->frame, now->peer);
+    if (uses_slot && now->bytes)
+        fetch_early(node, theirs, now);
+    if (!cell_has_reached(theirs, &mine->frame, now->stage) &&
+        !(theirs = look_again(active, mine, now, wait)))
+        return false;
     mine->awaited = now->peer;
     mine->awaited_cell = theirs;
     if (!cell_has_digest(theirs, active->signal_digest))
         return follow_signal(active, now, theirs);
     /* Any slot that the signal speaks for may lie in a new extension. */
-    return pool_catch_up(node->pool) || execution_fail(active, FAULT_MEMORY, active->team->rank);
+    if (!pool_catch_up(node->pool))
+        return execution_fail(active, FAULT_MEMORY, active->team->rank);
+    if (uses_slot)
+        mine->bases[now->to_base] = cell_slot(node, theirs);
+    mine->bases[now->to_base + 1] = theirs->note;
+    return true;
 }
 
 /* Returns false if the step has to wait, or has a fault. */
-static ALWAYS_INLINE bool take_step(execution *active, lane *mine, const step *now, patience wait)
+static NEVER_INLINE bool take_any_step(execution *active, lane *mine, const step *now)
 {
     if (now->kind == STEP_COPY) {
-        if (active->needs_lookups)
-            copy_regions(active, mine, now);
-        else
-            copy_dense(active, now->to.space, lane_address(active, mine, now->to),
-                       lane_address(active, mine, now->from), now->bytes);
-    } else if (now->kind == STEP_SIGNAL) {
-        frame_signal(active->team->node, &mine->frame, now->stage, active->signal_digest);
-        if (active->team->under_memcheck)
-            mark_shared_writes_defined(active, mine, now);
-    } else if (now->kind == STEP_AWAIT) {
-        return await_signal(active, mine, now, wait);
-    } else if (now->kind == STEP_REDUCE) {
-        if (active->needs_lookups)
-            return reduce_regions(active, mine, now);
-        char *out = lane_address(active, mine, now->to),
-             *left = lane_address(active, mine, now->from),
-             *right = lane_address(active, mine, now->with);
-        if (!active->operation->reduction->kernel)
-            return reduce_by_user(active, out, left, right, now->bytes);
-        active->operation->reduction->kernel(out, left, right, now->bytes);
-    } else if (now->kind == STEP_SUMMAND || now->kind == STEP_SUM) {
-        return now->kind == STEP_SUMMAND || add_summands(active, mine, now);
+        copy_regions(active, mine, now);
     } else if (now->kind == STEP_STAMP || now->kind == STEP_CHECK) {
         return take_stamp_step(active, mine, now);
+    } else if (now->kind == STEP_REDUCE || now->kind == STEP_SUM) {
+        return (now->kind == STEP_SUM ? add_summands : reduce_regions)(active, mine, now);
+    } else if (now->kind == STEP_SIGNAL) {
+        frame_signal(active->team->node, &mine->frame, now->stage, active->signal_digest);
+        mark_shared_writes_defined(active, mine, now);
     } else if (now->kind == STEP_ZERO) {
         memset(lane_address(active, mine, now->to), 0, now->bytes);
     } else {
-        return now->kind >= STEP_EXPOSE ? take_single_copy_step(active, mine, now)
-                                        : take_message_step(active, mine, now);
+        return (now->kind >= STEP_EXPOSE ? take_single_copy_step : take_message_step)(active, mine,
+                                                                                      now);
     }
     return true;
 }
 
-static ALWAYS_INLINE bool open_frame(execution *active, lane *mine)
+#define BOUND(which) address_at(mine->bases[now->which##_base], now->which.offset)
+
+/* Returns the first step before `end` that has to wait or has a fault, or else `end`. */
+static ALWAYS_INLINE const step *take_steps(execution *active, lane *mine, const step *now,
+                                            const step *end, patience wait)
 {
-    const section *part = active->section;
-    if (!part->writes_frame)
-        return frame_is_in_reach(active->team->node, &mine->frame);
-    opening outcome = frame_open(active->team->node, &mine->frame, part->slot_bytes, &part->readers,
-                                 active->mark.serial, active->program->may_give_slots);
-    if (outcome != FRAME_IS_OPEN)
-        return outcome == FRAME_HAS_NO_MEMORY &&
-               execution_fail(active, FAULT_MEMORY, active->team->rank);
-    mine->bases[SPACE_SLOT] = mine->frame.slot;
-    mine->bases[SPACE_NOTE] = mine->frame.cell->note;
-    return true;
+    for (size_t mode = active->mode; now < end; now++) {
+        switch ((action)now->actions[mode]) {
+        case COPY_WORDS:
+            copy_words(BOUND(to), BOUND(from), now->bytes);
+            break;
+        case COPY_DENSE:
+            copy_dense(active, now->to.space, BOUND(to), BOUND(from), now->bytes);
+            break;
+        case CALL_KERNEL:
+            active->operation->reduction->kernel(BOUND(to), BOUND(from), BOUND(with), now->bytes);
+            break;
+        case SKIP_SUMMANDS:
+            now += now->peer - 1;
+            break;
+        case SIGNAL:
+            frame_signal(active->team->node, &mine->frame, now->stage, active->signal_digest);
+            break;
+        case AWAIT_NOTE:
+            if (!await_signal(active, mine, now, wait, false))
+                return now;
+            break;
+        case AWAIT_SLOT:
+            if (!await_signal(active, mine, now, wait, true))
+                return now;
+            break;
+        case ANY_STEP:
+            if (!take_any_step(active, mine, now))
+                return now;
+            break;
+        default:
+            __builtin_unreachable();
+        }
+    }
+    return end;
 }
 
-/* Returns whether the lane's pass is through. */
-static ALWAYS_INLINE bool take_steps(execution *active, lane *mine, const step *now, patience wait)
+static ALWAYS_INLINE bool open_frame(execution *active, lane *mine, const section *part,
+                                     bool is_alone)
 {
-    const step *end = active->plan->steps + active->section->end;
-    while (now < end && take_step(active, mine, now, wait))
-        now++;
-    mine->next = now;
-    return now == end;
+    node_team *node = active->team->node;
+    if (!part->writes_frame)
+        return frame_is_in_reach(node, &mine->frame);
+    if (!is_alone || part->slot_bytes || !frame_open_note(node, &mine->frame, &part->readers)) {
+        opening outcome =
+            frame_open(node, &mine->frame, part->slot_bytes, &part->readers, active->mark.serial,
+                       active->program->may_give_slots, is_alone);
+        if (outcome != FRAME_IS_OPEN)
+            return outcome == FRAME_HAS_NO_MEMORY &&
+                   execution_fail(active, FAULT_MEMORY, active->team->rank);
+        mine->bases[SPACE_SLOT] = mine->frame.slot;
+    }
+    mine->bases[SPACE_NOTE] = mine->frame.cell->note;
+    return true;
 }
 
 /* Takes those collections of the row that are ready. Returns whether all are taken; `next` is then
@@ -216,8 +242,7 @@ static NEVER_INLINE bool collect_in_any_order(execution *active, lane *mine)
     for (bool is_last = false; !is_last && !active->fault.kind;) {
         const step *after = collection_end(first, end), *now = first;
         if (!rank_set_has(&mine->collected, first->peer)) {
-            while (now < after && take_step(active, mine, now, (patience){0}))
-                now++;
+            now = take_steps(active, mine, now, after, (patience){0});
             if (now == after)
                 rank_set_add(&mine->collected, first->peer);
             else if (!missing || active->fault.kind)
@@ -236,72 +261,90 @@ static NEVER_INLINE bool collect_in_any_order(execution *active, lane *mine)
     return !(mine->has_overtaken = missing != NULL);
 }
 
-static ALWAYS_INLINE bool advance_lane(execution *active, lane *mine, unsigned spins)
+/* For a pass that has stopped at a step. Returns whether it has got through all the same. */
+static NEVER_INLINE bool overtake(execution *active, lane *mine, patience wait)
 {
-    if (!mine->is_open && !(mine->is_open = open_frame(active, mine)))
-        return false;
-    for (bool in_order = !mine->has_overtaken; in_order || collect_in_any_order(active, mine);
-         in_order = false) {
+    const step *end = active->plan->steps + active->section->end;
+    while (!active->fault.kind && !active->outdated_at && mine->next->can_be_overtaken &&
+           collect_in_any_order(active, mine)) {
         const step *before = mine->next;
-        bool through = take_steps(active, mine, before, (patience){spins});
+        mine->next = take_steps(active, mine, before, end, wait);
         active->moved |= mine->next != before;
-        if (through || active->fault.kind || active->outdated_at || !mine->next->can_be_overtaken)
-            return through;
+        if (mine->next == end)
+            return true;
     }
     return false;
 }
 
-static ALWAYS_INLINE void start_pass(execution *active, size_t lane_index)
+/* Returns whether the lane's pass is through. */
+static ALWAYS_INLINE bool advance_lane(execution *active, lane *mine, const section *part,
+                                       patience wait)
 {
-    const section *part = active->section;
+    if (!mine->is_open && !(mine->is_open = open_frame(active, mine, part, wait.is_alone)))
+        return false;
+    if (!mine->has_overtaken) {
+        const step *before = mine->next, *end = active->plan->steps + part->end;
+        if ((mine->next = take_steps(active, mine, before, end, wait)) == end)
+            return active->moved = true;
+        active->moved |= mine->next != before;
+    }
+    return overtake(active, mine, wait);
+}
+
+static ALWAYS_INLINE void start_pass(execution *active, const section *part, size_t lane_index)
+{
     lane *mine = &active->lanes[lane_index];
     size_t shift = active->started++ * part->stride;
     mine->next = active->plan->steps + part->first;
     mine->bases[SPACE_INPUT] = address_at(active->operation->input, (ptrdiff_t)shift);
     mine->bases[SPACE_OUTPUT] = address_at(active->operation->output, (ptrdiff_t)shift);
-    mine->bases[SPACE_TEMPORARY] = active->private_memory + shift;
-    mine->bases[SPACE_SCRATCH] =
-        active->private_memory + active->plan->temporary_bytes + lane_index * part->scratch_bytes;
+    if (active->private_memory) {
+        mine->bases[SPACE_TEMPORARY] = active->private_memory + shift;
+        mine->bases[SPACE_SCRATCH] = active->private_memory + active->plan->temporary_bytes +
+                                     lane_index * part->scratch_bytes;
+    }
     mine->is_open = !part->has_frame;
     mine->awaited = -1;
     if (part->has_frame)
         frame_locate(active->team->node, active->ring, active->next_frame++, &mine->frame);
 }
 
-static ALWAYS_INLINE void finish_pass(execution *active, const lane *mine)
+static ALWAYS_INLINE void finish_pass(execution *active, const lane *mine, const section *part)
 {
-    const section *part = active->section;
-    if (active->team->under_memcheck)
+    node_team *node = active->team->node;
+    active->finished++;
+    if (!part->has_frame)
+        return;
+    if (active->mode == MEMCHECK_MODE)
         mark_shared_writes_defined(active, mine, mine->next);
     if (mine->awaited >= 0 && cell_gift_bits(mine->awaited_cell))
-        frame_accept_gift(active->team->node, mine->awaited_cell);
-    if (part->has_frame)
-        frame_leave(active->team->node, &mine->frame);
+        frame_accept_gift(node, mine->awaited_cell);
+    frame_leave(node, &mine->frame);
     if (part->writes_frame)
-        frame_fetch_next(active->team->node, &mine->frame, part->slot_bytes);
+        frame_fetch_next(node, &mine->frame, part->slot_bytes);
 }
 
-/* These two return whether the section is through. */
-static ALWAYS_INLINE bool advance_on_node(execution *active, unsigned spins)
+/* Returns whether the section, which sends no messages of its own, is through. */
+static ALWAYS_INLINE bool advance_on_node(execution *active, const section *part, patience wait)
 {
-    while (active->finished < active->section->passes) {
+    lane *mine = active->lanes;
+    do {
         if (active->started == active->finished)
-            start_pass(active, 0);
-        if (!advance_lane(active, active->lanes, active->lanes->open_batches ? 0 : spins)) {
-            active->needs_network = active->lanes->open_batches;
+            start_pass(active, part, 0);
+        if (!advance_lane(active, mine, part, mine->open_batches ? (patience){0} : wait)) {
+            active->needs_network = mine->open_batches;
             if (active->needs_network)
                 active->futex = NULL;
             return false;
         }
-        finish_pass(active, active->lanes);
-        active->finished++;
-    }
+        finish_pass(active, mine, part);
+    } while (active->finished < part->passes);
     return true;
 }
 
 static NEVER_INLINE bool advance_networked_lane(execution *active, lane *mine)
 {
-    bool through = advance_lane(active, mine, 0);
+    bool through = advance_lane(active, mine, active->section, (patience){0});
     /* Also while it awaits a signal: that rank may be waiting for one of its messages. */
     active->needs_network |=
         !through && (mine->next->kind == STEP_WAIT || mine->open_batches >> LENT_BATCH ||
@@ -316,7 +359,7 @@ static NEVER_INLINE bool advance_with_messages(execution *active)
     size_t last_lane = (size_t)section_lanes(part) - 1;
     while (active->finished < part->passes) {
         while (active->started < part->passes && active->started - active->finished <= last_lane)
-            start_pass(active, active->started & last_lane);
+            start_pass(active, part, active->started & last_lane);
         lane *oldest = &active->lanes[active->finished & last_lane];
         if (!advance_networked_lane(active, oldest)) {
             if (!active->fault.kind && oldest->is_open && active->started - active->finished > 1)
@@ -324,33 +367,24 @@ static NEVER_INLINE bool advance_with_messages(execution *active)
             active->futex = NULL;
             return false;
         }
-        finish_pass(active, oldest);
-        active->finished++;
+        finish_pass(active, oldest, part);
     }
     return true;
 }
 
-bool execution_advance(execution *active, unsigned spins)
+/* Returns false after a fault. */
+static NEVER_INLINE bool take_memory(execution *active)
 {
-    const plan *steps = active->plan;
-    active->moved = active->needs_network = false;
-    active->futex = NULL;
-    if (steps->private_bytes && !active->private_memory &&
-        !(active->private_memory =
-              private_memory_take(&active->team->spare_memory, steps->private_bytes)))
-        return execution_fail(active, FAULT_MEMORY, active->team->rank);
-    if (execution_needs_staging(active) && !staging_begin(active))
-        return execution_fail(active, FAULT_MEMORY, active->team->rank);
-    while (active->section < active->plan->sections + active->plan->section_count) {
-        if (!active->outdated_at &&
-            (active->section->has_messages ? advance_with_messages(active)
-                                           : advance_on_node(active, spins))) {
-            active->started = active->finished = 0;
-            active->section++;
-        } else if (!active->outdated_at || !execution_replan(active)) {
-            return false;
-        }
-    }
+    size_t bytes = active->plan->private_bytes;
+    if (bytes && !active->private_memory)
+        active->private_memory = private_memory_take(&active->team->spare_memory, bytes);
+    return ((!bytes || active->private_memory) &&
+            (!execution_needs_staging(active) || staging_begin(active))) ||
+           execution_fail(active, FAULT_MEMORY, active->team->rank);
+}
+
+static NEVER_INLINE void return_memory(execution *active)
+{
     if (active->private_memory)
         private_memory_return(&active->team->spare_memory, active->private_memory,
                               active->plan->private_bytes);
@@ -358,87 +392,73 @@ bool execution_advance(execution *active, unsigned spins)
         staging_end(active);
     if (active->shortening)
         shortening_free(active);
-    if (active->spare_room)
-        free(active->spare_room);
+    free(active->spare_room);
+}
+
+static ALWAYS_INLINE bool is_through(const execution *active)
+{
+    return active->section == active->plan->sections + active->plan->section_count;
+}
+
+/* Takes the section at hand as far as it goes. Returns whether the execution can go on. */
+static ALWAYS_INLINE bool advance_section(execution *active, patience wait)
+{
+    const section *part = active->section;
+    if (active->outdated_at ||
+        !(part->has_messages ? advance_with_messages(active) : advance_on_node(active, part, wait)))
+        return active->outdated_at && execution_replan(active);
+    active->started = active->finished = 0;
+    active->section = part + 1;
     return true;
 }
 
-/* Field by field, since most of an execution needs no value yet and this is the hot path. */
-static ALWAYS_INLINE void set_what_steps_need(execution *active, const execution_order *order)
+static ALWAYS_INLINE bool advance(execution *active, patience wait)
 {
-    active->team = order->team;
-    active->program = order->program;
-    active->plan = order->program->plan;
-    active->operation = order->operation;
-    active->needs_lookups = order->program->is_numbered | (order->operation->types != NULL);
-    active->mark = order->mark;
-    active->section = active->plan->sections;
-    active->fault.kind = NO_FAULT;
-    active->signal_digest = signal_digest_of(active);
-    active->shortening = NULL;
-    active->outdated_at = NULL;
+    if ((active->plan->private_bytes || execution_needs_staging(active)) && !take_memory(active))
+        return false;
+    while (!is_through(active))
+        if (!advance_section(active, wait))
+            return false;
+    if ((uintptr_t)active->private_memory | (uintptr_t)active->staging |
+        (uintptr_t)active->shortening | (uintptr_t)active->spare_room)
+        return_memory(active);
+    return true;
 }
 
-static ALWAYS_INLINE void set_what_passes_need(execution *active)
+bool execution_advance(execution *active, unsigned spins)
 {
-    active->staging = NULL;
-    active->arrived_bytes = active->operation->bytes;
-    active->waits_for_credit = false;
-    active->private_memory = NULL;
-    active->started = active->finished = 0;
     active->moved = active->needs_network = false;
-    active->spare_room = NULL;
-    active->spare_room_bytes = 0;
+    active->futex = NULL;
+    return advance(active, (patience){(uint16_t)spins});
+}
+
+static ALWAYS_INLINE void begin(execution *active)
+{
+    const plan *steps = active->plan = active->program->plan;
+    active->section = steps->sections;
+    active->mode = active->team->under_memcheck
+                       ? MEMCHECK_MODE
+                       : active->program->is_numbered || active->operation->types;
+    active->signal_digest = signal_digest_of(active);
+    active->arrived_bytes = active->operation->bytes;
+    memset(&active->started, 0, offsetof(execution, lanes) - offsetof(execution, started));
     for (int i = 0; i < LANES; i++) {
-        active->lanes[i].open_batches = 0;
         active->lanes[i].has_overtaken = false;
+        active->lanes[i].open_batches = 0;
     }
+    if (steps->frames)
+        active->ring = frames_reserve(active->team->node, steps->frames, &active->next_frame);
 }
 
-void execution_begin(execution *active, const execution_order *order)
+void execution_begin(execution *active)
 {
-    set_what_steps_need(active, order);
-    set_what_passes_need(active);
-    if (active->plan->frames)
-        active->ring =
-            frames_reserve(active->team->node, active->plan->frames, &active->next_frame);
+    begin(active);
 }
 
-static NEVER_INLINE bool start_in_general(execution *active, const execution_order *order,
-                                          unsigned spins)
+bool execution_start(execution *active, patience wait)
 {
-    execution_begin(active, order);
-    return execution_advance(active, spins);
-}
-
-/* Most calls are one pass inside the node. They get the rest of their state only if they must wait.
- */
-bool execution_start(execution *active, const execution_order *order, patience wait)
-{
-    if (!order->program->is_one_pass ||
-        (order->operation->types && order->operation->types->overlap))
-        return start_in_general(active, order, wait.yields ? 0 : wait.looks);
-    set_what_steps_need(active, order);
-    lane *mine = active->lanes;
-    mine->bases[SPACE_INPUT] = (char *)order->operation->input;
-    mine->bases[SPACE_OUTPUT] = order->operation->output;
-    mine->awaited = -1;
-    mine->has_overtaken = false;
-    uint64_t position;
-    int ring = frames_reserve(order->team->node, 1, &position);
-    frame_locate(order->team->node, ring, position, &mine->frame);
-    bool is_open = open_frame(active, mine);
-    if (is_open && take_steps(active, mine, active->plan->steps, wait)) {
-        finish_pass(active, mine);
-        if (active->shortening)
-            shortening_free(active);
-        return true;
-    }
-    set_what_passes_need(active);
-    active->started = 1;
-    if (!(mine->is_open = is_open))
-        mine->next = active->plan->steps;
-    return false;
+    begin(active);
+    return advance(active, wait);
 }
 
 void execution_abandon(execution *active)

@@ -6,23 +6,28 @@
 #include "runtime/execution/execution.h"
 #include "runtime/execution/operation.h"
 
-typedef struct execution_order {
-    team_transport *team;
-    program *program;
-    const operation *operation; /* which must outlive the execution */
-    call_mark mark;
-} execution_order;
-
 /* How many more times to look at a signal before giving up, and what to do in between. */
 typedef struct patience {
-    unsigned looks;
-    bool yields; /* the core. Only a call of one pass does, for which giving up costs the most */
+    uint16_t looks;
+    bool yields;   /* the core */
+    bool is_alone; /* no other thread of the process can be using shared memory meanwhile */
 } patience;
 
-/* In the order of the team's calls, which gives each its frames. */
-void execution_begin(execution *active, const execution_order *order);
+/* Names what an execution is to run. The operation must outlive it. */
+static ALWAYS_INLINE void execution_prepare(execution *active, team_transport *team, program *steps,
+                                            const operation *call, call_mark mark)
+{
+    active->team = team;
+    active->program = steps;
+    active->operation = call;
+    active->mark = mark;
+}
+
+/* For one that is prepared. In the order of the team's calls, which gives each its frames. */
+void execution_begin(execution *active);
 /* The same, and a first advance. */
-bool execution_start(execution *active, const execution_order *order, patience wait);
+bool execution_start(execution *active, patience wait);
+
 /* Returns whether it is through; it has then let go of all that it held. It looks at a signal up to
  * `spins` more times before it gives up. After a fault, it must be abandoned. */
 bool execution_advance(execution *active, unsigned spins);

@@ -1,5 +1,7 @@
 #include "runtime/execution/program.h"
 
+#include "runtime/execution/binding.h"
+
 #include <stdlib.h>
 
 enum { FEW_RANKS = 64 };
@@ -59,21 +61,6 @@ static bool is_through_with_slot_at_signal(const plan *steps, const section *par
     return has_signalled && rank_set_next(&part->readers, 1 - local_rank, 2) == 1 - local_rank;
 }
 
-/* An await has no use for `with`, so it names the rank that is awaited next. */
-static void link_awaits(plan *steps, const section *part)
-{
-    int next = -1;
-    for (size_t i = part->end; i-- > part->first;) {
-        step *now = &steps->steps[i];
-        if (now->kind == STEP_SIGNAL)
-            next = -1;
-        if (now->kind != STEP_AWAIT)
-            continue;
-        now->with.owner = next == now->peer ? -1 : next;
-        next = now->peer;
-    }
-}
-
 static bool takes_shorter_blocks(const recipe *how, const operation *call)
 {
     return how->is_bounded && collective_hides_sizes(call->collective) &&
@@ -97,7 +84,6 @@ program program_build(const recipe *how, const operation *call, int rank)
     }
     for (const section *part = steps->sections; part < steps->sections + steps->section_count;
          part++) {
-        link_awaits(steps, part);
         made.sends_messages |= part->has_messages;
         if (made.may_give_slots && part->slot_bytes)
             made.may_give_slots = !part->has_messages && is_through_with_slot_at_signal(
@@ -112,8 +98,6 @@ program program_build(const recipe *how, const operation *call, int rank)
     }
     /* If the block is shorter than its room, it may come through the slot after all. */
     made.may_give_slots &= !makes_single_copies;
-    made.is_one_pass = steps->section_count == 1 && steps->frames == 1 && !made.sends_messages &&
-                       !makes_single_copies && !steps->private_bytes &&
-                       (!call->reduction || call->reduction->kernel);
+    plan_bind(steps, ranks->local_index[rank], call->reduction && call->reduction->kernel);
     return made;
 }

@@ -17,7 +17,6 @@ typedef struct recipe {
 typedef struct program {
     plan *plan;
     bool sends_messages;
-    bool is_one_pass;    /* of one frame, with no private memory */
     bool is_numbered;    /* it was built for numbered blocks, or bounds */
     bool may_give_slots; /* as frame_open means it */
     bool streams_output; /* it is too long to stay in the cache */

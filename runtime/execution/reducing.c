@@ -5,7 +5,8 @@
 /* Of each operand with holes that a user's operation gets at once. */
 #define PACKED_AT_ONCE (32 * KIB)
 
-bool reduce_by_user(execution *active, void *out, const void *left, const void *right, size_t bytes)
+static bool reduce_by_user(execution *active, void *out, const void *left, const void *right,
+                           size_t bytes)
 {
     if (out == left && !execution_spare_room(active, bytes))
         return false;

@@ -4,9 +4,7 @@
 
 #include "runtime/execution/execution.h"
 
-bool reduce_by_user(execution *active, void *out, const void *left, const void *right,
-                    size_t bytes);
-/* For an execution that needs lookups. */
+/* For a STEP_REDUCE. */
 bool reduce_regions(execution *active, const lane *mine, const step *now);
 
 #endif

@@ -144,7 +144,8 @@ bool execution_replan(execution *active)
     real->program = after;
     active->program = &real->program;
     active->plan = after.plan;
-    active->needs_lookups = true;
+    /* The lane's table of bases was filled for the old plan, and lookups do not use it. */
+    active->mode = (uint8_t)more(active->mode, LOOKUP_MODE);
     active->arrived_bytes = real->call.bytes;
     active->signal_digest = signal_digest_of(active);
     return true;

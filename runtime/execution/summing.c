@@ -15,6 +15,7 @@ typedef struct summer {
     const float_form *in_float; /* NULL unless the stack holds floats for shorter numbers */
     char *room;                 /* a level for each of the stack's, and one to spare */
     size_t level_bytes, piece;
+    bool is_plain; /* the summands are used where they lie */
 } summer;
 
 static ALWAYS_INLINE char *level(const summer *self, int index)
@@ -26,6 +27,8 @@ static ALWAYS_INLINE char *level(const summer *self, int index)
 static ALWAYS_INLINE const char *load(const summer *self, const step *one, size_t done,
                                       size_t bytes, int depth)
 {
+    if (self->is_plain && one->from_base)
+        return address_at(self->mine->bases[one->from_base], one->from.offset + (ptrdiff_t)done);
     region from = region_at(self->active, self->mine, one->from, one->bytes);
     const char *data = address_at(from.address, (ptrdiff_t)done);
     if (from.type) {
@@ -48,7 +51,8 @@ static ALWAYS_INLINE void fetch_ahead(const summer *self, const step *one, size_
     }
     if (one->from.space != SPACE_SLOT || done >= one->bytes)
         return;
-    const char *data = lane_address(self->active, self->mine, one->from);
+    const char *data = one->from_base ? self->mine->bases[one->from_base] + one->from.offset
+                                      : lane_address(self->active, self->mine, one->from);
     for (size_t end = smaller(one->bytes, done + self->piece); done < end; done += CACHE_LINE)
         __builtin_prefetch(data + done, 0, 2);
 }
@@ -98,6 +102,7 @@ bool add_summands(execution *active, const lane *mine, const step *sum)
     summer self = {active, mine, sum - sum->peer,
                    sum,    how,  active->program->recipe.is_reproducible ? NULL : how->in_float,
                    room};
+    self.is_plain = active->mode == DENSE_MODE && !self.in_float;
     size_t levels = sum->depth + 1U, growth = self.in_float ? sizeof(float) / how->element : 1;
     self.level_bytes =
         how->kernel ? smaller(LONGEST_PIECE, round_down(ROOM_BYTES / levels, CACHE_LINE))

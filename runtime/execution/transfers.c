@@ -69,7 +69,7 @@ static bool start_message(execution *active, lane *mine, message *one)
     message_batch *batch = &mine->batches[one->batch];
     if (!(mine->open_batches >> one->batch & 1))
         *batch = (message_batch){0};
-    mine->open_batches |= 1U << one->batch;
+    mine->open_batches |= (uint16_t)(1U << one->batch);
     shim_stream *stream = NULL;
     size_t *length = &active->arrived_bytes;
     if (one->data.type &&
@@ -133,7 +133,7 @@ bool messages_are_done(execution *active, lane *mine, unsigned batches)
             continue;
         if (batch->typed)
             typed_messages_finish(active, batch);
-        mine->open_batches &= ~(1U << index);
+        mine->open_batches &= (uint16_t) ~(1U << index);
     }
     return !(mine->open_batches & batches);
 }

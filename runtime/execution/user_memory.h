@@ -16,7 +16,7 @@ typedef struct region {
 static ALWAYS_INLINE region region_at(const execution *active, const lane *mine, place at,
                                       size_t bytes)
 {
-    if (at.space > SPACE_OUTPUT || !active->needs_lookups)
+    if (at.space > SPACE_OUTPUT || active->mode == DENSE_MODE)
         return (region){lane_address(active, mine, at), .bytes = bytes};
     const operation *call = active->operation;
     bool is_input = at.space == SPACE_INPUT;

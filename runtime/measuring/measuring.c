@@ -28,6 +28,7 @@ void measuring_forget_team(coll_team *team)
         }
     }
     free(team->measuring.kinds);
+    team_forget_calls(team);
 }
 
 static bool team_measures(const coll_team *team)
@@ -113,7 +114,7 @@ coll_status measuring_run(coll_team *team, const operation *wanted)
     choice_code chosen = USUAL_CHOICE;
     measured_calls *calls = record_for(team, wanted, BLOCKING);
     call_role role = calls ? begin_call(team, calls, wanted, BLOCKING, &chosen) : UNTIMED;
-    coll_status status = call_run(team, wanted, chosen);
+    coll_status status = call_run(team, wanted, chosen, NULL);
     if (role == TIMED && status == COLL_OK)
         round_end_call(calls->round);
     if (role == ENDS_ROUND && (status == COLL_OK || status == STATUS_FOR_HOST))

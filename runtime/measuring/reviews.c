@@ -91,6 +91,7 @@ static void review(coll_team *team, measured_calls *calls, const operation *want
     calls->rest = calls->search.next.rest;
     calls->review_time = calls->round->review_time;
     round_free(calls);
+    team_forget_calls(team);
     if (result.lacks_memory)
         team_break(team, fail_for_memory());
 }

@@ -137,18 +137,33 @@ static ALWAYS_INLINE call_label label_for(const coll_team *team, const operation
     return internal ? OWN_CALL : label_of(wanted->collective, team->user_calls);
 }
 
-/* With nothing queued on the team. */
-static ALWAYS_INLINE coll_status run_alone(coll_team *team, cached_plan *entry,
-                                           const operation *wanted, bool internal, call_mark mark)
+/* Only the helper thread and the program's other threads could be using shared memory too. */
+static ALWAYS_INLINE patience patience_of(const coll_team *team)
+{
+    patience wait = backoff_patience;
+    wait.is_alone = !team->job->has_threads &&
+                    atomic_load_explicit(&unfinished_requests, memory_order_acquire) == 0;
+    return wait;
+}
+
+/* With nothing queued on the team. `named` is the call that messages speak of. */
+static ALWAYS_INLINE coll_status execute(coll_team *team, cached_plan *entry,
+                                         const operation *wanted, call_mark mark,
+                                         const operation *named)
 {
     if (entry->program.sends_messages)
         helper_note_network_use(team->transport.shim);
     active_call call;
-    coll_status status = COLL_OK;
-    if (!execution_start(&call.execution,
-                         &(execution_order){&team->transport, &entry->program, wanted, mark},
-                         backoff_patience))
-        status = wait_to_the_end(team, &call, label_for(team, wanted, internal));
+    execution_prepare(&call.execution, &team->transport, &entry->program, wanted, mark);
+    return execution_start(&call.execution, patience_of(team))
+               ? COLL_OK
+               : wait_to_the_end(team, &call, label_for(team, named, !named));
+}
+
+static ALWAYS_INLINE coll_status run_alone(coll_team *team, cached_plan *entry,
+                                           const operation *wanted, bool internal, call_mark mark)
+{
+    coll_status status = execute(team, entry, wanted, mark, internal ? NULL : wanted);
     if (mark.serial)
         team_note_finished(team, mark.serial);
     poll_host_after(wanted);
@@ -169,14 +184,8 @@ static NEVER_INLINE cached_plan *plan_for_all_types(coll_team *team, const opera
     /* A rank that has started the call as a request does not ask, and must not take this for it. */
     mark.digest = digest_while_asking(mark.digest);
     cached_plan *entry = find_or_add_plan(team, &poll, KEY_INTERNAL, status);
-    active_call call;
-    if (entry && entry->program.sends_messages)
-        helper_note_network_use(team->transport.shim);
-    if (entry &&
-        !execution_start(&call.execution,
-                         &(execution_order){&team->transport, &entry->program, &poll, mark},
-                         backoff_patience))
-        *status = wait_to_the_end(team, &call, label_for(team, wanted, false));
+    if (entry)
+        *status = execute(team, entry, &poll, mark, wanted);
     return *status ? NULL
                    : find_or_add_plan(team, wanted, flags | (has_types ? KEY_NO_SINGLE_COPY : 0),
                                       status);
@@ -209,17 +218,26 @@ static ALWAYS_INLINE coll_status unclaimed(coll_team *team, coll_status status)
     return status;
 }
 
-coll_status call_run(coll_team *team, const operation *wanted, choice_code measured)
+coll_status call_run_bound(coll_team *team, cached_plan *entry, const operation *wanted)
+{
+    return unclaimed(team,
+                     run_alone(team, entry, wanted, false,
+                               call_log_add(&team->history, &entry->logged, ++team->user_calls)));
+}
+
+coll_status call_run(coll_team *team, const operation *wanted, choice_code measured,
+                     uint32_t *repeats)
 {
     team_claim_plans(team);
     cached_plan *entry = atomic_load_explicit(&team->queued, memory_order_acquire)
                              ? NULL
                              : usual_plan(team, wanted, measured);
-    if (!entry || !entry->program.plan || entry->asks_about_types)
+    if (!entry || !entry->program.plan || entry->asks_about_types || entry->does_nothing)
         return unclaimed(team, run_in_general(team, wanted, key_flags_of(measured)));
     team->profile.served_by = entry->served_by;
-    return unclaimed(team,
-                     run_alone(team, entry, wanted, false, log_like_calls(team, entry, false)));
+    if (repeats && !team->is_diagnosed)
+        plan_cache_remember(&team->cache, wanted, entry, repeats);
+    return call_run_bound(team, entry, wanted);
 }
 
 coll_status operation_run_internal(coll_team *team, const operation *wanted)

@@ -5,8 +5,29 @@
 
 #include "runtime/progress/engine.h"
 
-/* `measured` is the choice that measuring has for the call. */
-coll_status call_run(coll_team *team, const operation *wanted, choice_code measured);
+/* `measured` is the choice that measuring has for the call. Unless `repeats` is NULL, the team may
+ * remember the call, and make as many more like it with that choice as the counter then says. */
+coll_status call_run(coll_team *team, const operation *wanted, choice_code measured,
+                     uint32_t *repeats);
+
+/* Claims the team's plans, and counts one repeat, if the team remembers such a call and can make it
+ * at once. The entry then goes to call_run_bound. Returns NULL otherwise, and the call goes another
+ * way. */
+static ALWAYS_INLINE cached_plan *call_recall(coll_team *team, const operation *wanted)
+{
+    team_claim_plans(team);
+    const recent_call *last = plan_cache_recall(&team->cache, wanted);
+    if (!last || !*last->repeats || atomic_load_explicit(&team->queued, memory_order_acquire) ||
+        atomic_load_explicit(&team->failure, memory_order_relaxed)) {
+        plan_cache_unclaim(&team->cache);
+        return NULL;
+    }
+    --*last->repeats;
+    return last->entry;
+}
+
+coll_status call_run_bound(coll_team *team, cached_plan *entry, const operation *wanted);
+
 /* Never waits for another rank. */
 coll_status call_start(coll_team *team, const operation *wanted, choice_code measured,
                        coll_request **request);

@@ -291,12 +291,6 @@ static void enqueue(coll_request *request)
     add_to(&unfinished_requests, 1);
 }
 
-static ALWAYS_INLINE execution_order order_of(coll_request *request, call_mark mark)
-{
-    return (execution_order){&request->team->transport, &request->entry->program,
-                             &request->operation, mark};
-}
-
 static ALWAYS_INLINE bool end_at_once(coll_request *request, bool is_oldest)
 {
     if (is_oldest && serial_of(request))
@@ -319,11 +313,10 @@ static bool may_start_beside(const coll_request *request, call_mark mark)
 static NEVER_INLINE bool start_beside_others(coll_request *request, call_mark mark, bool leaves_it)
 {
     coll_team *team = request->team;
-    execution_order order = order_of(request, mark);
     bool done = false, holds = request->entry->program.sends_messages && requests_are_active();
     pthread_mutex_lock(&engine.lock);
     if (leaves_it || team->failure || !may_start_beside(request, mark)) {
-        execution_begin(&request->call.execution, &order);
+        execution_begin(&request->call.execution);
     } else {
         if (holds) {
             end_hold(ticks_now());
@@ -331,7 +324,7 @@ static NEVER_INLINE bool start_beside_others(coll_request *request, call_mark ma
                                engine.mean_hold <
                                    ticks_in_microseconds(WORTH_HOLDING_MICROSECONDS));
         }
-        done = execution_start(&request->call.execution, &order, (patience){0});
+        done = execution_start(&request->call.execution, (patience){0});
         if (holds) {
             shim_allow_holding(team->transport.shim, false);
             engine.could_hold_since = ticks_now();
@@ -350,6 +343,8 @@ bool engine_start(coll_request *request, call_label label, call_mark mark, bool 
     coll_team *team = request->team;
     request->active = true;
     active_call_prepare(&request->call, team, label);
+    execution_prepare(&request->call.execution, &team->transport, &request->entry->program,
+                      &request->operation, mark);
     bool alone = atomic_load_explicit(&team->queued, memory_order_acquire) == 0;
     leaves_it |= request->epilogue != NULL;
     /* A call without data has no serial, and no steps that could get in another's way. */
@@ -358,8 +353,7 @@ bool engine_start(coll_request *request, call_label label, call_mark mark, bool 
                          (request->entry->program.sends_messages && requests_are_active()))))
         return start_beside_others(request, mark, leaves_it);
 
-    execution_order order = order_of(request, mark);
-    if (execution_start(&request->call.execution, &order, (patience){0}))
+    if (execution_start(&request->call.execution, (patience){0}))
         return end_at_once(request, alone);
     pthread_mutex_lock(&engine.lock);
     enqueue(request);

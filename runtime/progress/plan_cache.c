@@ -37,10 +37,18 @@ void cached_plan_release(cached_plan *entry)
     free(entry);
 }
 
+void plan_cache_forget_calls(plan_cache *cache)
+{
+    for (int i = 0; cache->has_recent_calls && i < REMEMBERED_CALLS; i++)
+        cache->recent[i].repeats = NULL;
+    cache->has_recent_calls = false;
+}
+
 static void evict(plan_cache *cache, cached_plan **way)
 {
     if (!*way)
         return;
+    plan_cache_forget_calls(cache);
     cache->bytes -= (*way)->bytes;
     bytes_of_all -= (*way)->bytes;
     cached_plan_release(*way);

@@ -62,8 +62,23 @@ enum { CACHE_SET_BITS = 6, CACHE_SETS = 1 << CACHE_SET_BITS, CACHE_WAYS = 4 };
 
 typedef enum cache_use { CACHE_IDLE, CACHE_USED_LATELY, CACHE_CLAIMED } cache_use;
 
+/* A blocking call that a team has made lately, and the entry that has served it. */
+typedef struct recent_call {
+    collective collective;
+    int root;
+    size_t bytes;
+    uintptr_t arithmetic; /* its reduction's address, plus 1 in place */
+    cached_plan *entry;
+    uint32_t *repeats; /* how many more calls may take that entry; NULL for an empty place */
+} recent_call;
+
+/* So many, that a loop over a few kinds of call or over a node's roots finds them all. */
+enum { REMEMBERED_CALLS = 16 };
+
 typedef struct plan_cache {
     cached_plan *sets[CACHE_SETS][CACHE_WAYS]; /* the newest first */
+    recent_call recent[REMEMBERED_CALLS];
+    bool has_recent_calls;
     uint64_t sets_in_use;
     size_t bytes, additions;
     decision_memo *decisions;          /* once it has had to make many */
@@ -135,6 +150,44 @@ static ALWAYS_INLINE cached_plan *plan_cache_find(const plan_cache *cache, plan_
             return set[way];
     return NULL;
 }
+
+static ALWAYS_INLINE size_t recent_place(const operation *wanted)
+{
+    return ((unsigned)wanted->root +
+            ((uint32_t)(wanted->bytes + wanted->collective) * 0x9e3779b1U >> 28)) %
+           REMEMBERED_CALLS;
+}
+
+static ALWAYS_INLINE const recent_call *plan_cache_recall(const plan_cache *cache,
+                                                          const operation *wanted)
+{
+    const recent_call *last = &cache->recent[recent_place(wanted)];
+    return last->collective == wanted->collective && last->root == wanted->root &&
+                   last->bytes == wanted->bytes &&
+                   last->arithmetic == (uintptr_t)wanted->reduction + wanted->in_place &&
+                   last->repeats
+               ? last
+               : NULL;
+}
+
+/* Only a predefined reduction is known by its address. */
+static ALWAYS_INLINE void plan_cache_remember(plan_cache *cache, const operation *wanted,
+                                              cached_plan *entry, uint32_t *repeats)
+{
+    if (wanted->reduction && !wanted->reduction->kernel)
+        return;
+    cache->recent[recent_place(wanted)] =
+        (recent_call){wanted->collective,
+                      wanted->root,
+                      wanted->bytes,
+                      (uintptr_t)wanted->reduction + wanted->in_place,
+                      entry,
+                      repeats};
+    cache->has_recent_calls = true;
+}
+
+/* For a cache that is claimed, or that no other thread can reach. */
+void plan_cache_forget_calls(plan_cache *cache);
 
 /* An entry without a plan, or NULL without memory. */
 cached_plan *cached_plan_create(plan_key key, key_words words);

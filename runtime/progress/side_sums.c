@@ -32,10 +32,9 @@ static side_sum *unfinished;
 
 static void begin_phase(side_sum *sum, uint64_t serial)
 {
-    execution_begin(&sum->execution, &(execution_order){&sum->transport,
-                                                        &sum->programs[sum->phase],
-                                                        &sum->operations[sum->phase],
-                                                        {.digest = serial}});
+    execution_prepare(&sum->execution, &sum->transport, &sum->programs[sum->phase],
+                      &sum->operations[sum->phase], (call_mark){.digest = serial});
+    execution_begin(&sum->execution);
 }
 
 /* Each call moves the second phase on by one message at least, so this is seldom too few. */

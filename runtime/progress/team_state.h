@@ -133,6 +133,14 @@ static ALWAYS_INLINE void team_claim_plans(coll_team *team)
     plan_cache_claim(&team->cache, team->job->has_threads);
 }
 
+/* Measuring has changed a choice, or its counters are gone. */
+static inline void team_forget_calls(coll_team *team)
+{
+    team_claim_plans(team);
+    plan_cache_forget_calls(&team->cache);
+    plan_cache_unclaim(&team->cache);
+}
+
 static inline void team_hold(coll_team *team)
 {
     atomic_fetch_add_explicit(&team->users, 1, memory_order_relaxed);

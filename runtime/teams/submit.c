@@ -37,7 +37,7 @@ static coll_status issue_observed(coll_team *team, const operation *wanted, cons
     /* Beside an MPI library, the rival's turns in COLL_COMPARE are the MPI layer's to give. */
     if (seen && seen->is_rivals_turn && !team->job->policy->has_host)
         return request ? call_start(team, wanted, BUILTIN_CHOICE, request)
-                       : call_run(team, wanted, BUILTIN_CHOICE);
+                       : call_run(team, wanted, BUILTIN_CHOICE, NULL);
     team->measuring.is_in_trial = false;
     coll_status status =
         request ? call_start(team, wanted, measured_choice(team, wanted, NONBLOCKING), request)
@@ -64,7 +64,7 @@ static NEVER_INLINE coll_status submit_diagnosed(coll_team *team, const operatio
     return status;
 }
 
-coll_status operation_run(coll_team *team, const operation *wanted)
+coll_status operation_run_anew(coll_team *team, const operation *wanted)
 {
     return team->is_diagnosed ? submit_diagnosed(team, wanted, BLOCKING, NULL)
                               : measured_call_run(team, wanted);

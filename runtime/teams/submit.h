@@ -4,9 +4,18 @@
 #define RUNTIME_TEAMS_SUBMIT_H
 
 #include "runtime/execution/operation.h"
+#include "runtime/progress/calls.h"
 #include "runtime/progress/team_failure.h"
 
-coll_status operation_run(coll_team *team, const operation *wanted);
+coll_status operation_run_anew(coll_team *team, const operation *wanted);
+
+/* The same, but sooner for a call that the team has made lately. */
+static ALWAYS_INLINE coll_status operation_run(coll_team *team, const operation *wanted)
+{
+    cached_plan *entry =
+        collective_is_irregular(wanted->collective) ? NULL : call_recall(team, wanted);
+    return entry ? call_run_bound(team, entry, wanted) : operation_run_anew(team, wanted);
+}
 /* Never waits for another rank. */
 coll_status operation_start(coll_team *team, const operation *wanted, coll_request **request);
 /* Makes a persistent request. All ranks call it together, and it may wait for them. */

@@ -139,8 +139,8 @@ static void begin(rank_call *call, int rank, collective kind, size_t count, call
     call->buffers = (operation){.input = call->in,
                                 .output = call->out,
                                 .reduction = reduction_predefined(COLL_INT32, COLL_SUM)};
-    execution_begin(&call->active,
-                    &(execution_order){&teams[rank], &call->steps, &call->buffers, mark});
+    execution_prepare(&call->active, &teams[rank], &call->steps, &call->buffers, mark);
+    execution_begin(&call->active);
 }
 
 /* Until none of them can go on. */

@@ -48,8 +48,8 @@ static void write_frame(node_team *team, uint64_t position, size_t bytes, const 
     for (int rank = 0; rank < RANKS; rank++)
         atomic_store_explicit(&team->headers[rank]->entered[SHORT_RING], (uint32_t)position + 1,
                               memory_order_relaxed);
-    for (opening outcome;
-         (outcome = frame_open(team, &open, bytes, readers, position, false)) != FRAME_IS_OPEN;
+    for (opening outcome; (outcome = frame_open(team, &open, bytes, readers, position, false,
+                                                false)) != FRAME_IS_OPEN;
          sched_yield())
         require(outcome == FRAME_MUST_WAIT, "no memory");
     *(uint64_t *)(bytes ? open.slot : open.cell->note) = team->identity + position;

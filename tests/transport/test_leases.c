@@ -31,7 +31,7 @@ static opening write_frame(made_up_team team, uint64_t position, size_t bytes)
 {
     node_team *writer = team.of_rank[WRITER];
     frame open = frame_of(writer, position);
-    opening outcome = frame_open(writer, &open, bytes, &only_reader, position + 1, false);
+    opening outcome = frame_open(writer, &open, bytes, &only_reader, position + 1, false, false);
     if (outcome != FRAME_IS_OPEN)
         return outcome;
     open.cell->note[0] = mark_of(writer, position);
@@ -181,7 +181,7 @@ static pool_handle pass_frame(made_up_team team, uint64_t position, int writer, 
     if (!from || !to)
         abort();
     frame written = frame_of(from, position), read = frame_of(to, position);
-    assert_int_equal(frame_open(from, &written, 4 * KIB, &ALL_RANKS, position + 1, true),
+    assert_int_equal(frame_open(from, &written, 4 * KIB, &ALL_RANKS, position + 1, true, false),
                      FRAME_IS_OPEN);
     frame_signal(from, &written, 1, UINT32_MAX);
     frame_leave(from, &written);

@@ -152,8 +152,8 @@ static inline cell *cell_in(const node_team *team, const team_header *header, co
 
 static inline bool cell_has_reached(const cell *theirs, const frame *open, int stage)
 {
-    uint64_t past = atomic_load_explicit(&theirs->signal, memory_order_acquire) - open->key;
-    return past >> STAGE_BITS == 0 && past >= (uint64_t)stage;
+    uint64_t reached = atomic_load_explicit(&theirs->signal, memory_order_acquire) ^ open->key;
+    return reached >> STAGE_BITS == 0 && reached >= (uint64_t)stage;
 }
 
 /* NULL without a spill ring, or while this rank has not mapped it. */
@@ -178,6 +178,16 @@ static inline cell *frame_cell(const node_team *team, const frame *open, int loc
             return spilled;
     }
     return cell_in(team, header, open);
+}
+
+/* Where that rank's cell usually is. Otherwise this is some other place in the pool, which has no
+ * signal of the frame. */
+static inline cell *likely_cell(const node_team *team, const frame *open, int local_rank)
+{
+    size_t page = (size_t)atomic_load_explicit(&team->headers[local_rank]->pages[open->page],
+                                               memory_order_relaxed) *
+                  HANDLE_BYTES;
+    return (cell *)(team->pool->memory + (page < team->pool->bytes ? page : 0) + open->cell_offset);
 }
 
 static inline bool cell_has_digest(const cell *theirs, uint32_t digest)

@@ -285,18 +285,6 @@ static ALWAYS_INLINE bool renew_oldest_lease(tenant *holder, frame *wanted, int 
     return true;
 }
 
-static ALWAYS_INLINE bool cell_is_free(const tenant *holder, const frame *wanted)
-{
-    return wanted->position < holder->usage[wanted->ring].all_left + ring_cells(wanted->ring);
-}
-
-static ALWAYS_INLINE void note_use(tenant *holder, const frame *wanted, const rank_set *readers)
-{
-    ring_usage *usage = &holder->usage[wanted->ring];
-    usage->written = larger(usage->written, wanted->position + 1);
-    rank_set_add_all(&usage->newer_readers, readers);
-}
-
 static bool take_cell(tenant *holder, frame *wanted, const rank_set *readers)
 {
     if (!cell_is_free(holder, wanted) && !spill_goes_on(holder, wanted))
@@ -340,26 +328,19 @@ static NEVER_INLINE opening open_in_full(tenant *holder, frame *wanted, size_t s
 
 /* The usual case calls no function, and so saves no registers. */
 opening frame_open(node_team *team, frame *wanted, size_t slot_bytes, const rank_set *readers,
-                   uint64_t call, bool may_give)
+                   uint64_t call, bool may_give, bool is_alone)
 {
     tenant *holder = (tenant *)team;
-    wanted->gift_bits = 0;
-    wanted->slot_handle = NO_HANDLE;
-    wanted->slot = NULL;
-    wanted->likely_next_slot = NULL;
-    if (try_lock(holder->lender)) {
-        size_t page =
-            (size_t)atomic_load_explicit(&team->mine->pages[wanted->page], memory_order_relaxed) *
-            HANDLE_BYTES;
+    frame_clear_slot(wanted);
+    if (is_alone || try_lock(holder->lender)) {
         bool open =
-            page != NO_HANDLE && page < team->pool->bytes && cell_is_free(holder, wanted) &&
+            (wanted->cell = cell_at_hand(holder, wanted)) &&
             (!slot_bytes || (may_give && take_gift(holder, wanted, slot_bits(slot_bytes))) ||
              renew_oldest_lease(holder, wanted, slot_bits(slot_bytes), call));
-        if (open) {
+        if (open)
             note_use(holder, wanted, readers);
-            wanted->cell = (cell *)(team->pool->memory + page + wanted->cell_offset);
-        }
-        unlock(holder->lender);
+        if (!is_alone)
+            unlock(holder->lender);
         if (open)
             return FRAME_IS_OPEN;
     }

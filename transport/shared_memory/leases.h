@@ -9,6 +9,7 @@
 
 #include "transport/shared_memory/frames.h"
 #include "transport/shared_memory/lender.h"
+#include "transport/shared_memory/tenant.h"
 
 /* Returns false without memory. It must be closed either way. */
 bool lender_open(lender *own, pool *shared);
@@ -31,9 +32,20 @@ typedef enum opening { FRAME_IS_OPEN, FRAME_MUST_WAIT, FRAME_HAS_NO_MEMORY } ope
 
 /* Finds a located frame its cell and slot. They are this rank's until it has left the frame. `call`
  * rises with the team's calls. `may_give` says that this rank will be through with the slot when it
- * first signals, and that the team's one other rank awaits that; see trading.h. */
+ * first signals, and that the team's one other rank awaits that; see trading.h. A thread that
+ * `is_alone` in using the lender needs no lock. */
 opening frame_open(node_team *team, frame *wanted, size_t slot_bytes, const rank_set *readers,
-                   uint64_t call, bool may_give);
+                   uint64_t call, bool may_give, bool is_alone);
+
+/* The same for such a thread's frame without a slot. Returns false if it needs frame_open. */
+static ALWAYS_INLINE bool frame_open_note(node_team *team, frame *wanted, const rank_set *readers)
+{
+    if (!(wanted->cell = cell_at_hand((tenant *)team, wanted)))
+        return false;
+    frame_clear_slot(wanted);
+    note_use((tenant *)team, wanted, readers);
+    return true;
+}
 /* For the reader of a cell with gift bits, when it is through with the slot. */
 void frame_accept_gift(node_team *team, const cell *theirs);
 /* The members that a frame may be waiting for. */

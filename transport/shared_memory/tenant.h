@@ -53,6 +53,39 @@ static inline bool lease_is_over(const tenant *holder, const lease *held)
     return held->position < holder->usage[held->ring].all_left;
 }
 
+static ALWAYS_INLINE bool cell_is_free(const tenant *holder, const frame *wanted)
+{
+    return wanted->position < holder->usage[wanted->ring].all_left + ring_cells(wanted->ring);
+}
+
+static ALWAYS_INLINE void note_use(tenant *holder, const frame *wanted, const rank_set *readers)
+{
+    ring_usage *usage = &holder->usage[wanted->ring];
+    usage->written = larger(usage->written, wanted->position + 1);
+    rank_set_add_all(&usage->newer_readers, readers);
+}
+
+/* The frame's cell, if its page is in the pool's first part and its last readers are known to have
+ * left; or else NULL. */
+static ALWAYS_INLINE cell *cell_at_hand(const tenant *holder, const frame *wanted)
+{
+    const node_team *team = &holder->team;
+    size_t page =
+        (size_t)atomic_load_explicit(&team->mine->pages[wanted->page], memory_order_relaxed) *
+        HANDLE_BYTES;
+    return page - 1 < team->pool->bytes - 1 && cell_is_free(holder, wanted)
+               ? (cell *)(team->pool->memory + page + wanted->cell_offset)
+               : NULL;
+}
+
+static ALWAYS_INLINE void frame_clear_slot(frame *wanted)
+{
+    wanted->gift_bits = 0;
+    wanted->slot_handle = NO_HANDLE;
+    wanted->slot = NULL;
+    wanted->likely_next_slot = NULL;
+}
+
 /* Reads how far the ring's readers have come. */
 void tenant_look_back(tenant *holder, int ring);
 /* Takes the lease out of the queue, to be reused or freed. */
