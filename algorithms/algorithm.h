@@ -110,9 +110,8 @@ typedef struct network_part {
 typedef struct hierarchy {
     const char *(*refusal)(const workload *work, const configuration *how);
     bool (*keeps_order)(const workload *work, const configuration *how);
-    /* The first of the methods that give the same plans as the configuration's, which may be open.
-     */
-    method (*method_in_effect)(const workload *work, const configuration *how);
+    /* The configuration with the method and segment that it comes to for this work. */
+    configuration (*in_effect)(const workload *work, const configuration *how);
     network_part (*network)(const workload *work, const configuration *how);
     /* Whether the configuration's segment makes a difference that is worth measuring. */
     bool (*minds_segment)(const workload *work, const configuration *how);

@@ -42,7 +42,10 @@ bool choices_work_alike(const choice *a, const choice *b, const workload *work)
         configuration *how = &one->configuration;
         *how = with_fixed_radix(*how);
         if (how->algorithm && how->algorithm->hierarchy)
-            how->method = how->algorithm->hierarchy->method_in_effect(work, how);
+            *how = how->algorithm->hierarchy->in_effect(work, how);
+        else if (how->segment >= work->bytes && !collective_hides_sizes(work->collective) &&
+                 work->bytes <= 128 * KIB)
+            how->segment = 0;
     }
     return choices_equal(both, both + 1);
 }
@@ -111,14 +114,15 @@ void candidates_add_likeliest(candidates *list, const policy *rules, const workl
     candidates_add_basic(&all, rules, work);
     candidates_sort(&all, rules, work, seconds);
     list->lacks_memory |= all.lacks_memory;
-    /* Between two ranks of a node, a message is a detour through the same shared memory. */
-    bool needs_slots = work->resources.slot_limit && work->resources.layout->nodes.count == 1;
-    for (int i = 0, taken = 0; i < all.count && seconds[i] <= MODEL_ERROR * seconds[0]; i++) {
+    /* Where ranks share nodes, an algorithm without shared memory seldom wins, and needs many
+     * connections. */
+    const partition *nodes = &work->resources.layout->nodes;
+    int others = !work->resources.slot_limit || nodes->largest == 1 ? SHORT_LIST : nodes->count > 1;
+    for (int i = 0; i < all.count && seconds[i] <= MODEL_ERROR * seconds[0]; i++) {
         bool has_slots = all.choices[i].configuration.algorithm->writes_slots;
-        if (has_slots || (needs_slots ? i == 0 : taken < SHORT_LIST)) {
+        if (has_slots || i == 0 ||
+            (others-- > 0 && (nodes->largest == 1 || seconds[i] <= 2 * seconds[0])))
             add_if_accepted(list, work, all.choices[i].configuration);
-            taken++;
-        }
     }
     for (int slower = 0; slower < 2; slower++) {
         policy other = with_latency_scaled(rules, slower ? MODEL_ERROR : 1 / MODEL_ERROR);

@@ -2,6 +2,7 @@
 
 #include "algorithms/bounds.h"
 #include "algorithms/build.h"
+#include "algorithms/catalogue.h"
 #include "algorithms/registry.h"
 
 #include <math.h>
@@ -54,7 +55,10 @@ static double turns_seconds(const policy *rules, const workload *work, cost decl
     double turns = senders > cores
                        ? (declared.rounds + further_messages(declared, radix)) * senders / cores
                        : declared.rounds;
-    return turns * policy_figures(rules, team)->of[FIGURE_TURN] * team->nodes.largest / cores;
+    /* Over TCP they also need their cores for the kernel's part of each message. */
+    bool shares_kernel = senders > cores && team->nodes.count > 1 && rules->link.kind == LINK_TCP;
+    return turns * (policy_figures(rules, team)->of[FIGURE_TURN] * team->nodes.largest / cores +
+                    (shares_kernel ? rules->latency : 0));
 }
 
 static double network_seconds(const policy *rules, const layout *team, cost declared, int radix,
@@ -66,8 +70,10 @@ static double network_seconds(const policy *rules, const layout *team, cost decl
                      (over_tcp ? TCP_SEND_SHARE : RDMA_SEND_SHARE),
            carrying = declared.bytes * ranks_on_a_link / rules->bandwidth;
     /* An adapter carries a round's first messages while its rank starts the next. */
-    return declared.rounds * (rules->latency + switches) +
-           (over_tcp ? sending + carrying : hypot(sending, carrying));
+    double seconds = declared.rounds * (rules->latency + switches) +
+                     (over_tcp ? sending + carrying : hypot(sending, carrying));
+    /* Where it ties, an algorithm that sends straight to each rank wins, as it packs nothing. */
+    return declared.burst > 0 ? 0.99 * seconds : seconds;
 }
 
 static int radix_in_effect(const algorithm *taker, const configuration *how, int ranks)
@@ -119,8 +125,11 @@ static estimate estimate_on_one_node(const policy *rules, const configuration *h
     const layout *team = real->resources.layout;
     const double *figure = policy_figures(rules, team)->of;
     workload work = *real;
-    work.bytes = collective_hides_sizes(work.collective) ? TYPICAL_HIDDEN_BLOCK : work.bytes;
+    work.bytes = priced_bytes(real);
     cost declared = configuration_cost(how, &work);
+    /* Padding serves short blocks alone, and the long ones go straight to their ranks besides. */
+    if (collective_hides_sizes(work.collective) && !how->algorithm->takes_hidden_sizes)
+        declared = cost_sum(declared, any_linear.cost(&work, how));
     int radix = radix_in_effect(how->algorithm, how, work.ranks);
     distance apart = team->split_nodes ? SAME_NUMA : SAME_CACHE;
     double sharing = work.ranks / cores_for(team, work.ranks);
@@ -227,8 +236,10 @@ static best cheapest_method(const policy *rules, configuration how, const worklo
     const hierarchy *hooks = how.algorithm->hierarchy;
     bool one_node = work->resources.layout->nodes.count == 1;
     best found = {0};
-    /* Where sizes are hidden, only the algorithm's own method is meant to suit them all. */
-    unsigned allowed = !one_node                                  ? ~METHOD_BIT(AUTOMATIC)
+    /* Where sizes are hidden, the methods of one node come to the same, but for an alltoallv's
+     * single copies. An alltoallw's blocks mostly have holes, which rule those out. */
+    unsigned allowed = !one_node                       ? ~METHOD_BIT(AUTOMATIC)
+                       : work->collective == ALLTOALLV ? METHOD_BIT(AUTOMATIC) | METHOD_BIT(DIRECT)
                        : collective_hides_sizes(work->collective) ? METHOD_BIT(AUTOMATIC)
                                                                   : ~0U;
     for (configuration tried = how; tried.method < METHODS; tried.method++) {

@@ -11,6 +11,9 @@
 #define LOOK_SHARE 0.25
 /* Data in the core's own cache costs this share of data from another core's. */
 #define OWN_CACHE_SHARE 0.25
+/* A slot that takes over a quarter of the core's cache is evicted before it is read or used again.
+ */
+#define EVICTED_SHARE 1.5
 /* The kernel pins pages under a lock of the process that owns them, for this share of a single
  * copy. */
 #define LOCKED_SHARE 0.5
@@ -30,7 +33,7 @@ typedef struct pricer {
     const layout *team;
     const double *figure;
     int rank;
-    double passes; /* of the section at hand */
+    double passes, slot_share; /* of the section at hand */
     role sum;
 } pricer;
 
@@ -66,7 +69,7 @@ static void touch(pricer *self, place at, size_t bytes, bool writes)
 {
     bool is_far = is_foreign(self, at);
     distance apart = is_far ? distance_to(self, at.owner) : SAME_CACHE;
-    double share = is_far || (writes && at.space == SPACE_SLOT) ? 1
+    double share = is_far || (writes && at.space == SPACE_SLOT) ? self->slot_share
                    : at.space == SPACE_NONE                     ? 0
                                                                 : OWN_CACHE_SHARE / 2;
     charge(self, PRICE_COPIES, share * (double)bytes / self->figure[FIGURE_BANDWIDTH + apart]);
@@ -92,6 +95,9 @@ static void price_section(pricer *self, const plan *steps, const section *part)
 {
     int awaited_stage = 0;
     self->passes = (double)part->passes;
+    bool outgrows_core = !self->team->crowded && self->team->core_cache_bytes &&
+                         part->slot_bytes > self->team->core_cache_bytes / 4;
+    self->slot_share = outgrows_core ? EVICTED_SHARE : 1;
     for (const step *now = steps->steps + part->first; now < steps->steps + part->end; now++) {
         if (now->kind == STEP_AWAIT) {
             price_await(self, now, now->stage > awaited_stage);
@@ -139,8 +145,7 @@ static shape regular_shape(const workload *work, int root)
     return (shape){collective_is_irregular(kind) ? regular[kind] : kind,
                    collective_has_root(kind) ? root : 0,
                    .commutative = work->commutative,
-                   .bytes = collective_hides_sizes(kind) ? TYPICAL_HIDDEN_BLOCK
-                                                         : round_up(work->bytes, work->element),
+                   .bytes = round_up(priced_bytes(work), work->element),
                    .element = work->element,
                    .order = work->order};
 }
@@ -177,6 +182,8 @@ node_price node_price_of(const configuration *how, const workload *work,
     if (collective_hides_sizes(work->collective)) {
         regular.algorithm = registry_find(call.collective, how->algorithm->name);
         regular.segment = 0;
+        if (team->nodes.count == 1 && how->method != METHOD_DIRECT)
+            regular.method = call.collective == ALLTOALL ? METHOD_RELAY : METHOD_DIRECT;
     }
     role leader = role_of(&regular, &call, work->resources, figures, members[0]),
          other = ranks > 1 ? role_of(&regular, &call, work->resources, figures, members[ranks - 1])
@@ -193,6 +200,11 @@ node_price node_price_of(const configuration *how, const workload *work,
     price.of[PRICE_COPIES] += late_start + late_end;
     if (price_total(&other.work) > price_total(&price))
         price = other.work;
+    /* Ranks that need not wait go on with the program, which is worth about as much as the path. */
+    double credit =
+        collective_has_root(work->collective) && ranks > 1 && !other.waits && all_work > 0
+            ? sqrt(all_work / ranks / price_total(&price))
+            : 1;
     double path = price_total(&price);
     price.of[PRICE_LINKS] = fmax(0, shared_seconds(team, figures->of, &leader, &other) - path);
     /* Before a crowded rank sees a signal, the others on its core have their turns. */
@@ -201,5 +213,7 @@ node_price node_price_of(const configuration *how, const workload *work,
             fmax(0, all_work / cores - path) +
             (fmax(leader.waits, other.waits) + (leader.waits && late_end > 0)) *
                 figures->of[FIGURE_TURN] * ranks / cores;
+    for (price_part part = 0; part < PRICE_PARTS; part++)
+        price.of[part] *= fmin(1, credit);
     return isnan(all_work) ? (node_price){{NAN}} : price;
 }

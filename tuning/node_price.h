@@ -38,7 +38,13 @@ node_price node_price_of(const configuration *how, const workload *work,
 /* The cores that so many ranks of the team's fullest node have between them. */
 double cores_for(const layout *team, int ranks);
 
-/* A block of a call that hides its sizes is priced as this long. */
-#define TYPICAL_HIDDEN_BLOCK 256
+/* The length to price the work's blocks with. Where a call hides its sizes, the methods of one node
+ * differ only for long blocks, and those across nodes mostly for short ones. */
+static inline size_t priced_bytes(const workload *work)
+{
+    return !collective_hides_sizes(work->collective)  ? work->bytes
+           : work->resources.layout->nodes.count == 1 ? 256 * KIB
+                                                      : 256;
+}
 
 #endif

@@ -157,7 +157,7 @@ static void review_final(race *self)
                                           call.size > fmax(least, CLEAR * call.error);
     bool may_yet_win =
         lap.size + lap.error > least && (call.size + call.error > least || lap.size > lap.error);
-    self->is_over = self->is_won || !may_yet_win || count == MOST_RACE_SAMPLES;
+    self->is_over = self->is_won || !may_yet_win || count >= self->longest_final;
 }
 
 void race_review(race *self)

@@ -25,11 +25,11 @@ typedef struct entrant {
     race_sample samples[MOST_RACE_SAMPLES];
 } entrant;
 
-/* The caller sets the first three, for zeroed entrants, and zeroes the rest. */
+/* The caller sets the first four, for zeroed entrants, and zeroes the rest. */
 typedef struct race {
     entrant *entrants; /* the first is the holder, who stays until the end */
     int count;
-    int shortest_final; /* in samples of each */
+    int shortest_final, longest_final; /* in samples of each */
 
     int heats;    /* that have been reviewed */
     int finalist; /* the last challenger, or 0 during the heats. A caller with only one may set it

@@ -13,7 +13,7 @@
 /* Calls whose time has changed by this factor in two watches in a row are searched again. So are
  * those that have come this many times as often as when they last were. */
 #define DRIFT 1.4
-enum { CALLS_GROWTH = 8 };
+enum { CALLS_GROWTH = 8, CALLS_OF_A_SEARCH = 200 };
 /* Between two watches the calls take at least this many times as long as a review does. */
 enum { RESTS_A_REVIEW = 400, SHORTEST_REST = 48, LONGEST_REST = 1 << 24, MOST_REST_DOUBLINGS = 3 };
 enum { WATCH_SAMPLES = 6, FIRST_HEAT_SAMPLES = 2, HEAT_SAMPLES = 4, FINAL_SAMPLES = 5 };
@@ -21,7 +21,12 @@ enum { WATCH_SAMPLES = 6, FIRST_HEAT_SAMPLES = 2, HEAT_SAMPLES = 4, FINAL_SAMPLE
 enum { REFINEMENTS = 2 };
 /* With roots that take turns, a choice is warm once each has had one, or so many have. */
 enum { MOST_COLD_ROOTS = 16 };
-/* A sample spans more calls as they prove to be many: one for every so many, up to a limit. */
+/* Calls that take longer than this together are too dear to spend on warming up. */
+#define LONGEST_WARM_UP 400e-6
+/* A sample spans a few calls if they are shorter than this together. It spans more as they prove to
+ * be many: one for every so many, up to a limit. */
+#define SHORTEST_SAMPLE 10e-6
+enum { LONGEST_FIRST_STRIDE = 3 };
 enum { CALLS_A_STRIDE = 512, LONGEST_STRIDE = 16 };
 
 typedef struct contest {
@@ -46,17 +51,17 @@ static void add_run(search_round *round, search_run run)
     round->sample_count += run.samples;
 }
 
-static void begin_round(search *self, double rest)
+static unsigned stride_of(const search *self)
 {
-    self->next =
-        (search_round){(uint32_t)fmin(rest, LONGEST_REST),
-                       (uint16_t)smaller(1 + self->calls / CALLS_A_STRIDE, LONGEST_STRIDE)};
+    unsigned first = self->seconds > 0
+                         ? (unsigned)fmin(LONGEST_FIRST_STRIDE, 1 + SHORTEST_SAMPLE / self->seconds)
+                         : 1;
+    return (unsigned)smaller(larger(first, self->calls / CALLS_A_STRIDE), LONGEST_STRIDE);
 }
 
 static void watch_after(search *self, double rest)
 {
-    begin_round(self, rest);
-    self->next.stride = 1;
+    self->next = (search_round){(uint32_t)fmin(rest, LONGEST_REST), 1};
     add_run(&self->next, (search_run){self->best, .samples = WATCH_SAMPLES});
 }
 
@@ -130,10 +135,10 @@ static void begin_search(reviewer *at)
     if (!choices_work_alike(list.choices, &usual, &at->asked.work))
         candidates_add(&list, &usual);
     candidates_add_likeliest(&list, at->rules, &at->asked.work);
-    candidates_add(&list, &(choice){.host = true});
     self->waiting_count = 0;
     line_up(at, &list, usual);
     self->refinements = REFINEMENTS;
+    self->awaits_host = true;
     self->calls_at_search = self->calls;
     self->has_drifted = false;
 }
@@ -148,29 +153,31 @@ static void line_up_variants(reviewer *at)
 
 static unsigned cold_calls(const reviewer *at)
 {
-    return at->self->roots_vary ? (unsigned)fewer(at->asked.work.ranks, MOST_COLD_ROOTS) : 1;
+    int roots = at->self->roots_vary ? fewer(at->asked.work.ranks, MOST_COLD_ROOTS) : 1;
+    return (unsigned)fmin(roots, 1 + LONGEST_WARM_UP / at->self->seconds) + stride_of(at->self) - 1;
 }
 
-/* The holder runs first, since it is warm. In the final the two take turns as ABBA,
- * which cancels a steady drift. */
+/* The holder runs first, after the ranks have settled from their review. In the final the two take
+ * turns as ABBA, which cancels a steady drift. */
 static void plan_race_round(const reviewer *at)
 {
     search *self = at->self;
     const contest *now = self->contest;
-    begin_round(self, 0);
-    uint16_t untimed = (uint16_t)(2 * self->next.stride);
+    self->next = (search_round){0, (uint16_t)stride_of(self)};
+    const uint16_t settling = (uint16_t)(self->next.stride + 1);
+    uint16_t untimed = settling;
     for (int i = 0; now->race.finalist && i < 4; i++) {
         uint8_t index = (uint8_t)(i == 1 || i == 2 ? now->race.finalist : 0);
         add_run(&self->next,
-                (search_run){now->codes[index], index, FINAL_SAMPLES, i % 2 ? untimed : 0});
+                (search_run){now->codes[index], index, FINAL_SAMPLES, i == 2 ? 0 : untimed});
     }
     if (!now->race.heats)
-        untimed = (uint16_t)(self->next.stride - 1 + cold_calls(at));
+        untimed = (uint16_t)cold_calls(at);
     for (uint8_t i = 0; !now->race.finalist && i < now->race.count; i++)
         if (!now->entrants[i].is_out)
             add_run(&self->next, (search_run){now->codes[i], i,
                                               now->race.heats ? HEAT_SAMPLES : FIRST_HEAT_SAMPLES,
-                                              i ? untimed : 0});
+                                              i ? untimed : settling});
 }
 
 /* Enters as many waiting candidates as the budget allows, if each is twice as slow as the holder. A
@@ -178,9 +185,9 @@ static void plan_race_round(const reviewer *at)
 static bool open_race(reviewer *at)
 {
     search *self = at->self;
-    double stride = (double)smaller(1 + self->calls / CALLS_A_STRIDE, LONGEST_STRIDE),
-           loss = (cold_calls(at) + (FIRST_HEAT_SAMPLES + 1) * stride - 1) * self->seconds,
-           budget = (at->times->budget + fmin(0, at->result.seconds_saved)) / (stride > 1 ? 4 : 1);
+    double loss = (cold_calls(at) + FIRST_HEAT_SAMPLES * stride_of(self)) * (double)self->seconds,
+           budget = self->has_settled ? (at->times->budget + fmin(0, at->result.seconds_saved)) / 2
+                                      : at->times->first_budget;
     int count = (int)fmax(0, fmin(fewer(self->waiting_count, MOST_ENTRANTS - 1), budget / loss));
     if (!count)
         return false;
@@ -188,7 +195,7 @@ static bool open_race(reviewer *at)
     at->result.lacks_memory |= !opened;
     if (!opened)
         return false;
-    opened->race = (race){opened->entrants, count + 1, 2 * FINAL_SAMPLES};
+    opened->race = (race){opened->entrants, count + 1, 2 * FINAL_SAMPLES, 4 * FINAL_SAMPLES};
     opened->codes[0] = self->best;
     at->result.seconds_saved -= opened->reserved_seconds = count * loss;
     memcpy(opened->codes + 1, self->waiting, (size_t)count * sizeof *self->waiting);
@@ -205,8 +212,18 @@ static void go_on_searching(reviewer *at)
         line_up_variants(at);
         self->refinements = self->refinements == REFINEMENTS && self->waiting_count;
     }
+    /* The host seldom wins, and its first call may make many connections, so it comes last. */
+    if (!self->waiting_count && self->awaits_host) {
+        self->awaits_host = false;
+        self->refinements = 0;
+        if (self->best != HOST_CHOICE && may_try(at, &(choice){.host = true}))
+            self->waiting[self->waiting_count++] = HOST_CHOICE;
+    }
     self->quiet_watches = self->waiting_count ? self->quiet_watches : 0;
-    at->result.has_settled |= !self->waiting_count;
+    if (!self->waiting_count) {
+        at->result.has_settled = self->has_settled = true;
+        self->calls_at_search = self->calls;
+    }
     if (!open_race(at))
         rest(at);
 }
@@ -227,6 +244,7 @@ static bool adopt_hint(reviewer *at, double seconds)
         return false;
     at->self->best = hint.choice;
     at->self->calls_at_search = at->self->calls;
+    at->self->has_settled = true;
     at->self->seconds = 0;
     return true;
 }
@@ -238,7 +256,6 @@ static void review_watch(reviewer *at)
     /* The host's calls show only their laps. */
     float seconds = typical.call > 0 ? typical.call : typical.lap;
     bool differs = self->seconds > 0 && self->calls_at_search && !are_near(self->seconds, seconds);
-    at->result.seconds_saved += self->next.rest * (double)self->seconds * (self->gain - 1) / 2;
     self->roots_vary = at->times->roots_vary;
     self->usual_seconds = self->best == USUAL_CHOICE ? seconds : self->usual_seconds;
     if (differs && !self->has_drifted) {
@@ -259,10 +276,13 @@ static void review_watch(reviewer *at)
     bool has_lost_host = self->best == HOST_CHOICE && at->times->bars_host;
     if (has_lost_host)
         self->best = USUAL_CHOICE;
-    if (is_costly && (differs || has_lost_host ||
-                      (!self->waiting_count && self->calls > CALLS_GROWTH * self->calls_at_search)))
+    if (is_costly &&
+        (differs || has_lost_host ||
+         (!self->waiting_count &&
+          (!self->calls_at_search ||
+           self->calls > CALLS_GROWTH * larger(self->calls_at_search, CALLS_OF_A_SEARCH)))))
         begin_search(at);
-    if (is_costly && (self->waiting_count || self->refinements))
+    if (is_costly && (self->waiting_count || self->refinements || self->awaits_host))
         go_on_searching(at);
     else
         rest(at);

@@ -43,7 +43,8 @@ typedef struct round_times {
     race_sample samples[MOST_ROUND_SAMPLES]; /* a call's own time is 0 where the host served it */
     double trial_seconds;                    /* in all calls that did not take the best choice */
     double review_seconds;                   /* that agreeing took the last time */
-    double budget;                           /* the seconds that the job can spare for trials */
+    /* The seconds that the job can spare for trials, and for those of calls that have had none. */
+    double budget, first_budget;
     bool roots_vary, bars_host;
     finding hint; /* from another team */
 } round_times;
@@ -53,17 +54,17 @@ typedef struct search {
     search_round next;
     choice_code best;
     uint8_t refinements, quiet_watches, waiting_count;
-    bool has_drifted, has_raced, roots_vary;
+    bool has_drifted, has_raced, has_settled, roots_vary, awaits_host;
     float usual_seconds; /* of a call with the usual choice, when that was last the best */
     float seconds;       /* of a call with the best choice; 0 before the first watch */
     float gain;          /* how many times as fast as the usual choice the best is */
-    uint64_t calls, calls_at_search;   /* so far, and when it last began to search, or 0 */
+    uint64_t calls, calls_at_search;   /* so far, and when a search last began or ended, or 0 */
     choice_code waiting[MOST_WAITING]; /* candidates that have yet to run */
     struct contest *contest;           /* the race under way, or NULL */
 } search;
 
 typedef struct search_review_result {
-    double seconds_saved; /* since the last review; negative for what trials have lost */
+    double seconds_saved; /* by the round; negative for what its trials have lost */
     bool has_settled;     /* a search has just ended */
     bool lacks_memory;    /* this rank cannot go on as the others do */
 } search_review_result;

@@ -8,6 +8,7 @@
 
 /* Up to these sizes, a call is better off with fewer synchronisations than with shared work. */
 #define SHORT_ON_A_NODE (2 * KIB)
+#define SHORT_TO_READ_IN_FULL (8 * KIB)
 #define SHORT_ON_THE_NETWORK (64 * KIB)
 /* A vector in segments of this size keeps a node and the network busy at once. */
 #define OVERLAPS_THE_LEVELS (256 * KIB)
@@ -28,12 +29,15 @@ static method usual_method(const workload *work, const partition *parts)
         return total <= SHORT_ON_THE_NETWORK ? METHOD_LEADER : METHOD_SLICES;
     bool narrow =
         work->ranks <= (team->crowded ? CROWDED_FLAT_LIMIT : FLAT_LIMIT) && !team->split_nodes;
-    if (kind == BCAST || collective_scatters(kind) || (kind == REDUCE && total <= SHORT_ON_A_NODE))
+    if (kind == BCAST || collective_scatters(kind) ||
+        (kind == REDUCE && (total <= SHORT_ON_A_NODE || work->ranks == 2)))
         return METHOD_LEADER;
     if (!narrow && collective_scans(kind))
         return METHOD_RELAY;
     if (!narrow && collective_gathers(kind) && work->bytes <= SHORT_ON_A_NODE)
         return METHOD_LEADER;
+    if (kind == ALLREDUCE && total * (size_t)(work->ranks - 1) <= SHORT_TO_READ_IN_FULL && narrow)
+        return METHOD_FLAT;
     if (total > SHORT_ON_A_NODE || (narrow && collective_has_blocks(kind)) ||
         collective_is_alltoall(kind))
         return METHOD_SLICES;
@@ -214,19 +218,27 @@ static bool keeps_order(const workload *work, const configuration *how)
     return levels_of(work, how).order == work->order;
 }
 
-static method method_in_effect(const workload *work, const configuration *how)
+static configuration in_effect(const workload *work, const configuration *how)
 {
     collective kind = work->collective;
-    if (levels_are_skipped(work, how))
-        return levels_exchange_directly(work, how) ? how->method : METHOD_LEADER;
+    configuration same = *how;
+    if (levels_are_skipped(work, how)) {
+        same.method = levels_exchange_directly(work, how) ? how->method : METHOD_LEADER;
+        if (!collective_is_irregular(kind))
+            same.segment = smaller(how->segment ? how->segment : USUAL_PAIR_BUFFER, work->bytes);
+        return same;
+    }
     workload regular = *work;
     configuration plain = *how;
     levels split = regular_levels(&regular, &plain);
     bool has_one_way =
         split.parts->count == 1 && (kind == BCAST || kind == ALLTOALL || kind == SCATTER);
-    bool relays_a_pair =
-        split.method == METHOD_RELAY && !collective_scans(kind) && split.parts->largest == 2;
-    return has_one_way ? METHOD_LEADER : relays_a_pair ? METHOD_PAIRS : split.method;
+    bool is_slices =
+        split.method == METHOD_PAIRS && split.parts->count > 1 && collective_has_blocks(kind);
+    same.method = has_one_way ? METHOD_LEADER : is_slices ? METHOD_SLICES : split.method;
+    if (!collective_hides_sizes(kind))
+        same.segment = smaller(split.segment, work->bytes);
+    return same;
 }
 
 static network_part network_part_of(const workload *work, const configuration *how)
@@ -271,7 +283,7 @@ static bool minds_segment(const workload *work, const configuration *how)
     return segment_cuts_usefully(work, how) && how->segment <= work->resources.slot_limit;
 }
 
-const hierarchy two_levels = {refusal,         keeps_order,   method_in_effect,
+const hierarchy two_levels = {refusal,         keeps_order,   in_effect,
                               network_part_of, minds_segment, .one_node_methods = METHOD_BIT(FLAT)};
 
 cost levels_cost(const workload *work, const configuration *how)

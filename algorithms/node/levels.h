@@ -16,6 +16,9 @@ typedef struct levels {
     bool blocks_as_slices; /* an allgather's short blocks are collected as a vector's slices are */
 } levels;
 
+/* Of the direct method. Beyond this, a system call costs less than a second copy. */
+#define USUAL_PAIR_BUFFER (64 * KIB)
+
 extern const hierarchy two_levels;
 
 levels levels_of(const workload *work, const configuration *how);

@@ -265,7 +265,8 @@ static NEVER_INLINE bool collect_in_any_order(execution *active, lane *mine)
 static NEVER_INLINE bool overtake(execution *active, lane *mine, patience wait)
 {
     const step *end = active->plan->steps + active->section->end;
-    while (!active->fault.kind && !active->outdated_at && mine->next->can_be_overtaken &&
+    while (!active->fault.kind && !active->outdated_at &&
+           (mine->has_overtaken || mine->next->can_be_overtaken) &&
            collect_in_any_order(active, mine)) {
         const step *before = mine->next;
         mine->next = take_steps(active, mine, before, end, wait);

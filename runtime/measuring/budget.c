@@ -2,9 +2,12 @@
 
 #include <stdatomic.h>
 
-/* The run's time is divided by these. A short run may spend the least all the same. */
+/* The run's time is divided by these. */
 enum { USUAL_PART = 125, TUNING_PART = 50 };
-#define LEAST_BUDGET (20 * MILLISECOND)
+/* Before the run is long enough for that, first searches may spend this much on a race, and in all.
+ */
+#define ADVANCE_FOR_A_RACE (8 * MILLISECOND)
+#define WHOLE_ADVANCE (100 * MILLISECOND)
 
 static nanoseconds opened_at, part;
 static _Atomic nanoseconds balance;
@@ -18,7 +21,12 @@ void budget_open(bool tunes)
 
 nanoseconds budget_left(void)
 {
-    return later(LEAST_BUDGET * USUAL_PART, nanoseconds_now() - opened_at) / part + balance;
+    return (nanoseconds_now() - opened_at) / part + balance;
+}
+
+nanoseconds budget_for_first_search(void)
+{
+    return later(budget_left(), earlier(ADVANCE_FOR_A_RACE, WHOLE_ADVANCE + balance));
 }
 
 void budget_add(nanoseconds saved)

@@ -1,4 +1,4 @@
-/* What a process may spend on measuring: a share of the time that it has run, and half of what the
+/* What a process may spend on measuring: a share of the time that it has run, and what the
  * winners have saved. Any thread may call. */
 #ifndef RUNTIME_MEASURING_BUDGET_H
 #define RUNTIME_MEASURING_BUDGET_H
@@ -11,6 +11,8 @@
 void budget_open(bool tunes);
 /* Negative after an overrun. */
 nanoseconds budget_left(void);
+/* The same for calls that have never been raced. They get an advance, so that they settle early. */
+nanoseconds budget_for_first_search(void);
 void budget_add(nanoseconds saved);
 
 #endif

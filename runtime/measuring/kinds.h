@@ -20,6 +20,8 @@ enum {
 typedef struct measured_calls {
     kind_of_call kind;
     uint32_t rest; /* calls that take the search's best choice before the next round begins */
+    uint32_t credited_rest; /* what `rest` was when the budget last got their savings */
+    nanoseconds saving;     /* of each of those calls */
     struct measured_calls *next;
     struct timed_round *round; /* NULL while they rest */
     nanoseconds review_time;   /* that this rank last spent on agreeing */

@@ -31,12 +31,26 @@ static bool bars_host(const coll_team *team, const operation *wanted, form how)
            (wanted->reduction && (!wanted->reduction->suits_hosts || asked->reproducible));
 }
 
+/* All kinds count, since the program may be through with one before its next review. */
+static void credit_savings(const coll_team *team)
+{
+    for (int bucket = 0; bucket < 1 << KIND_BUCKET_BITS; bucket++) {
+        for (measured_calls *calls = team->measuring.kinds[bucket]; calls; calls = calls->next) {
+            if (calls->credited_rest > calls->rest && calls->saving)
+                budget_add((calls->credited_rest - calls->rest) * calls->saving);
+            calls->credited_rest = calls->rest;
+        }
+    }
+}
+
 static tally *complete_tally(const coll_team *team, const measured_calls *calls,
                              const operation *wanted, form how)
 {
     tally *own = &calls->round->tally;
     own->review_time = calls->review_time;
+    credit_savings(team);
     own->budget = budget_left();
+    own->first_budget = budget_for_first_search();
     own->bars_host = bars_host(team, wanted, how);
     if (team->rank == 0 && !calls->search.calls_at_search) {
         finding_scope scope = scope_of_kind(team, wanted, calls->kind);
@@ -85,10 +99,11 @@ static void review(coll_team *team, measured_calls *calls, const operation *want
     search_review_result result = search_review(&calls->search, team->job->policy, &asked, &times);
     calls->stake += (nanoseconds)((double)(calls->search.calls - calls_before) *
                                   calls->search.seconds * SECOND);
+    calls->saving = (nanoseconds)(calls->search.seconds * (calls->search.gain - 1) * SECOND);
     keep_findings(team, calls, wanted, &asked, result.has_settled);
     budget_add((nanoseconds)(result.seconds_saved * SECOND) - (nanoseconds_now() - started));
     float_mode_restore(&programs);
-    calls->rest = calls->search.next.rest;
+    calls->rest = calls->credited_rest = calls->search.next.rest;
     calls->review_time = calls->round->review_time;
     round_free(calls);
     team_forget_calls(team);

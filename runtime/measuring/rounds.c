@@ -66,6 +66,7 @@ round_times tally_times(const tally *totals, const search_round *planned, int ra
     round_times times = {.trial_seconds = in_seconds(totals->trial_time) / ranks,
                          .review_seconds = in_seconds(totals->review_time) / ranks,
                          .budget = in_seconds(totals->budget) / ranks,
+                         .first_budget = in_seconds(totals->first_budget) / ranks,
                          .roots_vary = totals->root_changes > ranks,
                          .bars_host = totals->bars_host,
                          .hint = {(choice_code)totals->hinted_choice, totals->hinted_time}};

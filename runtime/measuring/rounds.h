@@ -7,7 +7,7 @@
 
 /* Nanoseconds, and counts of ranks. */
 typedef struct tally {
-    int64_t trial_time, review_time, budget;
+    int64_t trial_time, review_time, budget, first_budget;
     int64_t root_changes, bars_host;
     int64_t hinted_choice, hinted_time; /* from the team's first rank alone */
     struct {

@@ -77,7 +77,8 @@ static race_sample take_sample(const meeting *self, const runner *one)
 static outcome run_race(const meeting *self, const candidates *list, double share_left)
 {
     runner runners[MOST_CANDIDATES];
-    race held = {needed(calloc((size_t)list->count, sizeof(entrant))), 0, SHORTEST_FINAL};
+    race held = {needed(calloc((size_t)list->count, sizeof(entrant))), 0, SHORTEST_FINAL,
+                 MOST_RACE_SAMPLES};
     for (const choice *one = list->choices; one < list->choices + list->count; one++)
         if ((held.count < 2 || has_time(self, share_left)) &&
             (!held.count || !batch_refusal(self->track->tasks, one)))
@@ -89,10 +90,9 @@ static outcome run_race(const meeting *self, const candidates *list, double shar
             if (!held.entrants[index].is_out)
                 race_record(&held, index, take_sample(self, &runners[index]));
         }
-        bool is_late = !has_time(self, 0);
-        held.shortest_final = is_late ? HURRIED_FINAL : SHORTEST_FINAL;
+        if (!has_time(self, 0))
+            held.shortest_final = held.longest_final = HURRIED_FINAL;
         race_review(&held);
-        held.is_over |= is_late && held.finalist && held.entrants->count >= HURRIED_FINAL;
     }
     free(held.entrants);
     outcome result = {self->track->tasks->bytes,
