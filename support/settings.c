@@ -244,7 +244,7 @@ static bool is_on_unless_set(const char *name)
            (strcmp(name, "COLL_REPRODUCIBLE") == 0 && user_turns_on("I_MPI_CBWR"));
 }
 
-static const char *text_in_effect(const setting *entry)
+const char *setting_text_in_effect(const setting *entry)
 {
     const char *text = setting_overruling_site(entry->name) ? NULL : setting_text(entry->name);
     return (!text || !*text) && is_on_unless_set(entry->name) ? "1" : text;
@@ -257,7 +257,7 @@ coll_status settings_read(settings *values)
     if (status != COLL_OK)
         return status;
     for (const setting *entry = setting_list; entry < setting_list + setting_count; entry++) {
-        const char *text = text_in_effect(entry);
+        const char *text = setting_text_in_effect(entry);
         if (!text || !*text || entry->parse(text, (char *)values + entry->field))
             continue;
         status = fail(COLL_ERROR_SETTING, "%s=%s: expected %s", entry->name, text, entry->values);
@@ -286,7 +286,7 @@ void settings_print_warnings(void)
 
 uint64_t setting_fingerprint(const setting *entry)
 {
-    const char *text = text_in_effect(entry);
+    const char *text = setting_text_in_effect(entry);
     bool on;
     if (text && !*text)
         text = NULL;

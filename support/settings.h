@@ -41,6 +41,8 @@ typedef struct setting {
 extern const setting setting_list[];
 extern const int setting_count;
 
+/* The user's or the site's value, or "1" for a switch that is on without one; or else NULL. */
+const char *setting_text_in_effect(const setting *entry);
 /* Fails on a bad value, and on any fault in the site's file. */
 coll_status settings_read(settings *values);
 /* The user's variable that cancels the site's default for this setting, since the two cannot be

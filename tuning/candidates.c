@@ -1,5 +1,6 @@
 #include "tuning/candidates.h"
 
+#include "algorithms/build.h"
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 #include "tuning/model.h"
@@ -12,6 +13,12 @@ bool choices_equal(const choice *a, const choice *b)
     return a->host == b->host && x->algorithm == y->algorithm && x->network == y->network &&
            x->method == y->method && x->radix == y->radix && x->segment == y->segment &&
            x->copy == y->copy;
+}
+
+bool choice_suits_short_bcast(const choice *tried, const workload *work)
+{
+    return !is_short_bcast(work->collective, work->bytes) ||
+           configuration_follows_root(&tried->configuration, work);
 }
 
 int candidates_add(candidates *list, const choice *added)

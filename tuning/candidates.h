@@ -16,6 +16,9 @@ typedef struct candidates {
 bool choices_equal(const choice *a, const choice *b);
 /* Whether they come to the same plans, once their open parameters are filled in. */
 bool choices_work_alike(const choice *a, const choice *b, const workload *work);
+/* Programs broadcast a short text into a longer buffer, which only some plans can serve. True for
+ * all other work. */
+bool choice_suits_short_bcast(const choice *tried, const workload *work);
 /* Returns its place in the list, where it may have been already; -1 if the list is full. */
 int candidates_add(candidates *list, const choice *added);
 /* Puts the list in the order of the cost model's prices, which `seconds` gets. */

@@ -126,12 +126,12 @@ static lead lead_of(float own, float other, float own_deviation, float other_dev
     return (lead){(double)other - own, ERROR_OF_MEDIAN * sqrt(squares / count)};
 }
 
-static double mean_call_time(const entrant *one)
+static race_sample mean_of(const entrant *one)
 {
-    double total = 0;
+    race_sample total = {0};
     for (int i = 0; i < one->count; i++)
-        total += one->samples[i].call;
-    return total / one->count;
+        total = (race_sample){total.lap + one->samples[i].lap, total.call + one->samples[i].call};
+    return (race_sample){total.lap / (float)one->count, total.call / (float)one->count};
 }
 
 static void review_final(race *self)
@@ -150,9 +150,14 @@ static void review_final(race *self)
         is_clear_by_laps ? fmax(held.call - lap.size, fmin(own.call, held.call / 2)) : own.call;
     if (count < self->shortest_final)
         return;
-    /* Where lengths vary, a few long calls weigh more in the run than they do in a median. */
-    bool costs_less = mean_call_time(finalist) < mean_call_time(holder);
-    self->is_won = is_clear_by_laps ? costs_less || call.size < 0
+    /* Where lengths vary or calls come in bursts, a few long ones weigh more in the run than they
+     * do in a median. A lead by laps may pass with the program's phase, while more time inside the
+     * call stays. */
+    race_sample held_mean = mean_of(holder), own_mean = mean_of(finalist);
+    bool costs_less = own_mean.call < held_mean.call,
+         moves_time_into_call =
+             call.size < 0 && lap.size > -call.size / 2 && own_mean.lap < held_mean.lap;
+    self->is_won = is_clear_by_laps ? costs_less || moves_time_into_call
                                     : costs_less && lap.size > least &&
                                           call.size > fmax(least, CLEAR * call.error);
     bool may_yet_win =

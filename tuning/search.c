@@ -1,6 +1,5 @@
 #include "tuning/search.h"
 
-#include "algorithms/build.h"
 #include "tuning/model.h"
 
 #include <math.h>
@@ -108,9 +107,7 @@ static bool may_try(const reviewer *at, const choice *tried)
     const workload *work = &at->asked.work;
     if (tried->host)
         return at->rules->has_host && !at->times->bars_host && work->order == ANY_ORDER;
-    /* Programs broadcast a short text into a longer buffer, which only some plans can serve. */
-    return !is_short_bcast(work->collective, work->bytes) ||
-           configuration_follows_root(&tried->configuration, work);
+    return choice_suits_short_bcast(tried, work);
 }
 
 /* The list's first entry is the best choice, which the rest are to race. */
@@ -212,8 +209,9 @@ static void go_on_searching(reviewer *at)
         line_up_variants(at);
         self->refinements = self->refinements == REFINEMENTS && self->waiting_count;
     }
-    /* The host seldom wins, and its first call may make many connections, so it comes last. */
-    if (!self->waiting_count && self->awaits_host) {
+    /* The host seldom wins, and its first call may make many connections. So it comes last, and
+     * only for calls that are many. */
+    if (!self->waiting_count && self->awaits_host && self->calls >= CALLS_OF_A_SEARCH) {
         self->awaits_host = false;
         self->refinements = 0;
         if (self->best != HOST_CHOICE && may_try(at, &(choice){.host = true}))

@@ -2,6 +2,7 @@
 
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/direct.h"
+#include "algorithms/patterns/tree.h"
 #include "algorithms/segments.h"
 
 #include <math.h>
@@ -298,7 +299,7 @@ cost levels_cost(const workload *work, const configuration *how)
     }
     if (scans_over_ranks(work, levels_of(work, how).method)) {
         remote.ranks = team->runs.count;
-        cost tree = scan_binomial.cost(&remote, how);
+        cost tree = tree_scan_cost(&remote, how);
         /* Further segments follow the first, one a round. */
         double segment = (double)smaller(work->bytes, levels_of(work, how).segment),
                further = (double)work->bytes / fmax(segment, 1) - 1;

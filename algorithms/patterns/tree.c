@@ -1,5 +1,7 @@
 #include "algorithms/patterns/tree.h"
 
+#include <math.h>
+
 tree tree_for(const call *call)
 {
     return tree_of(call->group, call->root, radix_of(&call->configuration, call->group.size));
@@ -130,4 +132,17 @@ cost tree_cost(int ranks, const configuration *how, double bytes)
 cost tree_cost_of_blocks(int ranks, const configuration *how, double bytes)
 {
     return (cost){rounds_to_reach(ranks, radix_of(how, ranks)), (ranks - 1) * bytes};
+}
+
+/* The longest chain climbs to the top, passes all subtrees there, and comes down through all of
+ * each level's. */
+cost tree_scan_cost(const workload *work, const configuration *how)
+{
+    int radix = work->order == ANY_ORDER ? radix_of(how, work->ranks) : 2, longest = 0;
+    for (int width = 1;
+         width<work->ranks; width = width> work->ranks / radix ? work->ranks : width * radix)
+        longest += (width > 1) + fewer(radix - 1, (work->ranks - 1) / width);
+    double rounds = fewer(longest, work->ranks - 1);
+    /* The ranks on the way send to several others in turn. */
+    return (cost){rounds, fmin(2 * rounds, work->ranks - 1) * (double)work->bytes};
 }

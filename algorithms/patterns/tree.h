@@ -17,5 +17,7 @@ void scatter_by_tree(builder *plan, const call *call, const blocks *all, span ow
 /* Of a bcast or reduce of so many bytes, and of a gather or scatter of blocks of that size. */
 cost tree_cost(int ranks, const configuration *how, double bytes);
 cost tree_cost_of_blocks(int ranks, const configuration *how, double bytes);
+/* Of the tree scan in scan/binomial.c. */
+cost tree_scan_cost(const workload *work, const configuration *how);
 
 #endif

@@ -7,8 +7,6 @@
 #include "algorithms/scan/prefix.h"
 #include "algorithms/segments.h"
 
-#include <math.h>
-
 /* What a rank tells others, in the order of its slot: the next rank's prefix, its subtree's total,
  * and its own prefix if that came by message. */
 enum { NEXT_PREFIX, TOTAL, OWN_PREFIX };
@@ -173,18 +171,5 @@ static void build(builder *plan, const call *call)
         scan_by_tree(plan, &each.call, NULL);
 }
 
-/* The longest chain climbs to the top, passes all subtrees there, and comes down through all of
- * each level's. */
-static cost cost_of(const workload *work, const configuration *how)
-{
-    int radix = work->order == ANY_ORDER ? radix_of(how, work->ranks) : 2, longest = 0;
-    for (int width = 1;
-         width<work->ranks; width = width> work->ranks / radix ? work->ranks : width * radix)
-        longest += (width > 1) + fewer(radix - 1, (work->ranks - 1) / width);
-    double rounds = fewer(longest, work->ranks - 1);
-    /* The ranks on the way send to several others in turn. */
-    return (cost){rounds, fmin(2 * rounds, work->ranks - 1) * (double)work->bytes};
-}
-
 const algorithm scan_binomial = {
-    .name = "binomial", .takes_radix = true, .build = build, .cost = cost_of};
+    .name = "binomial", .takes_radix = true, .build = build, .cost = tree_scan_cost};

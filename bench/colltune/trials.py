@@ -87,11 +87,11 @@ def quality(cluster: Cluster, table: Path, seconds: float) -> bool:
         if is_behind(rows["libcoll"], rows["builtin"]):
             again = cluster.bench(table, cell[0], "-m", f"{cell[1]},", "-a", "libcoll,builtin", "--seconds", 0.1)[cell]
             if is_behind(again["libcoll"], again["builtin"]):
-                print("  behind the built-in table:", describe(cell, again["libcoll"], again["builtin"]))
+                print("  behind the built-in choices:", describe(cell, again["libcoll"], again["builtin"]))
                 behind += 1
     passed = near >= 0.9 * len(cells) and not behind
     print(f"{'PASS' if passed else 'FAIL'} on {cluster.nodes} x {cluster.ranks_per_node} ranks: {near} of {len(cells)} "
-          f"cells ({near / len(cells):.0%}) within 10% or noise of the best; {behind} behind the built-in table")
+          f"cells ({near / len(cells):.0%}) within 10% or noise of the best; {behind} behind the built-in choices")
     return passed
 
 

@@ -65,6 +65,9 @@ static ALWAYS_INLINE roles roles_of(const mpi_call *call, int rank)
     return (roles){!in_place, receives, in_place};
 }
 
+/* In a job that may use GPUs: whether a call needs nothing of device_buffers.h. */
+bool device_buffers_are_ruled_out(const communicator *on, const operation *wanted, form how);
+
 static inline bool is_address(const void *buffer)
 {
     return buffer && buffer != MPI_IN_PLACE;
@@ -77,7 +80,7 @@ static ALWAYS_INLINE bool call_describe_plain(mpi_call call, const communicator 
 {
     collective kind = call.collective;
     *wanted = (operation){.collective = kind, .root = call.root};
-    if (collective_is_irregular(kind) || all_calls.may_have_device_buffers ||
+    if (collective_is_irregular(kind) ||
         (call.form != BLOCKING && (all_calls.request_refusal || !call.request)) ||
         (collective_has_root(kind) && (unsigned)call.root >= (unsigned)on->size))
         return false;
@@ -101,6 +104,8 @@ static ALWAYS_INLINE bool call_describe_plain(mpi_call call, const communicator 
     wanted->input = has.sends ? call.send.buffer : NULL;
     wanted->output = has.receives ? (void *)call.receive.buffer : NULL;
     wanted->bytes = (size_t)count * known->type.bytes;
+    if (all_calls.may_have_device_buffers && !device_buffers_are_ruled_out(on, wanted, call.form))
+        return false;
     if (!collective_reduces(kind))
         return true;
     wanted->type = known->type.element;

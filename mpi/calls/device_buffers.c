@@ -127,11 +127,10 @@ static int stage_sides(translation *work, const call_side *input, const call_sid
 }
 
 /* The same on all ranks. Where they know only their own blocks, any may be long. */
-static bool may_be_long(const translation *work)
+static bool may_be_long(const communicator *on, const operation *wanted)
 {
-    const operation *wanted = &work->wanted;
     collective kind = wanted->collective;
-    size_t ranks = (size_t)work->on->size;
+    size_t ranks = (size_t)on->size;
     if (collective_hides_sizes(kind))
         return true;
     if (!collective_is_irregular(kind))
@@ -143,14 +142,20 @@ static bool may_be_long(const translation *work)
     return bytes > LONGEST_STAGED;
 }
 
-/* Agreeing makes each rank wait for all, which a call that hides its sizes may otherwise be spared.
- * So until some rank has had a device buffer, these agree only now and then. */
+/* Agreeing makes each rank wait for all, which the call may otherwise be spared. So the ranks agree
+ * only now and then until one has loaded a runtime or, in calls that hide their sizes and so may
+ * all be short, until one has had a device buffer. */
 static bool is_time_to_agree(communicator *on, collective kind)
 {
-    if (!collective_hides_sizes(kind) || on->gpu_facts & GPU_BUFFER_SEEN)
+    if (on->gpu_facts & (collective_hides_sizes(kind) ? GPU_BUFFER_SEEN : GPU_RUNTIME_LOADED))
         return true;
-    unsigned calls = on->calls_of_hidden_sizes++;
+    unsigned calls = on->calls_that_may_be_long++;
     return (calls & (calls - 1)) == 0 || calls % MOST_CALLS_BETWEEN_AGREEMENTS == 0;
+}
+
+bool device_buffers_are_ruled_out(const communicator *on, const operation *wanted, form how)
+{
+    return how != PERSISTENT && !may_be_long(on, wanted) && !gpu_runtime_is_loaded();
 }
 
 static int agree(communicator *on, uint8_t facts)
@@ -183,11 +188,11 @@ int device_buffers_prepare(translation *work, mirrors *staged)
     int error = MPI_SUCCESS;
     if (call->form == NONBLOCKING) {
         /* It may not wait for the others, so it goes by what they last agreed. */
-        if (on->gpu_facts & GPU_RUNTIME_LOADED && may_be_long(work))
+        if (on->gpu_facts & GPU_RUNTIME_LOADED && may_be_long(on, &work->wanted))
             error = call_hand_to_host("a nonblocking call that may have a long GPU buffer "
                                       "(COLL_HOST_BUFFERS=1 says that none has)");
     } else if (call->form == PERSISTENT ||
-               (may_be_long(work) && is_time_to_agree(on, call->collective))) {
+               (may_be_long(on, &work->wanted) && is_time_to_agree(on, call->collective))) {
         bool stages = call->form == BLOCKING && collective_hides_sizes(call->collective);
         bool is_for_host = larger(sent, received) > (stages ? LONGEST_STAGED : 0);
         error =

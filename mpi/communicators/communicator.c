@@ -157,7 +157,7 @@ static void fill(communicator *record, MPI_Comm comm, coll_team *team, const cha
     record->team = refusal ? NULL : team;
     record->refusal = refusal;
     record->gpu_facts = first_gpu_facts;
-    record->calls_of_hidden_sizes = 0;
+    record->calls_that_may_be_long = 0;
     record->topology = MPI_UNDEFINED;
     atomic_store_explicit(&record->handle, comm, memory_order_release);
     name_team(record);

@@ -20,7 +20,7 @@ typedef struct communicator {
     extent *blocks;      /* room for two a rank, made on first use */
     extent *edge_blocks; /* the same for the edges of its topology */
     uint8_t gpu_facts;   /* as its ranks last agreed */
-    unsigned calls_of_hidden_sizes;
+    unsigned calls_that_may_be_long;
     int topology; /* MPI_CART, MPI_GRAPH or MPI_DIST_GRAPH, by its constructor; or MPI_UNDEFINED */
     /* The team for neighbourhood calls if some rank has no edges, and so may skip them; or NULL. */
     coll_team *edge_team;

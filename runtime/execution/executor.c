@@ -173,9 +173,9 @@ static NEVER_INLINE bool take_any_step(execution *active, lane *mine, const step
 
 /* Returns the first step before `end` that has to wait or has a fault, or else `end`. */
 static ALWAYS_INLINE const step *take_steps(execution *active, lane *mine, const step *now,
-                                            const step *end, patience wait)
+                                            const step *end, patience wait, size_t mode)
 {
-    for (size_t mode = active->mode; now < end; now++) {
+    for (; now < end; now++) {
         switch ((action)now->actions[mode]) {
         case COPY_WORDS:
             copy_words(BOUND(to), BOUND(from), now->bytes);
@@ -242,7 +242,7 @@ static NEVER_INLINE bool collect_in_any_order(execution *active, lane *mine)
     for (bool is_last = false; !is_last && !active->fault.kind;) {
         const step *after = collection_end(first, end), *now = first;
         if (!rank_set_has(&mine->collected, first->peer)) {
-            now = take_steps(active, mine, now, after, (patience){0});
+            now = take_steps(active, mine, now, after, (patience){0}, active->mode);
             if (now == after)
                 rank_set_add(&mine->collected, first->peer);
             else if (!missing || active->fault.kind)
@@ -269,7 +269,7 @@ static NEVER_INLINE bool overtake(execution *active, lane *mine, patience wait)
            (mine->has_overtaken || mine->next->can_be_overtaken) &&
            collect_in_any_order(active, mine)) {
         const step *before = mine->next;
-        mine->next = take_steps(active, mine, before, end, wait);
+        mine->next = take_steps(active, mine, before, end, wait, active->mode);
         active->moved |= mine->next != before;
         if (mine->next == end)
             return true;
@@ -277,46 +277,59 @@ static NEVER_INLINE bool overtake(execution *active, lane *mine, patience wait)
     return false;
 }
 
+/* From here on, `is_short` says that the execution is just starting, and that its plan is a short
+ * one with dense buffers (see program.h). It is a constant, so the compiler leaves out all that
+ * such a call has no use for. */
+
 /* Returns whether the lane's pass is through. */
 static ALWAYS_INLINE bool advance_lane(execution *active, lane *mine, const section *part,
-                                       patience wait)
+                                       patience wait, bool is_short)
 {
-    if (!mine->is_open && !(mine->is_open = open_frame(active, mine, part, wait.is_alone)))
+    if ((is_short || !mine->is_open) &&
+        !(mine->is_open = open_frame(active, mine, part, wait.is_alone)))
         return false;
-    if (!mine->has_overtaken) {
+    if (is_short || !mine->has_overtaken) {
         const step *before = mine->next, *end = active->plan->steps + part->end;
-        if ((mine->next = take_steps(active, mine, before, end, wait)) == end)
+        if ((mine->next = take_steps(active, mine, before, end, wait,
+                                     is_short ? DENSE_MODE : active->mode)) == end)
             return active->moved = true;
         active->moved |= mine->next != before;
     }
     return overtake(active, mine, wait);
 }
 
-static ALWAYS_INLINE void start_pass(execution *active, const section *part, size_t lane_index)
+static ALWAYS_INLINE void start_pass(execution *active, const section *part, size_t lane_index,
+                                     bool is_short)
 {
     lane *mine = &active->lanes[lane_index];
-    size_t shift = active->started++ * part->stride;
-    mine->next = active->plan->steps + part->first;
+    size_t shift = is_short ? 0 : active->started * part->stride;
+    bool has_frame = is_short || part->has_frame;
+    active->started++;
+    mine->next = active->plan->steps + (is_short ? 0 : part->first);
     mine->bases[SPACE_INPUT] = address_at(active->operation->input, (ptrdiff_t)shift);
     mine->bases[SPACE_OUTPUT] = address_at(active->operation->output, (ptrdiff_t)shift);
-    if (active->private_memory) {
+    if (!is_short && active->private_memory) {
         mine->bases[SPACE_TEMPORARY] = active->private_memory + shift;
         mine->bases[SPACE_SCRATCH] = active->private_memory + active->plan->temporary_bytes +
                                      lane_index * part->scratch_bytes;
     }
-    mine->is_open = !part->has_frame;
+    mine->is_open = !has_frame;
     mine->awaited = -1;
-    if (part->has_frame)
-        frame_locate(active->team->node, active->ring, active->next_frame++, &mine->frame);
+    if (has_frame)
+        frame_locate(active->team->node, is_short ? SHORT_RING : active->ring, active->next_frame++,
+                     &mine->frame);
 }
 
-static ALWAYS_INLINE void finish_pass(execution *active, const lane *mine, const section *part)
+static ALWAYS_INLINE void finish_pass(execution *active, lane *mine, const section *part,
+                                      bool is_short)
 {
     node_team *node = active->team->node;
     active->finished++;
-    if (!part->has_frame)
+    if (is_short)
+        mine->frame.ring = SHORT_RING;
+    else if (!part->has_frame)
         return;
-    if (active->mode == MEMCHECK_MODE)
+    else if (active->mode == MEMCHECK_MODE)
         mark_shared_writes_defined(active, mine, mine->next);
     if (mine->awaited >= 0 && cell_gift_bits(mine->awaited_cell))
         frame_accept_gift(node, mine->awaited_cell);
@@ -326,26 +339,28 @@ static ALWAYS_INLINE void finish_pass(execution *active, const lane *mine, const
 }
 
 /* Returns whether the section, which sends no messages of its own, is through. */
-static ALWAYS_INLINE bool advance_on_node(execution *active, const section *part, patience wait)
+static ALWAYS_INLINE bool advance_on_node(execution *active, const section *part, patience wait,
+                                          bool is_short)
 {
     lane *mine = active->lanes;
     do {
-        if (active->started == active->finished)
-            start_pass(active, part, 0);
-        if (!advance_lane(active, mine, part, mine->open_batches ? (patience){0} : wait)) {
+        if (is_short || active->started == active->finished)
+            start_pass(active, part, 0, is_short);
+        if (!advance_lane(active, mine, part,
+                          !is_short && mine->open_batches ? (patience){0} : wait, is_short)) {
             active->needs_network = mine->open_batches;
             if (active->needs_network)
                 active->futex = NULL;
             return false;
         }
-        finish_pass(active, mine, part);
-    } while (active->finished < part->passes);
+        finish_pass(active, mine, part, is_short);
+    } while (!is_short && active->finished < part->passes);
     return true;
 }
 
 static NEVER_INLINE bool advance_networked_lane(execution *active, lane *mine)
 {
-    bool through = advance_lane(active, mine, active->section, (patience){0});
+    bool through = advance_lane(active, mine, active->section, (patience){0}, false);
     /* Also while it awaits a signal: that rank may be waiting for one of its messages. */
     active->needs_network |=
         !through && (mine->next->kind == STEP_WAIT || mine->open_batches >> LENT_BATCH ||
@@ -360,7 +375,7 @@ static NEVER_INLINE bool advance_with_messages(execution *active)
     size_t last_lane = (size_t)section_lanes(part) - 1;
     while (active->finished < part->passes) {
         while (active->started < part->passes && active->started - active->finished <= last_lane)
-            start_pass(active, part, active->started & last_lane);
+            start_pass(active, part, active->started & last_lane, false);
         lane *oldest = &active->lanes[active->finished & last_lane];
         if (!advance_networked_lane(active, oldest)) {
             if (!active->fault.kind && oldest->is_open && active->started - active->finished > 1)
@@ -368,7 +383,7 @@ static NEVER_INLINE bool advance_with_messages(execution *active)
             active->futex = NULL;
             return false;
         }
-        finish_pass(active, oldest, part);
+        finish_pass(active, oldest, part, false);
     }
     return true;
 }
@@ -405,25 +420,30 @@ static ALWAYS_INLINE bool is_through(const execution *active)
 static ALWAYS_INLINE bool advance_section(execution *active, patience wait)
 {
     const section *part = active->section;
-    if (active->outdated_at ||
-        !(part->has_messages ? advance_with_messages(active) : advance_on_node(active, part, wait)))
+    if (active->outdated_at || !(part->has_messages ? advance_with_messages(active)
+                                                    : advance_on_node(active, part, wait, false)))
         return active->outdated_at && execution_replan(active);
     active->started = active->finished = 0;
     active->section = part + 1;
     return true;
 }
 
-static ALWAYS_INLINE bool advance(execution *active, patience wait)
+static ALWAYS_INLINE bool let_go(execution *active)
+{
+    if ((uintptr_t)active->private_memory | (uintptr_t)active->staging |
+        (uintptr_t)active->shortening | (uintptr_t)active->spare_room)
+        return_memory(active);
+    return true;
+}
+
+static NEVER_INLINE bool advance(execution *active, patience wait)
 {
     if ((active->plan->private_bytes || execution_needs_staging(active)) && !take_memory(active))
         return false;
     while (!is_through(active))
         if (!advance_section(active, wait))
             return false;
-    if ((uintptr_t)active->private_memory | (uintptr_t)active->staging |
-        (uintptr_t)active->shortening | (uintptr_t)active->spare_room)
-        return_memory(active);
-    return true;
+    return let_go(active);
 }
 
 bool execution_advance(execution *active, unsigned spins)
@@ -433,33 +453,42 @@ bool execution_advance(execution *active, unsigned spins)
     return advance(active, (patience){(uint16_t)spins});
 }
 
-static ALWAYS_INLINE void begin(execution *active)
+static ALWAYS_INLINE void begin(execution *active, bool is_short)
 {
     const plan *steps = active->plan = active->program->plan;
     active->section = steps->sections;
-    active->mode = active->team->under_memcheck
+    active->mode = is_short ? DENSE_MODE
+                   : active->team->under_memcheck
                        ? MEMCHECK_MODE
                        : active->program->is_numbered || active->operation->types;
     active->signal_digest = signal_digest_of(active);
     active->arrived_bytes = active->operation->bytes;
-    memset(&active->started, 0, offsetof(execution, lanes) - offsetof(execution, started));
+    /* In two parts, since GCC would clear the whole with a string instruction, which is slow to
+     * start. */
+    memset(&active->started, 0, offsetof(execution, outdated_at) - offsetof(execution, started));
+    memset(&active->outdated_at, 0, offsetof(execution, lanes) - offsetof(execution, outdated_at));
     for (int i = 0; i < LANES; i++) {
         active->lanes[i].has_overtaken = false;
         active->lanes[i].open_batches = 0;
     }
-    if (steps->frames)
-        active->ring = frames_reserve(active->team->node, steps->frames, &active->next_frame);
+    if (is_short || steps->frames)
+        active->ring =
+            frames_reserve(active->team->node, is_short ? 1 : steps->frames, &active->next_frame);
 }
 
-void execution_begin(execution *active)
+NEVER_INLINE void execution_begin(execution *active)
 {
-    begin(active);
+    begin(active, false);
 }
 
 bool execution_start(execution *active, patience wait)
 {
-    begin(active);
-    return advance(active, wait);
+    if (!active->program->is_short || active->operation->types || active->team->under_memcheck) {
+        execution_begin(active);
+        return advance(active, wait);
+    }
+    begin(active, true);
+    return advance_on_node(active, active->section, wait, true) && let_go(active);
 }
 
 void execution_abandon(execution *active)

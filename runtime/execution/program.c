@@ -98,6 +98,8 @@ program program_build(const recipe *how, const operation *call, int rank)
     }
     /* If the block is shorter than its room, it may come through the slot after all. */
     made.may_give_slots &= !makes_single_copies;
+    made.is_short = steps->section_count == 1 && steps->frames == 1 && !made.sends_messages &&
+                    !makes_single_copies && !steps->private_bytes && !made.is_numbered;
     plan_bind(steps, ranks->local_index[rank], call->reduction && call->reduction->kernel);
     return made;
 }

@@ -17,7 +17,9 @@ typedef struct recipe {
 typedef struct program {
     plan *plan;
     bool sends_messages;
-    bool is_numbered;    /* it was built for numbered blocks, or bounds */
+    bool is_short;    /* it is one pass with a frame, over the user's own offsets, and needs nothing
+                         else */
+    bool is_numbered; /* it was built for numbered blocks, or bounds */
     bool may_give_slots; /* as frame_open means it */
     bool streams_output; /* it is too long to stay in the cache */
     /* What comes may be shorter than its room: see shorter_blocks.h. */

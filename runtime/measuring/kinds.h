@@ -32,13 +32,10 @@ typedef struct measured_calls {
 /* Of an allgatherv or a reduce_scatter. */
 size_t mean_block(const operation *wanted, int ranks);
 
-static ALWAYS_INLINE kind_of_call kind_of(const coll_team *team, const operation *wanted, form how)
+/* `bytes` are those of the call's workload. */
+static ALWAYS_INLINE kind_of_call kind_of_length(collective kind, form how, size_t bytes,
+                                                 const reduction *sum)
 {
-    collective kind = wanted->collective;
-    const reduction *sum = wanted->reduction;
-    size_t bytes = !collective_is_irregular(kind) ? wanted->bytes
-                   : collective_hides_sizes(kind) ? 0
-                                                  : mean_block(wanted, team->size);
     /* Where half and bfloat16 are rounded depends on the algorithm, which must therefore stay. */
     if (collective_does_nothing(kind, bytes) || (sum && sum->in_float))
         return UNMEASURED;
@@ -49,6 +46,15 @@ static ALWAYS_INLINE kind_of_call kind_of(const coll_team *team, const operation
                               : 0;
     return 1 | how << KIND_FORM_SHIFT | arithmetic << KIND_ARITHMETIC_SHIFT |
            kind << KIND_COLLECTIVE_SHIFT | length << KIND_LENGTH_SHIFT;
+}
+
+static ALWAYS_INLINE kind_of_call kind_of(const coll_team *team, const operation *wanted, form how)
+{
+    collective kind = wanted->collective;
+    size_t bytes = !collective_is_irregular(kind) ? wanted->bytes
+                   : collective_hides_sizes(kind) ? 0
+                                                  : mean_block(wanted, team->size);
+    return kind_of_length(kind, how, bytes, wanted->reduction);
 }
 
 static ALWAYS_INLINE measured_calls **kind_bucket(const coll_team *team, kind_of_call kind)

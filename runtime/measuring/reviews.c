@@ -1,5 +1,6 @@
 #include "runtime/measuring/reviews.h"
 
+#include "algorithms/build.h"
 #include "runtime/measuring/budget.h"
 #include "runtime/measuring/rounds.h"
 #include "runtime/progress/backoff.h"
@@ -14,6 +15,8 @@
 
 /* A smaller gain is not worth a rule in COLL_TUNE's table. */
 #define LEAST_TUNED_GAIN 1.06
+/* Open MPI's eager limit over TCP, which is among the highest. */
+#define LONGEST_BUFFERED_BY_HOSTS (64 * KIB)
 
 void round_free(measured_calls *calls)
 {
@@ -23,11 +26,17 @@ void round_free(measured_calls *calls)
     calls->round = NULL;
 }
 
-/* The host's calls escape COLL_TIMEOUT, and would spoil COLL_COMPARE's own turns. */
+/* The host's calls escape COLL_TIMEOUT, and would spoil COLL_COMPARE's own turns. Where a rank can
+ * run ahead, the host would buffer its short messages without limit. */
 static bool bars_host(const coll_team *team, const operation *wanted, form how)
 {
     const settings *asked = team->job->settings;
-    return how != BLOCKING || asked->timeout > 0 || asked->compare || team->measuring.bars_host ||
+    collective kind = wanted->collective;
+    bool runs_ahead =
+        (collective_has_root(kind) || collective_scans(kind) || collective_runs_on_graph(kind)) &&
+        (collective_hides_sizes(kind) || wanted->bytes <= LONGEST_BUFFERED_BY_HOSTS);
+    return how != BLOCKING || runs_ahead || asked->timeout > 0 || asked->compare ||
+           team->measuring.bars_host ||
            (wanted->reduction && (!wanted->reduction->suits_hosts || asked->reproducible));
 }
 
@@ -66,7 +75,7 @@ static bool suits_a_rule(const question *asked, choice_code winner)
 {
     workload rounding = asked->work;
     rounding.order = collective_reduces(rounding.collective) && rounding.order == ANY_ORDER
-                         ? RANK_ORDER
+                         ? sum_order_of(&rounding, PLACEMENT_ORDER)
                          : rounding.order;
     choice chosen = choice_decode(rounding.collective, winner);
     return choice_keeps_order(&chosen, &rounding);

@@ -118,6 +118,16 @@ TEST(swapped_operands_of_a_commutative_operation_break_equal_bits)
     assert_fault(&ready, "another association");
 }
 
+TEST(sums_along_another_tree_are_caught)
+{
+    /* These plans add each node's three ranks first. */
+    trial_plans ready = allreduce_of(&allreduce_two_level, PLACED_IN_BLOCKS, METHOD_SLICES, 0);
+    assert_true(result_of(&ready).right);
+    for (int rank = 0; rank < 6; rank++)
+        ready.shapes[rank].order = RANK_ORDER;
+    assert_fault(&ready, "another order than the promised one");
+}
+
 static void send_then_receive(builder *plan, const call *call)
 {
     group all = call->group;
@@ -293,6 +303,7 @@ int main(void)
         cmocka_unit_test(any_dropped_step_is_caught),
         cmocka_unit_test(a_stamp_of_another_length_is_caught),
         cmocka_unit_test(swapped_operands_break_rank_order),
+        cmocka_unit_test(sums_along_another_tree_are_caught),
         cmocka_unit_test(swapped_operands_of_a_commutative_operation_break_equal_bits),
         cmocka_unit_test(a_send_that_relies_on_buffering_is_caught),
         cmocka_unit_test(writing_to_a_message_in_flight_is_caught),

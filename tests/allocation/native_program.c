@@ -98,6 +98,16 @@ static void halo(coll_team *team)
     coll_team_free(ring);
 }
 
+/* For those of measuring. */
+static void loop(coll_team *team)
+{
+    fill_terms();
+    for (int step = 0; step < 40 && !failed; step++) {
+        blocking(team);
+        nonblocking(team);
+    }
+}
+
 /* For the allocations that only a diagnosis makes. */
 static void go_wrong(coll_team *world)
 {
@@ -130,6 +140,8 @@ int main(int argc, char **argv)
     ranks = coll_team_size(world);
     if (argc == 2 && strcmp(argv[1], "go_wrong") == 0)
         go_wrong(world);
+    if (argc == 2 && strcmp(argv[1], "loop") == 0)
+        loop(world);
     bool stops = getenv("STOP_AT_FAILURE");
     for (size_t i = 0; i < sizeof steps / sizeof *steps && !(failed && stops); i++) {
         coll_team *team;

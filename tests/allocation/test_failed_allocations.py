@@ -57,7 +57,7 @@ class Setup:
 
 
 # The pool is so small that it must be extended.
-BUSY: Mapping[str, Word] = {"COLL_CHECK": 1, "COLL_POOL": "200K", "COLL_TABLE": ROOT / "tuning/builtin.json"}
+BUSY: Mapping[str, Word] = {"COLL_CHECK": 1, "COLL_POOL": "200K", "COLL_TABLE": ROOT / "tests/releases/0.1.0/builtin.json"}
 WATCHED: Mapping[str, Word] = {**BUSY, "COLL_TIMEOUT": 60}
 MPIRUN: Sequence[Word] = ("env", "TMPDIR=/dev/shm", "mpirun.openmpi", "--oversubscribe", "--bind-to", "none", "-n", 3)
 SETUPS = {
@@ -71,7 +71,8 @@ SETUPS = {
     "native_combining": Setup("native", {"COLL_TIMEOUT": 60, "COLL_ALGORITHM": "combining"}, "team_graph",
                               launcher=collrun([1, 1, 2]), hosts=2),
     "native_probe": Setup("native", {"COLL_TIMEOUT": 60}, "ucx_probe", launcher=collrun([1, 1, 2]), hosts=2),
-    "native_tuning": Setup("native", {"COLL_TIMEOUT": 60, "COLL_TUNE": "/dev/shm/app.json"}, "trials|whole_file"),
+    "native_tuning": Setup("native", {"COLL_TIMEOUT": 60, "COLL_TUNE": "/dev/shm/app.json"}, "tuned_table|whole_file"),
+    "native_measuring": Setup("native", {"COLL_TIMEOUT": 60}, "measuring/|search|side_sums", words=["loop"]),
     "native_callback": Setup("native", {}, "bootstrap.c", words=["alone"]),
     "native_pmix": Setup("native", {}, "pmix.c", launcher=MPIRUN),
     "native_bad_setting": Setup("native", {"COLL_ALGORITHM": "none"}, "agreement"),

@@ -46,7 +46,9 @@ class Outcome:
         return self
 
     def rows(self, *, host: bool) -> list[dict[str, Any]]:
-        return [row for row in self.report["calls"] if (row["algorithm"] == "host") == host]
+        """A call that libcoll's measuring has given to the host counts as libcoll's."""
+        return [row for row in self.report["calls"]
+                if (row["algorithm"] == "host" and "measuring" not in row["why"]) == host]
 
     def count(self, *, host: bool) -> int:
         return sum(row["calls"] for row in self.rows(host=host))
@@ -89,6 +91,7 @@ def launch(abi: str, command: Sequence[Word], *, ranks: int = 2, nodes: int = 1,
     """`last_rank` goes before the command on that rank alone, as "env X=1" would.
 
     Without `report` libcoll has no setting but those in `env`, and the host's collectives end the job.
+    Measuring tries the host only after 200 calls of one kind.
     `modules` are preloaded behind libcoll. `host_yields` is Open MPI's mpi_yield_when_idle.
     """
     with tempfile.TemporaryDirectory() as folder:

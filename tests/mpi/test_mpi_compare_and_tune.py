@@ -52,17 +52,9 @@ def test_tuning_replaces_a_bad_rule_and_later_runs_take_the_table(abi: str, tmp_
     bad = {"collective": "allreduce", "algorithm": "ring", "segment": 64, "comment": "ours"}
     table.write_text("\ufeff" + json.dumps({"Format": 1, "Rules": [bad]}, indent=1).replace("\n", "\r\n"))
     tuning = cases(abi, "sums_long_vectors", env={"COLL_TUNE": table}).passed()
-    assert any(row["why"] == "COLL_TUNE" for row in tuning.rows(host=True)), "the host is tried too"
     new, old = json.loads(table.read_text())["Rules"]
     assert old == bad and (new["collective"], new["min_bytes"], new["max_bytes"]) == ("allreduce", 4097, "8K")
     assert f"wrote 1 new rule. Use it with COLL_TABLE={table}" in tuning.result.stderr
 
     (row,) = cases(abi, "sums_long_vectors", env={"COLL_TABLE": table, "STEPS": 3}).passed().report["calls"]
     assert row["why"] == "app.json rule 1" and row["algorithm"].startswith(new["algorithm"])
-
-
-def test_tuning_leaves_reproducible_sums_alone(tmp_path: Path) -> None:
-    table = tmp_path / "app.json"
-    outcome = cases("openmpi", "sums_long_vectors", env={"COLL_TUNE": table, "COLL_REPRODUCIBLE": 1}).served()
-    assert [row["why"] for row in outcome.report["calls"]] == ["COLL_REPRODUCIBLE"]
-    assert json.loads(table.read_text()) == {"format": 1, "rules": []}

@@ -31,7 +31,7 @@ def test_a_rank_without_edges_may_skip_neighbor_calls(abi: str, ranks: int, node
 
 @each_abi
 def test_a_probe_after_a_barrier_finds_what_was_sent_before_it(abi: str) -> None:
-    cases(abi, "a_probe_after_a_barrier_finds_what_was_sent_before_it", report=False).served()
+    cases(abi, "a_probe_after_a_barrier_finds_what_was_sent_before_it", report=False, env={"COLL_MEASURE": 0}).served()
 
 
 @pytest.mark.parametrize(("abi", "ranks", "nodes"), [("mpich", 2, 1), ("openmpi", 5, 1), ("openmpi", 4, 2)])

@@ -45,7 +45,7 @@ def test_rows_have_their_communicator_bytes_time_and_call_site(abi: str, served:
     assert trade["communicator"] == {"name": "pairs <b>", "ranks": 2, "nodes": 1}
     assert bcast["communicator"] == {"name": "MPI_COMM_WORLD", "ranks": 4, "nodes": 2}
     assert [(row["calls"], row["bytes"], row["max_bytes"]) for row in (trade, bcast)] == [(20, 1000, 1024), (10, 48, 64)]
-    assert trade["run_seconds"] > 0 and trade["why"] == ("the default; COLL_TUNE tries others" if served else "COLL_DISABLE")
+    assert trade["run_seconds"] > 0 and trade["why"] == ("the default" if served else "COLL_DISABLE")
     assert report["one_rank_calls"]["calls"] == 40
 
     source = Path(__file__).with_name("cases").joinpath("profile.c").read_text().splitlines()

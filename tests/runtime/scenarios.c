@@ -1,6 +1,5 @@
 /* Behaviours of the C API that need a job. usage: scenarios NAME */
 #include "harness/expect.h"
-#include "harness/random.h"
 #include "runtime/job/job.h"
 #include "runtime/progress/requests.h"
 
@@ -153,31 +152,25 @@ static void threads_on_their_own_teams(void)
     }
 }
 
-/* Prints a hash of the sums of floats that are sensitive to order. The first 100 elements are the
- * same for each length, and so must their sums be. */
-static void order_sensitive_sums(void)
+/* On 4 ranks of a node. Each small term is half a unit in the last place of the first. The sum is
+ * 1.5 units above it, which rounds to 2. Rounding after each addition would give 1. */
+static void short_floats_are_rounded_once(void)
 {
-    enum { LONG = 100000, SHORT = 100 };
-    static float in[LONG], out[LONG], first[SHORT];
-    uint64_t seed = (uint64_t)rank, hash = 0, hashes[2];
-    for (int i = 0; i < LONG; i++)
-        in[i] = (float)(random_below(&seed, 2001) - 1000) /
-                (float)(1 + random_below(&seed, 1U << random_below(&seed, 20)));
-    MUST(coll_allreduce(world, in, first, SHORT, COLL_FLOAT, COLL_SUM));
-    MUST(coll_allreduce(world, in, out, LONG, COLL_FLOAT, COLL_SUM));
-    int alike = 0;
-    for (int i = 0; i < LONG; i++) {
-        uint32_t bits;
-        memcpy(&bits, &out[i], sizeof bits);
-        hash = hash_word(hash, bits);
-        alike += i < SHORT && first[i] == out[i];
+    static const struct {
+        coll_type type;
+        uint16_t one, half_a_unit;
+    } formats[] = {{COLL_HALF, 0x3c00, 0x1000}, {COLL_BFLOAT16, 0x3f80, 0x3b80}};
+    enum { MOST = 50000 };
+    static uint16_t in[MOST], out[MOST];
+    for (size_t i = 0; i < LENGTH(formats); i++) {
+        for (size_t count = MOST; count; count /= 30) {
+            for (size_t at = 0; at < count; at++)
+                in[at] = rank == 0 ? formats[i].one : formats[i].half_a_unit;
+            MUST(coll_allreduce(world, in, out, count, formats[i].type, COLL_SUM));
+            for (size_t at = 0; at < count; at++)
+                EXPECT(out[at] == formats[i].one + 2);
+        }
     }
-    hashes[0] = hash;
-    hashes[1] = ~hash;
-    MUST(coll_allreduce(world, COLL_IN_PLACE, hashes, 2, COLL_UINT64, COLL_MAX));
-    EXPECT(hashes[0] == hash && hashes[1] == ~hash);
-    if (rank == 0)
-        printf("%016jx, %d of %d alike\n", (uintmax_t)hash, alike, SHORT);
 }
 
 enum { WIDE = 64 };
@@ -227,7 +220,7 @@ int main(int argc, char **argv)
                      SCENARIO(finishes_unattended),
                      SCENARIO(persistent_in_any_order),
                      SCENARIO(threads_on_their_own_teams),
-                     SCENARIO(order_sensitive_sums),
+                     SCENARIO(short_floats_are_rounded_once),
                      SCENARIO(user_operations_get_aligned_elements)};
     size_t found = 0;
     while (argc == 2 && found < LENGTH(scenarios) && strcmp(scenarios[found].name, argv[1]) != 0)

@@ -2,6 +2,7 @@
 #include "algorithms/build.h"
 #include "algorithms/registry.h"
 #include "harness/made_up_node.h"
+#include "runtime/execution/binding.h"
 #include "runtime/execution/executor.h"
 #include "runtime/execution/private_memory.h"
 
@@ -132,6 +133,7 @@ static void begin(rank_call *call, int rank, collective kind, size_t count, call
                          METHOD_LEADER, .segment = KIB};
     *call = (rank_call){
         .steps.plan = plan_build(&wanted, (resources){teams[rank].layout, 16 * KIB}, &how, rank)};
+    plan_bind(call->steps.plan, teams[rank].local_rank, true);
     for (int i = 0; i < COUNT; i++) {
         call->in[i] = i * (rank + 1);
         call->out[i] = rank ? -1 : (int32_t)mark.serial;

@@ -8,7 +8,7 @@ MANY_TEAMS = BUILD / "tests/many_teams"
 
 
 def test_5000_teams_and_3000_persistent_requests_all_use_the_usual_pool() -> None:
-    succeeded(run_native([MANY_TEAMS, "thousands"], [1, 1, 1]))
+    succeeded(run_native([MANY_TEAMS, "thousands"], [1, 1, 1], {"COLL_MEASURE": 0}))
 
 
 @pytest.mark.parametrize("nodes", [[1, 1, 1], [1, 2, 3], [1, 2, 2]], ids=["one_node", "three_nodes", "two_nodes"])

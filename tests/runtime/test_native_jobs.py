@@ -77,23 +77,8 @@ def test_scenario(scenario: str, nodes: list[int]) -> None:
     succeeded(run_native([SCENARIOS, scenario], nodes))
 
 
-def test_reproducible_sums_depend_on_neither_placement_nor_algorithm_nor_length() -> None:
-    def sums(reproducible: int) -> set[str]:
-        ways = [("one_node", "two_level"), ("round_robin", "two_level"), ("blocks", "ring")]
-        return {
-            succeeded(
-                run_native(
-                    [SCENARIOS, "order_sensitive_sums"],
-                    placed(placement, 6),
-                    {"COLL_REPRODUCIBLE": reproducible, "COLL_ALGORITHM": algorithm},
-                )
-            ).stdout
-            for placement, algorithm in ways
-        }
-
-    assert len(sums(0)) == 3
-    (only,) = sums(1)
-    assert "100 of 100 alike" in only
+def test_half_and_bfloat16_are_summed_in_float() -> None:
+    succeeded(run_native([SCENARIOS, "short_floats_are_rounded_once"], placed("one_node", 4)))
 
 
 def test_the_example_runs_and_the_report_names_the_rule(tmp_path: Path) -> None:

@@ -39,7 +39,7 @@ def test_without_an_mpi_the_settings_are_compared_with_the_built_in_choice(tmp_p
                                                      "COLL_ALGORITHM": "ring/segment=8"}))
     for collective in "allreduce", "alltoallv", "bcast":
         reasons = {row["why"] for row in report_rows(report) if row["collective"] == collective}
-        assert reasons == {"COLL_ALGORITHM", "the default; COLL_TUNE tries others"}
+        assert reasons == {"COLL_ALGORITHM", "the default"}
     found = json.loads(report.read_text())["comparison"]
     assert found["against"] == "builtin" and found["saved_seconds"] < 0 and "your tuning loses" in job.stderr
 

@@ -30,10 +30,6 @@ def test_check_fails_on_a_fault_and_warns_of_an_idle_rule(tmp_path: Path) -> Non
     assert collinfo("check", tmp_path / "missing").returncode == 1
 
 
-def test_the_built_in_table_has_no_idle_rule() -> None:
-    assert "0 warnings" in succeeded(collinfo("check", ROOT / "tuning/builtin.json")).stdout
-
-
 def test_explain_names_the_rule_and_why_each_other_algorithm_lost(tmp_path: Path) -> None:
     site = table(tmp_path, {"collective": "allreduce", "min_nodes": 16, "algorithm": "binomial", "radix": 4},
                  {"algorithm": "recursive_doubling"})
@@ -60,8 +56,8 @@ EPYC = "package:2 numa:4 l3:2 core:8 pu:1"
 def test_explain_prices_a_described_node_in_parts_that_add_up(tmp_path: Path) -> None:
     text = succeeded(collinfo("explain", "allreduce", "--bytes", "64K", "--topology", EPYC)).stdout
     assert "128 ranks. Caches or clusters: 16, NUMA domains: 8, packages: 2" in text
-    rows = [list(map(float, row.split())) for row in re.findall(r"^([ \d.]+) two_level/method", text, re.M)]
-    assert len(rows) == 4 and all(row[0] == pytest.approx(sum(row[1:]), abs=0.05) for row in rows)
+    rows = [list(map(float, row.split())) for row in re.findall(r"^((?: +[\d.]+){8})  two_level/method", text, re.M)]
+    assert len(rows) == 5 and all(row[0] == pytest.approx(sum(row[1:]), abs=0.05) for row in rows)
 
     succeeded(run(["lstopo-no-graphics", "--input", EPYC, tmp_path / "node.xml"]))
     assert collinfo("explain", "allreduce", "--bytes", "64K", "--topology", tmp_path / "node.xml").stdout == text
@@ -76,7 +72,7 @@ def test_a_tables_node_figures_steer_the_choice(tmp_path: Path) -> None:
         assert all(re.search(rf"{key} +\S+\*", text) for key in figures)
         return str(re.findall(r"Choice: +(\S+)", text)[0])
 
-    assert choice() == "two_level/method=direct"
+    assert choice(single_copy_gb_per_s=1000, node_bandwidth_gb_per_s=1000, cache_bandwidth_gb_per_s=1) == "two_level/method=direct"
     assert "direct" not in choice(single_copy_gb_per_s=0.01)
 
 

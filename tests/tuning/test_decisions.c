@@ -61,7 +61,9 @@ TEST(settings_go_before_tables)
     expect(&rules, (sample_call){GATHER, 8, 2, 2}, "ring/segment=1K", "COLL_ALGORITHM");
     expect(&rules, (sample_call){BARRIER, 0, 2, 2}, "recursive_doubling", "t.json rule 1");
     expect(&rules, (sample_call){SCAN, 8, 2, 2}, "host", "COLL_DISABLE");
-    expect(&rules, (sample_call){REDUCE, 8, 2, 2}, "binomial", "COLL_REPRODUCIBLE");
+    expect(&rules, (sample_call){ALLREDUCE, 8, 2, 2, .order = RANK_ORDER}, "recursive_doubling",
+           "t.json rule 1; COLL_ALGORITHM was passed over: COLL_REPRODUCIBLE rules its order of "
+           "sums out");
     policy_free(&rules);
 }
 
@@ -88,9 +90,10 @@ TEST(a_short_bcast_reaches_twelve_nodes_in_one_round_over_rdma_alone)
     policy rules = policy_of((settings){0}, RULES(""), false);
     sample_call call = {BCAST, 8, 12, 2};
     policy_adopt_link(&rules, (network_link){LINK_RDMA});
-    assert_true(decide_sample(&rules, call).choice.configuration.radix >= 12);
+    assert_ptr_equal(decide_sample(&rules, call).choice.configuration.network, &any_linear);
     policy_adopt_link(&rules, (network_link){LINK_TCP});
-    assert_true(decide_sample(&rules, call).choice.configuration.radix <= 8);
+    configuration over_tcp = decide_sample(&rules, call).choice.configuration;
+    assert_true(over_tcp.network == &bcast_binomial && over_tcp.radix <= 8);
     policy_free(&rules);
 }
 

@@ -45,6 +45,9 @@ typedef struct results {
 coll_status lineup_check(const options *wanted);
 /* Adds a row for each algorithm that is to run the exercise. */
 void lineup_add(const options *wanted, const exercise *task, results *all);
+/* After the timing: gives the rows that leave the choice to libcoll the one that it has settled on.
+ */
+void lineup_name_measured(const options *wanted, const exercise *task, result *rows, int count);
 /* Fills in the figures of an exercise's rows. */
 void measure_rows(const options *wanted, const exercise *task, result *rows, int count);
 

@@ -42,8 +42,6 @@ static result *add_row(results *all, const exercise *task, const char *label, ch
     snprintf(row->label.text, sizeof row->label.text, "%s", label);
     decision made = exercise_decide(task, NULL);
     row->ran = choice_text(chosen.host ? &chosen : &made.choice);
-    if (!choice_is_made(&chosen))
-        row->why = decision_why(&made);
     return row;
 }
 
@@ -89,4 +87,15 @@ void lineup_add(const options *wanted, const exercise *task, results *all)
             add_row(all, task, choice_text(&chosen).text, chosen);
     }
     free(copy);
+}
+
+void lineup_name_measured(const options *wanted, const exercise *task, result *rows, int count)
+{
+    decision made = exercise_decide_as_measured(task, wanted->form);
+    for (result *row = rows; row < rows + count; row++) {
+        if (!choice_is_made(&row->choice)) {
+            row->ran = choice_text(&made.choice);
+            row->why = decision_why(&made);
+        }
+    }
 }

@@ -48,6 +48,7 @@ static void run_collective(const options *wanted, const communicator *world, col
         lineup_add(wanted, &task, all);
         if (all->count > first)
             measure_rows(wanted, &task, all->rows + first, all->count - first);
+        lineup_name_measured(wanted, &task, all->rows + first, all->count - first);
         if (all->count > first && prints)
             print_rows(wanted, all->rows + first, all->count - first, i == 0);
         exercise_free(&task);

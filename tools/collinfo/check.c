@@ -62,7 +62,7 @@ int show_settings(int argc, char **argv)
         return complain(EXIT_USAGE);
     for (const setting *entry = setting_list; entry < setting_list + setting_count; entry++) {
         const char *overruling = setting_overruling_site(entry->name),
-                   *value = overruling ? NULL : setting_text(entry->name);
+                   *value = setting_text_in_effect(entry);
         const site_setting *from = site_default_in_effect(entry->name);
         printf("%s%s%s\n", entry->name, value ? "=" : " (not set)", value ? value : "");
         if (overruling)

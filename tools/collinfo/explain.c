@@ -71,11 +71,12 @@ static void print_short_list(const policy *rules, const workload *work, choice f
 {
     candidates list = {{first}, 1};
     candidates_add_likeliest(&list, rules, work);
-    for (int i = 1; i < list.count; i++)
-        printf("%-9s%s\n", i == 1 ? "Tries:" : "", choice_text(&list.choices[i]).text);
+    for (int i = 1, shown = 0; i < list.count; i++)
+        if (choice_suits_short_bcast(&list.choices[i], work))
+            printf("%-9s%s\n", shown++ ? "" : "Tries:", choice_text(&list.choices[i]).text);
 }
 
-static void explain(const policy *rules, const model_team *team, collective kind)
+static void explain(const policy *rules, const model_team *team, collective kind, bool measures)
 {
     question asked = {model_workload(team, kind)};
     asked.work.order =
@@ -87,7 +88,7 @@ static void explain(const policy *rules, const model_team *team, collective kind
            team->crowded ? ", crowded" : "");
     printf("Choice:  %s\nReason:  %s\n", choice_text(&made.choice).text, decision_why(&made).text);
     print_rule(&made.source, kind);
-    if (made.source.ground == GROUND_COST && work->ranks > 1)
+    if (measures && made.source.ground == GROUND_COST && work->ranks > 1)
         print_short_list(rules, work, made.choice);
     if (team->nodes > 1)
         printf("\nAt a latency of %g us and %g GB/s, the cost model expects (us):\n",
@@ -113,7 +114,7 @@ static int explain_in_environment(const model_team *team, collective kind)
         policy_load(&given, team->no_mpi ? NULL : site_table(), !team->no_mpi, &rules) != COLL_OK)
         return complain(EXIT_FAULT);
     policy_adopt_link(&rules, (network_link){team->tcp ? LINK_TCP : LINK_RDMA});
-    explain(&rules, team, kind);
+    explain(&rules, team, kind, given.measure);
     policy_free(&rules);
     return 0;
 }

@@ -39,7 +39,8 @@ static void print_price(const policy *rules, const workload *work, configuration
     printf("%9.2f%9.2f", 1e6 * found.seconds, 1e6 * found.network);
     for (int part = 0; part < PRICE_PARTS; part++)
         printf("%10.2f", 1e6 * found.node.of[part]);
-    printf("  %s\n", choice_text(&(choice){how}).text);
+    printf("  %s%s\n", choice_text(&(choice){how}).text,
+           configuration_keeps_order(&how, work) ? "" : " (in another order)");
 }
 
 void print_node_prices(const policy *rules, const workload *work, const configuration *chosen)

@@ -106,8 +106,9 @@ static coll_status check_job(tuner *self)
                     "one rank has nothing to tune. Start colltune as you start your jobs, "
                     "as in collrun -n 8 colltune --output site.json");
     if (job_settings()->disable || job_settings()->reproducible)
-        return fail(COLL_ERROR_SETTING,
-                    "COLL_DISABLE and COLL_REPRODUCIBLE go before any table. Unset them to tune");
+        return fail(
+            COLL_ERROR_SETTING,
+            "COLL_DISABLE, COLL_REPRODUCIBLE and I_MPI_CBWR rule choices out. Unset them to tune");
     if (job_settings()->compare || job_settings()->tune)
         return fail(COLL_ERROR_SETTING,
                     "COLL_COMPARE and COLL_TUNE would change what colltune times. Unset them");

@@ -2,6 +2,7 @@
 
 #include "algorithms/build.h"
 #include "runtime/job/job.h"
+#include "runtime/measuring/kinds.h"
 #include "runtime/progress/team_state.h"
 
 #include <stdlib.h>
@@ -200,4 +201,16 @@ bool exercise_is_right(const exercise *task, int root, unsigned salt)
             wrong |= bytes[i] != (uint8_t)(pattern(first + i, salt) + senders);
     }
     return !wrong;
+}
+
+decision exercise_decide_as_measured(const exercise *task, form how)
+{
+    const coll_team *team = task->comm->team;
+    question asked = {exercise_workload(task)};
+    const reduction *sum =
+        collective_reduces(task->kind) ? reduction_predefined(COLL_FLOAT, COLL_SUM) : NULL;
+    const measured_calls *calls =
+        measured_calls_find(team, kind_of_length(task->kind, how, asked.work.bytes, sum));
+    asked.measured = calls ? calls->search.best : USUAL_CHOICE;
+    return decide(job_policy(), &asked);
 }

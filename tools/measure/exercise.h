@@ -2,6 +2,7 @@
 #ifndef TOOLS_MEASURE_EXERCISE_H
 #define TOOLS_MEASURE_EXERCISE_H
 
+#include "runtime/execution/operation.h"
 #include "tools/measure/communicator.h"
 
 typedef struct exercise {
@@ -30,6 +31,8 @@ void exercise_free(exercise *task);
 workload exercise_workload(const exercise *task);
 /* What these rules choose for it; or, for NULL, the job's own and the team's preference. */
 decision exercise_decide(const exercise *task, const policy *rules);
+/* What the team's calls take by now, if it prefers no choice. */
+decision exercise_decide_as_measured(const exercise *task, form how);
 
 /* As an application: writes the input before a call, and reads the output after it. */
 void exercise_produce(const exercise *task, int root);

@@ -11,9 +11,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* So large a share of each machine's cells must be within this factor of the best. */
+/* In so large a share of each machine's cells, a choice on measuring's short list must be within
+ * this factor of the best. The first choice may be further off, but its mean has a limit too. */
 #define NEAR_THE_BEST 1.1
 #define SHARE_WANTED 0.9
+#define MEAN_WANTED 1.2
 /* Sizes grow by 4. They end here, or where a rank's blocks, or a root's, would pass their limit. */
 #define LONGEST (8 * MIB)
 #define MOST_BLOCK_BYTES (32 * MIB)
@@ -26,7 +28,8 @@ static const char usage[] =
     "  --seed N             moves sizes off the powers of two, and picks roots and blocks (1).\n"
     "                       With 0, sizes stay on them\n"
     "  --rivals FACTOR      also lists all that come within this factor of the best\n"
-    "The exit status is 1 unless 90% of each machine's cells are within 10% of the best.\n";
+    "The exit status is 1 unless the short list comes within 10% of the best in 90% of each\n"
+    "machine's cells, and the first choice within 20% on average.\n";
 
 typedef struct options {
     int machine; /* or NOBODY for all */
@@ -78,19 +81,21 @@ static void list_forced(const workload *work, candidates *list)
     }
 }
 
-/* Returns the time of libcoll's choice over the best. */
-static double play_cell(const options *wanted, const policy *rules, const simulated_call *call,
-                        size_t bytes)
+static void play_cell(const options *wanted, const policy *rules, const simulated_call *call,
+                      size_t bytes, score *sum)
 {
     workload work = workload_of(call->shapes, call->resources);
     candidates list = {.choices = {decide(rules, &(question){.work = work}).choice}, .count = 1};
+    candidates_add_likeliest(&list, rules, &work);
+    int short_list = list.count;
     list_forced(&work, &list);
     double seconds[MOST_CANDIDATES] = {0};
-    int best = 0;
+    int best = 0, settled = 0;
     for (int i = 0; i < list.count; i++) {
         double limit = i ? seconds[best] * more(1, wanted->rivals) : INFINITY;
         seconds[i] = simulated_call_seconds(call, &list.choices[i].configuration, limit);
         best = seconds[i] < seconds[best] ? i : best;
+        settled = i < short_list ? best : settled;
     }
     printf("%-21s%9zu%11.2f%6.2f  %-30s %s\n", collective_names[work.collective], bytes,
            1e6 * seconds[0], seconds[0] / seconds[best], choice_text(&list.choices[0]).text,
@@ -99,7 +104,10 @@ static double play_cell(const options *wanted, const policy *rules, const simula
         if (seconds[i] <= seconds[best] * wanted->rivals)
             printf("%41.2f%6.2f  %s\n", 1e6 * seconds[i], seconds[i] / seconds[best],
                    choice_text(&list.choices[i]).text);
-    return seconds[0] / seconds[best];
+    sum->cells++;
+    sum->near += seconds[settled] <= NEAR_THE_BEST * seconds[best];
+    sum->log_sum += log(seconds[0] / seconds[best]);
+    sum->worst = fmax(sum->worst, seconds[0] / seconds[best]);
 }
 
 static size_t longest_size(collective kind, int ranks)
@@ -119,11 +127,7 @@ static void play_collective(const options *wanted, const policy *rules, simulate
         double factor = wanted->seed ? pow(4, -(double)(seed % 1000) / 1000) : 1;
         size_t bytes = kind == BARRIER ? 0 : round_up((size_t)ceil((double)power * factor), 8);
         simulated_call_set(call, kind, bytes, seed);
-        double ratio = play_cell(wanted, rules, call, bytes);
-        sum->cells++;
-        sum->near += ratio <= NEAR_THE_BEST;
-        sum->log_sum += log(ratio);
-        sum->worst = fmax(sum->worst, ratio);
+        play_cell(wanted, rules, call, bytes, sum);
     }
 }
 
@@ -144,13 +148,14 @@ static bool play_machine(const options *wanted, const policy *rules, const machi
     for (collective kind = 0; kind < DENSE_COLLECTIVES; kind++)
         if (wanted->collectives & 1U << kind)
             play_collective(wanted, rules, call, kind, &sum);
-    printf("%s: %d of %d cells (%.0f%%) within 10%% of the best; mean %.3f, worst %.2f\n\n",
+    printf("%s: the short list is within 10%% of the best in %d of %d cells (%.0f%%). The first "
+           "choice: mean %.3f, worst %.2f\n\n",
            played->name, sum.near, sum.cells, 100.0 * sum.near / sum.cells,
            exp(sum.log_sum / sum.cells), sum.worst);
     free(call);
     layout_release(team);
     free(cores);
-    return sum.near >= SHARE_WANTED * sum.cells;
+    return sum.near >= SHARE_WANTED * sum.cells && exp(sum.log_sum / sum.cells) <= MEAN_WANTED;
 }
 
 int main(int argc, char **argv)

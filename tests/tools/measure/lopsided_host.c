@@ -1,5 +1,5 @@
 /* Preloaded, it makes a host whose messages are far slower than its collectives, so that a race has
- * a sure winner, and whose scan is wrong. */
+ * a sure winner, and whose alltoall is wrong. */
 #include <dlfcn.h>
 #include <mpi.h>
 #include <unistd.h>
@@ -12,10 +12,10 @@ int PMPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int 
     return next(buf, count, datatype, dest, tag, comm, request);
 }
 
-int PMPI_Scan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
-              MPI_Comm comm)
+int PMPI_Alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, MPI_Comm comm)
 {
-    __typeof__(&PMPI_Allreduce) all =
-        (__typeof__(&PMPI_Allreduce))dlsym(RTLD_NEXT, "PMPI_Allreduce");
-    return all(sendbuf, recvbuf, count, datatype, op, comm);
+    __typeof__(&PMPI_Allgather) all =
+        (__typeof__(&PMPI_Allgather))dlsym(RTLD_NEXT, "PMPI_Allgather");
+    return all(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
 }

@@ -27,7 +27,7 @@ def test_a_tuned_rule_shows_in_the_report_of_a_job(tmp_path: Path) -> None:
                                                 "-m", "8,"]))
         if json.loads(site.read_text())["rules"]:
             break
-    assert "Gain over the built-in table" in tuned.stdout and "s left] allreduce on 2 ranks" in tuned.stderr
+    assert "Gain over the built-in choices" in tuned.stdout and "s left] allreduce on 2 ranks" in tuned.stderr
     document = checked(site)
     assert [(rule["collective"], rule["algorithm"]) for rule in document["rules"]] == [("allreduce", "host")]
     assert document["measured"][0]["where"] == "node1" and "Open MPI" in document["measured"][0]["mpi"]
@@ -61,14 +61,14 @@ def test_a_pair_of_ranks_gives_the_figures_of_its_distance_and_no_others(tmp_pat
 def test_a_wrong_result_stops_the_run_which_spares_the_old_table_and_resumes(tmp_path: Path) -> None:
     site = tmp_path / "site.json"
     site.write_text("the old table")
-    tune: list[Word] = [COLLTUNE, "-o", site, "--seconds", 4, "--collectives", "barrier,scan", "-m", "8,"]
+    tune: list[Word] = [COLLTUNE, "-o", site, "--seconds", 4, "--collectives", "barrier,alltoall", "-m", "8,"]
     failed = run_under("openmpi", ["env", LOPSIDED_HOST, *tune])
-    assert failed.returncode != 0 and "scan of 8 bytes by host gave a wrong result" in failed.stderr
+    assert failed.returncode != 0 and "alltoall of 8 bytes by host gave a wrong result" in failed.stderr
     assert site.read_text() == "the old table"
 
     log = succeeded(run_under("openmpi", tune)).stderr
-    assert "resuming" in log and re.findall(r"\] (\w+) on", log) == ["scan"]
-    assert "scan" in json.dumps(checked(site)["measured"]) and not (tmp_path / "site.json.partial").exists()
+    assert "resuming" in log and re.findall(r"\] (\w+) on", log) == ["alltoall"]
+    assert "alltoall" in json.dumps(checked(site)["measured"]) and not (tmp_path / "site.json.partial").exists()
 
 
 def test_a_newer_run_replaces_what_it_measured_and_keeps_the_rest(tmp_path: Path) -> None:
@@ -117,7 +117,7 @@ def test_a_report_decides_what_is_tuned(tmp_path: Path) -> None:
 
 def test_a_rule_that_does_not_hold_at_the_end_is_dropped(tmp_path: Path) -> None:
     site, partial = tmp_path / "site.json", tmp_path / "site.json.partial"
-    tune: list[Word] = [COLLTUNE, "-o", site, "--seconds", 2, "--collectives", "bcast,scan", "-m", "4K,"]
+    tune: list[Word] = [COLLTUNE, "-o", site, "--seconds", 2, "--collectives", "bcast,alltoall", "-m", "4K,"]
     assert run_under("openmpi", ["env", LOPSIDED_HOST, *tune]).returncode != 0
     slow = {"collective": "bcast", "max_nodes": 1, "max_ranks_per_node": 2, "algorithm": "ring", "segment": 8}
     partial.write_text(json.dumps(json.loads(partial.read_text()) | {"rules": [slow]}))

@@ -1,0 +1,130 @@
+/* Loops that are long enough for libcoll to measure. */
+#include "mpi/cases/cases.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define WORLD MPI_COMM_WORLD
+
+enum { BLOCKING, NONBLOCKING, PERSISTENT_FORM };
+enum { WINDOW = 7, WORK_MS = 100000 };
+
+static int compare_longs(const void *one, const void *other)
+{
+    return (*(const long *)one > *(const long *)other) -
+           (*(const long *)one < *(const long *)other);
+}
+
+/* Over all ranks, and the median of the window's calls. */
+static long typical_cost(long *costs)
+{
+    PMPI_Allreduce(MPI_IN_PLACE, costs, WINDOW, MPI_LONG, MPI_SUM, WORLD);
+    qsort(costs, WINDOW, sizeof *costs, compare_longs);
+    return costs[WINDOW / 2];
+}
+
+/* Prints what the first and the last of so many allreduces have cost. */
+static void sum_on_made_up_network(int steps, MPI_Comm comm)
+{
+    long (*work)(long) = (long (*)(long))dlsym(RTLD_DEFAULT, "made_up_work");
+    int count = parameter("COUNT", 1), form = parameter("FORM", BLOCKING);
+    double *in = allocate((size_t)count, sizeof *in), *out = allocate((size_t)count, sizeof *out);
+    long first[WINDOW] = {0}, last[WINDOW] = {0};
+    MPI_Request request = MPI_REQUEST_NULL;
+    CHECK(work);
+    if (form == PERSISTENT_FORM)
+        PERSISTENT(Allreduce)(in, out, count, MPI_DOUBLE, MPI_SUM, comm, MPI_INFO_NULL, &request);
+    for (int step = 0; step < steps; step++) {
+        in[count - 1] = rank + step;
+        long before = work(WORK_MS);
+        if (form == BLOCKING)
+            MPI_Allreduce(in, out, count, MPI_DOUBLE, MPI_SUM, comm);
+        else if (form == NONBLOCKING)
+            MPI_Iallreduce(in, out, count, MPI_DOUBLE, MPI_SUM, comm, &request);
+        else
+            MPI_Start(&request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        (step < WINDOW ? first : last)[step % WINDOW] = work(0) - before;
+        CHECK(out[count - 1] == triangle(size - 1) + size * step);
+    }
+    if (form == PERSISTENT_FORM)
+        MPI_Request_free(&request);
+    long costs[2] = {typical_cost(first), typical_cost(last)};
+    if (rank == 0)
+        printf("first %ld last %ld\n", costs[0], costs[1]);
+    free(in);
+    free(out);
+}
+
+CASE(sums_on_a_made_up_network)
+{
+    sum_on_made_up_network(400, WORLD);
+}
+
+/* Too few for a search of its own. */
+CASE(a_few_sums_on_a_new_communicator)
+{
+    MPI_Comm copy;
+    MPI_Comm_dup(WORLD, &copy);
+    sum_on_made_up_network(28, copy);
+    MPI_Comm_free(&copy);
+}
+
+/* The last rank makes its calls in bursts, each only once the root is through with all of it. */
+CASE(a_root_runs_ahead_of_a_rank_that_waits_for_it)
+{
+    for (int burst = 0; burst < 30; burst++) {
+        if (rank == size - 1)
+            await_go(0);
+        for (int step = 0; step < 40; step++) {
+            int value = rank == 0 ? burst + step : -1;
+            MPI_Bcast(&value, 1, MPI_INT, 0, WORLD);
+            CHECK(value == burst + step);
+        }
+        if (rank == 0)
+            send_go(size - 1);
+    }
+}
+
+/* The last rank starts each call only after the first has started its own. */
+CASE(starting_a_call_never_waits_for_another_rank)
+{
+    for (int step = 0; step < 600; step++) {
+        int sum = 0, mine = rank + step;
+        MPI_Request request;
+        if (rank == size - 1)
+            await_go(0);
+        MPI_Iallreduce(&mine, &sum, 1, MPI_INT, MPI_SUM, WORLD, &request);
+        if (rank == 0)
+            send_go(size - 1);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        CHECK(sum == triangle(size - 1) + size * step);
+    }
+}
+
+CASE(irregular_and_neighbour_calls_in_a_loop)
+{
+    enum { MOST_RANKS = 8, ROOM = 600 };
+    static int in[MOST_RANKS][ROOM], out[MOST_RANKS][ROOM];
+    int sent[MOST_RANKS], received[MOST_RANKS], offsets[MOST_RANKS];
+    MPI_Comm ring;
+    CHECK(size <= MOST_RANKS);
+    MPI_Cart_create(WORLD, 1, &size, (int[]){true}, false, &ring);
+    for (int step = 0; step < 400; step++) {
+        for (int peer = 0; peer < size; peer++) {
+            sent[peer] = 1 + (7 * rank + 131 * peer + step) % ROOM;
+            received[peer] = 1 + (7 * peer + 131 * rank + step) % ROOM;
+            offsets[peer] = peer * ROOM;
+            in[peer][sent[peer] - 1] = rank + step;
+        }
+        MPI_Alltoallv(in, sent, offsets, MPI_INT, out, received, offsets, MPI_INT, WORLD);
+        for (int peer = 0; peer < size; peer++)
+            CHECK(out[peer][received[peer] - 1] == peer + step);
+        in[0][ROOM - 1] = rank - step;
+        MPI_Neighbor_allgather(in, ROOM, MPI_INT, out, ROOM, MPI_INT, ring);
+        CHECK(out[0][ROOM - 1] == (rank + size - 1) % size - step);
+        CHECK(out[1][ROOM - 1] == (rank + 1) % size - step);
+    }
+    MPI_Comm_free(&ring);
+}
