@@ -70,7 +70,7 @@ SETUPS = {
                                launcher=collrun([1] * 8)),
     "native_combining": Setup("native", {"COLL_TIMEOUT": 60, "COLL_ALGORITHM": "combining"}, "team_graph",
                               launcher=collrun([1, 1, 2]), hosts=2),
-    "native_probe": Setup("native", {"COLL_TIMEOUT": 60}, "ucx_probe", launcher=collrun([1, 1, 2]), hosts=2),
+    "native_probe": Setup("native", {"COLL_TIMEOUT": 60}, "ucx_probe|ucx_transfers", launcher=collrun([1, 1, 2]), hosts=2),
     "native_tuning": Setup("native", {"COLL_TIMEOUT": 60, "COLL_TUNE": "/dev/shm/app.json"}, "tuned_table|whole_file"),
     "native_measuring": Setup("native", {"COLL_TIMEOUT": 60}, "measuring/|search|side_sums", words=["loop"]),
     "native_callback": Setup("native", {}, "bootstrap.c", words=["alone"]),

@@ -30,7 +30,9 @@ def on_made_up_network(model: str, folder: Path, *names: str, **more: object) ->
 @pytest.mark.parametrize("form", range(3), ids=["blocking", "nonblocking", "persistent"])
 @pytest.mark.parametrize("model", WRONG_MODELS)
 def test_it_finds_the_cheapest_way_though_the_model_is_wrong(model: str, form: int, tmp_path: Path) -> None:
-    _, (first, last) = on_made_up_network(model, tmp_path, FORM=form)
+    # Only a request's whole lap is known, so it must matter there. Without other work, the budget grows slowly.
+    loop = {"WORK_MS": 0, "STEPS": 4000} if form else {}
+    _, (first, last) = on_made_up_network(model, tmp_path, FORM=form, **loop)
     assert first >= 8 and last == pytest.approx(LEAST, rel=0.05)
 
 

@@ -50,7 +50,7 @@ def test_trials_keep_results_right_and_beat_a_bad_table(nodes: list[int], tmp_pa
     site.write_text(json.dumps({"format": 1, "rules": [{"collective": "allreduce", "algorithm": "ring", "segment": 64}]}))
     table.touch()
     settings: dict[str, Word] = {"COLL_TABLE": site, "COLL_TUNE": table, "COLL_REPORT": report}
-    succeeded(run_native([LOOP, 700], nodes, settings))
+    succeeded(run_native([LOOP, 2000], nodes, settings))
     assert "0 warnings" in succeeded(run([BUILD / "bin/collinfo", "check", table])).stdout
     rules = json.loads(table.read_text())["rules"]
     ((number, rule),) = ((number, rule) for number, rule in enumerate(rules, 1) if rule["collective"] == "allreduce")

@@ -8,7 +8,7 @@
 #define WORLD MPI_COMM_WORLD
 
 enum { BLOCKING, NONBLOCKING, PERSISTENT_FORM };
-enum { WINDOW = 7, WORK_MS = 100000 };
+enum { WINDOW = 7 };
 
 static int compare_longs(const void *one, const void *other)
 {
@@ -37,7 +37,7 @@ static void sum_on_made_up_network(int steps, MPI_Comm comm)
         PERSISTENT(Allreduce)(in, out, count, MPI_DOUBLE, MPI_SUM, comm, MPI_INFO_NULL, &request);
     for (int step = 0; step < steps; step++) {
         in[count - 1] = rank + step;
-        long before = work(WORK_MS);
+        long before = work(parameter("WORK_MS", 100000));
         if (form == BLOCKING)
             MPI_Allreduce(in, out, count, MPI_DOUBLE, MPI_SUM, comm);
         else if (form == NONBLOCKING)
@@ -59,7 +59,7 @@ static void sum_on_made_up_network(int steps, MPI_Comm comm)
 
 CASE(sums_on_a_made_up_network)
 {
-    sum_on_made_up_network(400, WORLD);
+    sum_on_made_up_network(parameter("STEPS", 400), WORLD);
 }
 
 /* Too few for a search of its own. */

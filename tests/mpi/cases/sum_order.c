@@ -14,23 +14,32 @@ static float term_of(int giver, int index)
     return numerator / (float)(1 + random_below(&seed, 1U << random_below(&seed, 12)));
 }
 
-/* Of the first so many ranks. */
-static float tree_sum(int givers, int index)
+static float tree_sum(int first, int givers, int index)
 {
     float sums[64] = {0};
     CHECK(givers <= (int)LENGTH(sums));
-    for (int giver = 0; giver < givers; giver++)
-        sums[giver] = term_of(giver, index);
+    for (int i = 0; i < givers; i++)
+        sums[i] = term_of(first + i, index);
     for (int step = 1; step < givers; step *= 2)
         for (int left = 0; left + step < givers; left += 2 * step)
             sums[left] += sums[left + step];
     return sums[0];
 }
 
-static void check_sums(const float *sums, int count, int givers, int first_index)
+/* A scan adds the largest subtrees before a rank from left to right, and then the rank's own. */
+static float prefix_sum(int index)
+{
+    float sum = 0;
+    for (int width = 64; width; width /= 2)
+        if (rank & width)
+            sum += tree_sum(rank & ~(2 * width - 1), width, index);
+    return sum + term_of(rank, index);
+}
+
+static void check_sums(const float *sums, int count, int first_index)
 {
     for (int i = 0; i < count; i++)
-        CHECK(sums[i] == tree_sum(givers, first_index + i));
+        CHECK(sums[i] == tree_sum(0, size, first_index + i));
 }
 
 static void sum_in_every_way(int count, MPI_Datatype type)
@@ -39,13 +48,14 @@ static void sum_in_every_way(int count, MPI_Datatype type)
     for (int i = 0; i < count; i++)
         in[i] = term_of(rank, i);
     MPI_Allreduce(in, out, count, type, MPI_SUM, WORLD);
-    check_sums(out, count, size, 0);
+    check_sums(out, count, 0);
     MPI_Reduce(in, out, count, type, MPI_SUM, count % size, WORLD);
-    check_sums(out, rank == count % size ? count : 0, size, 0);
+    check_sums(out, rank == count % size ? count : 0, 0);
     MPI_Reduce_scatter_block(in, out, count / size, type, MPI_SUM, WORLD);
-    check_sums(out, count / size, size, rank * (count / size));
+    check_sums(out, count / size, rank * (count / size));
     MPI_Scan(in, out, count, type, MPI_SUM, WORLD);
-    check_sums(out, count, rank + 1, 0);
+    for (int i = 0; i < count; i++)
+        CHECK(out[i] == prefix_sum(i));
     free(in);
     free(out);
 }

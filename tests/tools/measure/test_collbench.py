@@ -29,8 +29,8 @@ def test_all_collectives_give_right_results(abi: str | None, form: str) -> None:
 
 
 def test_a_wrong_result_fails_the_run() -> None:
-    result = run_under("openmpi", ["env", LOPSIDED_HOST, COLLBENCH, "scan", "-m", "8,", "-i", 1, "-c"])
-    assert result.returncode != 0 and "scan of 8 bytes by host gave a wrong result" in result.stderr
+    result = run_under("openmpi", ["env", LOPSIDED_HOST, COLLBENCH, "alltoall", "-m", "8,", "-i", 1, "-c"])
+    assert result.returncode != 0 and "alltoall of 8 bytes by host gave a wrong result" in result.stderr
     assert re.search("Fail +host", result.stdout) and re.search("Pass +libcoll", result.stdout)
 
 

@@ -23,17 +23,17 @@ def test_a_tuned_rule_shows_in_the_report_of_a_job(tmp_path: Path) -> None:
     # A busy machine can drown any gain in noise, and the tuner then rightly writes no rule.
     for seconds in [3, 6, 12, 24, 48]:
         tuned = succeeded(run_under("openmpi", ["env", LOPSIDED_HOST, "COLL_TRANSPORT=host", "COLL_POOL=0", COLLTUNE,
-                                                "--output", site, "--seconds", seconds, "--collectives", "allreduce",
+                                                "--output", site, "--seconds", seconds, "--collectives", "allgather",
                                                 "-m", "8,"]))
         if json.loads(site.read_text())["rules"]:
             break
-    assert "Gain over the built-in choices" in tuned.stdout and "s left] allreduce on 2 ranks" in tuned.stderr
+    assert "Gain over the built-in choices" in tuned.stdout and "s left] allgather on 2 ranks" in tuned.stderr
     document = checked(site)
-    assert [(rule["collective"], rule["algorithm"]) for rule in document["rules"]] == [("allreduce", "host")]
+    assert [(rule["collective"], rule["algorithm"]) for rule in document["rules"]] == [("allgather", "host")]
     assert document["measured"][0]["where"] == "node1" and "Open MPI" in document["measured"][0]["mpi"]
 
     succeeded(run_under("openmpi", ["env", f"COLL_TABLE={site}", f"COLL_REPORT={report}", COLLBENCH,
-                                    "allreduce", "-m", "8,", "-i", 1, "-a", "libcoll"]))
+                                    "allgather", "-m", "8,", "-i", 1, "-a", "libcoll"]))
     assert [(row["algorithm"], row["why"]) for row in report_rows(report)] == [("host", "site.json rule 1")]
 
 
