@@ -1,7 +1,7 @@
 #include "algorithms/algorithm.h"
 
 const char *const method_names[METHODS] = {"automatic", "flat",   "leader", "slices",
-                                           "relay",     "direct", "pairs"};
+                                           "relay",     "direct", "pairs",  "ports"};
 
 const char *const copy_names[COPY_WAYS] = {"string", "vectors", "streaming"};
 

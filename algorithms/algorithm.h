@@ -20,6 +20,7 @@ typedef enum method {
     METHOD_RELAY,  /* ranks write the same memory in turn: a running sum, or a pair's pieces */
     METHOD_DIRECT, /* each block goes straight to its rank */
     METHOD_PAIRS,  /* as slices, after neighbours have added their inputs in one slot */
+    METHOD_PORTS,  /* each rank deals with another node */
     METHODS
 } method;
 

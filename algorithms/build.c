@@ -64,9 +64,11 @@ bool configuration_takes_bounds(const configuration *how, const workload *work)
         return how->algorithm->takes_bounds || how->algorithm->takes_hidden_sizes;
     if (work->resources.layout->nodes.count == 1)
         return true;
-    /* Only there do the leaders send from the user's buffer and receive into it. */
-    return work->collective == BCAST && how->method == METHOD_LEADER && how->network &&
-           configuration_takes_bounds(&(configuration){how->network}, work);
+    /* Only there do ranks send from the user's buffer and receive into it. */
+    return work->collective == BCAST &&
+           (how->method == METHOD_PORTS ||
+            (how->method == METHOD_LEADER && how->network &&
+             configuration_takes_bounds(&(configuration){how->network}, work)));
 }
 
 bool configuration_follows_root(const configuration *how, const workload *work)

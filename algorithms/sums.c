@@ -41,8 +41,7 @@ sums sums_of_members(const sum_tree *tree, int first, int end, span data)
     return (sums){tree, first_leaf(tree, first), first_leaf(tree, end), data, data.bytes};
 }
 
-/* Drops the first partial sum. */
-static sums sums_after_first(sums held)
+sums sums_after_first(sums held)
 {
     held.first = subtree_end(held.tree, held.first, held.end);
     held.data.at.offset += (ptrdiff_t)held.stride;

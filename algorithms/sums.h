@@ -46,6 +46,8 @@ typedef struct sums {
 /* The partial sums of the members from `first` to `end` - 1, side by side from `data` on. */
 sums sums_of_members(const sum_tree *tree, int first, int end, span data);
 int sums_count(sums held);
+/* Drops the first partial sum. */
+sums sums_after_first(sums held);
 /* The bytes that the partial sums take side by side. */
 size_t sums_bytes(sums held);
 /* The same stretch of each partial sum. */

@@ -35,7 +35,9 @@ int candidates_add(candidates *list, const choice *added)
 /* An open radix would be filled in anew when a table names the choice. */
 static configuration with_fixed_radix(configuration how)
 {
-    if (how.algorithm && how.algorithm->hierarchy)
+    if (how.method == METHOD_PORTS)
+        how.network = NULL;
+    else if (how.algorithm && how.algorithm->hierarchy)
         how.radix = how.network && how.network->takes_radix ? more(how.radix, 2) : 0;
     else if (how.radix == 2)
         how.radix = 0;
@@ -160,7 +162,8 @@ static bool copy_matters(const workload *work, const configuration *how)
 
 static void add_radices(candidates *list, const workload *work, configuration how, int ranks)
 {
-    const algorithm *taker = how.algorithm->hierarchy ? how.network : how.algorithm;
+    const algorithm *taker =
+        how.algorithm->hierarchy && how.method != METHOD_PORTS ? how.network : how.algorithm;
     for (how.radix = 2; taker && taker->takes_radix && how.radix <= 16 && how.radix / 2 < ranks;
          how.radix *= 2)
         add_if_accepted(list, work, how);
@@ -191,8 +194,8 @@ void candidates_add_variants(candidates *list, const policy *rules, const worklo
     configuration how = base;
     for (how.copy = 0; copy_matters(work, &how) && how.copy < COPY_WAYS; how.copy++)
         add_if_accepted(list, work, how);
-    if (ranks > 2)
-        add_radices(list, work, base, ranks);
+    if (ranks > 2 || base.method == METHOD_PORTS)
+        add_radices(list, work, base, more(ranks, work->resources.layout->nodes.count));
     how = base;
     for (how.segment = 4 * MIB; how.segment >= 64; how.segment /= 4)
         if (segment_matters(work, &how))

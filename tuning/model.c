@@ -7,10 +7,6 @@
 
 #include <math.h>
 
-/* A rank sends a round's messages in turn, and each takes it this share of a latency. Over TCP the
- * sender's own core runs the kernel's network stack, which is most of the way. */
-#define RDMA_SEND_SHARE 0.125
-#define TCP_SEND_SHARE 0.75
 /* Ranks that use a link without regard for each other get in each other's way. */
 #define CONTENTION 1.25
 /* A switch has ports for about so many nodes. Between more, messages cross two further switches. */
@@ -61,17 +57,31 @@ static double turns_seconds(const policy *rules, const workload *work, cost decl
                     (shares_kernel ? rules->latency : 0));
 }
 
-static double network_seconds(const policy *rules, const layout *team, cost declared, int radix,
+/* What a further message of a round costs the rank that the others wait for. The latency has the
+ * first. */
+static double message_seconds(const policy *rules, collective kind)
+{
+    bool fans_out = kind == BCAST || collective_scatters(kind),
+         fans_in = collective_has_root(kind) && !fans_out;
+    return (fans_in ? 0 : policy_send_seconds(rules)) +
+           (fans_out ? 0 : policy_receive_seconds(rules));
+}
+
+static double network_seconds(const policy *rules, const workload *work, cost declared, int radix,
                               int ranks_on_a_link)
 {
-    double switches = team->nodes.count > NODES_A_SWITCH ? FURTHER_SWITCHES_SECONDS : 0;
-    bool over_tcp = rules->link.kind == LINK_TCP;
-    double sending = further_messages(declared, radix) * rules->latency *
-                     (over_tcp ? TCP_SEND_SHARE : RDMA_SEND_SHARE),
-           carrying = declared.bytes * ranks_on_a_link / rules->bandwidth;
-    /* An adapter carries a round's first messages while its rank starts the next. */
+    double switches =
+        work->resources.layout->nodes.count > NODES_A_SWITCH ? FURTHER_SWITCHES_SECONDS : 0;
+    double further = further_messages(declared, radix),
+           on_the_core = further * message_seconds(rules, work->collective),
+           on_the_link =
+               ranks_on_a_link * fmax(declared.bytes / rules->bandwidth,
+                                      (declared.rounds + further) / policy_message_rate(rules));
+    /* An adapter carries a round's first messages while its rank starts the next. Over TCP the core
+     * does both. */
     double seconds = declared.rounds * (rules->latency + switches) +
-                     (over_tcp ? sending + carrying : hypot(sending, carrying));
+                     (rules->link.kind == LINK_TCP ? on_the_core + on_the_link
+                                                   : hypot(on_the_core, on_the_link));
     /* Where it ties, an algorithm that sends straight to each rank wins, as it packs nothing. */
     return declared.burst > 0 ? 0.99 * seconds : seconds;
 }
@@ -93,7 +103,7 @@ static estimate hierarchical_estimate(const policy *rules, const configuration *
     cost declared = configuration_cost(how, work);
     int radix = radix_in_effect(how->network, how, part.work.ranks);
     double turns = turns_seconds(rules, work, declared, radix, part.senders);
-    found.network = network_seconds(rules, work->resources.layout, declared, radix, part.senders);
+    found.network = network_seconds(rules, work, declared, radix, part.senders);
     found.node.of[PRICE_CROWDING] += turns;
     found.seconds = inside + found.network -
                     fmin(found.network, inside) * (1 - 1 / (double)part.segments) + turns;
@@ -108,8 +118,7 @@ static estimate estimate_across_nodes(const policy *rules, const configuration *
     bool one_link = collective_gathers(work->collective) || collective_scatters(work->collective);
     cost declared = configuration_cost(how, work);
     int radix = radix_in_effect(how->algorithm, how, work->ranks);
-    double seconds = network_seconds(rules, work->resources.layout, declared, radix,
-                                     one_link ? 1 : nodes->largest),
+    double seconds = network_seconds(rules, work, declared, radix, one_link ? 1 : nodes->largest),
            turns = turns_seconds(rules, work, declared, radix, nodes->largest);
     /* A gather's short messages arrive while the long ones are still being collected. */
     bool contends = nodes->largest > 1 && !collective_gathers(work->collective);
@@ -204,10 +213,25 @@ static configuration with_network(const policy *rules, const layout *team, confi
             how.network = between.algorithm;
             between.radix = how.radix = radices[i];
             consider(&found, how,
-                     network_seconds(rules, team, configuration_cost(&between, network),
+                     network_seconds(rules, network, configuration_cost(&between, network),
                                      radix_in_effect(how.network, &between, network->ranks),
                                      part->senders));
         }
+    }
+    return found.configuration.algorithm ? found.configuration : how;
+}
+
+/* One port a rank, unless fewer rounds or shorter ones cost the network less. */
+static configuration with_ports(const policy *rules, configuration how, const workload *work)
+{
+    best found = {0};
+    for (int radix = 0; !how.radix && radix <= 16; radix = more(2, 2 * radix)) {
+        configuration tried = how;
+        tried.radix = radix;
+        if (!configuration_refusal(&tried, work))
+            consider(&found, tried,
+                     network_seconds(rules, work, configuration_cost(&tried, work), 2,
+                                     how.algorithm->hierarchy->network(work, &tried).senders));
     }
     return found.configuration.algorithm ? found.configuration : how;
 }
@@ -253,9 +277,12 @@ static best cheapest_method(const policy *rules, configuration how, const worklo
             network_part part = hooks->network(work, &whole);
             /* A method that runs no network algorithm would ignore the given one. Where sizes are
              * hidden, its price would leave out the short blocks that the others are priced for. */
-            if (part.work.ranks == 1 && (how.network || collective_hides_sizes(work->collective)))
+            if (part.work.ranks == 1 && (how.network || (collective_hides_sizes(work->collective) &&
+                                                         tried.method != METHOD_PORTS)))
                 continue;
-            whole = with_network(rules, work->resources.layout, whole, &part);
+            whole = tried.method == METHOD_PORTS
+                        ? with_ports(rules, whole, work)
+                        : with_network(rules, work->resources.layout, whole, &part);
         }
         double seconds = configuration_seconds(rules, &whole, work);
         consider(&found, whole, tried.method ? seconds : seconds * CLEARLY_CHEAPER);
@@ -280,6 +307,8 @@ configuration configuration_complete(const policy *rules, configuration how, con
     best cheapest = how.method ? (best){0} : cheapest_method(rules, how, work);
     if (cheapest.configuration.algorithm || isnan(cheapest.seconds))
         return cheapest.configuration;
+    if (how.method == METHOD_PORTS)
+        return with_ports(rules, how, work);
     network_part part = how.algorithm->hierarchy->network(work, &how);
     return with_network(rules, work->resources.layout, how, &part);
 }

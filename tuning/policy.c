@@ -9,6 +9,15 @@
 /* UCX reports the adapter's latency alone. Switches and software add this, or the kernel. */
 #define LATENCY_BEYOND_ADAPTER 1.4e-6
 #define LATENCY_OF_SOCKETS 10e-6
+/* The shares of a latency for which a message keeps its sender's and its receiver's core. Over TCP
+ * those cores run the kernel's network stack, which is most of the way. */
+#define RDMA_SEND_SHARE 0.1
+#define RDMA_RECEIVE_SHARE 0.05
+#define TCP_SEND_SHARE 0.7
+#define TCP_RECEIVE_SHARE 0.25
+/* The messages a second that one adapter takes from all of a node's ranks. */
+#define RDMA_MESSAGE_RATE 100e6
+#define TCP_MESSAGE_RATE 4e6
 
 /* "ring" goes for all collectives that have it and that are not named on their own. */
 static coll_status override_all(policy *loaded, const char *text)
@@ -69,6 +78,12 @@ void policy_adopt_figures(policy *loaded, const table *from)
         loaded->latency = from->latency;
     if (from->bandwidth > 0)
         loaded->bandwidth = from->bandwidth;
+    if (from->messages.send > 0)
+        loaded->messages.send = from->messages.send;
+    if (from->messages.receive > 0)
+        loaded->messages.receive = from->messages.receive;
+    if (from->messages.rate > 0)
+        loaded->messages.rate = from->messages.rate;
     for (node_figure each = 0; each < NODE_FIGURES; each++)
         for (int kind = 0; from->node.of[each] > 0 && kind < CACHE_KINDS; kind++)
             loaded->node[kind].of[each] = from->node.of[each];
@@ -118,4 +133,26 @@ void policy_free(policy *loaded)
 {
     for (int i = 0; i < TABLES; i++)
         table_free(&loaded->tables[i]);
+}
+
+static double given_or_usual(const policy *rules, double given, double over_rdma, double over_tcp)
+{
+    return given > 0 ? given : rules->link.kind == LINK_TCP ? over_tcp : over_rdma;
+}
+
+double policy_send_seconds(const policy *rules)
+{
+    return given_or_usual(rules, rules->messages.send, RDMA_SEND_SHARE * rules->latency,
+                          TCP_SEND_SHARE * rules->latency);
+}
+
+double policy_receive_seconds(const policy *rules)
+{
+    return given_or_usual(rules, rules->messages.receive, RDMA_RECEIVE_SHARE * rules->latency,
+                          TCP_RECEIVE_SHARE * rules->latency);
+}
+
+double policy_message_rate(const policy *rules)
+{
+    return given_or_usual(rules, rules->messages.rate, RDMA_MESSAGE_RATE, TCP_MESSAGE_RATE);
 }

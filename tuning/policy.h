@@ -15,6 +15,7 @@ typedef struct policy {
     table tables[TABLES];
     network_link link;
     double latency, bandwidth;      /* the first that a table gives, or else the link's */
+    message_costs messages;         /* the first that a table gives, or 0 */
     node_figures node[CACHE_KINDS]; /* the first that a table gives */
 } policy;
 
@@ -26,6 +27,11 @@ void policy_adopt_figures(policy *loaded, const table *from);
 /* Its figures go where no table gives any. */
 void policy_adopt_link(policy *loaded, network_link found);
 void policy_free(policy *loaded);
+
+/* These follow from the kind of link and its latency, where no table gives them. */
+double policy_send_seconds(const policy *rules);
+double policy_receive_seconds(const policy *rules);
+double policy_message_rate(const policy *rules);
 
 static inline const node_figures *policy_figures(const policy *rules, const layout *team)
 {

@@ -39,6 +39,9 @@ static uint64_t hash_number(uint64_t hash, double number)
 uint64_t table_fingerprint(const table *loaded)
 {
     uint64_t hash = hash_number(hash_number(1, loaded->latency), loaded->bandwidth);
+    hash =
+        hash_number(hash_number(hash_number(hash, loaded->messages.send), loaded->messages.receive),
+                    loaded->messages.rate);
     for (node_figure each = 0; each < NODE_FIGURES; each++)
         if (loaded->node.of[each] > 0)
             hash = hash_number(hash_word(hash, each), loaded->node.of[each]);

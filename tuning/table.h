@@ -21,10 +21,17 @@ typedef struct rule {
     choice choice;
 } rule;
 
+/* What a message between nodes costs besides its latency and its bytes. */
+typedef struct message_costs {
+    double send, receive; /* the seconds for which it keeps a core */
+    double rate;          /* the messages a second that a node's adapter can take */
+} message_costs;
+
 typedef struct table {
     char *name;                /* for messages */
     double latency, bandwidth; /* seconds and bytes a second between nodes, or 0 where not given */
-    node_figures node;         /* 0 where not given */
+    message_costs messages;
+    node_figures node; /* 0 where not given */
     rule *rules[COLLECTIVES];
     int rule_count[COLLECTIVES];
 } table;

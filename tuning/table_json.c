@@ -6,7 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FORMAT, RULES, LATENCY, BANDWIDTH, NODE = BANDWIDTH + 4, TABLE_KEYS = NODE + NODE_FIGURES };
+enum {
+    FORMAT,
+    RULES,
+    LATENCY,
+    BANDWIDTH,
+    SEND,
+    RECEIVE,
+    MESSAGE_RATE,
+    NODE = MESSAGE_RATE + 4,
+    TABLE_KEYS = NODE + NODE_FIGURES
+};
 
 enum {
     COLLECTIVE,
@@ -167,8 +177,10 @@ static coll_status read_rule(table *loaded, json_t *object, int number)
 
 static coll_status read_table(table *loaded, json_t *root)
 {
-    const char *table_keys[TABLE_KEYS] = {"format",   "rules",   "latency_us", "bandwidth_gb_per_s",
-                                          "measured", "comment", "$schema"};
+    const char *table_keys[TABLE_KEYS] = {
+        "format",  "rules",      "latency_us",      "bandwidth_gb_per_s",
+        "send_us", "receive_us", "messages_per_us", "measured",
+        "comment", "$schema"};
     for (node_figure each = 0; each < NODE_FIGURES; each++)
         table_keys[NODE + each] = figure_keys[each].name;
     /* Before the keys, which a later format may add to. */
@@ -185,7 +197,7 @@ static coll_status read_table(table *loaded, json_t *root)
         return fail(COLL_ERROR_SETTING, "expected \"format\": %d, as a number", TABLE_FORMAT);
     if (!json_is_array(values[RULES]))
         return fail(COLL_ERROR_SETTING, "expected \"rules\", a list in [ ]");
-    for (int key = LATENCY; key < TABLE_KEYS; key = key == BANDWIDTH ? NODE : key + 1) {
+    for (int key = LATENCY; key < TABLE_KEYS; key = key == MESSAGE_RATE ? NODE : key + 1) {
         double number = json_number_value(values[key]);
         if (values[key] && (number < 1e-9 || number > 1e9))
             return fail(COLL_ERROR_SETTING,
@@ -193,6 +205,9 @@ static coll_status read_table(table *loaded, json_t *root)
     }
     loaded->latency = json_number_value(values[LATENCY]) * 1e-6;
     loaded->bandwidth = json_number_value(values[BANDWIDTH]) * 1e9;
+    loaded->messages = (message_costs){json_number_value(values[SEND]) * 1e-6,
+                                       json_number_value(values[RECEIVE]) * 1e-6,
+                                       json_number_value(values[MESSAGE_RATE]) * 1e6};
     for (node_figure each = 0; each < NODE_FIGURES; each++)
         loaded->node.of[each] = json_number_value(values[NODE + each]) * figure_keys[each].unit;
     for (size_t i = 0; status == COLL_OK && i < json_array_size(values[RULES]); i++)

@@ -6,6 +6,7 @@
 #include "algorithms/node/gathering.h"
 #include "algorithms/node/leader_blocks.h"
 #include "algorithms/patterns/direct.h"
+#include "algorithms/ports/ports.h"
 
 static void build_segment(node *here)
 {
@@ -44,14 +45,16 @@ static void build_segment(node *here)
 
 static void build(builder *plan, const call *call)
 {
-    exchange_or_build_segments(plan, call, build_segment);
+    exchange_or_build_segments(plan, call,
+                               call->configuration.method == METHOD_PORTS ? allgather_by_ports
+                                                                          : build_segment);
 }
 
 const algorithm allgather_two_level = {.name = "two_level",
                                        .takes_radix = true,
                                        .writes_slots = true,
                                        .hierarchy = &two_levels,
-                                       .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
-                                                  METHOD_BIT(DIRECT),
+                                       .methods = METHOD_BIT(LEADER) | METHOD_BIT(PORTS) |
+                                                  METHOD_BIT(SLICES) | METHOD_BIT(DIRECT),
                                        .build = build,
                                        .cost = levels_cost};

@@ -3,6 +3,7 @@
  * slices. */
 #include "algorithms/catalogue.h"
 #include "algorithms/node/combine.h"
+#include "algorithms/ports/ports.h"
 
 /* One hop: every rank adds up all inputs itself, all in the same order. */
 static void flat(node *here)
@@ -37,7 +38,8 @@ static void build(builder *plan, const call *call)
 {
     method chosen = levels_of(&call->work, &call->configuration).method;
     node_build_segments(plan, call,
-                        chosen == METHOD_FLAT     ? flat
+                        chosen == METHOD_PORTS    ? allreduce_by_ports
+                        : chosen == METHOD_FLAT   ? flat
                         : chosen == METHOD_LEADER ? by_leader
                                                   : by_slices);
 }
@@ -47,7 +49,7 @@ const algorithm allreduce_two_level = {.name = "two_level",
                                        .writes_slots = true,
                                        .hierarchy = &two_levels,
                                        .methods = METHOD_BIT(FLAT) | METHOD_BIT(LEADER) |
-                                                  METHOD_BIT(SLICES) | METHOD_BIT(RELAY) |
-                                                  METHOD_BIT(PAIRS),
+                                                  METHOD_BIT(PORTS) | METHOD_BIT(SLICES) |
+                                                  METHOD_BIT(RELAY) | METHOD_BIT(PAIRS),
                                        .build = build,
                                        .cost = levels_cost};

@@ -5,6 +5,7 @@
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/leader_blocks.h"
 #include "algorithms/patterns/direct.h"
+#include "algorithms/ports/ports.h"
 
 static span outgoing(const node *here, int index, int to_rank)
 {
@@ -85,14 +86,17 @@ static void across_nodes(node *here)
 
 static void build(builder *plan, const call *call)
 {
-    exchange_or_build_windows(plan, call, on_one_node, across_nodes);
+    exchange_or_build_windows(plan, call, on_one_node,
+                              call->configuration.method == METHOD_PORTS ? alltoall_by_ports
+                                                                         : across_nodes);
 }
 
 const algorithm alltoall_two_level = {.name = "two_level",
                                       .takes_radix = true,
                                       .writes_slots = true,
                                       .hierarchy = &two_levels,
-                                      .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
-                                                 METHOD_BIT(RELAY) | METHOD_BIT(DIRECT),
+                                      .methods = METHOD_BIT(LEADER) | METHOD_BIT(PORTS) |
+                                                 METHOD_BIT(SLICES) | METHOD_BIT(RELAY) |
+                                                 METHOD_BIT(DIRECT),
                                       .build = build,
                                       .cost = levels_cost};

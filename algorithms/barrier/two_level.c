@@ -2,10 +2,15 @@
  * and releases them. On one narrow node, every rank simply watches all the others. */
 #include "algorithms/catalogue.h"
 #include "algorithms/node/node.h"
+#include "algorithms/ports/ports.h"
 
 static void build(builder *plan, const call *call)
 {
     node here = node_open(plan, call, levels_of(&call->work, &call->configuration), 0);
+    if (here.levels.method == METHOD_PORTS) {
+        barrier_by_ports(&here);
+        return;
+    }
     if (here.levels.method == METHOD_FLAT) {
         node_sync(&here);
         return;
@@ -20,6 +25,7 @@ const algorithm barrier_two_level = {.name = "two_level",
                                      .takes_radix = true,
                                      .writes_slots = true,
                                      .hierarchy = &two_levels,
-                                     .methods = METHOD_BIT(FLAT) | METHOD_BIT(LEADER),
+                                     .methods =
+                                         METHOD_BIT(FLAT) | METHOD_BIT(LEADER) | METHOD_BIT(PORTS),
                                      .build = build,
                                      .cost = levels_cost};

@@ -3,6 +3,7 @@
 #include "algorithms/catalogue.h"
 #include "algorithms/node/combine.h"
 #include "algorithms/node/direct_exchange.h"
+#include "algorithms/ports/ports.h"
 
 static void by_leader(node *here)
 {
@@ -33,14 +34,17 @@ static void by_slices(node *here)
 static void build(builder *plan, const call *call)
 {
     method chosen = levels_of(&call->work, &call->configuration).method;
-    exchange_or_build_segments(plan, call, chosen == METHOD_LEADER ? by_leader : by_slices);
+    exchange_or_build_segments(plan, call,
+                               chosen == METHOD_PORTS    ? bcast_by_ports
+                               : chosen == METHOD_LEADER ? by_leader
+                                                         : by_slices);
 }
 
 const algorithm bcast_two_level = {.name = "two_level",
                                    .takes_radix = true,
                                    .writes_slots = true,
                                    .hierarchy = &two_levels,
-                                   .methods =
-                                       METHOD_BIT(LEADER) | METHOD_BIT(SLICES) | METHOD_BIT(DIRECT),
+                                   .methods = METHOD_BIT(LEADER) | METHOD_BIT(PORTS) |
+                                              METHOD_BIT(SLICES) | METHOD_BIT(DIRECT),
                                    .build = build,
                                    .cost = levels_cost};

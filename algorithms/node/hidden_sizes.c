@@ -38,8 +38,8 @@ const algorithm hidden_sizes_two_level = {.name = "two_level",
                                           .writes_slots = true,
                                           .takes_hidden_sizes = true,
                                           .hierarchy = &two_levels,
-                                          .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
-                                                     METHOD_BIT(DIRECT),
+                                          .methods = METHOD_BIT(LEADER) | METHOD_BIT(PORTS) |
+                                                     METHOD_BIT(SLICES) | METHOD_BIT(DIRECT),
                                           .build = build,
                                           .cost = levels_cost,
                                           .limits = limits};

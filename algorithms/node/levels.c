@@ -3,6 +3,7 @@
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/patterns/tree.h"
+#include "algorithms/ports/split.h"
 #include "algorithms/segments.h"
 
 #include <math.h>
@@ -72,6 +73,8 @@ static size_t copies_in_a_slot(const workload *work, const configuration *how, c
     collective kind = work->collective;
     size_t ranks = (size_t)work->ranks, largest = (size_t)parts->largest,
            leaders = (size_t)split->leaders;
+    if (split->method == METHOD_PORTS)
+        return ports_slot_copies(work, ports_radix(work, how, parts), parts);
     if (parts->count == 1 && (collective_is_alltoall(kind) || collective_scatters(kind)))
         return window_of(work, how);
     if (split->blocks_as_slices)
@@ -114,7 +117,7 @@ static bool scans_over_ranks(const workload *work, method way)
 
 static bool has_own_order(const workload *work, const configuration *how, const levels *split)
 {
-    if (scans_over_ranks(work, split->method))
+    if (scans_over_ranks(work, split->method) || split->method == METHOD_PORTS)
         return false;
     bool is_unaligned_scan =
         collective_scans(work->collective) && !work->resources.layout->has_aligned_nodes;
@@ -123,21 +126,25 @@ static bool has_own_order(const workload *work, const configuration *how, const 
             (is_unaligned_scan || (how->network && how->network->has_own_order)));
 }
 
-/* A subgroup's leader posts a partial sum for each subtree below it: at most two of each size. */
 static size_t most_partial_sums(const workload *work, const levels *split)
 {
-    bool posts = split->method == METHOD_LEADER && split->order != ANY_ORDER &&
-                 subgroups_most_tiers(work->resources.layout) > 1;
-    return posts ? 2 * (size_t)rounds_to_reach(split->parts->largest + 1, 2) : 1;
+    return split->method == METHOD_LEADER
+               ? most_posted_sums(work->resources.layout, split->parts, split->order)
+               : 1;
 }
 
 levels levels_of(const workload *work, const configuration *how)
 {
     const layout *team = work->resources.layout;
-    levels split = {.parts = workload_keeps_rank_order(work) ? &team->runs : &team->nodes};
+    /* Ports can send the partial sums of a node whose ranks are not consecutive. */
+    bool takes_any_node = how->method == METHOD_PORTS && work->order == RANK_ORDER &&
+                          !collective_scans(work->collective);
+    levels split = {.parts = workload_keeps_rank_order(work) && !takes_any_node ? &team->runs
+                                                                                : &team->nodes};
     split.method = how->method ? how->method : usual_method(work, split.parts);
     split.order = has_own_order(work, how, &split) ? ANY_ORDER : work->order;
-    split.leaders = split.method == METHOD_LEADER ? 1 : split.parts->smallest;
+    split.leaders =
+        split.method == METHOD_LEADER || split.method == METHOD_PORTS ? 1 : split.parts->smallest;
     if (collective_has_blocks(work->collective))
         split.most_blocks = most_blocks_of_a_leader(split.parts, (size_t)split.leaders);
     split.blocks_as_slices = (work->collective == ALLGATHER || work->collective == ALLGATHERV) &&
@@ -189,6 +196,8 @@ static const char *refusal(const workload *work, const configuration *how)
     const resources *where = &work->resources;
     if (!where->slot_limit)
         return "the team has no shared memory";
+    if (how->method == METHOD_PORTS && where->layout->nodes.count == 1)
+        return "ports are for several nodes";
     if (relays_blocks(work, how) && where->layout->nodes.count > 1)
         return "an alltoall is relayed on one node only";
     bool exchanges =
@@ -208,8 +217,8 @@ static const char *refusal(const workload *work, const configuration *how)
         return "the team's shared memory is too small for the call";
     if (split.parts->count > 1 && split.method == METHOD_FLAT)
         return "the flat method is for one node";
-    if (split.parts->count > 1 && how->network && how->network->needs_commutative &&
-        !work->commutative)
+    if (split.parts->count > 1 && split.method != METHOD_PORTS && how->network &&
+        how->network->needs_commutative && !work->commutative)
         return "its network algorithm needs a commutative operation";
     return NULL;
 }
@@ -217,6 +226,16 @@ static const char *refusal(const workload *work, const configuration *how)
 static bool keeps_order(const workload *work, const configuration *how)
 {
     return levels_of(work, how).order == work->order;
+}
+
+/* Radices of the ports method that take as many rounds differ too little to tell apart. */
+static int plainest_radix(const workload *work, const configuration *how, const partition *nodes)
+{
+    int radix = ports_radix(work, how, nodes),
+        usual = ports_radix(work, &(configuration){0}, nodes);
+    return rounds_to_reach(nodes->count, radix) == rounds_to_reach(nodes->count, usual)
+               ? 0
+               : ports_groups(nodes->count, radix);
 }
 
 static configuration in_effect(const workload *work, const configuration *how)
@@ -237,6 +256,8 @@ static configuration in_effect(const workload *work, const configuration *how)
     bool is_slices =
         split.method == METHOD_PAIRS && split.parts->count > 1 && collective_has_blocks(kind);
     same.method = has_one_way ? METHOD_LEADER : is_slices ? METHOD_SLICES : split.method;
+    if (split.method == METHOD_PORTS)
+        same.radix = plainest_radix(&regular, how, split.parts);
     if (!collective_hides_sizes(kind))
         same.segment = smaller(split.segment, work->bytes);
     return same;
@@ -260,6 +281,13 @@ static network_part network_part_of(const workload *work, const configuration *h
     part.senders = scans_over_ranks(work, split.method) ? 1 : split.leaders;
     part.segments = larger(1, divide_up(work->bytes, split.segment));
     network->ranks = scans_over_ranks(work, split.method) ? 1 : split.parts->count;
+    if (split.method == METHOD_PORTS) {
+        part.senders =
+            fewer(split.parts->smallest,
+                  ports_groups(network->ranks, ports_radix(network, how, split.parts)) - 1);
+        network->ranks = 1;
+        return part;
+    }
     if (collective_is_alltoall(work->collective))
         network->bytes = segment * share * largest;
     else if (collective_has_blocks(work->collective))
@@ -287,6 +315,13 @@ static bool minds_segment(const workload *work, const configuration *how)
 const hierarchy two_levels = {refusal,         keeps_order,   in_effect,
                               network_part_of, minds_segment, .one_node_methods = METHOD_BIT(FLAT)};
 
+static cost cost_of_ports(workload work, configuration how)
+{
+    levels split = regular_levels(&work, &how);
+    return ports_cost(&work, ports_radix(&work, &how, split.parts), split.parts,
+                      smaller(work.bytes, split.segment));
+}
+
 cost levels_cost(const workload *work, const configuration *how)
 {
     const layout *team = work->resources.layout;
@@ -303,11 +338,13 @@ cost levels_cost(const workload *work, const configuration *how)
         /* Further segments follow the first, one a round. */
         double segment = (double)smaller(work->bytes, levels_of(work, how).segment),
                further = (double)work->bytes / fmax(segment, 1) - 1;
-        return (cost){tree.rounds + further, (tree.rounds + further) * segment};
+        return (cost){tree.rounds + further,
+                      (tree.bytes / fmax((double)work->bytes, 1) + further) * segment};
     }
     network_part part = network_part_of(work, how);
     configuration between = {.algorithm = how->network, .radix = how->radix, .segment = SIZE_MAX};
-    cost one = between.algorithm->cost(&part.work, &between);
+    cost one = how->method == METHOD_PORTS ? cost_of_ports(*work, *how)
+                                           : between.algorithm->cost(&part.work, &between);
     double segments = (double)part.segments;
     return (cost){one.rounds * segments, one.bytes * segments, one.burst * segments};
 }

@@ -5,6 +5,8 @@
 #define ALGORITHMS_NODE_SUBGROUPS_H
 
 #include "algorithms/builder.h"
+#include "algorithms/peers.h"
+#include "algorithms/sums.h"
 #include "topology/layout.h"
 
 /* More ranks than this do not all watch each other. Crowded ranks pay for each tier with a turn on
@@ -38,6 +40,14 @@ int subgroups_most_tiers(const layout *team);
 static inline int subgroup_limit(const layout *team)
 {
     return team->crowded ? CROWDED_FLAT_LIMIT : FLAT_LIMIT;
+}
+
+/* A subgroup's leader posts a partial sum for each subtree below it: at most two of each size. */
+static inline size_t most_posted_sums(const layout *team, const partition *parts, sum_order order)
+{
+    return order != ANY_ORDER && subgroups_most_tiers(team) > 1
+               ? 2 * (size_t)rounds_to_reach(parts->largest + 1, 2)
+               : 1;
 }
 
 /* Readers of one signal do not wait for each other, so short data goes from the first leader

@@ -2,6 +2,7 @@
  * and only those sums cross the network. */
 #include "algorithms/catalogue.h"
 #include "algorithms/node/combine.h"
+#include "algorithms/ports/ports.h"
 
 static void by_leader(node *here)
 {
@@ -31,17 +32,19 @@ static void by_slices(node *here)
 
 static void build(builder *plan, const call *call)
 {
+    method chosen = levels_of(&call->work, &call->configuration).method;
     node_build_segments(plan, call,
-                        levels_of(&call->work, &call->configuration).method == METHOD_LEADER
-                            ? by_leader
-                            : by_slices);
+                        chosen == METHOD_PORTS    ? reduce_by_ports
+                        : chosen == METHOD_LEADER ? by_leader
+                                                  : by_slices);
 }
 
 const algorithm reduce_two_level = {.name = "two_level",
                                     .takes_radix = true,
                                     .writes_slots = true,
                                     .hierarchy = &two_levels,
-                                    .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
-                                               METHOD_BIT(RELAY) | METHOD_BIT(PAIRS),
+                                    .methods = METHOD_BIT(LEADER) | METHOD_BIT(PORTS) |
+                                               METHOD_BIT(SLICES) | METHOD_BIT(RELAY) |
+                                               METHOD_BIT(PAIRS),
                                     .build = build,
                                     .cost = levels_cost};

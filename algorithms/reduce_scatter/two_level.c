@@ -3,6 +3,7 @@
 #include "algorithms/catalogue.h"
 #include "algorithms/node/combine.h"
 #include "algorithms/node/leader_blocks.h"
+#include "algorithms/ports/ports.h"
 
 /* Leaves each leader the node's sums of its blocks, which is one slice. */
 static void reduce_leader_blocks(node *here, const leader_blocks *held, size_t blocks_offset,
@@ -58,14 +59,17 @@ static void build_segment(node *here)
 
 static void build(builder *plan, const call *call)
 {
-    node_build_segments(plan, call, build_segment);
+    node_build_segments(plan, call,
+                        call->configuration.method == METHOD_PORTS ? reduce_scatter_by_ports
+                                                                   : build_segment);
 }
 
 const algorithm reduce_scatter_two_level = {.name = "two_level",
                                             .takes_radix = true,
                                             .writes_slots = true,
                                             .hierarchy = &two_levels,
-                                            .methods = METHOD_BIT(LEADER) | METHOD_BIT(SLICES) |
-                                                       METHOD_BIT(RELAY) | METHOD_BIT(PAIRS),
+                                            .methods = METHOD_BIT(LEADER) | METHOD_BIT(PORTS) |
+                                                       METHOD_BIT(SLICES) | METHOD_BIT(RELAY) |
+                                                       METHOD_BIT(PAIRS),
                                             .build = build,
                                             .cost = levels_cost};

@@ -20,4 +20,15 @@ static inline void finish_scan(builder *plan, const call *call, span prefix)
         plan_copy(plan, call->output, call->input);
 }
 
+/* A prefix adds the largest subtrees before a rank from left to right, and then the rank's input.
+ */
+static inline sum_tree tree_of_prefix(builder *plan, int rank, int leaves)
+{
+    uint8_t *heights = builder_array(plan, (size_t)rank + 1, sizeof *heights);
+    for (int leaf = 1; leaf <= rank; leaf++)
+        heights[leaf] = (rank ^ leaf) < (leaf & -leaf) ? ABOVE_BALANCED
+                                                       : (uint8_t)__builtin_ctz((unsigned)leaf);
+    return (sum_tree){leaves, .heights = heights};
+}
+
 #endif

@@ -2,22 +2,12 @@
  * an exscan between the runs. The relay method is one tree scan over all ranks instead. */
 #include "algorithms/catalogue.h"
 #include "algorithms/node/combine.h"
+#include "algorithms/ports/ports.h"
 #include "algorithms/scan/prefix.h"
 
 static span vector_of(const node *here, int index)
 {
     return span_head(node_slot(here, index), here->call->input.bytes);
-}
-
-/* A prefix adds the largest subtrees before a rank from left to right, and then the rank's input.
- */
-static sum_tree tree_of_prefix(builder *plan, int rank, int leaves)
-{
-    uint8_t *heights = builder_array(plan, (size_t)rank + 1, sizeof *heights);
-    for (int leaf = 1; leaf <= rank; leaf++)
-        heights[leaf] = (rank ^ leaf) < (leaf & -leaf) ? ABOVE_BALANCED
-                                                       : (uint8_t)__builtin_ctz((unsigned)leaf);
-    return (sum_tree){leaves, .heights = heights};
 }
 
 /* One hop: every rank adds up the earlier ranks' inputs itself. */
@@ -99,7 +89,8 @@ static void build(builder *plan, const call *call)
 {
     method chosen = levels_of(&call->work, &call->configuration).method;
     node_build_segments(plan, call,
-                        chosen == METHOD_FLAT    ? flat
+                        chosen == METHOD_PORTS   ? scan_by_ports
+                        : chosen == METHOD_FLAT  ? flat
                         : chosen == METHOD_RELAY ? by_relay
                                                  : by_slices);
 }
@@ -109,6 +100,7 @@ const algorithm scan_two_level = {.name = "two_level",
                                   .writes_slots = true,
                                   .hierarchy = &two_levels,
                                   .methods = METHOD_BIT(FLAT) | METHOD_BIT(LEADER) |
-                                             METHOD_BIT(SLICES) | METHOD_BIT(RELAY),
+                                             METHOD_BIT(PORTS) | METHOD_BIT(SLICES) |
+                                             METHOD_BIT(RELAY),
                                   .build = build,
                                   .cost = levels_cost};

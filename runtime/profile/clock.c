@@ -18,9 +18,10 @@ static coll_status bound_offset(coll_team *world, offset_bounds *found)
 {
     coll_status status = COLL_OK;
     nanoseconds entered_before = INT64_MIN / 2;
-    for (int round = 0; status == COLL_OK && round < ROUNDS; round++) {
+    for (int round = 0; round < ROUNDS; round++) {
         nanoseconds entered = clock_now(), first = world->rank == 0 ? entered : INT64_MIN;
-        status = take_largest(world, &first, 1);
+        if ((status = take_largest(world, &first, 1)) != COLL_OK)
+            break;
         found->least = later(found->least, entered_before - first);
         found->negated_most = later(found->negated_most, first - clock_now());
         entered_before = entered;

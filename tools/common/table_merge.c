@@ -105,7 +105,8 @@ static coll_status add_older(merger *so_far, const char *path)
         add_rules(so_far->rules, table_value(document, "rules"), older, covered, newer);
         add_all(so_far->runs, so_far->seen_runs, table_value(document, "measured"));
         add_all(so_far->comments, so_far->seen_comments, table_value(document, "comment"));
-        static const char *const single[] = {"$schema", "latency_us", "bandwidth_gb_per_s"};
+        static const char *const single[] = {"$schema", "latency_us", "bandwidth_gb_per_s",
+                                             "send_us", "receive_us", "messages_per_us"};
         for (size_t i = 0; i < LENGTH(single); i++)
             add_unless_there(so_far->head, document, single[i]);
         for (node_figure each = 0; each < NODE_FIGURES; each++)
