@@ -1,6 +1,7 @@
 #include "tuning/candidates.h"
 
 #include "algorithms/build.h"
+#include "algorithms/node/levels.h"
 #include "algorithms/registry.h"
 #include "algorithms/segments.h"
 #include "tuning/model.h"
@@ -116,6 +117,12 @@ static policy with_latency_scaled(const policy *rules, double factor)
     return scaled;
 }
 
+/* Between two ranks, all algorithms by messages move data alike. */
+static bool messages_leave_no_choice(collective kind, int ranks)
+{
+    return ranks == 2 && !collective_reduces(kind);
+}
+
 void candidates_add_likeliest(candidates *list, const policy *rules, const workload *work)
 {
     candidates all = {0};
@@ -127,6 +134,9 @@ void candidates_add_likeliest(candidates *list, const policy *rules, const workl
      * connections. */
     const partition *nodes = &work->resources.layout->nodes;
     int others = !work->resources.slot_limit || nodes->largest == 1 ? SHORT_LIST : nodes->count > 1;
+    if (messages_leave_no_choice(work->collective, work->ranks) &&
+        (!work->resources.slot_limit || nodes->largest == 1))
+        return;
     for (int i = 0; i < all.count && seconds[i] <= MODEL_ERROR * seconds[0]; i++) {
         bool has_slots = all.choices[i].configuration.algorithm->writes_slots;
         if (has_slots || i == 0 ||
@@ -149,13 +159,16 @@ static bool segment_matters(const workload *work, const configuration *how)
     /* Where sizes are hidden, the segment is the size to which short blocks are padded. */
     if (collective_hides_sizes(work->collective))
         return !how->algorithm->takes_hidden_sizes && how->segment <= 4 * KIB;
-    return segment_cuts_usefully(work, how);
+    /* Blocks that go straight to their ranks are not cut. */
+    return !how->algorithm->takes_hidden_sizes && segment_cuts_usefully(work, how);
 }
 
 /* A shorter copy is a call of memcpy, whatever the way. */
 static bool copy_matters(const workload *work, const configuration *how)
 {
-    return how->algorithm->writes_slots && work->resources.slot_limit &&
+    bool copies_once = how->method == METHOD_DIRECT && !collective_hides_sizes(work->collective) &&
+                       work->bytes > (how->segment ? how->segment : USUAL_PAIR_BUFFER);
+    return how->algorithm->writes_slots && !copies_once && work->resources.slot_limit &&
            work->resources.layout->nodes.largest > 1 &&
            (work->bytes >= 2 * KIB || collective_hides_sizes(work->collective));
 }
@@ -200,6 +213,6 @@ void candidates_add_variants(candidates *list, const policy *rules, const worklo
     for (how.segment = 4 * MIB; how.segment >= 64; how.segment /= 4)
         if (segment_matters(work, &how))
             add_if_accepted(list, work, how);
-    if (levels && ranks > 1)
+    if (levels && ranks > 1 && !messages_leave_no_choice(work->collective, ranks))
         add_networks(list, rules, work, base);
 }

@@ -156,7 +156,7 @@ static void review_final(race *self)
     race_sample held_mean = mean_of(holder), own_mean = mean_of(finalist);
     bool costs_less = own_mean.call < held_mean.call,
          moves_time_into_call =
-             call.size < 0 && lap.size > -call.size / 2 && own_mean.lap < held_mean.lap;
+             call.size < 0 && lap.size > -call.size && own_mean.lap < held_mean.lap;
     self->is_won = is_clear_by_laps ? costs_less || moves_time_into_call
                                     : costs_less && lap.size > least &&
                                           call.size > fmax(least, CLEAR * call.error);

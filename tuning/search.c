@@ -87,7 +87,10 @@ static void rest(reviewer *at)
     int doublings = collective_hides_sizes(at->asked.work.collective) && at->times->budget > 0
                         ? 0
                         : self->quiet_watches;
-    watch_after(self, calls * (1 << doublings));
+    calls *= 1 << doublings;
+    if (self->awaits_host && self->calls < CALLS_OF_A_SEARCH)
+        calls = fmin(calls, (double)(CALLS_OF_A_SEARCH - self->calls));
+    watch_after(self, calls);
     self->quiet_watches = (uint8_t)fewer(self->quiet_watches + 1, MOST_REST_DOUBLINGS);
 }
 
@@ -135,7 +138,7 @@ static void begin_search(reviewer *at)
     self->waiting_count = 0;
     line_up(at, &list, usual);
     self->refinements = REFINEMENTS;
-    self->awaits_host = true;
+    self->awaits_host = may_try(at, &(choice){.host = true});
     self->calls_at_search = self->calls;
     self->has_drifted = false;
 }

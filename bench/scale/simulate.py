@@ -8,6 +8,7 @@ import argparse
 import hashlib
 import json
 import math
+import os
 import resource
 import subprocess
 import sys
@@ -32,17 +33,18 @@ OPTIONS = [
     "smpi/host-speed:1Gf",
     "smpi/shared-malloc-blocksize:16777216",
     "contexts/stack-size:512",
-    # What it costs a rank to send a message.
-    "smpi/os:0:2e-7:0",
-    "smpi/ois:0:2e-7:0",
     "smpi/test:0",
 ]
+
+# Of each link. A message also keeps the cores at its ends, as long as libcoll's cost model says: 0.2 and 0.1 us
+# over RDMA, and 7.4 and 2.6 us over TCP, as was measured between test hosts on a Xeon.
+LINKS = {"rdma": 'bw="12.5GBps" lat="0.5us"', "tcp": 'bw="3GBps" lat="0.5us"'}
 
 Cell = tuple[str, int]
 
 
-def platform(topology: str, nodes: int) -> str:
-    """Links of 12.5 GB/s and 0.5 us; inside a node, 10 GB/s and 0.2 us for each transfer."""
+def platform(network: str, topology: str, nodes: int) -> str:
+    """Inside a node, each transfer has 10 GB/s and 0.2 us."""
     side = math.ceil(math.sqrt(nodes))
     rows = math.ceil(nodes / side)
     if topology == "torus":
@@ -53,7 +55,7 @@ def platform(topology: str, nodes: int) -> str:
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
 <platform version="4.1">
 <cluster id="cluster" prefix="node" suffix="" radical="0-{side * rows - 1}" speed="1Gf" core="64"
- bw="12.5GBps" lat="0.5us" loopback_bw="10GBps" loopback_lat="0.2us" {shape}/>
+ {LINKS[network]} loopback_bw="10GBps" loopback_lat="0.2us" {shape}/>
 </platform>
 """
 
@@ -67,26 +69,32 @@ def set_limits(seconds: int) -> None:
 def simulate(
     args: argparse.Namespace, who: str, topology: str, layout: tuple[int, int], cells: list[Cell]
 ) -> dict[Cell, tuple[float, str]]:
-    """Each cell's seconds and algorithm. Those that a selector fails in, or is too slow for, are missing."""
+    """Each cell's seconds and algorithm. Those that a selector fails in, or is too slow for, are missing.
+
+    `who` is a selector, "libcoll", or a value of COLL_ALGORITHM.
+    """
     nodes, per_node = layout
     # Selectors find the nodes in their first call of each collective, which is not to count.
-    warm_up = [] if who == "libcoll" else sorted({(name, min(size, 8)) for name, size in cells})
+    is_libcoll = who not in SELECTORS
+    warm_up = [] if is_libcoll else sorted({(name, min(size, 8)) for name, size in cells})
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "platform.xml").write_text(platform(topology, nodes))
+        Path(folder, "platform.xml").write_text(platform(args.network, topology, nodes))
         Path(folder, "hosts").write_text("".join(f"node{node}\n" * per_node for node in range(nodes)))
-        options = OPTIONS + ([] if who == "libcoll" else [f"smpi/coll-selector:{who}"])
+        options = OPTIONS + ([] if is_libcoll else [f"smpi/coll-selector:{who}"])
         command = ["smpirun", "-np", str(nodes * per_node)]
         command += ["-platform", "platform.xml", "-hostfile", "hosts", "--log=root.thres:error"]
         command += [f"--cfg={option}" for option in options]
-        command += [str(args.build.resolve() / "bench/simulation.so"), who, str(per_node)]
+        command += [str(args.build.resolve() / "bench/simulation.so"), "libcoll" if is_libcoll else who]
+        command += [args.network, str(per_node)]
         command += [f"{name}:{size}" for name, size in warm_up + cells]
-        job = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False,
-                             preexec_fn=lambda: set_limits(args.timeout * (len(cells) if who == "libcoll" else 1)))
+        forced = {"COLL_ALGORITHM": who} if is_libcoll and who != "libcoll" else {}
+        job = subprocess.run(command, cwd=folder, env=os.environ | forced, capture_output=True, text=True, check=False,
+                             preexec_fn=lambda: set_limits(args.timeout * (len(cells) if is_libcoll else 1)))
     rows = [line.split()[1:] for line in job.stdout.splitlines() if line.startswith("cell ")][len(warm_up) :]
     found = {(name, int(size)): (float(seconds), algorithm) for name, size, seconds, algorithm in rows}
     if len(rows) < len(cells):
         print(f"{who} did not finish {cells[len(rows)]}: {job.stderr[:300]}", file=sys.stderr)
-        if who == "libcoll":
+        if is_libcoll:
             sys.exit(1)
         if rest := cells[len(rows) + 1 :]:
             found |= simulate(args, who, topology, layout, rest)
@@ -100,7 +108,7 @@ def rival_times(
     found: dict[Cell, tuple[float, str]] = {}
     for name in dict.fromkeys(name for name, _ in cells):
         wanted = [cell for cell in cells if cell[0] == name]
-        key = repr((who, platform(topology, layout[0]), layout, wanted, OPTIONS, args.timeout))
+        key = repr((who, args.network, platform(args.network, topology, layout[0]), layout, wanted, OPTIONS, args.timeout))
         kept = args.build / "bench/selectors" / hashlib.sha256(key.encode()).hexdigest()
         if not kept.exists():
             times = simulate(args, who, topology, layout, wanted)
@@ -113,15 +121,17 @@ def rival_times(
 def compare(args: argparse.Namespace, topology: str, layout: tuple[int, int]) -> list[float]:
     small = layout[0] * layout[1] <= MOST_QUADRATIC_RANKS
     names = [name for name in args.only.split(",") if small or name not in QUADRATIC]
-    cells = [(name, size) for name in names for size in SIZES[name]]
+    cells = [(name, size) for name in names for size in SIZES[name] if size <= args.longest]
     times = {"libcoll": simulate(args, "libcoll", topology, layout, cells)}
-    times |= {who: rival_times(args, who, topology, layout, cells) for who in SELECTORS}
+    rivals = {who: rival_times(args, who, topology, layout, cells) for who in SELECTORS} if not args.against else {
+        "forced": simulate(args, args.against, topology, layout, cells)}
+    times |= rivals
     print(f"\n{topology}, {layout[0]} nodes x {layout[1]} ranks: simulated microseconds")
     print(f"{'collective':21}{'bytes':>8}" + "".join(f"{who:>10}" for who in times) + "  speed-up  algorithm")
     ratios = []
     for cell in cells:
         own, algorithm = times["libcoll"][cell]
-        ratios.append(min(times[who][cell][0] for who in SELECTORS if cell in times[who]) / own)
+        ratios.append(min(each[cell][0] for each in rivals.values() if cell in each) / own)
         columns = "".join(f"{1e6 * each.get(cell, (math.nan, ''))[0]:10.1f}" for each in times.values())
         print(f"{cell[0]:21}{cell[1]:8}{columns}{ratios[-1]:10.2f}  {algorithm}")
     print(f"mean {geometric_mean(ratios):.2f}, worst {min(ratios):.2f}", flush=True)
@@ -133,6 +143,9 @@ def main() -> None:
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("--layouts", default="8x8,6x12,32x8,25x12,50x20,64x16", help="NODESxRANKS,... (%(default)s)")
     parser.add_argument("--topologies", default="fat_tree,torus", help="default: %(default)s")
+    parser.add_argument("--network", choices=LINKS, default="rdma")
+    parser.add_argument("--against", metavar="ALGORITHM", help="libcoll with this COLL_ALGORITHM, in place of the selectors")
+    parser.add_argument("--longest", type=int, default=max(VECTORS), metavar="BYTES")
     parser.add_argument("--only", default=",".join(SIZES), help="default: %(default)s")
     parser.add_argument("--timeout", type=int, default=90, help="processor seconds for one simulation")
     args = parser.parse_args()
@@ -141,7 +154,7 @@ def main() -> None:
         nodes, per_node = map(int, layout.split("x"))
         for topology in args.topologies.split(","):
             ratios += compare(args, topology, (nodes, per_node))
-    print(f"\nover the best selector in each cell: mean {geometric_mean(ratios):.2f}, worst {min(ratios):.2f}")
+    print(f"\nover the best rival in each cell: mean {geometric_mean(ratios):.2f}, worst {min(ratios):.2f}")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 /* Times collectives on a simulated cluster: libcoll's own decisions and plans, or SimGrid's
- * selector. simulate.py runs it.  usage: libcoll|selector RANKS_PER_NODE COLLECTIVE:BYTES...
- * prints: cell COLLECTIVE BYTES SECONDS ALGORITHM */
+ * selector. simulate.py runs it.  usage: libcoll|selector rdma|tcp RANKS_PER_NODE
+ * COLLECTIVE:BYTES... prints: cell COLLECTIVE BYTES SECONDS ALGORITHM */
 #include "algorithms/build.h"
+#include "message_costs.h"
 #include "simulated_plan.h"
 #include "tuning/decision.h"
 
@@ -31,7 +32,7 @@ static void check(coll_status status)
     }
 }
 
-static void set_up(int ranks, int ranks_per_node)
+static void set_up(int ranks, int ranks_per_node, bool over_tcp, bool by_libcoll)
 {
     locality *localities = shared.localities = calloc((size_t)ranks, sizeof *localities);
     for (int rank = 0; localities && rank < ranks; rank++)
@@ -41,8 +42,12 @@ static void set_up(int ranks, int ranks_per_node)
               ? settings_read(&given)
               : fail_for_memory());
     check(policy_load(&given, NULL, false, &shared.rules));
-    /* What UCX reports of such an adapter. */
-    policy_adopt_link(&shared.rules, (network_link){LINK_RDMA, 0.6e-6, 12.5e9});
+    /* What UCX reports of the networks in simulate.py. The model's costs of a message follow from
+     * that. */
+    policy_adopt_link(&shared.rules, over_tcp ? (network_link){LINK_TCP, 0.5e-6, 3e9}
+                                              : (network_link){LINK_RDMA, 0.6e-6, 12.5e9});
+    charge_for_messages(policy_send_seconds(&shared.rules), policy_receive_seconds(&shared.rules),
+                        by_libcoll);
     simulated_nodes_create(shared.team);
     shared.line = sg_barrier_init((unsigned)ranks);
     shared.input = smpi_shared_malloc(MOST_BYTES, __FILE__, __LINE__);
@@ -93,6 +98,7 @@ static phrase call_libcoll(collective kind, size_t bytes, int rank)
                   .commutative = true,
                   .bytes = bytes,
                   .element = collective_reduces(kind) ? sizeof(double) : 1};
+    call.order = collective_reduces(kind) ? PLACEMENT_ORDER : ANY_ORDER;
     resources where = {shared.team, USUAL_SLOT_LIMIT, true};
     decision made = decide(&shared.rules, &(question){.work = workload_of(&call, where)});
     plan *steps = plan_build(&call, where, &made.choice.configuration, rank);
@@ -132,11 +138,12 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    check(argc > 3 ? COLL_OK : fail(COLL_ERROR_ARGUMENT, "run this through simulate.py"));
+    check(argc > 4 ? COLL_OK : fail(COLL_ERROR_ARGUMENT, "run this through simulate.py"));
+    bool by_libcoll = strcmp(argv[1], "libcoll") == 0;
     if (!shared.team)
-        set_up(ranks, (int)strtol(argv[2], NULL, 10));
-    for (int i = 3; i < argc; i++)
-        time_cell(argv[i], strcmp(argv[1], "libcoll") == 0, rank);
+        set_up(ranks, (int)strtol(argv[3], NULL, 10), strcmp(argv[2], "tcp") == 0, by_libcoll);
+    for (int i = 4; i < argc; i++)
+        time_cell(argv[i], by_libcoll, rank);
     MPI_Finalize();
     return 0;
 }

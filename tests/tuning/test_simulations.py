@@ -31,4 +31,4 @@ def test_the_simulated_cluster_runs_libcolls_plans() -> None:
         pytest.skip("built without SimGrid")
     text = succeeded(run([ROOT / "bench/scale/simulate.py", BUILD, "--layouts", "2x4", "--topologies", "fat_tree",
                           "--only", "barrier,bcast,allreduce"])).stdout
-    assert "two_level" in text and "over the best selector" in text
+    assert "two_level" in text and "over the best rival" in text
