@@ -18,7 +18,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
 # Only its header: the report loads it when it needs it.
 pkg_check_modules(DW REQUIRED libdw)
 
-foreach(folder support topology transport algorithms tuning runtime mpi tools bench examples packaging)
+foreach(folder support heap topology transport algorithms tuning runtime mpi tools bench examples packaging)
   add_subdirectory(${folder})
 endforeach()
 

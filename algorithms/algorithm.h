@@ -44,11 +44,20 @@ typedef struct configuration {
 /* What a running world has, with the usual pool. */
 #define USUAL_SLOT_LIMIT MIB
 
+/* Whether the program's buffers may lie where a node's other ranks can load and store them. Most do
+ * if libcoll_heap.so is preloaded. */
+typedef enum buffer_sharing {
+    NO_BUFFERS_SHARED,
+    SOME_BUFFERS_SHARED,
+    MOST_BUFFERS_SHARED
+} buffer_sharing;
+
 /* Where a team runs. */
 typedef struct resources {
     const layout *layout;
     size_t slot_limit; /* 0 for a team without shared memory */
     bool single_copy;  /* ranks of a node can read and write each other's memory */
+    buffer_sharing sharing;
 } resources;
 
 /* All that a choice may rest on. It is the same on every rank. */

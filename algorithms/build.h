@@ -13,6 +13,8 @@ typedef struct shape {
     const extent *input_blocks, *output_blocks;
     const graph *graph;
     sum_order order; /* the least that the call asks for; workload_of may give it rank order */
+    bool is_shared; /* the rank's buffers lie in its shared heap. No plan depends on it, but a proof
+                       does */
 } shape;
 
 /* The order that the work gets if its call asks for `least`. */

@@ -164,7 +164,8 @@ void plan_copy(builder *plan, span to, span from)
     if (plan->plan.step_count > plan->current.first &&
         (to.at.space != from.at.space || to.at.owner != from.at.owner)) {
         step *last = &plan->plan.steps[plan->plan.step_count - 1];
-        if (last->kind == STEP_COPY && same_place(past(last->to, last->bytes), to.at) &&
+        if (last->kind == STEP_COPY && !last->condition &&
+            same_place(past(last->to, last->bytes), to.at) &&
             same_place(past(last->from, last->bytes), from.at)) {
             last->bytes += from.bytes;
             measure_slot(plan, last);
@@ -345,6 +346,40 @@ void plan_signal(builder *plan, int stage)
 void plan_await(builder *plan, int local_rank, int stage)
 {
     add(plan, (step){.kind = STEP_AWAIT, .stage = (uint16_t)stage, .peer = local_rank});
+}
+
+void plan_offer(builder *plan, space buffer)
+{
+    plan->current.has_views = true;
+    add(plan, (step){.kind = STEP_OFFER,
+                     .bytes = sizeof(uint64_t),
+                     .to = {SPACE_NOTE, plan->local_rank},
+                     .from.space = buffer});
+}
+
+void plan_copy_unless_offered(builder *plan, span to, span from)
+{
+    if (from.bytes)
+        add(plan, (step){.kind = STEP_COPY,
+                         .bytes = from.bytes,
+                         .to = to.at,
+                         .from = from.at,
+                         .condition = UNLESS_OFFERED});
+}
+
+span plan_view(builder *plan, span copy, span original)
+{
+    plan->current.view_shift = original.at.offset - copy.at.offset;
+    copy.at.space = SPACE_VIEW;
+    return copy;
+}
+
+void plan_await_if_offered(builder *plan, int local_rank, int stage)
+{
+    add(plan, (step){.kind = STEP_AWAIT,
+                     .stage = (uint16_t)stage,
+                     .peer = local_rank,
+                     .condition = IF_OFFERED});
 }
 
 void plan_expose(builder *plan, span address, span data)

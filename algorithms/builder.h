@@ -61,6 +61,14 @@ void plan_add_all_readers(builder *plan);
 void plan_reserve(builder *plan, span own);
 void plan_signal(builder *plan, int stage);
 void plan_await(builder *plan, int local_rank, int stage);
+/* Shared buffers. node/views.h is the convenient way to these. */
+void plan_offer(builder *plan, space buffer);
+void plan_copy_unless_offered(builder *plan, span to, span from);
+/* `copy` lies in a slot, and `original` in this rank's own buffer as it does in the others'. All
+ * views of a pass must be as far from their originals. */
+span plan_view(builder *plan, span copy, span original);
+void plan_await_if_offered(builder *plan, int local_rank, int stage);
+
 void plan_expose(builder *plan, span address, span data);
 void plan_pull(builder *plan, span to, int local_rank, span address, size_t offset,
                bool is_exposed);

@@ -16,6 +16,10 @@ typedef enum space {
     SPACE_SCRATCH, /* private */
     SPACE_SLOT,    /* shared; a buffer that its owner leases for the pass */
     SPACE_NOTE,    /* a small slot in the cache lines of its owner's signal */
+    /* A stretch of its owner's slot that holds a copy of the owner's input. If the owner has
+     * offered that input, it is the input itself instead. It is only read, and only by other ranks.
+     */
+    SPACE_VIEW,
     SPACES
 } space;
 
@@ -47,6 +51,9 @@ typedef enum step_kind {
     STEP_SIGNAL, /* tells the node that this rank has reached `stage` of the pass */
     STEP_AWAIT, /* until local rank `peer` has signalled `stage` or a later one; `from` is read next
                  */
+    /* Offers the buffer that begins at `from`, if it lies in the shared heap: writes its heap
+     * address, or else 0, at the start of this rank's note. */
+    STEP_OFFER,
     STEP_EXPOSE, /* writes the address of `from` into `to` */
     STEP_PULL,   /* to = local rank peer's memory, from.offset past the address in `with` */
     STEP_PUSH,   /* local rank peer's memory, to.offset past the address in `with` = from */
@@ -56,6 +63,9 @@ typedef enum step_kind {
     STEP_LEND,
     STEP_TAKE_BACK /* waits for those messages */
 } step_kind;
+
+/* Whether a step is taken, after a STEP_OFFER. */
+typedef enum step_condition { ALWAYS, IF_OFFERED, UNLESS_OFFERED } step_condition;
 
 typedef struct step {
     uint8_t kind;
@@ -71,6 +81,7 @@ typedef struct step {
     int peer;
     size_t bytes;
     place to, from, with;
+    uint8_t condition; /* of a copy or an await */
     /* For the executor, which fills these in before it first runs the plan. */
     uint8_t actions[3], to_base, from_base, with_base;
 } step;
@@ -83,9 +94,10 @@ typedef struct section {
     size_t scratch_bytes;
     /* A pass of a section with a frame gets a fresh signal, note and slot. All ranks of a node have
      * the same sequence of frames. Others may use a rank's note and slot once it has signalled. */
-    bool has_frame, writes_frame, has_messages;
-    size_t slot_bytes; /* as far as this rank's own steps reach into its slot */
-    rank_set readers;  /* who awaits its signal, or uses its note or slot */
+    bool has_frame, writes_frame, has_messages, has_views;
+    ptrdiff_t view_shift; /* from a place in SPACE_VIEW to its place in an offered buffer */
+    size_t slot_bytes;    /* as far as this rank's own steps reach into its slot */
+    rank_set readers;     /* who awaits its signal, or uses its note or slot */
 } section;
 
 typedef struct plan {

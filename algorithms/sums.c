@@ -75,6 +75,13 @@ sums sums_with_room(builder *plan, sums wanted)
     return wanted;
 }
 
+/* The height of the addition before a sum's summand. A sum that may have any tree gets a balanced
+ * one too, which the executor adds fastest. */
+static int height_in_sum(const sum_tree *tree, int leaf, int summand)
+{
+    return tree->is_free && summand ? __builtin_ctz((unsigned)summand) : height_before(tree, leaf);
+}
+
 void sums_merge(builder *plan, sums result, const sums *parts, int count)
 {
     size_t most = 0;
@@ -89,9 +96,10 @@ void sums_merge(builder *plan, sums result, const sums *parts, int count)
             if (next.first == next.end)
                 next = *++parts;
             summands[taken] = (summand){next.data};
-            heights[depth++] = height_before(result.tree, leaf);
+            heights[depth++] = height_in_sum(result.tree, leaf, taken);
             next = sums_after_first(next);
-            int following = next.first == end ? INT_MAX : height_before(result.tree, next.first);
+            int following =
+                next.first == end ? INT_MAX : height_in_sum(result.tree, next.first, taken + 1);
             for (; depth > 1 && heights[depth - 1] <= following; depth--)
                 summands[taken].additions++;
         }

@@ -149,6 +149,7 @@ const running_layer *coll_mpi_start_layer(const layer_arguments *from)
     install_collectives();
     install_constructors();
     install_probes();
+    install_memory(world);
     install_fortran_collectives();
     return &running;
 }

@@ -10,10 +10,12 @@ write_basic_package_version_file(coll-config-version.cmake COMPATIBILITY AnyNewe
 configure_file(coll.pc.in coll.pc @ONLY)
 configure_file(modulefile.in modulefile @ONLY)
 configure_file(modulefile_on.in modulefile_on @ONLY)
+configure_file(modulefile_heap.in modulefile_heap @ONLY)
 install(FILES ${here}/coll-config-version.cmake DESTINATION lib/cmake/coll)
 install(FILES ${here}/coll.pc DESTINATION lib/pkgconfig)
 install(FILES ${here}/modulefile DESTINATION share/modulefiles/libcoll RENAME ${PROJECT_VERSION})
 install(FILES ${here}/modulefile_on DESTINATION share/modulefiles/libcoll-on RENAME ${PROJECT_VERSION})
+install(FILES ${here}/modulefile_heap DESTINATION share/modulefiles/libcoll-heap RENAME ${PROJECT_VERSION})
 install(FILES open-mpi-4.conf DESTINATION share/libcoll)
 install(FILES ${root}/README.md ${root}/CHANGELOG.md ${root}/LICENSE DESTINATION share/doc/libcoll)
 install(DIRECTORY ${root}/docs ${root}/examples DESTINATION share/doc/libcoll

@@ -17,7 +17,7 @@ from harness.jobs import BUILD, ROOT, run, succeeded
 
 # From the top down. The files that lie directly in a folder come above its subfolders.
 ORDER = {
-    "": ["tools", "bench", "mpi", "runtime", "tuning", "algorithms", "transport", "topology", "support"],
+    "": ["tools", "bench", "mpi", "runtime", "tuning", "algorithms", "transport", "topology", "heap", "support"],
     "tools": ["collrun", "collinfo", "collbench", "colltune", "doctor", "measure", "common"],
     "tools/collrun": ["branches", "ranks", "control", "planning", "process", "base"],
     "mpi": ["preload", "calls", "requests", "gpu", "communicators", "datatypes", "host", "abi"],

@@ -143,6 +143,15 @@ void candidates_add_likeliest(candidates *list, const policy *rules, const workl
             (others-- > 0 && (nodes->largest == 1 || seconds[i] <= 2 * seconds[0])))
             add_if_accepted(list, work, all.choices[i].configuration);
     }
+    /* Short blocks too may be better off with a single copy. The model cannot tell, since it does
+     * not know which buffers are shared. */
+    for (int i = 0; i < all.count && work->resources.single_copy; i++) {
+        configuration once = all.choices[i].configuration;
+        once.segment = PAIR_BUFFER_AMONG_SHARED_BUFFERS;
+        if (once.algorithm->hierarchy && once.method == METHOD_DIRECT &&
+            (work->bytes > 2 * once.segment || collective_hides_sizes(work->collective)))
+            add_if_accepted(list, work, once);
+    }
     for (int slower = 0; slower < 2; slower++) {
         policy other = with_latency_scaled(rules, slower ? MODEL_ERROR : 1 / MODEL_ERROR);
         add_if_accepted(list, work, configuration_cheapest(&other, work));
@@ -167,7 +176,7 @@ static bool segment_matters(const workload *work, const configuration *how)
 static bool copy_matters(const workload *work, const configuration *how)
 {
     bool copies_once = how->method == METHOD_DIRECT && !collective_hides_sizes(work->collective) &&
-                       work->bytes > (how->segment ? how->segment : USUAL_PAIR_BUFFER);
+                       work->bytes > pair_buffer_of(work, how);
     return how->algorithm->writes_slots && !copies_once && work->resources.slot_limit &&
            work->resources.layout->nodes.largest > 1 &&
            (work->bytes >= 2 * KIB || collective_hides_sizes(work->collective));

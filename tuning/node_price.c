@@ -33,6 +33,7 @@ typedef struct pricer {
     const layout *team;
     const double *figure;
     int rank;
+    bool buffers_are_shared;
     double passes, slot_share; /* of the section at hand */
     role sum;
 } pricer;
@@ -73,7 +74,7 @@ static void touch(pricer *self, place at, size_t bytes, bool writes)
                    : at.space == SPACE_NONE                     ? 0
                                                                 : OWN_CACHE_SHARE / 2;
     charge(self, PRICE_COPIES, share * (double)bytes / self->figure[FIGURE_BANDWIDTH + apart]);
-    if (is_far && at.space == SPACE_SLOT)
+    if (is_far && at.space != SPACE_NOTE)
         charge(self, PRICE_HANDOVERS, LOOK_SHARE * self->figure[FIGURE_LATENCY + apart]);
     for (distance within = SAME_CACHE; within < apart; within++)
         self->sum.bytes_beyond[within] += self->passes * (double)bytes;
@@ -99,11 +100,16 @@ static void price_section(pricer *self, const plan *steps, const section *part)
                          part->slot_bytes > self->team->core_cache_bytes / 4;
     self->slot_share = outgrows_core ? EVICTED_SHARE : 1;
     for (const step *now = steps->steps + part->first; now < steps->steps + part->end; now++) {
+        if (now->condition && self->buffers_are_shared != (now->condition == IF_OFFERED))
+            continue;
         if (now->kind == STEP_AWAIT) {
             price_await(self, now, now->stage > awaited_stage);
             awaited_stage = more(awaited_stage, now->stage);
         } else if (now->kind == STEP_SIGNAL) {
             self->sum.after_signalling = 0;
+        } else if ((now->kind == STEP_PULL || now->kind == STEP_PUSH) && self->buffers_are_shared) {
+            touch(self, (place){SPACE_VIEW, now->peer}, now->bytes, false);
+            touch(self, now->kind == STEP_PULL ? now->to : now->from, now->bytes, false);
         } else if (now->kind == STEP_PULL || now->kind == STEP_PUSH) {
             double rate = fmin(self->figure[FIGURE_SINGLE_COPY_BANDWIDTH],
                                self->figure[FIGURE_BANDWIDTH + distance_to(self, now->peer)]);
@@ -125,7 +131,7 @@ static role role_of(const configuration *how, const shape *call, resources where
     plan *steps = plan_build(call, where, how, rank);
     if (!steps)
         return (role){{{NAN}}};
-    pricer self = {where.layout, figures->of, rank};
+    pricer self = {where.layout, figures->of, rank, where.sharing == MOST_BUFFERS_SHARED};
     for (size_t i = 0; i < steps->section_count; i++)
         price_section(&self, steps, &steps->sections[i]);
     free(steps);

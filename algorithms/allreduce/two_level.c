@@ -3,14 +3,19 @@
  * slices. */
 #include "algorithms/catalogue.h"
 #include "algorithms/node/combine.h"
+#include "algorithms/node/views.h"
 #include "algorithms/ports/ports.h"
 
 /* One hop: every rank adds up all inputs itself, all in the same order. */
 static void flat(node *here)
 {
     span input = here->call->input, own = span_head(node_slot(here, here->me), input.bytes);
-    plan_copy(here->plan, own, input);
-    node_add_slots(here, input, own, node_publish(here), node_total(here, here->call->output));
+    /* In place, a rank overwrites its input while others still need it. */
+    node_offer(here, input.at.space == SPACE_INPUT ? SPACE_INPUT : SPACE_NONE, input.bytes);
+    node_post(here, own, input);
+    node_add_slots(here, input, node_view(here, own, input), node_publish(here),
+                   node_total(here, here->call->output));
+    node_end_views(here, node_members(here, 0, here->size));
 }
 
 static void by_leader(node *here)

@@ -25,12 +25,25 @@ static span in_row(column mine, space where, size_t row_offset, size_t each)
     return (span){{where, mine.owner, (ptrdiff_t)(row_offset + mine.index * each)}, each};
 }
 
+/* Whether all but short blocks are copied once. An alltoallw's mostly have holes, which rule that
+ * out. */
+static bool copies_once(const edge_exchange *exchange)
+{
+    const workload *work = &exchange->call->work;
+    method asked = exchange->call->configuration.method;
+    bool is_usual = work->resources.sharing == MOST_BUFFERS_SHARED &&
+                    work->collective != NEIGHBOR_ALLTOALLW && !work->resources.layout->crowded;
+    return work->resources.single_copy && (asked ? asked == METHOD_DIRECT : is_usual);
+}
+
 static size_t longest_buffer(const edge_exchange *exchange)
 {
     size_t segment = exchange->call->configuration.segment;
     /* Any other route makes a crowded sender wait for its receiver's turn on a core. */
     size_t usual = LONG_EDGE_BYTES << exchange->call->work.resources.layout->crowded;
-    return segment ? round_up(segment, 2 * (size_t)CACHE_LINE) : usual;
+    return segment                 ? round_up(segment, 2 * (size_t)CACHE_LINE)
+           : copies_once(exchange) ? MEDIUM_EDGE_BYTES
+                                   : usual;
 }
 
 /* The first that holds the block, or else the last row's, which gets the room that is left. */
@@ -58,7 +71,7 @@ static edge_way way_through(const edge_exchange *exchange, span buffer, size_t b
     if (bytes <= buffer.bytes)
         return EDGE_BY_BUFFER;
     /* Crowded ranks would wait for a turn on their core with each piece. */
-    if (work->resources.layout->crowded && !avoids_single_copy)
+    if (copies_once(exchange) || (work->resources.layout->crowded && !avoids_single_copy))
         return EDGE_BY_SINGLE_COPY;
     if (piece >= smaller(least, longest_buffer(exchange) / 2) && bytes <= piece * MOST_PIECES)
         return EDGE_IN_PIECES;

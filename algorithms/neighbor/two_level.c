@@ -17,5 +17,6 @@ static cost cost_of(const workload *work, const configuration *how)
 const algorithm neighbor_two_level = {.name = "two_level",
                                       .takes_hidden_sizes = true,
                                       .writes_slots = true,
+                                      .methods = METHOD_BIT(RELAY) | METHOD_BIT(DIRECT),
                                       .build = build,
                                       .cost = cost_of};

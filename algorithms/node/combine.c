@@ -1,5 +1,7 @@
 #include "algorithms/node/combine.h"
 
+#include "algorithms/node/views.h"
+
 sums node_total(node *here, span usual)
 {
     node_tree(here);
@@ -134,7 +136,7 @@ static void share_slices(const node *here, const blocks *input, int kept)
 {
     for (int slice = 0; slice < input->count; slice++)
         if (slice != kept)
-            plan_copy(here->plan, node_slice(here, input, slice, here->me), block(input, slice));
+            node_post(here, node_slice(here, input, slice, here->me), block(input, slice));
 }
 
 /* First each innermost subgroup sums its inputs in its leader's slot, so that only those sums leave
@@ -142,13 +144,21 @@ static void share_slices(const node *here, const blocks *input, int kept)
 static void reduce_slices_by_subgroups(node *here, const blocks *input, sums result)
 {
     subgroup inner = node_tree(here)->path[0], leaders = node_tree(here)->inner_leaders;
+    /* A member's share may span several slices, which must then follow each other. */
+    bool is_one_stretch = !input->stride && !input->offsets;
+    node_offer(here, is_one_stretch ? input->base.space : SPACE_NONE, blocks_total(input));
     share_slices(here, input, NOBODY);
     int stage = node_next_stage(here);
     node_signal(here, stage);
     blocks shares = blocks_even(span_head(node_slot(here, inner.leader), blocks_total(input)),
                                 inner.count, here->call->work.element);
     span share = block(&shares, inner.own);
-    add_slots(here, inner, NO_SPAN, share, stage, sums_below(here, leaders, leaders.own, share));
+    span own = here->has_views ? span_part(blocks_range(input, 0, input->count),
+                                           (size_t)share.at.offset, share.bytes)
+                               : NO_SPAN;
+    add_slots(here, inner, own, node_view(here, share, own), stage,
+              sums_below(here, leaders, leaders.own, share));
+    node_end_views(here, inner);
     /* A leader's signal at this stage speaks for its whole subgroup. */
     int summed = node_next_stage(here);
     node_await_subgroup(here, inner, summed);
@@ -178,12 +188,17 @@ void node_add_slots(node *here, span mine, span stretch, int stage, sums result)
 
 static void reduce_slices_directly(node *here, const blocks *input, sums result)
 {
+    node_offer(here, input->base.space, blocks_total(input));
     share_slices(here, input, here->leader);
     int stage = node_next_stage(here);
     node_signal(here, stage);
-    if (here->leader != NOBODY)
-        node_add_slots(here, block(input, here->leader),
-                       node_slice(here, input, here->leader, here->me), stage, result);
+    if (here->leader != NOBODY) {
+        span own = block(input, here->leader);
+        node_add_slots(here, own,
+                       node_view(here, node_slice(here, input, here->leader, here->me), own), stage,
+                       result);
+    }
+    node_end_views(here, node_members(here, here->first_leader, input->count));
 }
 
 /* The place in the tree's order of the member that is added to this one first, or NOBODY. */

@@ -135,7 +135,7 @@ static direct_exchange direct_exchange_of(const workload *work, const configurat
                                 .one_block =
                                     kind == BCAST || kind == ALLGATHER || kind == ALLGATHERV};
     exchange.buffers = exchange.one_block ? 1 : more(1, work->resources.layout->nodes.largest - 1);
-    size_t wanted = how->segment ? how->segment : USUAL_PAIR_BUFFER;
+    size_t wanted = pair_buffer_of(work, how);
     size_t full_buffers = exchange.gathers ? 1 : (size_t)exchange.buffers;
     if (!collective_is_irregular(kind))
         wanted = smaller(wanted, round_up(work->bytes, CACHE_LINE));

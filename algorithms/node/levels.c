@@ -245,7 +245,7 @@ static configuration in_effect(const workload *work, const configuration *how)
     if (levels_are_skipped(work, how)) {
         same.method = levels_exchange_directly(work, how) ? how->method : METHOD_LEADER;
         if (!collective_is_irregular(kind))
-            same.segment = smaller(how->segment ? how->segment : USUAL_PAIR_BUFFER, work->bytes);
+            same.segment = smaller(pair_buffer_of(work, how), work->bytes);
         return same;
     }
     workload regular = *work;

@@ -18,6 +18,19 @@ typedef struct levels {
 
 /* Of the direct method. Beyond this, a system call costs less than a second copy. */
 #define USUAL_PAIR_BUFFER (64 * KIB)
+/* The same where a single copy needs no system call, and only waiting for the reader speaks against
+ * it. */
+#define PAIR_BUFFER_AMONG_SHARED_BUFFERS (4 * KIB)
+
+static inline size_t pair_buffer_of(const workload *work, const configuration *how)
+{
+    bool copies_by_loads = how->method == METHOD_DIRECT &&
+                           work->resources.sharing == MOST_BUFFERS_SHARED &&
+                           !collective_has_root(work->collective);
+    return how->segment      ? how->segment
+           : copies_by_loads ? PAIR_BUFFER_AMONG_SHARED_BUFFERS
+                             : USUAL_PAIR_BUFFER;
+}
 
 extern const hierarchy two_levels;
 

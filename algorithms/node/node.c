@@ -103,6 +103,10 @@ void node_build_segments(builder *plan, const call *call, void (*build)(node *he
     for (segments each = segments_of(plan, call, split.segment); segments_next(&each);) {
         node here = node_open(plan, &each.call, split, each.width * split.copies);
         build(&here);
+        for (int i = 0; i < here.viewers.count; i++)
+            if (here.viewers.members[i] != here.me)
+                plan_await_if_offered(plan, node_local_index(&here, here.viewers.members[i]),
+                                      here.viewed);
     }
 }
 
@@ -132,6 +136,14 @@ int node_peer(const node *here, int turn)
 int node_leader(const node *here, int leader)
 {
     return (here->first_leader + leader) % here->size;
+}
+
+subgroup node_members(const node *here, int first, int count)
+{
+    int *members = builder_array(here->plan, (size_t)count, sizeof *members);
+    for (int i = 0; i < count; i++)
+        members[i] = (first + i) % here->size;
+    return (subgroup){members, .count = count};
 }
 
 int node_local_index(const node *here, int index)

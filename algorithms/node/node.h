@@ -28,6 +28,10 @@ typedef struct node {
     sum_tree order; /* of its sums, over the members in that tree's order; built with it */
     size_t slot_bytes;
     int stage;
+    /* For views.h: who reads this member's input, and the stage at which they are through. */
+    bool has_views;
+    subgroup viewers;
+    int viewed;
 } node;
 
 /* Takes a frame with slots of at most the given size. */
@@ -44,6 +48,8 @@ const subgroups *node_tree(node *here);
 int node_first_leader_of(const node *here, int part);
 /* The member that has this number among the leaders. */
 int node_leader(const node *here, int leader);
+/* So many members from this one on, going round. */
+subgroup node_members(const node *here, int first, int count);
 /* The member so many places after me, going round. */
 int node_after(const node *here, int places);
 /* My peer in a turn from 1 to size - 1. The member whose peer I am in that turn is my peer in turn

@@ -2,6 +2,7 @@
  * an exscan between the runs. The relay method is one tree scan over all ranks instead. */
 #include "algorithms/catalogue.h"
 #include "algorithms/node/combine.h"
+#include "algorithms/node/views.h"
 #include "algorithms/ports/ports.h"
 #include "algorithms/scan/prefix.h"
 
@@ -15,19 +16,25 @@ static void flat(node *here)
 {
     const call *call = here->call;
     int stage = node_next_stage(here), count = here->me + (call->work.collective == SCAN);
-    if (here->me < here->size - 1) {
-        plan_copy(here->plan, vector_of(here, here->me), call->input);
+    bool is_read = here->me < here->size - 1;
+    /* In place, a rank overwrites its input while others still need it. */
+    node_offer(here, call->input.at.space == SPACE_INPUT ? SPACE_INPUT : SPACE_NONE,
+               call->input.bytes);
+    if (is_read) {
+        node_post(here, vector_of(here, here->me), call->input);
         node_signal(here, stage);
     }
     sum_tree tree = tree_of_prefix(here->plan, here->me, count);
     sums *parts = builder_array(here->plan, (size_t)count, sizeof *parts);
     for (int i = 0; i < count; i++) {
         node_await(here, i, stage);
-        parts[i] =
-            sums_of_members(&tree, i, i + 1, i == here->me ? call->input : vector_of(here, i));
+        parts[i] = sums_of_members(
+            &tree, i, i + 1,
+            i == here->me ? call->input : node_view(here, vector_of(here, i), call->input));
     }
     if (count)
         sums_merged(here->plan, call->output, parts, count);
+    node_end_views(here, node_members(here, here->me, here->size - here->me));
 }
 
 static void by_relay(node *here)

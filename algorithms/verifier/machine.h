@@ -38,6 +38,8 @@ typedef struct frame_share {
     signal_record *signals;
     size_t signal_count;
     const section *section; /* NULL until its owner has entered the frame */
+    buffer *offered;        /* by its owner, or NULL */
+    ptrdiff_t offered_at;
 } frame_share;
 
 typedef struct node_state {
@@ -68,6 +70,7 @@ typedef struct machine {
     resources resources;
     int ranks;
     size_t element;
+    const shape *shapes;
     const shape *numbered_shapes; /* the real ones, if the plans have numbered blocks */
     /* Only a barrier's proof needs what messages let a rank know. Other plans must keep their
      * shared memory in order by signals alone, which spares a clock for each message. */

@@ -33,10 +33,13 @@ static location locate(const actor *me, place at, size_t bytes)
     if (at.space == SPACE_NONE || !me->state->section->has_frame || at.owner < 0 ||
         at.owner >= me->local_ranks)
         return (location){0};
-    if (at.owner != me->all->resources.layout->local_index[me->rank] && at.space == SPACE_SLOT)
+    if (at.owner != me->all->resources.layout->local_index[me->rank] && at.space != SPACE_NOTE)
         me->all->result.shared_lines += divide_up(bytes, CACHE_LINE);
     frame_share *share = &me->node->shares[at.owner];
-    return (location){at.space == SPACE_SLOT ? &share->slot : &share->note, at.offset};
+    if (at.space == SPACE_VIEW && share->offered)
+        return (location){share->offered,
+                          share->offered_at + me->state->section->view_shift + at.offset};
+    return (location){at.space == SPACE_NOTE ? &share->note : &share->slot, at.offset};
 }
 
 static const char *read_at(const actor *me, location from, size_t bytes, values *found)
@@ -338,9 +341,8 @@ static const char *await_stage(const actor *me, int local_rank, int stage)
 /* Only a signal tells where its owner's slot lies, and the owner keeps it only for its readers. */
 static const char *check_access(const actor *me, place at)
 {
-    if ((at.space != SPACE_SLOT && at.space != SPACE_NOTE) || !me->state->section->has_frame ||
-        at.owner < 0 || at.owner >= me->local_ranks ||
-        at.owner == me->all->resources.layout->local_index[me->rank])
+    if (at.space < SPACE_SLOT || !me->state->section->has_frame || at.owner < 0 ||
+        at.owner >= me->local_ranks || at.owner == me->all->resources.layout->local_index[me->rank])
         return NULL;
     const frame_share *share = &me->node->shares[at.owner];
     if (!share->signal_count ||
@@ -350,12 +352,33 @@ static const char *check_access(const actor *me, place at)
                                       : "it uses the memory of a rank that does not expect it";
 }
 
+static frame_share *own_share(const actor *me)
+{
+    return &me->node->shares[me->all->resources.layout->local_index[me->rank]];
+}
+
+/* The note then holds the offer, so no step may write there. */
+static const char *offer(const actor *me, const step *now)
+{
+    location start = locate(me, now->from, 0);
+    if (own_share(me)->signal_count)
+        return "it offers a buffer after its first signal";
+    own_share(me)->offered = me->all->shapes[me->rank].is_shared ? start.buffer : NULL;
+    own_share(me)->offered_at = start.offset;
+    own_share(me)->note.read_only = true;
+    return NULL;
+}
+
 static const char *take(actor *me, const step *now)
 {
     bool on_node = now->kind >= STEP_SIGNAL;
     if (on_node &&
         (!me->state->section->has_frame || now->peer < 0 || now->peer >= me->local_ranks))
         return "it needs a frame, and a rank of its node";
+    if (now->condition && (own_share(me)->offered != NULL) != (now->condition == IF_OFFERED))
+        return NULL;
+    if (now->to.space == SPACE_VIEW)
+        return "it writes to a view";
     const place places[] = {now->to, now->from, now->with};
     for (size_t i = 0; now->kind != STEP_AWAIT && i < LENGTH(places); i++) {
         const char *fault = check_access(me, places[i]);
@@ -390,6 +413,8 @@ static const char *take(actor *me, const step *now)
         return signal_stage(me, now->stage);
     case STEP_AWAIT:
         return await_stage(me, now->peer, now->stage);
+    case STEP_OFFER:
+        return offer(me, now);
     case STEP_EXPOSE: {
         location data = locate(me, now->from, 0);
         value address = {now->bytes, data.offset, me->all->terms.of_rank[me->rank], data.buffer,

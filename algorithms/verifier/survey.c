@@ -46,6 +46,11 @@ static void pick_the_rest(trial *wanted, uint64_t *seed)
     /* A shorter sum would be in rank order. */
     if (wanted->order == PLACEMENT_ORDER && collective_reduces(wanted->collective))
         wanted->count += 2 * LONGEST_SUM_IN_RANK_ORDER / wanted->element;
+    /* Shorter inputs are never offered. */
+    wanted->sharing = (buffer_sharing)PICK(seed, NO_BUFFERS_SHARED, SOME_BUFFERS_SHARED,
+                                           SOME_BUFFERS_SHARED, MOST_BUFFERS_SHARED);
+    if (wanted->sharing && collective_reduces(wanted->collective) && trial_random(seed, 2))
+        wanted->count += 32 * KIB / wanted->element / (in_blocks ? ranks : 1);
     wanted->slot_limit =
         PICK(seed, ranks < 40 ? 2 * KIB : 256 * KIB, 16 * KIB, USUAL_SLOT_LIMIT, USUAL_SLOT_LIMIT);
     wanted->configuration.radix = wanted->configuration.algorithm->takes_radix
@@ -111,6 +116,7 @@ static void try_cost(trial wanted, uint64_t *seed, survey *result)
     wanted.ranks_per_node = 2;
     wanted.commutative = true;
     wanted.bounded = false;
+    wanted.sharing = NO_BUFFERS_SHARED;
     wanted.order = ANY_ORDER;
     wanted.element = 1;
     wanted.count = in_blocks ? 8 : 8 * (size_t)wanted.ranks;

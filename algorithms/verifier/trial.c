@@ -217,7 +217,8 @@ trial_plans trial_plans_of(const trial *wanted)
     trial_plans ready = {0};
     if (!(ready.layout = layout_create(place_ranks(&ready.memory, wanted), NULL, wanted->ranks)))
         abort();
-    ready.resources = (resources){ready.layout, wanted->slot_limit, wanted->single_copy};
+    ready.resources =
+        (resources){ready.layout, wanted->slot_limit, wanted->single_copy, wanted->sharing};
     ready.shapes = arena_take(&ready.memory, (size_t)wanted->ranks, sizeof(shape));
     if (collective_runs_on_graph(wanted->collective))
         ready.graphs = random_graphs(&ready.memory, ready.layout, wanted->seed,
@@ -226,6 +227,9 @@ trial_plans trial_plans_of(const trial *wanted)
         ready.shapes[rank] = ready.graphs
                                  ? shape_on_graph(&ready.memory, wanted, ready.graphs, rank)
                                  : shape_for(&ready.memory, wanted, rank);
+    for (int rank = 0; rank < wanted->ranks; rank++)
+        ready.shapes[rank].is_shared =
+            wanted->sharing == MOST_BUFFERS_SHARED || hash_word(wanted->seed, (uint64_t)rank) >> 63;
     ready.work = workload_of(ready.shapes, ready.resources);
     if (configuration_refusal(&wanted->configuration, &ready.work))
         return ready;
@@ -277,7 +281,7 @@ void trial_describe(const trial *wanted, char *text, size_t room)
     const configuration *how = &wanted->configuration;
     snprintf(text, room,
              "%s by %s (method %s, network %s, radix %d, segment %zu) on %d ranks %s (about %d a "
-             "node), root %d, %zu elements of %zu bytes%s%s%s%s%s%s%s, slots of %zu, seed %ju",
+             "node), root %d, %zu elements of %zu bytes%s%s%s%s%s%s%s%s, slots of %zu, seed %ju",
              collective_names[wanted->collective], how->algorithm->name, method_names[how->method],
              how->network ? how->network->name : "none", how->radix, how->segment, wanted->ranks,
              placements[wanted->placement], wanted->ranks_per_node, wanted->root, wanted->count,
@@ -285,6 +289,7 @@ void trial_describe(const trial *wanted, char *text, size_t room)
              wanted->commutative ? "" : ", not commutative",
              (const char *[]){"", ", in the placement's order", ", in rank order"}[wanted->order],
              wanted->crowded ? ", crowded" : "", wanted->single_copy ? ", with single copies" : "",
+             (const char *[]){"", ", some buffers shared", ", all buffers shared"}[wanted->sharing],
              wanted->bounded ? ", for bounds" : "",
              wanted->backwards ? ", collecting backwards" : "", wanted->slot_limit,
              (uintmax_t)wanted->seed);

@@ -25,9 +25,10 @@ typedef struct trial {
     placement placement;
     int ranks_per_node; /* about, for the placements on several nodes */
     bool in_place, commutative, crowded, single_copy;
-    sum_order order; /* of a reduction */
-    bool backwards;  /* each row of collections is taken from its last to its first */
-    bool bounded;    /* where the call and the configuration allow it, as the runtime plans it */
+    buffer_sharing sharing; /* with some, the seed says which ranks have shared buffers */
+    sum_order order;        /* of a reduction */
+    bool backwards;         /* each row of collections is taken from its last to its first */
+    bool bounded; /* where the call and the configuration allow it, as the runtime plans it */
     size_t element,
         count; /* count: of the vector or a block; irregular blocks have up to twice as many */
     size_t slot_limit;

@@ -95,9 +95,9 @@ static const char *run_rank(machine *all, int rank, bool *moved)
 
 static bool reject(machine *all, int rank, const char *fault)
 {
-    static const char *const kinds[] = {"copy",    "zero", "reduce", "summand", "sum",      "send",
-                                        "receive", "wait", "stamp",  "check",   "signal",   "await",
-                                        "expose",  "pull", "push",   "lend",    "take back"};
+    static const char *const kinds[] = {
+        "copy",  "zero",   "reduce", "summand", "sum",    "send", "receive", "wait", "stamp",
+        "check", "signal", "await",  "offer",   "expose", "pull", "push",    "lend", "take back"};
     const rank_state *state = &all->states[rank];
     char *text = all->result.fault;
     if (state->next)
@@ -160,6 +160,7 @@ static proof_result verify(const shape *shapes, plan *const *plans, resources wh
                    .ranks = (int)ranks,
                    .numbered_shapes = numbered ? shapes : NULL,
                    .element = shapes->element,
+                   .shapes = shapes,
                    .messages_tell = shapes->collective == BARRIER};
     all.states = arena_take(&memory, ranks, sizeof(rank_state));
     all.buffers = arena_take(&memory, ranks, sizeof(user_buffers));

@@ -86,6 +86,14 @@ coll_status coll_op_create(coll_op_function *function, void *context, int commut
 /* Requests that use the operation still complete. */
 coll_status coll_op_free(coll_op op);
 
+/* Memory that the other ranks of this node can load and store, so that collectives need not copy it
+ * first. It is private memory if it is short, or if such memory cannot be had. It is aligned to 64
+ * bytes. Any thread may call these two, also before coll_init and after coll_finalize. NULL means
+ * no memory. */
+void *coll_alloc(size_t bytes);
+/* Takes NULL too. */
+void coll_free(void *memory);
+
 /* A team is an ordered set of the job's ranks. Its members make the same calls in the same order,
  * one thread at a time. Different teams may be used at once. */
 typedef struct coll_team coll_team;

@@ -119,6 +119,8 @@ typedef void (*function)(void);
     TRANSFER_ENTRIES() TRANSFER_ENTRIES(_c)                               \
     CALL_ENTRIES(Probe, probe, 4) CALL_ENTRIES(Mprobe, mprobe, 5)         \
     CALL_ENTRIES(Iprobe, iprobe, 5) CALL_ENTRIES(Improbe, improbe, 6)
+#define MEMORY_ENTRIES                                                    \
+    ENTRY(MPI_Alloc_mem, 3, 0) CALL_ENTRIES(Free_mem, free_mem, 1)
 #define REQUEST_ENTRIES REQUEST_CALLS(CALL_ENTRIES)
 #define SERVED_ENTRIES                                                            \
     BARRIER_COLLECTIVE(COLLECTIVE_ENTRIES) DATA_COLLECTIVES(COLLECTIVE_ENTRIES)   \
@@ -127,7 +129,7 @@ typedef void (*function)(void);
     CONSTRUCTORS(CONSTRUCTOR_ENTRIES) COMMUNICATOR_CALLS(CALL_ENTRIES)            \
     NONBLOCKING_CONSTRUCTORS(CALL_ENTRIES)                                        \
     ENTRY(MPI_Comm_set_name, 2, 0) IN_FORTRAN(ENTRY, comm_set_name, 2, 2)         \
-    REQUEST_ENTRIES MESSAGE_ENTRIES
+    REQUEST_ENTRIES MESSAGE_ENTRIES MEMORY_ENTRIES
 #define INIT_ENTRIES                                     \
     ENTRY(MPI_Init, 2, 0) ENTRY(MPI_Init_thread, 4, 0)   \
     IN_FORTRAN(ENTRY, init, 1, 0) IN_FORTRAN(ENTRY, init_thread, 3, 0)

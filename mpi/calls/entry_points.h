@@ -6,11 +6,14 @@
 
 #include <stdint.h>
 
+struct coll_team;
+
 void install_collectives(void);
 void install_constructors(void);
 void install_waits(void);
 void install_messages(void);
 void install_probes(void);
+void install_memory(const struct coll_team *world);
 void install_fortran_collectives(void);
 void install_fortran_waits(void);
 

@@ -2,6 +2,8 @@
 
 #include "transport/shared_memory/frames.h"
 
+#include <string.h>
+
 #define WORTH_FETCHING_EARLY 512
 #define NOTE_BESIDE_SIGNAL (CACHE_LINE - offsetof(cell, note))
 
@@ -26,7 +28,7 @@ static uint8_t base_of(binder *self, place at)
     if (at.space < SPACE_SLOT || at.owner == self->local_rank)
         return (uint8_t)at.space;
     int index = peer_index(self, at.owner);
-    if (index == self->count)
+    if (index == self->count || at.space == SPACE_VIEW)
         return UNBOUND;
     if (at.space == SPACE_SLOT)
         self->peers[index].await->actions[DENSE_MODE] = AWAIT_SLOT;
@@ -88,10 +90,23 @@ static void bind_section(step *first, step *end, binder *self, bool has_kernel)
     }
 }
 
+static void bind_views(step *first, step *end)
+{
+    for (step *now = first; now < end; now++)
+        if (now->kind == STEP_OFFER || now->kind == STEP_AWAIT || now->kind == STEP_SUM ||
+            now->condition ||
+            (now->kind != STEP_SUMMAND &&
+             (now->from.space == SPACE_VIEW || now->with.space == SPACE_VIEW)))
+            memset(now->actions, STEP_AMONG_VIEWS, sizeof now->actions);
+}
+
 void plan_bind(plan *steps, int local_rank, bool has_kernel)
 {
     for (const section *part = steps->sections; part < steps->sections + steps->section_count;
-         part++)
+         part++) {
         bind_section(steps->steps + part->first, steps->steps + part->end, &(binder){local_rank},
                      has_kernel);
+        if (part->has_views)
+            bind_views(steps->steps + part->first, steps->steps + part->end);
+    }
 }

@@ -14,7 +14,8 @@ typedef enum action {
     SKIP_SUMMANDS,
     SIGNAL,
     AWAIT_NOTE,
-    AWAIT_SLOT /* which may also be fetched ahead of the signal */
+    AWAIT_SLOT,      /* which may also be fetched ahead of the signal */
+    STEP_AMONG_VIEWS /* offers, awaits, and those that have a condition or read a view */
 } action;
 
 /* Which of a step's actions an execution takes. */

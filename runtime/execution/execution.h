@@ -8,6 +8,7 @@
 #include "runtime/execution/team_transport.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A call's place among its team's calls, and a digest of them all up to it. */
 typedef struct call_mark {
@@ -41,6 +42,7 @@ enum { LENT_BATCH = LANE_BATCHES, BORROWED_BATCH, ALL_BATCHES };
 typedef struct lane {
     const step *next;
     bool is_open;          /* it has its frame, or needs none */
+    bool has_offered;      /* since its last STEP_OFFER */
     bool has_overtaken;    /* `next`, by the collections from the ranks in `collected` */
     uint16_t open_batches; /* a bit for each that has messages and was not yet awaited */
     int awaited;           /* the local rank whose signal it saw last, or -1 */
@@ -90,6 +92,14 @@ typedef struct execution {
     lane lanes[LANES];
 } execution;
 
+/* What a STEP_OFFER has written. */
+static inline heap_address cell_offer(const cell *theirs)
+{
+    heap_address offered;
+    memcpy(&offered, theirs->note, sizeof offered);
+    return offered;
+}
+
 static ALWAYS_INLINE char *lane_address(const execution *active, const lane *mine, place at)
 {
     if (at.space < SPACE_SLOT || at.owner == active->team->local_rank)
@@ -97,7 +107,11 @@ static ALWAYS_INLINE char *lane_address(const execution *active, const lane *min
     const node_team *node = active->team->node;
     cell *theirs =
         at.owner == mine->awaited ? mine->awaited_cell : frame_cell(node, &mine->frame, at.owner);
-    return (at.space == SPACE_SLOT ? cell_slot(node, theirs) : theirs->note) + at.offset;
+    heap_address offered = at.space == SPACE_VIEW ? cell_offer(theirs) : 0;
+    if (offered)
+        return heap_window_at(active->team->heap_windows, node->headers[at.owner]->owner, offered) +
+               active->section->view_shift + at.offset;
+    return (at.space == SPACE_NOTE ? theirs->note : cell_slot(node, theirs)) + at.offset;
 }
 
 /* Returns false, as a step that cannot be taken does. */

@@ -10,6 +10,7 @@
 #include "runtime/execution/summing.h"
 #include "runtime/execution/transfers.h"
 #include "runtime/execution/user_memory.h"
+#include "runtime/execution/views.h"
 #include "support/memcheck.h"
 #include "transport/shared_memory/copying.h"
 #include "transport/shared_memory/single_copy.h"
@@ -169,6 +170,20 @@ static NEVER_INLINE bool take_any_step(execution *active, lane *mine, const step
     return true;
 }
 
+static NEVER_INLINE bool take_step_among_views(execution *active, lane *mine, const step *now,
+                                               patience wait)
+{
+    if (now->kind == STEP_OFFER) {
+        take_offer_step(active, mine, now);
+        return true;
+    }
+    if (now->condition && mine->has_offered != (now->condition == IF_OFFERED))
+        return true;
+    if (now->kind == STEP_AWAIT)
+        return await_signal(active, mine, now, wait, true) && map_offered_buffer(active, mine);
+    return take_any_step(active, mine, now) && (now->condition || views_were_sound(active));
+}
+
 #define BOUND(which) address_at(mine->bases[now->which##_base], now->which.offset)
 
 /* Returns the first step before `end` that has to wait or has a fault, or else `end`. */
@@ -198,6 +213,10 @@ static ALWAYS_INLINE const step *take_steps(execution *active, lane *mine, const
             break;
         case AWAIT_SLOT:
             if (!await_signal(active, mine, now, wait, true))
+                return now;
+            break;
+        case STEP_AMONG_VIEWS:
+            if (!take_step_among_views(active, mine, now, wait))
                 return now;
             break;
         case ANY_STEP:

@@ -2,7 +2,13 @@
 
 #include "runtime/execution/user_memory.h"
 
-enum { ROOM_BYTES = 8192, LONGEST_PIECE = 1024, DEEPEST_STACK = 64, FETCHED_AHEAD = 2 };
+enum {
+    ROOM_BYTES = 16384,
+    LONGEST_PIECE = 1024,
+    DEEPEST_STACK = 64,
+    FETCHED_AHEAD = 2,
+    MOST_SOURCES = 64
+};
 
 /* A user's operation gets longer pieces, since each costs a call into the program. */
 #define USERS_PIECE (32 * KIB)
@@ -95,6 +101,58 @@ static ALWAYS_INLINE void add_piece(const summer *self, region out, size_t done,
     type_map_copy(out.type, out.address, out.offset + done, NULL, total, 0, bytes);
 }
 
+/* Whether the summands from this one on begin with (a + b) + (c + d). */
+static ALWAYS_INLINE bool begins_four(const step *one, const step *sum)
+{
+    return sum - one >= 4 && one[0].additions == 0 && one[1].additions == 1 &&
+           one[2].additions == 0 && one[3].additions >= 2;
+}
+
+/* As add_piece, for dense summands of a common type. It takes four at a time, which stay in
+ * registers. */
+static ALWAYS_INLINE void add_piece_by_fours(const summer *self, const char *const *sources,
+                                             char *out, size_t done, size_t bytes)
+{
+    const char *stack[DEEPEST_STACK];
+    int depth = 0;
+    for (const step *one = self->first; one < self->sum; one++) {
+        const char *const *next = sources + (one - self->first), *top = *next + done;
+        int left = one->additions;
+        if (begins_four(one, self->sum)) {
+            left = (one += 3)->additions - 2;
+            char *result = depth == 0 && one + 1 == self->sum ? out : level(self, depth);
+            self->how->of_four(
+                result, (const char *[]){top, next[1] + done, next[2] + done, next[3] + done},
+                bytes);
+            top = result;
+        }
+        for (; left > 0 && depth > 0; left--) {
+            char *result = --depth == 0 && one + 1 == self->sum ? out : level(self, depth);
+            self->how->kernel(result, stack[depth], top, bytes);
+            top = result;
+        }
+        stack[depth++] = top;
+    }
+}
+
+/* The first lines of all summands are asked for at once, so that their misses overlap. From there
+ * on, the processor follows four streams by itself. */
+static void add_by_fours(const summer *self, char *out)
+{
+    enum { FETCHED_FIRST = 4 * CACHE_LINE };
+    const char *sources[MOST_SOURCES];
+    size_t bytes = self->sum->bytes,
+           piece =
+               self->sum->peer == 4 && begins_four(self->first, self->sum) ? bytes : self->piece;
+    for (int i = 0; i < self->sum->peer; i++) {
+        sources[i] = load(self, self->first + i, 0, bytes, 0);
+        for (size_t line = 0; line < smaller(bytes, FETCHED_FIRST); line += CACHE_LINE)
+            __builtin_prefetch(sources[i] + line);
+    }
+    for (size_t done = 0; done < bytes; done += piece)
+        add_piece_by_fours(self, sources, out + done, done, smaller(piece, bytes - done));
+}
+
 bool add_summands(execution *active, const lane *mine, const step *sum)
 {
     _Alignas(CACHE_LINE) char room[ROOM_BYTES];
@@ -103,9 +161,11 @@ bool add_summands(execution *active, const lane *mine, const step *sum)
                    sum,    how,  active->program->recipe.is_reproducible ? NULL : how->in_float,
                    room};
     self.is_plain = active->mode == DENSE_MODE && !self.in_float;
+    bool takes_fours = self.is_plain && how->of_four && sum->peer <= MOST_SOURCES;
     size_t levels = sum->depth + 1U, growth = self.in_float ? sizeof(float) / how->element : 1;
     self.level_bytes =
-        how->kernel ? smaller(LONGEST_PIECE, round_down(ROOM_BYTES / levels, CACHE_LINE))
+        how->kernel ? smaller(takes_fours ? ROOM_BYTES : LONGEST_PIECE,
+                              round_down(ROOM_BYTES / levels, CACHE_LINE))
                     : round_up(larger(smaller(sum->bytes, USERS_PIECE), how->element), CACHE_LINE);
     self.piece = self.level_bytes / growth;
     if (self.piece < sum->bytes)
@@ -113,7 +173,10 @@ bool add_summands(execution *active, const lane *mine, const step *sum)
     if (!how->kernel && !(self.room = execution_spare_room(active, levels * self.level_bytes)))
         return false;
     region out = region_at(active, mine, sum->to, sum->bytes);
-    for (size_t done = 0; done < sum->bytes; done += self.piece)
-        add_piece(&self, out, done, smaller(self.piece, sum->bytes - done));
+    if (takes_fours)
+        add_by_fours(&self, out.address);
+    else
+        for (size_t done = 0; done < sum->bytes; done += self.piece)
+            add_piece(&self, out, done, smaller(self.piece, sum->bytes - done));
     return true;
 }

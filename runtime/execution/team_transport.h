@@ -4,6 +4,7 @@
 
 #include "topology/layout.h"
 #include "transport/network/shim.h"
+#include "transport/shared_memory/heap_windows.h"
 #include "transport/shared_memory/leases.h"
 
 /* What a process has given to the shim, and asked of it. */
@@ -24,6 +25,9 @@ typedef struct team_transport {
     uint32_t *debts;    /* by rank: what was sent to it since it was last known to keep up */
     char *spare_memory; /* for a short call's private spaces, or NULL */
     bool under_memcheck;
+    bool kernel_copies; /* between processes. Without that, only shared buffers allow a single copy
+                         */
+    heap_windows *heap_windows; /* or NULL */
 } team_transport;
 
 static inline uint32_t team_number_of(const team_transport *team, int rank)

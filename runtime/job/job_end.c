@@ -36,6 +36,7 @@ void job_dismantle(job *self)
         self->services.shim->close(self->services.shim);
     self->services.shim = NULL;
     lender_close(&self->lender);
+    heap_windows_close(&self->heap_windows);
     pool_detach(&self->pool);
     private_memory_free_kept();
     spare_requests_free();

@@ -1,5 +1,6 @@
 #include "runtime/job/job_start.h"
 
+#include "heap/process_heap.h"
 #include "runtime/diagnosis/control_channel.h"
 #include "runtime/diagnosis/log_queries.h"
 #include "runtime/diagnosis/watchdog.h"
@@ -13,6 +14,7 @@
 #include "runtime/teams/team.h"
 #include "runtime/teams/team_making.h"
 #include "support/headroom.h"
+#include "support/memcheck.h"
 #include "support/site_settings.h"
 #include "support/whole_file.h"
 #include "topology/layout_image.h"
@@ -24,13 +26,14 @@
 typedef struct hello {
     locality locality;
     fingerprints fingerprints;
-    int *probe; /* for a neighbour to try a single copy on */
+    int *probe;    /* for a neighbour to try a single copy on */
+    int pool_file; /* for it to try to open */
 } hello;
 
 typedef struct readiness {
     network_facts network;
     uint32_t slot_limit;
-    bool single_copy, has_pool;
+    bool single_copy, has_pool, reaches_heaps, heap_serves_malloc;
 } readiness;
 
 static coll_status look_around(job *self, hello *mine)
@@ -126,6 +129,13 @@ static void join_node(job *self, const hello *all, const meeting *met, const lay
     if (bytes && status == COLL_OK && !lender_open(&self->lender, &self->pool))
         status = fail_for_memory();
     mine->has_pool = status == COLL_OK;
+    /* A window takes more addresses than a limit on those would leave. */
+    mine->reaches_heaps = mine->has_pool && bytes && met->knows_processes &&
+                          !memcheck_is_running() && free_memory_under(RLIMIT_AS) == SIZE_MAX &&
+                          (count == 1 || heap_windows_may_open(next->locality.pid, next->pool_file,
+                                                               met->pool_file)) &&
+                          heap_windows_open(&self->heap_windows, &self->pool, count);
+    mine->heap_serves_malloc = process_heap_serves_malloc();
     mine->slot_limit = mine->has_pool ? (uint32_t)lender_slot_limit(&self->pool) : 0;
 }
 
@@ -134,12 +144,19 @@ static void take_stock(job *self, const readiness *all)
     int first_without_pool = NOBODY;
     self->services.single_copy = true;
     self->services.slot_limit = SIZE_MAX;
+    bool reach_heaps = true, heaps_serve_malloc = true;
     for (int rank = self->bootstrap.size - 1; rank >= 0; rank--) {
         self->services.single_copy &= all[rank].single_copy;
+        reach_heaps &= all[rank].reaches_heaps;
+        heaps_serve_malloc &= all[rank].heap_serves_malloc;
         self->services.slot_limit = smaller(self->services.slot_limit, all[rank].slot_limit);
         if (!all[rank].has_pool)
             first_without_pool = rank;
     }
+    self->services.heap_windows = reach_heaps ? &self->heap_windows : NULL;
+    self->services.sharing = !reach_heaps         ? NO_BUFFERS_SHARED
+                             : heaps_serve_malloc ? MOST_BUFFERS_SHARED
+                                                  : SOME_BUFFERS_SHARED;
     self->services.lender = self->services.slot_limit ? &self->lender : NULL;
     if (first_without_pool == self->bootstrap.rank)
         say("rank %d (%s) has no shared memory, so all teams use messages alone: %s",
@@ -237,6 +254,7 @@ coll_status job_set_up(job *self)
     coll_status own = look_around(self, &mine),
                 status = meet_node(self, self->settings.pool != 0, &met);
     mine.locality.node = met.node;
+    mine.pool_file = met.pool_file;
     if (status == COLL_OK)
         status = agree_on_parts(self, own, &mine, sizeof mine, false, (const void **)&all);
     for (int rank = 1; status == COLL_OK && rank < self->bootstrap.size; rank++)

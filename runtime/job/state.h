@@ -6,6 +6,7 @@
 #include "runtime/progress/team_state.h"
 #include "transport/bootstrap/bootstrap.h"
 #include "transport/shared_memory/directory.h"
+#include "transport/shared_memory/heap_windows.h"
 
 typedef struct job {
     bool running;
@@ -17,6 +18,7 @@ typedef struct job {
     directory directory;
     const locality *localities; /* in the directory */
     pool pool;
+    heap_windows heap_windows;
     lender lender;
     job_services services;
     coll_team *world;

@@ -31,6 +31,8 @@ enum { OPS = COLL_MAXLOC + 1 };
 
 /* out = left op right. out may be left or right, and overlaps neither otherwise. */
 typedef void kernel(void *out, const void *left, const void *right, size_t bytes);
+/* out = (in[0] op in[1]) op (in[2] op in[3]), with the same rule for overlap. */
+typedef void kernel_of_four(void *out, const char *const in[4], size_t bytes);
 
 /* Between a short floating-point type and float. */
 typedef void conversion(void *to, const void *from, size_t count);

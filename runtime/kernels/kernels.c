@@ -29,6 +29,19 @@
         }                                                                                          \
     }
 
+#define SUM_OF_FOUR(name, type)                                                                    \
+    static void sum_of_four_##name(void *out, const char *const in[4], size_t bytes)               \
+    {                                                                                              \
+        typedef struct __attribute__((packed, may_alias)) {                                        \
+            type value;                                                                            \
+        } stored;                                                                                  \
+        const stored *a = (const stored *)in[0], *b = (const stored *)in[1],                       \
+                     *c = (const stored *)in[2], *d = (const stored *)in[3];                       \
+        INDEPENDENT_ITERATIONS                                                                     \
+        for (size_t i = 0; i < bytes / sizeof(type); i++)                                          \
+            ((stored *)out)[i].value = (a[i].value + b[i].value) + (c[i].value + d[i].value);      \
+    }
+
 #define ORDERED(name, type)                                                                        \
     KERNEL(min_##name, type, b < a ? b : a)                                                        \
     KERNEL(max_##name, type, b > a ? b : a)
@@ -131,6 +144,8 @@ PAIR(packed_long_double_pair, long double, int32_t, PACKED)
 PAIR(two_floats, float, float, NATURAL)
 PAIR(two_doubles, double, double, NATURAL)
 
+SUM_OF_FOUR(32, uint32_t) SUM_OF_FOUR(64, uint64_t) SUM_OF_FOUR(float, float) SUM_OF_FOUR(double, double)
+
 #define SUMS(name) [COLL_SUM] = sum_##name, [COLL_PROD] = prod_##name
 #define EXTREMES(name) [COLL_MIN] = min_##name, [COLL_MAX] = max_##name
 #define LOGIC(bits) [COLL_LAND] = land_##bits, [COLL_LOR] = lor_##bits, [COLL_LXOR] = lxor_##bits
@@ -163,5 +178,10 @@ kernel_set KERNEL_SET = {{
     [TYPE_PACKED_INT64_PAIR] = PAIR_ROW(packed_int64_pair),
     [TYPE_PACKED_DOUBLE_PAIR] = PAIR_ROW(packed_double_pair),
     [TYPE_PACKED_LONG_DOUBLE_PAIR] = PAIR_ROW(packed_long_double_pair),
-}, widen_half, narrow_half, widen_bfloat16, narrow_bfloat16};
+}, widen_half, narrow_half, widen_bfloat16, narrow_bfloat16, {
+    [COLL_INT32] = sum_of_four_32,    [COLL_UINT32] = sum_of_four_32,
+    [COLL_INT64] = sum_of_four_64,    [COLL_UINT64] = sum_of_four_64,
+    [COLL_FLOAT] = sum_of_four_float, [COLL_FLOAT_COMPLEX] = sum_of_four_float,
+    [COLL_DOUBLE] = sum_of_four_double, [COLL_DOUBLE_COMPLEX] = sum_of_four_double,
+}};
 /* clang-format on */

@@ -87,13 +87,15 @@ __attribute__((constructor)) static void choose_kernels(void)
     kernel_set *best = sets[kernel_sets(sets) - 1];
     for (coll_type type = 0; type < TYPES; type++)
         for (coll_op op = 0; op < OPS; op++)
-            predefined[type][op] = (reduction){.kernel = best->of[type][op],
-                                               .element = types[type].bytes,
-                                               .commutative = true,
-                                               .exact = types[type].exact,
-                                               .suits_hosts = suits_hosts(type, op),
-                                               .op = op,
-                                               .pair_kernel = pair_kernel_for(type, op)};
+            predefined[type][op] =
+                (reduction){.kernel = best->of[type][op],
+                            .element = types[type].bytes,
+                            .commutative = true,
+                            .exact = types[type].exact,
+                            .suits_hosts = suits_hosts(type, op),
+                            .op = op,
+                            .pair_kernel = pair_kernel_for(type, op),
+                            .of_four = op == COLL_SUM ? best->sum_of_four[type] : NULL};
 
     static float_form forms[2][2];
     for (int i = 0; i < 2; i++) {

@@ -21,6 +21,7 @@ typedef struct reduction {
     bool suits_hosts;
     coll_op op; /* 0 for a user's function */
     pair_kernel *pair_kernel;
+    kernel_of_four *of_four; /* or NULL */
     /* Of a sum or product of half or bfloat16, whose longer steps work in float; or else NULL. */
     const struct float_form *in_float;
 } reduction;

@@ -56,8 +56,10 @@ typedef struct job_services {
     shim *shim;
     lender *lender;    /* NULL without shared memory */
     size_t slot_limit; /* the same on all ranks */
-    bool single_copy;
-    bool has_threads; /* several of the program's threads may be in libcoll at once */
+    bool single_copy;  /* the kernel copies between the processes of a node */
+    buffer_sharing sharing;
+    heap_windows *heap_windows; /* NULL where no buffers are shared */
+    bool has_threads;           /* several of the program's threads may be in libcoll at once */
     const team_hooks *hooks;
     traffic_counts traffic;
     atomic_bool has_broken_team, lacked_memory;
@@ -120,7 +122,8 @@ struct coll_team {
 static inline resources team_resources(const coll_team *team)
 {
     return (resources){team->transport.layout, team->transport.node ? team->job->slot_limit : 0,
-                       team->job->single_copy};
+                       team->job->single_copy || team->job->sharing == MOST_BUFFERS_SHARED,
+                       team->job->sharing};
 }
 
 static inline const locality *team_locality(const coll_team *team, int rank)

@@ -51,6 +51,8 @@ static void set_up(coll_team *team, job_services *job, int rank)
     transport->number = NO_TEAM_NUMBER;
     transport->debts = (uint32_t *)(team + 1);
     transport->under_memcheck = memcheck_is_running();
+    transport->kernel_copies = job->single_copy;
+    transport->heap_windows = job->heap_windows;
     team->is_diagnosed = job->settings->check || settings_need_profile(job->settings);
     team->has_usual_plans = true;
     measuring_prepare_team(team);

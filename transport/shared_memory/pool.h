@@ -20,12 +20,19 @@ enum { NO_HANDLE = 0, HANDLE_BYTES = 128 };
 #define POOL_LOG_BYTES (32 * KIB)
 #define POOL_INBOX_BYTES (256 * KIB)
 
+/* Where a rank's shared heap can be opened. */
+typedef struct heap_file {
+    int pid, descriptor;
+    uint64_t inode;
+} heap_file;
+
 /* The start of each share. */
 typedef struct share_front {
     _Alignas(128) atomic_int futex;       /* set by ranks that sleep until the owner signals */
     _Alignas(128) atomic_uint extensions; /* of the whole file; the first share's alone counts */
     _Alignas(128) _Atomic uint32_t letters_claimed; /* see inbox.h */
     _Alignas(128) _Atomic uint32_t letters_read;
+    _Alignas(128) heap_file heap;
 } share_front;
 
 typedef struct pool {

@@ -227,6 +227,7 @@ static bool take_step(game *all, int rank, lane *mine)
     case STEP_SIGNAL:
         signal_stage(all, rank, mine);
         break;
+    case STEP_OFFER:
     case STEP_LEND:
     case STEP_TAKE_BACK:
         break;

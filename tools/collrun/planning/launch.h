@@ -31,7 +31,7 @@ typedef struct launch {
     program *programs; /* in the order of their ranks */
     int program_count;
     words environment;
-    const char *preload; /* a library for the ranks, or "" */
+    const char *preload; /* libraries for the ranks, as in LD_PRELOAD; or "" */
     map_rule map;
     bind_rule bind;
     const char *launcher, *collrun_path;

@@ -23,6 +23,7 @@ typedef enum flag_id {
     MAP,
     BIND,
     PRELOAD,
+    HEAP,
     LABEL,
     TIMEOUT,
     HOST_TIMEOUT,
@@ -53,6 +54,7 @@ static const struct flag {
     [MAP] = {{"--map-by"}, "slot|node|package|numa", "What consecutive ranks go round"},
     [BIND] = {{"--bind-to"}, "core|package|numa|none", "Default: an equal share of the cores"},
     [PRELOAD] = {{"--preload"}, NULL, "Puts libcoll behind the MPI that the program has"},
+    [HEAP] = {{"--heap"}, NULL, "Puts the program's long blocks from malloc in shared memory"},
     [LABEL] = {{"--label", "-l", "-prepend-rank", "--tag-output"},
                NULL,
                "Starts each line of output with its rank"},
@@ -180,14 +182,16 @@ static const char *as_folder(const char *text)
     return *text ? text_of("%s/%s", here, text) : here;
 }
 
-static const char *library_to_preload(void)
+static void add_preload(launch *job, const char *option, const char *library)
 {
-    const char *path = text_of("%s", installed_path("lib/libcoll_mpi.so").text);
+    const char *path = text_of("%s", installed_path(library).text);
     if (access(path, R_OK) != 0)
-        die(EXIT_USAGE, "--preload: there is no %s. Build libcoll with an MPI", path);
+        die(EXIT_USAGE, "%s: there is no %s. Build libcoll with an MPI", option, path);
     if (strpbrk(path, " :"))
-        die(EXIT_USAGE, "--preload: LD_PRELOAD cannot name %s, which has a blank or a colon", path);
-    return path;
+        die(EXIT_USAGE, "%s: LD_PRELOAD cannot name %s, which has a blank or a colon", option,
+            path);
+    if (!strstr(job->preload, path))
+        job->preload = *job->preload ? text_of("%s:%s", job->preload, path) : path;
 }
 
 static void apply(parser *line, flag_id id, const char *value)
@@ -227,7 +231,10 @@ static void apply(parser *line, flag_id id, const char *value)
         job->bind = BIND_CORE + as_choice(line, value, bindings);
         break;
     case PRELOAD:
-        job->preload = library_to_preload();
+        add_preload(job, "--preload", "lib/libcoll_mpi.so");
+        break;
+    case HEAP:
+        add_preload(job, "--heap", "lib/libcoll_heap.so");
         break;
     case LABEL:
         chosen->label = true;
