@@ -1,5 +1,6 @@
 #include "tuning/search.h"
 
+#include "algorithms/build.h"
 #include "tuning/model.h"
 
 #include <math.h>
@@ -18,6 +19,8 @@ enum { RESTS_A_REVIEW = 400, SHORTEST_REST = 48, LONGEST_REST = 1 << 24, MOST_RE
 enum { WATCH_SAMPLES = 6, FIRST_HEAT_SAMPLES = 2, HEAT_SAMPLES = 4, FINAL_SAMPLES = 5 };
 /* The winner's variants are raced, and once more those of a variant that has won. */
 enum { REFINEMENTS = 2 };
+/* A trial may not connect a rank to more than so many, unless the usual choice does. */
+enum { MOST_NEW_PEERS = 64 };
 /* With roots that take turns, a choice is warm once each has had one, or so many have. */
 enum { MOST_COLD_ROOTS = 16 };
 /* Calls that take longer than this together are too dear to spend on warming up. */
@@ -113,16 +116,24 @@ static bool may_try(const reviewer *at, const choice *tried)
     return choice_suits_short_bcast(tried, work);
 }
 
+/* The ranks that one rank deals with at once, each of which takes a connection for good. */
+static double peers_of(const choice *one, const workload *work)
+{
+    return one->configuration.algorithm ? configuration_cost(&one->configuration, work).burst : 0;
+}
+
 /* The list's first entry is the best choice, which the rest are to race. */
 static void line_up(reviewer *at, const candidates *list, choice usual)
 {
     search *self = at->self;
     at->result.lacks_memory |= list->lacks_memory;
+    double most_peers = fmax(MOST_NEW_PEERS, peers_of(&usual, &at->asked.work));
     for (const choice *one = list->choices + 1;
          one < list->choices + list->count && self->waiting_count < MOST_WAITING; one++) {
         bool is_usual = choices_work_alike(one, &usual, &at->asked.work);
         choice_code code = is_usual ? USUAL_CHOICE : choice_encode(at->asked.work.collective, one);
-        if (is_usual || (code != USUAL_CHOICE && may_try(at, one)))
+        if (is_usual || (code != USUAL_CHOICE && may_try(at, one) &&
+                         peers_of(one, &at->asked.work) <= most_peers))
             self->waiting[self->waiting_count++] = code;
     }
 }

@@ -18,8 +18,7 @@ typedef struct levels {
 
 /* Of the direct method. Beyond this, a system call costs less than a second copy. */
 #define USUAL_PAIR_BUFFER (64 * KIB)
-/* The same where a single copy needs no system call, and only waiting for the reader speaks against
- * it. */
+/* The same where a single copy needs no system call, and the ranks wait for each other anyway. */
 #define PAIR_BUFFER_AMONG_SHARED_BUFFERS (4 * KIB)
 
 static inline size_t pair_buffer_of(const workload *work, const configuration *how)

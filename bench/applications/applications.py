@@ -3,7 +3,8 @@
 
 The two sides take turns to go first. A ratio is libcoll's wall time over the host's, start included:
 the geometric mean of the pairs, with its 95% confidence interval. The status is 1 if an answer
-differs, or if a whole interval lies above 1.
+differs, or if a whole interval lies above 1. It runs further pairs until the interval is as narrow as
+--within asks, which on a noisy machine takes many.
 
 With --profile it holds COLL_COMPARE against such pairs instead, and times COLL_REPORT and COLL_TUNE.
 """
@@ -24,7 +25,7 @@ HERE = Path(__file__).resolve().parent
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(HERE.parent / "race"))
 
-from race import LAYOUTS, PEERS, ROOT, Layout, launch
+from race import LAYOUTS, PEERS, ROOT, Layout, launch, layout_of, libraries_in
 
 PACKAGES = "quantum-espresso quantum-espresso-data python3-petsc4py libfftw3-dev libfftw3-mpi-dev python3-mpi4py-fft lammps"
 WAVES = PEERS / "waves"
@@ -53,7 +54,7 @@ APPLICATIONS = {
 }
 
 
-def run_job(application: Application, layout: Layout, preload: Path | None, *settings: str) -> tuple[float, float]:
+def run_job(application: Application, layout: Layout, preload: str | None, *settings: str) -> tuple[float, float]:
     """Returns the seconds and the answer."""
     steps = [application.steps // (3 if layout.crowded else 1)] if application.steps else []
     command = [*launch("ompi4", layout, preload), "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", *settings,
@@ -75,24 +76,28 @@ def interval(values: list[float]) -> tuple[float, float]:
     return fmean(values), STUDENT[min(len(values) - 2, len(STUDENT) - 1)] * stdev(values) / math.sqrt(len(values))
 
 
-def compare(name: str, layout: Layout, library: Path, pairs: int) -> bool:
+def compare(name: str, layout: Layout, library: str, args: argparse.Namespace) -> bool:
     """Prints a line, and returns whether libcoll passes."""
     application = APPLICATIONS[name]
-    runs = [{preload: run_job(application, layout, preload) for preload in (None, library)[:: -1 if pair % 2 else 1]}
-            for pair in range(pairs)]
-    middle, margin = interval([math.log(run[library][0] / run[None][0]) for run in runs])
+    runs: list[dict[str | None, tuple[float, float]]] = []
+    middle, margin = 0.0, math.inf
+    while len(runs) < args.pairs or (margin > args.within / 100 and len(runs) < args.most_pairs):
+        sides = (None, library)[:: -1 if len(runs) % 2 else 1]
+        runs.append({preload: run_job(application, layout, preload) for preload in sides})
+        if len(runs) > 1:
+            middle, margin = interval([math.log(run[library][0] / run[None][0]) for run in runs])
     low, mean, high = (math.exp(middle + shift) for shift in (-margin, 0, margin))
     agrees = all(math.isclose(run[library][1], run[None][1], rel_tol=application.tolerance) for run in runs)
-    print(f"{name:12}{median(run[None][0] for run in runs):8.2f}{mean:8.2f}  {low:.2f} to {high:.2f}"
+    print(f"{name:12}{median(run[None][0] for run in runs):8.2f}{mean:8.2f}  {low:.2f} to {high:.2f}{len(runs):7}"
           + "  SLOWER" * (low > 1) + "  ANOTHER ANSWER" * (not agrees), flush=True)
     return agrees and low <= 1
 
 
-def check_profile(name: str, layout: Layout, library: Path, pairs: int) -> bool:
+def check_profile(name: str, layout: Layout, library: str, args: argparse.Namespace) -> bool:
     """Prints a line, and returns whether the estimates of single runs agree with the pairs."""
     times: dict[str, list[float]] = {"host": [], "libcoll": [], "compare": [], "report": [], "tune": []}
     estimates = []
-    for pair in range(pairs):
+    for pair in range(args.pairs):
         with tempfile.TemporaryDirectory() as folder:
             report = Path(folder, "compared.json")
             settings = {"compare": ["COLL_COMPARE=1", f"COLL_REPORT={report}"], "report": ["COLL_REPORT=report.json"],
@@ -116,14 +121,17 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--libraries", type=Path, default=ROOT / "build/lib", help="folder of libcoll_mpi.so (default: build/lib)")
-    add("--layouts", nargs="+", choices=LAYOUTS, default=list(LAYOUTS))
+    add("--layouts", nargs="+", default=list(LAYOUTS), help="names, or NODESxRANKS (default: %(default)s)")
     add("--only", nargs="+", choices=APPLICATIONS, default=list(APPLICATIONS))
-    add("--pairs", type=int, default=6, help="default: %(default)s")
+    add("--pairs", type=int, default=6, help="at the least (default: %(default)s)")
+    add("--within", type=float, default=3, metavar="PERCENT", help="half the interval's width (default: %(default)s)")
+    add("--most-pairs", type=int, default=60, help="default: %(default)s")
+    add("--heap", action="store_true", help="also preload libcoll_heap.so")
     add("--profile", action="store_true")
     args = parser.parse_args()
-    library = args.libraries.resolve() / "libcoll_mpi.so"
-    if args.pairs < 2 or not library.exists():
-        parser.error("an interval takes 2 pairs or more" if args.pairs < 2 else f"{library} is missing")
+    library = libraries_in(args.libraries, args.heap)
+    if args.pairs < 2:
+        parser.error("an interval takes 2 pairs or more")
     if "fftw" in args.only:
         PEERS.mkdir(parents=True, exist_ok=True)
         if subprocess.run(["mpicc.openmpi", "-O2", HERE / "waves.c", "-lfftw3_mpi", "-lfftw3", "-o", WAVES],
@@ -131,10 +139,11 @@ def main() -> int:
             sys.exit(f"It needs: {PACKAGES}")
     passed = []
     for title in args.layouts:
+        layout = LAYOUTS.get(title) or layout_of(title)
         columns = (f"{'saved in pairs':>17}{'one run says':>17}{'COLL_REPORT':>16}{'COLL_TUNE':>16}" if args.profile
-                   else f"{'ratio':>8}  95% interval")
+                   else f"{'ratio':>8}  95% interval  pairs")
         print(f"\n{title:12}{'host s':>8}{columns}")
-        passed += [(check_profile if args.profile else compare)(name, LAYOUTS[title], library, args.pairs) for name in args.only]
+        passed += [(check_profile if args.profile else compare)(name, layout, library, args) for name in args.only]
     return int(not all(passed))
 
 

@@ -84,7 +84,16 @@ def build_program(name: str, title: str, files: list[Path]) -> Path:
     return program
 
 
-def launch(name: str, layout: Layout, preload: Path | None) -> list[str]:
+def libraries_in(folder: Path, heap: bool) -> str:
+    """For LD_PRELOAD."""
+    files = [folder.resolve() / name for name in ["libcoll_mpi.so", "libcoll_heap.so"][:1 + heap]]
+    for file in files:
+        if not file.exists():
+            sys.exit(f"{file} is missing")
+    return ":".join(map(str, files))
+
+
+def launch(name: str, layout: Layout, preload: Path | str | None) -> list[str]:
     """The command that starts a job under this host, with the settings that suit the layout."""
     host = HOSTS[name]
     root = PEERS / host.prefix if host.prefix else None
@@ -130,11 +139,7 @@ def sizes_for(layout: Layout, args: argparse.Namespace) -> str:
 
 
 def run(name: str, layout: Layout, args: argparse.Namespace) -> dict[Cell, Sample]:
-    preload = None
-    if args.libraries:
-        preload = args.libraries.resolve() / "libcoll_mpi.so"
-        if not preload.exists():
-            sys.exit(f"race: {preload} is missing")
+    preload = libraries_in(args.libraries, args.heap) if args.libraries else None
     title = "patterns" if args.patterns else "probe"
     command = launch(name, layout, preload) + [
         str(build_program(name, title, [HERE / f"{title}.c", HERE / "timing.h"])), str(args.seconds),
@@ -189,6 +194,7 @@ def main() -> int:
     add("--layouts", default=",".join(LAYOUTS), help="names, or NODESxRANKS (default: %(default)s)")
     add("--hosts", default=",".join(HOSTS), help="default: %(default)s")
     add("--patterns", action="store_true", help="race applications' loops in place of single calls")
+    add("--heap", action="store_true", help="also preload libcoll_heap.so")
     add("--only", help=f"some of {COLLECTIVES}; or of {PATTERNS}")
     add("--seed", type=int, help="moves the sizes off their grid")
     add("--sizes", help="bytes, multiples of 8, in place of the layout's own")

@@ -228,6 +228,8 @@ json_t *document_of(const summary *all, const job_identity *job, bool is_final)
         mean_seconds(&from, from.sum.waiting), "unfinished", is_final ? NULL : unfinished_json(all),
         "late_rank", late_rank_json(&from), "most_often_last", most_often_last_json(&from),
         "comparison", world->job->settings->compare ? comparison_json(&from) : NULL);
+    if (world->job->sharing == SOME_BUFFERS_SHARED)
+        json_object_set_new(document, "could_share_buffers", json_true());
     add_calls(document, &from);
     if (is_final) {
         json_object_set_new(document, "by_node", nodes_json(&from));

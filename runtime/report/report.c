@@ -129,6 +129,7 @@ static coll_status read_document(json_t *document, report *read)
                        &read->late.rank, "host", &read->late.host))
         return refuse("", &error);
     read->is_unfinished = unfinished;
+    read->could_share_buffers = json_is_true(json_object_get(document, "could_share_buffers"));
     json_t *last_call = json_object_get(unfinished, "in_call");
     if (last_call && read_call(last_call, &read->last_call, &error))
         return refuse("in \"unfinished\": ", &error);

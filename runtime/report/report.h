@@ -38,6 +38,7 @@ typedef struct report {
     const char *program, *transport;
     int ranks, nodes;
     double run_seconds, collective_seconds, waiting_seconds;
+    bool could_share_buffers; /* it ran without libcoll_heap.so, where that would have worked */
     bool is_unfinished;
     report_call last_call; /* that an unfinished job's rank 0 was in, if it has a collective */
     double last_call_seconds;

@@ -168,11 +168,36 @@ static sentence late_line(const report *read)
               share_text(read->late.seconds, read->run_seconds).text);
 }
 
+/* In calls that are long enough for libcoll to read the buffers in place, on ranks that share
+ * nodes. */
+static double seconds_for_heap(const report *read)
+{
+    double seconds = 0;
+    for (const report_row *row = read->rows; row < read->rows + read->row_count; row++)
+        if (row->bytes >= (json_int_t)(8 * KIB) && row->call.ranks > row->call.nodes &&
+            strcmp(row->algorithm, "host") != 0)
+            seconds += row->seconds - fmax(0, row->waiting);
+    return seconds;
+}
+
+static sentence heap_line(const report *read)
+{
+    FORMATTED(sentence,
+              "%s of the run went to calls that preloading libcoll_heap.so could speed up",
+              share_text(seconds_for_heap(read), read->run_seconds).text);
+}
+
 sentence report_opening(const report *read, size_t index)
 {
     sentence (*const lines[])(const report *) = {
-        time_line, read->is_unfinished ? unfinished_line : NULL, served_line,
-        read->one_rank_calls ? one_rank_line : NULL, read->late.rank >= 0 ? late_line : NULL};
+        time_line,
+        read->is_unfinished ? unfinished_line : NULL,
+        served_line,
+        read->one_rank_calls ? one_rank_line : NULL,
+        read->late.rank >= 0 ? late_line : NULL,
+        read->could_share_buffers && seconds_for_heap(read) >= LEAST_ROW_SHARE * read->run_seconds
+            ? heap_line
+            : NULL};
     for (size_t i = 0; i < LENGTH(lines); i++)
         if (lines[i] && index-- == 0)
             return lines[i](read);

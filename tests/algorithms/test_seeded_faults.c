@@ -128,6 +128,24 @@ TEST(sums_along_another_tree_are_caught)
     assert_fault(&ready, "another order than the promised one");
 }
 
+TEST(returning_while_a_peer_reads_an_offered_buffer_is_caught)
+{
+    trial wanted = {REDUCE_SCATTER_BLOCK,
+                    {&reduce_scatter_two_level, .method = METHOD_SLICES},
+                    3,
+                    .commutative = true,
+                    .sharing = MOST_BUFFERS_SHARED,
+                    .element = 8,
+                    .count = 1000,
+                    .slot_limit = USUAL_SLOT_LIMIT};
+    trial_plans ready = trial_plans_of(&wanted);
+    assert_true(result_of(&ready).right);
+    step *last = &ready.plans[1]->steps[ready.plans[1]->step_count - 1];
+    assert_int_equal(last->condition, IF_OFFERED);
+    drop(ready.plans[1], last);
+    assert_fault(&ready, "rank 1");
+}
+
 static void send_then_receive(builder *plan, const call *call)
 {
     group all = call->group;
@@ -304,6 +322,7 @@ int main(void)
         cmocka_unit_test(a_stamp_of_another_length_is_caught),
         cmocka_unit_test(swapped_operands_break_rank_order),
         cmocka_unit_test(sums_along_another_tree_are_caught),
+        cmocka_unit_test(returning_while_a_peer_reads_an_offered_buffer_is_caught),
         cmocka_unit_test(swapped_operands_of_a_commutative_operation_break_equal_bits),
         cmocka_unit_test(a_send_that_relies_on_buffering_is_caught),
         cmocka_unit_test(writing_to_a_message_in_flight_is_caught),

@@ -23,6 +23,8 @@ ALLOCATION = re.compile(
 # By file, and by words in the line.
 OUT_OF_REACH = {
     ("runtime/progress/plan_cache.c", "decisions = calloc"): "only after many plans, and a team does without it",
+    ("runtime/memory.c", "posix_memalign"): "the program's own memory, and it gets NULL",
+    ("transport/shared_memory/heap_windows.c", "window *added"): "only for a peer's shared buffer",
     ("runtime/teams/team.c", "preferred"): "only for libcoll's tools",
     ("mpi/calls/fortran_waits.c", "is_long"): "only for Fortran's long lists of requests",
     ("mpi/host/shim.c", "one->packed = malloc"): "only for a message of over 4 MiB with holes",

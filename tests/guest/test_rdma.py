@@ -170,3 +170,11 @@ def test_a_queue_length_that_the_user_or_the_site_has_set_stays(guest: CountedRu
     for told in ({"UCX_IB_RX_QUEUE_LEN": "4095"}, {"HOME": str(tmp_path)}):
         # Each of the queue's buffers has 8 KiB.
         assert min(locked_mib(fabric.settings("rc", current_ucx) | told)) > 3000 * 8 >> 10
+
+@long
+@each_fabric
+def test_the_shared_heap_beside_the_registration_caches(guest: CountedRuns, transport: str, current_ucx: bool) -> None:
+    heap = ["sh", "-c", f'LD_PRELOAD=$LD_PRELOAD:{RELEASE}/lib/libcoll_heap.so exec "$@"', "sh"]
+    result = job([*heap, TESTS / "cases_mpich", "a_long_block_is_freed_and_taken_again"],
+                 fabric.settings(transport, current_ucx), preload=True)
+    assert "passed on" in succeeded(result).stdout and guest.last.verbs_packets > 0

@@ -129,8 +129,10 @@ model model_draw(coll_team *team, collective kind, size_t most_bytes, uint64_t *
     call.room = (call.count + 1) * blocks_held * call.element + 8;
     unsigned char **buffers[] = {&call.input, &call.output, &call.expected_input,
                                  &call.expected_output};
+    /* Ranks, and a rank's two sides, differ in whether a buffer is shared. */
+    uint64_t sharing = hash_word(call.seed, (uint64_t)call.rank) >> 32;
     for (size_t i = 0; i < LENGTH(buffers); i++)
-        if (!(*buffers[i] = malloc(call.room)))
+        if (!(*buffers[i] = i < 2 && sharing >> i & 1 ? coll_alloc(call.room) : malloc(call.room)))
             abort();
     return call;
 }
@@ -282,8 +284,8 @@ void model_check(const model *call)
 
 void model_free(model *call)
 {
-    free(call->input);
-    free(call->output);
+    coll_free(call->input);
+    coll_free(call->output);
     free(call->expected_input);
     free(call->expected_output);
 }

@@ -59,7 +59,7 @@ def test_with_no_pool_or_a_small_one(pool: str) -> None:
 
 
 def test_a_short_allreduce_sends_one_message_each_way_between_two_nodes() -> None:
-    succeeded(run_native([SCENARIOS, "short_allreduce_traffic"], [1, 1, 2, 2]))
+    succeeded(run_native([SCENARIOS, "short_allreduce_traffic"], [1, 1, 2, 2], {"COLL_ALGORITHM": "two_level/method=leader"}))
 
 
 @pytest.mark.parametrize("nodes", [[1, 1, 1], [1, 1, 2]], ids=["one_node", "two_nodes"])

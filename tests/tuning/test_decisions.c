@@ -88,25 +88,52 @@ TEST(a_bad_override_is_explained_by_a_collective_that_has_its_algorithm)
 TEST(a_short_bcast_reaches_twelve_nodes_in_one_round_over_rdma_alone)
 {
     policy rules = policy_of((settings){0}, RULES(""), false);
-    sample_call call = {BCAST, 8, 12, 2};
+    sample_call call = {BCAST, 8, 12, 1};
     policy_adopt_link(&rules, (network_link){LINK_RDMA});
-    assert_ptr_equal(decide_sample(&rules, call).choice.configuration.network, &any_linear);
+    assert_ptr_equal(decide_sample(&rules, call).choice.configuration.algorithm, &any_linear);
     policy_adopt_link(&rules, (network_link){LINK_TCP});
     configuration over_tcp = decide_sample(&rules, call).choice.configuration;
-    assert_true(over_tcp.network == &bcast_binomial && over_tcp.radix <= 8);
+    assert_true(over_tcp.algorithm == &bcast_binomial && over_tcp.radix <= 2);
     policy_free(&rules);
 }
 
-/* Over TCP a send keeps the core for most of a message's latency, so sends in turn cost more than
- * rounds do. */
-TEST(a_leader_sends_to_one_peer_a_round_over_tcp)
+/* Over TCP a send keeps its core for most of a message's latency. On 16 cores as 4 nodes of 4,
+ * ports were fastest for these five up to 3.4 KB, and a leader did better with a radix of 2 than
+ * of 4. */
+TEST(over_tcp_the_first_choices_are_those_that_were_measured_as_fastest)
 {
+    const collective kinds[] = {BCAST, REDUCE, ALLREDUCE, ALLGATHER, ALLTOALL};
+    const size_t sizes[] = {8, 208, 3400};
     policy rules = policy_of((settings){0}, RULES(""), false);
-    policy_adopt_link(&rules, (network_link){LINK_TCP, .bandwidth = 1e9});
-    const sample_call calls[] = {{BARRIER, 0, 8, 2}, {BCAST, 8, 8, 2}, {ALLREDUCE, 8, 8, 2}};
-    for (size_t i = 0; i < LENGTH(calls); i++)
-        assert_in_range(decide_sample(&rules, calls[i]).choice.configuration.radix, 0, 2);
+    policy_adopt_link(&rules, (network_link){LINK_TCP, .bandwidth = 3e9});
+    for (size_t i = 0; i < LENGTH(kinds) * LENGTH(sizes); i++) {
+        sample_call call = {kinds[i / LENGTH(sizes)], sizes[i % LENGTH(sizes)], 4, 4};
+        assert_int_equal(decide_sample(&rules, call).choice.configuration.method, METHOD_PORTS);
+    }
     policy_free(&rules);
+
+    rules = policy_of((settings){.algorithm = "two_level/method=leader"}, RULES(""), false);
+    policy_adopt_link(&rules, (network_link){LINK_TCP, .bandwidth = 3e9});
+    const sample_call calls[] = {{BARRIER, 0, 8, 2}, {BCAST, 8, 8, 2}, {ALLREDUCE, 8, 4, 4}};
+    for (size_t i = 0; i < LENGTH(calls); i++) {
+        configuration made = decide_sample(&rules, calls[i]).choice.configuration;
+        assert_true(made.radix <= 2 && made.network != &any_linear);
+    }
+    policy_free(&rules);
+}
+
+TEST(a_tables_costs_of_a_message_steer_the_choice)
+{
+    const char *const tables[] = {"{'format': 1, 'send_us': 100, 'rules': []}",
+                                  "{'format': 1, 'messages_per_us': 0.01, 'rules': []}"};
+    for (size_t i = 0; i < LENGTH(tables); i++) {
+        policy rules = policy_of((settings){0}, tables[i], false);
+        policy_adopt_link(&rules, (network_link){LINK_RDMA});
+        assert_ptr_equal(
+            decide_sample(&rules, (sample_call){BCAST, 8, 12, 1}).choice.configuration.algorithm,
+            &bcast_binomial);
+        policy_free(&rules);
+    }
 }
 
 int main(void)
@@ -117,7 +144,8 @@ int main(void)
         cmocka_unit_test(settings_go_before_tables),
         cmocka_unit_test(a_bad_override_is_explained_by_a_collective_that_has_its_algorithm),
         cmocka_unit_test(a_short_bcast_reaches_twelve_nodes_in_one_round_over_rdma_alone),
-        cmocka_unit_test(a_leader_sends_to_one_peer_a_round_over_tcp),
+        cmocka_unit_test(over_tcp_the_first_choices_are_those_that_were_measured_as_fastest),
+        cmocka_unit_test(a_tables_costs_of_a_message_steer_the_choice),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness.jobs import BUILD, ROOT, run, succeeded
+from harness.jobs import BUILD, RELEASE, ROOT, run, succeeded
 
 NODE_SIMULATION = BUILD / "bench/node_simulation"
 
@@ -27,8 +27,21 @@ def test_a_simulated_node_is_no_faster_than_its_hardware() -> None:
 
 
 def test_the_simulated_cluster_runs_libcolls_plans() -> None:
-    if not (BUILD / "bench/simulation.so").exists():
+    if not (RELEASE / "bench/simulation.so").exists():
         pytest.skip("built without SimGrid")
-    text = succeeded(run([ROOT / "bench/scale/simulate.py", BUILD, "--layouts", "2x4", "--topologies", "fat_tree",
+    text = succeeded(run([ROOT / "bench/scale/simulate.py", RELEASE, "--layouts", "2x4", "--topologies", "fat_tree",
                           "--only", "barrier,bcast,allreduce"])).stdout
     assert "two_level" in text and "over the best rival" in text
+
+@pytest.mark.parametrize(("algorithm", "words", "measured"), [
+    ("", ["--longest", "4096", "--only", "bcast,reduce,allreduce,allgather,alltoall"], 2.41),
+    ("two_level/method=leader/radix=2", ["--longest", "65536"], 1.24)], ids=["ports", "radix_2"])
+def test_the_simulated_tcp_network_gives_the_gains_that_were_measured(algorithm: str, words: list[str], measured: float) -> None:
+    """On 16 cores as 4 nodes of 4, over one leader with a radix of 4."""
+    if not (RELEASE / "bench/simulation.so").exists():
+        pytest.skip("built without SimGrid")
+    text = succeeded(run([ROOT / "bench/scale/simulate.py", RELEASE, "--network", "tcp", "--layouts", "4x4", "--topologies",
+                          "fat_tree", "--against", "two_level/method=leader/radix=4", *words],
+                         env={"COLL_ALGORITHM": algorithm})).stdout
+    gain = float(re.findall(r"each cell: mean ([\d.]+)", text)[0])
+    assert gain > 1 and gain == pytest.approx(measured, rel=1 / 3)
