@@ -37,7 +37,7 @@ coll_man_page(colltune 1 "measure a cluster and write its tuning table" docs/tun
 coll_man_page(collinfo 1 "examine a cluster, a table, a choice or a report" docs/collinfo.md)
 coll_man_page(coll 3 "teams and collectives in C" docs/api.md include/coll/coll.h)
 coll_man_page(libcoll 7 "faster collectives behind any MPI" docs/mpi.md docs/neighborhoods.md docs/settings.md
-              docs/site.md docs/network.md docs/report.md docs/diagnosis.md)
+              docs/shared-buffers.md docs/site.md docs/network.md docs/report.md docs/diagnosis.md)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The libcoll contributors <nobody@libcoll.invalid>" CACHE STRING
