@@ -11,5 +11,7 @@ void charge_for_messages(double send_seconds, double receive_seconds, bool empty
     };
     smpi_register_op_cost_callback(SmpiOperation::SEND, sending);
     smpi_register_op_cost_callback(SmpiOperation::ISEND, sending);
-    smpi_register_op_cost_callback(SmpiOperation::RECV, [=](size_t, host from, host to) { return from != to ? receive_seconds : 0; });
+    smpi_register_op_cost_callback(SmpiOperation::RECV, [=](size_t, host from, host to) {
+        return from != to ? receive_seconds : 0;
+    });
 }
