@@ -2,7 +2,7 @@
 #ifndef ALGORITHMS_BUILD_H
 #define ALGORITHMS_BUILD_H
 
-#include "algorithms/algorithm.h"
+#include "algorithms/call/algorithm.h"
 
 /* A call without its addresses. The fields mean what they do in runtime/execution/operation.h. */
 typedef struct shape {

@@ -2,7 +2,7 @@
 #ifndef ALGORITHMS_CATALOGUE_H
 #define ALGORITHMS_CATALOGUE_H
 
-#include "algorithms/algorithm.h"
+#include "algorithms/call/algorithm.h"
 
 /* X(algorithm, the collectives that it serves, other family names that it answers to...) */
 #define CATALOGUE(X)                                                                               \

@@ -1,6 +1,6 @@
 #include "algorithms/registry.h"
 
-#include "support/text.h"
+#include "support/text/text.h"
 
 #define ONE(kind) (1U << (kind))
 #define REDUCE_SCATTERS (ONE(REDUCE_SCATTER) | ONE(REDUCE_SCATTER_BLOCK))

@@ -21,8 +21,8 @@ function(coll_compile_for_preloading target)
   target_compile_options(${target} PRIVATE -O2 -fno-sanitize=all)
 endfunction()
 
-add_library(coll_mpi SHARED ${front_sources} ${preloaded_only} ../support/site.c
-            ../support/site_settings.c ../support/program_name.c
+add_library(coll_mpi SHARED ${front_sources} ${preloaded_only} ../support/settings/site.c
+            ../support/settings/site_settings.c ../support/system/program_name.c
             ../transport/bootstrap/pmi_wire.c)
 coll_compile_for_preloading(coll_mpi)
 target_compile_definitions(coll_mpi PRIVATE COLL_IS_PRELOADED)

@@ -15,8 +15,8 @@
 #include "mpi/requests/lifetime.h"
 #include "runtime/job/job.h"
 #include "runtime/profile/profile.h"
-#include "runtime/progress/helper.h"
-#include "support/site.h"
+#include "runtime/waiting/helper.h"
+#include "support/settings/site.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,8 @@
 # Tools read reports without the rest.
 coll_layer(report SOURCES report/*.c USES coll_support PkgConfig::JANSSON)
-coll_layer(runtime SOURCES *.c job/*.c teams/*.c profile/*.c measuring/*.c diagnosis/*.c progress/*.c execution/*.c
-                           kernels/reduction.c kernels/pairs.c kernels/block_copy.c kernels/type_*.c
+coll_layer(runtime SOURCES *.c job/*.c teams/*.c profile/*.c profile/*/*.c measuring/*.c diagnosis/*.c calls/*.c
+                           waiting/*.c progress/*.c planning/*.c state/*.c execution/*.c datatypes/*.c
+                           kernels/reduction.c kernels/pairs.c
            USES coll_tuning coll_transport coll_bootstrap coll_report ${CMAKE_DL_LIBS})
 target_include_directories(coll_runtime SYSTEM PRIVATE ${DW_INCLUDE_DIRS})
 

@@ -1,8 +1,8 @@
 #include "runtime/arguments.h"
 
-#include "algorithms/bounds.h"
+#include "algorithms/call/bounds.h"
 #include "runtime/job/job.h"
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 #include "runtime/teams/submit.h"
 #include "runtime/user_ops.h"
 

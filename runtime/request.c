@@ -1,9 +1,9 @@
 /* Requests as the program sees them. */
+#include "runtime/calls/calls.h"
 #include "runtime/measuring/measuring.h"
-#include "runtime/progress/calls.h"
-#include "runtime/progress/team_failure.h"
-#include "runtime/progress/waiting.h"
+#include "runtime/state/team_failure.h"
 #include "runtime/teams/observed_calls.h"
+#include "runtime/waiting/waiting.h"
 
 static void destroy(coll_request **request)
 {

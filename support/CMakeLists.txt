@@ -1,1 +1,1 @@
-coll_layer(support SOURCES *.c USES m)
+coll_layer(support SOURCES *.c */*.c USES m)

@@ -17,11 +17,13 @@ from harness.jobs import BUILD, ROOT, run, succeeded
 
 # From the top down. The files that lie directly in a folder come above its subfolders.
 ORDER = {
-    "": ["tools", "bench", "mpi", "runtime", "tuning", "algorithms", "transport", "topology", "heap", "support"],
+    "": ["bench", "tools", "mpi", "runtime", "tuning", "algorithms", "transport", "topology", "heap", "support"],
     "tools": ["collrun", "collinfo", "collbench", "colltune", "doctor", "measure", "common"],
     "tools/collrun": ["branches", "ranks", "control", "planning", "process", "base"],
     "mpi": ["preload", "calls", "requests", "gpu", "communicators", "datatypes", "host", "abi"],
-    "runtime": ["shared_library", "job", "teams", "profile", "report", "measuring", "diagnosis", "progress", "execution", "kernels"],
+    "runtime": ["shared_library", "job", "teams", "profile", "report", "measuring", "diagnosis", "calls", "waiting",
+                "progress", "planning", "state", "execution", "datatypes", "kernels"],
+    "runtime/profile": ["writing", "recording"],
 }
 
 Uses = set[tuple[str, str]]

@@ -1,9 +1,9 @@
 #include "tuning/candidates.h"
 
 #include "algorithms/build.h"
+#include "algorithms/call/segments.h"
 #include "algorithms/node/levels.h"
 #include "algorithms/registry.h"
-#include "algorithms/segments.h"
 #include "tuning/model.h"
 
 #include <math.h>

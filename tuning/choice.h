@@ -3,8 +3,8 @@
 #ifndef TUNING_CHOICE_H
 #define TUNING_CHOICE_H
 
-#include "algorithms/algorithm.h"
-#include "support/text.h"
+#include "algorithms/call/algorithm.h"
+#include "support/text/text.h"
 
 typedef struct choice {
     configuration configuration;

@@ -38,24 +38,23 @@ static bool try_choice(const policy *rules, const workload *work, const choice *
     return true;
 }
 
-static bool try_settings(const policy *rules, const question *asked, decision *made)
+static bool try_settings(const policy *rules, const workload *work, steering steer, decision *made)
 {
-    const workload *work = &asked->work;
     const choice *override = &rules->overrides[work->collective];
     return (rules->disabled[work->collective] &&
             try_choice(rules, work, &(choice){.host = true}, (source){GROUND_DISABLED}, made)) ||
-           (asked->preferred &&
-            try_choice(rules, work, asked->preferred, (source){GROUND_PREFERRED}, made)) ||
-           (choice_is_made(override) && asked->measured != BUILTIN_CHOICE &&
+           (steer.preferred &&
+            try_choice(rules, work, steer.preferred, (source){GROUND_PREFERRED}, made)) ||
+           (choice_is_made(override) && steer.measured != BUILTIN_CHOICE &&
             try_choice(rules, work, override, (source){GROUND_OVERRIDE}, made));
 }
 
-static bool try_measured(const policy *rules, const question *asked, decision *made)
+static bool try_measured(const policy *rules, const workload *work, steering steer, decision *made)
 {
-    if (asked->measured <= BUILTIN_CHOICE)
+    if (steer.measured <= BUILTIN_CHOICE)
         return false;
-    choice wanted = choice_decode(asked->work.collective, asked->measured);
-    return try_choice(rules, &asked->work, &wanted, (source){GROUND_MEASURED}, made);
+    choice wanted = choice_decode(work->collective, steer.measured);
+    return try_choice(rules, work, &wanted, (source){GROUND_MEASURED}, made);
 }
 
 static bool try_rules(const policy *rules, const table *from, const workload *work, decision *made)
@@ -70,19 +69,19 @@ static bool try_rules(const policy *rules, const table *from, const workload *wo
     return false;
 }
 
-static decision decide_exactly(const policy *rules, const question *asked)
+static decision decide_exactly(const policy *rules, const workload *work, steering steer)
 {
     decision made = {0};
-    if (!asked->internal && try_settings(rules, asked, &made))
+    if (!steer.internal && try_settings(rules, work, steer, &made))
         return made;
-    if (rules->tunes && try_measured(rules, asked, &made))
+    if (rules->tunes && try_measured(rules, work, steer, &made))
         return made;
-    for (int i = 0; i < TABLES && !asked->internal && asked->measured != BUILTIN_CHOICE; i++)
-        if (try_rules(rules, &rules->tables[i], &asked->work, &made))
+    for (int i = 0; i < TABLES && !steer.internal && steer.measured != BUILTIN_CHOICE; i++)
+        if (try_rules(rules, &rules->tables[i], work, &made))
             return made;
-    if (try_measured(rules, asked, &made))
+    if (try_measured(rules, work, steer, &made))
         return made;
-    made.choice.configuration = configuration_cheapest(rules, &asked->work);
+    made.choice.configuration = configuration_cheapest(rules, work);
     made.source.ground = GROUND_COST;
     return made;
 }
@@ -103,49 +102,50 @@ bool size_class_is_decided_alike(const policy *rules, const workload *work)
     return true;
 }
 
-static decision decide_for_class(const policy *rules, const question *asked)
+static decision decide_for_class(const policy *rules, const workload *work, steering steer)
 {
-    question largest = *asked;
-    largest.work.bytes = call_class(asked->work.collective, asked->work.bytes);
-    return decide_exactly(rules, &largest);
+    workload largest = *work;
+    largest.bytes = call_class(work->collective, work->bytes);
+    return decide_exactly(rules, &largest, steer);
 }
 
 /* With very little shared memory, a configuration may refuse some lengths of a class. */
-static decision unless_refused(const policy *rules, const question *asked, const decision *made)
+static decision unless_refused(const policy *rules, const workload *work, steering steer,
+                               const decision *made)
 {
     bool holds = !made->choice.configuration.algorithm ||
-                 asked->work.bytes == call_class(asked->work.collective, asked->work.bytes) ||
-                 !configuration_refusal(&made->choice.configuration, &asked->work);
-    return holds ? *made : decide_exactly(rules, asked);
+                 work->bytes == call_class(work->collective, work->bytes) ||
+                 !configuration_refusal(&made->choice.configuration, work);
+    return holds ? *made : decide_exactly(rules, work, steer);
 }
 
-decision decide(const policy *rules, const question *asked)
+decision decide(const policy *rules, const workload *work, steering steer)
 {
-    if (!size_class_is_decided_alike(rules, &asked->work))
-        return decide_exactly(rules, asked);
-    decision made = decide_for_class(rules, asked);
-    return unless_refused(rules, asked, &made);
+    if (!size_class_is_decided_alike(rules, work))
+        return decide_exactly(rules, work, steer);
+    decision made = decide_for_class(rules, work, steer);
+    return unless_refused(rules, work, steer, &made);
 }
 
-decision decide_again(const policy *rules, const question *asked, decision_memo *memo)
+decision decide_again(const policy *rules, const workload *work, steering steer,
+                      decision_memo *memo)
 {
-    const workload *work = &asked->work;
-    if (asked->measured)
-        return decide(rules, asked);
+    if (steer.measured)
+        return decide(rules, work, steer);
     uint64_t bytes = call_class(work->collective, work->bytes),
              rest = work->element << 16 | (uint64_t)work->collective << 5 |
                     (uint64_t)work->resources.single_copy << 4 | (uint64_t)work->commutative << 3 |
-                    (uint64_t)work->order << 1 | asked->internal;
+                    (uint64_t)work->order << 1 | steer.internal;
     size_t place = (hash_word(hash_word(1, bytes), rest) >> 32) % LENGTH(memo->places);
     if (memo->places[place].bytes != bytes || memo->places[place].rest != rest ||
         !choice_is_made(&memo->places[place].made.choice)) {
         if (!size_class_is_decided_alike(rules, work))
-            return decide_exactly(rules, asked);
+            return decide_exactly(rules, work, steer);
         memo->places[place].bytes = bytes;
         memo->places[place].rest = rest;
-        memo->places[place].made = decide_for_class(rules, asked);
+        memo->places[place].made = decide_for_class(rules, work, steer);
     }
-    return unless_refused(rules, asked, &memo->places[place].made);
+    return unless_refused(rules, work, steer, &memo->places[place].made);
 }
 
 static phrase source_text(source from)

@@ -22,12 +22,12 @@ typedef struct source {
     int rule;
 } source;
 
-typedef struct question {
-    workload work;
-    bool internal;           /* libcoll's own call, which only the cost model steers */
-    const choice *preferred; /* a tool's wish, which goes before the settings; or NULL */
-    choice_code measured;    /* what measuring tries, or has found */
-} question;
+/* What bears on one decision besides the call and the job's policy. Usually all zero. */
+typedef struct steering {
+    bool internal;           /* the call is libcoll's own, so only the cost model decides */
+    const choice *preferred; /* a tool's choice, which goes before the settings; or NULL */
+    choice_code measured;    /* the choice that measuring is trying, or has found best */
+} steering;
 
 typedef struct decision {
     choice choice; /* with its network algorithm filled in, where it needs one */
@@ -37,7 +37,7 @@ typedef struct decision {
 } decision;
 
 /* Without memory, no choice is made. */
-decision decide(const policy *rules, const question *asked);
+decision decide(const policy *rules, const workload *work, steering steer);
 /* Whether no rule's limit cuts the call's size class. Such calls are decided as its largest is. */
 bool size_class_is_decided_alike(const policy *rules, const workload *work);
 
@@ -50,7 +50,8 @@ typedef struct decision_memo {
 } decision_memo;
 
 /* The same as decide, but sooner for a size class that it has seen. */
-decision decide_again(const policy *rules, const question *asked, decision_memo *memo);
+decision decide_again(const policy *rules, const workload *work, steering steer,
+                      decision_memo *memo);
 /* "site.json rule 3", "lowest cost; COLL_ALGORITHM was passed over: it needs ..." */
 phrase decision_why(const decision *made);
 /* The same in the report's words. */

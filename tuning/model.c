@@ -1,7 +1,7 @@
 #include "tuning/model.h"
 
-#include "algorithms/bounds.h"
 #include "algorithms/build.h"
+#include "algorithms/call/bounds.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/registry.h"
 

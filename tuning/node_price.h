@@ -5,7 +5,7 @@
 #ifndef TUNING_NODE_PRICE_H
 #define TUNING_NODE_PRICE_H
 
-#include "algorithms/algorithm.h"
+#include "algorithms/call/algorithm.h"
 #include "tuning/figures.h"
 
 typedef enum price_part {

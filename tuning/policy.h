@@ -2,7 +2,7 @@
 #ifndef TUNING_POLICY_H
 #define TUNING_POLICY_H
 
-#include "support/settings.h"
+#include "support/settings/settings.h"
 #include "tuning/table.h"
 
 enum { TUNED_TABLE, USER_TABLE, SITE_TABLE, TABLES };

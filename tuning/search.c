@@ -42,7 +42,8 @@ typedef struct contest {
 typedef struct reviewer {
     search *self;
     const policy *rules;
-    question asked;
+    workload work;
+    const choice *preferred; /* as in `steering` */
     const round_times *times;
     search_review_result result;
 } reviewer;
@@ -87,7 +88,7 @@ static void rest(reviewer *at)
 {
     search *self = at->self;
     double calls = fmax(SHORTEST_REST, RESTS_A_REVIEW * at->times->review_seconds / self->seconds);
-    int doublings = collective_hides_sizes(at->asked.work.collective) && at->times->budget > 0
+    int doublings = collective_hides_sizes(at->work.collective) && at->times->budget > 0
                         ? 0
                         : self->quiet_watches;
     calls *= 1 << doublings;
@@ -100,17 +101,17 @@ static void rest(reviewer *at)
 static choice choice_of(reviewer *at, choice_code code)
 {
     if (code > BUILTIN_CHOICE)
-        return choice_decode(at->asked.work.collective, code);
-    question plain = at->asked;
-    plain.measured = code;
-    choice made = decide(at->rules, &plain).choice;
+        return choice_decode(at->work.collective, code);
+    choice made =
+        decide(at->rules, &at->work, (steering){.preferred = at->preferred, .measured = code})
+            .choice;
     at->result.lacks_memory |= !choice_is_made(&made);
     return made;
 }
 
 static bool may_try(const reviewer *at, const choice *tried)
 {
-    const workload *work = &at->asked.work;
+    const workload *work = &at->work;
     if (tried->host)
         return at->rules->has_host && !at->times->bars_host && work->order == ANY_ORDER;
     return choice_suits_short_bcast(tried, work);
@@ -127,13 +128,13 @@ static void line_up(reviewer *at, const candidates *list, choice usual)
 {
     search *self = at->self;
     at->result.lacks_memory |= list->lacks_memory;
-    double most_peers = fmax(MOST_NEW_PEERS, peers_of(&usual, &at->asked.work));
+    double most_peers = fmax(MOST_NEW_PEERS, peers_of(&usual, &at->work));
     for (const choice *one = list->choices + 1;
          one < list->choices + list->count && self->waiting_count < MOST_WAITING; one++) {
-        bool is_usual = choices_work_alike(one, &usual, &at->asked.work);
-        choice_code code = is_usual ? USUAL_CHOICE : choice_encode(at->asked.work.collective, one);
-        if (is_usual || (code != USUAL_CHOICE && may_try(at, one) &&
-                         peers_of(one, &at->asked.work) <= most_peers))
+        bool is_usual = choices_work_alike(one, &usual, &at->work);
+        choice_code code = is_usual ? USUAL_CHOICE : choice_encode(at->work.collective, one);
+        if (is_usual ||
+            (code != USUAL_CHOICE && may_try(at, one) && peers_of(one, &at->work) <= most_peers))
             self->waiting[self->waiting_count++] = code;
     }
 }
@@ -143,9 +144,9 @@ static void begin_search(reviewer *at)
     search *self = at->self;
     choice usual = choice_of(at, USUAL_CHOICE);
     candidates list = {{choice_of(at, self->best)}, 1};
-    if (!choices_work_alike(list.choices, &usual, &at->asked.work))
+    if (!choices_work_alike(list.choices, &usual, &at->work))
         candidates_add(&list, &usual);
-    candidates_add_likeliest(&list, at->rules, &at->asked.work);
+    candidates_add_likeliest(&list, at->rules, &at->work);
     self->waiting_count = 0;
     line_up(at, &list, usual);
     self->refinements = REFINEMENTS;
@@ -158,13 +159,13 @@ static void line_up_variants(reviewer *at)
 {
     candidates list = {{choice_of(at, at->self->best)}, 1};
     if (list.choices->configuration.algorithm)
-        candidates_add_variants(&list, at->rules, &at->asked.work, list.choices->configuration);
+        candidates_add_variants(&list, at->rules, &at->work, list.choices->configuration);
     line_up(at, &list, choice_of(at, USUAL_CHOICE));
 }
 
 static unsigned cold_calls(const reviewer *at)
 {
-    int roots = at->self->roots_vary ? fewer(at->asked.work.ranks, MOST_COLD_ROOTS) : 1;
+    int roots = at->self->roots_vary ? fewer(at->work.ranks, MOST_COLD_ROOTS) : 1;
     return (unsigned)fmin(roots, 1 + LONGEST_WARM_UP / at->self->seconds) + stride_of(at->self) - 1;
 }
 
@@ -355,11 +356,10 @@ static void review_race(reviewer *at)
     go_on_searching(at);
 }
 
-search_review_result search_review(search *self, const policy *rules, const question *asked,
-                                   const round_times *times)
+search_review_result search_review(search *self, const policy *rules, const workload *work,
+                                   const choice *preferred, const round_times *times)
 {
-    reviewer at = {self, rules, *asked, times, {-times->review_seconds}};
-    at.asked.work = as_priced(&asked->work);
+    reviewer at = {self, rules, as_priced(work), preferred, times, {-times->review_seconds}};
     self->calls += self->next.rest;
     for (const search_run *run = self->next.runs; run < self->next.runs + self->next.run_count;
          run++)

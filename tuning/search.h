@@ -11,7 +11,7 @@
 #ifndef TUNING_SEARCH_H
 #define TUNING_SEARCH_H
 
-#include "support/nanoseconds.h"
+#include "support/time/nanoseconds.h"
 #include "tuning/candidates.h"
 #include "tuning/decision.h"
 #include "tuning/race.h"
@@ -71,8 +71,8 @@ typedef struct search_review_result {
 
 void search_begin(search *self, const workload *work);
 /* Takes the times of the round `next`, and sets the one after it. */
-search_review_result search_review(search *self, const policy *rules, const question *asked,
-                                   const round_times *times);
+search_review_result search_review(search *self, const policy *rules, const workload *work,
+                                   const choice *preferred, const round_times *times);
 void search_end(search *self);
 
 #endif

@@ -1,6 +1,6 @@
 #include "tuning/table_write.h"
 
-#include "support/whole_file.h"
+#include "support/system/whole_file.h"
 
 static json_t *size_json(size_t bytes)
 {

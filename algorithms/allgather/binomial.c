@@ -1,8 +1,8 @@
 /* Tree allgather: a gather and a bcast. It sends the fewest messages and the most data, so it suits
  * short blocks where messages queue for one link or core. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

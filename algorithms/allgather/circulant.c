@@ -1,9 +1,9 @@
 /* Circulant allgather: the circulant reduce-scatter run backwards. Least data and fewest rounds for
  * any number of ranks, and no message holds more than half of the blocks. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/phases.h"
 #include "algorithms/patterns/spread.h"
-#include "algorithms/segments.h"
 
 static void fill_up_to(builder *plan, group all, int radix, const blocks *window, int wanted)
 {

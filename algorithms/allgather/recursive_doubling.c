@@ -1,9 +1,9 @@
 /* Doubling allgather: what a rank holds doubles in each round. Least data and fewest rounds; off a
  * power of two it is Bruck's form, which costs a local copy. It suits short and medium blocks. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/patterns/spread.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

@@ -1,9 +1,9 @@
 /* Ring allgather: each block travels one lap. It needs no scratch and only neighbours talk, but it
  * takes a round for each rank, so it suits long blocks. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/patterns/spread.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

@@ -1,8 +1,8 @@
 /* Tree allreduce: a reduce and a bcast. It takes twice the rounds of recursive doubling but the
  * fewest messages, which pays where messages queue for one link or core. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

@@ -1,10 +1,10 @@
 /* Circulant allreduce: Träff's reduce-scatter, then the same steps backwards. It moves as little as
  * the ring in as few rounds as Rabenseifner's, for any number of ranks, for two more local copies.
  */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/phases.h"
 #include "algorithms/patterns/spread.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

@@ -1,9 +1,9 @@
 /* Rabenseifner's allreduce: recursive halving leaves each rank a reduced block, and recursive
  * doubling spreads them. On a power of two it moves the least data possible in few rounds. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/exchange.h"
 #include "algorithms/patterns/spread.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

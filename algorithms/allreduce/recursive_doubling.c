@@ -1,11 +1,11 @@
 /* Recursive-doubling allreduce: in each round, `radix` ranks trade their sums and add them up, so
  * each sum covers `radix` times as many ranks. It takes the fewest rounds, but moves the whole
  * vector in each, so it suits short ones. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/exchange.h"
 #include "algorithms/patterns/phases.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/segments.h"
 
 /* All of the round's ranks add in the same order, so all get the same bits. */
 static sums trade_and_add(builder *plan, const fold *folded, int distance, const blocks *room,

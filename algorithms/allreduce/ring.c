@@ -1,9 +1,9 @@
 /* Ring allreduce: after one lap each rank owns a reduced block, and a second lap spreads them. No
  * algorithm moves less data, and only neighbours talk; the many rounds need long vectors to pay. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/phases.h"
 #include "algorithms/patterns/spread.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

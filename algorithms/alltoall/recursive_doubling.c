@@ -1,7 +1,7 @@
 /* Bruck's alltoall: a block covers the distance to its rank one digit at a time, sharing each hop
  * with all blocks that have the same digit. Few rounds but more data, so it suits short blocks. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
-#include "algorithms/segments.h"
 
 /* held[d] is the block whose whole way is d ranks long. The two lists are in step. */
 static void hop(builder *plan, group all, span *held, int radix, int weight, int digit)

@@ -1,9 +1,9 @@
 /* Tree bcast: each rank that has the data passes it to its children, the largest subtree first.
  * It takes the fewest rounds, but the root sends the data once a round, so it suits short messages.
  */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

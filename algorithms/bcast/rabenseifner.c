@@ -1,9 +1,9 @@
 /* Bcast as a scatter and a ring allgather. It moves as much as the doubling form, in more rounds,
  * but only between neighbours and with no extra copy, so it suits long messages. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/spread.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

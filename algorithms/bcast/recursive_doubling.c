@@ -1,9 +1,9 @@
 /* Bcast as a scatter and a doubling allgather: the data crosses each link about twice in all, in
  * few rounds. It suits medium and long messages. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/spread.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

@@ -1,9 +1,9 @@
 /* Chain gather: each rank hands its own block towards the root, then those from behind it. The root
  * hears from one neighbour only, so nothing piles up there. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/patterns/spread.h"
-#include "algorithms/segments.h"
 
 static void build_segment(builder *plan, const call *call, size_t longest)
 {

@@ -6,7 +6,7 @@
 #ifndef ALGORITHMS_NEIGHBOR_ROUTES_H
 #define ALGORITHMS_NEIGHBOR_ROUTES_H
 
-#include "algorithms/algorithm.h"
+#include "algorithms/call/algorithm.h"
 
 typedef struct edge_exchange {
     builder *plan;

@@ -1,10 +1,10 @@
 #include "algorithms/node/levels.h"
 
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/patterns/tree.h"
 #include "algorithms/ports/split.h"
-#include "algorithms/segments.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef ALGORITHMS_NODE_LEVELS_H
 #define ALGORITHMS_NODE_LEVELS_H
 
-#include "algorithms/algorithm.h"
+#include "algorithms/call/algorithm.h"
 #include "algorithms/node/subgroups.h"
 
 typedef struct levels {

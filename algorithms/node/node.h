@@ -6,9 +6,9 @@
 #ifndef ALGORITHMS_NODE_NODE_H
 #define ALGORITHMS_NODE_NODE_H
 
+#include "algorithms/call/segments.h"
 #include "algorithms/node/levels.h"
 #include "algorithms/node/subgroups.h"
-#include "algorithms/segments.h"
 
 typedef struct node {
     builder *plan;

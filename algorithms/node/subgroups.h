@@ -4,9 +4,9 @@
 #ifndef ALGORITHMS_NODE_SUBGROUPS_H
 #define ALGORITHMS_NODE_SUBGROUPS_H
 
-#include "algorithms/builder.h"
-#include "algorithms/peers.h"
-#include "algorithms/sums.h"
+#include "algorithms/call/peers.h"
+#include "algorithms/call/sums.h"
+#include "algorithms/plan/builder.h"
 #include "topology/layout.h"
 
 /* More ranks than this do not all watch each other. Crowded ranks pay for each tier with a turn on

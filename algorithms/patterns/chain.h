@@ -2,7 +2,7 @@
 #ifndef ALGORITHMS_PATTERNS_CHAIN_H
 #define ALGORITHMS_PATTERNS_CHAIN_H
 
-#include "algorithms/segments.h"
+#include "algorithms/call/segments.h"
 
 /* The first segment passes every link, and the others follow one a round. */
 static inline cost chain_cost(const workload *work, const configuration *how)

@@ -2,7 +2,7 @@
 #ifndef ALGORITHMS_PATTERNS_DIRECT_H
 #define ALGORITHMS_PATTERNS_DIRECT_H
 
-#include "algorithms/algorithm.h"
+#include "algorithms/call/algorithm.h"
 
 /* How many peers a rank deals with at once, where it need not take them one by one. */
 enum { DIRECT_WINDOW = 64 };

@@ -2,8 +2,8 @@
 #ifndef ALGORITHMS_PATTERNS_EXCHANGE_H
 #define ALGORITHMS_PATTERNS_EXCHANGE_H
 
-#include "algorithms/algorithm.h"
-#include "algorithms/sums.h"
+#include "algorithms/call/algorithm.h"
+#include "algorithms/call/sums.h"
 
 static inline bool in_core(const fold *folded)
 {

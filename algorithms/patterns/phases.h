@@ -2,7 +2,7 @@
 #ifndef ALGORITHMS_PATTERNS_PHASES_H
 #define ALGORITHMS_PATTERNS_PHASES_H
 
-#include "algorithms/algorithm.h"
+#include "algorithms/call/algorithm.h"
 
 void allreduce_by_exchange(builder *plan, const call *call, sums input, span output);
 cost allreduce_exchange_cost(int ranks, const configuration *how, double bytes);

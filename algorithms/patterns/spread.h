@@ -3,7 +3,7 @@
 #ifndef ALGORITHMS_PATTERNS_SPREAD_H
 #define ALGORITHMS_PATTERNS_SPREAD_H
 
-#include "algorithms/algorithm.h"
+#include "algorithms/call/algorithm.h"
 
 void allgather_by_ring(builder *plan, group all, const blocks *data, int holder);
 /* Recursive doubling on a power of two, and Bruck's algorithm on other sizes or another radix. */

@@ -3,7 +3,7 @@
 #ifndef ALGORITHMS_PATTERNS_SWAP_H
 #define ALGORITHMS_PATTERNS_SWAP_H
 
-#include "algorithms/algorithm.h"
+#include "algorithms/call/algorithm.h"
 
 /* Swaps the blocks that are too long to keep a copy of each, and takes them out of the call.
  * Returns whether the call has anything left to do. */

@@ -2,7 +2,7 @@
 #ifndef ALGORITHMS_PATTERNS_TREE_H
 #define ALGORITHMS_PATTERNS_TREE_H
 
-#include "algorithms/algorithm.h"
+#include "algorithms/call/algorithm.h"
 
 tree tree_for(const call *call);
 

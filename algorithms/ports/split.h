@@ -5,7 +5,7 @@
 #ifndef ALGORITHMS_PORTS_SPLIT_H
 #define ALGORITHMS_PORTS_SPLIT_H
 
-#include "algorithms/algorithm.h"
+#include "algorithms/call/algorithm.h"
 
 /* The nodes from `first` to `end` - 1. */
 typedef struct node_range {

@@ -1,9 +1,9 @@
 /* Tree reduce: each rank adds its children's results to its own and passes the sum up. It takes the
  * fewest rounds and keeps rank order, but moves the whole vector in each, so it suits short ones.
  */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

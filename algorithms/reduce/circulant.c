@@ -1,11 +1,11 @@
 /* Circulant reduce: Träff's reduce-scatter leaves each rank a reduced block, and a tree gathers
  * them. It moves as little as Rabenseifner's, for any number of ranks and with a radix in fewer
  * rounds, for one more local copy. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/phases.h"
 #include "algorithms/patterns/spread.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

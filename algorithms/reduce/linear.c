@@ -1,10 +1,10 @@
 /* Linear reduce: each rank gets one block of every input straight from its owner, adds them up, and
  * sends the sum to the root. It moves the vector about twice for any number of ranks, in two rounds
  * of many messages, and keeps the order of sums. So it suits long vectors. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/patterns/phases.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

@@ -1,9 +1,9 @@
 /* Rabenseifner's reduce: recursive halving leaves each rank a reduced block, and a tree gathers
  * them. It moves the vector about twice in all, in few rounds, so it suits long vectors. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/exchange.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

@@ -1,8 +1,8 @@
 /* Reduce by exchanges: an allreduce whose result only the root keeps. It takes the tree's rounds
  * and more messages, but no extra hop for an operation that must keep rank order. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/phases.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

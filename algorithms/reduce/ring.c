@@ -1,10 +1,10 @@
 /* Ring reduce: one lap reduces each block at its owner, and a tree gathers them. It moves the
  * vector about twice for any number of ranks, in many rounds, so it suits the longest vectors. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/phases.h"
 #include "algorithms/patterns/spread.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

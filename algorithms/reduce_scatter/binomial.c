@@ -1,9 +1,9 @@
 /* Tree reduce-scatter: a reduce of the whole vector, and a scatter. It sends the fewest messages
  * and keeps rank order, but moves the most data, so it suits short blocks. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/tree.h"
 #include "algorithms/reduce_scatter/packing.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

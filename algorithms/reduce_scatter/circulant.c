@@ -1,10 +1,10 @@
 /* Träff's circulant reduce-scatter: a rank counts the blocks from its own, and in each round gives
  * away all but the nearest half of those it still has, or with a radix k, k-th. Least data and
  * fewest rounds, for any number of ranks. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/phases.h"
 #include "algorithms/patterns/spread.h"
-#include "algorithms/segments.h"
 
 /* In a round, the stretches of `kept` blocks after the first each go to the rank that they start
  * at. This is where the one that comes from as far before this rank lands. */

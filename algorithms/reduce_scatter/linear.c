@@ -1,9 +1,9 @@
 /* Linear reduce-scatter: an alltoall, after which each rank adds up what it got, in rank order.
  * It moves the least data in one round of many messages, so it suits small teams. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/patterns/phases.h"
-#include "algorithms/segments.h"
 
 void reduce_scatter_directly(builder *plan, const call *call, const blocks *input, span output)
 {

@@ -2,7 +2,7 @@
 #ifndef ALGORITHMS_REDUCE_SCATTER_PACKING_H
 #define ALGORITHMS_REDUCE_SCATTER_PACKING_H
 
-#include "algorithms/algorithm.h"
+#include "algorithms/call/algorithm.h"
 
 /* The input's blocks end to end, in the order of `members`, or in their own if that is NULL. Blocks
  * that lie so already are not copied. */

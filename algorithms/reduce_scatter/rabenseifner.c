@@ -1,9 +1,9 @@
 /* Reduce-scatter by recursive halving: in each round a rank gives away the half that it will not
  * own. On a power of two it moves the least data possible in the fewest rounds. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/exchange.h"
 #include "algorithms/reduce_scatter/packing.h"
-#include "algorithms/segments.h"
 
 /* Halving leaves each head the block with its mirrored index, so the input is packed in that order.
  * The blocks of a run count as one. */

@@ -1,9 +1,9 @@
 /* Reduce-scatter by exchanges: an allreduce of which each rank keeps its block. It takes the fewest
  * rounds of those that keep rank order, so it suits short blocks. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/phases.h"
 #include "algorithms/reduce_scatter/packing.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

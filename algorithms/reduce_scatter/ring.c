@@ -1,10 +1,10 @@
 /* Ring reduce-scatter: each block travels one lap, picking up every rank's part, and ends at its
  * owner. It moves the least data possible with no extra copy, so it suits long blocks. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/exchange.h"
 #include "algorithms/patterns/phases.h"
 #include "algorithms/patterns/spread.h"
-#include "algorithms/segments.h"
 
 void reduce_scatter_by_ring(builder *plan, group all, const blocks *input, span output)
 {

@@ -2,10 +2,10 @@
  * total to the prefix from before the subtree, which gives the next rank its prefix. Data flows
  * only to higher ranks, so the lower ones run ahead. It takes up to twice the rounds of recursive
  * doubling, but about two messages and two additions a rank. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/tree.h"
 #include "algorithms/scan/prefix.h"
-#include "algorithms/segments.h"
 
 /* What a rank tells others, in the order of its slot: the next rank's prefix, its subtree's total,
  * and its own prefix if that came by message. */

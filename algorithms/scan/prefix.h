@@ -2,7 +2,7 @@
 #ifndef ALGORITHMS_SCAN_PREFIX_H
 #define ALGORITHMS_SCAN_PREFIX_H
 
-#include "algorithms/algorithm.h"
+#include "algorithms/call/algorithm.h"
 #include "algorithms/node/node.h"
 
 /* One segment of the tree scan, in binomial.c. With a node, its ranks hand sums on in their slots.

@@ -1,8 +1,8 @@
 /* Doubling scan: in each round a rank hears from the one a doubling distance behind, so its prefix
  * reaches twice as far back. It takes the fewest rounds, so it suits short vectors. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/scan/prefix.h"
-#include "algorithms/segments.h"
 
 static void build_segment(builder *plan, const call *call)
 {

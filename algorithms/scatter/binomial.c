@@ -1,8 +1,8 @@
 /* Tree scatter: each rank gets the blocks of its subtree as one message. The root sends few
  * messages, but blocks are forwarded, so it suits short ones. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/tree.h"
-#include "algorithms/segments.h"
 
 static void build(builder *plan, const call *call)
 {

@@ -1,9 +1,9 @@
 /* Chain scatter: the root feeds all blocks to its neighbour, the farthest rank's first, and each
  * rank hands on all but its own. The root talks to one rank only. */
+#include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/direct.h"
 #include "algorithms/patterns/spread.h"
-#include "algorithms/segments.h"
 
 static void build_segment(builder *plan, const call *call, size_t longest)
 {

@@ -3,7 +3,7 @@
 #ifndef ALGORITHMS_VERIFIER_MEMORY_H
 #define ALGORITHMS_VERIFIER_MEMORY_H
 
-#include "algorithms/plan.h"
+#include "algorithms/plan/plan.h"
 #include "algorithms/verifier/terms.h"
 
 typedef enum content { UNDEFINED, DATA, ZEROS, ADDRESS, STAMP } content;

@@ -3,7 +3,7 @@
 #ifndef ALGORITHMS_VERIFIER_ORDERS_H
 #define ALGORITHMS_VERIFIER_ORDERS_H
 
-#include "algorithms/algorithm.h"
+#include "algorithms/call/algorithm.h"
 #include "algorithms/verifier/terms.h"
 
 /* The result that a rank must get from a reduction in the work's order, which is not ANY_ORDER. */

@@ -2,7 +2,7 @@
 #ifndef ALGORITHMS_VERIFIER_PROOF_RESULT_H
 #define ALGORITHMS_VERIFIER_PROOF_RESULT_H
 
-#include "algorithms/algorithm.h"
+#include "algorithms/call/algorithm.h"
 
 typedef struct proof_result {
     bool right;

@@ -1,6 +1,6 @@
 #include "algorithms/verifier/random_graph.h"
 
-#include "algorithms/peers.h"
+#include "algorithms/call/peers.h"
 
 #include <stdlib.h>
 

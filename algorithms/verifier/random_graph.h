@@ -3,7 +3,7 @@
 #ifndef ALGORITHMS_VERIFIER_RANDOM_GRAPH_H
 #define ALGORITHMS_VERIFIER_RANDOM_GRAPH_H
 
-#include "algorithms/graph.h"
+#include "algorithms/call/graph.h"
 #include "algorithms/verifier/arena.h"
 
 /* One for each rank, to release. They have learnt all that a running team's would. */

@@ -424,7 +424,7 @@ static const char *take(actor *me, const step *now)
     case STEP_PULL:
     case STEP_PUSH:
         return copy_between_ranks(me, now);
-    case STEP_LEND:
+    case STEP_EXPOSE:
         return lend(me, now);
     case STEP_TAKE_BACK:
         me->state->has_loans_out = false;

@@ -1,6 +1,6 @@
 #include "algorithms/verifier/trial.h"
 
-#include "algorithms/collections.h"
+#include "algorithms/plan/collections.h"
 #include "algorithms/verifier/edge_semantics.h"
 #include "algorithms/verifier/random_graph.h"
 

@@ -4,7 +4,7 @@
 
 #include "algorithms/verifier/arena.h"
 #include "algorithms/verifier/verifier.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 typedef enum placement {
     PLACED_ON_ONE_NODE,

@@ -1,7 +1,7 @@
 /* How much of a nonblocking allreduce hides behind the program's work, and what a long wait costs.
  * usage: collrun -n 2 overlap_and_wait */
 #include "runtime/progress/engine.h"
-#include "support/output.h"
+#include "support/text/output.h"
 
 #include <sched.h>
 #include <stdio.h>

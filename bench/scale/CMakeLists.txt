@@ -2,7 +2,7 @@ add_executable(plan_growth plan_growth.c)
 target_link_libraries(plan_growth PRIVATE coll_tuning)
 file(GLOB sources CONFIGURE_DEPENDS node/*.c)
 add_executable(node_simulation ${sources})
-target_link_libraries(node_simulation PRIVATE coll_tuning)
+target_link_libraries(node_simulation PRIVATE coll_tools_common)
 # For the sizes of the shared-memory rings.
 target_include_directories(node_simulation PRIVATE ${PROJECT_BINARY_DIR}/layers/transport)
 set_target_properties(plan_growth node_simulation

@@ -2,7 +2,7 @@
  * plans: the time and memory to build them, and the cache lines that move inside one wide node. */
 #include "algorithms/registry.h"
 #include "algorithms/verifier/trial.h"
-#include "support/output.h"
+#include "support/text/output.h"
 #include "tuning/decision.h"
 
 #include <stdio.h>
@@ -25,7 +25,8 @@ static void time_plan(const policy *rules, const layout *team, collective kind, 
     decision made;
     for (int i = 0; i < REPEATS; i++) {
         double start = seconds_now();
-        made = decide(rules, &(question){.work = workload_of(&call, where)});
+        workload work = workload_of(&call, where);
+        made = decide(rules, &work, (steering){0});
         plan *built = plan_build(&call, where, &made.choice.configuration, team->size / 2);
         double took = seconds_now() - start;
         least = took < least ? took : least;
@@ -65,7 +66,7 @@ static uint64_t lines_moved(const policy *rules, collective kind, int ranks, siz
                     .count = bytes / 8,
                     .slot_limit = USUAL_SLOT_LIMIT};
     trial_plans ready = trial_plans_of(&wanted);
-    wanted.configuration = decide(rules, &(question){.work = ready.work}).choice.configuration;
+    wanted.configuration = decide(rules, &ready.work, (steering){0}).choice.configuration;
     trial_plans_free(&ready);
     ready = trial_plans_of(&wanted);
     uint64_t lines = verify_plans(ready.shapes, ready.plans, ready.resources).shared_lines;

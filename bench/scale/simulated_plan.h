@@ -6,7 +6,7 @@
 #ifndef BENCH_SCALE_SIMULATED_PLAN_H
 #define BENCH_SCALE_SIMULATED_PLAN_H
 
-#include "algorithms/algorithm.h"
+#include "algorithms/call/algorithm.h"
 
 /* All simulated ranks are threads of one process, and share these. */
 void simulated_nodes_create(const layout *team);

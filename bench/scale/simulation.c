@@ -100,7 +100,8 @@ static phrase call_libcoll(collective kind, size_t bytes, int rank)
                   .element = collective_reduces(kind) ? sizeof(double) : 1};
     call.order = collective_reduces(kind) ? PLACEMENT_ORDER : ANY_ORDER;
     resources where = {shared.team, USUAL_SLOT_LIMIT, true};
-    decision made = decide(&shared.rules, &(question){.work = workload_of(&call, where)});
+    workload work = workload_of(&call, where);
+    decision made = decide(&shared.rules, &work, (steering){0});
     plan *steps = plan_build(&call, where, &made.choice.configuration, rank);
     check(steps ? COLL_OK : fail_for_memory());
     simulate_plan(steps, rank, shared.input);

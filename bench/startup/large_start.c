@@ -5,7 +5,7 @@
  * copies of their own records for all other ranks, with the node changed. No time goes into a
  * network. */
 #include "runtime/job/job.h"
-#include "support/output.h"
+#include "support/text/output.h"
 #include "transport/network/shim.h"
 
 #include <glob.h>

@@ -2,7 +2,7 @@
 #ifndef MPI_CALLS_BLOCK_ARRAYS_H
 #define MPI_CALLS_BLOCK_ARRAYS_H
 
-#include "algorithms/bounds.h"
+#include "algorithms/call/bounds.h"
 #include "mpi/calls/call.h"
 
 static inline MPI_Count count_at(const mpi_call *call, const side *of, int block)

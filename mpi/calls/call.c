@@ -1,6 +1,6 @@
 #include "mpi/calls/call.h"
 
-#include "runtime/profile/observation.h"
+#include "runtime/profile/recording/observation.h"
 
 call_settings all_calls;
 

@@ -1,8 +1,8 @@
 /* The calls that make, name and free communicators, in C and Fortran. The host does the work. */
 #include "mpi/calls/entry_points.h"
 #include "mpi/communicators/communicator.h"
-#include "mpi/communicators/heirs.h"
-#include "runtime/progress/host_polls.h"
+#include "mpi/communicators/pending_dups.h"
+#include "runtime/waiting/host_polls.h"
 
 /* The topology that each constructor gives. A copy has its parent's. */
 static int topology_of(entry constructor)
@@ -48,10 +48,10 @@ CONSTRUCTORS(CONSTRUCTOR)
 #define COPIER(symbol, words, more, parent)                                                        \
     static int serve_##symbol(WORDS(word, words, more))                                            \
     {                                                                                              \
-        bool has_heir = communicator_prepare_copy(parent);                                         \
+        bool has_pending_dup = communicator_prepare_copy(parent);                                  \
         int error = NEXT(symbol)(WORDS(, words, more));                                            \
-        if (has_heir)                                                                              \
-            heir_hand_over(parent);                                                                \
+        if (has_pending_dup)                                                                       \
+            pending_dup_end(parent);                                                               \
         host_polls_defer();                                                                        \
         return error;                                                                              \
     }

@@ -3,7 +3,7 @@
 #include "mpi/calls/block_arrays.h"
 #include "mpi/datatypes/describe.h"
 #include "mpi/gpu/runtimes.h"
-#include "runtime/progress/calls.h"
+#include "runtime/calls/calls.h"
 
 /* Up to here, the two copies cost about what the MPI library's own way to the GPU does. */
 #define LONGEST_STAGED (64 * KIB)

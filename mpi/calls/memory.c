@@ -2,7 +2,7 @@
 #include "heap/process_heap.h"
 #include "mpi/calls/entry_points.h"
 #include "runtime/job/job.h"
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 #include <stdlib.h>
 #include <string.h>

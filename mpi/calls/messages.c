@@ -4,7 +4,7 @@
 #include "mpi/host/errors.h"
 #include "mpi/host/progress.h"
 #include "mpi/requests/completion.h"
-#include "runtime/progress/backoff.h"
+#include "runtime/waiting/backoff.h"
 
 static int await_message(int source, int tag, MPI_Comm comm)
 {

@@ -3,7 +3,7 @@
 #include "mpi/calls/block_arrays.h"
 #include "mpi/datatypes/describe.h"
 #include "mpi/host/edge_order.h"
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 #include <stdlib.h>
 

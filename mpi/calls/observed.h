@@ -4,7 +4,7 @@
 #define MPI_CALLS_OBSERVED_H
 
 #include "mpi/calls/call.h"
-#include "runtime/profile/observation.h"
+#include "runtime/profile/recording/observation.h"
 
 /* Begins the observation, and serves the call unless it is the host's turn. Returns as call_serve
  * does. */

@@ -3,7 +3,7 @@
 #define MPI_CALLS_OBSERVED_REQUESTS_H
 
 #include "mpi/host/library.h"
-#include "runtime/profile/observation.h"
+#include "runtime/profile/recording/observation.h"
 
 /* Notes the request of a collective that the host has started or prepared. */
 void observed_requests_add(MPI_Request handle, const observation *seen);

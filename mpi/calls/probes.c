@@ -4,8 +4,8 @@
  * polls, so after a collective of libcoll's one that finds nothing is made again. */
 #include "mpi/calls/entry_points.h"
 #include "mpi/host/progress.h"
-#include "runtime/progress/call_log.h"
-#include "runtime/progress/host_polls.h"
+#include "runtime/state/call_log.h"
+#include "runtime/waiting/host_polls.h"
 
 /* The count of libcoll's calls when a second probe last found nothing. */
 static atomic_uint drained_at;

@@ -4,7 +4,7 @@
 #include "mpi/calls/neighbor_translation.h"
 #include "mpi/requests/directory.h"
 #include "runtime/job/job.h"
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 void call_note_host_reduction(collective kind)
 {

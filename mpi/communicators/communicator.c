@@ -1,15 +1,15 @@
 #include "mpi/communicators/communicator.h"
 
-#include "mpi/communicators/heirs.h"
+#include "mpi/communicators/pending_dups.h"
 #include "mpi/communicators/process_topology.h"
 #include "mpi/host/bootstrap.h"
 #include "mpi/host/errors.h"
 #include "runtime/job/job.h"
-#include "runtime/progress/team_failure.h"
+#include "runtime/state/team_failure.h"
 #include "runtime/teams/reservations.h"
 #include "runtime/teams/team.h"
 #include "runtime/teams/team_making.h"
-#include "support/last_words.h"
+#include "support/text/last_words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -190,13 +190,13 @@ static communicator *find(MPI_Comm comm)
     if (record || (PMPI_Comm_get_attr(comm, keyval, &record, &found) == MPI_SUCCESS && found))
         return record;
     coll_team *team;
-    int topology_of_heir;
-    if (!heir_claim(comm, &team, &topology_of_heir))
+    int topology_of_pending_dup;
+    if (!pending_dup_claim(comm, &team, &topology_of_pending_dup))
         return NULL;
     /* The team has inherited its parent's graph, and nothing here may wait for other ranks. */
     record = attach(comm, team, team ? NULL : no_room, MPI_UNDEFINED);
     if (record)
-        record->topology = topology_of_heir;
+        record->topology = topology_of_pending_dup;
     return record;
 }
 
@@ -306,7 +306,7 @@ bool communicator_prepare_copy(MPI_Comm parent)
 {
     const communicator *record = is_known_to_host(parent) ? find(parent) : NULL;
     return record && record->team && record->size > 1 && !job_shim()->bars_helper &&
-           heir_announce(parent, record->team, record->topology);
+           pending_dup_begin(parent, record->team, record->topology);
 }
 
 void communicator_rename(MPI_Comm comm)
@@ -340,7 +340,7 @@ static int copy_nothing(MPI_Comm comm, int key, void *context, void *value, void
 void communicators_start(coll_team *world_team, uint8_t gpu_facts)
 {
     first_gpu_facts = gpu_facts;
-    heirs_start();
+    pending_dups_start();
     PMPI_Comm_create_keyval(copy_nothing, on_delete, &keyval, NULL);
     PMPI_Comm_group(host_mpi.all, &world_group);
     fill(&world, host_mpi.all, world_team, NULL);
@@ -357,7 +357,7 @@ void communicators_start(coll_team *world_team, uint8_t gpu_facts)
 void communicators_stop(void)
 {
     running = false;
-    heirs_stop();
+    pending_dups_stop();
     for (communicator *record = made; record; record = record->next_made)
         empty(record);
     empty(&self);

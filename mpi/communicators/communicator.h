@@ -2,7 +2,7 @@
 #ifndef MPI_COMMUNICATORS_COMMUNICATOR_H
 #define MPI_COMMUNICATORS_COMMUNICATOR_H
 
-#include "algorithms/collective.h"
+#include "algorithms/call/collective.h"
 #include "mpi/host/library.h"
 #include "runtime/execution/operation.h"
 
@@ -83,7 +83,7 @@ typedef struct construction {
  * returns it. */
 construction communicator_prepare(MPI_Comm parent, origin how, int topology);
 int communicator_adopt(MPI_Comm comm, const construction *making);
-/* Before MPI_Comm_idup. If it returns true, heir_hand_over is due afterwards. */
+/* Before MPI_Comm_idup. If it returns true, pending_dup_end is due afterwards. */
 bool communicator_prepare_copy(MPI_Comm parent);
 /* Passes the communicator's name on to its team. */
 void communicator_rename(MPI_Comm comm);

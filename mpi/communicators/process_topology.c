@@ -1,7 +1,7 @@
 #include "mpi/communicators/process_topology.h"
 
-#include "runtime/progress/calls.h"
-#include "runtime/progress/team_failure.h"
+#include "runtime/calls/calls.h"
+#include "runtime/state/team_failure.h"
 #include "runtime/teams/reservations.h"
 #include "runtime/teams/team.h"
 #include "runtime/teams/team_graph.h"

@@ -4,7 +4,7 @@
 #define MPI_DATATYPES_COMBINERS_H
 
 #include "mpi/datatypes/contents.h"
-#include "runtime/kernels/type_loop.h"
+#include "runtime/datatypes/type_loop.h"
 
 /* For every constructor but that of a struct, which alone has several inner types. */
 type_loop combiner_apply(const contents *made, type_loop inner, ptrdiff_t extent);

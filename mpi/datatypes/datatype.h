@@ -3,7 +3,7 @@
 #define MPI_DATATYPES_DATATYPE_H
 
 #include "mpi/host/library.h"
-#include "runtime/kernels/type_map.h"
+#include "runtime/datatypes/type_map.h"
 
 #include <coll/coll.h>
 

@@ -4,7 +4,7 @@
 #define MPI_DATATYPES_PROBE_H
 
 #include "mpi/host/library.h"
-#include "runtime/kernels/type_loop.h"
+#include "runtime/datatypes/type_loop.h"
 
 /* For a type of that size, which need not be committed. */
 int datatype_probe(MPI_Datatype handle, size_t bytes, type_loop *element);

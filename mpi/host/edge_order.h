@@ -3,7 +3,7 @@
 #ifndef MPI_HOST_EDGE_ORDER_H
 #define MPI_HOST_EDGE_ORDER_H
 
-#include "algorithms/collective.h"
+#include "algorithms/call/collective.h"
 
 /* Tries the host on a graph of this rank alone. All ranks call it at start, before the program can
  * make communicators or threads of its own, and it leaves no communicator behind. */

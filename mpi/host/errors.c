@@ -1,7 +1,7 @@
 #include "mpi/host/errors.h"
 
 #include "runtime/job/job.h"
-#include "support/last_words.h"
+#include "support/text/last_words.h"
 
 static _Thread_local bool reason_is_said;
 

@@ -1,7 +1,7 @@
 #include "mpi/host/progress.h"
 
 #include "mpi/host/library.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 
 #include "mpi/host/library.h"
 #include "runtime/progress/requests.h"
-#include "support/settings.h"
+#include "support/settings/settings.h"
 
 /* Returns how the MPI library was told to wait. */
 wait_mode host_progress_start(void);

@@ -1,8 +1,8 @@
 #include "mpi/preload/exclusion.h"
 
 #include "support/basics.h"
-#include "support/program_name.h"
-#include "support/site.h"
+#include "support/settings/site.h"
+#include "support/system/program_name.h"
 
 #include <errno.h>
 #include <fnmatch.h>

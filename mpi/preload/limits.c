@@ -1,6 +1,6 @@
 #include "mpi/preload/limits.h"
 
-#include "support/headroom.h"
+#include "support/system/headroom.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 #include "mpi/preload/load_layer.h"
 
 #include "support/basics.h"
-#include "support/site.h"
+#include "support/settings/site.h"
 
 #include <dlfcn.h>
 #include <signal.h>

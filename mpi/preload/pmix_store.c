@@ -9,7 +9,7 @@
 #include "mpi/preload/loaded_objects.h"
 #include "mpi/preload/symbols.h"
 #include "support/basics.h"
-#include "support/file_path.h"
+#include "support/system/file_path.h"
 
 #include <dlfcn.h>
 #include <stdint.h>

@@ -2,9 +2,9 @@
 
 #include "mpi/preload/roll_call.h"
 #include "mpi/preload/say.h"
-#include "support/last_words.h"
-#include "support/running_clock.h"
-#include "support/site_settings.h"
+#include "support/settings/site_settings.h"
+#include "support/text/last_words.h"
+#include "support/time/running_clock.h"
 
 #include <math.h>
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "mpi/preload/symbols.h"
 
-#include "support/file_path.h"
+#include "support/system/file_path.h"
 
 #include <dlfcn.h>
 #include <link.h>

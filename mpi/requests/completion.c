@@ -3,9 +3,9 @@
 #include "mpi/host/dispatch.h"
 #include "mpi/host/errors.h"
 #include "mpi/host/progress.h"
-#include "runtime/progress/backoff.h"
 #include "runtime/progress/requests.h"
-#include "runtime/progress/waiting.h"
+#include "runtime/waiting/backoff.h"
+#include "runtime/waiting/waiting.h"
 
 /* A scan of a long list moves no request on. So that n requests do not take n scans, each scan
  * comes with a spell of progress in proportion to the list. These are seconds for each entry. */

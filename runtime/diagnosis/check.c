@@ -1,10 +1,10 @@
 #include "runtime/diagnosis/check.h"
 
-#include "runtime/progress/calls.h"
-#include "runtime/progress/signature.h"
-#include "runtime/progress/team_failure.h"
-#include "runtime/progress/waiting.h"
-#include "support/last_words.h"
+#include "runtime/calls/calls.h"
+#include "runtime/state/signature.h"
+#include "runtime/state/team_failure.h"
+#include "runtime/waiting/waiting.h"
+#include "support/text/last_words.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_DIAGNOSIS_CHECK_H
 #define RUNTIME_DIAGNOSIS_CHECK_H
 
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 /* Queues the comparison on the team. If the calls differ it breaks the team on all ranks, before
  * anything behind it in the queue runs. */

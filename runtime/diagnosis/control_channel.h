@@ -4,10 +4,10 @@
 #ifndef RUNTIME_DIAGNOSIS_CONTROL_CHANNEL_H
 #define RUNTIME_DIAGNOSIS_CONTROL_CHANNEL_H
 
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 typedef enum control_message_kind {
-    CONTROL_MESSAGE_QUESTION,
+    CONTROL_MESSAGE_QUERY,
     CONTROL_MESSAGE_ANSWER,
     CONTROL_MESSAGE_CAUSE,
     CONTROL_MESSAGE_FAILURE

@@ -2,8 +2,8 @@
 
 #include "runtime/diagnosis/mismatch.h"
 #include "runtime/diagnosis/watchdog.h"
-#include "runtime/progress/team_failure.h"
-#include "support/last_words.h"
+#include "runtime/state/team_failure.h"
+#include "support/text/last_words.h"
 
 static coll_status follow_peer(const coll_team *team, call_mark call, int rank)
 {

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_DIAGNOSIS_FAULTS_H
 #define RUNTIME_DIAGNOSIS_FAULTS_H
 
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 coll_status fault_explain(const coll_team *team, const execution *failed);
 /* Says this thread's message where a setting promises that, and has the watchdog pass it on. */

@@ -1,17 +1,17 @@
 #include "runtime/diagnosis/log_queries.h"
 
 #include "runtime/diagnosis/team_list.h"
-#include "runtime/progress/helper.h"
+#include "runtime/waiting/helper.h"
 
 #define SECONDS_BETWEEN_SERVICES 0.05
 
 _Static_assert(CALL_LOG_RECORDS * sizeof(call_record) <= POOL_LOG_BYTES, "the pool has room");
 
-enum { QUESTION, ANSWER };
+enum { QUERY, ANSWER };
 /* Questions must not pile up at a rank that is busy for hours. */
 enum { MOST_AT_ONCE = 32, MOST_FOR_ONE_PEER = 8 };
 
-typedef enum query_state { UNUSED, AWAITS_QUESTION, AWAITS_ANSWER } query_state;
+typedef enum query_state { UNUSED, AWAITS_QUERY, AWAITS_ANSWER } query_state;
 
 typedef struct query {
     query_state state;
@@ -19,7 +19,7 @@ typedef struct query {
     shim_batch messages;
     struct {
         uint64_t identity, serial;
-    } question;
+    } subject;
     log_excerpt answer;
 } query;
 
@@ -90,12 +90,12 @@ static void ask(int peer, uint64_t identity, uint64_t serial)
         queries.next_own = (queries.next_own + 1) % MOST_AT_ONCE;
         if (!is_idle(one))
             continue;
-        *one = (query){AWAITS_ANSWER, peer, .question = {identity, serial}};
+        *one = (query){AWAITS_ANSWER, peer, .subject = {identity, serial}};
         shim *link = queries.network;
         link->receive(link, &one->messages, tag_from(peer, ANSWER), &one->answer,
                       sizeof one->answer, NULL);
-        link->send(link, &one->messages, peer, tag_from(queries.world->rank, QUESTION),
-                   &one->question, sizeof one->question, false);
+        link->send(link, &one->messages, peer, tag_from(queries.world->rank, QUERY), &one->subject,
+                   sizeof one->subject, false);
         helper_note_network_use(link);
         return;
     }
@@ -114,7 +114,7 @@ bool log_query(int job_rank, uint64_t identity, uint64_t serial, bool may_ask, l
     for (query *one = queries.own; one < queries.own + MOST_AT_ONCE; one++) {
         if (one->state == UNUSED || one->peer != job_rank)
             continue;
-        bool same = one->question.identity == identity && one->question.serial == serial;
+        bool same = one->subject.identity == identity && one->subject.serial == serial;
         if (!is_idle(one)) {
             may_ask &= !same && ++unanswered < MOST_FOR_ONE_PEER;
         } else if (same) {
@@ -133,8 +133,8 @@ bool log_query(int job_rank, uint64_t identity, uint64_t serial, bool may_ask, l
 static void note_if_unfinished(coll_team *team, void *context)
 {
     query *one = context;
-    if (team->history.identity == one->question.identity &&
-        team->history.last_finished < one->question.serial)
+    if (team->history.identity == one->subject.identity &&
+        team->history.last_finished < one->subject.serial)
         one->answer.finished = false;
 }
 
@@ -142,20 +142,20 @@ static void note_if_unfinished(coll_team *team, void *context)
 static bool serve_with(query *one)
 {
     shim *link = queries.network;
-    if (one->state != AWAITS_QUESTION && is_idle(one)) {
-        int peer = link->probe(link, tag_from(0, QUESTION));
+    if (one->state != AWAITS_QUERY && is_idle(one)) {
+        int peer = link->probe(link, tag_from(0, QUERY));
         if (peer < 0)
             return false;
-        *one = (query){AWAITS_QUESTION, peer};
-        link->receive(link, &one->messages, tag_from(peer, QUESTION), &one->question,
-                      sizeof one->question, NULL);
+        *one = (query){AWAITS_QUERY, peer};
+        link->receive(link, &one->messages, tag_from(peer, QUERY), &one->subject,
+                      sizeof one->subject, NULL);
         link->progress(link, &one->messages);
     }
-    if (one->state == AWAITS_QUESTION && is_idle(one)) {
+    if (one->state == AWAITS_QUERY && is_idle(one)) {
         one->state = UNUSED;
-        one->answer = call_log_excerpt(own_call_log, one->question.identity, one->question.serial);
+        one->answer = call_log_excerpt(own_call_log, one->subject.identity, one->subject.serial);
         one->answer.finished =
-            one->answer.count && one->answer.calls->serial == one->question.serial;
+            one->answer.count && one->answer.calls->serial == one->subject.serial;
         team_list_visit(note_if_unfinished, one);
         link->send(link, &one->messages, one->peer, tag_from(queries.world->rank, ANSWER),
                    &one->answer, sizeof one->answer, false);
@@ -170,7 +170,7 @@ static void serve(void)
     queries.network->progress(queries.network, NULL);
     bool more = true;
     for (query *one = queries.others; one < queries.others + MOST_AT_ONCE; one++)
-        if (more || one->state == AWAITS_QUESTION)
+        if (more || one->state == AWAITS_QUERY)
             more = serve_with(one);
 }
 

@@ -3,7 +3,7 @@
 #ifndef RUNTIME_DIAGNOSIS_LOG_QUERIES_H
 #define RUNTIME_DIAGNOSIS_LOG_QUERIES_H
 
-#include "runtime/progress/call_log.h"
+#include "runtime/state/call_log.h"
 
 /* Once the world is made, and before the shim closes. */
 void log_queries_open(const coll_team *world);

@@ -3,7 +3,7 @@
 #ifndef RUNTIME_DIAGNOSIS_MISMATCH_H
 #define RUNTIME_DIAGNOSIS_MISMATCH_H
 
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 /* COLL_OK as long as the rank may just be late. */
 coll_status mismatch_look_for(const coll_team *team, call_mark call, int rank, bool may_ask);

@@ -2,14 +2,14 @@
 
 #include "runtime/diagnosis/log_queries.h"
 #include "runtime/diagnosis/mismatch.h"
-#include "support/output.h"
+#include "support/text/output.h"
 
 #include <math.h>
 
 #define SUSPICIOUS_SECONDS 1.0
 #define DELIVERY_SECONDS 3.0
 #define SECONDS_BETWEEN_EXAMINATIONS 0.1
-#define MOST_SECONDS_BETWEEN_QUESTIONS 4.0
+#define MOST_SECONDS_BETWEEN_QUERIES 4.0
 
 #define SECONDS_BEFORE_NOTICE 10.0
 enum { MOST_PEERS = 8, FAR_AHEAD = 8 };
@@ -143,7 +143,7 @@ coll_status stall_examine(active_call *call)
         still->since = now;
         still->finished_rank = NOBODY;
         still->next_examination = now + SECONDS_BETWEEN_EXAMINATIONS;
-        still->next_question = now + SUSPICIOUS_SECONDS;
+        still->next_query = now + SUSPICIOUS_SECONDS;
     }
     if (now < still->next_examination)
         return COLL_OK;
@@ -156,9 +156,9 @@ coll_status stall_examine(active_call *call)
         return COLL_OK;
     /* COLL_TIMEOUT takes any traffic for progress, so the questions must stop in good time. */
     double timeout = call->team->job->settings->timeout;
-    bool may_ask = now >= still->next_question && (timeout == 0 || waited < timeout / 4);
+    bool may_ask = now >= still->next_query && (timeout == 0 || waited < timeout / 4);
     if (may_ask)
-        still->next_question = now + fmin(waited / 4, MOST_SECONDS_BETWEEN_QUESTIONS);
+        still->next_query = now + fmin(waited / 4, MOST_SECONDS_BETWEEN_QUERIES);
     return examine_oldest_pass(call, may_ask);
 }
 

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_DIAGNOSIS_TEAM_LIST_H
 #define RUNTIME_DIAGNOSIS_TEAM_LIST_H
 
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 void team_list_add(coll_team *team);
 void team_list_remove(coll_team *team);

@@ -2,11 +2,11 @@
 
 #include "runtime/diagnosis/control_channel.h"
 #include "runtime/diagnosis/team_list.h"
-#include "runtime/progress/helper.h"
-#include "runtime/progress/team_failure.h"
-#include "runtime/progress/waiting.h"
-#include "support/last_words.h"
-#include "support/running_clock.h"
+#include "runtime/state/team_failure.h"
+#include "runtime/waiting/helper.h"
+#include "runtime/waiting/waiting.h"
+#include "support/text/last_words.h"
+#include "support/time/running_clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -95,8 +95,7 @@ static void open_inquiry(coll_team *team, double now)
         return;
     }
     inquiry.where[team->rank] = PRESENT;
-    tell_members(team,
-                 &(control_message){.kind = CONTROL_MESSAGE_QUESTION, .calls = inquiry.calls});
+    tell_members(team, &(control_message){.kind = CONTROL_MESSAGE_QUERY, .calls = inquiry.calls});
 }
 
 /* Returns whether there are any. */
@@ -252,7 +251,7 @@ static void *keep_watch(void *unused)
                               .rank = came.addressee,
                               .calls = came.calls}};
             team_list_visit(deliver, &post);
-            if (came.kind == CONTROL_MESSAGE_QUESTION)
+            if (came.kind == CONTROL_MESSAGE_QUERY)
                 control_channel_send(sender, &post.answer);
             if (came.kind == CONTROL_MESSAGE_FAILURE) {
                 failure = came;

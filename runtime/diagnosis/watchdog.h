@@ -4,7 +4,7 @@
 #ifndef RUNTIME_DIAGNOSIS_WATCHDOG_H
 #define RUNTIME_DIAGNOSIS_WATCHDOG_H
 
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 /* Once the control channel is open. Returns false if the thread cannot start. */
 bool watchdog_start(double timeout);

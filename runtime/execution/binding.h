@@ -4,7 +4,7 @@
 #ifndef RUNTIME_EXECUTION_BINDING_H
 #define RUNTIME_EXECUTION_BINDING_H
 
-#include "algorithms/plan.h"
+#include "algorithms/plan/plan.h"
 
 typedef enum action {
     ANY_STEP,   /* looks at the step's kind, and looks its places up */

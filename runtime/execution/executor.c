@@ -1,6 +1,6 @@
 #include "runtime/execution/executor.h"
 
-#include "algorithms/collections.h"
+#include "algorithms/plan/collections.h"
 #include "runtime/execution/private_memory.h"
 #include "runtime/execution/reducing.h"
 #include "runtime/execution/shorter_blocks.h"
@@ -11,7 +11,7 @@
 #include "runtime/execution/transfers.h"
 #include "runtime/execution/user_memory.h"
 #include "runtime/execution/views.h"
-#include "support/memcheck.h"
+#include "support/system/memcheck.h"
 #include "transport/shared_memory/copying.h"
 #include "transport/shared_memory/single_copy.h"
 
@@ -350,8 +350,8 @@ static ALWAYS_INLINE void finish_pass(execution *active, lane *mine, const secti
         return;
     else if (active->mode == MEMCHECK_MODE)
         mark_shared_writes_defined(active, mine, mine->next);
-    if (mine->awaited >= 0 && cell_gift_bits(mine->awaited_cell))
-        frame_accept_gift(node, mine->awaited_cell);
+    if (mine->awaited >= 0 && cell_handoff_bits(mine->awaited_cell))
+        frame_accept_handoff(node, mine->awaited_cell);
     frame_leave(node, &mine->frame);
     if (part->writes_frame)
         frame_fetch_next(node, &mine->frame, part->slot_bytes);
@@ -382,7 +382,7 @@ static NEVER_INLINE bool advance_networked_lane(execution *active, lane *mine)
     bool through = advance_lane(active, mine, active->section, (patience){0}, false);
     /* Also while it awaits a signal: that rank may be waiting for one of its messages. */
     active->needs_network |=
-        !through && (mine->next->kind == STEP_WAIT || mine->open_batches >> LENT_BATCH ||
+        !through && (mine->next->kind == STEP_WAIT || mine->open_batches >> EXPOSED_BATCH ||
                      lane_has_messages_under_way(mine));
     return through;
 }

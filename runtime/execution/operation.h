@@ -2,9 +2,9 @@
 #ifndef RUNTIME_EXECUTION_OPERATION_H
 #define RUNTIME_EXECUTION_OPERATION_H
 
-#include "algorithms/graph.h"
+#include "algorithms/call/graph.h"
+#include "runtime/datatypes/type_map.h"
 #include "runtime/kernels/reduction.h"
-#include "runtime/kernels/type_map.h"
 
 typedef enum form { BLOCKING, NONBLOCKING, PERSISTENT, FORMS } form;
 extern const char *const form_names[FORMS];

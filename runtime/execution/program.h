@@ -10,7 +10,7 @@ typedef struct recipe {
     configuration configuration;
     resources resources;
     call_bounds bounds;
-    bool is_numbered, is_bounded; /* see algorithms/bounds.h */
+    bool is_numbered, is_bounded; /* see algorithms/call/bounds.h */
     bool is_reproducible;         /* COLL_REPRODUCIBLE is set */
 } recipe;
 

@@ -96,8 +96,8 @@ bool follow_stamp(execution *active, const lane *mine, const step *check)
 bool follow_signal(execution *active, const step *await, const cell *theirs)
 {
     uint32_t digest = atomic_load_explicit(&theirs->digest, memory_order_relaxed);
-    size_t bytes =
-        ((digest | GIFT_MASK) - ((uint32_t)active->mark.digest | GIFT_MASK)) / (GIFT_MASK + 1);
+    size_t bytes = ((digest | HANDOFF_MASK) - ((uint32_t)active->mark.digest | HANDOFF_MASK)) /
+                   (HANDOFF_MASK + 1);
     int rank = layout_neighbour(active->team->layout, active->team->rank, await->peer);
     if (!active->program->follows_root || !is_short_bcast(BCAST, bytes))
         return execution_fail(active, FAULT_OTHER_CALL, rank);

@@ -12,8 +12,8 @@
 /* What a signal carries: a short bcast's length lies above the bits that frames.h keeps. */
 static ALWAYS_INLINE uint32_t signal_digest_of(const execution *active)
 {
-    return (uint32_t)(active->mark.digest +
-                      active->program->follows_root * active->operation->bytes * (GIFT_MASK + 1));
+    return (uint32_t)(active->mark.digest + active->program->follows_root *
+                                                active->operation->bytes * (HANDOFF_MASK + 1));
 }
 
 /* These return whether the step is taken. If not, either there is a fault, or the plan is outdated.

@@ -3,7 +3,7 @@
 #ifndef RUNTIME_EXECUTION_USER_MEMORY_H
 #define RUNTIME_EXECUTION_USER_MEMORY_H
 
-#include "algorithms/bounds.h"
+#include "algorithms/call/bounds.h"
 #include "runtime/execution/execution.h"
 
 typedef struct region {

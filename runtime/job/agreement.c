@@ -1,6 +1,6 @@
 #include "runtime/job/agreement.h"
 
-#include "support/passing_array.h"
+#include "support/system/passing_array.h"
 #include "transport/network/ucx_shim.h"
 
 #include <stdio.h>

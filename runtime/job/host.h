@@ -2,7 +2,7 @@
 #ifndef RUNTIME_JOB_HOST_H
 #define RUNTIME_JOB_HOST_H
 
-#include "runtime/progress/backoff.h"
+#include "runtime/waiting/backoff.h"
 #include "transport/network/interfaces.h"
 
 typedef struct job_host {

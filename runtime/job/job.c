@@ -4,7 +4,7 @@
 #include "runtime/job/job_start.h"
 #include "runtime/teams/team.h"
 #include "runtime/teams/team_making.h"
-#include "support/float_mode.h"
+#include "support/system/float_mode.h"
 
 /* Its services outlive it, for teams that the program frees afterwards. */
 static job current;

@@ -6,14 +6,14 @@
 #include "runtime/execution/private_memory.h"
 #include "runtime/job/agreement.h"
 #include "runtime/measuring/findings.h"
-#include "runtime/profile/arrivals.h"
 #include "runtime/profile/profile.h"
-#include "runtime/progress/helper.h"
+#include "runtime/profile/recording/arrivals.h"
 #include "runtime/progress/side_sums.h"
 #include "runtime/progress/spare_requests.h"
-#include "runtime/progress/waiting.h"
 #include "runtime/teams/spare_teams.h"
 #include "runtime/teams/team.h"
+#include "runtime/waiting/helper.h"
+#include "runtime/waiting/waiting.h"
 
 #include <stdlib.h>
 
@@ -35,7 +35,7 @@ void job_dismantle(job *self)
     if (self->services.shim)
         self->services.shim->close(self->services.shim);
     self->services.shim = NULL;
-    lender_close(&self->lender);
+    memory_manager_close(&self->memory_manager);
     heap_windows_close(&self->heap_windows);
     pool_detach(&self->pool);
     private_memory_free_kept();

@@ -10,13 +10,13 @@
 #include "runtime/job/network.h"
 #include "runtime/measuring/budget.h"
 #include "runtime/profile/profile.h"
-#include "runtime/progress/helper.h"
 #include "runtime/teams/team.h"
 #include "runtime/teams/team_making.h"
-#include "support/headroom.h"
-#include "support/memcheck.h"
-#include "support/site_settings.h"
-#include "support/whole_file.h"
+#include "runtime/waiting/helper.h"
+#include "support/settings/site_settings.h"
+#include "support/system/headroom.h"
+#include "support/system/memcheck.h"
+#include "support/system/whole_file.h"
 #include "topology/layout_image.h"
 #include "transport/shared_memory/single_copy.h"
 
@@ -126,7 +126,7 @@ static void join_node(job *self, const hello *all, const meeting *met, const lay
         bytes == 0 ? COLL_OK
                    : pool_attach(&self->pool, met->pool_file, bytes, world->local_index[rank],
                                  count, all[rank].locality.numa);
-    if (bytes && status == COLL_OK && !lender_open(&self->lender, &self->pool))
+    if (bytes && status == COLL_OK && !memory_manager_open(&self->memory_manager, &self->pool))
         status = fail_for_memory();
     mine->has_pool = status == COLL_OK;
     /* A window takes more addresses than a limit on those would leave. */
@@ -136,10 +136,10 @@ static void join_node(job *self, const hello *all, const meeting *met, const lay
                                                                met->pool_file)) &&
                           heap_windows_open(&self->heap_windows, &self->pool, count);
     mine->heap_serves_malloc = process_heap_serves_malloc();
-    mine->slot_limit = mine->has_pool ? (uint32_t)lender_slot_limit(&self->pool) : 0;
+    mine->slot_limit = mine->has_pool ? (uint32_t)memory_manager_slot_limit(&self->pool) : 0;
 }
 
-static void take_stock(job *self, const readiness *all)
+static void adopt_common_abilities(job *self, const readiness *all)
 {
     int first_without_pool = NOBODY;
     self->services.single_copy = true;
@@ -157,7 +157,7 @@ static void take_stock(job *self, const readiness *all)
     self->services.sharing = !reach_heaps         ? NO_BUFFERS_SHARED
                              : heaps_serve_malloc ? MOST_BUFFERS_SHARED
                                                   : SOME_BUFFERS_SHARED;
-    self->services.lender = self->services.slot_limit ? &self->lender : NULL;
+    self->services.memory_manager = self->services.slot_limit ? &self->memory_manager : NULL;
     if (first_without_pool == self->bootstrap.rank)
         say("rank %d (%s) has no shared memory, so all teams use messages alone: %s",
             first_without_pool, self->localities[first_without_pool].hostname,
@@ -189,7 +189,7 @@ static coll_status connect_ranks(job *self, const hello *all, const meeting *met
     coll_status agreed = agree_on_parts(self, status, &mine, sizeof mine, false, &others);
     if (agreed != COLL_OK || status != COLL_OK)
         return agreed;
-    take_stock(self, others);
+    adopt_common_abilities(self, others);
     const network_facts *facts =
         work_out_once_a_node(self, (size_t)self->bootstrap.size * sizeof *facts, false,
                              list_network_facts, (void *)others);

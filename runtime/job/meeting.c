@@ -1,7 +1,7 @@
 #include "runtime/job/meeting.h"
 
 #include "runtime/job/agreement.h"
-#include "support/passing_array.h"
+#include "support/system/passing_array.h"
 #include "transport/shared_memory/file_passing.h"
 
 #include <unistd.h>

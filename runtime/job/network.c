@@ -2,8 +2,8 @@
 
 #include "runtime/job/agreement.h"
 #include "runtime/job/reachability.h"
-#include "support/headroom.h"
-#include "support/site_settings.h"
+#include "support/settings/site_settings.h"
+#include "support/system/headroom.h"
 #include "transport/network/ucx_log.h"
 #include "transport/network/ucx_shim.h"
 #include "transport/shared_memory/inbox_shim.h"
@@ -150,7 +150,7 @@ static coll_status open_ucx(job *self, const network_facts *all, const layout *w
     if (status != COLL_OK)
         return status;
     policy_adopt_link(&self->policy, link);
-    if (link.kind == LINK_RDMA && self->services.lender)
+    if (link.kind == LINK_RDMA && self->services.memory_manager)
         ucx_shim_set_lasting_memory(self->services.shim,
                                     pool_address(&self->pool, pool_arena(&self->pool, 0).start),
                                     self->pool.arenas * self->pool.arena_bytes);
@@ -188,7 +188,7 @@ static coll_status open_either(job *self, const network_facts *all, const layout
 static bool inboxes_suffice(const job *self, const layout *world)
 {
     return world->nodes.count == 1 && self->settings.transport == TRANSPORT_AUTOMATIC &&
-           (world->size == 1 || (self->services.lender && self->pool.inbox_bytes));
+           (world->size == 1 || (self->services.memory_manager && self->pool.inbox_bytes));
 }
 
 coll_status network_open(job *self, const network_facts *all, const layout *world)

@@ -1,7 +1,7 @@
 #include "runtime/job/reachability.h"
 
 #include "runtime/job/agreement.h"
-#include "support/running_clock.h"
+#include "support/time/running_clock.h"
 #include "transport/network/ucx_log.h"
 #include "transport/network/ucx_probe.h"
 

@@ -3,7 +3,7 @@
 #define RUNTIME_JOB_STATE_H
 
 #include "runtime/job/host.h"
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 #include "transport/bootstrap/bootstrap.h"
 #include "transport/shared_memory/directory.h"
 #include "transport/shared_memory/heap_windows.h"
@@ -19,7 +19,7 @@ typedef struct job {
     const locality *localities; /* in the directory */
     pool pool;
     heap_windows heap_windows;
-    lender lender;
+    memory_manager memory_manager;
     job_services services;
     coll_team *world;
     char transport_reason[MESSAGE_BYTES];

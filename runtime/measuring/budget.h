@@ -3,7 +3,7 @@
 #ifndef RUNTIME_MEASURING_BUDGET_H
 #define RUNTIME_MEASURING_BUDGET_H
 
-#include "support/nanoseconds.h"
+#include "support/time/nanoseconds.h"
 
 #include <stdbool.h>
 

@@ -4,8 +4,8 @@
 #ifndef RUNTIME_MEASURING_FINDINGS_H
 #define RUNTIME_MEASURING_FINDINGS_H
 
-#include "support/nanoseconds.h"
 #include "support/record_table.h"
+#include "support/time/nanoseconds.h"
 #include "tuning/search.h"
 
 /* The calls that a rule would go for. */

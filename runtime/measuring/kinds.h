@@ -4,7 +4,7 @@
 #define RUNTIME_MEASURING_KINDS_H
 
 #include "runtime/measuring/findings.h"
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 /* A collective, a form, a power of two for the length, and the sort of arithmetic. */
 typedef uint32_t kind_of_call;

@@ -2,9 +2,9 @@
 
 #include "runtime/measuring/reviews.h"
 #include "runtime/measuring/rounds.h"
-#include "runtime/progress/plan_making.h"
+#include "runtime/planning/plan_making.h"
 #include "runtime/progress/side_sums.h"
-#include "runtime/progress/team_failure.h"
+#include "runtime/state/team_failure.h"
 
 #include <stdlib.h>
 
@@ -63,8 +63,8 @@ static measured_calls *record_for(coll_team *team, const operation *wanted, form
         team_break(team, fail_for_memory());
         return NULL;
     }
-    question asked = question_for(team, wanted);
-    search_begin(&calls->search, &asked.work);
+    workload work = workload_for(team, wanted);
+    search_begin(&calls->search, &work);
     calls->rest = calls->search.next.rest;
     return calls;
 }

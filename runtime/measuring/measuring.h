@@ -6,8 +6,8 @@
 #ifndef RUNTIME_MEASURING_MEASURING_H
 #define RUNTIME_MEASURING_MEASURING_H
 
+#include "runtime/calls/calls.h"
 #include "runtime/measuring/kinds.h"
-#include "runtime/progress/calls.h"
 
 void measuring_prepare_team(coll_team *team);
 void measuring_forget_team(coll_team *team);

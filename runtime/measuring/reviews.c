@@ -1,15 +1,15 @@
 #include "runtime/measuring/reviews.h"
 
 #include "algorithms/build.h"
+#include "runtime/calls/calls.h"
 #include "runtime/measuring/budget.h"
 #include "runtime/measuring/rounds.h"
-#include "runtime/progress/backoff.h"
-#include "runtime/progress/calls.h"
-#include "runtime/progress/helper.h"
-#include "runtime/progress/plan_making.h"
+#include "runtime/planning/plan_making.h"
 #include "runtime/progress/side_sums.h"
-#include "runtime/progress/team_failure.h"
-#include "support/float_mode.h"
+#include "runtime/state/team_failure.h"
+#include "runtime/waiting/backoff.h"
+#include "runtime/waiting/helper.h"
+#include "support/system/float_mode.h"
 
 #include <stdlib.h>
 
@@ -71,9 +71,9 @@ static tally *complete_tally(const coll_team *team, const measured_calls *calls,
 }
 
 /* A rule also goes for the collective's sums that round, so it must keep their order. */
-static bool suits_a_rule(const question *asked, choice_code winner)
+static bool suits_a_rule(const workload *work, choice_code winner)
 {
-    workload rounding = asked->work;
+    workload rounding = *work;
     rounding.order = collective_reduces(rounding.collective) && rounding.order == ANY_ORDER
                          ? sum_order_of(&rounding, PLACEMENT_ORDER)
                          : rounding.order;
@@ -82,7 +82,7 @@ static bool suits_a_rule(const question *asked, choice_code winner)
 }
 
 static void keep_findings(const coll_team *team, const measured_calls *calls,
-                          const operation *wanted, const question *asked, bool has_settled)
+                          const operation *wanted, const workload *work, bool has_settled)
 {
     const search *found = &calls->search;
     finding_scope scope = scope_of_kind(team, wanted, calls->kind);
@@ -92,7 +92,7 @@ static void keep_findings(const coll_team *team, const measured_calls *calls,
     if (!team->job->settings->tune || team->rank != 0 || !found->has_raced)
         return;
     bool is_a_rule = found->best != USUAL_CHOICE && found->gain >= LEAST_TUNED_GAIN &&
-                     suits_a_rule(asked, found->best);
+                     suits_a_rule(work, found->best);
     findings_keep_rule(
         &(tuned_rule){scope, is_a_rule ? found->best : USUAL_CHOICE, found->gain, calls->stake});
 }
@@ -103,13 +103,14 @@ static void review(coll_team *team, measured_calls *calls, const operation *want
     nanoseconds started = nanoseconds_now();
     float_mode programs = float_mode_reset();
     round_times times = tally_times(totals, &calls->search.next, team->size, how);
-    question asked = question_for(team, wanted);
+    workload work = workload_for(team, wanted);
     uint64_t calls_before = calls->search.calls;
-    search_review_result result = search_review(&calls->search, team->job->policy, &asked, &times);
+    search_review_result result = search_review(&calls->search, team->job->policy, &work,
+                                                preferred_choice(team, wanted->collective), &times);
     calls->stake += (nanoseconds)((double)(calls->search.calls - calls_before) *
                                   calls->search.seconds * SECOND);
     calls->saving = (nanoseconds)(calls->search.seconds * (calls->search.gain - 1) * SECOND);
-    keep_findings(team, calls, wanted, &asked, result.has_settled);
+    keep_findings(team, calls, wanted, &work, result.has_settled);
     budget_add((nanoseconds)(result.seconds_saved * SECOND) - (nanoseconds_now() - started));
     float_mode_restore(&programs);
     calls->rest = calls->credited_rest = calls->search.next.rest;

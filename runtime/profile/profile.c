@@ -1,12 +1,12 @@
 #include "runtime/profile/profile.h"
 
-#include "runtime/profile/arrivals.h"
-#include "runtime/profile/report_file.h"
-#include "runtime/profile/tuned_table.h"
-#include "runtime/progress/helper.h"
+#include "runtime/profile/recording/arrivals.h"
+#include "runtime/profile/writing/report_file.h"
+#include "runtime/profile/writing/tuned_table.h"
 #include "runtime/report/report_text.h"
-#include "support/float_mode.h"
-#include "support/program_name.h"
+#include "runtime/waiting/helper.h"
+#include "support/system/float_mode.h"
+#include "support/system/program_name.h"
 
 #include <errno.h>
 #include <semaphore.h>

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_PROFILE_PROFILE_H
 #define RUNTIME_PROFILE_PROFILE_H
 
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 /* All ranks call it together. A rank that fails may have left the others in a collective. */
 coll_status profile_open(coll_team *world);

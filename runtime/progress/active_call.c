@@ -1,6 +1,6 @@
 #include "runtime/progress/active_call.h"
 
-#include "runtime/progress/team_failure.h"
+#include "runtime/state/team_failure.h"
 
 atomic_bool network_is_in_use;
 

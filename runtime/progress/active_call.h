@@ -3,12 +3,12 @@
 #define RUNTIME_PROGRESS_ACTIVE_CALL_H
 
 #include "runtime/execution/executor.h"
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 /* How long a call has taken no step. */
 typedef struct stall {
     unsigned looks; /* the rest is set when this first reaches LOOKS_BETWEEN_EXAMINATIONS */
-    double since, next_examination, next_question;
+    double since, next_examination, next_query;
     int finished_rank; /* one that it waits for, but that is through with the call */
     double finished_at;
 } stall;

@@ -1,7 +1,7 @@
 #include "runtime/progress/engine.h"
 
 #include "runtime/progress/spare_requests.h"
-#include "runtime/progress/team_failure.h"
+#include "runtime/state/team_failure.h"
 
 /* A team starts no further call while those before it hold this much private memory. */
 #define MOST_PRIVATE_BYTES (32 * MIB)

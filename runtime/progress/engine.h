@@ -5,7 +5,7 @@
 
 #include "runtime/progress/active_call.h"
 #include "runtime/progress/requests.h"
-#include "support/float_mode.h"
+#include "support/system/float_mode.h"
 
 /* Called when a detached request is over, failed or not, by whichever thread finishes it. */
 typedef void epilogue(coll_team *team, void *context);

@@ -3,7 +3,7 @@
 #include "algorithms/catalogue.h"
 #include "runtime/execution/executor.h"
 #include "runtime/execution/private_memory.h"
-#include "runtime/progress/team_failure.h"
+#include "runtime/state/team_failure.h"
 
 #include <pthread.h>
 #include <stdlib.h>

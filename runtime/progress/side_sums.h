@@ -9,7 +9,7 @@
 #ifndef RUNTIME_PROGRESS_SIDE_SUMS_H
 #define RUNTIME_PROGRESS_SIDE_SUMS_H
 
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 typedef struct side_sum side_sum;
 

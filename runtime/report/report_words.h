@@ -3,7 +3,7 @@
 #define RUNTIME_REPORT_REPORT_WORDS_H
 
 #include "runtime/report/report.h"
-#include "support/text.h"
+#include "support/text/text.h"
 
 typedef struct sentence {
     char text[640];

@@ -1,8 +1,8 @@
 #include "runtime/teams/observed_calls.h"
 
+#include "runtime/calls/calls.h"
 #include "runtime/measuring/measuring.h"
-#include "runtime/progress/calls.h"
-#include "runtime/progress/waiting.h"
+#include "runtime/waiting/waiting.h"
 
 static block_sizes blocks_of(const coll_team *team, const operation *wanted)
 {

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_TEAMS_OBSERVED_CALLS_H
 #define RUNTIME_TEAMS_OBSERVED_CALLS_H
 
-#include "runtime/profile/observation.h"
+#include "runtime/profile/recording/observation.h"
 
 /* Returns the observation that the call is in: the MPI layer's, or else `own`, which it begins.
  * NULL without a profile. It also sets the team's variant. */

@@ -1,11 +1,11 @@
 #include "runtime/teams/reservations.h"
 
-#include "runtime/progress/calls.h"
+#include "runtime/calls/calls.h"
 #include "runtime/progress/side_sums.h"
-#include "runtime/progress/team_failure.h"
-#include "runtime/progress/waiting.h"
+#include "runtime/state/team_failure.h"
 #include "runtime/teams/team_numbers.h"
-#include "support/passing_array.h"
+#include "runtime/waiting/waiting.h"
+#include "support/system/passing_array.h"
 
 enum { SMALLEST_BATCH = 4, LARGEST_BATCH = 64 };
 /* What a rank keeps of the others' addresses, unless a single reservation takes more. */
@@ -25,8 +25,8 @@ member_address reservation_make(job_services *job, int local_ranks, reservation 
     pool_handle header = NO_HANDLE;
     *made = (reservation){team_number_take(side_sums_are_possible(job->shim) ? job->shim->teams / 2
                                                                              : job->shim->teams)};
-    if (made->number != NO_TEAM_NUMBER && local_ranks && job->lender &&
-        !(made->node = node_team_create(job->lender, local_ranks, &header))) {
+    if (made->number != NO_TEAM_NUMBER && local_ranks && job->memory_manager &&
+        !(made->node = node_team_create(job->memory_manager, local_ranks, &header))) {
         team_number_return(made->number);
         made->number = NO_TEAM_NUMBER;
     }

@@ -5,7 +5,7 @@
 #ifndef RUNTIME_TEAMS_RESERVATIONS_H
 #define RUNTIME_TEAMS_RESERVATIONS_H
 
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 /* What the other members reach a rank's part of a team by. */
 typedef struct member_address {

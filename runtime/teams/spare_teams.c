@@ -2,7 +2,7 @@
 
 #include "runtime/diagnosis/team_list.h"
 #include "runtime/execution/private_memory.h"
-#include "runtime/progress/shared_plans.h"
+#include "runtime/planning/shared_plans.h"
 
 #include <stdlib.h>
 

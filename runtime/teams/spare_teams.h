@@ -6,7 +6,7 @@
 #ifndef RUNTIME_TEAMS_SPARE_TEAMS_H
 #define RUNTIME_TEAMS_SPARE_TEAMS_H
 
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 /* Keeps or frees a team that owns nothing but its layout, its plans and its spare memory. */
 void spare_team_put(coll_team *team);

@@ -1,8 +1,8 @@
 #include "runtime/teams/submit.h"
 
+#include "runtime/calls/calls.h"
 #include "runtime/diagnosis/check.h"
 #include "runtime/measuring/measuring.h"
-#include "runtime/progress/calls.h"
 #include "runtime/teams/observed_calls.h"
 #include "runtime/teams/reservations.h"
 #include "runtime/teams/team.h"

@@ -3,9 +3,9 @@
 #ifndef RUNTIME_TEAMS_SUBMIT_H
 #define RUNTIME_TEAMS_SUBMIT_H
 
+#include "runtime/calls/calls.h"
 #include "runtime/execution/operation.h"
-#include "runtime/progress/calls.h"
-#include "runtime/progress/team_failure.h"
+#include "runtime/state/team_failure.h"
 
 coll_status operation_run_anew(coll_team *team, const operation *wanted);
 

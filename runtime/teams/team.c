@@ -6,7 +6,7 @@
 #include "runtime/diagnosis/stall.h"
 #include "runtime/diagnosis/team_list.h"
 #include "runtime/measuring/measuring.h"
-#include "runtime/profile/arrivals.h"
+#include "runtime/profile/recording/arrivals.h"
 #include "runtime/teams/reservations.h"
 #include "runtime/teams/spare_teams.h"
 #include "runtime/teams/team_numbers.h"

@@ -1,8 +1,8 @@
 #include "runtime/teams/team_graph.h"
 
-#include "runtime/progress/calls.h"
-#include "runtime/progress/plan_making.h"
-#include "runtime/progress/team_failure.h"
+#include "runtime/calls/calls.h"
+#include "runtime/planning/plan_making.h"
+#include "runtime/state/team_failure.h"
 
 #include <stdlib.h>
 

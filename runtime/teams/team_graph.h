@@ -3,7 +3,7 @@
 #ifndef RUNTIME_TEAMS_TEAM_GRAPH_H
 #define RUNTIME_TEAMS_TEAM_GRAPH_H
 
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 /* For a new team without one. It waits for its sources on this node. A failure breaks the team. */
 coll_status team_set_graph(coll_team *team, const neighbor_lists *lists);

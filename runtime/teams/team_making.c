@@ -1,18 +1,18 @@
 #include "runtime/teams/team_making.h"
 
+#include "runtime/calls/calls.h"
 #include "runtime/diagnosis/log_queries.h"
 #include "runtime/diagnosis/team_list.h"
 #include "runtime/measuring/measuring.h"
-#include "runtime/progress/calls.h"
-#include "runtime/progress/helper.h"
-#include "runtime/progress/team_failure.h"
-#include "runtime/progress/waiting.h"
+#include "runtime/state/team_failure.h"
 #include "runtime/teams/reservations.h"
 #include "runtime/teams/spare_teams.h"
 #include "runtime/teams/team.h"
 #include "runtime/teams/team_numbers.h"
-#include "support/memcheck.h"
-#include "support/passing_array.h"
+#include "runtime/waiting/helper.h"
+#include "runtime/waiting/waiting.h"
+#include "support/system/memcheck.h"
+#include "support/system/passing_array.h"
 
 #include <stdlib.h>
 

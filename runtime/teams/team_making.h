@@ -2,7 +2,7 @@
 #ifndef RUNTIME_TEAMS_TEAM_MAKING_H
 #define RUNTIME_TEAMS_TEAM_MAKING_H
 
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 #include "transport/bootstrap/bootstrap.h"
 
 /* Makes a team of these ranks of the job, in this order. Its members call it together, and agree

@@ -1,5 +1,5 @@
 /* Trees and folds, apart from any algorithm. */
-#include "algorithms/peers.h"
+#include "algorithms/call/peers.h"
 #include "harness/unit.h"
 
 static void check_tree(int size, int root, int radix)

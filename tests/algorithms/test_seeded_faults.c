@@ -248,7 +248,7 @@ TEST(returning_before_a_peer_has_copied_is_caught)
 
 TEST(a_buffer_that_is_not_lent_or_not_taken_back_is_caught)
 {
-    const step_kind kinds[] = {STEP_LEND, STEP_TAKE_BACK};
+    const step_kind kinds[] = {STEP_EXPOSE, STEP_TAKE_BACK};
     for (size_t i = 0; i < LENGTH(kinds); i++) {
         trial_plans ready = scatter_by_single_copies();
         drop(ready.plans[0], first_of_kind(ready.plans[0], kinds[i]));

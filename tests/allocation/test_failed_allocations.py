@@ -16,13 +16,13 @@ from harness.native import collrun
 
 THOROUGH_DEPTH = int(os.environ.get("LIBCOLL_TEST_PATH_DEPTH", 0))
 LIBRARY = ("support", "topology", "transport", "algorithms", "tuning", "runtime", "mpi")
-TOOLS = ("algorithms/verifier", "tuning/arguments.c", "topology/described.c")
+TOOLS = ("algorithms/verifier", "topology/described.c")
 ALLOCATION = re.compile(
     r"\b(malloc|calloc|realloc|reallocarray|aligned_alloc|posix_memalign|strn?dup|v?asprintf|fmemopen|open_memstream)\("
 )
 # By file, and by words in the line.
 OUT_OF_REACH = {
-    ("runtime/progress/plan_cache.c", "decisions = calloc"): "only after many plans, and a team does without it",
+    ("runtime/state/plan_cache.c", "decisions = calloc"): "only after many plans, and a team does without it",
     ("runtime/memory.c", "posix_memalign"): "the program's own memory, and it gets NULL",
     ("transport/shared_memory/heap_windows.c", "window *added"): "only for a peer's shared buffer",
     ("runtime/teams/team.c", "preferred"): "only for libcoll's tools",

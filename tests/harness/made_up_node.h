@@ -12,7 +12,7 @@ enum { MOST_MADE_UP_RANKS = 4 };
 typedef struct made_up_node {
     int ranks;
     pool pools[MOST_MADE_UP_RANKS];
-    lender lenders[MOST_MADE_UP_RANKS];
+    memory_manager memory_managers[MOST_MADE_UP_RANKS];
     uint64_t teams_made;
 } made_up_node;
 
@@ -27,7 +27,7 @@ static inline void made_up_node_open(made_up_node *node, int ranks, size_t share
     for (int rank = 0; rank < ranks; rank++) {
         assert_int_equal(
             pool_attach(&node->pools[rank], file, (size_t)ranks * share, rank, ranks, -1), COLL_OK);
-        assert_true(lender_open(&node->lenders[rank], &node->pools[rank]));
+        assert_true(memory_manager_open(&node->memory_managers[rank], &node->pools[rank]));
     }
     close(file);
 }
@@ -35,7 +35,7 @@ static inline void made_up_node_open(made_up_node *node, int ranks, size_t share
 static inline void made_up_node_close(made_up_node *node)
 {
     for (int rank = 0; rank < node->ranks; rank++) {
-        lender_close(&node->lenders[rank]);
+        memory_manager_close(&node->memory_managers[rank]);
         pool_detach(&node->pools[rank]);
     }
 }
@@ -47,8 +47,8 @@ static inline made_up_team made_up_team_create(made_up_node *node)
     node->teams_made++;
     const int ranks = node->ranks;
     for (int rank = 0; rank < ranks; rank++)
-        assert_non_null(team.of_rank[rank] =
-                            node_team_create(&node->lenders[rank], node->ranks, &headers[rank]));
+        assert_non_null(team.of_rank[rank] = node_team_create(&node->memory_managers[rank],
+                                                              node->ranks, &headers[rank]));
     for (int rank = 0; rank < ranks; rank++) {
         assert_true(pool_catch_up(&node->pools[rank]));
         team.of_rank[rank]->identity = hash_word(1, node->teams_made);

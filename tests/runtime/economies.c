@@ -2,7 +2,7 @@
 #include "harness/expect.h"
 #include "runtime/job/job.h"
 #include "runtime/progress/requests.h"
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 #include <sched.h>
 #include <unistd.h>

@@ -2,8 +2,8 @@
 #include "harness/expect.h"
 #include "harness/random.h"
 #include "runtime/job/job.h"
-#include "runtime/progress/team_state.h"
-#include "transport/shared_memory/lender.h"
+#include "runtime/state/team_state.h"
+#include "transport/shared_memory/memory_manager.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -110,7 +110,7 @@ static void start_hoarding(coll_team **hoarders, coll_request **requests)
 
 static bool pool_is_short(void)
 {
-    const allocator *memory = &world->job->lender->memory;
+    const allocator *memory = &world->job->memory_manager->memory;
     return memory->slot_bytes_taken > memory->pool->arenas * memory->pool->arena_bytes / 2;
 }
 

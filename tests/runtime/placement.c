@@ -1,7 +1,7 @@
 /* Prints the domain that a rank is bound to, or -1; and those that hold its share of the pool, as
  * "domain:pages". */
 #include "harness/expect.h"
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 #include <numaif.h>
 #include <stdio.h>

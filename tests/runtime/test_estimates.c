@@ -1,7 +1,7 @@
 /* The arithmetic of COLL_COMPARE, on made-up times with seeded noise. */
 #include "harness/random.h"
 #include "harness/unit.h"
-#include "runtime/profile/comparison.h"
+#include "runtime/profile/recording/comparison.h"
 
 #include <math.h>
 

@@ -51,8 +51,7 @@ TEST(the_built_in_choice_for_256_mib_needs_under_16_mib_of_scratch)
             wanted.crowded = variant & 2;
             wanted.slot_limit = variant & 4 ? wanted.slot_limit : 0;
             trial_plans ready = trial_plans_of(&wanted);
-            wanted.configuration =
-                decide(&rules, &(question){.work = ready.work}).choice.configuration;
+            wanted.configuration = decide(&rules, &ready.work, (steering){0}).choice.configuration;
             trial_plans_free(&ready);
             assert_in_range(footprint_of(&wanted).private, 0, 16 * MIB - 1);
         }
@@ -83,7 +82,7 @@ TEST(plans_on_paper_get_the_slots_of_a_running_world)
     pool usual;
     int file = pool_file_create();
     assert_int_equal(pool_attach(&usual, file, pool_usual_bytes(1), 0, 1, -1), COLL_OK);
-    assert_int_equal(USUAL_SLOT_LIMIT, lender_slot_limit(&usual));
+    assert_int_equal(USUAL_SLOT_LIMIT, memory_manager_slot_limit(&usual));
     pool_detach(&usual);
     close(file);
 }

@@ -1,7 +1,7 @@
 /* Type maps against a plain list of where each byte lies. */
 #include "harness/random.h"
 #include "harness/unit.h"
-#include "runtime/kernels/type_map.h"
+#include "runtime/datatypes/type_map.h"
 
 #include <pthread.h>
 #include <stdlib.h>

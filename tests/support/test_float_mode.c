@@ -1,5 +1,5 @@
 #include "harness/unit.h"
-#include "support/float_mode.h"
+#include "support/system/float_mode.h"
 
 #include <float.h>
 

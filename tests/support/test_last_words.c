@@ -1,6 +1,6 @@
 /* A message that an abort may follow has been read before the call returns. */
 #include "harness/unit.h"
-#include "support/last_words.h"
+#include "support/text/last_words.h"
 
 #include <pthread.h>
 

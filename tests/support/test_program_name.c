@@ -1,5 +1,5 @@
 #include "harness/unit.h"
-#include "support/program_name.h"
+#include "support/system/program_name.h"
 
 #define EXPECT_NAME(words, name)                                                                   \
     assert_string_equal(program_name_in(words, sizeof(words)).text, name)

@@ -1,8 +1,8 @@
 /* Sizes, names and settings as users type them. */
 #include "harness/random.h"
 #include "harness/unit.h"
-#include "support/settings.h"
-#include "support/text.h"
+#include "support/settings/settings.h"
+#include "support/text/text.h"
 
 #include <stdlib.h>
 

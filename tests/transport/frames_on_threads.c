@@ -16,7 +16,7 @@ enum { WRITER, READER, RANKS, FRAMES = 3 * SHORT_RING_CELLS };
 #define LONGEST (16 * KIB)
 
 static pool pools[RANKS];
-static lender lenders[RANKS];
+static memory_manager memory_managers[RANKS];
 static node_team *teams[2][RANKS];
 /* Makes threads take turns, without ordering their memory. */
 static atomic_int turn;
@@ -98,7 +98,7 @@ static void *close_and_reuse(void *rank)
     node_team_close(teams[0][WRITER], false);
     await_turn(1);
     /* A new team frees those that are closed. */
-    require(node_team_create(&lenders[WRITER], RANKS, &(pool_handle){0}), "no memory");
+    require(node_team_create(&memory_managers[WRITER], RANKS, &(pool_handle){0}), "no memory");
     write_frame(teams[1][WRITER], 0, LONGEST, &ALL_RANKS);
     return NULL;
 }
@@ -153,7 +153,7 @@ static void make_team(node_team **team, uint64_t identity)
 {
     pool_handle headers[RANKS];
     for (int rank = 0; rank < RANKS; rank++)
-        require((team[rank] = node_team_create(&lenders[rank], RANKS, &headers[rank])),
+        require((team[rank] = node_team_create(&memory_managers[rank], RANKS, &headers[rank])),
                 "no memory");
     for (int rank = 0; rank < RANKS; rank++) {
         team[rank]->identity = identity;
@@ -170,7 +170,7 @@ static void play(void *(*script)(void *), size_t share)
                 "no pool");
         /* The sanitizer knows memory by its address, so all must use one mapping. */
         pools[rank].memory = pools[0].memory;
-        require(lender_open(&lenders[rank], &pools[rank]), "no memory");
+        require(memory_manager_open(&memory_managers[rank], &pools[rank]), "no memory");
     }
     for (size_t i = 0; i < LENGTH(teams); i++)
         make_team(teams[i], hash_word(1, i));

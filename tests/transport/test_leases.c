@@ -132,7 +132,7 @@ TEST(teams_that_come_and_go_leave_nothing_behind)
  * line, and does not sit out the pauses of shortage.h. */
 static opening insist_on_frame(made_up_team team, uint64_t position, size_t bytes)
 {
-    lender *own = &node.lenders[WRITER];
+    memory_manager *own = &node.memory_managers[WRITER];
     for (int rank = WRITER; rank <= READER; rank++)
         team.of_rank[rank]->mine->entered[SHORT_RING] = (uint32_t)position + 1;
     opening outcome = FRAME_MUST_WAIT;
@@ -158,7 +158,7 @@ TEST(random_teams_never_wait_for_each_other_nor_overwrite_unread_data)
         all[i].team = made_up_team_create(&node);
     for (int round = 0; round < 100000; round++) {
         __typeof__(&all[0]) one = &all[random_below(&seed, round % 3 ? 4 : TEAMS)];
-        size_t bytes = lender_slot_limit(&node.pools[0]) >> random_below(&seed, 18);
+        size_t bytes = memory_manager_slot_limit(&node.pools[0]) >> random_below(&seed, 18);
         if (one->read < one->written && random_below(&seed, 2)) {
             read_frame(one->team, one->read, one->sizes[one->read % SPILL_CELLS]);
             one->read++;
@@ -175,7 +175,8 @@ TEST(random_teams_never_wait_for_each_other_nor_overwrite_unread_data)
 }
 
 /* Returns the slot, and whether it was a gift. */
-static pool_handle pass_frame(made_up_team team, uint64_t position, int writer, bool *was_gift)
+static pool_handle pass_frame(made_up_team team, uint64_t position, int writer,
+                              bool *was_handed_off)
 {
     node_team *from = team.of_rank[writer], *to = team.of_rank[!writer];
     if (!from || !to)
@@ -187,8 +188,8 @@ static pool_handle pass_frame(made_up_team team, uint64_t position, int writer, 
     frame_leave(from, &written);
     const cell *theirs = frame_cell(to, &read, writer);
     assert_true(cell_has_digest(theirs, UINT32_MAX) && !cell_has_digest(theirs, UINT32_MAX / 2));
-    if ((*was_gift = cell_gift_bits(theirs)))
-        frame_accept_gift(to, theirs);
+    if ((*was_handed_off = cell_handoff_bits(theirs)))
+        frame_accept_handoff(to, theirs);
     frame_leave(to, &read);
     return written.slot_handle;
 }
@@ -197,17 +198,17 @@ TEST(a_reader_writes_the_slot_that_it_was_given_and_one_way_traffic_runs_out_of_
 {
     made_up_node_open(&node, 2, pool_usual_bytes(1));
     made_up_team team = made_up_team_create(&node);
-    bool was_gift;
+    bool was_handed_off;
     /* By its second page of cells, each rank has put slots of its own into its stock. */
     pool_handle first = NO_HANDLE;
     for (uint64_t position = 0; position < 10; position++)
-        first = pass_frame(team, position, (int)(position % 2), &was_gift);
+        first = pass_frame(team, position, (int)(position % 2), &was_handed_off);
     for (uint64_t position = 10; position < 100; position++)
-        assert_true(pass_frame(team, position, (int)(position % 2), &was_gift) == first &&
-                    was_gift);
+        assert_true(pass_frame(team, position, (int)(position % 2), &was_handed_off) == first &&
+                    was_handed_off);
     for (uint64_t position = 100; position < 200; position++) {
-        pass_frame(team, position, 0, &was_gift);
-        assert_int_equal(was_gift, position < 102);
+        pass_frame(team, position, 0, &was_handed_off);
+        assert_int_equal(was_handed_off, position < 102);
     }
     made_up_team_close(&node, team);
     made_up_node_close(&node);

@@ -9,7 +9,7 @@ from harness.jobs import ROOT, Result, run, succeeded
 FOLDER = "transport/shared_memory"
 SOURCES = {name: (ROOT / FOLDER / name).read_text() for name in ("frames.h", "inbox.h", "leases.c", "tenant.c", "spill.c")}
 UNCHANGED = [ROOT / name for name in (f"{FOLDER}/allocator.c", f"{FOLDER}/pool.c", f"{FOLDER}/shortage.c",
-                                      "support/futex.c", "support/status.c")]
+                                      "support/system/futex.c", "support/status.c")]
 WEAKENINGS = {
     r"memory_order_(acquire|release|acq_rel|seq_cst)": "memory_order_relaxed",
 }

@@ -1,4 +1,4 @@
-/* The slots of transport/shared_memory/trading.h under all interleavings. Each of two ranks starts with
+/* The slots of transport/shared_memory/slot_cache.h under all interleavings. Each of two ranks starts with
  * one, and has FRAMES frames to write for the other, all running at once. A writer without a slot in
  * stock uses one of its own, as frames.pml has it. Each FAULT_ takes one part of the protocol away. */
 #define LEASED 0

@@ -52,12 +52,11 @@ static inline decision decide_sample(const policy *rules, sample_call call)
         localities[rank] =
             (locality){(uint64_t)(rank / call.ranks_per_node), .crowded = call.crowded};
     layout *team = layout_create(localities, NULL, size);
-    question asked = {
-        {call.kind, size, call.bytes, 1, !call.noncommutative, {team, 256 * KIB, true}}};
-    asked.work.order = sum_order_of(&asked.work, call.order);
-    decision made = decide(rules, &asked);
+    workload work = {call.kind, size, call.bytes, 1, !call.noncommutative, {team, 256 * KIB, true}};
+    work.order = sum_order_of(&work, call.order);
+    decision made = decide(rules, &work, (steering){0});
     assert_true(made.choice.host ? rules->has_host
-                                 : !configuration_refusal(&made.choice.configuration, &asked.work));
+                                 : !configuration_refusal(&made.choice.configuration, &work));
     layout_release(team);
     return made;
 }

@@ -11,7 +11,7 @@ enum { NODES = 16 };
 typedef struct made_up_job {
     policy told, truth;
     layout *team;
-    question asked;
+    workload work;
     search search;
     uint64_t seed;
     double work; /* between two calls, in seconds */
@@ -27,9 +27,9 @@ static void begin(made_up_job *job, collective kind, size_t bytes, sum_order ord
     assert_int_equal(policy_load(&(settings){0}, NULL, false, &job->told), COLL_OK);
     policy_adopt_link(&job->told, (network_link){LINK_RDMA});
     job->truth = job->told;
-    job->asked.work = (workload){kind, NODES, bytes, 1, true, {job->team}};
-    job->asked.work.order = sum_order_of(&job->asked.work, order);
-    search_begin(&job->search, &job->asked.work);
+    job->work = (workload){kind, NODES, bytes, 1, true, {job->team}};
+    job->work.order = sum_order_of(&job->work, order);
+    search_begin(&job->search, &job->work);
 }
 
 static void end(made_up_job *job)
@@ -41,17 +41,15 @@ static void end(made_up_job *job)
 
 static double cost_of(const made_up_job *job, choice_code code)
 {
-    question asked = job->asked;
-    asked.measured = code;
-    choice made = decide(&job->told, &asked).choice;
-    assert_true(choice_keeps_order(&made, &asked.work));
-    return configuration_seconds(&job->truth, &made.configuration, &asked.work);
+    choice made = decide(&job->told, &job->work, (steering){.measured = code}).choice;
+    assert_true(choice_keeps_order(&made, &job->work));
+    return configuration_seconds(&job->truth, &made.configuration, &job->work);
 }
 
 static double lowest_cost(const made_up_job *job)
 {
-    configuration best = configuration_cheapest(&job->truth, &job->asked.work);
-    return configuration_seconds(&job->truth, &best, &job->asked.work);
+    configuration best = configuration_cheapest(&job->truth, &job->work);
+    return configuration_seconds(&job->truth, &best, &job->work);
 }
 
 static double make_calls(made_up_job *job, choice_code code, unsigned count)
@@ -82,7 +80,8 @@ static void run_until(made_up_job *job, uint64_t calls, double advance)
         job->in_calls += times.review_seconds;
         times.budget = job->elapsed / 125 + job->balance;
         times.first_budget = fmax(times.budget, advance);
-        search_review_result result = search_review(&job->search, &job->told, &job->asked, &times);
+        search_review_result result =
+            search_review(&job->search, &job->told, &job->work, NULL, &times);
         assert_false(result.lacks_memory);
         job->balance += result.seconds_saved;
     }
@@ -175,10 +174,9 @@ TEST(each_candidate_comes_back_from_its_code)
         made_up_job job;
         begin(&job, kind, 64 * KIB, ANY_ORDER);
         candidates list = {0};
-        candidates_add_basic(&list, &job.told, &job.asked.work);
+        candidates_add_basic(&list, &job.told, &job.work);
         for (int i = 0, basic = list.count; i < basic; i++)
-            candidates_add_variants(&list, &job.told, &job.asked.work,
-                                    list.choices[i].configuration);
+            candidates_add_variants(&list, &job.told, &job.work, list.choices[i].configuration);
         assert_true(list.count > 0);
         for (const choice *one = list.choices; one < list.choices + list.count; one++) {
             choice back = choice_decode(kind, choice_encode(kind, one));

@@ -26,7 +26,8 @@ static void check_all_plans(collective kind, size_t bytes, const char *forced, p
         resources where = {team, USUAL_SLOT_LIMIT, true};
         shape call = {kind, collective_has_root(kind) ? 77 : 0, .commutative = true, .bytes = bytes,
                       .element = collective_reduces(kind) ? 8 : 1};
-        decision made = decide(&rules, &(question){.work = workload_of(&call, where)});
+        workload work = workload_of(&call, where);
+        decision made = decide(&rules, &work, (steering){0});
         for (int rank = 0; rank < count; rank++) {
             plan *steps = plan_build(&call, where, &made.choice.configuration, rank);
             check(steps, count, kind);

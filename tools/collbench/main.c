@@ -1,7 +1,7 @@
 /* collbench: the latency of collectives by size and algorithm. */
 #include "runtime/teams/team_graph.h"
-#include "support/output.h"
-#include "support/whole_file.h"
+#include "support/system/whole_file.h"
+#include "support/text/output.h"
 #include "tools/collbench/collbench.h"
 #include "tools/measure/world.h"
 

@@ -1,6 +1,6 @@
 /* collinfo check and collinfo settings: what a job would say of its tables and its environment. */
-#include "support/site.h"
-#include "support/site_settings.h"
+#include "support/settings/site.h"
+#include "support/settings/site_settings.h"
 #include "tools/collinfo/collinfo.h"
 #include "tools/common/table_lint.h"
 

@@ -2,7 +2,7 @@
 #ifndef TOOLS_COLLINFO_COLLINFO_H
 #define TOOLS_COLLINFO_COLLINFO_H
 
-#include "tuning/arguments.h"
+#include "tools/common/arguments.h"
 #include "tuning/decision.h"
 
 enum { EXIT_FAULT = 1, EXIT_USAGE = 2 };

@@ -1,7 +1,7 @@
 /* collinfo explain: the decision for a call, under the settings and tables of this environment. */
 #include "algorithms/build.h"
 #include "algorithms/registry.h"
-#include "support/site.h"
+#include "support/settings/site.h"
 #include "tools/collinfo/collinfo.h"
 #include "tuning/candidates.h"
 #include "tuning/table_write.h"
@@ -78,11 +78,10 @@ static void print_short_list(const policy *rules, const workload *work, choice f
 
 static void explain(const policy *rules, const model_team *team, collective kind, bool measures)
 {
-    question asked = {model_workload(team, kind)};
-    asked.work.order =
-        sum_order_of(&asked.work, rules->reproducible ? RANK_ORDER : PLACEMENT_ORDER);
-    const workload *work = &asked.work;
-    decision made = decide(rules, &asked);
+    workload modelled = model_workload(team, kind);
+    modelled.order = sum_order_of(&modelled, rules->reproducible ? RANK_ORDER : PLACEMENT_ORDER);
+    const workload *work = &modelled;
+    decision made = decide(rules, work, (steering){0});
     printf("Call:    %s of %zu bytes on %d ranks (%d x %d)%s\n", collective_names[kind],
            work->bytes, work->ranks, team->nodes, team->ranks_per_node,
            team->crowded ? ", crowded" : "");

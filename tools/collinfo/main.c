@@ -2,8 +2,8 @@
  * reports. */
 #include "tools/collinfo/collinfo.h"
 
-#include "support/output.h"
-#include "support/site.h"
+#include "support/settings/site.h"
+#include "support/text/output.h"
 
 #include <errno.h>
 #include <stdio.h>

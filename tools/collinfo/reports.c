@@ -1,6 +1,6 @@
 /* collinfo report: saved reports, again as text, summed up, or as a page. */
 #include "runtime/report/report_text.h"
-#include "support/whole_file.h"
+#include "support/system/whole_file.h"
 #include "tools/collinfo/collinfo.h"
 #include "tools/collinfo/report_page.h"
 

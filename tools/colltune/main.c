@@ -1,8 +1,8 @@
 /* colltune: measures an allocation and writes its table. */
 #include "runtime/job/job.h"
 #include "runtime/teams/spare_teams.h"
-#include "support/output.h"
-#include "support/whole_file.h"
+#include "support/system/whole_file.h"
+#include "support/text/output.h"
 #include "tools/colltune/colltune.h"
 #include "tools/common/table_merge.h"
 

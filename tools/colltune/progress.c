@@ -1,7 +1,7 @@
 /* The table in the making. It is a valid table at every step, kept as OUTPUT.partial. */
 #include "runtime/job/job.h"
 #include "tools/colltune/colltune.h"
-#include "tuning/arguments.h"
+#include "tools/common/arguments.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* What libcoll has found and chosen at the job's start. */
 #include "runtime/job/job.h"
-#include "runtime/progress/team_state.h"
-#include "support/site.h"
-#include "support/text.h"
+#include "runtime/state/team_state.h"
+#include "support/settings/site.h"
+#include "support/text/text.h"
 #include "tools/doctor/doctor.h"
 #include "tools/measure/backend.h"
 

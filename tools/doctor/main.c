@@ -1,5 +1,5 @@
 /* collinfo doctor: what libcoll does in a job like this one, and what to change. */
-#include "support/output.h"
+#include "support/text/output.h"
 #include "tools/doctor/doctor.h"
 #include "tools/measure/backend.h"
 #include "tools/measure/options.h"

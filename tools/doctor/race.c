@@ -1,5 +1,5 @@
 /* A few common calls, on libcoll and on the host in turn. */
-#include "support/text.h"
+#include "support/text/text.h"
 #include "tools/doctor/doctor.h"
 #include "tools/measure/batch.h"
 #include "tools/measure/statistics.h"

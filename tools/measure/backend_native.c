@@ -1,7 +1,7 @@
 /* The tools on <coll/coll.h>. */
 #include "tools/measure/backend.h"
 
-#include "support/last_words.h"
+#include "support/text/last_words.h"
 #include "transport/bootstrap/launcher.h"
 
 #include <errno.h>

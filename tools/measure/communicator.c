@@ -1,6 +1,6 @@
 #include "tools/measure/communicator.h"
 
-#include "runtime/progress/calls.h"
+#include "runtime/calls/calls.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 #include "algorithms/build.h"
 #include "runtime/job/job.h"
 #include "runtime/measuring/kinds.h"
-#include "runtime/progress/team_state.h"
+#include "runtime/state/team_state.h"
 
 #include <stdlib.h>
 
@@ -97,10 +97,11 @@ workload exercise_workload(const exercise *task)
 decision exercise_decide(const exercise *task, const policy *rules)
 {
     const choice *preferred = task->comm->team->preferred;
-    question asked = {exercise_workload(task)};
+    workload work = exercise_workload(task);
+    steering steer = {0};
     if (!rules && preferred && choice_is_made(&preferred[task->kind]))
-        asked.preferred = &preferred[task->kind];
-    return decide(rules ? rules : job_policy(), &asked);
+        steer.preferred = &preferred[task->kind];
+    return decide(rules ? rules : job_policy(), &work, steer);
 }
 
 typedef struct region {
@@ -206,11 +207,12 @@ bool exercise_is_right(const exercise *task, int root, unsigned salt)
 decision exercise_decide_as_measured(const exercise *task, form how)
 {
     const coll_team *team = task->comm->team;
-    question asked = {exercise_workload(task)};
+    workload work = exercise_workload(task);
+    steering steer = {0};
     const reduction *sum =
         collective_reduces(task->kind) ? reduction_predefined(COLL_FLOAT, COLL_SUM) : NULL;
     const measured_calls *calls =
-        measured_calls_find(team, kind_of_length(task->kind, how, asked.work.bytes, sum));
-    asked.measured = calls ? calls->search.best : USUAL_CHOICE;
-    return decide(job_policy(), &asked);
+        measured_calls_find(team, kind_of_length(task->kind, how, work.bytes, sum));
+    steer.measured = calls ? calls->search.best : USUAL_CHOICE;
+    return decide(job_policy(), &work, steer);
 }

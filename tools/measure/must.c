@@ -1,6 +1,6 @@
 #include "tools/measure/must.h"
 
-#include "support/last_words.h"
+#include "support/text/last_words.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef TOOLS_MEASURE_OPTIONS_H
 #define TOOLS_MEASURE_OPTIONS_H
 
-#include "tuning/arguments.h"
+#include "tools/common/arguments.h"
 
 enum { MOST_SIZES = 128 };
 

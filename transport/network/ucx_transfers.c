@@ -1,6 +1,6 @@
 #include "transport/network/ucx_transfers.h"
 
-#include "support/float_mode.h"
+#include "support/system/float_mode.h"
 
 #include <stdlib.h>
 

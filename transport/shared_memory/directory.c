@@ -1,6 +1,6 @@
 #include "transport/shared_memory/directory.h"
 
-#include "support/futex.h"
+#include "support/system/futex.h"
 
 #include <errno.h>
 #include <fcntl.h>

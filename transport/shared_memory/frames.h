@@ -10,13 +10,13 @@
 #ifndef TRANSPORT_SHARED_MEMORY_FRAMES_H
 #define TRANSPORT_SHARED_MEMORY_FRAMES_H
 
-#include "support/futex.h"
 #include "support/rank_set.h"
+#include "support/system/futex.h"
 #include "transport/shared_memory/allocator.h"
 
 /* Processors fetch cache lines in pairs, so what different ranks write lies this far apart. */
 enum { CELL_BYTES = 128, PAGE_CELLS = SIGNAL_PAGE_BYTES / CELL_BYTES, STAGE_BITS = 16 };
-enum { GIFT_MASK = 31 };
+enum { HANDOFF_MASK = 31 };
 
 /* Calls of one frame share the first ring. Longer ones take the others in turn, so that they hold
  * up neither the short calls nor each other. */
@@ -33,7 +33,8 @@ typedef struct cell {
     /* The frame's key, and below it the stage that the owner has reached. Storing it publishes all
      * that the owner wrote before. No two frames of a job have one key, so it needs no reset. */
     _Alignas(CELL_BYTES) _Atomic uint64_t signal;
-    /* The digest of the calls that the owner has made. Its lowest bits hold `gift_bits` instead. */
+    /* The digest of the calls that the owner has made. Its lowest bits hold `handoff_bits` instead.
+     */
     _Atomic uint32_t digest;
     _Atomic pool_handle slot;
     char note[CELL_BYTES - 16];
@@ -90,7 +91,7 @@ typedef struct frame {
     cell *cell;
     char *slot;
     pool_handle slot_handle;
-    uint32_t gift_bits;           /* 0, or the slot has 2^gift_bits bytes and goes to its reader */
+    uint32_t handoff_bits; /* 0, or the slot has 2^handoff_bits bytes and goes to its reader */
     const char *likely_next_slot; /* if it is short; or NULL */
 } frame;
 
@@ -134,7 +135,8 @@ static inline bool frame_is_in_reach(const node_team *team, const frame *wanted)
 static inline void frame_signal(const node_team *team, const frame *open, int stage,
                                 uint32_t digest)
 {
-    atomic_store_explicit(&open->cell->digest, (digest & ~(uint32_t)GIFT_MASK) | open->gift_bits,
+    atomic_store_explicit(&open->cell->digest,
+                          (digest & ~(uint32_t)HANDOFF_MASK) | open->handoff_bits,
                           memory_order_relaxed);
     atomic_store_explicit(&open->cell->slot, open->slot_handle, memory_order_relaxed);
     atomic_store_explicit(&open->cell->signal, open->key | (uint64_t)stage, memory_order_release);
@@ -192,12 +194,12 @@ static inline cell *likely_cell(const node_team *team, const frame *open, int lo
 
 static inline bool cell_has_digest(const cell *theirs, uint32_t digest)
 {
-    return (atomic_load_explicit(&theirs->digest, memory_order_relaxed) ^ digest) <= GIFT_MASK;
+    return (atomic_load_explicit(&theirs->digest, memory_order_relaxed) ^ digest) <= HANDOFF_MASK;
 }
 
-static inline int cell_gift_bits(const cell *theirs)
+static inline int cell_handoff_bits(const cell *theirs)
 {
-    return (int)(atomic_load_explicit(&theirs->digest, memory_order_relaxed) & GIFT_MASK);
+    return (int)(atomic_load_explicit(&theirs->digest, memory_order_relaxed) & HANDOFF_MASK);
 }
 
 static inline char *cell_slot(const node_team *team, const cell *theirs)

@@ -2,7 +2,7 @@
 
 #include "transport/shared_memory/shortage.h"
 #include "transport/shared_memory/spill.h"
-#include "transport/shared_memory/tenant.h"
+#include "transport/shared_memory/team_memory.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -10,53 +10,53 @@
 #define LONGEST_SLOT MIB
 
 /* It is held for a few dozen instructions, and nearly never wanted by two. */
-static ALWAYS_INLINE bool try_lock(lender *own)
+static ALWAYS_INLINE bool try_lock(memory_manager *own)
 {
     return !atomic_exchange_explicit(&own->locked, true, memory_order_acquire);
 }
 
-static void lock(lender *own)
+static void lock(memory_manager *own)
 {
     while (!try_lock(own))
         sched_yield();
 }
 
-static void unlock(lender *own)
+static void unlock(memory_manager *own)
 {
     atomic_store_explicit(&own->locked, false, memory_order_release);
 }
 
-bool lender_open(lender *own, pool *shared)
+bool memory_manager_open(memory_manager *own, pool *shared)
 {
-    *own = (lender){.closed_end = &own->oldest_closed};
+    *own = (memory_manager){.closed_end = &own->oldest_closed};
     return allocator_open(&own->memory, shared);
 }
 
-void lender_close(lender *own)
+void memory_manager_close(memory_manager *own)
 {
     if (own->hand)
         own->hand->previous->next = NULL;
     /* The shared memory stays as it is, for ranks that have yet to read it. */
-    for (tenant *holder; (holder = own->hand);) {
+    for (team_memory *holder; (holder = own->hand);) {
         own->hand = holder->next;
         for (lease_queue *queue = holder->queues; queue < holder->queues + SLOT_CLASSES; queue++)
             while (queue->oldest)
                 free(lease_unlink(queue, &queue->oldest));
-        holder->lender = NULL;
+        holder->memory_manager = NULL;
         if (holder->closed)
             free(holder);
     }
-    for (tenant *holder; (holder = own->spare); free(holder))
+    for (team_memory *holder; (holder = own->spare); free(holder))
         own->spare = holder->next;
     allocator_close(&own->memory);
 }
 
-size_t lender_slot_limit(const pool *shared)
+size_t memory_manager_slot_limit(const pool *shared)
 {
     return shared->memory ? smaller(LONGEST_SLOT, shared->arena_bytes / 2) : 0;
 }
 
-static void move_in(tenant *holder, lender *own, int count)
+static void move_in(team_memory *holder, memory_manager *own, int count)
 {
     pool *shared = own->memory.pool;
     team_header *mine = (team_header *)pool_address(shared, holder->header);
@@ -65,7 +65,7 @@ static void move_in(tenant *holder, lender *own, int count)
                                .own_futex = &pool_front(shared, shared->local_rank)->futex,
                                .count = count,
                                .headers = holder->headers};
-    holder->lender = own;
+    holder->memory_manager = own;
     for (int i = 0; i < SLOT_CLASSES; i++)
         holder->queues[i].end = &holder->queues[i].oldest;
     for (int ring = 0; ring < RINGS; ring++) {
@@ -93,12 +93,12 @@ static void move_in(tenant *holder, lender *own, int count)
     own->hand = holder->next;
 }
 
-node_team *node_team_create(lender *own, int count, pool_handle *header)
+node_team *node_team_create(memory_manager *own, int count, pool_handle *header)
 {
     *header = NO_HANDLE;
     lock(own);
     reclaim_closed_teams(own);
-    tenant *holder = tenant_allocate(own, count);
+    team_memory *holder = team_memory_allocate(own, count);
     if (holder && (*header = holder->header = find_header(own)) != NO_HANDLE)
         move_in(holder, own, count);
     unlock(own);
@@ -112,7 +112,7 @@ node_team *node_team_create(lender *own, int count, pool_handle *header)
  * any can wait for the next creation: those come in runs, which hide each other's cache misses. */
 void node_team_begin(node_team *team, int count)
 {
-    lender *own = ((tenant *)team)->lender;
+    memory_manager *own = ((team_memory *)team)->memory_manager;
     lock(own);
     team->count = count;
     if (own->closed_with_slots)
@@ -128,8 +128,8 @@ void node_team_set_member(node_team *team, int local_rank, pool_handle header)
 
 void node_team_close(node_team *team, bool broken)
 {
-    tenant *holder = (tenant *)team;
-    lender *own = holder->lender;
+    team_memory *holder = (team_memory *)team;
+    memory_manager *own = holder->memory_manager;
     if (!own) {
         free(holder);
         return;
@@ -137,7 +137,7 @@ void node_team_close(node_team *team, bool broken)
     lock(own);
     holder->closed = true;
     if (!broken && !team->headers[0]) {
-        tenant_evict(holder);
+        team_memory_free(holder);
     } else if (!broken) {
         /* Once all have closed, the others' headers may pass to other teams. Looking back at those
          * can do no harm, since no frame of this team has a reader then. */
@@ -161,7 +161,7 @@ static ALWAYS_INLINE size_t budget_of(const lease_queue *queue, int bits)
 }
 
 /* A slot of a lap before goes with its cell, where a reader can look it up ahead of the signal. */
-static ALWAYS_INLINE bool is_due_for_reuse(const tenant *holder, const frame *wanted, int bits)
+static ALWAYS_INLINE bool is_due_for_reuse(const team_memory *holder, const frame *wanted, int bits)
 {
     const lease_queue *queue = &holder->queues[slot_class_of(bits)];
     const lease *oldest = queue->oldest;
@@ -177,7 +177,7 @@ static bool comes_before(const lease *held, const frame *wanted, uint64_t call)
 }
 
 /* Whether only slow readers, or an earlier pass of this call, keep some lease from ending. */
-static bool is_soon_over(const tenant *holder, const lease *held, const frame *wanted,
+static bool is_soon_over(const team_memory *holder, const lease *held, const frame *wanted,
                          uint64_t call)
 {
     return comes_before(held, wanted, call) &&
@@ -185,7 +185,7 @@ static bool is_soon_over(const tenant *holder, const lease *held, const frame *w
 }
 
 /* Brings the team within its budget, or finds it a lease of its own to reuse. */
-static opening make_room(tenant *holder, const frame *wanted, uint64_t call, int bits,
+static opening make_room(team_memory *holder, const frame *wanted, uint64_t call, int bits,
                          lease **reused)
 {
     lease_queue *queue = &holder->queues[slot_class_of(bits)];
@@ -196,7 +196,7 @@ static opening make_room(tenant *holder, const frame *wanted, uint64_t call, int
          *link && in_use < SHORT_RING_CELLS && is_due_for_reuse(holder, wanted, bits);) {
         lease *held = *link;
         if (!lease_is_over(holder, held) && !(rings_seen >> held->ring & 1)) {
-            tenant_look_back(holder, held->ring);
+            team_memory_look_back(holder, held->ring);
             rings_seen |= 1U << held->ring;
         }
         if (!lease_is_over(holder, held)) {
@@ -207,7 +207,7 @@ static opening make_room(tenant *holder, const frame *wanted, uint64_t call, int
             *reused = held;
             return FRAME_IS_OPEN;
         } else {
-            lease_free(holder->lender, held);
+            lease_free(holder->memory_manager, held);
         }
     }
     if (worth_waiting)
@@ -216,7 +216,7 @@ static opening make_room(tenant *holder, const frame *wanted, uint64_t call, int
                                                                    : FRAME_IS_OPEN;
 }
 
-static bool holds_earlier_lease(const tenant *holder, const frame *wanted, uint64_t call)
+static bool holds_earlier_lease(const team_memory *holder, const frame *wanted, uint64_t call)
 {
     for (int i = 0; i < SLOT_CLASSES; i++)
         for (const lease *held = holder->queues[i].oldest; held; held = held->next)
@@ -225,10 +225,10 @@ static bool holds_earlier_lease(const tenant *holder, const frame *wanted, uint6
     return false;
 }
 
-static opening take_new_slot(tenant *holder, const frame *wanted, uint64_t call, int bits,
+static opening take_new_slot(team_memory *holder, const frame *wanted, uint64_t call, int bits,
                              lease **taken)
 {
-    lender *own = holder->lender;
+    memory_manager *own = holder->memory_manager;
     pool_handle slot = find_slot(holder, wanted, bits, holds_earlier_lease(holder, wanted, call));
     if (slot == NO_HANDLE)
         return FRAME_MUST_WAIT;
@@ -254,7 +254,7 @@ static ALWAYS_INLINE void grant(lease_queue *queue, lease *held, frame *wanted, 
     wanted->slot = held->memory;
 }
 
-static opening lease_slot(tenant *holder, frame *wanted, int bits, uint64_t call,
+static opening lease_slot(team_memory *holder, frame *wanted, int bits, uint64_t call,
                           bool is_over_budget)
 {
     lease_queue *queue = &holder->queues[slot_class_of(bits)];
@@ -271,7 +271,8 @@ static opening lease_slot(tenant *holder, frame *wanted, int bits, uint64_t call
 }
 
 /* What a loop of like calls comes to: the oldest slot is free, and becomes the newest. */
-static ALWAYS_INLINE bool renew_oldest_lease(tenant *holder, frame *wanted, int bits, uint64_t call)
+static ALWAYS_INLINE bool renew_oldest_lease(team_memory *holder, frame *wanted, int bits,
+                                             uint64_t call)
 {
     lease_queue *queue = &holder->queues[slot_class_of(bits)];
     lease *held = queue->oldest;
@@ -285,10 +286,10 @@ static ALWAYS_INLINE bool renew_oldest_lease(tenant *holder, frame *wanted, int 
     return true;
 }
 
-static bool take_cell(tenant *holder, frame *wanted, const rank_set *readers)
+static bool take_cell(team_memory *holder, frame *wanted, const rank_set *readers)
 {
     if (!cell_is_free(holder, wanted) && !spill_goes_on(holder, wanted))
-        tenant_look_back(holder, wanted->ring);
+        team_memory_look_back(holder, wanted->ring);
     bool spills = !cell_is_free(holder, wanted);
     if (spills && !(wanted->cell = spill_take_cell(holder, wanted)))
         return false;
@@ -302,27 +303,28 @@ static bool take_cell(tenant *holder, frame *wanted, const rank_set *readers)
     return wanted->cell;
 }
 
-static ALWAYS_INLINE bool take_gift(tenant *holder, frame *wanted, int bits)
+static ALWAYS_INLINE bool take_handoff(team_memory *holder, frame *wanted, int bits)
 {
-    if ((wanted->slot_handle = stock_take(&holder->lender->stock, bits)) == NO_HANDLE)
+    if ((wanted->slot_handle = slot_cache_take(&holder->memory_manager->cached_slots, bits)) ==
+        NO_HANDLE)
         return false;
     wanted->slot = pool_address(holder->team.pool, wanted->slot_handle);
-    wanted->gift_bits = (uint32_t)bits;
+    wanted->handoff_bits = (uint32_t)bits;
     return true;
 }
 
-static NEVER_INLINE opening open_in_full(tenant *holder, frame *wanted, size_t slot_bytes,
+static NEVER_INLINE opening open_in_full(team_memory *holder, frame *wanted, size_t slot_bytes,
                                          const rank_set *readers, uint64_t call, bool may_give)
 {
-    lock(holder->lender);
+    lock(holder->memory_manager);
     if (may_give)
-        stock_fill(&holder->lender->stock, &holder->lender->memory);
+        slot_cache_fill(&holder->memory_manager->cached_slots, &holder->memory_manager->memory);
     opening outcome = take_cell(holder, wanted, readers) ? FRAME_IS_OPEN : FRAME_MUST_WAIT;
     if (outcome == FRAME_IS_OPEN && slot_bytes &&
-        !(may_give && take_gift(holder, wanted, slot_bits(slot_bytes))))
+        !(may_give && take_handoff(holder, wanted, slot_bits(slot_bytes))))
         outcome = lease_slot(holder, wanted, slot_bits(slot_bytes), call,
                              !cell_is_free(holder, wanted) && slot_bytes <= LONGEST_SPILLED_SLOT);
-    unlock(holder->lender);
+    unlock(holder->memory_manager);
     return outcome;
 }
 
@@ -330,64 +332,64 @@ static NEVER_INLINE opening open_in_full(tenant *holder, frame *wanted, size_t s
 opening frame_open(node_team *team, frame *wanted, size_t slot_bytes, const rank_set *readers,
                    uint64_t call, bool may_give, bool is_alone)
 {
-    tenant *holder = (tenant *)team;
+    team_memory *holder = (team_memory *)team;
     frame_clear_slot(wanted);
-    if (is_alone || try_lock(holder->lender)) {
+    if (is_alone || try_lock(holder->memory_manager)) {
         bool open =
             (wanted->cell = cell_at_hand(holder, wanted)) &&
-            (!slot_bytes || (may_give && take_gift(holder, wanted, slot_bits(slot_bytes))) ||
+            (!slot_bytes || (may_give && take_handoff(holder, wanted, slot_bits(slot_bytes))) ||
              renew_oldest_lease(holder, wanted, slot_bits(slot_bytes), call));
         if (open)
             note_use(holder, wanted, readers);
         if (!is_alone)
-            unlock(holder->lender);
+            unlock(holder->memory_manager);
         if (open)
             return FRAME_IS_OPEN;
     }
     return open_in_full(holder, wanted, slot_bytes, readers, call, may_give);
 }
 
-void frame_accept_gift(node_team *team, const cell *theirs)
+void frame_accept_handoff(node_team *team, const cell *theirs)
 {
-    lender *own = ((tenant *)team)->lender;
+    memory_manager *own = ((team_memory *)team)->memory_manager;
     lock(own);
-    stock_put(&own->stock, atomic_load_explicit(&theirs->slot, memory_order_relaxed),
-              cell_gift_bits(theirs));
+    slot_cache_put(&own->cached_slots, atomic_load_explicit(&theirs->slot, memory_order_relaxed),
+                   cell_handoff_bits(theirs));
     unlock(own);
 }
 
 rank_set node_team_laggards(node_team *team)
 {
-    tenant *holder = (tenant *)team;
+    team_memory *holder = (team_memory *)team;
     rank_set behind = {0};
-    lock(holder->lender);
+    lock(holder->memory_manager);
     for (int ring = 0; ring < RINGS; ring++) {
         const ring_usage *usage = &holder->usage[ring];
         for (int rank = 0; usage->all_left < usage->written && rank < team->count; rank++)
             if (team->headers[rank]->left[ring] <= usage->all_left)
                 rank_set_add(&behind, rank);
     }
-    unlock(holder->lender);
+    unlock(holder->memory_manager);
     return behind;
 }
 
 uint64_t node_team_lead(node_team *team, const frame *wanted)
 {
-    tenant *holder = (tenant *)team;
-    lock(holder->lender);
+    team_memory *holder = (team_memory *)team;
+    lock(holder->memory_manager);
     const ring_usage *usage = &holder->usage[SHORT_RING];
     uint64_t lead = wanted->ring == SHORT_RING && usage->all_left < usage->written
                         ? wanted->position - usage->all_left
                         : 0;
-    unlock(holder->lender);
+    unlock(holder->memory_manager);
     return lead;
 }
 
 bool node_team_is_first_in_line(node_team *team)
 {
-    tenant *holder = (tenant *)team;
-    lock(holder->lender);
-    bool is_first = holder->lender->first_in_line == holder;
-    unlock(holder->lender);
+    team_memory *holder = (team_memory *)team;
+    lock(holder->memory_manager);
+    bool is_first = holder->memory_manager->first_in_line == holder;
+    unlock(holder->memory_manager);
     return is_first;
 }

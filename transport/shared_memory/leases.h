@@ -8,18 +8,18 @@
 #define TRANSPORT_SHARED_MEMORY_LEASES_H
 
 #include "transport/shared_memory/frames.h"
-#include "transport/shared_memory/lender.h"
-#include "transport/shared_memory/tenant.h"
+#include "transport/shared_memory/memory_manager.h"
+#include "transport/shared_memory/team_memory.h"
 
 /* Returns false without memory. It must be closed either way. */
-bool lender_open(lender *own, pool *shared);
+bool memory_manager_open(memory_manager *own, pool *shared);
 /* Teams that are still open may only be closed afterwards. */
-void lender_close(lender *own);
+void memory_manager_close(memory_manager *own);
 /* The longest slot that a frame may ask for. */
-size_t lender_slot_limit(const pool *shared);
+size_t memory_manager_slot_limit(const pool *shared);
 
 /* Gives the handle that the other members need. Returns NULL without memory. */
-node_team *node_team_create(lender *own, int count, pool_handle *header);
+node_team *node_team_create(memory_manager *own, int count, pool_handle *header);
 /* For a team that was created ahead of its use, with room for at least so many members. */
 void node_team_begin(node_team *team, int count);
 /* Once all members have theirs, and pool_catch_up has succeeded. */
@@ -40,14 +40,14 @@ opening frame_open(node_team *team, frame *wanted, size_t slot_bytes, const rank
 /* The same for such a thread's frame without a slot. Returns false if it needs frame_open. */
 static ALWAYS_INLINE bool frame_open_note(node_team *team, frame *wanted, const rank_set *readers)
 {
-    if (!(wanted->cell = cell_at_hand((tenant *)team, wanted)))
+    if (!(wanted->cell = cell_at_hand((team_memory *)team, wanted)))
         return false;
     frame_clear_slot(wanted);
-    note_use((tenant *)team, wanted, readers);
+    note_use((team_memory *)team, wanted, readers);
     return true;
 }
 /* For the reader of a cell with gift bits, when it is through with the slot. */
-void frame_accept_gift(node_team *team, const cell *theirs);
+void frame_accept_handoff(node_team *team, const cell *theirs);
 /* The members that a frame may be waiting for. */
 rank_set node_team_laggards(node_team *team);
 /* For a frame that must wait: how many short calls this rank is ahead of its slowest reader, and

@@ -6,7 +6,7 @@ enum { PAGES_KEPT_BACK = 32 };
 /* These are microseconds. The patience before an extension doubles with each. */
 enum { PLACE_IS_KEPT = 10000, FIRST_PATIENCE = 20000, MOST_PATIENCE = 500000 };
 
-static bool all_have_entered(const tenant *holder, const frame *wanted)
+static bool all_have_entered(const team_memory *holder, const frame *wanted)
 {
     for (int rank = 0; !holder->team.lets_ranks_skip && rank < holder->team.count; rank++)
         if (!frame_is_entered_by(&holder->team, wanted, rank))
@@ -15,7 +15,7 @@ static bool all_have_entered(const tenant *holder, const frame *wanted)
 }
 
 /* A search through all teams that has found nothing is not repeated at once by each that waits. */
-static bool reclaim_if_due(lender *own, bool (*reclaim)(lender *))
+static bool reclaim_if_due(memory_manager *own, bool (*reclaim)(memory_manager *))
 {
     enum { PAUSES_A_SEARCH = 4 };
     ticks start = ticks_now();
@@ -31,11 +31,12 @@ static bool reclaim_if_due(lender *own, bool (*reclaim)(lender *))
 }
 
 /* A team that takes the first place still waits once, so that a lower one can take it away. */
-static bool is_first_in_line(const tenant *holder, const frame *wanted)
+static bool is_first_in_line(const team_memory *holder, const frame *wanted)
 {
-    lender *own = holder->lender;
+    memory_manager *own = holder->memory_manager;
     ticks now = ticks_now();
-    const tenant *first = deadline_is_due(&own->place_in_line, now) ? NULL : own->first_in_line;
+    const team_memory *first =
+        deadline_is_due(&own->place_in_line, now) ? NULL : own->first_in_line;
     bool was_first = own->first_in_line == holder;
     if ((first && first->team.identity < holder->team.identity) ||
         !all_have_entered(holder, wanted))
@@ -45,7 +46,7 @@ static bool is_first_in_line(const tenant *holder, const frame *wanted)
     return was_first;
 }
 
-static bool has_run_out_of_patience(lender *own)
+static bool has_run_out_of_patience(memory_manager *own)
 {
     ticks now = ticks_now();
     bool has_run_out = own->is_short && deadline_is_due(&own->next_extension, now);
@@ -58,9 +59,9 @@ static bool has_run_out_of_patience(lender *own)
     return has_run_out;
 }
 
-static pool_handle served(const tenant *holder, pool_handle found)
+static pool_handle served(const team_memory *holder, pool_handle found)
 {
-    lender *own = holder->lender;
+    memory_manager *own = holder->memory_manager;
     if (found != NO_HANDLE && own->first_in_line == holder) {
         own->first_in_line = NULL;
         own->is_short = false;
@@ -74,7 +75,7 @@ static bool has_slots_to_spare(const allocator *memory, int bits)
            memory->pool->arenas * memory->pool->arena_bytes / 4 * 3;
 }
 
-static pool_handle take_slot(lender *own, int bits)
+static pool_handle take_slot(memory_manager *own, int bits)
 {
     pool_handle found;
     while ((found = allocator_take_slot(
@@ -84,9 +85,9 @@ static pool_handle take_slot(lender *own, int bits)
     return found;
 }
 
-pool_handle find_slot(tenant *holder, const frame *wanted, int bits, bool can_wait)
+pool_handle find_slot(team_memory *holder, const frame *wanted, int bits, bool can_wait)
 {
-    lender *own = holder->lender;
+    memory_manager *own = holder->memory_manager;
     pool_handle found;
     do {
         if (has_slots_to_spare(&own->memory, bits) && (found = take_slot(own, bits)) != NO_HANDLE)
@@ -102,9 +103,9 @@ pool_handle find_slot(tenant *holder, const frame *wanted, int bits, bool can_wa
 }
 
 /* Pages are so small that the pool is extended for them without delay. */
-pool_handle find_page(tenant *holder, const frame *wanted)
+pool_handle find_page(team_memory *holder, const frame *wanted)
 {
-    lender *own = holder->lender;
+    memory_manager *own = holder->memory_manager;
     while (allocator_pages_left(&own->memory) <= PAGES_KEPT_BACK)
         if (!reclaim_if_due(own, reclaim_pages) && !allocator_add_pages(&own->memory))
             return is_first_in_line(holder, wanted)
@@ -113,7 +114,7 @@ pool_handle find_page(tenant *holder, const frame *wanted)
     return served(holder, allocator_take_page(&own->memory));
 }
 
-pool_handle find_header(lender *own)
+pool_handle find_header(memory_manager *own)
 {
     allocator *memory = &own->memory;
     if (!allocator_can_spare_header(memory) && !allocator_add_pages(memory))

@@ -8,13 +8,13 @@
 #ifndef TRANSPORT_SHARED_MEMORY_SHORTAGE_H
 #define TRANSPORT_SHARED_MEMORY_SHORTAGE_H
 
-#include "transport/shared_memory/tenant.h"
+#include "transport/shared_memory/team_memory.h"
 
 /* These return NO_HANDLE if the frame has to wait. A slot has 2^bits bytes. A team that holds
  * memory of frames before this one `can_wait`, since those can always finish first. */
-pool_handle find_slot(tenant *holder, const frame *wanted, int bits, bool can_wait);
-pool_handle find_page(tenant *holder, const frame *wanted);
+pool_handle find_slot(team_memory *holder, const frame *wanted, int bits, bool can_wait);
+pool_handle find_page(team_memory *holder, const frame *wanted);
 /* For a new team, which cannot wait. NO_HANDLE if there is no room. */
-pool_handle find_header(lender *own);
+pool_handle find_header(memory_manager *own);
 
 #endif

@@ -1,6 +1,6 @@
 #include "transport/shared_memory/single_copy.h"
 
-#include "support/memcheck.h"
+#include "support/system/memcheck.h"
 
 #include <errno.h>
 #include <sys/prctl.h>

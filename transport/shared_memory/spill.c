@@ -7,14 +7,14 @@
 /* Readers that are merely slower, or share their cores, leave a frame more often than this. */
 enum { STOPPED_MICROSECONDS = 1000 };
 
-bool spill_goes_on(const tenant *holder, const frame *wanted)
+bool spill_goes_on(const team_memory *holder, const frame *wanted)
 {
     return wanted->ring == SHORT_RING && wanted->position % SHORT_RING_CELLS &&
            wanted->position == holder->team.mine->spilled_until &&
            wanted->position < holder->usage[SHORT_RING].all_left + SPILL_CELLS;
 }
 
-static bool readers_have_stopped(tenant *holder)
+static bool readers_have_stopped(team_memory *holder)
 {
     ticks now = ticks_now();
     if (holder->stuck_at != holder->usage[SHORT_RING].all_left || !holder->stuck_since) {
@@ -25,7 +25,7 @@ static bool readers_have_stopped(tenant *holder)
 }
 
 /* The ring's memory may have held data, in which a reader must find no signal. */
-static bool make_spill_ring(tenant *holder, const frame *wanted)
+static bool make_spill_ring(team_memory *holder, const frame *wanted)
 {
     pool_handle memory = find_slot(holder, wanted, SPILL_BITS, true);
     if (memory == NO_HANDLE)
@@ -35,7 +35,7 @@ static bool make_spill_ring(tenant *holder, const frame *wanted)
     return true;
 }
 
-cell *spill_take_cell(tenant *holder, const frame *wanted)
+cell *spill_take_cell(team_memory *holder, const frame *wanted)
 {
     team_header *mine = holder->team.mine;
     if (wanted->ring != SHORT_RING || holder->team.pool->arena_bytes >> SPILL_BITS < 2 ||

@@ -1,9 +1,9 @@
 /* Holds libcoll's own choice against every forced algorithm and method, on simulated wide nodes. */
 #include "algorithms/registry.h"
 #include "call.h"
-#include "support/output.h"
+#include "support/text/output.h"
+#include "tools/common/arguments.h"
 #include "topology/described.h"
-#include "tuning/arguments.h"
 #include "tuning/candidates.h"
 #include "tuning/decision.h"
 
@@ -85,7 +85,7 @@ static void play_cell(const options *wanted, const policy *rules, const simulate
                       size_t bytes, score *sum)
 {
     workload work = workload_of(call->shapes, call->resources);
-    candidates list = {.choices = {decide(rules, &(question){.work = work}).choice}, .count = 1};
+    candidates list = {.choices = {decide(rules, &work, (steering){0}).choice}, .count = 1};
     candidates_add_likeliest(&list, rules, &work);
     int short_list = list.count;
     list_forced(&work, &list);

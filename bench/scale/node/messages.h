@@ -4,7 +4,7 @@
 #ifndef BENCH_SCALE_NODE_MESSAGES_H
 #define BENCH_SCALE_NODE_MESSAGES_H
 
-#include "algorithms/plan.h"
+#include "algorithms/plan/plan.h"
 #include "memory.h"
 #include "schedule.h"
 

@@ -228,7 +228,7 @@ static bool take_step(game *all, int rank, lane *mine)
         signal_stage(all, rank, mine);
         break;
     case STEP_OFFER:
-    case STEP_LEND:
+    case STEP_EXPOSE:
     case STEP_TAKE_BACK:
         break;
     default:

@@ -3,7 +3,7 @@
 #ifndef BENCH_SCALE_NODE_PLAYER_H
 #define BENCH_SCALE_NODE_PLAYER_H
 
-#include "algorithms/plan.h"
+#include "algorithms/plan/plan.h"
 #include "machines.h"
 #include "topology/layout.h"
 

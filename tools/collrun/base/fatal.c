@@ -1,7 +1,7 @@
 #include "tools/collrun/base/fatal.h"
 
-#include "support/output.h"
 #include "support/status.h"
+#include "support/text/output.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "tools/collrun/base/job_clock.h"
 
-#include "support/running_clock.h"
+#include "support/time/running_clock.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "tools/collrun/planning/hostlist.h"
 
-#include "support/text.h"
+#include "support/text/text.h"
 #include "tools/collrun/base/host_name.h"
 #include "tools/collrun/planning/options.h"
 

@@ -1,6 +1,6 @@
 #include "tools/collrun/planning/launchers.h"
 
-#include "support/text.h"
+#include "support/text/text.h"
 #include "tools/collrun/planning/placement.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "tools/collrun/planning/options.h"
 
-#include "support/site.h"
-#include "support/text.h"
+#include "support/settings/site.h"
+#include "support/text/text.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -307,17 +307,17 @@ static void parse_program(parser *line)
     job->programs[job->program_count++] = line->current;
 }
 
-static void inherit(program *heir, const parser *line)
+static void inherit(program *child, const parser *line)
 {
-    words own = heir->exports;
-    heir->exports = (words){0};
+    words own = child->exports;
+    child->exports = (words){0};
     for (int i = 0; i < line->common_exports.count; i++)
-        words_add(&heir->exports, line->common_exports.at[i]);
+        words_add(&child->exports, line->common_exports.at[i]);
     for (int i = 0; i < own.count; i++)
-        words_add(&heir->exports, own.at[i]);
+        words_add(&child->exports, own.at[i]);
     free(own.at);
-    if (!heir->folder)
-        heir->folder = line->common_folder ? line->common_folder : as_folder("");
+    if (!child->folder)
+        child->folder = line->common_folder ? line->common_folder : as_folder("");
 }
 
 options options_parse(char **arguments)

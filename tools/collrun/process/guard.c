@@ -1,7 +1,7 @@
 #include "tools/collrun/process/guard.h"
 
-#include "support/running_clock.h"
 #include "support/status.h"
+#include "support/time/running_clock.h"
 #include "tools/collrun/base/host_name.h"
 
 #include <dirent.h>

@@ -4,7 +4,7 @@
 #ifndef TOOLS_COLLRUN_PROCESS_GUARD_H
 #define TOOLS_COLLRUN_PROCESS_GUARD_H
 
-#include "support/text.h"
+#include "support/text/text.h"
 #include "tools/collrun/base/buffer.h"
 
 #include <signal.h>

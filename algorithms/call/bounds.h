@@ -1,0 +1,104 @@
+/* Plans for lengths that change from call to call.
+ *
+ * Such a plan is built for a *bound* of each length, and for *numbered* blocks, which lie at
+ * made-up offsets. Whoever runs it looks up where a block really lies, and cuts a step that touches
+ * the user's memory off at the block's real end. So one plan serves all lengths within the bounds,
+ * and all displacements. Both ends of a block must take the same bound, and a message must have the
+ * user's memory at both ends or at neither. */
+#ifndef ALGORITHMS_CALL_BOUNDS_H
+#define ALGORITHMS_CALL_BOUNDS_H
+
+#include "algorithms/call/collective.h"
+#include "algorithms/plan/plan.h"
+
+enum { BLOCK_NUMBER_SHIFT = 39 };
+#define LONGEST_BLOCK (((size_t)1 << BLOCK_NUMBER_SHIFT) - 1)
+
+/* The largest of the lengths that count as alike: multiples of 8 up to 64, then four to an octave.
+ */
+static inline size_t size_class(size_t bytes)
+{
+    if (bytes <= 8)
+        return bytes;
+    size_t grain = (size_t)1 << more(3, 61 - __builtin_clzll(bytes - 1));
+    return ((bytes - 1) | (grain - 1)) + 1;
+}
+
+static inline size_t power_of_two_from(size_t bytes)
+{
+    return bytes <= 1 ? bytes : (size_t)2 << (63 - __builtin_clzll(bytes - 1));
+}
+
+/* Of a call's vector or mean block. A mean says less, so its classes are wider. */
+static inline size_t call_class(collective kind, size_t bytes)
+{
+    return collective_is_irregular(kind) ? power_of_two_from(bytes) : size_class(bytes);
+}
+
+/* Programs broadcast a short text into a longer buffer. So all bcasts up to this length take one
+ * algorithm, and their ranks take the length from the root. */
+#define LONGEST_SHORT_BCAST (4 * KIB)
+
+static inline bool is_short_bcast(collective kind, size_t bytes)
+{
+    return kind == BCAST && bytes - 1 < LONGEST_SHORT_BCAST;
+}
+
+/* The rising lengths beyond which a block takes another route. */
+typedef struct length_limits {
+    size_t of[2];
+} length_limits;
+
+static inline size_t bound_within(const length_limits *limits, size_t bytes)
+{
+    if (bytes == 0)
+        return 0;
+    for (size_t i = 0; i < LENGTH(limits->of); i++)
+        if (bytes <= limits->of[i])
+            return limits->of[i];
+    return smaller(size_class(bytes), LONGEST_BLOCK);
+}
+
+/* A rank's block for itself has only one route. */
+static inline size_t hidden_bound(const length_limits *limits, size_t bytes, bool is_own)
+{
+    return is_own ? LONGEST_BLOCK : bound_within(limits, bytes);
+}
+
+static inline extent numbered_block(int index, size_t bytes)
+{
+    return (extent){(ptrdiff_t)(index + 1) << BLOCK_NUMBER_SHIFT, bytes};
+}
+
+/* The block that a plan's offset lies in, or -1 on a side that has no blocks. */
+static inline int block_number_at(ptrdiff_t offset)
+{
+    return (int)(offset >> BLOCK_NUMBER_SHIFT) - 1;
+}
+
+/* The part of a step's bytes that lies within a block of this length, from the block's start on. */
+static inline extent cut_to_block(ptrdiff_t offset, size_t bytes, size_t block_bytes)
+{
+    size_t within = smaller((size_t)offset & LONGEST_BLOCK, block_bytes);
+    return (extent){(ptrdiff_t)within, smaller(bytes, block_bytes - within)};
+}
+
+/* An edge has a block on one side only, and the bound 0 on the other. */
+static inline size_t length_within(size_t bound, const extent *blocks, int index, size_t own_bytes)
+{
+    return bound ? smaller(bound, blocks ? blocks[index].bytes : own_bytes) : 0;
+}
+
+/* The real lengths for which a stamp has bounds. A side without blocks has `own_bytes`. */
+static inline stamp_lengths stamp_lengths_within(const step *stamping, const extent *sent,
+                                                 const extent *received, size_t own_bytes)
+{
+    stamp_lengths bounds = stamp_lengths_of(stamping);
+    bool writes = stamping->kind == STEP_STAMP;
+    int index = stamping->with.owner;
+    return (stamp_lengths){
+        length_within(bounds.from_writer, writes ? sent : received, index, own_bytes),
+        length_within(bounds.to_writer, writes ? received : sent, index, own_bytes)};
+}
+
+#endif

@@ -1,0 +1,33 @@
+/* A span is a stretch of one of a plan's spaces. */
+#ifndef ALGORITHMS_PLAN_SPAN_H
+#define ALGORITHMS_PLAN_SPAN_H
+
+#include "algorithms/plan/plan.h"
+
+typedef struct span {
+    place at;
+    size_t bytes;
+} span;
+
+#define NO_SPAN ((span){{SPACE_NONE, 0, 0}, 0})
+
+/* Up to `bytes` from `offset` on, as far as the span reaches. */
+static inline span span_part(span whole, size_t offset, size_t bytes)
+{
+    offset = smaller(offset, whole.bytes);
+    whole.at.offset += (ptrdiff_t)offset;
+    whole.bytes = smaller(bytes, whole.bytes - offset);
+    return whole;
+}
+
+static inline span span_head(span whole, size_t bytes)
+{
+    return span_part(whole, 0, bytes);
+}
+
+static inline bool same_place(place a, place b)
+{
+    return a.space == b.space && a.owner == b.owner && a.offset == b.offset;
+}
+
+#endif

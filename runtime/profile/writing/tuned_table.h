@@ -1,0 +1,11 @@
+/* The table that COLL_TUNE names. */
+#ifndef RUNTIME_PROFILE_WRITING_TUNED_TABLE_H
+#define RUNTIME_PROFILE_WRITING_TUNED_TABLE_H
+
+#include "runtime/measuring/findings.h"
+
+/* Puts the winners before the file's rules, and says what came of the trials. A file that has
+ * become unreadable is left as it is. */
+void tuned_table_update(const char *path, const tuned_rule *results, size_t count, link_kind link);
+
+#endif

@@ -1,0 +1,158 @@
+/* A team, as its calls see it. teams/ makes it, and gives it what it needs of the job. */
+#ifndef RUNTIME_STATE_TEAM_STATE_H
+#define RUNTIME_STATE_TEAM_STATE_H
+
+#include "runtime/state/call_log.h"
+#include "runtime/state/plan_cache.h"
+#include "runtime/state/profile_state.h"
+#include "support/time/ticks.h"
+
+/* A call of the program's, as messages name it: its collective and its number on the team. */
+typedef uint64_t call_label;
+enum { NO_CALL, OWN_CALL /* one of libcoll's own */ };
+
+static inline call_label label_of(collective kind, uint32_t number)
+{
+    return (call_label)(kind + 1) << 32 | number;
+}
+
+static inline collective label_collective(call_label label)
+{
+    return (collective)((label >> 32) - 1);
+}
+
+static inline uint32_t label_number(call_label label)
+{
+    return (uint32_t)label;
+}
+
+/* The threads that are blocked until some call ends. COLL_TIMEOUT counts only their time, since a
+ * program may rightly leave a request pending, and test it, for as long as it likes. */
+typedef struct blocked_threads {
+    atomic_uint now, so_far;
+} blocked_threads;
+
+struct active_call;
+
+/* What the folders above do for a team. Those that return a status also set its message. */
+typedef struct team_hooks {
+    coll_status (*explain_fault)(const coll_team *team, const execution *failed);
+    /* Now and then, for a call that takes no step. COLL_OK while it may yet finish. */
+    coll_status (*examine_stall)(struct active_call *call);
+    /* Whether a member, given as a rank of the job, is known to have broken the team. */
+    bool (*has_failed)(const coll_team *team, int job_rank);
+    /* This rank has broken the team, for the reason in this thread's message. */
+    void (*announce_failure)(const coll_team *team, coll_status status);
+    /* Now and then, from a thread that is in no call. */
+    void (*answer_peers)(void);
+    void (*destroy)(coll_team *team);
+} team_hooks;
+
+/* What all teams of a job share. */
+typedef struct job_services {
+    const settings *settings;
+    const policy *policy;
+    const locality *localities; /* by rank in the job */
+    shim *shim;
+    memory_manager *memory_manager; /* NULL without shared memory */
+    size_t slot_limit;              /* the same on all ranks */
+    bool single_copy;               /* the kernel copies between the processes of a node */
+    buffer_sharing sharing;
+    heap_windows *heap_windows; /* NULL where no buffers are shared */
+    bool has_threads;           /* several of the program's threads may be in libcoll at once */
+    const team_hooks *hooks;
+    traffic_counts traffic;
+    atomic_bool has_broken_team, lacked_memory;
+    atomic_bool has_deserted; /* this rank has left a trade in which the others still wait */
+} job_services;
+
+/* What a team holds for measuring/. */
+typedef struct team_measuring {
+    uint32_t unmeasured_calls;     /* that are still to come before it begins */
+    uint32_t side_sums;            /* that it has started */
+    struct measured_calls **kinds; /* a hash table, or NULL */
+    bool bars_host;                /* a call has had data that an MPI library may get wrong */
+    bool is_in_trial;              /* the latest call was one */
+} team_measuring;
+
+struct coll_team {
+    int rank, size;
+    job_services *job;
+    team_transport transport;
+    call_history history;
+    uint32_t user_calls;
+    bool is_diagnosed; /* its calls are checked or profiled */
+    _Atomic(coll_status) failure;
+    /* Its unfinished requests. While there are none, only its caller touches the team. */
+    atomic_int queued;
+    team_measuring measuring;
+    plan_cache cache;
+
+    coll_request *first, *last;        /* the queue, under the engine's lock */
+    coll_team *next_busy, **busy_link; /* in one of the engine's lists */
+    ticks moved_at; /* when one of its requests last took a step, or was awaited */
+    bool is_quiet;  /* that was long ago, so the engine seldom looks at it */
+    atomic_int users;
+    graph *graph;         /* of its neighbourhood collectives, or NULL */
+    choice *preferred;    /* by collective, or NULL */
+    bool has_usual_plans; /* those that any new team of its ranks would build */
+    bool lets_ranks_skip; /* some members may never make its calls, so none may wait for all */
+    size_t children;      /* how often its members have made teams from it */
+    struct reservation_batch *reserved; /* for the next ones, or NULL */
+    char name[64];
+    char *failure_message;
+
+    /* For the watchdog: the oldest call that has had to wait, and a count that rises as it gets on.
+     */
+    _Atomic call_label waiting_label;
+    _Atomic uint64_t waiting_serial;
+    _Atomic uint32_t pulse;
+    blocked_threads waiters;
+
+    team_profile profile;
+
+    /* These belong to diagnosis/. */
+    coll_team *next_listed, **list_link;
+    struct {
+        uint64_t pulse;
+        double still_since, left_to_another;
+    } watched;
+};
+
+static inline resources team_resources(const coll_team *team)
+{
+    return (resources){team->transport.layout, team->transport.node ? team->job->slot_limit : 0,
+                       team->job->single_copy || team->job->sharing == MOST_BUFFERS_SHARED,
+                       team->job->sharing};
+}
+
+static inline const locality *team_locality(const coll_team *team, int rank)
+{
+    return layout_locality(team->transport.layout, rank);
+}
+
+static ALWAYS_INLINE void team_claim_plans(coll_team *team)
+{
+    plan_cache_claim(&team->cache, team->job->has_threads);
+}
+
+/* Measuring has changed a choice, or its counters are gone. */
+static inline void team_forget_calls(coll_team *team)
+{
+    team_claim_plans(team);
+    plan_cache_forget_calls(&team->cache);
+    plan_cache_unclaim(&team->cache);
+}
+
+static inline void team_hold(coll_team *team)
+{
+    atomic_fetch_add_explicit(&team->users, 1, memory_order_relaxed);
+}
+
+static inline void team_release(coll_team *team)
+{
+    if (atomic_fetch_sub_explicit(&team->users, 1, memory_order_acq_rel) == 1)
+        team->job->hooks->destroy(team);
+}
+
+#endif

@@ -1,9 +1,0 @@
-/* The end of a tool's stdout. */
-#ifndef SUPPORT_OUTPUT_H
-#define SUPPORT_OUTPUT_H
-
-/* Flushes stdout, and returns the status to exit with. If any output was lost, it says so, and
- * turns a status of 0 into 1. */
-int output_finish(int exit_status);
-
-#endif
