@@ -7,34 +7,10 @@
 #ifndef HEAP_HEAP_H
 #define HEAP_HEAP_H
 
-#include "heap/runs.h"
-
-#include <pthread.h>
-#include <stdatomic.h>
-#include <sys/types.h>
+#include "heap/backing.h"
 
 /* Shorter blocks would waste too much of their pages, and collectives copy them as quickly. */
 #define SHORTEST_SHARED_BLOCK (16 * KIB)
-
-typedef enum heap_state { HEAP_UNOPENED, HEAP_OPENING, HEAP_OPEN, HEAP_UNAVAILABLE } heap_state;
-
-/* Starts zeroed. */
-typedef struct shared_heap {
-    _Atomic(heap_state) state;
-    char *_Atomic memory;
-    _Atomic size_t reach; /* the bytes from `memory` on that have ever been in use */
-    size_t capacity;
-    int file;
-    ino_t
-        inode; /* tells whether the program has closed the file, and opened another in its place */
-
-    pthread_mutex_t lock;
-    _Atomic pthread_t forking_thread; /* which holds the lock; or 0 */
-    char *copy_for_child;
-    bool watches_forks;
-    unsigned blocks_given;
-    page_runs runs;
-} shared_heap;
 
 static inline bool heap_holds(const shared_heap *heap, const void *address)
 {
@@ -53,9 +29,6 @@ void heap_free(shared_heap *heap, void *block);
 size_t heap_block_bytes(const shared_heap *heap, const void *block);
 /* Returns false if the block cannot get that length where it lies. */
 bool heap_resize(shared_heap *heap, void *block, size_t bytes);
-
-/* Whether the heap is open, and its file is still under the descriptor that peers are told. */
-bool heap_has_its_file(const shared_heap *heap);
 
 /* libcoll_heap.so exports its heap under this name. The number changes with the layout of the
  * struct. */

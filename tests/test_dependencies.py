@@ -63,7 +63,7 @@ def calls() -> Uses:
     for file, symbol, kind in re.findall(r"^(.+): (\S+) (\S)", symbols, re.M):
         if kind in "Uvw":
             needs.add((built[file], symbol))
-        else:
+        elif not built[file].startswith("heap/preload/"):  # which stands in for libc's malloc
             definers[symbol].add(built[file])
 
     def nearest(user: str, files: set[str]) -> list[str]:

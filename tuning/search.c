@@ -92,6 +92,12 @@ static void rest(reviewer *at)
                         ? 0
                         : self->quiet_watches;
     calls *= 1 << doublings;
+    /* Candidates that wait for the budget are looked at again once the program's work has earned a
+     * review and a trial. */
+    if (self->waiting_count && self->lap_seconds > 0)
+        calls = fmin(calls, fmax(SHORTEST_REST, RESTS_A_REVIEW *
+                                                    (at->times->review_seconds + self->seconds) /
+                                                    self->lap_seconds));
     if (self->awaits_host && self->calls < CALLS_OF_A_SEARCH)
         calls = fmin(calls, (double)(CALLS_OF_A_SEARCH - self->calls));
     watch_after(self, calls);
@@ -270,6 +276,7 @@ static void review_watch(reviewer *at)
     float seconds = typical.call > 0 ? typical.call : typical.lap;
     bool differs = self->seconds > 0 && self->calls_at_search && !are_near(self->seconds, seconds);
     self->roots_vary = at->times->roots_vary;
+    self->lap_seconds = typical.lap;
     self->usual_seconds = self->best == USUAL_CHOICE ? seconds : self->usual_seconds;
     if (differs && !self->has_drifted) {
         self->has_drifted = true;

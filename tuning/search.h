@@ -57,6 +57,7 @@ typedef struct search {
     bool has_drifted, has_raced, has_settled, roots_vary, awaits_host;
     float usual_seconds; /* of a call with the usual choice, when that was last the best */
     float seconds;       /* of a call with the best choice; 0 before the first watch */
+    float lap_seconds;   /* from one call to the next, as last watched */
     float gain;          /* how many times as fast as the usual choice the best is */
     uint64_t calls, calls_at_search;   /* so far, and when a search last began or ended, or 0 */
     choice_code waiting[MOST_WAITING]; /* candidates that have yet to run */

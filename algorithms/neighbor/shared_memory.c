@@ -65,7 +65,7 @@ void edges_post(const edge_exchange *exchange)
     for (const edge *one = out.first; one < out.end; one++) {
         edge_route route = edge_route_of(exchange, OUTGOING, one);
         if (route.way == EDGE_BY_SINGLE_COPY)
-            plan_expose_for_pull(plan, route.data, route.local, NO_SPAN);
+            plan_grant_pull(plan, route.data, route.local, NO_SPAN);
     }
 }
 

@@ -52,7 +52,7 @@ static void post(const direct_exchange *exchange)
     for (int turn = 1; turn < here->size; turn++) {
         pair two = pair_at(exchange, turn);
         if (!is_root(exchange, two.rank))
-            plan_expose_for_pull(here->plan, span_head(two.sent, two.fetched), two.local, NO_SPAN);
+            plan_grant_pull(here->plan, span_head(two.sent, two.fetched), two.local, NO_SPAN);
     }
 }
 
@@ -83,9 +83,9 @@ static void take(const direct_exchange *exchange)
         bool with_root = is_root(exchange, two.rank),
              as_root = is_root(exchange, here->call->group.me);
         if (with_root)
-            plan_expose_for_pull(here->plan, span_head(two.sent, two.fetched), two.local, theirs);
-        plan_expose_for_push(here->plan, span_part(two.received, two.pulled, two.delivered),
-                             two.local, with_root ? theirs : NO_SPAN);
+            plan_grant_pull(here->plan, span_head(two.sent, two.fetched), two.local, theirs);
+        plan_grant_push(here->plan, span_part(two.received, two.pulled, two.delivered), two.local,
+                        with_root ? theirs : NO_SPAN);
         plan_pull(here->plan, span_head(two.received, two.pulled), two.local, theirs, 0, as_root);
         plan_push(here->plan, span_part(two.sent, two.fetched, two.pushed), two.local, theirs,
                   two.fetched, as_root);

@@ -20,7 +20,7 @@ struct builder {
     section current;
     size_t step_room, section_room;
     int local_rank;
-    bool repeating, unwaited, unwaited_receive, has_exposed;
+    bool repeating, unwaited, unwaited_receive, has_granted;
     char *free_memory;
     size_t free_bytes;
     chunk *chunks;
@@ -102,7 +102,7 @@ static void add(builder *plan, step added)
     announce(plan, &added);
     built->steps = with_room(plan, built->steps, built->step_count, &plan->step_room, sizeof added);
     built->steps[built->step_count++] = added;
-    plan->has_exposed |= added.kind == STEP_EXPOSE;
+    plan->has_granted |= added.kind == STEP_GRANT;
     plan->current.writes_frame |=
         (is_shared(added.to) && added.to.owner == plan->local_rank) || added.kind == STEP_SIGNAL;
 }
@@ -110,9 +110,9 @@ static void add(builder *plan, step added)
 static void end_section(builder *plan)
 {
     plan_wait(plan);
-    if (plan->has_exposed)
-        add(plan, (step){.kind = STEP_TAKE_BACK});
-    plan->has_exposed = false;
+    if (plan->has_granted)
+        add(plan, (step){.kind = STEP_REVOKE});
+    plan->has_granted = false;
     struct plan *built = &plan->plan;
     plan->current.end = built->step_count;
     built->frames += plan->current.has_frame ? plan->current.passes : 0;
@@ -413,20 +413,20 @@ void plan_push(builder *plan, span from, int local_rank, span address, size_t of
                          .with = address.at});
 }
 
-void plan_expose_for_pull(builder *plan, span data, int local_rank, span their_address)
+void plan_grant_pull(builder *plan, span data, int local_rank, span their_address)
 {
     if (data.bytes)
-        add(plan, (step){.kind = STEP_EXPOSE,
+        add(plan, (step){.kind = STEP_GRANT,
                          .peer = local_rank,
                          .bytes = data.bytes,
                          .from = data.at,
                          .with = their_address.at});
 }
 
-void plan_expose_for_push(builder *plan, span room, int local_rank, span their_address)
+void plan_grant_push(builder *plan, span room, int local_rank, span their_address)
 {
     if (room.bytes)
-        add(plan, (step){.kind = STEP_EXPOSE,
+        add(plan, (step){.kind = STEP_GRANT,
                          .peer = local_rank,
                          .bytes = room.bytes,
                          .to = room.at,

@@ -77,8 +77,8 @@ void plan_push(builder *plan, span from, int local_rank, span address, size_t of
 /* Each pull or push of a rank's needs one of these on the other, before that waits for it. Those of
  * one pair and direction match in order. `their_address` is where the copier has exposed its own
  * side, if its copy `is_exposed`, and else NO_SPAN. */
-void plan_expose_for_pull(builder *plan, span data, int local_rank, span their_address);
-void plan_expose_for_push(builder *plan, span room, int local_rank, span their_address);
+void plan_grant_pull(builder *plan, span data, int local_rank, span their_address);
+void plan_grant_push(builder *plan, span room, int local_rank, span their_address);
 
 /* The steps between these two run `passes` times. segments.h is the convenient way to them. */
 void plan_repeat(builder *plan, size_t passes, size_t stride);

@@ -60,8 +60,8 @@ typedef enum step_kind {
     /* Another process can only copy memory without holes. So the owner names the stretch that local
      * rank `peer` will pull (`from`) or push (`to`), and if that has holes, it goes as a message.
      * It also does if the address in `with`, if any, shows that the peer's side has holes. */
-    STEP_EXPOSE,
-    STEP_TAKE_BACK /* waits for those messages */
+    STEP_GRANT,
+    STEP_REVOKE /* waits for those messages */
 } step_kind;
 
 /* Whether a step is taken, after a STEP_OFFER. */
@@ -76,7 +76,7 @@ typedef struct step {
         uint16_t depth;        /* of a sum's stack */
         uint16_t batch;        /* of a send or receive: see overlap.h */
         uint16_t batches_left; /* a bit for each that a wait leaves under way */
-        uint16_t is_exposed;   /* of a pull or push: see STEP_EXPOSE */
+        uint16_t is_exposed;   /* of a pull or push: see STEP_GRANT */
     };
     int peer;
     size_t bytes;

@@ -424,9 +424,9 @@ static const char *take(actor *me, const step *now)
     case STEP_PULL:
     case STEP_PUSH:
         return copy_between_ranks(me, now);
-    case STEP_EXPOSE:
+    case STEP_GRANT:
         return lend(me, now);
-    case STEP_TAKE_BACK:
+    case STEP_REVOKE:
         me->state->has_loans_out = false;
         return NULL;
     }

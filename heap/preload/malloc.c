@@ -1,6 +1,7 @@
 /* libcoll_heap.so: the malloc family, with long blocks from the shared heap. All else goes to the
  * allocator behind it, which is the C library's unless another is preloaded. */
-#include "heap/backing.h"
+
+#include "heap/heap.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -36,7 +36,7 @@ typedef struct message_batch {
 } message_batch;
 
 /* After a plan's own batches come those of the single copies that go as messages instead. */
-enum { EXPOSED_BATCH = LANE_BATCHES, BORROWED_BATCH, ALL_BATCHES };
+enum { GRANTED_BATCH = LANE_BATCHES, BORROWED_BATCH, ALL_BATCHES };
 
 /* A pipeline lane runs one pass at a time. */
 typedef struct lane {

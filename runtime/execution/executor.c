@@ -382,7 +382,7 @@ static NEVER_INLINE bool advance_networked_lane(execution *active, lane *mine)
     bool through = advance_lane(active, mine, active->section, (patience){0}, false);
     /* Also while it awaits a signal: that rank may be waiting for one of its messages. */
     active->needs_network |=
-        !through && (mine->next->kind == STEP_WAIT || mine->open_batches >> EXPOSED_BATCH ||
+        !through && (mine->next->kind == STEP_WAIT || mine->open_batches >> GRANTED_BATCH ||
                      lane_has_messages_under_way(mine));
     return through;
 }

@@ -93,20 +93,20 @@ static bool copy_between_processes(execution *active, lane *mine, const step *no
 
 bool take_single_copy_step(execution *active, lane *mine, const step *now)
 {
-    if (now->kind == STEP_TAKE_BACK)
-        return messages_are_done(active, mine, 1U << EXPOSED_BATCH);
+    if (now->kind == STEP_REVOKE)
+        return messages_are_done(active, mine, 1U << GRANTED_BATCH);
     if (now->kind == STEP_EXPOSE) {
         uint64_t address = address_to_expose(active, region_at(active, mine, now->from, 0));
         memcpy(lane_address(active, mine, now->to), &address, sizeof address);
         return true;
     }
     int rank = layout_neighbour(active->team->layout, active->team->rank, now->peer);
-    if (now->kind != STEP_EXPOSE)
+    if (now->kind != STEP_GRANT)
         return copy_between_processes(active, mine, now, rank);
     bool is_pulled = now->from.space != SPACE_NONE;
     region lent = region_at(active, mine, is_pulled ? now->from : now->to, now->bytes);
     bool copier_is_out_of_reach =
         now->with.space != SPACE_NONE && !exposed_address(active, mine, now);
     return (address_to_expose(active, lent) && !copier_is_out_of_reach) ||
-           start_in_place_of_copy(active, mine, EXPOSED_BATCH, lent, rank, is_pulled, is_pulled);
+           start_in_place_of_copy(active, mine, GRANTED_BATCH, lent, rank, is_pulled, is_pulled);
 }

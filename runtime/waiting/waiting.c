@@ -36,7 +36,7 @@ static ALWAYS_INLINE bool look(awaited what, unsigned spins, backoff *wait, bool
     *moved |= what.call->execution.moved;
     wait->futex = what.call->execution.futex;
     wait->is_for_messages = what.call->execution.needs_network;
-    if (wait->is_for_messages && what.call->execution.lanes->open_batches >> EXPOSED_BATCH)
+    if (wait->is_for_messages && what.call->execution.lanes->open_batches >> GRANTED_BATCH)
         helper_note_network_use(what.call->team->transport.shim);
     return over;
 }

@@ -240,7 +240,7 @@ TEST(returning_before_a_peer_has_copied_is_caught)
 {
     trial_plans ready = scatter_by_single_copies();
     assert_true(result_of(&ready).right);
-    const step *last_await = first_of_kind(ready.plans[0], STEP_TAKE_BACK) - 1;
+    const step *last_await = first_of_kind(ready.plans[0], STEP_REVOKE) - 1;
     assert_int_equal(last_await->kind, STEP_AWAIT);
     drop(ready.plans[0], last_await);
     assert_fault(&ready, "return");
@@ -248,7 +248,7 @@ TEST(returning_before_a_peer_has_copied_is_caught)
 
 TEST(a_buffer_that_is_not_lent_or_not_taken_back_is_caught)
 {
-    const step_kind kinds[] = {STEP_EXPOSE, STEP_TAKE_BACK};
+    const step_kind kinds[] = {STEP_GRANT, STEP_REVOKE};
     for (size_t i = 0; i < LENGTH(kinds); i++) {
         trial_plans ready = scatter_by_single_copies();
         drop(ready.plans[0], first_of_kind(ready.plans[0], kinds[i]));

@@ -80,7 +80,7 @@ def test_the_host_serves_what_a_full_pool_has_no_team_for(abi: str, what: str) -
 
 
 def test_short_calls_take_little_of_the_pool() -> None:
-    cases("openmpi", "short_calls_take_little_of_the_pool", ranks=4, report=False).served()
+    cases("openmpi", "short_calls_take_little_of_the_pool", ranks=4, report=False, env={"COLL_MEASURE": 0}).served()
 
 
 def test_the_plans_of_a_process_are_bounded() -> None:

@@ -17,7 +17,7 @@ RELEASED = {f"coll_{name}" for each in COLLECTIVES for name in (each, f"i{each}"
     f"coll_{name}"
     for name in (
         "init init_with finalize version error_message type_record op_create op_free start wait test"
-        " request_free team_rank team_size team_dup team_split team_free team_create_graph"
+        " request_free team_rank team_size team_dup team_split team_free team_create_graph alloc free"
     ).split()
 }
 

@@ -47,7 +47,8 @@ def test_a_tables_latency_steers_the_cost_model(tmp_path: Path) -> None:
                                   COLL_TABLE=table(tmp_path, latency_us=latency))).stdout
         return float(re.findall(r" ring +(\S+)", text)[0])
 
-    assert ring_time(1000) == pytest.approx(100 * ring_time(10))
+    # The ring goes round twice, in 14 hops.
+    assert ring_time(1000) - ring_time(100) == pytest.approx(14 * 900)
 
 
 EPYC = "package:2 numa:4 l3:2 core:8 pu:1"

@@ -14,7 +14,7 @@ typedef struct made_up_job {
     workload work;
     search search;
     uint64_t seed;
-    double work; /* between two calls, in seconds */
+    double gap; /* between two calls, in seconds */
     double elapsed, balance, in_calls;
 } made_up_job;
 
@@ -56,7 +56,7 @@ static double make_calls(made_up_job *job, choice_code code, unsigned count)
 {
     double each = cost_of(job, code) * (1 + random_below(&job->seed, 100) / 2000.);
     job->in_calls += count * each;
-    job->elapsed += count * (each + job->work);
+    job->elapsed += count * (each + job->gap);
     return each;
 }
 
@@ -73,7 +73,7 @@ static void run_until(made_up_job *job, uint64_t calls, double advance)
             make_calls(job, run->choice, run->untimed_calls);
             for (int i = 0; i < run->samples; i++) {
                 double each = make_calls(job, run->choice, round->stride);
-                *sample++ = (race_sample){(float)(each + job->work), (float)each};
+                *sample++ = (race_sample){(float)(each + job->gap), (float)each};
             }
             times.trial_seconds += run->entrant ? job->in_calls - before : 0;
         }
@@ -128,7 +128,7 @@ TEST(it_costs_under_one_percent_where_nothing_is_to_be_gained)
         for (uint64_t calls = 100; calls <= 100000; calls *= 10) {
             made_up_job job;
             begin(&job, ALLTOALL, bytes, ANY_ORDER);
-            job.work = 100e-6;
+            job.gap = 100e-6;
             run_until(&job, calls, 0);
             /* The noise adds up to 5% to the calls. */
             double lost = job.in_calls - (double)job.search.calls * lowest_cost(&job) * 1.05;
@@ -145,7 +145,7 @@ TEST(calls_that_cost_no_real_time_are_left_alone)
 {
     made_up_job job;
     begin(&job, ALLREDUCE, 8, ANY_ORDER);
-    job.work = 1;
+    job.gap = 1;
     run_until(&job, 100000, 1);
     assert_false(job.search.has_raced);
     end(&job);

@@ -64,13 +64,18 @@ int show_settings(int argc, char **argv)
         const char *overruling = setting_overruling_site(entry->name),
                    *value = setting_text_in_effect(entry);
         const site_setting *from = site_default_in_effect(entry->name);
-        printf("%s%s%s\n", entry->name, value ? "=" : " (not set)", value ? value : "");
+        const char *given = setting_text(entry->name);
+        bool is_implied = value && (!given || !*given);
+        if (is_implied)
+            printf("%s (not set: it is on)\n", entry->name);
+        else
+            printf("%s%s%s\n", entry->name, value ? "=" : " (not set)", value ? value : "");
         if (overruling)
             printf("    Your %s goes before %s, line %d\n", overruling,
                    site_settings_get()->path.text, from->line);
         else if (from)
             printf("    From %s, line %d\n", site_settings_get()->path.text, from->line);
-        else if (value)
+        else if (value && !is_implied)
             puts("    From the environment");
         printf("    %s\n    Takes %s\n", entry->help, entry->values);
     }

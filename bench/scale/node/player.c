@@ -228,8 +228,8 @@ static bool take_step(game *all, int rank, lane *mine)
         signal_stage(all, rank, mine);
         break;
     case STEP_OFFER:
-    case STEP_EXPOSE:
-    case STEP_TAKE_BACK:
+    case STEP_GRANT:
+    case STEP_REVOKE:
         break;
     default:
         move_data(all, rank, mine);
