@@ -8,10 +8,10 @@ target_include_directories(coll_runtime SYSTEM PRIVATE ${DW_INCLUDE_DIRS})
 
 # One source gives the kernels of each instruction set.
 function(coll_kernels name)
-  add_library(coll_kernels_${name} OBJECT kernels/kernels.c)
+  add_library(coll_kernels_${name} OBJECT kernels/kernels.c kernels/exact_kernels.c)
   target_include_directories(coll_kernels_${name} PRIVATE
                              $<TARGET_PROPERTY:coll_runtime,INCLUDE_DIRECTORIES>)
-  target_compile_definitions(coll_kernels_${name} PRIVATE KERNEL_SET=kernels_${name})
+  target_compile_definitions(coll_kernels_${name} PRIVATE KERNEL_SET=kernels_${name} EXACT_KERNELS=exact_kernels_${name})
   # No fused multiply-add, so that all sets round alike.
   target_compile_options(coll_kernels_${name} PRIVATE -ffp-contract=off ${ARGN})
   if(NOT COLL_SANITIZE)
@@ -21,7 +21,7 @@ function(coll_kernels name)
 endfunction()
 coll_kernels(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  coll_kernels(avx2 -mavx2)
+  coll_kernels(avx2 -mavx2 -mfma)
   coll_kernels(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
 endif()
 

@@ -31,16 +31,27 @@ static coll_status element_of(coll_type type, size_t *bytes)
     return *bytes ? COLL_OK : fail(COLL_ERROR_TYPE, "%d is no type", type);
 }
 
+coll_status arguments_count_bytes(size_t count, coll_type type, size_t *bytes)
+{
+    size_t element;
+    coll_status status = element_of(type, &element);
+    return status == COLL_OK ? to_bytes(count, element, bytes) : status;
+}
+
 static coll_status find_reduction(const arguments *given, size_t element, checked *call)
 {
     if ((call->operation.reduction = reduction_predefined(given->type, given->op)))
+        return COLL_OK;
+    if (given->op == COLL_AVG && collective_scans(given->collective))
+        return fail(COLL_ERROR_OP, "a scan cannot take the average");
+    if (given->op == COLL_AVG && (call->operation.reduction = reduction_of_average(given->type)))
         return COLL_OK;
     if (user_op_find(given->op, &call->user_op)) {
         call->user_op.element = element;
         call->operation.reduction = &call->user_op;
         return COLL_OK;
     }
-    if (given->op > 0 && given->op < OPS)
+    if (given->op > 0 && given->op <= COLL_AVG)
         return fail(COLL_ERROR_OP, "the type %s has no operation %s", type_name(given->type),
                     op_name(given->op));
     return fail(COLL_ERROR_OP, "%d is no operation", given->op);
@@ -233,6 +244,8 @@ coll_status arguments_submit(coll_team *team, const arguments *given, form how,
     if (!team || (how != BLOCKING && !request))
         return fail(COLL_ERROR_ARGUMENT, "%s: the %s is NULL", name,
                     team ? "address for the request" : "team");
+    if (team->has_outlived_job)
+        return team_failure(team);
     extent few[2 * FEW_RANKS], *room = few;
     bool on_graph = collective_runs_on_graph(given->collective);
     const graph *edges = on_graph ? team->graph : NULL;
@@ -252,6 +265,14 @@ coll_status arguments_submit(coll_team *team, const arguments *given, form how,
     else
         status = (how == NONBLOCKING ? operation_start : operation_prepare)(team, &call.operation,
                                                                             request);
+    if (status == COLL_OK && given->op == COLL_AVG) {
+        average division = {call.operation.reduction->divide, given->output, call.output_bytes,
+                            team->size};
+        if (request)
+            (*request)->average = division;
+        else
+            average_finish(&division);
+    }
     if (room != few)
         free(room);
     return status;

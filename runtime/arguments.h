@@ -24,5 +24,7 @@ typedef struct arguments {
  */
 coll_status arguments_submit(coll_team *team, const arguments *given, form how,
                              coll_request **request);
+/* Checks a count and its type, and gives their length in bytes. */
+coll_status arguments_count_bytes(size_t count, coll_type type, size_t *bytes);
 
 #endif

@@ -1,4 +1,5 @@
 /* The starts and ends of jobs and teams in <coll/coll.h>. */
+#include "runtime/callbacks.h"
 #include "runtime/job/job.h"
 #include "runtime/teams/team.h"
 #include "transport/bootstrap/launcher.h"
@@ -38,7 +39,14 @@ coll_status coll_init_with(int rank, int size, coll_allgather_function *allgathe
 
 coll_status coll_finalize(void)
 {
-    return job_is_running() ? job_finish() : fail(COLL_ERROR_STATE, "libcoll is not running");
+    if (!job_is_running())
+        return fail(COLL_ERROR_STATE, "libcoll is not running");
+    if (callbacks_run_on_this_thread())
+        return fail(COLL_ERROR_STATE, "a function given to coll_request_on_end cannot finalize");
+    callbacks_stop_thread();
+    coll_status status = job_finish();
+    callbacks_run_rest();
+    return status;
 }
 
 coll_status coll_team_free(coll_team *team)

@@ -3,6 +3,7 @@
 #define COLL_COLL_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -23,7 +24,7 @@ typedef enum coll_status {
     COLL_ERROR_MEMORY = 9,
     COLL_ERROR_SYSTEM = 10,  /* the launcher, the network or the operating system */
     COLL_ERROR_PEER = 11,    /* another rank failed or cannot be reached */
-    COLL_ERROR_TIMEOUT = 12, /* COLL_TIMEOUT ran out */
+    COLL_ERROR_TIMEOUT = 12, /* the team's timeout ran out */
     COLL_ERROR_MISMATCH = 13 /* the ranks made different calls */
 } coll_status;
 
@@ -76,7 +77,8 @@ enum {
     COLL_BOR = 9,
     COLL_BXOR = 10,
     COLL_MINLOC = 11,
-    COLL_MAXLOC = 12
+    COLL_MAXLOC = 12,
+    COLL_AVG = 13 /* the sum, divided by the team's size. Integers round towards zero */
 };
 
 /* Sets right[i] = left[i] op right[i], where left comes from the lower ranks. It must be
@@ -104,7 +106,8 @@ coll_status coll_init(coll_team **world);
 typedef int coll_allgather_function(const void *mine, void *all, size_t bytes, void *context);
 coll_status coll_init_with(int rank, int size, coll_allgather_function *allgather, void *context,
                            coll_team **world);
-/* Every rank calls it, with no request active. It frees the world. */
+/* Every rank calls coll_finalize, with no request active. It frees the world. The process may then
+ * join another job with coll_init_with, also if this one has failed. */
 coll_status coll_finalize(void);
 
 int coll_team_rank(const coll_team *team);
@@ -112,8 +115,21 @@ int coll_team_size(const coll_team *team);
 coll_status coll_team_dup(coll_team *team, coll_team **copy);
 /* Ranks of one color form a team, ordered by key and then by rank. A negative color gets NULL. */
 coll_status coll_team_split(coll_team *team, int color, int key, coll_team **part);
-/* Its active requests still complete. */
+/* Makes a team of these ranks of the parent, in this order. Only they call it, all with the same
+ * list. It makes no call on the parent, which may be in use by another thread, or broken. */
+coll_status coll_team_create(coll_team *parent, const int *ranks, int count, coll_team **team);
+/* The team's active requests still complete. */
 coll_status coll_team_free(coll_team *team);
+/* Sets what messages and the report call the team. The first 63 bytes are copied. */
+void coll_team_set_name(coll_team *team, const char *name);
+
+/* A call that has kept this rank waiting so long, with no progress, fails on all members. 0 waits
+ * for ever. A new team starts with its parent's timeout, and the world with COLL_TIMEOUT. */
+coll_status coll_team_set_timeout(coll_team *team, double seconds);
+/* Breaks the team: its running and later calls fail on all members. Any thread may call it. */
+coll_status coll_team_abort(coll_team *team);
+/* Returns COLL_OK, or why the team is broken. A member's death breaks it. Any thread may call. */
+coll_status coll_team_status(coll_team *team);
 
 /* Each collective has three forms. coll_X returns when it is done. coll_iX starts it and gives a
  * request. coll_X_init, which all ranks call together, gives a request to start many times.
@@ -125,6 +141,47 @@ coll_status coll_wait(coll_request **request);
 coll_status coll_test(coll_request **request, int *done);
 /* Frees a request that is not active. */
 coll_status coll_request_free(coll_request **request);
+/* In place of coll_wait: takes a request of coll_iX over, and sets it to NULL. When the request has
+ * ended, `function` gets its status, and coll_error_message() has the reason. The function runs at
+ * once if the request has ended already, and otherwise on a thread of libcoll's, which runs one
+ * such function at a time. It may call libcoll, except coll_finalize. */
+typedef void coll_end_function(coll_status status, void *context);
+coll_status coll_request_on_end(coll_request **request, coll_end_function *function, void *context);
+
+/* Point-to-point messages. They are apart from the team's collectives, and any thread may send or
+ * receive. A tag is 0 or more. Of one sender's messages that fit a receive, it gets the first. A
+ * send of more than COLL_LONGEST_BUFFERED_SEND bytes ends only once its receive has begun. */
+enum { COLL_ANY_SOURCE = -1, COLL_ANY_TAG = -1, COLL_LONGEST_BUFFERED_SEND = 4000 };
+typedef struct coll_envelope {
+    int source, tag;
+    size_t bytes;
+} coll_envelope;
+coll_status coll_send(coll_team *team, const void *buffer, size_t count, coll_type type,
+                      int destination, int tag);
+coll_status coll_isend(coll_team *team, const void *buffer, size_t count, coll_type type,
+                       int destination, int tag, coll_request **request);
+/* The message may be shorter than the buffer. A longer one is dropped, with COLL_ERROR_COUNT.
+ * `envelope`, unless it is NULL, describes the message once the receive has ended. */
+coll_status coll_recv(coll_team *team, void *buffer, size_t count, coll_type type, int source,
+                      int tag, coll_envelope *envelope);
+coll_status coll_irecv(coll_team *team, void *buffer, size_t count, coll_type type, int source,
+                       int tag, coll_envelope *envelope, coll_request **request);
+
+/* Gives every rank the exact sum of all ranks' values, rounded once to the nearest even. So its
+ * bits do not depend on the number of ranks, nor on how the values are divided among them. Field f
+ * has this rank's `count` values from values[f * count] on, and its total goes to sums[f]. Unless
+ * `factors` is NULL, each value is first multiplied, exactly, by the factor at the same index. */
+coll_status coll_exact_sum(coll_team *team, const double *values, const double *factors,
+                           size_t count, size_t fields, double *sums);
+/* The local parts of an exact sum, which need no job. An accumulator starts as all zeros. Adding
+ * the words of up to 2^30 accumulators as integers gives the accumulator of all their values. */
+enum { COLL_EXACT_WORDS = 140 };
+typedef struct coll_exact {
+    int64_t words[COLL_EXACT_WORDS];
+} coll_exact;
+void coll_exact_add(coll_exact *accumulator, const double *values, const double *factors,
+                    size_t count);
+double coll_exact_round(const coll_exact *accumulator);
 
 /* As the input: this rank's data lies in the output already. In scatter and scatterv, as the root's
  * output: its block stays in the input. */

@@ -145,9 +145,9 @@ static void name_team(const communicator *record)
     int length = 0;
     if (!record->team || PMPI_Comm_get_name(record->handle, name, &length) != MPI_SUCCESS)
         return;
-    team_set_name(record->team, length ? name : UNNAMED_COMMUNICATOR);
+    coll_team_set_name(record->team, length ? name : UNNAMED_COMMUNICATOR);
     if (record->edge_team)
-        team_set_name(record->edge_team, record->team->name);
+        coll_team_set_name(record->edge_team, record->team->name);
 }
 
 static void fill(communicator *record, MPI_Comm comm, coll_team *team, const char *refusal)

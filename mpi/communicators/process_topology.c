@@ -79,6 +79,6 @@ coll_team *process_topology_edge_team(coll_team *team)
     copy->lets_ranks_skip = true;
     if (copy->transport.node)
         copy->transport.node->lets_ranks_skip = true;
-    team_set_name(copy, team->name);
+    coll_team_set_name(copy, team->name);
     return copy;
 }

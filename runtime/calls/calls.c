@@ -78,6 +78,8 @@ static void fill_request(coll_request *request, coll_team *team, cached_plan *en
     request->rounds = wanted->reduction && !wanted->reduction->exact;
     request->epilogue = NULL;
     request->receipt.row = NULL;
+    request->transfer = NULL;
+    request->average.divide = NULL;
     request->persistent = request->active = false;
     atomic_init(&request->done, true);
 }

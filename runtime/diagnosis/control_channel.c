@@ -19,9 +19,14 @@ static struct {
 } channel;
 static pthread_mutex_t outbox_lock = PTHREAD_MUTEX_INITIALIZER;
 
-void control_channel_open(shim *own, int rank, int size)
+static shim_tag tag_from(int source)
 {
-    channel.shim = own;
+    return (shim_tag){.team = channel.shim->teams, .source = source, .digest = WATCHDOG_MESSAGES};
+}
+
+void control_channel_open(shim *network, int rank, int size)
+{
+    channel.shim = network;
     channel.rank = rank;
     channel.size = size;
     channel.sender = NOBODY;
@@ -49,38 +54,48 @@ bool control_channel_is_sending(void)
     return sending;
 }
 
+bool control_channel_has_lost(int job_rank)
+{
+    return channel.shim && channel.shim->has_connections &&
+           ucx_shim_has_lost(channel.shim, job_rank);
+}
+
 void control_channel_close(void)
 {
-    if (channel.shim)
+    if (channel.shim && channel.shim->has_connections)
         channel.shim->close(channel.shim);
+    else
+        for (envelope *one = channel.outbox; channel.shim && one; one = one->next)
+            channel.shim->abandon(channel.shim, &one->batch);
     clear_outbox(true);
     memset(&channel, 0, sizeof channel);
 }
 
 void control_channel_send(int job_rank, const control_message *sent)
 {
-    envelope *one = malloc(sizeof *one);
+    envelope *one = channel.shim ? malloc(sizeof *one) : NULL;
     if (!one)
         return;
     pthread_mutex_lock(&outbox_lock);
     *one = (envelope){.next = channel.outbox, .control_message = *sent};
     channel.outbox = one;
-    channel.shim->send(channel.shim, &one->batch, job_rank, (shim_tag){.source = channel.rank},
+    channel.shim->send(channel.shim, &one->batch, job_rank, tag_from(channel.rank),
                        &one->control_message, sizeof one->control_message, false);
     pthread_mutex_unlock(&outbox_lock);
 }
 
 bool control_channel_receive(control_message *received, int *job_rank)
 {
-    while (channel.shim->progress(channel.shim, NULL))
+    if (!channel.shim)
+        return false;
+    while (channel.shim->progress(channel.shim, NULL) && channel.shim->has_connections)
         continue;
     clear_outbox(false);
-    shim_tag tag;
-    size_t bytes;
-    if (channel.sender == NOBODY && ucx_shim_probe(channel.shim, &tag, &bytes)) {
-        channel.sender = tag.source;
+    int source = channel.sender == NOBODY ? channel.shim->probe(channel.shim, tag_from(0)) : -1;
+    if (source >= 0) {
+        channel.sender = source;
         channel.incoming.batch = (shim_batch){0};
-        channel.shim->receive(channel.shim, &channel.incoming.batch, tag,
+        channel.shim->receive(channel.shim, &channel.incoming.batch, tag_from(source),
                               &channel.incoming.control_message, sizeof(control_message), NULL);
     }
     if (channel.sender == NOBODY || !shim_batch_done(&channel.incoming.batch))

@@ -1,6 +1,7 @@
-/* The watchdogs' own channel to each other. It is apart from the job's shim, so that it works while
- * that is stuck or belongs to the host, and it outlives the death of a peer. Any thread may send;
- * one receives. */
+/* The channel on which the ranks' watchdog threads talk to each other. It must work while the job's
+ * shim is stuck or belongs to the host MPI, and must outlive the death of a peer. So it is a UCX
+ * shim of its own, except in a job on one node, whose shared-memory shim is fit for that. Any
+ * thread may send, and only the watchdog thread receives. */
 #ifndef RUNTIME_DIAGNOSIS_CONTROL_CHANNEL_H
 #define RUNTIME_DIAGNOSIS_CONTROL_CHANNEL_H
 
@@ -10,7 +11,9 @@ typedef enum control_message_kind {
     CONTROL_MESSAGE_QUERY,
     CONTROL_MESSAGE_ANSWER,
     CONTROL_MESSAGE_CAUSE,
-    CONTROL_MESSAGE_FAILURE
+    CONTROL_MESSAGE_FAILURE,
+    CONTROL_MESSAGE_HELLO, /* only opens a connection, whose loss then shows a death */
+    CONTROL_MESSAGE_DEATH  /* `rank` is the dead one's, in the job */
 } control_message_kind;
 
 typedef struct control_message {
@@ -23,12 +26,15 @@ typedef struct control_message {
     char text[MESSAGE_BYTES]; /* why the team ends; in an answer, where else the sender waits */
 } control_message;
 
-/* Takes over a watchful UCX shim that knows all ranks of the job. */
-void control_channel_open(shim *own, int rank, int size);
+/* `network` is the job's shared-memory shim, or a watchful UCX shim that knows all ranks of the
+ * job. The channel takes the latter over. While no channel is open, nothing is sent or received. */
+void control_channel_open(shim *network, int rank, int size);
 void control_channel_close(void);
-/* It may be lost. */
+/* The message is lost if memory is short or the peer is gone. */
 void control_channel_send(int job_rank, const control_message *sent);
 bool control_channel_is_sending(void);
+/* Whether the channel has connections, and the one to a rank that it has sent to has broken. */
+bool control_channel_has_lost(int job_rank);
 /* Returns false if nothing has come. */
 bool control_channel_receive(control_message *received, int *job_rank);
 

@@ -1,5 +1,6 @@
 #include "runtime/diagnosis/faults.h"
 
+#include "runtime/diagnosis/deaths.h"
 #include "runtime/diagnosis/mismatch.h"
 #include "runtime/diagnosis/watchdog.h"
 #include "runtime/state/team_failure.h"
@@ -16,6 +17,8 @@ static coll_status follow_peer(const coll_team *team, call_mark call, int rank)
 
 coll_status fault_explain(const coll_team *team, const execution *failed)
 {
+    if (deaths_check(team) != COLL_OK)
+        return COLL_ERROR_PEER;
     int rank = failed->fault.rank;
     const locality *place = team_locality(team, rank);
     switch (failed->fault.kind) {
@@ -41,11 +44,13 @@ coll_status fault_explain(const coll_team *team, const execution *failed)
     }
 }
 
+/* Every rank hears of a death by itself, and leaves it to the program to report. */
 void failure_announce(const coll_team *team, coll_status status)
 {
-    const settings *asked = team->job->settings;
-    if (asked->timeout > 0)
-        watchdog_announce_failure(team);
-    else if (asked->check && status == COLL_ERROR_MISMATCH)
+    if (deaths_find(team->transport.layout->job_ranks, team->size) != NOBODY)
+        return;
+    if (team->timeout > 0 || (team->job->settings->check && status == COLL_ERROR_MISMATCH))
         say_last_words("%s", coll_error_message());
+    if (team->timeout > 0)
+        watchdog_announce_failure(team);
 }

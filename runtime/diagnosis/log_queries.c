@@ -80,7 +80,8 @@ bool log_queries_use_messages(void)
 
 static shim_tag tag_from(int source, uint8_t step)
 {
-    return (shim_tag){.team = queries.network->teams, .source = source, .step = step};
+    return (shim_tag){
+        .team = queries.network->teams, .source = source, .digest = LOG_QUERIES, .step = step};
 }
 
 static void ask(int peer, uint64_t identity, uint64_t serial)

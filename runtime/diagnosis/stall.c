@@ -1,7 +1,9 @@
 #include "runtime/diagnosis/stall.h"
 
+#include "runtime/diagnosis/deaths.h"
 #include "runtime/diagnosis/log_queries.h"
 #include "runtime/diagnosis/mismatch.h"
+#include "runtime/state/team_failure.h"
 #include "support/text/output.h"
 
 #include <math.h>
@@ -135,6 +137,11 @@ static coll_status examine_oldest_pass(active_call *call, bool may_ask)
                                           : examine_messages(call, mine, may_ask);
 }
 
+coll_status team_check_from_outside(const coll_team *team)
+{
+    return team->owner && team->owner->failure ? team_failure(team->owner) : deaths_check(team);
+}
+
 coll_status stall_examine(active_call *call)
 {
     stall *still = &call->stall;
@@ -145,8 +152,9 @@ coll_status stall_examine(active_call *call)
         still->next_examination = now + SECONDS_BETWEEN_EXAMINATIONS;
         still->next_query = now + SUSPICIOUS_SECONDS;
     }
-    if (now < still->next_examination)
-        return COLL_OK;
+    coll_status status = team_check_from_outside(call->team);
+    if (status != COLL_OK || now < still->next_examination)
+        return status;
     double waited = now - still->since;
     still->next_examination = now + SECONDS_BETWEEN_EXAMINATIONS * fmin(fmax(waited / 2, 1), 10);
     log_queries_serve();
@@ -154,19 +162,36 @@ coll_status stall_examine(active_call *call)
     bool parting = call->team->history.ended && call->label <= OWN_CALL;
     if (waited < SUSPICIOUS_SECONDS || parting)
         return COLL_OK;
-    /* COLL_TIMEOUT takes any traffic for progress, so the questions must stop in good time. */
-    double timeout = call->team->job->settings->timeout;
+    /* The watchdog takes any traffic for progress, so the queries must stop in good time. */
+    double timeout = call->team->timeout;
     bool may_ask = now >= still->next_query && (timeout == 0 || waited < timeout / 4);
     if (may_ask)
         still->next_query = now + fmin(waited / 4, MOST_SECONDS_BETWEEN_QUERIES);
     return examine_oldest_pass(call, may_ask);
 }
 
-bool member_has_failed(const coll_team *team, int job_rank)
+/* Returns false if the member's log is not at hand yet, or has no record of the team. */
+static bool latest_call_of(const coll_team *team, int job_rank, logged_call *latest)
 {
     /* A record of another team has a serial that is far higher still. */
     const uint64_t any_serial = UINT64_C(1) << 40;
     log_excerpt theirs;
-    return log_query(job_rank, team->history.identity, any_serial, true, &theirs) && theirs.count &&
-           theirs.calls->failure;
+    if (!log_query(job_rank, team->history.identity, any_serial, true, &theirs) || !theirs.count)
+        return false;
+    *latest = theirs.calls[0];
+    return true;
+}
+
+bool member_has_failed(const coll_team *team, int job_rank)
+{
+    logged_call latest;
+    return deaths_find(&job_rank, 1) != NOBODY ||
+           (latest_call_of(team, job_rank, &latest) && latest.failure);
+}
+
+bool member_has_left(const coll_team *team, int job_rank)
+{
+    logged_call latest;
+    return latest_call_of(team, job_rank, &latest) &&
+           (latest.failure || latest.signature.collective == NO_MORE_CALLS);
 }

@@ -1,6 +1,7 @@
 #include "runtime/diagnosis/watchdog.h"
 
 #include "runtime/diagnosis/control_channel.h"
+#include "runtime/diagnosis/deaths.h"
 #include "runtime/diagnosis/team_list.h"
 #include "runtime/state/team_failure.h"
 #include "runtime/waiting/helper.h"
@@ -37,7 +38,6 @@ static struct inquiry {
 } inquiry;
 
 static struct {
-    double timeout;
     pthread_t thread;
     bool running;
     atomic_bool stopping;
@@ -123,7 +123,7 @@ static void give_cause(const coll_team *team)
     FILE *text = fmemopen(cause.text, sizeof cause.text - 1, "w");
     if (!text)
         return;
-    fprintf(text, "%s has waited %g s", call_text(team).text, watchdog.timeout);
+    fprintf(text, "%s has waited %g s", call_text(team).text, team->timeout);
     bool absent =
         name_ranks(text, team, ABSENT, " for ", "has not entered it", "have not entered it");
     if (inquiry.elsewhere[0])
@@ -158,14 +158,14 @@ static void watch(coll_team *team, void *context)
             team_end(team, COLL_ERROR_TIMEOUT, inquiry.cause);
         return;
     }
-    if (team->waiting_label == NO_CALL || !waiters->now || team->failure ||
+    if (team->timeout == 0 || team->waiting_label == NO_CALL || !waiters->now || team->failure ||
         pulse != team->watched.pulse || team->watched.still_since == 0) {
         team->watched.pulse = pulse;
         team->watched.still_since = look->now;
         return;
     }
     double due =
-        team->watched.still_since + watchdog.timeout + TURNS_SECONDS * team->rank / team->size;
+        team->watched.still_since + team->timeout + TURNS_SECONDS * team->rank / team->size;
     if (!inquiry.team && look->now >= due &&
         look->now >= team->watched.left_to_another + CAUSE_SECONDS)
         open_inquiry(team, look->now);
@@ -243,6 +243,10 @@ static void *keep_watch(void *unused)
            (control_channel_is_sending() && running_seconds() < ending_since + PARTING_SECONDS)) {
         for (int sender; control_channel_receive(&came, &sender);
              busy_until = running_seconds() + 1) {
+            if (came.kind == CONTROL_MESSAGE_DEATH)
+                deaths_note(came.rank);
+            if (came.kind == CONTROL_MESSAGE_DEATH || came.kind == CONTROL_MESSAGE_HELLO)
+                continue;
             /* A rank that has freed the team was through with all its calls. */
             delivery post = {&came,
                              sender,
@@ -262,6 +266,8 @@ static void *keep_watch(void *unused)
          * broken team's number again, so it cannot hit another. */
         if (last_failure.control_message)
             team_list_visit(deliver, &last_failure);
+        if (!watchdog.stopping)
+            deaths_patrol();
         patrol look = {running_seconds(), false};
         team_list_visit(watch, &look);
         if (!look.inquiry_is_live)
@@ -276,9 +282,8 @@ static void *keep_watch(void *unused)
     return unused;
 }
 
-bool watchdog_start(double timeout)
+bool watchdog_start(void)
 {
-    watchdog.timeout = timeout;
     watchdog.stopping = false;
     return watchdog.running = thread_start(&watchdog.thread, keep_watch, "libcoll watch");
 }
@@ -289,7 +294,6 @@ void watchdog_announce_failure(const coll_team *team)
         return;
     control_message failure = {.kind = CONTROL_MESSAGE_FAILURE};
     snprintf(failure.text, sizeof failure.text, "%s", coll_error_message());
-    say_last_words("%s", failure.text);
     tell_members(team, &failure);
     futex_wake(&watchdog.futex);
 }

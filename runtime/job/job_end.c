@@ -1,6 +1,7 @@
 #include "runtime/job/job_end.h"
 
 #include "runtime/diagnosis/control_channel.h"
+#include "runtime/diagnosis/deaths.h"
 #include "runtime/diagnosis/log_queries.h"
 #include "runtime/diagnosis/watchdog.h"
 #include "runtime/execution/private_memory.h"
@@ -8,6 +9,7 @@
 #include "runtime/measuring/findings.h"
 #include "runtime/profile/profile.h"
 #include "runtime/profile/recording/arrivals.h"
+#include "runtime/progress/messages.h"
 #include "runtime/progress/side_sums.h"
 #include "runtime/progress/spare_requests.h"
 #include "runtime/teams/spare_teams.h"
@@ -25,6 +27,9 @@ void job_dismantle(job *self)
     watchdog_stop();
     engine_abandon_all();
     side_sums_abandon_all();
+    messages_close();
+    teams_end_with_job();
+    deaths_close();
     profile_close();
     findings_forget();
     control_channel_close();

@@ -2,6 +2,7 @@
 
 #include "heap/process_heap.h"
 #include "runtime/diagnosis/control_channel.h"
+#include "runtime/diagnosis/deaths.h"
 #include "runtime/diagnosis/log_queries.h"
 #include "runtime/diagnosis/watchdog.h"
 #include "runtime/job/agreement.h"
@@ -10,6 +11,7 @@
 #include "runtime/job/network.h"
 #include "runtime/measuring/budget.h"
 #include "runtime/profile/profile.h"
+#include "runtime/progress/messages.h"
 #include "runtime/teams/team.h"
 #include "runtime/teams/team_making.h"
 #include "runtime/waiting/helper.h"
@@ -18,6 +20,7 @@
 #include "support/system/memcheck.h"
 #include "support/system/whole_file.h"
 #include "topology/layout_image.h"
+#include "transport/shared_memory/liveness.h"
 #include "transport/shared_memory/single_copy.h"
 
 #include <stdlib.h>
@@ -196,18 +199,25 @@ static coll_status connect_ranks(job *self, const hello *all, const meeting *met
     return facts ? network_open(self, facts, *world) : COLL_ERROR_MEMORY;
 }
 
+/* Without COLL_TIMEOUT, a job can do without the control channel, and then only says so. */
 static coll_status start_watchdog(job *self)
 {
-    shim *own = NULL;
-    coll_status status = network_open_control_channel(self, &own);
-    if (own)
-        control_channel_open(own, self->bootstrap.rank, self->bootstrap.size);
-    if (status != COLL_OK)
+    shim *channel = NULL;
+    coll_status status = network_open_control_channel(self, &channel);
+    if (status == COLL_OK)
+        control_channel_open(channel, self->bootstrap.rank, self->bootstrap.size);
+    else if (self->settings.timeout > 0 || self->services.has_deserted ||
+             status == COLL_ERROR_MEMORY)
         return status;
-    return agree_on_status(self,
-                           watchdog_start(self->settings.timeout)
-                               ? COLL_OK
-                               : fail(COLL_ERROR_SYSTEM, "COLL_TIMEOUT: cannot start a thread"));
+    else if (self->bootstrap.rank == 0)
+        say("ranks will not hear of deaths and timeouts on other nodes: %s", coll_error_message());
+    status = self->policy.has_host ||
+                     deaths_open(self->world, self->services.memory_manager ? &self->pool : NULL)
+                 ? COLL_OK
+                 : fail_for_memory();
+    if (status == COLL_OK && !watchdog_start())
+        status = fail(COLL_ERROR_SYSTEM, "cannot start the watchdog thread");
+    return agree_on_status(self, status);
 }
 
 static coll_status make_world(job *self, layout *world)
@@ -221,18 +231,21 @@ static coll_status make_world(job *self, layout *world)
     helper_prepare(&self->services,
                    core_list_pick(self->settings.helper_cores, world->local_index[rank]),
                    self->localities[rank].crowded);
+    if (self->services.memory_manager && !self->policy.has_host)
+        liveness_show(&self->pool);
+    messages_open(&self->services, rank);
     coll_status status =
         team_create_laid_out(&self->services, world, &self->bootstrap, &self->world);
     if (status != COLL_OK)
         return status;
     directory_drop_passing_entries(&self->directory);
-    team_set_name(self->world, "the world");
+    coll_team_set_name(self->world, "the world");
     log_queries_open(self->world);
     /* A peer's first send ends only when this rank has accepted its connection, and the program may
      * block in its MPI library until then. */
     if (self->services.shim->has_connections && self->policy.has_host)
         helper_note_network_use(self->services.shim);
-    if (self->settings.timeout > 0 && self->bootstrap.size > 1)
+    if ((self->settings.timeout > 0 || !self->policy.has_host) && self->bootstrap.size > 1)
         status = start_watchdog(self);
     if (status != COLL_OK || !settings_need_profile(&self->settings))
         return status;

@@ -207,10 +207,18 @@ coll_status network_open(job *self, const network_facts *all, const layout *worl
                : open_ucx(self, all, world);
 }
 
-/* Over a network also on one node, since UCX's shared-memory transports cannot outlive a peer. */
+/* The channel's UCX shim keeps to the network, as UCX's shared memory cannot outlive a peer. */
 coll_status network_open_control_channel(job *self, shim **opened)
 {
+    shim *jobs = self->services.shim;
+    if (!jobs->has_connections && !jobs->calls_host) {
+        *opened = jobs;
+        return COLL_OK;
+    }
     ucx_options options = {.peers = self->bootstrap.size, .watchful = true, .never_blocks = true};
     coll_status status = open_quietly(self, options, opened);
-    return agree_on_addresses(self, status, *opened);
+    status = agree_on_addresses(self, status, *opened);
+    if (status != COLL_OK && *opened)
+        (*opened)->close(*opened);
+    return status;
 }

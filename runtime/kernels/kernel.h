@@ -33,6 +33,8 @@ enum { OPS = COLL_MAXLOC + 1 };
 typedef void kernel(void *out, const void *left, const void *right, size_t bytes);
 /* out = (in[0] op in[1]) op (in[2] op in[3]), with the same rule for overlap. */
 typedef void kernel_of_four(void *out, const char *const in[4], size_t bytes);
+/* Divides each element by the number of ranks, in place. */
+typedef void division(void *data, size_t bytes, int ranks);
 
 /* Between a short floating-point type and float. */
 typedef void conversion(void *to, const void *from, size_t count);

@@ -42,6 +42,23 @@
             ((stored *)out)[i].value = (a[i].value + b[i].value) + (c[i].value + d[i].value);      \
     }
 
+/* `result` is an expression in a and ranks. */
+#define DIVISION(name, type, result)                                                               \
+    static void divide_##name(void *data, size_t bytes, int ranks)                                 \
+    {                                                                                              \
+        typedef type element;                                                                      \
+        struct __attribute__((packed, may_alias)) {                                                \
+            element value;                                                                         \
+        } *stored = data;                                                                          \
+        for (size_t i = 0; i < bytes / sizeof(element); i++) {                                     \
+            element a = stored[i].value;                                                           \
+            stored[i].value = (element)(result);                                                   \
+        }                                                                                          \
+    }
+#define DIVISIONS(bits)                                                                            \
+    DIVISION(int##bits, int##bits##_t, a / ranks)                                                  \
+    DIVISION(uint##bits, uint##bits##_t, a / (unsigned)ranks)
+
 #define ORDERED(name, type)                                                                        \
     KERNEL(min_##name, type, b < a ? b : a)                                                        \
     KERNEL(max_##name, type, b > a ? b : a)
@@ -144,6 +161,13 @@ PAIR(packed_long_double_pair, long double, int32_t, PACKED)
 PAIR(two_floats, float, float, NATURAL)
 PAIR(two_doubles, double, double, NATURAL)
 
+DIVISIONS(8) DIVISIONS(16) DIVISIONS(32) DIVISIONS(64)
+DIVISION(half, uint16_t, half_narrow(half_widen(a) / (float)ranks))
+DIVISION(bfloat16, uint16_t, bfloat16_narrow(bfloat16_widen(a) / (float)ranks))
+DIVISION(float, float, a / (float)ranks)
+DIVISION(double, double, a / ranks)
+DIVISION(long_double, long double, a / ranks)
+
 SUM_OF_FOUR(32, uint32_t) SUM_OF_FOUR(64, uint64_t) SUM_OF_FOUR(float, float) SUM_OF_FOUR(double, double)
 
 #define SUMS(name) [COLL_SUM] = sum_##name, [COLL_PROD] = prod_##name
@@ -183,5 +207,14 @@ kernel_set KERNEL_SET = {{
     [COLL_INT64] = sum_of_four_64,    [COLL_UINT64] = sum_of_four_64,
     [COLL_FLOAT] = sum_of_four_float, [COLL_FLOAT_COMPLEX] = sum_of_four_float,
     [COLL_DOUBLE] = sum_of_four_double, [COLL_DOUBLE_COMPLEX] = sum_of_four_double,
+}, {
+    [COLL_INT8] = divide_int8,     [COLL_UINT8] = divide_uint8,
+    [COLL_INT16] = divide_int16,   [COLL_UINT16] = divide_uint16,
+    [COLL_INT32] = divide_int32,   [COLL_UINT32] = divide_uint32,
+    [COLL_INT64] = divide_int64,   [COLL_UINT64] = divide_uint64,
+    [COLL_HALF] = divide_half,     [COLL_BFLOAT16] = divide_bfloat16,
+    [COLL_FLOAT] = divide_float,   [COLL_FLOAT_COMPLEX] = divide_float,
+    [COLL_DOUBLE] = divide_double, [COLL_DOUBLE_COMPLEX] = divide_double,
+    [COLL_LONG_DOUBLE] = divide_long_double, [COLL_LONG_DOUBLE_COMPLEX] = divide_long_double,
 }};
 /* clang-format on */

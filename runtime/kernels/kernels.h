@@ -9,6 +9,7 @@ typedef const struct kernel_set {
     kernel *of[TYPES][OPS];
     conversion *widen_half, *narrow_half, *widen_bfloat16, *narrow_bfloat16;
     kernel_of_four *sum_of_four[TYPES]; /* of the common types */
+    division *divide[TYPES];
 } kernel_set;
 
 extern kernel_set kernels_portable;

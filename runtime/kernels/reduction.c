@@ -56,7 +56,7 @@ static const struct type_facts {
     [TYPE_TWO_DOUBLES] = {"two doubles", 2 * sizeof(double)},
 };
 
-static reduction predefined[TYPES][OPS];
+static reduction predefined[TYPES][OPS], averages[TYPES];
 
 int kernel_sets(kernel_set *sets[MOST_KERNEL_SETS])
 {
@@ -64,7 +64,7 @@ int kernel_sets(kernel_set *sets[MOST_KERNEL_SETS])
     sets[count++] = &kernels_portable;
 #ifdef __x86_64__
     __builtin_cpu_init();
-    if (__builtin_cpu_supports("avx2"))
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         sets[count++] = &kernels_avx2;
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
@@ -106,12 +106,22 @@ __attribute__((constructor)) static void choose_kernels(void)
         predefined[COLL_HALF][op].in_float = &forms[0][i];
         predefined[COLL_BFLOAT16][op].in_float = &forms[1][i];
     }
+    for (coll_type type = 0; type < TYPES; type++) {
+        averages[type] = predefined[type][COLL_SUM];
+        averages[type].op = COLL_AVG;
+        averages[type].divide = best->divide[type];
+    }
 }
 
 const reduction *reduction_predefined(coll_type type, coll_op op)
 {
     bool known = type > 0 && type < TYPES && op > 0 && op < OPS && predefined[type][op].kernel;
     return known ? &predefined[type][op] : NULL;
+}
+
+const reduction *reduction_of_average(coll_type type)
+{
+    return type > 0 && type < TYPES && averages[type].divide ? &averages[type] : NULL;
 }
 
 /* A record's type is its size, negated. */
@@ -134,20 +144,21 @@ const char *type_name(coll_type type)
 
 const char *op_name(coll_op op)
 {
-    static const char *const names[OPS] = {"a user's operation",
-                                           "sum",
-                                           "prod",
-                                           "min",
-                                           "max",
-                                           "land",
-                                           "lor",
-                                           "lxor",
-                                           "band",
-                                           "bor",
-                                           "bxor",
-                                           "minloc",
-                                           "maxloc"};
-    return names[op > 0 && op < OPS ? op : 0];
+    static const char *const names[] = {"a user's operation",
+                                        "sum",
+                                        "prod",
+                                        "min",
+                                        "max",
+                                        "land",
+                                        "lor",
+                                        "lxor",
+                                        "band",
+                                        "bor",
+                                        "bxor",
+                                        "minloc",
+                                        "maxloc",
+                                        "avg"};
+    return names[op > 0 && op <= COLL_AVG ? op : 0];
 }
 
 void reduction_call_user(const reduction *how, void *out, const void *left, const void *right,

@@ -24,10 +24,28 @@ typedef struct reduction {
     kernel_of_four *of_four; /* or NULL */
     /* Of a sum or product of half or bfloat16, whose longer steps work in float; or else NULL. */
     const struct float_form *in_float;
+    division *divide; /* of an average, which is a sum until average_finish; or else NULL */
 } reduction;
+
+/* What turns the sum in a call's output into an average. The C API applies it when the program
+ * learns that the call has ended. */
+typedef struct average {
+    division *divide; /* NULL for any other operation */
+    void *output;
+    size_t bytes;
+    int ranks;
+} average;
+
+static inline void average_finish(const average *sum)
+{
+    if (sum->divide && sum->ranks > 1)
+        sum->divide(sum->output, sum->bytes, sum->ranks);
+}
 
 /* NULL where the type lacks the operation. The result lives for ever. */
 const reduction *reduction_predefined(coll_type type, coll_op op);
+/* The reduction for COLL_AVG, or NULL for a type that has no sum. */
+const reduction *reduction_of_average(coll_type type);
 /* 0 for what is no type. */
 size_t type_bytes(coll_type type);
 const char *type_name(coll_type type);

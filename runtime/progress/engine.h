@@ -24,6 +24,10 @@ struct coll_request {
     epilogue *epilogue; /* if set, nobody waits for the request, and it frees itself */
     void *context;
     receipt receipt;
+    /* These belong to the C API. A request with a point-to-point transfer uses only `team` besides.
+     */
+    struct transfer *transfer;
+    average average;
     active_call call;
 };
 

@@ -29,7 +29,7 @@ coll_status team_break_from(coll_team *team, coll_status status, uint64_t serial
 {
     bool first = team_end(team, status, coll_error_message());
     /* With a timeout, the watchdog tells the others, and tells them more. */
-    if (team->job->settings->timeout == 0)
+    if (team->timeout == 0)
         call_log_fail(&team->history, serial, team->failure);
     if (first)
         team->job->hooks->announce_failure(team, status);

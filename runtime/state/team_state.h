@@ -26,19 +26,22 @@ static inline uint32_t label_number(call_label label)
     return (uint32_t)label;
 }
 
-/* The threads that are blocked until some call ends. COLL_TIMEOUT counts only their time, since a
+/* The threads that are blocked until some call ends. A timeout counts only their time, since a
  * program may rightly leave a request pending, and test it, for as long as it likes. */
 typedef struct blocked_threads {
     atomic_uint now, so_far;
 } blocked_threads;
 
 struct active_call;
+struct message;
 
 /* What the folders above do for a team. Those that return a status also set its message. */
 typedef struct team_hooks {
     coll_status (*explain_fault)(const coll_team *team, const execution *failed);
     /* Now and then, for a call that takes no step. COLL_OK while it may yet finish. */
     coll_status (*examine_stall)(struct active_call *call);
+    /* Now and then, for a point-to-point message that has not ended. COLL_OK while it may yet. */
+    coll_status (*examine_message)(struct message *waiting, double now);
     /* Whether a member, given as a rank of the job, is known to have broken the team. */
     bool (*has_failed)(const coll_team *team, int job_rank);
     /* This rank has broken the team, for the reason in this thread's message. */
@@ -99,6 +102,10 @@ struct coll_team {
     bool lets_ranks_skip; /* some members may never make its calls, so none may wait for all */
     size_t children;      /* how often its members have made teams from it */
     struct reservation_batch *reserved; /* for the next ones, or NULL */
+    _Atomic double timeout;             /* in seconds; 0 for none */
+    /* Held. In a native job, the team whose persistent request this team runs; otherwise NULL. */
+    coll_team *owner;
+    bool has_outlived_job; /* it can only be freed */
     char name[64];
     char *failure_message;
 

@@ -57,7 +57,8 @@ void observed_restart(coll_request *request)
 {
     observation own = observation_of(request->team, &request->operation);
     own.blocks = request->receipt.blocks;
-    bool is_seen = request->receipt.row && request->team->job->shim && !observation_current();
+    bool is_seen =
+        request->receipt.row && !request->team->has_outlived_job && !observation_current();
     if (is_seen)
         observation_begin_start(&own, &request->receipt);
     call_restart(request, measured_choice(request->team, &request->operation, PERSISTENT));

@@ -23,7 +23,9 @@ static coll_status prepare(coll_team *team, const operation *wanted, coll_reques
         return status;
     char name[2 * sizeof own->name];
     memcpy(stpcpy(name, "a persistent request of "), team->name, sizeof team->name);
-    team_set_name(own, name);
+    coll_team_set_name(own, name);
+    if (!team->job->policy->has_host)
+        team_hold(own->owner = team);
     status = call_prepare(own, wanted, request);
     team->profile.served_by = own->profile.served_by;
     team_release(own);

@@ -3,10 +3,12 @@
 
 #include "runtime/diagnosis/faults.h"
 #include "runtime/diagnosis/log_queries.h"
+#include "runtime/diagnosis/message_stall.h"
 #include "runtime/diagnosis/stall.h"
 #include "runtime/diagnosis/team_list.h"
 #include "runtime/measuring/measuring.h"
 #include "runtime/profile/recording/arrivals.h"
+#include "runtime/state/team_failure.h"
 #include "runtime/teams/reservations.h"
 #include "runtime/teams/spare_teams.h"
 #include "runtime/teams/team_numbers.h"
@@ -24,8 +26,10 @@ int coll_team_size(const coll_team *team)
     return team ? team->size : 0;
 }
 
-void team_set_name(coll_team *team, const char *name)
+void coll_team_set_name(coll_team *team, const char *name)
 {
+    if (!team || !name)
+        return;
     size_t length = strnlen(name, sizeof team->name - 1);
     team_list_pause();
     memcpy(team->name, name, length);
@@ -64,11 +68,14 @@ static void destroy(coll_team *team)
     arrivals_forget_team(team);
     measuring_forget_team(team);
     free(team->failure_message);
+    if (team->owner)
+        team_release(team->owner);
     spare_team_put(team);
 }
 
 const team_hooks usual_team_hooks = {.explain_fault = fault_explain,
                                      .examine_stall = stall_examine,
+                                     .examine_message = message_examine,
                                      .has_failed = member_has_failed,
                                      .announce_failure = failure_announce,
                                      .answer_peers = log_queries_serve,
@@ -78,7 +85,7 @@ const team_hooks usual_team_hooks = {.explain_fault = fault_explain,
 void team_drop(coll_team *team)
 {
     call_log_end(&team->history, team->user_calls);
-    if (team->job->shim)
+    if (!team->has_outlived_job)
         arrivals_compare(team);
     team_release(team);
 }
@@ -92,4 +99,16 @@ static void end_calls(coll_team *team, void *unused)
 void teams_end_calls(void)
 {
     team_list_visit(end_calls, NULL);
+}
+
+static void outlive_job(coll_team *team, void *unused)
+{
+    (void)unused;
+    team_end(team, COLL_ERROR_STATE, "the team's job has ended");
+    team->has_outlived_job = true;
+}
+
+void teams_end_with_job(void)
+{
+    team_list_visit(outlive_job, NULL);
 }

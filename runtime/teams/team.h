@@ -7,12 +7,12 @@
 /* For the job to give to its teams. */
 extern const struct team_hooks usual_team_hooks;
 
-/* The name in messages. It is copied. */
-void team_set_name(coll_team *team, const char *name);
 /* As coll_team_free, without its checks. */
 void team_drop(coll_team *team);
 /* The program makes no more calls on any team. Ranks that wait for one then fail. */
 void teams_end_calls(void);
+/* Breaks the teams that the program has not freed, so that no later job can make calls on them. */
+void teams_end_with_job(void);
 const layout *team_layout(const coll_team *team);
 
 /* For tools. All members make the same choice, which goes before settings and tables wherever it

@@ -55,6 +55,7 @@ static void set_up(coll_team *team, job_services *job, int rank)
     transport->heap_windows = job->heap_windows;
     team->is_diagnosed = job->settings->check || settings_need_profile(job->settings);
     team->has_usual_plans = true;
+    team->timeout = job->settings->timeout;
     measuring_prepare_team(team);
     atomic_init(&team->users, 1);
     strcpy(team->name, "a team");
@@ -209,7 +210,10 @@ static coll_team *allocate_part(const coll_team *parent, const int *ranks, int s
 
 static coll_team *allocate_child(const coll_team *parent, const int *ranks, int size)
 {
-    return ranks ? allocate_part(parent, ranks, size) : allocate_copy(parent);
+    coll_team *team = ranks ? allocate_part(parent, ranks, size) : allocate_copy(parent);
+    if (team)
+        team->timeout = parent->timeout;
+    return team;
 }
 
 /* Returns NULL without memory. The others may be using the reservation by then, so it stays taken.

@@ -1,5 +1,6 @@
 #include "runtime/waiting/backoff.h"
 
+#include "runtime/progress/messages.h"
 #include "runtime/progress/requests.h"
 #include "runtime/progress/side_sums.h"
 #include "runtime/waiting/helper.h"
@@ -123,6 +124,7 @@ static void take_pause(backoff *wait, bool polls_host)
     helper_note_polling();
     bool moved = requests_are_active() && requests_progress();
     moved |= side_sums_are_active() && side_sums_progress();
+    moved |= messages_are_active() && messages_progress();
     bool shares_core = always_yields || (given.asked != WAIT_SPIN && takes_turns(wait));
     /* What has moved may have ended the wait, so the core is kept for another look. */
     bool yields = shares_core && !moved;

@@ -1,5 +1,6 @@
 #include "runtime/waiting/helper.h"
 
+#include "runtime/progress/messages.h"
 #include "runtime/progress/requests.h"
 #include "runtime/progress/side_sums.h"
 #include "support/system/float_mode.h"
@@ -62,6 +63,7 @@ static bool do_work(void)
     helper.job->hooks->answer_peers();
     bool moved = requests_are_active() && requests_progress();
     moved |= side_sums_progress();
+    moved |= messages_progress();
     shim *network = helper.job->shim;
     return (network_is_in_use && network->progress(network, NULL)) || moved;
 }
@@ -88,7 +90,7 @@ static bool look(pace *own)
     bool worked = do_work(), counts = !program_polls && (worked || own->has_doubtful_work);
     own->has_doubtful_work = worked && program_polls && !own->has_doubtful_work;
     double now = seconds_now();
-    if (worked || requests_are_active() || side_sums_are_active() ||
+    if (worked || requests_are_active() || messages_are_active() || side_sums_are_active() ||
         (helper.roused && atomic_exchange(&helper.roused, false)))
         own->needed = now;
     if (counts)

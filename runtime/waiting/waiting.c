@@ -21,11 +21,16 @@ typedef struct awaited {
     active_call *call;
     const coll_request *request;
     const atomic_int *count; /* until it is 0 */
+    const message *message;
 } awaited;
 
 /* Returns whether the wait is over. */
 static ALWAYS_INLINE bool look(awaited what, unsigned spins, backoff *wait, bool *moved)
 {
+    if (what.message) {
+        *moved = messages_progress();
+        return message_is_done(what.message);
+    }
     if (!what.call) {
         *moved = engine_progress(what.request, spins);
         return what.request ? request_is_done(what.request)
@@ -45,9 +50,10 @@ static void wait_for(awaited what, unsigned spins)
 {
     backoff wait = {0};
     coll_team *team = what.call ? what.call->team : what.request ? what.request->team : NULL;
-    blocked_threads *waiters = !team                              ? &waiters_for_any_team
-                               : team->job->settings->timeout > 0 ? &team->waiters
-                                                                  : NULL;
+    blocked_threads *waiters = what.message        ? NULL
+                               : !team             ? &waiters_for_any_team
+                               : team->timeout > 0 ? &team->waiters
+                                                   : NULL;
     if (waiters)
         blocked_threads_add(waiters);
     helper_note_polling();
@@ -76,6 +82,14 @@ void wait_for_request(coll_request *request)
             sched_yield();
     if (!request_is_done(request))
         wait_for((awaited){.request = request}, backoff_spins());
+}
+
+void wait_for_message(message *one)
+{
+    if (message_is_done(one))
+        return;
+    one->is_awaited = true;
+    wait_for((awaited){.message = one}, 0);
 }
 
 void wait_for_zero(const atomic_int *count)

@@ -3,6 +3,7 @@
 #define RUNTIME_WAITING_WAITING_H
 
 #include "runtime/progress/engine.h"
+#include "runtime/progress/messages.h"
 #include "runtime/waiting/helper.h"
 
 /* Shorter calls start at once even where the helper has a core: handing over would take longer. */
@@ -11,6 +12,7 @@
 /* For a blocking call on a team with nothing queued, once execution_advance has not finished it. */
 void wait_for_call(active_call *call);
 void wait_for_request(coll_request *request);
+void wait_for_message(message *one);
 /* For a count that falls as requests end. */
 void wait_for_zero(const atomic_int *count);
 /* Until the team, or else the process, has no unfinished request. */

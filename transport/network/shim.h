@@ -29,6 +29,17 @@ typedef struct shim_tag {
 
 enum { SHIM_TEAMS = 1 << 20, SHIM_RANKS = 1 << 24, SHIM_STEPS = 2 };
 
+/* Control messages belong to no team's collectives. Their tags have the team `shim.teams`, and one
+ * of these in place of a digest. The data of long point-to-point messages takes the values from
+ * FIRST_MESSAGE_DATA up to CONTROL_STREAMS, which every back end's tags have room for. */
+enum {
+    LOG_QUERIES,
+    WATCHDOG_MESSAGES,
+    MESSAGE_ENVELOPES,
+    FIRST_MESSAGE_DATA,
+    CONTROL_STREAMS = 1 << 18
+};
+
 /* A shim may send the messages up to this length in another way than longer ones. */
 enum { SHIM_LONGEST_SHORT = 4096 };
 

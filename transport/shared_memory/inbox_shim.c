@@ -55,8 +55,18 @@ typedef struct inbox_shim {
     transfer *spare, *made;
     peer *with_due;
     match_table receives, early;
+    int ranks, early_letters, last_probed;
     peer peers[];
 } inbox_shim;
+
+/* The lowest bit marks the watchdog's messages. They must not count as progress, since the watchdog
+ * sends them to find out why there is none. */
+static uint64_t tag_bits(shim_tag tag)
+{
+    uint64_t hash =
+        hash_word(hash_word(tag.digest, tag.step), (uint64_t)tag.team << 32 | (uint32_t)tag.source);
+    return (hash & ~UINT64_C(1)) | (tag.team == SHIM_TEAMS - 1 && tag.digest == WATCHDOG_MESSAGES);
+}
 
 static void end(inbox_shim *own, transfer *over, coll_status status)
 {
@@ -209,6 +219,7 @@ static bool match_or_keep(inbox_shim *own, const letter *came)
     kept->match.tag = came->tag;
     memcpy(kept->words, came, bytes);
     match_add(&own->early, &kept->match);
+    own->early_letters++;
     return true;
 }
 
@@ -237,15 +248,18 @@ static bool inbox_progress(shim *self, shim_batch *batch)
     (void)batch;
     inbox_shim *own = (inbox_shim *)self;
     int letters = 0;
+    bool moved = false;
     pthread_mutex_lock(&own->lock);
     /* A job of one rank has no pool. */
     for (const letter *came; own->pool->memory && letters < INBOX_LETTERS &&
                              (came = inbox_oldest(own->pool)) && read_letter(own, came);
-         letters++)
+         letters++) {
+        moved |= !(came->tag & 1);
         inbox_drop_oldest(own->pool);
-    bool wrote = write_all_due_letters(own);
+    }
+    moved |= write_all_due_letters(own);
     pthread_mutex_unlock(&own->lock);
-    return letters || wrote;
+    return moved;
 }
 
 /* Returns NULL, with the batch failed, without memory. */
@@ -262,8 +276,7 @@ static transfer *begin(inbox_shim *own, transfer wanted, shim_tag tag)
         return NULL;
     }
     wanted.next_made = made->next_made;
-    wanted.match.tag =
-        hash_word(hash_word(tag.digest, tag.step), (uint64_t)tag.team << 32 | (uint32_t)tag.source);
+    wanted.match.tag = tag_bits(tag);
     *made = wanted;
     atomic_fetch_add_explicit(&wanted.batch->pending, 1, memory_order_relaxed);
     return made;
@@ -289,6 +302,7 @@ static void start_receive(shim *self, transfer wanted, shim_tag tag)
         receive ? (early_letter *)match_find(&own->early, receive->match.tag) : NULL;
     if (kept) {
         match_remove(&own->early, &kept->match);
+        own->early_letters--;
         deliver(own, receive, (const letter *)kept->words);
         free(kept);
     } else if (receive) {
@@ -332,6 +346,22 @@ static void inbox_receive_stream(shim *self, shim_batch *batch, shim_tag tag, sh
                              .bytes = data->bytes,
                              .length = length},
                   tag);
+}
+
+/* The search goes on where the last one ended, so that no source is starved. */
+static int inbox_probe(shim *self, shim_tag tag)
+{
+    inbox_shim *own = (inbox_shim *)self;
+    int found = -1;
+    pthread_mutex_lock(&own->lock);
+    for (int tried = 0; found < 0 && own->early_letters && tried < own->ranks; tried++) {
+        tag.source = own->last_probed =
+            own->last_probed + 1 < own->ranks ? own->last_probed + 1 : 0;
+        if (match_find(&own->early, tag_bits(tag)))
+            found = tag.source;
+    }
+    pthread_mutex_unlock(&own->lock);
+    return found;
 }
 
 static int inbox_awaited_peers(shim *self, shim_batch *batch, int *peers, int most)
@@ -381,12 +411,14 @@ coll_status inbox_shim_open(const pool *shared, int ranks, const locality *place
                        .send_stream = inbox_send_stream,
                        .receive_stream = inbox_receive_stream,
                        .progress = inbox_progress,
+                       .probe = inbox_probe,
                        .awaited_peers = inbox_awaited_peers,
                        .abandon = inbox_abandon,
                        .close = inbox_close,
                        .name = "shared memory",
                        .teams = SHIM_TEAMS - 1};
     own->pool = shared;
+    own->ranks = ranks;
     own->places = places;
     pthread_mutex_init(&own->lock, NULL);
     *opened = &own->base;

@@ -33,6 +33,9 @@ typedef struct share_front {
     _Alignas(128) _Atomic uint32_t letters_claimed; /* see inbox.h */
     _Alignas(128) _Atomic uint32_t letters_read;
     _Alignas(128) heap_file heap;
+    /* See liveness.h. Only the first share's `deaths` and `first_dead` count. */
+    atomic_bool holds_lock;
+    atomic_int deaths, first_dead;
 } share_front;
 
 typedef struct pool {

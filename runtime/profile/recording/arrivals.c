@@ -102,7 +102,7 @@ static operation comparison_of(arrival_batch *batch)
 static void compare_behind(coll_team *team, arrival_batch *batch, call_label label)
 {
     operation comparison = comparison_of(batch);
-    bool needs_helper = label == NO_CALL || team->job->settings->timeout > 0;
+    bool needs_helper = label == NO_CALL || team->timeout > 0;
     if (!batch->count ||
         (needs_helper ? operation_detach(team, &comparison, label, after_comparison, batch)
                       : operation_begin(team, &comparison, after_comparison, batch)) != COLL_OK)

@@ -1,0 +1,124 @@
+#include "runtime/diagnosis/deaths.h"
+
+#include "runtime/diagnosis/control_channel.h"
+#include "transport/shared_memory/liveness.h"
+
+#include <stdlib.h>
+
+static struct {
+    const layout *world; /* NULL while nobody is watched */
+    const pool *pool;
+    int rank, reports_seen, connected_rank;
+    int *dead; /* in the order in which they became known */
+    atomic_int count;
+} deaths;
+
+bool deaths_open(const coll_team *world, const pool *shared)
+{
+    deaths.dead = calloc((size_t)world->size, sizeof *deaths.dead);
+    deaths.world = deaths.dead ? world->transport.layout : NULL;
+    deaths.pool = shared;
+    deaths.rank = world->rank;
+    deaths.connected_rank = NOBODY;
+    return deaths.dead;
+}
+
+void deaths_close(void)
+{
+    free(deaths.dead);
+    memset(&deaths, 0, sizeof deaths);
+}
+
+int deaths_find(const int *job_ranks, int count)
+{
+    int known = atomic_load_explicit(&deaths.count, memory_order_acquire);
+    for (int death = 0; death < known; death++)
+        for (int i = 0; i < count; i++)
+            if (job_ranks[i] == deaths.dead[death])
+                return i;
+    return NOBODY;
+}
+
+static bool is_dead(int job_rank)
+{
+    return deaths_find(&job_rank, 1) != NOBODY;
+}
+
+coll_status deaths_check(const coll_team *team)
+{
+    int rank = deaths_find(team->transport.layout->job_ranks, team->size);
+    if (rank == NOBODY)
+        return COLL_OK;
+    const locality *place = team_locality(team, rank);
+    return fail(COLL_ERROR_PEER, "rank %d of %s (%s, pid %d) has died, or left the job", rank,
+                team->name, place->hostname, place->pid);
+}
+
+void deaths_note(int job_rank)
+{
+    if (!deaths.world || job_rank < 0 || job_rank >= deaths.world->size || is_dead(job_rank))
+        return;
+    deaths.dead[deaths.count] = job_rank;
+    deaths.count++;
+}
+
+static bool shares_pool_with(int job_rank)
+{
+    return deaths.pool &&
+           deaths.world->nodes.part_of[job_rank] == deaths.world->nodes.part_of[deaths.rank];
+}
+
+/* The ranks that share a pool with the dead one learn of it there. */
+static void announce(int dead_rank)
+{
+    deaths_note(dead_rank);
+    for (int rank = 0; rank < deaths.world->size; rank++)
+        if (rank != deaths.rank && !is_dead(rank) &&
+            !(shares_pool_with(dead_rank) && shares_pool_with(rank)))
+            control_channel_send(rank,
+                                 &(control_message){CONTROL_MESSAGE_DEATH, .rank = dead_rank});
+}
+
+static void patrol_node(void)
+{
+    const partition *nodes = &deaths.world->nodes;
+    const int *members = part_members(nodes, nodes->part_of[deaths.rank]);
+    int count = part_size(nodes, nodes->part_of[deaths.rank]), first,
+        reports = liveness_reports(deaths.pool, &first),
+        next = (deaths.pool->local_rank + 1) % count;
+    if (reports)
+        deaths_note(members[first]);
+    while (next != deaths.pool->local_rank && is_dead(members[next]))
+        next = (next + 1) % count;
+    if (liveness_has_ended(deaths.pool, next)) {
+        liveness_report(deaths.pool, next);
+        announce(members[next]);
+    }
+    for (int local = 0; reports != deaths.reports_seen && local < count; local++)
+        if (liveness_has_ended(deaths.pool, local))
+            deaths_note(members[local]);
+    deaths.reports_seen = reports;
+}
+
+/* A node's last rank to live is watched by nobody there, and so by this ring. */
+static void patrol_next_rank(void)
+{
+    int next = (deaths.rank + 1) % deaths.world->size;
+    while (next != deaths.rank && is_dead(next))
+        next = (next + 1) % deaths.world->size;
+    if (next == deaths.rank || shares_pool_with(next))
+        return;
+    if (next != deaths.connected_rank)
+        control_channel_send(deaths.connected_rank = next,
+                             &(control_message){CONTROL_MESSAGE_HELLO});
+    else if (control_channel_has_lost(next))
+        announce(next);
+}
+
+void deaths_patrol(void)
+{
+    if (deaths.world && deaths.pool)
+        patrol_node();
+    if (deaths.world)
+        patrol_next_rank();
+}
