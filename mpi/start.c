@@ -1,5 +1,6 @@
-/* The layer's life, from the end of MPI_Init to the last callback of MPI_Finalize, or from a
- * program's first communicator of all ranks to the end of its last session. */
+/* Starts and stops the layer. It runs from the end of MPI_Init to the last callback of MPI_Finalize
+ * or, in a program with only sessions, from the first communicator of all ranks to the end of the
+ * last session. */
 #include "mpi/calls/call.h"
 #include "mpi/calls/entry_points.h"
 #include "mpi/calls/observed_requests.h"
@@ -20,7 +21,8 @@
 
 #include <stdlib.h>
 
-/* MPICH's finalize turns its locks off before it calls back, so no other thread may be inside. */
+/* MPICH's finalize turns its locks off before it runs the attribute callbacks, so by then no other
+ * thread may be inside the host. Stop the helper thread if its messages go through the host. */
 static void before_finalize(void)
 {
     if (job_shim()->calls_host)
@@ -29,7 +31,7 @@ static void before_finalize(void)
 
 static void stop(void)
 {
-    before_finalize(); /* a tool in front may have gone round libcoll's MPI_Finalize */
+    before_finalize(); /* a profiler may have bypassed libcoll's MPI_Finalize */
     int rank;
     PMPI_Comm_rank(host_mpi.all, &rank);
     profile_end_run();
@@ -51,7 +53,7 @@ static void adopt(word comm)
     communicator_of(comm_in_word(comm), true);
 }
 
-/* What holds for the job if it holds on any rank. */
+/* Facts that survey() ORs over all ranks: each holds for the job if it holds on any rank. */
 enum { MAY_USE_GPU = 1, HAS_GPU_RUNTIME = 2, MISSES_WAITS = 4, LACKS_THREADS = 8 };
 
 static int survey(const layer_arguments *from)
@@ -66,8 +68,9 @@ static int survey(const layer_arguments *from)
     return facts;
 }
 
-/* hwloc's plugins find devices, which libcoll does not ask it about. Loading them takes
- * milliseconds, and leaves megabytes of their libraries in the process. */
+/* Starts the job with hwloc's plugins hidden. They only find I/O devices, which libcoll does not
+ * ask hwloc about. Loading them takes milliseconds and leaves megabytes of libraries in the
+ * process. */
 static coll_status start_without_plugins(const bootstrap *members, const job_host *host,
                                          coll_team **world)
 {
@@ -98,7 +101,8 @@ static coll_team *start_job(void)
         say("%s%s", fatal ? "" : "the MPI library keeps its collectives: ", coll_error_message());
     host_progress_stop();
     if (fatal) {
-        /* All ranks know, so they leave in order: an abort could lose the message. */
+        /* All ranks know of the error, so they exit in an orderly way. An abort could lose the
+         * message. */
         if (host_mpi.all == MPI_COMM_WORLD)
             PMPI_Finalize();
         else
@@ -108,7 +112,8 @@ static coll_team *start_job(void)
     return NULL;
 }
 
-/* Put off until libcoll's first request, so that a program with none pays nothing in its waits. */
+/* Takes over the wait, test and point-to-point calls. This is put off until libcoll's first
+ * request, so that a program without nonblocking collectives pays nothing in its waits. */
 static void install_request_calls(void)
 {
     install_waits();

@@ -1,12 +1,13 @@
-/* The ABI of the <mpi.h> at hand. Each ABI's header defines the three macros of entries.h that
- * differ, and these:
+/* Selects the header for the ABI of the <mpi.h> being compiled against; mpi/ is compiled once for
+ * each ABI. Each ABI's header redefines IN_FORTRAN, FORTRAN_COLLECTIVES and IF_MPIX_PERSISTENT of
+ * entries.h, and defines these macros:
  *
- *   HAS_FORTRAN_ENTRIES          some Fortran calls go round MPI_*
- *   HANDLES_NEED_CONVERSION      Fortran's handles differ from C's
- *   FROM_FORTRAN, TO_FORTRAN     convert a handle
- *   FORTRAN_STATUS(ES)_IGNORE    the symbol whose address stands for that constant
+ * HAS_FORTRAN_ENTRIES says that some Fortran calls bypass the C MPI_* functions.
+ * HANDLES_NEED_CONVERSION says that Fortran's handles differ from C's, and FROM_FORTRAN and
+ * TO_FORTRAN convert one. FORTRAN_STATUS_IGNORE and FORTRAN_STATUSES_IGNORE name the symbols whose
+ * addresses stand for those constants.
  *
- * How a library of that ABI behaves is found out at run time: see host/library.h. */
+ * How a particular library of the ABI behaves is found out at run time: see mpi/host/library.h. */
 #ifndef MPI_ABI_ABI_H
 #define MPI_ABI_ABI_H
 

@@ -1,9 +1,12 @@
-/* Every function that libcoll takes over under any ABI, as lists for macros to expand. abi.h then
- * narrows them to those of one ABI. */
+/* Lists every MPI function that libcoll intercepts under any ABI, as X-macros. Each such function
+ * is an "entry". mpi/preload/ expands the lists to export the functions, and mpi/calls/ expands
+ * them to serve the calls, after abi.h has narrowed them to one ABI. Both index their tables by the
+ * enum at the end, so the two must be built from the same lists. */
 #ifndef MPI_ABI_ENTRIES_H
 #define MPI_ABI_ENTRIES_H
 
-/* An argument of any type, under any MPI's ABI: each fills one register or stack slot. */
+/* Stands for an argument of any type under any MPI's ABI, as each fills one register or stack
+ * slot. */
 typedef void *word;
 typedef void (*function)(void);
 
@@ -22,12 +25,13 @@ typedef void (*function)(void);
 #define MORE_1(T) , T x
 #define MORE_2(T) MORE_1(T), T y
 #define MORE_3(T) MORE_2(T), T z
-/* The list of words + more parameters (T is word) or arguments (T is empty). */
+/* Expands to a list of words + more parameters (if T is word) or arguments (if T is empty). The
+ * first `words` are named a, b, c and so on, and the `more` that follow are named x, y and z. */
 #define WORDS(T, words, more) WORDS_##words(T) MORE_##more(T)
 
 /* clang-format off */
 
-/* X(collective, Name, name, arguments of the blocking form) */
+/* X(collective, Name, name, number of arguments of the blocking form) */
 #define BARRIER_COLLECTIVE(X) X(BARRIER, Barrier, barrier, 1)
 #define DATA_COLLECTIVES(X)                                                \
     X(BCAST, Bcast, bcast, 5)                                              \
@@ -52,7 +56,8 @@ typedef void (*function)(void);
     X(NEIGHBOR_ALLTOALLV, Neighbor_alltoallv, neighbor_alltoallv, 9)       \
     X(NEIGHBOR_ALLTOALLW, Neighbor_alltoallw, neighbor_alltoallw, 9)
 
-/* X(Name, name, arguments, the place of the new communicator, its `origin`) */
+/* X(Name, name, number of arguments, the argument that receives the new communicator, its
+ * `origin`) */
 #define CONSTRUCTORS(X)                                                       \
     X(Comm_dup, comm_dup, 2, b, AS_COPY)                                      \
     X(Comm_dup_with_info, comm_dup_with_info, 3, c, AS_COPY)                  \
@@ -67,7 +72,7 @@ typedef void (*function)(void);
     X(Dist_graph_create, dist_graph_create, 9, i, AS_PART)                    \
     X(Dist_graph_create_adjacent, dist_graph_create_adjacent, 10, j, AS_PART)
 
-/* X(Name, name, arguments) */
+/* X(Name, name, number of arguments) */
 #define NONBLOCKING_CONSTRUCTORS(X)                \
     X(Comm_idup, comm_idup, 3)                     \
     X(Comm_idup_with_info, comm_idup_with_info, 4)
@@ -91,14 +96,14 @@ typedef void (*function)(void);
     X(Startall, startall, 2)                               \
     X(Request_free, request_free, 1)
 
-/* Expands X for each Fortran symbol of a call that may go round MPI_*. */
+/* Expands X for each Fortran symbol of a call whose binding may bypass the C MPI_* function. */
 #define IN_FORTRAN(X, name, ...) X(mpi_##name##_, __VA_ARGS__) X(mpi_##name##_f08_, __VA_ARGS__)
-/* The collectives that have such symbols. */
+/* The collectives whose Fortran bindings may bypass the C MPI_* function. */
 #define FORTRAN_COLLECTIVES(X) BARRIER_COLLECTIVE(X) DATA_COLLECTIVES(X)
 /* Keeps its arguments if persistent collectives may have MPIX_ names. */
 #define IF_MPIX_PERSISTENT(...) __VA_ARGS__
 
-/* The lists below expand to ENTRY(symbol, words, more), which their user defines. */
+/* The lists below expand to ENTRY(symbol, words, more). Whoever uses a list defines ENTRY first. */
 #define COLLECTIVE_ENTRIES(kind, Name, name, words)              \
     ENTRY(MPI_##Name, words, 0) ENTRY(MPI_I##name, words, 1)     \
     ENTRY(MPI_##Name##_init, words, 2) IF_MPIX_PERSISTENT(ENTRY(MPIX_##Name##_init, words, 2))

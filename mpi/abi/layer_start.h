@@ -1,5 +1,7 @@
-/* What the preloaded library hands to the layer. The first links libc alone, and passes each call
- * on through a table. The second serves the calls, and is loaded once the host MPI has started. */
+/* The interface between the two halves of libcoll behind an MPI. The preloaded library
+ * (mpi/preload/) links only libc and forwards each MPI call through a table. The "layer" (the rest
+ * of mpi/, with the runtime) serves the calls. It is a separate shared object for each ABI, which
+ * the preloaded library loads and starts once, after the host MPI has started. */
 #ifndef MPI_ABI_LAYER_START_H
 #define MPI_ABI_LAYER_START_H
 
@@ -7,30 +9,32 @@
 
 #include <stdbool.h>
 
-/* Both have a place for each `entry`. */
+/* Two tables of functions, each indexed by `entry`. */
 typedef struct entry_tables {
-    /* The definition behind libcoll's: a profiler's, or the host's. */
+    /* The next definition of each symbol after libcoll's: a profiler's, or the host's. */
     _Atomic(function) *next;
-    /* Where the program's calls go: to the next definition, until the layer puts its own here. */
+    /* Where the program's calls go: to the next definition, until the layer installs its own
+     * here. */
     _Atomic(function) *served;
 } entry_tables;
 
 typedef struct layer_arguments {
     entry_tables tables;
-    word all;          /* MPI_COMM_WORLD, or its like where the program has only sessions */
-    bool misses_waits; /* a library in front has a wait or test function of its own */
+    word all;          /* MPI_COMM_WORLD or, with only sessions, a communicator of all ranks */
+    bool misses_waits; /* a library loaded before libcoll wraps a wait or test function */
 } layer_arguments;
 
 typedef struct running_layer {
     /* The program is about to enter MPI_Finalize, whose callbacks are still served. */
     void (*before_finalize)(void);
-    /* All ranks call it together, while the MPI library still works. */
+    /* Stops the layer. Collective over the job, and called while the MPI library still works. */
     void (*stop)(void);
-    /* All its members call it together, for a communicator that was made from a group. */
+    /* Gives a team to a communicator that MPI_Comm_create_from_group has made. Collective over that
+     * communicator. */
     void (*adopt)(word comm);
 } running_layer;
 
-/* All ranks call it together. It serves on all of them, or returns NULL on all. */
+/* Starts the layer. Collective over the job: it succeeds on all ranks, or returns NULL on all. */
 typedef const running_layer *layer_starter(const layer_arguments *from);
 __attribute__((visibility("default"))) layer_starter coll_mpi_start_layer;
 

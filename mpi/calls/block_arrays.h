@@ -1,4 +1,6 @@
-/* Reads the counts, displacements and types that a call gives for its blocks, in any binding. */
+/* Reads the arrays of counts, displacements and types of a v- or w-collective, whether they came
+ * from C, from a large-count call or from Fortran. The code that translates or profiles a call uses
+ * these functions, and must make sure that the array exists and the index is in range. */
 #ifndef MPI_CALLS_BLOCK_ARRAYS_H
 #define MPI_CALLS_BLOCK_ARRAYS_H
 
@@ -24,6 +26,7 @@ static inline MPI_Datatype type_at(const mpi_call *call, const side *of, int blo
     return ((const MPI_Datatype *)of->types)[block];
 }
 
+/* Sets *bytes to count * unit. Returns false if the count is negative or the block is too long. */
 static ALWAYS_INLINE bool measure_block(MPI_Count count, size_t unit, size_t *bytes)
 {
     return count >= 0 && !__builtin_mul_overflow((size_t)count, unit, bytes) &&

@@ -1,4 +1,7 @@
-/* One call of a collective in MPI's terms. */
+/* One call of a collective, with its arguments as MPI gives them. The C and Fortran entry points
+ * fill in an mpi_call and pass it to serve.h. It points at the caller's arrays, so it is valid only
+ * until the entry point returns. This header also has the fast path that turns a simple call into
+ * the runtime's `operation`; translation.h handles all other calls. */
 #ifndef MPI_CALLS_CALL_H
 #define MPI_CALLS_CALL_H
 
@@ -7,15 +10,16 @@
 #include "mpi/host/errors.h"
 #include "runtime/teams/submit.h"
 
-/* What is sent or received. A reduction names its count and type on both sides. */
+/* The send or the receive arguments of a call. A reduction has its count and type on both sides. */
 typedef struct side {
     const void *buffer;
     MPI_Count count;
     MPI_Datatype type;
-    const void *counts, *offsets, *types; /* one a rank, in place of count and type */
+    const void *counts, *offsets, *types; /* one per rank, in place of count and type */
 } side;
 
-/* What the arrays hold: int; MPI_Count and MPI_Aint; or int, with Fortran's handles for types. */
+/* The element types of a side's arrays: int; MPI_Count and MPI_Aint; or int, with Fortran's handles
+ * for the datatypes. */
 typedef enum array_format {
     ARRAYS_OF_INTS,
     ARRAYS_OF_LARGE_COUNTS,
@@ -26,26 +30,27 @@ typedef struct mpi_call {
     collective collective;
     form form;
     array_format array_format;
-    side send, receive; /* a bcast only receives */
+    side send, receive; /* a bcast uses only `receive`, on the root too */
     MPI_Op op;
     int root;
     MPI_Comm comm;
     MPI_Request *request;
 } mpi_call;
 
-/* Set once, when the layer starts. */
+/* Settings that apply to all calls. They are set once, when the layer starts. */
 typedef struct call_settings {
     bool are_observed;
     bool may_have_device_buffers;
-    const char *request_refusal; /* why the host gets all nonblocking and persistent calls */
+    /* If set, why the host gets all nonblocking and persistent calls. */
+    const char *request_refusal;
 } call_settings;
 
 extern call_settings all_calls __attribute__((visibility("hidden")));
 
-/* Notes the reason for the report. Returns FOR_HOST. */
+/* Records for the report why the current call goes to the host, and returns FOR_HOST. */
 int call_hand_to_host(const char *reason);
 
-/* Which sides mean anything on this rank. MPI lets the others hold any values. */
+/* Which sides of a call are significant on this rank. MPI lets the others hold any values. */
 typedef struct roles {
     bool sends, receives, in_place;
 } roles;
@@ -65,7 +70,7 @@ static ALWAYS_INLINE roles roles_of(const mpi_call *call, int rank)
     return (roles){!in_place, receives, in_place};
 }
 
-/* In a job that may use GPUs: whether a call needs nothing of device_buffers.h. */
+/* Whether a call in a job that may use GPUs can skip device_buffers_prepare. */
 bool device_buffers_are_ruled_out(const communicator *on, const operation *wanted, form how);
 
 static inline bool is_address(const void *buffer)
@@ -73,8 +78,9 @@ static inline bool is_address(const void *buffer)
     return buffer && buffer != MPI_IN_PLACE;
 }
 
-/* Describes the common call, with one predefined type and nothing to pack or refuse. Inlined in an
- * entry point, where the collective is known, it is a few dozen instructions. */
+/* The fast path: fills in *wanted for a "plain" call, which has one predefined type and nothing to
+ * pack or refuse. Returns false for any other call, which must go to call_serve. When inlined in an
+ * entry point, where the collective is a constant, this is a few dozen instructions. */
 static ALWAYS_INLINE bool call_describe_plain(mpi_call call, const communicator *on,
                                               operation *wanted)
 {

@@ -1,5 +1,6 @@
-/* The C entry points of the collectives. For each there are three macros: its parameters, given
- * the types of counts and displacements; their names; and what they mean. */
+/* The C entry points of the collectives. Three macros describe each collective X: X_TAKES declares
+ * its parameters, given the types of counts and displacements; X_NAMES lists their names; and
+ * X_MEANS initialises an mpi_call from them. */
 #include "mpi/calls/entry_points.h"
 #include "mpi/calls/observed.h"
 #include "mpi/calls/serve.h"
@@ -37,7 +38,8 @@
 #define EXSCAN_NAMES ALLREDUCE_NAMES
 #define EXSCAN_MEANS ALLREDUCE_MEANS
 
-/* The others have two sides, each of one of three shapes. */
+/* The remaining collectives have a send and a receive side, each of one of three shapes: EVEN (one
+ * count), IRREGULAR (counts and displacements) or TYPED (a datatype for each block too). */
 #define EVEN_TAKES(at, Count, Offset) void *at, Count at##_count, MPI_Datatype at##_type
 #define EVEN_NAMES(at) at, at##_count, at##_type
 #define EVEN_MEANS(at) {at, at##_count, .type = at##_type}

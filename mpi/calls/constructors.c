@@ -1,10 +1,11 @@
-/* The calls that make, name and free communicators, in C and Fortran. The host does the work. */
+/* The C and Fortran entry points that make, name and free communicators. The host does the work,
+ * and libcoll then attaches, renames or frees the communicator's team. */
 #include "mpi/calls/entry_points.h"
 #include "mpi/communicators/communicator.h"
 #include "mpi/communicators/pending_dups.h"
 #include "runtime/waiting/host_polls.h"
 
-/* The topology that each constructor gives. A copy has its parent's. */
+/* The kind of topology that a constructor gives. A duplicate inherits its parent's instead. */
 static int topology_of(entry constructor)
 {
     switch (constructor) {
@@ -21,7 +22,7 @@ static int topology_of(entry constructor)
     }
 }
 
-/* Fortran's last word, x, takes the error, and may be missing. */
+/* In Fortran the last argument, x, receives the error code. It is NULL if mpi_f08 omits it. */
 #define FORTRAN_CONSTRUCTOR(symbol, words, made, origin, in_c)                                     \
     static void serve_##symbol(WORDS(word, words, 1))                                              \
     {                                                                                              \
@@ -43,8 +44,8 @@ static int topology_of(entry constructor)
     IN_FORTRAN(FORTRAN_CONSTRUCTOR, name, words, made, origin, ENTRY_MPI_##Name)
 CONSTRUCTORS(CONSTRUCTOR)
 
-/* Open MPI's copies get out of step if it is polled between two of them that are posted in a row.
- */
+/* The entry points of MPI_Comm_idup. Open MPI's duplications get out of step if it is polled
+ * between two that are posted in a row, so libcoll's next poll of the host is put off. */
 #define COPIER(symbol, words, more, parent)                                                        \
     static int serve_##symbol(WORDS(word, words, more))                                            \
     {                                                                                              \

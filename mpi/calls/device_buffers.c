@@ -5,7 +5,7 @@
 #include "mpi/gpu/runtimes.h"
 #include "runtime/calls/calls.h"
 
-/* Up to here, the two copies cost about what the MPI library's own way to the GPU does. */
+/* Up to this length, copying in and out costs about as much as the MPI library's own GPU path. */
 #define LONGEST_STAGED (64 * KIB)
 
 enum { MOST_CALLS_BETWEEN_AGREEMENTS = 256 };
@@ -34,7 +34,7 @@ static call_side side_of(const translation *work, bool output)
     return of;
 }
 
-/* Of a side without arrays, which is one block. */
+/* The number of elements of a side that has no arrays, and so counts as a single block. */
 static size_t elements_of(const call_side *of)
 {
     const translation *work = of->work;
@@ -56,7 +56,8 @@ static size_t elements_of(const call_side *of)
                      : 1);
 }
 
-/* Returns false for an empty one. */
+/* Describes a side's block in *found. Returns false if the block is empty or its type is
+ * invalid. */
 static bool find_block(const call_side *of, int index, user_block *found)
 {
     const mpi_call *call = of->work->call;
@@ -75,7 +76,8 @@ static bool find_block(const call_side *of, int index, user_block *found)
     return found->type.bytes;
 }
 
-/* Blocks of one type and buffer lie in one allocation, so the first speaks for all. */
+/* The bytes of a side that lie in device memory. Blocks of one type and buffer lie in one
+ * allocation, so only the first of them is looked up. */
 static size_t bytes_on_device(const call_side *of)
 {
     size_t bytes = 0;
@@ -110,7 +112,8 @@ static int stage_sides(translation *work, const call_side *input, const call_sid
     bool sends_output = kind == BCAST && wanted->root == work->on->rank;
     staged->has_result = !sends_output && !(kind == EXSCAN && work->on->rank == 0);
     int error = input ? stage(input, true, &staged->input) : MPI_SUCCESS;
-    /* A block that is shorter than its room, or that no edge has, leaves the rest as it was. */
+    /* The output is copied in first if the call may not write all of it: a block may be shorter
+     * than its receive count, or belong to no edge. */
     bool may_leave_bytes =
         collective_hides_sizes(kind) || is_short_bcast(kind, wanted->bytes) || work->own_map;
     if (output && !error)
@@ -126,7 +129,8 @@ static int stage_sides(translation *work, const call_side *input, const call_sid
     return MPI_SUCCESS;
 }
 
-/* The same on all ranks. Where they know only their own blocks, any may be long. */
+/* Whether the call may be too long to stage. All ranks give the same answer, so a call in which
+ * each rank knows only its own blocks always counts as possibly long. */
 static bool may_be_long(const communicator *on, const operation *wanted)
 {
     collective kind = wanted->collective;
@@ -187,7 +191,7 @@ int device_buffers_prepare(translation *work, mirrors *staged)
 
     int error = MPI_SUCCESS;
     if (call->form == NONBLOCKING) {
-        /* It may not wait for the others, so it goes by what they last agreed. */
+        /* A nonblocking call may not wait for other ranks, so it relies on their last agreement. */
         if (on->gpu_facts & GPU_RUNTIME_LOADED && may_be_long(on, &work->wanted))
             error = call_hand_to_host("a nonblocking call that may have a long GPU buffer "
                                       "(COLL_HOST_BUFFERS=1 says that none has)");

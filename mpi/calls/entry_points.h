@@ -1,4 +1,7 @@
-/* What the files of entry points share. Each has a function that puts its own into the tables. */
+/* Each install_* function puts the entry points of one file of mpi/calls/ into the dispatch table
+ * (mpi/host/dispatch.h), after which the program's calls reach them. mpi/start.c calls each once:
+ * those for waits and messages before libcoll's first request, and the others when the layer
+ * starts. The helpers below convert the entry points' arguments. */
 #ifndef MPI_CALLS_ENTRY_POINTS_H
 #define MPI_CALLS_ENTRY_POINTS_H
 

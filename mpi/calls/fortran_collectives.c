@@ -1,4 +1,5 @@
-/* The Fortran entry points of the collectives, where the host's own would go round MPI_*. */
+/* The Fortran entry points of the collectives, for hosts whose bindings bypass the C MPI_*
+ * functions. */
 #include "mpi/calls/entry_points.h"
 
 #if HAS_FORTRAN_ENTRIES
@@ -6,7 +7,7 @@
 #include "mpi/calls/serve.h"
 
 typedef enum parameter {
-    COMM, /* the last of the blocking form */
+    COMM, /* always the last argument of the blocking form */
     ROOT,
     OP,
     SEND,
@@ -104,7 +105,8 @@ static void take(mpi_call *call, parameter meaning, const MPI_Fint *argument)
     }
 }
 
-/* The arguments end with the error, after the request if there is one. */
+/* A call from Fortran. Its last argument is the error code, which follows the request if it has
+ * one. */
 typedef struct fortran_call {
     mpi_call call;
     MPI_Request request;
@@ -113,7 +115,7 @@ typedef struct fortran_call {
     observation seen;
 } fortran_call;
 
-/* False for the host's. */
+/* Serves the call. Returns false if the caller must pass it on to the host. */
 static bool serve(fortran_call *made, collective kind, form how, int words)
 {
     mpi_call *call = &made->call;

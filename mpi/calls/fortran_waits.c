@@ -1,5 +1,6 @@
-/* The Fortran entry points for requests. A list without a served request goes on as it came, unless
- * waiting for it would stall a collective. */
+/* The Fortran entry points that wait for, test, start and free requests. A list without a request
+ * of libcoll's goes to the host unchanged, unless waiting there would stall a pending
+ * collective. */
 #include "mpi/calls/entry_points.h"
 
 #if HAS_FORTRAN_ENTRIES
@@ -15,7 +16,7 @@ enum { STATUS_WORDS = sizeof(MPI_Status) / sizeof(MPI_Fint), SHORT_LIST = 16 };
 extern MPI_Fint no_status __asm__(FORTRAN_STATUS_IGNORE) __attribute__((weak));
 extern MPI_Fint no_statuses __asm__(FORTRAN_STATUSES_IGNORE) __attribute__((weak));
 
-/* As `completion`. The flag is a LOGICAL. */
+/* The Fortran counterpart of `completion` (mpi/requests/completion.h). The flag is a LOGICAL. */
 typedef struct fortran_list {
     amount amount;
     manner manner;
@@ -37,7 +38,7 @@ static bool fortran_lists_served_request(int count, const MPI_Fint *requests, se
 #endif
 }
 
-/* Fortran counts from 1. */
+/* Converts the results of a wait or test for Fortran, where indices count from 1. */
 static void give_answers(const fortran_list *list, const completion *done)
 {
     int statuses = list->amount == SOME ? *list->found : list->amount == ALL ? done->count : 1;
@@ -116,7 +117,8 @@ static bool release(MPI_Fint *request, MPI_Fint *error)
     return true;
 }
 
-/* The arguments are a, b, c and so on, and x is the error. `served` says whether libcoll did. */
+/* The arguments are named a, b, c and so on, and x is the error code. `served` is an expression
+ * that tries to serve the call; if it is false, the call goes to the host. */
 #define ENTRY_POINT(symbol, words, served)                                                         \
     static void serve_##symbol(WORDS(word, words, 1))                                              \
     {                                                                                              \

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Hints are the host's to follow. */
+/* A request with hints in its info is left to the host, which knows what they mean. */
 static bool allocate_shared(MPI_Aint bytes, MPI_Info info, void *place)
 {
     void *memory = bytes >= (MPI_Aint)SHORTEST_SHARED_BLOCK && info == MPI_INFO_NULL && place
@@ -48,8 +48,9 @@ static int serve_MPI_Free_mem(void *memory)
     }
 IN_FORTRAN(FORTRAN_FREE, free_mem, 0)
 
-/* The host's memory serves better where it is registered for RDMA, or lies in Intel MPI's own
- * shared heap. With libcoll_heap.so it is shared anyway, since the host takes it from malloc. */
+/* The host's allocator is left in place where its memory serves better: where it is registered for
+ * RDMA, or lies in Intel MPI's own shared heap. With libcoll_heap.so the host's memory is shared
+ * anyway, since the host takes it from malloc. */
 void install_memory(const coll_team *world)
 {
     bool crosses_rdma = world->transport.layout->nodes.count > 1 &&

@@ -41,8 +41,8 @@ static int serve_MPI_Mprobe(int source, int tag, MPI_Comm comm, MPI_Message *mes
 IN_FORTRAN(FORTRAN_PROBE, probe, 4)
 IN_FORTRAN(FORTRAN_PROBE, mprobe, 5)
 
-/* A send has to become a nonblocking one here. A profiler behind libcoll would then miss the call,
- * so with one the send stays as it is. */
+/* To keep collectives moving, a send must be replaced by a nonblocking one. A profiler behind
+ * libcoll would then miss the call, so if there is one, the send stays blocking. */
 #define MAY_USE_NONBLOCKING(symbol) (requests_are_active() && NEXT(symbol) == P##symbol)
 
 #define SEND(symbol, start, Count)                                                                 \
@@ -56,9 +56,9 @@ IN_FORTRAN(FORTRAN_PROBE, mprobe, 5)
         return error ? error : request_wait_for_host(&request, MPI_STATUS_IGNORE);                 \
     }
 
-/* A probe and a receive take longer than a nonblocking receive. But MPICH's waits and tests may
- * give a truncation to another handler than the communicator's, which matters unless that is fatal.
- */
+/* A nonblocking receive is quicker than a probe followed by a receive. But MPICH's waits and tests
+ * may report a truncation to a handler other than the communicator's, so the nonblocking form is
+ * used only if the communicator's errors are fatal anyway. */
 #define RECEIVE(symbol, start, Count)                                                              \
     static int serve_##symbol(void *buffer, Count count, MPI_Datatype type, int source, int tag,   \
                               MPI_Comm comm, MPI_Status *status)                                   \
@@ -111,7 +111,7 @@ int PMPI_Recv_c(void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Status 
 int PMPI_Sendrecv_c(const void *, MPI_Count, MPI_Datatype, int, int, void *, MPI_Count,
                     MPI_Datatype, int, int, MPI_Comm, MPI_Status *);
 #endif
-/* The host may be newer or older than the header. */
+/* These symbols are weak because the host may be newer or older than the <mpi.h> of the build. */
 #pragma weak PMPI_Send_c
 #pragma weak PMPI_Isend_c
 #pragma weak PMPI_Ssend_c

@@ -10,8 +10,8 @@
 #define refuse(class, format, ...)                                                                 \
     fail(class, "%s: " format, collective_names[call->collective], __VA_ARGS__)
 
-/* One side's edges, and what they come to. A block without a peer stays empty, whatever its count
- * and type. */
+/* The edges of one direction, and where to store their blocks and types. A block without a peer
+ * stays empty, whatever its count and type. */
 typedef struct edge_side {
     const side *given;
     edge_list edges;
@@ -32,7 +32,8 @@ static ALWAYS_INLINE int check_buffer(const mpi_call *call, const void *buffer, 
     return MPI_SUCCESS;
 }
 
-/* Blocks of one count. They follow each other, or else are all the same. */
+/* Places blocks that all have the same count. If `follow` is set they lie end to end; otherwise
+ * every edge uses the same block. */
 static ALWAYS_INLINE int place_even(const mpi_call *call, edge_side own, bool follow)
 {
     MPI_Count count = own.edges.first < own.edges.end ? own.given->count : 0;
@@ -73,7 +74,8 @@ static int place_irregular(const mpi_call *call, edge_side own)
     return check_buffer(call, own.given->buffer, type.bytes && type.dense && !type.start);
 }
 
-/* Its offsets are MPI_Aint in every binding, and count bytes, perhaps from MPI_BOTTOM. */
+/* Places the blocks of MPI_Neighbor_alltoallw. Its displacements are MPI_Aint in every binding, and
+ * count bytes, perhaps from MPI_BOTTOM. */
 static int place_typed(const mpi_call *call, edge_side own)
 {
     for (const edge *one = own.edges.first; one < own.edges.end; one++) {
@@ -166,7 +168,8 @@ int translate_neighbors(translation *work)
     const graph *edges = on->team->graph;
     if (call->form != BLOCKING && !call->request)
         return refuse(MPI_ERR_ARG, "the request is %s", "NULL");
-    /* A broken team may lack its graph, or stand in for another. */
+    /* A broken team may have no graph, or may be a placeholder for a team that could not be
+     * made. */
     if (on->team->failure)
         return error_from_runtime(team_failure(on->team));
     int topology = MPI_UNDEFINED;

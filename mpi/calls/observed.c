@@ -4,7 +4,8 @@
 #include "mpi/calls/observed_requests.h"
 #include "mpi/calls/serve.h"
 
-/* The arguments are still unchecked, so what is missing counts as nothing. */
+/* The size of a type. The call's arguments are not checked yet, so a null type counts as 0
+ * bytes. */
 static size_t type_bytes_of(MPI_Datatype type)
 {
     const datatype *known = &predefined_type_of(type)->type;
@@ -21,13 +22,14 @@ static void add_block(block_sizes *sizes, MPI_Count count, size_t unit)
         block_sizes_add(sizes, bytes);
 }
 
-/* 0 on a communicator that libcoll has no graph of. */
+/* This rank's number of outgoing edges, or 0 if libcoll has no graph for the communicator. */
 static int edges_out(const communicator *on)
 {
     return on && on->team && on->team->graph ? on->team->graph->lists.degrees[OUTGOING] : 0;
 }
 
-/* As the C API has them: all blocks where each rank knows them, and else those that it sends. */
+/* The block sizes to record, chosen as in the C API: all blocks if each rank knows them all, and
+ * otherwise those that this rank sends. */
 static block_sizes blocks_of(const mpi_call *call, const communicator *on, int rank, int size)
 {
     collective kind = call->collective;
@@ -52,7 +54,8 @@ static block_sizes blocks_of(const mpi_call *call, const communicator *on, int r
     return sizes;
 }
 
-/* Most of a rank's arguments may mean nothing there, so this looks only at predefined types. */
+/* The block size of a call on an intercommunicator. Most of a rank's arguments may be insignificant
+ * there, so only predefined types are looked at. */
 static block_sizes blocks_between_groups(const mpi_call *call)
 {
     block_sizes sizes = {0};
@@ -87,7 +90,8 @@ static void describe(observation *seen, const mpi_call *call, const service *who
     seen->kind = call_kind_of(who->team ? ledger_describe_team(who->team)
                                         : describe_without_team(call->comm, size, is_inter),
                               call->collective, call->form, seen->blocks);
-    /* Its two groups see different sizes, and still share a row. */
+    /* The two groups of an intercommunicator see different sizes, but must share a row of the
+     * report. */
     if (is_inter)
         seen->kind.max_bytes = 0;
     seen->team = who->team ? communicator_team(who->record, call->collective, call->form) : NULL;
@@ -95,7 +99,7 @@ static void describe(observation *seen, const mpi_call *call, const service *who
     seen->is_root = collective_has_root(call->collective) && call->root == rank;
 }
 
-/* By the way that it would take unobserved, whose time is the one to learn. */
+/* Serves the call by the path that it would take without a profile, as that is the time wanted. */
 static int serve(const mpi_call *call, const service *who)
 {
     operation wanted;
@@ -107,7 +111,8 @@ static int serve(const mpi_call *call, const service *who)
 int observed_serve(observation *seen, const mpi_call *call)
 {
     *seen = (observation){0};
-    /* The host's bindings may pass a call on to its C form, and callbacks may make calls. */
+    /* This may be a nested call: a host's binding may call the C form, and callbacks may call
+     * MPI. */
     if (observation_current())
         return observation_current()->is_with_host ? FOR_HOST : call_serve(call);
     service who = communicator_of(call->comm, call->form == BLOCKING);

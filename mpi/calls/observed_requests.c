@@ -5,19 +5,20 @@
 #include "mpi/requests/handle_range.h"
 #include "runtime/progress/engine.h"
 
-/* Of two requests that fall on one place, the older loses the time of its waits. */
+/* The table of the host's requests is direct-mapped. If two collide, the older one's waits are not
+ * timed. */
 enum { HOST_REQUEST_BITS = 12, MOST_WATCHED = 64 };
 
 typedef struct host_request {
     MPI_Request handle;
-    receipt receipt; /* its row is NULL in an empty place */
+    receipt receipt; /* its row is NULL if the entry is empty */
     bool leads;
 } host_request;
 
 static host_request host_requests[1 << HOST_REQUEST_BITS];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static function inner[ENTRIES];
-/* Of the handles that `host_requests` has had since it was last empty. */
+/* Bounds on the handles that `host_requests` has held since it was last empty. */
 static handle_range host_handles = NO_HANDLES;
 static int host_request_count;
 
@@ -99,7 +100,8 @@ static void look_at(request_list *list, int index)
         count_start(&hosts);
     if (list->purpose != FREES)
         observed_wait_add(&list->wait, &hosts.receipt);
-    /* The host will give the handle to other requests, so none may be left behind. */
+    /* The host reuses the handle once the request is freed, so no stale entry may stay in the
+     * table. */
     if (list->watched_count < MOST_WATCHED)
         list->watched[list->watched_count++] = (__typeof__(*list->watched)){index, handle};
     else if (hosts.receipt.row->key.kind.form != PERSISTENT)
@@ -113,7 +115,7 @@ static void begin(request_list *list, const void *handles, int count, bool is_fo
     list->is_fortran = is_fortran;
     list->purpose = why;
     list->watched_count = list->wait.count = 0;
-    /* A program may poll a long list in which no collective is. */
+    /* Skip the lookups if possible, as a program may poll a long list that holds no collective. */
     bool may_list_any =
         is_fortran ? served_requests_are_in_use() || !handle_range_is_empty(&host_handles)
                    : lists_served_request(list->count, handles, SERVED_RUNNING) ||
@@ -132,7 +134,7 @@ static void end(const request_list *list)
             forget_hosts(list->watched[i].handle);
 }
 
-/* X(Name, name, arguments, whether the first is a count, purpose) */
+/* X(Name, name, number of arguments, whether the first is a count, purpose) */
 /* clang-format off */
 #define OBSERVED_CALLS(X)                         \
     X(Wait, wait, 2, false, COMPLETES)            \

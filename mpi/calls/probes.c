@@ -1,7 +1,8 @@
-/* MPI_Iprobe and MPI_Improbe. Programs send, meet in a collective, and then probe until they find
- * nothing. MPI does not promise that the messages are there by then, but the host's own collective
- * would have taken them in, as its messages queue behind them. A host's probe looks before it
- * polls, so after a collective of libcoll's one that finds nothing is made again. */
+/* MPI_Iprobe and MPI_Improbe. Some programs send, meet in a collective, and then probe until they
+ * find nothing. MPI does not promise that the messages have arrived by then, but the host's own
+ * collective would have drained them, as its messages queue behind them. A host's probe also looks
+ * before it polls. So after a collective that libcoll served, a probe that finds nothing is
+ * repeated once the host has caught up. */
 #include "mpi/calls/entry_points.h"
 #include "mpi/host/progress.h"
 #include "runtime/state/call_log.h"
@@ -10,7 +11,7 @@
 /* The count of libcoll's calls when a second probe last found nothing. */
 static atomic_uint drained_at;
 
-/* The flag is `d` in both languages. In Fortran the result means nothing. */
+/* The flag is the argument `d` in both languages. In Fortran the return value means nothing. */
 #define PROBE(symbol, words, more)                                                                 \
     static int serve_##symbol(WORDS(word, words, more))                                            \
     {                                                                                              \

@@ -41,8 +41,9 @@ static int issue(translation *work, mirrors *staged)
     return result;
 }
 
-/* MPI libraries get some calls wrong in which ranks spell their data with different derived types,
- * and not all of them take device memory. */
+/* Whether measuring may try the host on this call. MPI libraries get some calls wrong in which
+ * ranks describe their data with different derived types, and not all of them accept device
+ * memory. */
 static bool is_safe_with_host(const translation *work, const mirrors *staged)
 {
     const mpi_call *call = work->call;
@@ -65,7 +66,7 @@ int call_serve(const mpi_call *call)
             return FOR_HOST;
     }
 
-    /* Field by field, since most calls need no types. */
+    /* Set field by field to skip clearing `types`, which most calls do not need. */
     translation work;
     work.call = call;
     work.on = on;

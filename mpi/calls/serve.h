@@ -1,4 +1,6 @@
-/* A call's way to the runtime, or to the host. */
+/* Routes a collective call to the runtime, or decides that the host must serve it. The entry points
+ * call this on the program's thread, and pass the call on to the host if they get FOR_HOST. All
+ * ranks of the communicator make the same decision. */
 #ifndef MPI_CALLS_SERVE_H
 #define MPI_CALLS_SERVE_H
 
@@ -6,14 +8,16 @@
 #include "mpi/host/errors.h"
 #include "mpi/requests/lifetime.h"
 
-/* Returns what the MPI function should, having raised any error; or FOR_HOST. */
+/* Checks, translates and runs any call. Returns FOR_HOST, or else the MPI function's return value,
+ * after raising any error. */
 int call_serve(const mpi_call *call);
-/* The same, from the runtime's answer. */
+/* Turns a runtime status other than COLL_OK into a result like call_serve's, raising any error. */
 int call_conclude(MPI_Comm comm, coll_status status) __attribute__((cold));
 
 void call_note_host_reduction(collective kind) __attribute__((cold));
 
-/* Whether the call goes to the host. With COLL_REPRODUCIBLE, no reduction does so in silence. */
+/* Whether `result` sends the call to the host. Under COLL_REPRODUCIBLE, the first reduction that
+ * goes there prints a warning. */
 static ALWAYS_INLINE bool call_is_for_host(collective kind, int result)
 {
     if (result == FOR_HOST && collective_reduces(kind))
@@ -21,7 +25,8 @@ static ALWAYS_INLINE bool call_is_for_host(collective kind, int result)
     return result == FOR_HOST;
 }
 
-/* Runs, starts or prepares a call that is described already. Returns as call_serve does. */
+/* Runs, starts or prepares a call that call_describe_plain accepted. Returns what call_serve
+ * returns. */
 static ALWAYS_INLINE int call_issue_plain(mpi_call call, communicator *on, const operation *wanted)
 {
     if (call.form != BLOCKING)

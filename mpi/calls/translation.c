@@ -8,10 +8,10 @@
 
 #include <stdlib.h>
 
-/* A side as the runtime gets it. */
+/* The send or the receive side of a call, in the runtime's terms. */
 typedef struct placed {
     void *data;
-    size_t own_bytes; /* of this rank's block */
+    size_t own_bytes; /* the length of this rank's block */
     buffer_type type;
 } placed;
 
@@ -52,7 +52,7 @@ static int pack_by_host(translation *work, const side *of, const void *elements,
     return host_pack(elements, count, type, is_result, &work->packed, copy, bytes);
 }
 
-/* A side that is `blocks` times its count of elements, end to end. */
+/* Places a side that consists of `blocks` blocks of the same count, end to end. */
 static int place_whole(translation *work, const side *of, int blocks, placed *result)
 {
     *result = (placed){(void *)of->buffer};
@@ -87,7 +87,7 @@ static int refuse_block(const translation *work, MPI_Count count)
                               (long long)count);
 }
 
-/* A side with a count and an offset for each rank, and one type. */
+/* Places a side that has a count and a displacement for each rank, and one type. */
 static int place_blocks(translation *work, const side *of, extent *blocks, placed *result)
 {
     const mpi_call *call = work->call;
@@ -113,7 +113,8 @@ static int place_blocks(translation *work, const side *of, extent *blocks, place
                      : MPI_SUCCESS;
 }
 
-/* The same with a type for each rank. Its offsets count bytes, perhaps from MPI_BOTTOM. */
+/* Places a side of MPI_Alltoallw, which has a type for each rank. Its displacements count bytes,
+ * perhaps from MPI_BOTTOM. */
 static int place_typed_blocks(translation *work, const side *of, extent *blocks,
                               const type_map **maps, placed *result)
 {
@@ -200,7 +201,7 @@ static ALWAYS_INLINE void set_buffers(translation *work, const placed *input, co
     }
 }
 
-/* Each block of the output takes only the start of its room. */
+/* Gives the output a type that fills only the first `bytes` of each block of `room` bytes. */
 static int space_blocks(translation *work, size_t bytes, size_t room, placed *output)
 {
     type_loop block = type_loop_of_run(0, bytes);
@@ -208,8 +209,10 @@ static int space_blocks(translation *work, size_t bytes, size_t room, placed *ou
     return work->own_map ? MPI_SUCCESS : no_memory();
 }
 
-/* MPI libraries let a rank give more room than is sent. Where all blocks have one length, a rank
- * that sends knows it. In an allgatherv, every rank gets the rest of the sender's room too. */
+/* Handles a rank whose receive count differs from what it sends itself. MPI libraries tolerate a
+ * receive count ("room") that is too large. Where all blocks have one length, a rank that sends
+ * knows the true length. In an allgatherv, every rank also gets the unused rest of the sender's
+ * room. */
 static int accept_room(translation *work, placed *input, placed *output)
 {
     collective kind = work->call->collective;
@@ -252,7 +255,7 @@ static int translate_movement(translation *work)
     return MPI_SUCCESS;
 }
 
-/* Finds the elements of the whole vector, and of this rank's result. */
+/* Counts the elements of the whole vector (*all) and of this rank's result (*own). */
 static int count_elements(translation *work, size_t unit, size_t *all, size_t *own)
 {
     const mpi_call *call = work->call;
@@ -278,7 +281,7 @@ static int count_elements(translation *work, size_t unit, size_t *all, size_t *o
     return MPI_SUCCESS;
 }
 
-/* The most elements that every rank's result has a multiple of. */
+/* The greatest common divisor of the element counts of all ranks' results. */
 static size_t common_block(const translation *work)
 {
     const mpi_call *call = work->call;
@@ -332,7 +335,7 @@ static int translate_reduction(translation *work, user_op *user)
     if ((error = choose_reduction(work, &type, all, user)))
         return error;
 
-    /* One buffer as both sides of a whole vector is MPI_IN_PLACE by another name, and needs no
+    /* Passing one buffer as both sides of a whole vector amounts to MPI_IN_PLACE, and needs no
      * copy. */
     if (work->has.sends && work->has.receives && call->send.buffer == call->receive.buffer &&
         !collective_has_blocks(call->collective)) {

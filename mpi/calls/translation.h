@@ -1,4 +1,7 @@
-/* Checks a call from any binding, and turns it into bytes and type maps. */
+/* Checks the arguments of a collective from any binding, and turns its counts and datatypes into
+ * the bytes and type maps of the runtime's `operation`. call_serve calls it for every call that
+ * misses the fast path. The result points into the `translation` and into the communicator's
+ * record, whose lists of blocks the next call overwrites. */
 #ifndef MPI_CALLS_TRANSLATION_H
 #define MPI_CALLS_TRANSLATION_H
 
@@ -11,10 +14,9 @@ typedef struct translation {
     communicator *on;
     roles has;
     operation wanted;
-    buffer_types types; /* `wanted` points here if it needs to */
-    const type_map
-        *own_map; /* one of those types that was made for this call, for the caller to release */
-    packed_block *packed; /* for the caller to finish */
+    buffer_types types;      /* `wanted.types` points here if the call needs types */
+    const type_map *own_map; /* a map made for this call, which the caller must release */
+    packed_block *packed;    /* the caller must pass this list to host_packing_finish */
 } translation;
 
 /* Fills in `wanted`, and opens `user` if the operation is the user's. Returns an MPI

@@ -1,4 +1,4 @@
-/* The C entry points for requests. */
+/* The C entry points that wait for, test, start and free requests. */
 #include "mpi/calls/entry_points.h"
 #include "mpi/host/progress.h"
 #include "mpi/requests/completion.h"
@@ -76,8 +76,8 @@ static int serve_MPI_Waitsome(int count, MPI_Request *requests, int *found, int 
 ALL_FORM(MPI_Testall, TEST)
 ALL_FORM(MPI_Request_get_status_all, PEEK)
 
-/* Programs take a long list's requests one by one, mostly in order. Leaving out those that are gone
- * saves the host as much searching as libcoll's own search costs. */
+/* Programs complete a long list's requests one by one, mostly in order. Skipping the null handles
+ * at the front saves the host about as much searching as libcoll's own search costs. */
 static int serve_MPI_Testany(int count, MPI_Request *requests, int *index, int *flag,
                              MPI_Status *status)
 {

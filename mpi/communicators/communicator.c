@@ -18,7 +18,8 @@ _Atomic(communicator *) communicator_cache[1 << COMMUNICATOR_CACHE_BITS];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static communicator *spare, *made;
-/* These two have no attribute, which finalize would delete while they are still of use. */
+/* The records of MPI_COMM_WORLD and MPI_COMM_SELF are not attributes, since finalize would delete
+ * those while they are still needed. */
 static communicator world, self;
 static int keyval;
 static MPI_Group world_group;
@@ -83,7 +84,8 @@ static void translate_all_ranks(MPI_Group group, int size, MPI_Group into, int *
     PMPI_Group_translate_ranks(group, size, ranks, into, translated);
 }
 
-/* Returns false if a member belongs to another world. Then every member finds one that does. */
+/* Finds the members' ranks in the world; `job_ranks` may be NULL. Returns false if a member belongs
+ * to another world, and then does so on every member. */
 static bool find_job_ranks(MPI_Comm comm, int size, int *job_ranks)
 {
     MPI_Group group, strangers;
@@ -104,7 +106,8 @@ static bool find_job_ranks(MPI_Comm comm, int size, int *job_ranks)
 
 static const char no_room[] = "libcoll could not set the communicator up";
 
-/* Returns the reason why there is none. */
+/* Makes a team for `comm`, collectively. Returns NULL on success, or else the reason for the
+ * report. */
 static const char *make_team(MPI_Comm comm, coll_team **team)
 {
     bootstrap members = communicator_bootstrap(&comm);
@@ -200,7 +203,7 @@ static communicator *find(MPI_Comm comm)
     return record;
 }
 
-/* The members meet through the host. */
+/* Makes and attaches a team that has no parent team. The members exchange data through the host. */
 static communicator *adopt(MPI_Comm comm, int topology)
 {
     coll_team *team = NULL;
@@ -249,7 +252,8 @@ construction communicator_prepare(MPI_Comm parent, origin how, int topology)
 {
     const communicator *record =
         how != BY_MEMBERS && is_known_to_host(parent) ? find(parent) : NULL;
-    /* A lone rank meets nobody, and so leaves MPI_COMM_SELF to whichever thread wants it. */
+    /* A communicator of one rank needs no exchange. Not touching its team keeps MPI_COMM_SELF free
+     * for other threads. */
     coll_team *team = record && record->size > 1 ? record->team : NULL;
     if (team)
         reservations_prepare(team);
@@ -320,7 +324,8 @@ void communicator_free_begin(free_scope *scope, MPI_Comm comm)
 {
     *scope = (free_scope){comm, being_freed};
     being_freed = scope;
-    /* MPICH would put this off until the last message ends, in the middle of any other call. */
+    /* Delete the attribute now. MPICH would put that off until the communicator's last message
+     * ends, which may be in the middle of any other call. */
     if (is_known_to_host(comm) && comm != host_mpi.all && comm != self.handle && find(comm))
         PMPI_Comm_delete_attr(comm, keyval);
 }

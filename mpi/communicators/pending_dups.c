@@ -16,7 +16,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pending_dup *unclaimed;
 static atomic_bool has_had_any, is_stopped;
 static int keyval;
-/* While this thread sets, hands over or claims the attribute. */
+/* Set while this thread sets, copies or deletes the attribute itself, so that the callbacks can
+ * tell that from the program's own duplicating and freeing. */
 static _Thread_local bool is_busy;
 
 static coll_team *finish(pending_dup *claimed)
@@ -55,7 +56,7 @@ static int on_delete(MPI_Comm comm, int key, void *value, void *context)
 
 bool pending_dup_begin(MPI_Comm parent, coll_team *team, int topology)
 {
-    /* A Fortran binding may call the C function. */
+    /* This is a nested call if a Fortran binding has called the C function. */
     if (is_busy)
         return false;
     pending_dup *added = malloc(sizeof *added);

@@ -24,7 +24,7 @@ static type_loop vector(const contents *made, type_loop inner, ptrdiff_t extent,
                             contents_number(made, 2) * unit);
 }
 
-/* Arguments: count, the lengths or one for all, the displacements. Those count `unit` bytes. */
+/* Arguments: count, the lengths (or one for all), the displacements in units of `unit` bytes. */
 static type_loop indexed(const contents *made, type_loop inner, ptrdiff_t extent, ptrdiff_t unit,
                          bool one_length)
 {
@@ -59,7 +59,7 @@ static type_loop indexed(const contents *made, type_loop inner, ptrdiff_t extent
     return type_builder_finish(&blocks);
 }
 
-/* The array's dimension that is `nth` from the one whose elements are adjacent. */
+/* The index of the array's `nth` dimension, counted from the one that varies fastest. */
 static size_t dimension_at(size_t nth, size_t dimensions, MPI_Count order)
 {
     return order == MPI_ORDER_C ? dimensions - 1 - nth : nth;

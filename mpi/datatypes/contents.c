@@ -2,7 +2,8 @@
 
 #include "mpi/datatypes/predefined.h"
 
-/* The host may be newer or older than the header. Its int calls refuse a type of large counts. */
+/* The host may be newer or older than <mpi.h>. Use its large-count calls if it has them, as the int
+ * calls refuse a type that was made with large counts. */
 #if MPI_VERSION < 4
 int PMPI_Type_get_envelope_c(MPI_Datatype, MPI_Count *, MPI_Count *, MPI_Count *, MPI_Count *,
                              int *);

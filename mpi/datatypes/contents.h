@@ -1,4 +1,6 @@
-/* The call that made a derived datatype, as the host reports it. */
+/* The constructor call that made a derived datatype, as MPI_Type_get_envelope and
+ * MPI_Type_get_contents report it. This hides the difference between their int and large-count
+ * forms from the rest of mpi/datatypes/. The functions call the host, and keep no state. */
 #ifndef MPI_DATATYPES_CONTENTS_H
 #define MPI_DATATYPES_CONTENTS_H
 
@@ -12,7 +14,7 @@ typedef struct envelope {
 
 typedef struct contents {
     envelope counts;
-    size_t before_large_counts; /* the integers that precede them as arguments */
+    size_t before_large_counts; /* how many integer arguments precede the large counts */
     MPI_Count *large_counts;
     MPI_Aint *addresses;
     MPI_Datatype *types;
@@ -25,11 +27,11 @@ bool combiner_is_known_constructor(int combiner);
 
 /* The memory that contents_get needs, aligned as by malloc. */
 size_t contents_bytes(const envelope *counts);
-/* After a success, the inner types must be released. */
+/* Reads the constructor's arguments into `memory`. After a success, call contents_release. */
 int contents_get(contents *made, MPI_Datatype handle, const envelope *counts, void *memory);
 void contents_release(contents *made);
 
-/* The constructor's numbers in the order of its arguments, whatever their C types. */
+/* The constructor's numeric argument at `index`, in the order of the call, whatever its C type. */
 static inline MPI_Count contents_number(const contents *made, size_t index)
 {
     size_t large_counts = (size_t)made->counts.large_counts;

@@ -16,15 +16,15 @@ typedef struct level {
     size_t bytes;
     ptrdiff_t extent;
     contents made;
-    size_t next;         /* of the inner types */
-    type_builder fields; /* of a struct */
-    type_loop element;   /* of any other type, once its inner type is read */
+    size_t next;         /* the index of the next inner type to read */
+    type_builder fields; /* a struct's fields so far */
+    type_loop element;   /* the result for any other constructor, once its inner type is read */
     MPI_Count arguments[];
 } level;
 
 typedef struct decoder {
     level *top;
-    type_loop element; /* of the outermost type, at the end */
+    type_loop element; /* the outermost type's loop, once decoding ends */
     ptrdiff_t extent;
 } decoder;
 
@@ -86,7 +86,7 @@ static bool is_predefined(int combiner)
            combiner == MPI_COMBINER_F90_INTEGER || combiner == MPI_COMBINER_F90_COMPLEX;
 }
 
-/* Delivers the type, or makes it the top level. */
+/* Delivers the type if it can be described at once, and otherwise pushes a level for it. */
 static int enter(decoder *work, MPI_Datatype handle)
 {
     const datatype *known = &predefined_type_of(handle)->type;
@@ -105,8 +105,8 @@ static int enter(decoder *work, MPI_Datatype handle)
     envelope counts = envelope_of(handle);
     if (bytes == 0 || (is_predefined(counts.combiner) && bytes == extent))
         return deliver(work, type_loop_of_run(0, (size_t)bytes), extent);
-    /* The rest includes the pairs of MPI_Type_get_value_index, whose padding only the host knows.
-     */
+    /* Types without a known constructor are probed. They include the pairs of
+     * MPI_Type_get_value_index, whose padding only the host knows. */
     return combiner_is_known_constructor(counts.combiner)
                ? push(work, handle, &counts, (size_t)bytes, extent)
                : deliver_probed(work, handle, (size_t)bytes, extent);
@@ -124,7 +124,8 @@ static int leave(decoder *work)
         type_loop_release(&element);
         return deliver_probed(work, handle, bytes, extent);
     }
-    /* Otherwise a type that is used twice at each level would be read 2^levels times. */
+    /* Cache inner types, or a type that is used twice at each level would be read 2^levels
+     * times. */
     if (host_mpi.shares_inner_types && work->top && !element.failed &&
         !type_cache_put(handle, &element, extent)) {
         type_loop_release(&element);

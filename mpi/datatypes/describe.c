@@ -24,7 +24,7 @@ static int find_or_decode(MPI_Datatype handle, datatype *type)
 
 int datatype_describe_derived(MPI_Datatype handle, datatype *type)
 {
-    /* A second thread that attached a description would delete the first one's. */
+    /* Without the lock, a second thread could attach its description and so delete the first's. */
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     *type = (datatype){0};
     if (!handle || handle == MPI_DATATYPE_NULL)

@@ -44,8 +44,7 @@ int host_pack(const void *elements, MPI_Count count, MPI_Datatype type, bool is_
     *made = (packed_block){*list, (void *)elements, is_result, type, (int)count, (int)*bytes};
     *list = made;
     *copy = made->data;
-    /* MPICH refuses to pack from MPI_BOTTOM, so the type is moved to count from the copy's address.
-     */
+    /* MPICH refuses to pack from MPI_BOTTOM, so shift the type to count from the copy's address. */
     if (!elements) {
         MPI_Aint to_zero = -(MPI_Aint)made;
         PMPI_Type_create_hindexed_block(1, made->count, &to_zero, type, &made->type);

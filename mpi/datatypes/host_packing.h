@@ -1,6 +1,7 @@
-/* Blocks whose type the host packs, in place of libcoll. Reading a struct of many fields from the
- * host takes as long as dozens of calls with it, and programs build such a type for a single call.
- * So the first uses of one go through a dense copy. Only a blocking call can do that. */
+/* Lets the host pack a struct type of many fields, in place of libcoll. Reading such a type from
+ * the host takes as long as dozens of calls with it, and programs build one for a single call. So
+ * its first uses go through a dense copy that MPI_Pack makes. translation.c does this only for
+ * blocking calls, since the copy must be unpacked before the entry point returns. */
 #ifndef MPI_DATATYPES_HOST_PACKING_H
 #define MPI_DATATYPES_HOST_PACKING_H
 
@@ -8,8 +9,9 @@
 
 typedef struct packed_block packed_block;
 
-/* Whether the host should pack so many elements of a type that libcoll has not read. The copy is
- * then no larger than the type's description. This counts as a use of the type. */
+/* Whether the host should pack `count` elements of a type that libcoll has not read. It does so
+ * only if the copy is small in proportion to the number of fields. Asking counts as a use of the
+ * type. */
 bool host_packing_suits(MPI_Datatype type, MPI_Count count);
 /* Packs the elements, and adds the copy to the list. Returns an MPI error class. */
 int host_pack(const void *elements, MPI_Count count, MPI_Datatype type, bool is_result,

@@ -1,13 +1,14 @@
 #include "mpi/datatypes/logical.h"
 
-/* 0 if the MPI library cannot tell. Asked as late as can be, since its Fortran bindings set it. */
+/* The value of .TRUE. for `type`, or 0 if the MPI library cannot tell. It is asked as late as
+ * possible, since the library's Fortran bindings set the value. */
 static int64_t true_of(MPI_Datatype type, size_t bytes)
 {
     int64_t all_bits = -1, result = 0;
     if (bytes > sizeof result ||
         PMPI_Reduce_local(&all_bits, &result, 1, type, MPI_LOR) != MPI_SUCCESS)
         return 0;
-    /* Its bytes come first. */
+    /* The host has written only the first `bytes` of the result, which are its low ones. */
     return bytes < sizeof result && result == (INT64_C(1) << 8 * bytes) - 1 ? -1 : result;
 }
 

@@ -1,4 +1,5 @@
-/* Between a type's layout and plain bytes, for any count. */
+/* Copies elements between a datatype's own layout and packed bytes, without calling the host.
+ * user_op.c uses this to show a user's function its data in the layout that it expects. */
 #ifndef MPI_DATATYPES_PACKING_H
 #define MPI_DATATYPES_PACKING_H
 

@@ -5,7 +5,8 @@
 predefined_type predefined_types[(1 << TYPE_BITS) + MOST_TYPES];
 predefined_op predefined_ops[(1 << OP_BITS) + MOST_OPS];
 
-/* Families whose member follows from the size that the host gives. The rest are coll_types. */
+/* Families of types, in which the size that the host reports picks the member. Values below these
+ * are plain coll_types. */
 enum { SIGNED = TYPES, UNSIGNED, REAL, COMPLEX, TWO_REALS, LONG_PAIR, FAMILIES, LOGICAL };
 
 static coll_type member_of(int family, size_t bytes)
@@ -58,7 +59,7 @@ static void add_types(void)
         MPI_Datatype handle;
         int family;
     } types[] = {
-        /* The most used come first, to get the first place that their hash names. */
+        /* The most used types come first, so that their lookups meet no collision. */
         {MPI_DOUBLE, COLL_DOUBLE},
         {MPI_INT, SIGNED},
         {MPI_FLOAT, COLL_FLOAT},
@@ -153,7 +154,8 @@ void predefined_start(void)
     for (size_t i = 0; i < LENGTH(ops); i++)
         *predefined_op_of(ops[i].handle) = ops[i];
 
-    /* A host may lack a type that the header names, and says so through one of these. */
+    /* A host may lack a type that <mpi.h> names, and raises the error on one of these
+     * communicators. */
     const MPI_Comm comms[] = {MPI_COMM_WORLD, MPI_COMM_SELF};
     MPI_Errhandler handlers[2];
     int count = host_mpi.all == MPI_COMM_WORLD ? 2 : 0;

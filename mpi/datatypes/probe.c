@@ -5,8 +5,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
-/* Packs bytes that hold their own positions, a digit at a time. `places` starts zeroed, and has
- * room for the span and the packed bytes behind it. */
+/* Finds the offset of each packed byte, by packing a buffer whose bytes hold their own offsets, one
+ * base-256 digit at a time. `places` must be zeroed, and be followed by span + bytes of scratch. */
 static int find_places(MPI_Datatype type, size_t bytes, size_t span, uint32_t *places)
 {
     unsigned char *spread = (unsigned char *)(places + bytes), *packed = spread + span;

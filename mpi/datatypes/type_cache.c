@@ -5,7 +5,8 @@
 type_cache_entry type_cache[(1 << TYPE_CACHE_BITS) + TYPE_CACHE_WAYS];
 static int keyval, uses_keyval;
 
-/* The host may call this on any thread, under its own locks, and after libcoll's end. */
+/* The attribute's delete callback. The host may call it on any thread, under its own locks, and
+ * after libcoll has stopped. */
 static int forget(MPI_Datatype handle, int key, void *value, void *context)
 {
     (void)handle, (void)key, (void)context;

@@ -1,5 +1,7 @@
-/* Descriptions of derived types. Each is an attribute of its type, and goes when the type does.
- * Only type_cache_find may be called by two threads at once. */
+/* Caches the descriptions of derived types for describe.c and decode.c. Each is an attribute of its
+ * type, and is freed when the type is. Any thread may call type_cache_find and
+ * type_cache_count_use; type_cache_get, type_cache_put and type_cache_list need describe.c's
+ * lock. */
 #ifndef MPI_DATATYPES_TYPE_CACHE_H
 #define MPI_DATATYPES_TYPE_CACHE_H
 
@@ -9,7 +11,7 @@
  * type's attributes before it reuses the handle. So a thread that finds its own handle there can
  * use the entry without a lock. */
 typedef struct type_cache_entry {
-    _Atomic(MPI_Datatype) handle; /* 0 if free. Storing it publishes `type` */
+    _Atomic(MPI_Datatype) handle; /* 0 if the entry is free; storing it publishes `type` */
     const datatype *type;
 } type_cache_entry;
 
@@ -22,7 +24,8 @@ static inline type_cache_entry *type_cache_ways(MPI_Datatype handle)
     return &type_cache[handle_hash((uintptr_t)handle, TYPE_CACHE_BITS)];
 }
 
-/* Looks in the table alone. The handle must not be 0. */
+/* Looks in the table only, so NULL does not mean that there is no description. The handle must not
+ * be 0. */
 static inline const datatype *type_cache_find(MPI_Datatype handle)
 {
     const type_cache_entry *ways = type_cache_ways(handle);
@@ -32,16 +35,17 @@ static inline const datatype *type_cache_find(MPI_Datatype handle)
     return NULL;
 }
 
-/* Asks the host. NULL if the type has no description yet. */
+/* Asks the host for the type's attribute. NULL if the type has no description yet. */
 const datatype *type_cache_get(MPI_Datatype handle);
-/* Makes and attaches the description, sharing the loop. NULL without memory. */
+/* Makes and attaches a description, which takes its own reference to the loop. NULL if out of
+ * memory. */
 const datatype *type_cache_put(MPI_Datatype handle, const type_loop *element, ptrdiff_t extent);
-/* Enters an attached description in the table, if there is room. Only for a handle of the user's:
- * a host need not delete attributes again that an inner type got after the user had freed it. */
+/* Enters an attached description in the table, if there is room. Use it only for a handle that the
+ * user passed: an inner type may have been freed by the user already, and a host need not delete
+ * attributes that were set after that, which would leave a stale entry. */
 void type_cache_list(const datatype *type);
 
-/* For a type without a description: how often it has been used, this time included. Any thread may
- * call. */
+/* Counts a use of a type that has no description yet. Returns the count, this use included. */
 int type_cache_count_use(MPI_Datatype handle);
 
 void type_cache_start(void);

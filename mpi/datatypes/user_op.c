@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #define ALWAYS_WHOLE_BYTES (8 * KIB)
-/* A longer one fits no slot, and would need several copies of itself. */
+/* A longer vector that must stay whole fits no slot, and would need several copies of itself. */
 #define LONGEST_WHOLE_VECTOR MIB
 
 static int combine_batch(const user_op *op, const char *left, char *right, size_t count)
@@ -56,13 +56,13 @@ static int make_layouts(user_op *op, size_t count, size_t together)
     return MPI_SUCCESS;
 }
 
-/* MPI lets a library cut the vector between any two elements, but programs rely on where theirs
- * does not: they pass records as bytes or as a few numbers, and some ignore the length. So this
- * returns the number of elements that must stay together. It divides `block`, which the caller
- * will have cut in any case. */
+/* Returns the number of elements that must stay together when the vector is cut. MPI lets a library
+ * cut between any two elements, but programs rely on their library's habits: they pass records as
+ * bytes or as a few numbers, and some ignore the length. The result divides `block`, since the
+ * collective itself cuts there. */
 static size_t elements_kept_together(const datatype *type, bool commutative, size_t block)
 {
-    /* Every length of a record up to 16 divides this. */
+    /* This is the least common multiple of the record lengths 1 to 16. */
     enum { SHORT_RECORDS = 720720 };
     if (!commutative || type->bytes == 1 || block * type->bytes <= ALWAYS_WHOLE_BYTES)
         return larger(block, 1);
@@ -78,8 +78,8 @@ int user_op_open(user_op *op, MPI_Op handle, const datatype *type, size_t count,
            bytes = larger(together * type->bytes, 1);
     if (together > 1 && bytes > LONGEST_WHOLE_VECTOR)
         return FOR_HOST;
-    /* The algorithms that need a commutative operation are those that deal a vector out in parts.
-     */
+    /* The algorithms that need a commutative operation are those that split the vector into parts.
+     * So an operation on a long vector that must stay whole is declared not to commute. */
     bool has_parts = together < block || bytes <= ALWAYS_WHOLE_BYTES || together == 1;
     *op = (user_op){.reduction = {.function = combine,
                                   .context = op,

@@ -41,8 +41,9 @@ static bool owns(const void *address)
            type == DEVICE_MEMORY;
 }
 
-/* Any other kind of stream waits for the legacy default stream, where a kernel may be waiting for
- * this very call. The stream is not kept, since the program may destroy its context. */
+/* Copies on a non-blocking stream. Any other kind waits for the legacy default stream, where a
+ * kernel may be waiting for this very call. The stream is not kept, since the program may destroy
+ * its context. */
 static bool copy_on_own_stream(void *to, const void *from, size_t bytes)
 {
     void *stream;
@@ -60,11 +61,13 @@ static bool copy_in_context(void *context, void *to, const void *from, size_t by
     return cuda.pop_context(&context) == 0 && copied;
 }
 
-/* The calling thread may have no context, and memory from a pool belongs to none. */
+/* Copies in the buffer's own context, as the calling thread may have none. Memory from a pool
+ * belongs to no context, so for that the device's primary context is used. */
 static bool copy(void *to, const void *from, size_t bytes, const void *on_device)
 {
-    /* The program's cudaMemcpy may return before the data has landed. Open MPI and UCX forbid that
-     * for each buffer that they see, and programs rely on it. Some memory refuses the attribute. */
+    /* The program's cudaMemcpy may return before the data has landed. Open MPI and UCX make such
+     * copies synchronous for each buffer that they see, and programs rely on it, so libcoll does
+     * too. Some memory refuses the attribute. */
     cuda.set_attribute(&(unsigned){true}, ATTRIBUTE_SYNCHRONOUS_COPIES, on_device);
     void *context = NULL;
     int device = 0;

@@ -1,6 +1,7 @@
-/* What libcoll asks of a GPU's driver, if the process has loaded it. Nothing here loads or starts
- * one. Each vendor's few types and constants are declared by hand, so that building needs no SDK.
- */
+/* The interface to one vendor's GPU driver: whether an address is its memory, and how to copy that.
+ * runtimes.c opens a driver only if the process has loaded its library already; nothing here loads
+ * or starts one. Each vendor's few types and constants are declared in its .c file, so that
+ * building needs no SDK. */
 #ifndef MPI_GPU_DRIVER_H
 #define MPI_GPU_DRIVER_H
 
@@ -8,9 +9,10 @@
 
 typedef struct gpu_driver {
     const char *library;
-    /* Looks its functions up. Returns false if one is missing. NULL if it needs none. */
+    /* Looks up the driver's functions, and returns false if one is missing. May be NULL. */
     bool (*open)(void *library);
-    /* Managed memory counts too, since the CPU's touch would move it. */
+    /* Whether the address is device memory. Managed memory counts, as a CPU access would migrate
+     * it. */
     bool (*owns)(const void *address);
     /* Returns when the copy is complete. `on_device` is one of its two ends. Where this function is
      * NULL, the host MPI makes the copy. */

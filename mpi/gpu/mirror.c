@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* A wider buffer may be mostly holes, so its mirror is mapped and takes only the pages it uses. */
+/* A buffer wider than this may be mostly holes, so its mirror is mapped with mmap and takes only
+ * the pages that it uses. */
 #define MOST_ALLOCATED MIB
 
 enum { COPY_TAG = 2 };
@@ -62,7 +63,7 @@ int mirror_open(mirror *made)
         all = (stretch){one.begin < all.begin ? one.begin : all.begin,
                         one.end > all.end ? one.end : all.end};
     }
-    /* A user's operation finds its elements aligned as they were. */
+    /* Keep the buffer's alignment, which a user's operation may rely on. */
     char *first = address_at(made->buffer, all.begin);
     size_t lead = (uintptr_t)first % CACHE_LINE;
     made->bytes = round_up(lead + (size_t)(all.end - all.begin), CACHE_LINE);
@@ -84,8 +85,9 @@ int mirror_open(mirror *made)
     return MPI_SUCCESS;
 }
 
-/* A program that passes device memory has an MPI library that knows it, and that packs holes out of
- * it with a kernel, where the driver would take a call for each run. */
+/* Copies a block by a message to this rank itself. A program that passes device memory has a
+ * GPU-aware MPI library, which packs around holes with one kernel, where the driver would need a
+ * call for each run. */
 static bool copy_by_host(void *to, const void *from, const user_block *block)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -135,7 +137,7 @@ static void mirror_free(mirror *made)
 
 int mirrors_close(mirrors *both, int result)
 {
-    /* After a failure the network may go on reading them. */
+    /* After a failure the mirrors are leaked, since the network may still be reading them. */
     if (result <= MPI_SUCCESS) {
         if (result == MPI_SUCCESS && both->output && both->has_result)
             result = copy_blocks(both->output, false);

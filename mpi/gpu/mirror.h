@@ -1,42 +1,46 @@
-/* Host memory that stands in for a device buffer during a call. It is laid out like the buffer, so
- * only an address changes. Holes and gaps are neither read nor written. */
+/* A mirror is host memory that stands in for a device buffer during one call. It is laid out like
+ * the buffer, so only the call's base address changes, and holes and gaps are neither read nor
+ * written. mpi/calls/device_buffers.c makes mirrors, and whoever completes the call closes them.
+ * The functions may call the host MPI, so the helper thread must not use them. */
 #ifndef MPI_GPU_MIRROR_H
 #define MPI_GPU_MIRROR_H
 
 #include "mpi/datatypes/datatype.h"
 
 typedef struct user_block {
-    ptrdiff_t offset; /* from the buffer's address */
+    ptrdiff_t offset; /* in bytes from the buffer's address */
     size_t count;
     datatype type;
 } user_block;
 
 typedef struct mirror {
     char *buffer;
-    ptrdiff_t shift; /* from any byte of the buffer to its stand-in */
+    ptrdiff_t shift; /* added to an address in the buffer, it gives the one in the mirror */
     char *memory;
     size_t bytes;
     int count;
     user_block blocks[];
 } mirror;
 
-/* The bytes of its data if its first or last is device memory, or else 0. */
+/* The block's data bytes if it lies in device memory, or else 0. Only its ends are looked up. */
 size_t block_bytes_on_device(const void *buffer, const user_block *block);
 
-/* The caller adds up to so many blocks, none of them empty. NULL without memory. */
+/* Allocates a mirror, to which the caller adds up to `most_blocks` nonempty blocks. NULL if out of
+ * memory. */
 mirror *mirror_begin(const void *buffer, int most_blocks);
-/* Takes the memory, and holds the blocks' types. These two return an MPI error class. */
+/* mirror_open allocates the host memory and makes private copies of the blocks' derived types.
+ * mirror_fill copies the device buffer in. Both return an MPI error class. */
 int mirror_open(mirror *made);
 int mirror_fill(const mirror *made);
 
-/* Those of a call. Either may be NULL. */
+/* The mirrors of one call's input and output. Either may be NULL. */
 typedef struct mirrors {
     mirror *input, *output;
     bool has_result;
 } mirrors;
 
-/* Writes the result back, unless the call has ended with an error or FOR_HOST. Returns that, or its
- * own error. */
+/* Finishes with a call's mirrors. If `result` is MPI_SUCCESS, this copies the output back to the
+ * device. Returns `result`, or the error of that copy. */
 int mirrors_close(mirrors *both, int result);
 
 #endif

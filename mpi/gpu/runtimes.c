@@ -7,10 +7,11 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* The first that owns an address copies it, so those that go by exclusion come last. */
+/* The first driver that claims an address is used, so those that claim all unreadable memory come
+ * last. */
 static const gpu_driver *const drivers[] = {&cuda_driver, &rocm_driver, &rocm_mapped_driver,
                                             &level_zero_driver};
-static atomic_uint opened; /* a bit for each */
+static atomic_uint opened; /* a bit for each entry of `drivers` */
 
 static int take_count_of_loads(struct dl_phdr_info *first, size_t bytes, void *count)
 {
@@ -26,7 +27,7 @@ static void open_new_drivers(void)
     for (unsigned i = 0; i < LENGTH(drivers); i++) {
         void *library =
             opened >> i & 1 ? NULL : dlopen(drivers[i]->library, RTLD_LAZY | RTLD_NOLOAD);
-        /* It stays open, so that its functions stay where they are. */
+        /* The library stays open, so that its functions stay mapped. */
         if (library && (!drivers[i]->open || drivers[i]->open(library)))
             opened |= 1U << i;
         else if (library)

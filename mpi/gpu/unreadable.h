@@ -1,10 +1,11 @@
-/* Recognises device memory without a driver, by the CPU's being unable to read it. */
+/* Fallback drivers for GPU runtimes that libcoll cannot safely query. They take memory that the CPU
+ * cannot read for device memory. runtimes.c tries them after the real drivers. */
 #ifndef MPI_GPU_UNREADABLE_H
 #define MPI_GPU_UNREADABLE_H
 
 #include "mpi/gpu/driver.h"
 
-/* These two call nothing in their libraries, and leave copies to the host MPI.
+/* These drivers call nothing in their libraries, and leave copies to the host MPI.
  *
  * Before HSA's interface 1.12, only HIP knows the memory of hipMemMap. But any call into HIP starts
  * it, and so fixes the visible devices before the program may have chosen them.

@@ -56,8 +56,9 @@ static coll_status choose_receivers(void *context, bool receives)
     return status;
 }
 
-/* The program cannot take these messages for its own: each is received before its addressee leaves
- * libcoll's start, and is sent before any of the program's from the same rank. */
+/* Gathers to rank 0, and passes the result down the tree of receivers. The program cannot receive
+ * these messages by mistake: each is received before its addressee leaves libcoll's start, and is
+ * sent before any of the program's from the same rank. */
 static coll_status gather_to_receivers(void *world, const void *mine, void *all, size_t bytes)
 {
     int size, error = PMPI_Gather(mine, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, 0,
@@ -77,8 +78,9 @@ static coll_status gather_to_receivers(void *world, const void *mine, void *all,
     return status_of(error);
 }
 
-/* Ranks that are through must leave their cores to those that still work, so they sleep, for a
- * share of the time waited. Meanwhile they answer ranks that wait for a call which never came. */
+/* Waits for all ranks at the end of the job, and takes the maximum of their `values`. Ranks that
+ * have finished must leave their cores to those that still work, so they sleep for a fraction of
+ * the time waited so far. Meanwhile they answer the queries of ranks that are stuck in a call. */
 static coll_status part(void *context, uint32_t *values, int count)
 {
     enum { LONGEST_NAP_MICROSECONDS = 1000, NAPS_A_WAIT = 8 };

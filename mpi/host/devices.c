@@ -27,7 +27,8 @@ static bool hides_all(const char *variable)
     return list && (!*list || strcmp(list, "-1") == 0 || strcmp(list, "NoDevFiles") == 0);
 }
 
-/* By a link to a device's driver, since udev renames devices: EFA's efa_0 becomes rdmap0s6. */
+/* Whether any device has a driver with a matching name. Device names will not do, since udev
+ * renames devices: EFA's efa_0 becomes rdmap0s6. */
 static bool any_driver_is(const char *links_pattern, const char *names_pattern)
 {
     glob_t links = {0};
@@ -42,7 +43,7 @@ static bool any_driver_is(const char *links_pattern, const char *names_pattern)
     return found;
 }
 
-/* Device files, since hwloc would start each vendor's runtime to find out. */
+/* This looks at device files, since hwloc would start each vendor's runtime to find out. */
 bool devices_include_gpu(void)
 {
     return (!hides_all("CUDA_VISIBLE_DEVICES") &&

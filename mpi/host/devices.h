@@ -1,4 +1,6 @@
-/* The node's devices that decide who serves a job, and over what. */
+/* Looks in /dev and /sys for the node's GPUs and network adapters, without loading any driver.
+ * mpi/start.c asks once, to decide whether buffers need checking and which transport to use. The
+ * answers are local, and may differ between ranks. */
 #ifndef MPI_HOST_DEVICES_H
 #define MPI_HOST_DEVICES_H
 

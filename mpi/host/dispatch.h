@@ -1,4 +1,6 @@
-/* The preloaded library's tables, through which the layer takes calls over and passes them on. */
+/* The layer's access to the dispatch tables of the preloaded library (mpi/abi/layer_start.h). An
+ * entry point named serve_<symbol> takes a call over with INSTALL, and passes it on with NEXT.
+ * `dispatch` is set once when the layer starts; the tables' entries are atomic. */
 #ifndef MPI_HOST_DISPATCH_H
 #define MPI_HOST_DISPATCH_H
 
@@ -9,7 +11,7 @@
 
 extern entry_tables dispatch __attribute__((visibility("hidden")));
 
-/* The definition behind libcoll's. It has the type of the layer's own, which is serve_<symbol>. */
+/* The next definition of `symbol` after libcoll's, cast to the type of serve_<symbol>. */
 #define NEXT(symbol)                                                                               \
     ((__typeof__(&serve_##symbol))atomic_load_explicit(&dispatch.next[ENTRY_##symbol],             \
                                                        memory_order_relaxed))

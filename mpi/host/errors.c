@@ -12,7 +12,8 @@ int error_from_runtime(coll_status status)
         [COLL_ERROR_COUNT] = MPI_ERR_COUNT,   [COLL_ERROR_TYPE] = MPI_ERR_TYPE,
         [COLL_ERROR_OP] = MPI_ERR_OP,         [COLL_ERROR_ROOT] = MPI_ERR_ROOT,
         [COLL_ERROR_MEMORY] = MPI_ERR_NO_MEM, [COLL_ERROR_MISMATCH] = MPI_ERR_NOT_SAME};
-    /* The watchdog and the check say their findings once for the job. */
+    /* The watchdog and COLL_CHECK print their own findings, once for the job, so do not repeat
+     * them. */
     bool watched =
         status == COLL_ERROR_TIMEOUT || status == COLL_ERROR_PEER || status == COLL_ERROR_MISMATCH;
     if (!(watched && job_settings()->timeout > 0) &&

@@ -10,7 +10,8 @@ static const char *unless_empty(const char *text)
     return text && *text ? text : NULL;
 }
 
-/* Wherever it was set, in a file too. MPI_T would tell as well, but loads every component. */
+/* Reads an MCA parameter, wherever it was set, even in a file. MPI_T would work too, but it loads
+ * every component. */
 static const char *open_mpi_parameter(const char *name)
 {
     int (*find)(const char *, int *) = dlsym(RTLD_DEFAULT, "mca_base_var_find_by_name");
@@ -29,7 +30,7 @@ static const char *open_mpi_parameter(const char *name)
 
 interface_filter host_interfaces(void)
 {
-    /* Those for messages come before those that are also for the launcher. */
+    /* Variables that apply to messages come before those that apply to the launcher too. */
     static const char *const variables[] = {"FI_TCP_IFACE",
                                             "FI_SOCKETS_IFACE",
                                             "MVP_NETWORK_IFACE",

@@ -1,4 +1,6 @@
-/* Any count of elements, as the host's calls with int counts can take it. */
+/* Expresses any count of elements as an int count and a datatype, for host calls that take an int.
+ * A count above INT_MAX becomes one element of a new derived type, so each large_count_of needs a
+ * large_count_free. The copies of GPU memory in mpi/gpu/mirror.c use it. */
 #ifndef MPI_HOST_LARGE_COUNT_H
 #define MPI_HOST_LARGE_COUNT_H
 

@@ -6,12 +6,12 @@ host_library host_mpi;
 
 void host_library_examine(MPI_Comm all)
 {
-    /* Each session has a level of its own. */
+    /* Each session has a thread level of its own, so with sessions assume the highest. */
     int level = MPI_THREAD_MULTIPLE;
     if (all == MPI_COMM_WORLD)
         PMPI_Query_thread(&level);
-    /* By their insides, since either family may stand behind the standard ABI. For any other
-     * library, the answers are the safe ones. */
+    /* Recognise the family by its internal symbols, since either may stand behind the standard ABI.
+     * Any other library gets the safe settings. */
     bool is_open_mpi = dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world"),
          is_mpich = dlsym(RTLD_DEFAULT, "MPIR_Err_create_code");
     host_mpi =
@@ -23,7 +23,7 @@ void host_library_examine(MPI_Comm all)
                        .shares_inner_types = is_mpich && !is_open_mpi};
 }
 
-/* Not MPI_COMM_SELF, which a program with only sessions lacks. */
+/* This avoids MPI_COMM_SELF, which a program with only sessions lacks. */
 MPI_Comm host_make_lone_communicator(void)
 {
     MPI_Group all, own;

@@ -8,12 +8,13 @@
 #include <string.h>
 
 static struct {
-    /* A request that never completes. Testing it takes the way of the library's own waits, where a
-     * probe would also search the posted messages, and skips most progress in Open MPI over UCX. */
+    /* A request that never completes. Testing it drives the same progress as the library's own
+     * waits. A probe would also search the message queues, and skips most progress in Open MPI over
+     * UCX. */
     MPI_Request endless;
     /* One thread at a time may test a request, and not again from a callback of that test. */
     atomic_bool is_polled;
-    bool *yields; /* Open MPI's own switch, if it is on */
+    bool *yields; /* Open MPI's own yield-when-idle variable if that is on, or else NULL */
     bool calls_back;
 } host;
 
@@ -75,13 +76,13 @@ static wait_mode wait_mode_of_intel_mpi(void)
 wait_mode host_progress_start(void)
 {
     host.endless = host_request_start_endless();
-    /* It holds mpi_yield_when_idle, wherever that was set, or Open MPI's own choice. */
+    /* This variable holds mpi_yield_when_idle, wherever that was set, or Open MPI's own choice. */
     bool *yields = dlsym(RTLD_DEFAULT, "opal_progress_yield_when_idle");
     host.yields = yields && *yields ? yields : NULL;
     return host.yields ? WAIT_YIELD : wait_mode_of_intel_mpi();
 }
 
-static bool take_turn_to_poll(void)
+static bool try_to_begin_poll(void)
 {
     if (atomic_load_explicit(&host.is_polled, memory_order_relaxed))
         return false;
@@ -93,7 +94,7 @@ static bool take_turn_to_poll(void)
 
 bool host_progress(bool may_yield)
 {
-    if (!take_turn_to_poll())
+    if (!try_to_begin_poll())
         return false;
     bool holds_on = host.yields && !may_yield;
     if (holds_on)
@@ -106,8 +107,9 @@ bool host_progress(bool may_yield)
     return host.yields && may_yield;
 }
 
-/* Open MPI counts the events that its callbacks report, and yields only if there are none. A
- * thread that polls from libcoll moves the requests itself, and must see when one has ended. */
+/* Open MPI's progress callback. Open MPI counts the events that its callbacks report, and yields
+ * only if there are none. The callback does nothing during libcoll's own poll, since that thread
+ * advances the requests itself and must see when one has ended. */
 static int progress_requests(void)
 {
     return requests_are_active() && !atomic_load_explicit(&host.is_polled, memory_order_relaxed) &&

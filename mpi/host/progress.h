@@ -1,5 +1,7 @@
-/* Progress in both directions: the MPI library's while a rank waits in libcoll, and libcoll's while
- * a rank waits in the MPI library. */
+/* Keeps both libraries progressing: the host while a rank waits in libcoll, and libcoll while a
+ * rank waits in the host. The runtime polls the host through host_progress, and the entry points
+ * for waits, tests and probes use the rest. Any thread that may call MPI may poll, between
+ * host_progress_start and host_progress_stop. */
 #ifndef MPI_HOST_PROGRESS_H
 #define MPI_HOST_PROGRESS_H
 
@@ -7,13 +9,15 @@
 #include "runtime/progress/requests.h"
 #include "support/settings/settings.h"
 
-/* Returns how the MPI library was told to wait. */
+/* Prepares for polling. Returns whether the MPI library was configured to spin, yield or sleep. */
 wait_mode host_progress_start(void);
 void host_progress_stop(void);
-/* Gives the MPI library one turn. Returns whether that has yielded the core if it found nothing. */
+/* Polls the MPI library once, unless a poll is under way already. Returns true if the library
+ * itself yields the core in a poll that finds nothing, so that the caller need not. */
 bool host_progress(bool may_yield);
 
-/* A request of the MPI library's that is not complete until it is ended. */
+/* Starts a generalized request in the host, which stays incomplete until host_request_end frees
+ * it. */
 MPI_Request host_request_start_endless(void);
 void host_request_end(MPI_Request *endless);
 

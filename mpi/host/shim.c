@@ -6,8 +6,8 @@
 
 enum { MOST_TEAM_BITS = 13 };
 
-/* A long message goes as a row of full chunks and a last, shorter one, each after the one before.
- * So a stream needs a dense copy of one chunk only. Most plans' segments just fit. */
+/* A long message is sent as a series of full chunks and a last, shorter one, one at a time. So a
+ * stream needs a dense copy of only one chunk. Most plans' segments just fit in a chunk. */
 #define CHUNK_BYTES (2 * MIB + CACHE_LINE)
 
 /* The dense copy of a stream's chunk. */
@@ -21,7 +21,7 @@ typedef struct transfer {
     int peer, tag;
     bool receives, confirmed;
     char *data;
-    const shim_stream *stream; /* in place of the data */
+    const shim_stream *stream; /* used in place of `data` if not NULL */
     size_t bytes, *length, done;
     packed_chunk *packed;
 } transfer;
@@ -31,7 +31,7 @@ typedef struct host_shim {
     pthread_mutex_t lock;
     MPI_Comm comm;
     int digest_bits;
-    packed_chunk *abandoned; /* the MPI library may go on reading them */
+    packed_chunk *abandoned; /* buffers of abandoned sends, which the host may still read */
     bool has_long; /* some transfer has several chunks, and may hold up later ones of its tag */
     /* The unfinished transfers, in arrays as MPI_Testsome takes them. One that is held up has no
      * request. */
@@ -42,7 +42,7 @@ typedef struct host_shim {
     int *finished;
 } host_shim;
 
-/* The source is MPI's to match. */
+/* Encodes a shim tag as an MPI tag. The source is left out, since MPI matches that itself. */
 static int tag_bits(const host_shim *host, shim_tag tag)
 {
     uint32_t digest = (uint32_t)tag.digest & ((1U << host->digest_bits) - 1);
@@ -104,7 +104,8 @@ static void post_chunk(host_shim *host, int index)
         finish(host, index, COLL_ERROR_PEER);
 }
 
-/* Whether an earlier transfer has chunks left to post that this one's would be taken for. */
+/* Whether a transfer must wait for an earlier one with the same peer and tag, whose remaining
+ * chunks would otherwise be confused with its own. */
 static bool is_held_up(const host_shim *host, const transfer *one)
 {
     for (const transfer *earlier = host->transfers; host->has_long && earlier < one; earlier++)
@@ -311,7 +312,8 @@ coll_status host_shim_open(shim **opened)
     int *highest_tag, found;
     PMPI_Comm_get_attr(host_mpi.all, MPI_TAG_UB, &highest_tag, &found);
     enum { LEAST_HIGHEST_TAG = 32767 };
-    /* The teams get at most half of the bits. Communicators beyond them stay with the library. */
+    /* The team number gets at most half of the tag bits. Communicators for which no number is left
+     * are served by the host. */
     int bits = 63 - __builtin_clzll(((uint64_t)(found ? *highest_tag : LEAST_HIGHEST_TAG) + 1) /
                                     SHIM_STEPS);
     int team_bits = fewer(MOST_TEAM_BITS, (bits + 1) / 2);

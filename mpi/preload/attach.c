@@ -15,7 +15,7 @@
 #include <string.h>
 
 static const running_layer *layer;
-/* libcoll's own, so that it matters not which of its sessions the program ends first. */
+/* libcoll opens a session of its own, so that the program may end its sessions in any order. */
 static word own_session; /* a session fits a word under every ABI */
 static MPI_Comm own_world;
 
@@ -47,7 +47,8 @@ static void start_layer(layer_arguments *arguments, MPI_Comm all, const char *re
     HOST(PMPI_Comm_size)(all, &size);
     finalize_guard_prepare(all, size);
 
-    /* A refusal holds for every run of the program, so only a failure is always printed. */
+    /* A refusal holds for every run of the program, so it is printed only under COLL_REPORT. A
+     * failure is always printed. */
     if (!refusal)
         refusal = site_excludes_program() ? "the site's list excludes this program"
                                           : unfit_fortran_bindings();
@@ -111,8 +112,8 @@ static MPI_Comm comm_at(const void *made, bool is_fortran)
 {
     if (!is_fortran)
         return *(const MPI_Comm *)made;
-    /* Where there is no such function, the handles are the same. A long suits a host whose
-     * MPI_Fint has either width. */
+    /* If the host has no conversion function, its handles are the same in both languages. Passing a
+     * long suits a host whose MPI_Fint has either width. */
     MPI_Comm (*convert)(long) = dlsym(RTLD_DEFAULT, "PMPI_Comm_f2c");
     return convert ? convert(*(const int *)made) : *(const MPI_Comm *)made;
 }
@@ -131,7 +132,8 @@ static bool asks_for_threads(word argument, bool is_fortran)
     return found && strcasecmp(level, "MPI_THREAD_MULTIPLE") == 0;
 }
 
-/* By a session of libcoll's own, which is left open. */
+/* Whether `comm` has all ranks of the job. Opens libcoll's own session to find out, and leaves it
+ * open. */
 static bool has_all_ranks(MPI_Comm comm, MPI_Group *job)
 {
     if (HOST_SINCE_MPI_4(PMPI_Session_init, MPI_Info, MPI_Errhandler,

@@ -7,7 +7,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-/* By this, copies of the library know of each other. */
+/* Copies of the library in one process recognise each other by this symbol. */
 __attribute__((visibility("default"))) const char coll_mpi_version[] = COLL_VERSION;
 
 static const abi_attacher *const built[] = {
@@ -42,7 +42,8 @@ static const char *abi_of(void *host)
                                               : NULL;
 }
 
-/* A call that asks for a version passes most of libcoll's names by (exports.h). */
+/* Whether the object is the host and has versioned symbols. A call that asks for a version bypasses
+ * most of libcoll's names (exports.h). */
 static bool is_host_with_versions(const loaded_object *object, void *hosts_function)
 {
     return object_contains(object, hosts_function) && object_gives_version(object, "MPI_Barrier");

@@ -1,4 +1,5 @@
-/* Which MPI the process has. */
+/* Finds out which ABI the process's MPI library has, from the symbols that it defines. lifetime.c
+ * calls detect_abi once, after the host has started. Nothing here communicates. */
 #ifndef MPI_PRELOAD_DETECTION_H
 #define MPI_PRELOAD_DETECTION_H
 
@@ -6,9 +7,9 @@
 
 /* Whether the program's calls reach another copy of libcoll first, which then does the work. */
 bool is_behind_another_copy(void);
-/* For an MPI that has started. NULL if libcoll has no layer for it, or if another copy of libcoll
- * is in front of this one. Makes its symbols visible to the layer, where Python has loaded them
- * privately. */
+/* Returns the attacher for the host, which must have started. Returns NULL if libcoll has no layer
+ * for it, or if another copy of libcoll comes before this one. Also makes the host's symbols
+ * visible to the layer, in case Python has loaded them privately. */
 const abi_attacher *detect_abi(void);
 
 #endif

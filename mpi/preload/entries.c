@@ -70,7 +70,8 @@ static layer_arguments describe(void)
                              .misses_waits = misses_waits()};
 }
 
-/* `then` may look at `error`, which means nothing in Fortran. */
+/* Defines an exported function that runs `first`, the next definition, and `then`. `then` may look
+ * at `error`, which means nothing in Fortran. */
 #define WATCHED_AS(EXPORTED, symbol, words, more, first, then)                                     \
     EXPORTED(symbol, words, more)                                                                  \
     {                                                                                              \

@@ -1,10 +1,9 @@
-/* Withdraws the exported names that no other object defines.
- *
- * An indirect function can do that, since its resolver may answer NULL, and it is asked at each
- * lookup, so also when Python loads an MPI late. But the dynamic linker binds the program's first
- * libraries before it has prepared this one, whose resolvers cannot run yet. So the names start as
- * plain functions. The constructor makes them indirect, and clears the weak references that were
- * bound by then. Where the system forbids these changes, the names stay as they are. */
+/* Withdraws the exported names that no other object defines. An indirect function (ifunc) can do
+ * that, since its resolver may answer NULL, and is asked at each lookup, so also when Python loads
+ * an MPI late. But the dynamic linker binds the program's first libraries before it has relocated
+ * this one, whose resolvers cannot run yet. So the names start as plain functions. The constructor
+ * makes them indirect, and clears the weak references that were bound by then. Where the system
+ * forbids these changes, the names stay as they are. */
 #include "mpi/preload/exports.h"
 
 #include "mpi/preload/loaded_objects.h"

@@ -1,13 +1,14 @@
-/* The MPI names that the preloaded library exports. It has every name that any host may have, but
- * the program must find only those of its own host: programs test weak references or ask dlsym, and
- * then call what they find. */
+/* Macros with which entries.c exports MPI names from the preloaded library. The library has every
+ * name that any host may have, but the program must find only those of its own host: programs test
+ * weak references or ask dlsym, and then call what they find. exports.c withdraws the other names
+ * when the library is loaded. */
 #ifndef MPI_PRELOAD_EXPORTS_H
 #define MPI_PRELOAD_EXPORTS_H
 
 #include "mpi/abi/entries.h"
 
-/* EXPORT(symbol, words, more) opens the definition of an exported function. These take words,
- * whatever <mpi.h> declares, so they get their names from asm. */
+/* EXPORT(symbol, words, more) opens the definition of an exported function. Such a function takes
+ * words, whatever <mpi.h> declares, so it gets its MPI name through asm. */
 #define DECLARE_EXPORT(symbol, words, more, name)                                                  \
     __attribute__((visibility("default"))) int export_##symbol(WORDS(word, words, more)) __asm__(  \
         name);
@@ -18,7 +19,7 @@ typedef struct exported_name {
     function (*resolve)(void); /* gives the dynamic linker the function's address, or NULL */
 } exported_name;
 
-/* `definition` if an object other than libcoll defines the name too, and otherwise NULL. */
+/* Returns `definition` if an object other than libcoll defines the name too, and otherwise NULL. */
 function export_if_host_has(const char *name, function definition);
 
 #define LIST_EXPORT(symbol)                                                                        \
@@ -35,7 +36,7 @@ function export_if_host_has(const char *name, function definition);
  * -lcoll_mpi. So the program links only calls that its host has, and a static host's own code. */
 #define EXPORT(symbol, words, more)                                                                \
     EXPORT_AS(symbol, words, more, ".symver " OWN_NAME(symbol) ", " #symbol "@")
-/* For the calls that start MPI. The linker must see these, or it may drop libcoll as unused. */
+/* Exports a call that starts MPI. The linker must see these, or it may drop libcoll as unused. */
 #define EXPORT_TO_LINKER(symbol, words, more)                                                      \
     EXPORT_AS(symbol, words, more, ".globl " #symbol "\n.set " #symbol ", " OWN_NAME(symbol))
 #define EXPORT_AS(symbol, words, more, directive)                                                  \

@@ -13,7 +13,7 @@ const char *unfit_fortran_bindings(void)
     HOST(PMPI_Type_size)(MPI_INTEGER, &bytes);
     if (bytes > (int)sizeof(int))
         return "its Fortran INTEGER is wider than a C int";
-    /* From Open MPI 6 on, these calls take array descriptors and go straight to PMPI_*. */
+    /* From Open MPI 6 on, mpi_f08 calls take array descriptors and go straight to PMPI_*. */
     if (symbol_behind("mpi_allreduce_f08ts_"))
         return "its mpi_f08 calls with buffers (MPI_Allreduce_f08ts) go round libcoll";
     return NULL;

@@ -1,6 +1,6 @@
-/* Finds hosts whose Fortran bindings libcoll's entry points do not fit. One rank's call from
- * Fortran may meet another's from C, and a request may pass between the two languages, so such a
- * host keeps every call of the job. */
+/* Detects hosts whose Fortran bindings libcoll's entry points do not fit; attach.c asks before it
+ * loads the layer. One rank's call from Fortran may meet another's from C, and a request may pass
+ * between the two languages, so such a host keeps every call of the job. */
 #ifndef MPI_PRELOAD_FORTRAN_CHECK_H
 #define MPI_PRELOAD_FORTRAN_CHECK_H
 

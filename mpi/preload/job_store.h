@@ -1,6 +1,7 @@
-/* The process manager's key-value store, in which a rank announces that it has libcoll. Each
- * protocol has the announcement travel with the barrier that the host's init makes anyway, since a
- * rank without libcoll would join no other. After that barrier all ranks see the same entries. */
+/* The interface to the process manager's key-value store (PMI-1 or PMIx), in which a rank announces
+ * that it has libcoll. roll_call.c uses it, under its lock. The announcement travels with the
+ * barrier that the host's init makes anyway, since a rank without libcoll would join no other.
+ * After that barrier all ranks see the same entries. */
 #ifndef MPI_PRELOAD_JOB_STORE_H
 #define MPI_PRELOAD_JOB_STORE_H
 
@@ -19,13 +20,15 @@ typedef enum announcement {
 } announcement;
 
 typedef struct job_store {
-    /* Before the host's init. Returns false if launcher and host do not speak this protocol. */
+    /* Call before the host's init. Returns false if launcher and host do not speak this
+     * protocol. */
     bool (*open)(void);
-    /* After the host's init. Gives the rank and the job's size too, if the rank is announced. */
+    /* Call after the host's init. If the rank is announced, this also gives its rank and the job's
+     * size. */
     announcement (*conclude)(bool is_for_session, int *rank, int *size);
     bool (*is_announced)(int rank);
-    /* Only after ANNOUNCED_WITHOUT_BARRIER. Two neighbours each say whether they saw the other, and
-     * both learn whether both did. A rank waits only for a neighbour that it saw. */
+    /* Used only after ANNOUNCED_WITHOUT_BARRIER. Two neighbours each say whether they saw the
+     * other, and both learn whether both did. A rank waits only for a neighbour that it saw. */
     bool (*see_each_other)(int rank, int neighbour, bool saw_neighbour);
 } job_store;
 

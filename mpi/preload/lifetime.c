@@ -27,7 +27,7 @@ static void detect(void)
         stage = OVER;
 }
 
-/* For a host that has started. */
+/* Whether libcoll has a layer for the host. The host must have started. */
 static bool knows_abi(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -130,7 +130,7 @@ void before_create_from_group(void)
 void after_create_from_group(layer_describer *describe, const void *made, bool is_fortran)
 {
     pthread_mutex_lock(&starting);
-    /* Otherwise the program's sessions, or its MPI_Init, have gone round libcoll. */
+    /* With no session counted, or with MPI initialised, the program's init has bypassed libcoll. */
     if (stage == WAITING && users > 0 && !is_initialized() && knows_abi()) {
         layer_arguments arguments = describe();
         if (abi->to_sessions(&arguments, made, is_fortran, has_threaded_sessions))

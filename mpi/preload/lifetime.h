@@ -1,11 +1,13 @@
-/* When libcoll starts and stops. A program calls MPI_Init, or has sessions, or both. These are told
- * of its calls, also twice where a Fortran binding calls the C function. */
+/* Decides when libcoll starts and stops, in a program that calls MPI_Init, uses sessions, or both.
+ * entries.c calls these hooks before and after the MPI functions that they are named for, on any
+ * thread. A hook may run twice for one call, where a Fortran binding calls the C function. libcoll
+ * starts at most once in a process. */
 #ifndef MPI_PRELOAD_LIFETIME_H
 #define MPI_PRELOAD_LIFETIME_H
 
 #include "mpi/abi/layer_start.h"
 
-/* `describe` is called only if libcoll is to start. */
+/* Gives the arguments for the layer's start. It is called only if libcoll tries to start. */
 typedef layer_arguments layer_describer(void);
 
 void before_init(void);

@@ -20,7 +20,8 @@ static const struct {
     {"UCX_MEM_EVENTS", "no"},
 };
 
-/* The user's values are meant for the host's UCX, so these go over them. */
+/* The user's values of these variables are meant for the host's UCX, so they are overridden while
+ * the layer loads and restored afterwards. */
 static void *open_with_quiet_ucx(const char *file)
 {
     if (dlopen("libucs.so.0", RTLD_LAZY | RTLD_NOLOAD))

@@ -27,7 +27,7 @@ bool objects_visit(bool (*visit)(const loaded_object *, void *), void *context)
     return dl_iterate_phdr(visit_one, &(visitor){visit, context});
 }
 
-/* With an address, only a segment that holds it. */
+/* The object's first segment of that type or, if `address` is not NULL, the one that holds it. */
 static const ElfW(Phdr) *
     segment_of(const loaded_object *object, uint32_t type, const void *address)
 {
@@ -45,7 +45,7 @@ bool object_contains(const loaded_object *object, const void *address)
     return address && segment_of(object, PT_LOAD, address);
 }
 
-/* 0 where the object has no such entry. */
+/* The value of a tag in the object's dynamic section, or 0 if it has none. */
 static uintptr_t dynamic_value(const loaded_object *object, long tag)
 {
     const ElfW(Phdr) *segment = segment_of(object, PT_DYNAMIC, NULL);
@@ -56,7 +56,8 @@ static uintptr_t dynamic_value(const loaded_object *object, long tag)
     return 0;
 }
 
-/* The linker makes these addresses absolute only where the dynamic section is writable. */
+/* The address of a table that the dynamic section names. The linker makes such addresses absolute
+ * only where that section is writable. */
 static void *dynamic_table(const loaded_object *object, long tag)
 {
     uintptr_t value = dynamic_value(object, tag);
@@ -145,7 +146,8 @@ void object_visit_imports(const loaded_object *object,
     for (int of_calls = false; of_calls <= true; of_calls++) {
         const ElfW(Rela) *list = dynamic_table(object, of_calls ? DT_JMPREL : DT_RELA);
         size_t count = dynamic_value(object, of_calls ? DT_PLTRELSZ : DT_RELASZ) / sizeof *list;
-        /* Those that name no symbol come first, and are most of the list. */
+        /* Skip the relative relocations, which name no symbol, come first, and are most of the
+         * list. */
         for (size_t i = of_calls ? 0 : dynamic_value(object, DT_RELACOUNT); list && i < count;
              i++) {
             const ElfW(Sym) *symbol = &table.symbols[ELF64_R_SYM(list[i].r_info)];
@@ -165,7 +167,7 @@ bool object_allow_writing(const loaded_object *object, void *start, size_t bytes
                      *sealed = segment_of(object, PT_GNU_RELRO, start);
     if (!segment || segment->p_flags & PF_X)
         return false;
-    /* The linker leaves the last page of the sealed part writable if other data shares it. */
+    /* The linker leaves the last page of the RELRO segment writable if other data shares it. */
     uintptr_t page = (uintptr_t)getpagesize(), first = (uintptr_t)start / page * page;
     bool is_sealed =
         sealed && first + page <= object->dlpi_addr + sealed->p_vaddr + sealed->p_memsz;

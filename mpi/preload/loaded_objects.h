@@ -1,5 +1,7 @@
-/* Reads and changes the dynamic linker's tables in the objects that the process has loaded. Unlike
- * dlsym, this works while the linker is in the middle of loading an object. */
+/* Reads and changes the dynamic linker's tables in the ELF objects that the process has loaded.
+ * exports.c uses it to withdraw names, pmix_store.c to intercept PMIx_Commit, and detection.c to
+ * look for symbol versions. Unlike dlsym, it works while the linker is in the middle of loading an
+ * object. */
 #ifndef MPI_PRELOAD_LOADED_OBJECTS_H
 #define MPI_PRELOAD_LOADED_OBJECTS_H
 
@@ -18,7 +20,7 @@ ElfW(Sym) * object_definition(const loaded_object *object, const char *name);
 /* Whether the object defines the symbol with a version, which its users then ask for. */
 bool object_gives_version(const loaded_object *object, const char *name);
 
-/* A place where the linker keeps the address of something that an object takes from another. */
+/* A slot in which the linker keeps the address of a symbol that an object takes from another. */
 typedef struct import {
     const char *name;
     bool is_weak;

@@ -30,7 +30,7 @@ static struct {
     bool is_running;
     pthread_t thread;
     int to_launcher, to_host;
-    ino_t hosts_end; /* the socket that stands at pmi_fd meanwhile */
+    ino_t hosts_end; /* the socket that replaces pmi_fd while the relay runs */
 } relay;
 
 static int number_in(const char *variable)
@@ -86,7 +86,7 @@ static bool put(int launcher, int rank, int about, bool value)
     return ask(launcher, line);
 }
 
-/* -1 where there is no such entry. */
+/* Returns the value of the entry that `rank` has put about `about`, or -1 if there is none. */
 static int get(int rank, int about)
 {
     char line[LONGEST_LINE];
@@ -128,7 +128,7 @@ static void before_request(const char *request, int rank)
         own_entry = announce(relay.to_launcher, rank) ? STORED : REFUSED;
     if (pmi_says(request, "cmd", "init"))
         speaks_pmi_1 = pmi_says(request, "pmi_version", "1");
-    /* A barrier of only some ranks has more words. */
+    /* Match the whole line: a barrier of only some ranks has further fields. */
     if (own_entry == STORED && strcmp(request, "cmd=barrier_in\n") == 0)
         own_entry = STORED_BEFORE_BARRIER;
 }

@@ -101,7 +101,8 @@ static bool open_store(void)
     if (!job || !rank || !(collects_data = symbol_behind("opal_pmix_collect_all_data")) ||
         !(defers_fence = symbol_behind("opal_pmix_base_async_modex")))
         return false;
-    void *caller = open_caller(); /* It stays open, so that these addresses stay good. */
+    /* The caller's library stays open, so that the addresses of its functions stay valid. */
+    void *caller = open_caller();
     struct link_map *map;
     if (!caller || dlinfo(caller, RTLD_DI_LINKMAP, &map) != 0 ||
         !(pmix.put = dlsym(caller, "PMIx_Put")) || !(pmix.get = dlsym(caller, "PMIx_Get")) ||

@@ -19,7 +19,7 @@ static MPI_Comm communicator_of(MPI_Group group)
     return made;
 }
 
-/* The way to a neighbour in the tree. */
+/* The connection to a neighbour in the roll call's tree. */
 typedef struct edge {
     MPI_Comm comm;
     int peer;
@@ -55,9 +55,10 @@ static int edge_receive(edge from)
     return number;
 }
 
-/* Absent ranks cut the tree into parts, each of which borders on one of them. So a minimum up and
- * down each part tells all of its ranks. No message of the program's can get in between, since a
- * neighbour sends these before its program goes on. */
+/* Returns whether no rank is absent. Absent ranks cut the tree into parts, each of which borders on
+ * an absent rank. So a minimum up and down each part tells all of its ranks. No message of the
+ * program's can get in between, since a neighbour sends these messages before its program goes
+ * on. */
 static bool settle(const roll *known, const MPI_Group *job, int rank)
 {
     if (known->own == NOT_ANNOUNCED)
@@ -106,7 +107,7 @@ static void deadline_set(deadline *due, int rank, int size)
     due->start = running_clock_read(&due->clock);
 }
 
-/* Prints the message too, where it returns true. */
+/* Whether the deadline has passed. If so, this also prints the message. */
 static bool deadline_has_passed(deadline *due)
 {
     if (running_clock_read(&due->clock) - due->start <= due->limit)

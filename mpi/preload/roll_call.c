@@ -5,7 +5,7 @@
 /* The thread that opens the store holds this lock until it closes it, so that another thread's init
  * cannot use the launcher's connection meanwhile. */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static const job_store *store; /* while it is open */
+static const job_store *store; /* NULL unless a store is open */
 static bool was_tried, is_open_for_session;
 static roll result;
 
@@ -79,7 +79,7 @@ void roll_call_end(bool (*bars_messages)(int size))
         else if (own == ANNOUNCED || own == ANNOUNCED_WITHOUT_BARRIER)
             look_up_neighbours(rank, size);
         store = NULL;
-        pthread_mutex_unlock(&lock); /* for roll_call_begin */
+        pthread_mutex_unlock(&lock); /* the lock that roll_call_begin kept */
     }
     pthread_mutex_unlock(&lock);
 }

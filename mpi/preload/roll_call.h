@@ -1,6 +1,7 @@
-/* The roll call tells a rank which of its neighbours, in a binary tree over the job's ranks, have
+/* The "roll call" tells a rank which of its neighbours, in a binary tree over the job's ranks, have
  * libcoll. It goes through the process manager and sends no MPI message, because the program on a
- * rank without libcoll could receive one. presence.h settles the answer for the whole job. */
+ * rank without libcoll could receive one. lifetime.c runs it around the host's init, and presence.h
+ * then settles the answer for the whole job. */
 #ifndef MPI_PRELOAD_ROLL_CALL_H
 #define MPI_PRELOAD_ROLL_CALL_H
 
@@ -11,18 +12,20 @@
 enum { NO_RANK = INT_MAX, CHILDREN = 2 };
 
 typedef struct roll {
-    announcement own; /* the rest counts only if the rank is announced */
-    /* The neighbours with which this rank trades messages, or NO_RANK. Each expects them too. */
+    announcement own; /* the other fields are valid only if this rank is announced */
+    /* The neighbours with which this rank exchanges messages, or NO_RANK. Each neighbour has this
+     * rank in its own list too. */
     int parent, children[CHILDREN];
     int absent;     /* the lowest rank that this one found to lack libcoll, or NO_RANK */
     bool is_lowest; /* no lower rank has libcoll */
 } roll;
 
-/* These two enclose each call that may be the host's first init. They may nest, and only the first
- * pair acts, unless it found no store and the next is for MPI_Init. */
+/* Call roll_call_begin and roll_call_end, on one thread, around each call that may be the host's
+ * first init. Pairs may nest. Only the first pair acts, unless it found no store and the next is
+ * for MPI_Init. */
 void roll_call_begin(bool is_for_session);
-/* Where `bars_messages` holds for the job's size, every rank looks all others up, and so has no
- * neighbours. */
+/* If `bars_messages` is true for the job's size, every rank looks all others up in the store, and
+ * so needs no neighbours. */
 void roll_call_end(bool (*bars_messages)(int size));
 
 const roll *roll_call_result(void);

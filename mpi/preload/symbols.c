@@ -40,7 +40,8 @@ static int take_name(struct dl_phdr_info *object, size_t bytes, void *context)
 void *symbol_behind(const char *name)
 {
     void *found = dlsym(RTLD_NEXT, name);
-    /* One object a pass, since dlopen must not run under the lock that the walk holds. */
+    /* Fetch one object's name in each walk, since dlopen must not run under dl_iterate_phdr's
+     * lock. */
     for (int index = 1; !found; index++) {
         search object = {.skip = index};
         if (!dl_iterate_phdr(take_name, &object))
@@ -48,7 +49,7 @@ void *symbol_behind(const char *name)
         void *library = dlopen(object.name.text, RTLD_LAZY | RTLD_NOLOAD);
         void *candidate = library ? dlsym(library, name) : NULL;
         if (is_behind(candidate))
-            found = candidate; /* It stays open, so that the address stays good. */
+            found = candidate; /* The library stays open, so that the address stays valid. */
         else if (library)
             dlclose(library);
     }

@@ -1,10 +1,12 @@
-/* Other definitions of the functions that this library exports. */
+/* Finds other definitions of a symbol in the process, for the rest of mpi/preload/. A library is
+ * "in front of" libcoll if the dynamic linker searches it earlier, and "behind" libcoll if later.
+ * The host is behind, and a profiler may be either. */
 #ifndef MPI_PRELOAD_SYMBOLS_H
 #define MPI_PRELOAD_SYMBOLS_H
 
 #include <stdbool.h>
 
-/* The definition behind this library's, also in one that was loaded privately; or NULL. */
+/* The first definition behind this library's, even in a library loaded with RTLD_LOCAL; or NULL. */
 void *symbol_behind(const char *name);
 /* Whether the program's calls reach another definition before this library's. */
 bool symbol_is_shadowed(const char *name);

@@ -7,8 +7,8 @@
 #include "runtime/waiting/backoff.h"
 #include "runtime/waiting/waiting.h"
 
-/* A scan of a long list moves no request on. So that n requests do not take n scans, each scan
- * comes with a spell of progress in proportion to the list. These are seconds for each entry. */
+/* Scanning a long list advances no request. So that n requests do not take n scans, each scan comes
+ * with a period of progress in proportion to the list. The times below are seconds per entry. */
 enum { LONG_LIST = 64 };
 #define PROGRESS_FOR_A_SERVED_REQUEST 100e-9
 #define PROGRESS_FOR_AN_ENTRY 10e-9
@@ -16,7 +16,7 @@ enum { LONG_LIST = 64 };
 
 static MPI_Status empty_status;
 
-/* The definition behind libcoll's, which has the type of the second function. */
+/* The next definition of `symbol` after libcoll's, cast to the type of the function `like`. */
 #define BEHIND(symbol, like)                                                                       \
     ((__typeof__(&(like)))atomic_load_explicit(&dispatch.next[ENTRY_##symbol],                     \
                                                memory_order_relaxed))
@@ -41,7 +41,8 @@ static void progress_for_served_requests(backoff *wait, int count)
         backoff_pause(wait);
 }
 
-/* It keeps the core, since the host may take only one of the waiting messages in each poll. */
+/* Polls both libraries for a time in proportion to the list. It does not yield the core, since the
+ * host may take only one of the waiting messages in each poll. */
 static void progress_for_entries(int count)
 {
     if (count < LONG_LIST)
@@ -141,8 +142,8 @@ static int conclude(const completion *wanted, served_request *own)
                                    wanted->manner == PEEK ? NULL : &wanted->requests[own->index]);
 }
 
-/* Adds a served request's error to a call's. The first failure gives all `count` statuses a code.
- */
+/* Merges a served request's error into the call's. The first failure also sets MPI_ERROR in all
+ * `count` statuses, as MPI_ERR_IN_STATUS requires. */
 static int add_error(int so_far, int error, MPI_Status *statuses, int index, int count)
 {
     if (!error)
@@ -234,8 +235,9 @@ static int look_at_some(const completion *c, sorted list, bool *done)
     return error;
 }
 
-/* A program that polls a long list would otherwise pay for all of it in each call. So the search
- * goes on from where this thread last found an unfinished served request, in whatever list. */
+/* Whether the list has an unfinished served request. The search resumes at the index where this
+ * thread last found one, in whatever list, so that polling a long list does not scan all of it each
+ * time. */
 static bool finds_unfinished_served_request(const completion *wanted)
 {
     static _Thread_local int last_found;
@@ -250,7 +252,8 @@ static bool finds_unfinished_served_request(const completion *wanted)
     return false;
 }
 
-/* Spares a program that takes its requests one by one the sorting of all the rest. */
+/* Like sort, but stops if the first active served request has finished. That spares a program that
+ * completes its requests one by one a pass over all the rest. */
 static sorted sort_up_to_first_settled(const completion *wanted)
 {
     bool has_others = false;
@@ -283,7 +286,8 @@ static int look_until_done(const completion *wanted, bool *done)
     int error = looks[wanted->amount](wanted, list, done);
     if (error || *done || wanted->manner != WAIT)
         return error;
-    /* A message of the host's may rightly be what ends the wait, however late. */
+    /* Count this thread as blocked on collectives only if the list has nothing else. A message of
+     * the host's may rightly end the wait, however late. */
     if (!list.has_others)
         blocked_threads_add(&waiters_for_any_team);
     while (!error && !*done) {

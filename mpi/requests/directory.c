@@ -83,7 +83,7 @@ void request_directory_remove(const served_request *own)
     while (all->places[hole] != own)
         hole = after(all, hole);
     directory_version++;
-    /* Later entries move up, unless that would put them before their home. */
+    /* Later entries move into the hole, unless that would put them before their hash position. */
     served_request *later;
     for (size_t place = after(all, hole); (later = all->places[place]); place = after(all, place))
         if (((place - home_of(all, later)) & last) >= ((place - hole) & last)) {

@@ -1,5 +1,7 @@
-/* Bounds on a set of request handles, by their low 32 bits. A program may pass a long list of other
- * requests in each call, and most of those lie outside. One thread at a time may change a range. */
+/* Bounds on a set of request handles, by their low 32 bits: a quick filter in front of a table
+ * lookup. A program may pass a long list of other requests in each call, and most of those lie
+ * outside the bounds. directory.c and the profile each keep a range. Any thread may read one, but
+ * only one at a time may change it. */
 #ifndef MPI_REQUESTS_HANDLE_RANGE_H
 #define MPI_REQUESTS_HANDLE_RANGE_H
 
@@ -25,7 +27,8 @@ static inline bool handle_range_is_empty(const handle_range *range)
 {
     return range->lowest > range->highest;
 }
-/* How many entries at the start of a list are MPI_REQUEST_NULL: not quite all, but quickly. */
+/* Counts the MPI_REQUEST_NULL entries at the start of a list. It counts whole blocks of 32, so it
+ * may miss some. */
 int null_handles_in_front(int count, const MPI_Request *requests);
 
 #endif

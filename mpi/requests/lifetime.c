@@ -7,8 +7,8 @@
 
 #include <stdlib.h>
 
-/* The host has only so many requests, so it gets back the handles of any further spare served
- * requests. */
+/* The host has a limited number of requests, so spare served requests beyond this many free their
+ * handles. */
 enum { MOST_SPARE_HANDLES = 1024 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -27,7 +27,7 @@ void served_requests_prepare(void)
     pthread_once(&once, before_first);
 }
 
-/* Under the lock. */
+/* The caller must hold the lock. */
 static void count_in_use(int change)
 {
     atomic_store_explicit(&served_requests_in_use,
@@ -142,7 +142,7 @@ static served_request *take_served_request(void)
     return own ? own : make_served_request();
 }
 
-/* The communicator may have been freed since the call. */
+/* Raises the error on the request's communicator or, if that has been freed, on the world. */
 static int raise_for(const served_request *own, int error)
 {
     return error_raise(own->on->handle == own->comm ? own->comm : host_mpi.all, error);

@@ -1,5 +1,7 @@
-/* A request that libcoll serves. The program's handle for it is a persistent request of the
- * host's that is never started, so the host takes it for an inactive one in any list. */
+/* A "served request" is the MPI request of a nonblocking or persistent collective that libcoll
+ * runs. The program's handle for it is a persistent request of the host's that is never started, so
+ * the host takes it for an inactive one in any list. lifetime.h makes these structures and reuses
+ * them; their memory stays valid until the layer stops. */
 #ifndef MPI_REQUESTS_SERVED_REQUEST_H
 #define MPI_REQUESTS_SERVED_REQUEST_H
 
@@ -13,16 +15,16 @@ typedef enum served_state {
 } served_state;
 
 typedef struct served_request {
-    _Atomic(MPI_Request) handle; /* MPI_REQUEST_NULL while it has given its own back */
+    _Atomic(MPI_Request) handle; /* MPI_REQUEST_NULL while a spare request has no handle */
     served_state state;
     bool persistent;
     int error;
     coll_request *request;
     const communicator *on;
     MPI_Comm comm;
-    mirrors staged;              /* of its device buffers */
-    struct served_request *next; /* among the spare or orphaned ones, or those that a wait lists */
-    int index;                   /* in that wait's array */
+    mirrors staged;              /* the host copies of its device buffers */
+    struct served_request *next; /* links the spare or orphaned requests, or those of one wait */
+    int index;                   /* its position in the array of the wait that lists it */
     struct served_request *next_made;
 } served_request;
 
