@@ -1,6 +1,7 @@
 #include "runtime/datatypes/block_copy.h"
 
-/* COPY moves one block of `bytes` from `from` to `to`. Loops over short blocks are UNROLLED. */
+/* Defines a block_copier. COPY moves one block of `bytes` from `from` to `to`. UNROLLED says
+ * whether to unroll the strided loop, which pays for short blocks. */
 #define COPIER(name, UNROLLED, COPY)                                                               \
     static ALWAYS_INLINE void copy_##name(uintptr_t to, uintptr_t from, size_t bytes)              \
     {                                                                                              \

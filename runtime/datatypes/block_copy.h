@@ -1,4 +1,6 @@
-/* Copies of many blocks of one length, with a loop for each class of lengths. */
+/* Copies many blocks of one length, with a specialised loop for each class of lengths. These are
+ * the inner loops of packing and unpacking, for type_walk.c and type_map.c. They keep no state, and
+ * source and target must not overlap. */
 #ifndef RUNTIME_DATATYPES_BLOCK_COPY_H
 #define RUNTIME_DATATYPES_BLOCK_COPY_H
 
@@ -6,7 +8,8 @@
 
 #include <string.h>
 
-/* Each copies `count` blocks of `bytes`, and touches nothing between them. */
+/* The loops for one class of lengths. Each copies `count` blocks of `bytes`, and touches nothing
+ * between them. */
 typedef struct block_copier {
     void (*strided)(uintptr_t to, ptrdiff_t to_stride, uintptr_t from, ptrdiff_t from_stride,
                     size_t count, size_t bytes);
@@ -42,7 +45,7 @@ static ALWAYS_INLINE void copy_ends(uintptr_t to, uintptr_t from, size_t bytes, 
         copy_bytes(to + bytes - tail, from + bytes - tail, tail);
 }
 
-/* For more than 32 bytes. */
+/* Copies one block of more than 32 bytes. */
 static ALWAYS_INLINE void copy_medium_block(uintptr_t to, uintptr_t from, size_t bytes)
 {
     size_t done = 0;
@@ -53,7 +56,7 @@ static ALWAYS_INLINE void copy_medium_block(uintptr_t to, uintptr_t from, size_t
     copy_bytes(to + bytes - 32, from + bytes - 32, 32);
 }
 
-/* One block of any length but 0. */
+/* Copies one block of any length except 0. */
 static ALWAYS_INLINE void copy_block(uintptr_t to, uintptr_t from, size_t bytes)
 {
     if (bytes <= 16) {

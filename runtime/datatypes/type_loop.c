@@ -31,7 +31,7 @@ void type_loop_release(const type_loop *loop)
     }
 }
 
-/* The list's arrays follow it. */
+/* Allocates a list with room for its arrays right after it. */
 static type_list *allocate_list(size_t length, size_t array_bytes)
 {
     type_list *list = malloc(sizeof *list + array_bytes);
@@ -115,7 +115,8 @@ type_loop type_loop_repeat(type_loop loop, size_t count, ptrdiff_t stride)
     return loop;
 }
 
-/* Returns the array with room for more entries, or as it was if the builder has failed. */
+/* Returns the array with room for more entries. If the builder has failed, or fails now, it returns
+ * the array unchanged. */
 static void *grow(type_builder *builder, void *array, size_t *room, size_t each)
 {
     size_t wanted = larger(16, 2 * *room);

@@ -1,7 +1,8 @@
-/* Where a sequence of bytes lies in memory, as strided loops and lists, and how to build that.
- *
- * Building simplifies, so bytes that lie end to end and in order always come out as one run. Lists
- * are immutable and shared, so a description never grows with counts or by being used twice. */
+/* Describes where a datatype's bytes lie in memory, as strided loops and lists. mpi/datatypes/
+ * builds such descriptions, and type_map.h copies by them. A "run" is a contiguous range of bytes;
+ * building simplifies, so bytes that lie end to end and in order always come out as one run. Lists
+ * are immutable and have atomic reference counts, so threads may share them, and a description does
+ * not grow with counts or by being used twice. */
 #ifndef RUNTIME_DATATYPES_TYPE_LOOP_H
 #define RUNTIME_DATATYPES_TYPE_LOOP_H
 
@@ -16,18 +17,20 @@ typedef struct type_list type_list;
 typedef struct type_loop {
     ptrdiff_t offset, stride;
     size_t count;
-    size_t block;    /* bytes of data in each */
-    type_list *body; /* where they lie; NULL if end to end, which is called a run */
-    bool failed;     /* memory ran out. It is empty, and what is built from it has failed too */
+    size_t block;    /* the data bytes in each block */
+    type_list *body; /* the layout of each block; NULL if a block is one run */
+    /* Building ran out of memory. The loop is empty, and anything built from it has failed too. */
+    bool failed;
 } type_loop;
 
-/* Runs or loops, in the order of their bytes. */
+/* A list of either runs or loops, in the order of their packed bytes. */
 struct type_list {
     atomic_size_t references;
     size_t length;
-    const ptrdiff_t *offsets; /* of runs; or NULL */
-    const type_loop *loops;   /* or NULL */
-    /* The bytes before each entry, and the total. NULL if all are runs of `run_bytes`. */
+    const ptrdiff_t *offsets; /* where each run starts; NULL in a list of loops */
+    const type_loop *loops;   /* NULL in a list of runs */
+    /* The packed bytes before each entry, and then the total. NULL if all entries are runs of
+     * `run_bytes`. */
     const size_t *starts;
     size_t run_bytes;
     type_list *next_to_free;
@@ -48,7 +51,7 @@ static inline size_t type_loop_bytes(const type_loop *loop)
     return loop->count * loop->block;
 }
 
-/* A copy with a reference of its own. */
+/* Returns a copy of the loop that has its own reference to the body. */
 static inline type_loop type_loop_share(const type_loop *loop)
 {
     if (loop->body)
@@ -57,12 +60,13 @@ static inline type_loop type_loop_share(const type_loop *loop)
 }
 
 void type_loop_release(const type_loop *loop);
-/* Takes over the loop's reference. */
+/* Returns `count` copies of the loop, `stride` apart. Takes over the caller's reference. */
 type_loop type_loop_repeat(type_loop loop, size_t count, ptrdiff_t stride);
 
-/* Joins loops one after the other. Starts zeroed, and must be finished. */
+/* Concatenates loops. It starts zeroed, and type_builder_finish must be called to free its
+ * memory. */
 typedef struct type_builder {
-    struct type_run *runs; /* those since the last of the loops */
+    struct type_run *runs; /* the runs added since the last entry of `loops` */
     type_loop *loops;
     size_t run_count, run_room, loop_count, loop_room;
     bool failed;

@@ -7,11 +7,12 @@
 
 struct type_map {
     atomic_size_t references;
-    size_t bytes;               /* of one element */
-    const block_copier *copier; /* if one strided copy moves an element */
+    size_t bytes;               /* the data bytes of one element */
+    const block_copier *copier; /* set if one strided copy moves an element */
     type_loop element;
-    type_loop stream; /* all elements, without end. It owns no reference */
-    /* The stream's body where that is the element's loop, which saves an allocation. */
+    type_loop stream; /* an endless loop over elements; it owns no reference */
+    /* The body of `stream` where that must wrap the element's loop. Keeping it here saves an
+     * allocation. */
     type_list wrapper;
     size_t wrapper_starts[2];
 };
@@ -127,7 +128,8 @@ void type_map_unpack(const type_map *type, void *elements, size_t offset, size_t
 /* A direct copy of fewer bytes saves less than finding its two ends costs. */
 enum { LEAST_DIRECT_BYTES = 512 };
 
-/* Copies some of the bytes directly, and returns how many; 0 if the runs there are short. */
+/* Copies some of the bytes without an intermediate buffer, and returns how many. Returns 0 if the
+ * runs at these offsets are too short for that. */
 static size_t copy_directly(const type_map *to_type, uintptr_t to, size_t to_offset,
                             const type_map *from_type, uintptr_t from, size_t from_offset,
                             size_t bytes)
@@ -147,7 +149,7 @@ static size_t copy_directly(const type_map *to_type, uintptr_t to, size_t to_off
             return count * run;
         }
     }
-    /* A long run is the packed side for the other layout. */
+    /* A long run in one layout can serve as the packed buffer for the other. */
     if (larger(target.run_bytes, run) < LEAST_DIRECT_BYTES)
         return 0;
     bytes = smaller(bytes, larger(target.left, source.left));

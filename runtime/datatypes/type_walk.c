@@ -21,7 +21,8 @@ static ALWAYS_INLINE void move_block(uintptr_t address, uintptr_t packed, size_t
     copy_block(packs ? packed : address, packs ? address : packed, bytes);
 }
 
-/* For the ends of a stretch, which are too rare to be worth the code of move_block. */
+/* Moves a partial block at either end of a stretch. Those are too rare to be worth inlining
+ * move_block. */
 static ALWAYS_INLINE void move_end(uintptr_t address, uintptr_t packed, size_t bytes, bool packs)
 {
     copy_bytes(packs ? packed : address, packs ? address : packed, bytes);
@@ -55,7 +56,7 @@ static inline size_t entry_at(const type_list *list, size_t offset)
     return low;
 }
 
-/* A loop without a body. */
+/* Moves a stretch of a loop without a body, whose blocks are runs. */
 static ALWAYS_INLINE void move_loop_of_runs(const type_loop *loop, stretch part, bool packs)
 {
     size_t run = loop->block, skipped = part.offset % run;
@@ -103,7 +104,7 @@ static ALWAYS_INLINE void move_columns(const type_loop *loop, uintptr_t address,
 {
     const type_list *body = loop->body;
     const type_loop *row = body->loops;
-    /* As many rows at a time as stay in the first cache from one column to the next. */
+    /* Take as many rows at a time as stay in the L1 cache from one column to the next. */
     size_t tile = larger(16, 4 * KIB / larger((size_t)labs(loop->stride), loop->block));
     for (size_t count; rows; rows -= count) {
         count = smaller(rows, tile);
@@ -136,7 +137,8 @@ static ALWAYS_INLINE void move_tiles(const type_loop *loop, uintptr_t address, u
                              smaller(COLUMNS, row->count - left), row->block, packs);
 }
 
-/* Moves whole blocks if the body allows a faster way than one by one. */
+/* Moves whole blocks if the body allows a faster way than one by one, and otherwise returns
+ * false. */
 static ALWAYS_INLINE bool move_rows(const type_loop *loop, uintptr_t address, uintptr_t packed,
                                     size_t rows, bool packs)
 {
@@ -176,7 +178,7 @@ static ALWAYS_INLINE void move_list_of_loops(const type_list *list, stretch part
     }
 }
 
-/* Returns what it has put off, if anything. */
+/* Returns the inner stretch that it has put off, whose loop is NULL if there is none. */
 static ALWAYS_INLINE loop_stretch move_loop_of_lists(const type_loop *loop, stretch part,
                                                      bool packs)
 {

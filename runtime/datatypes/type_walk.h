@@ -1,10 +1,13 @@
-/* Finds and moves the bytes that a loop describes. Offsets count its packed bytes. */
+/* Walks a type loop (type_loop.h) to pack, unpack or locate its bytes, for type_map.c. `base` is
+ * the address from which the loop's own offsets count, and `offset` counts packed bytes. The
+ * functions allocate nothing and keep no state. */
 #ifndef RUNTIME_DATATYPES_TYPE_WALK_H
 #define RUNTIME_DATATYPES_TYPE_WALK_H
 
 #include "runtime/datatypes/type_loop.h"
 
-/* For any stretch that is not empty. The loop is taken to go on for as long as the stretch does. */
+/* Pack or unpack a nonempty range. The loop's count is ignored: it repeats for as long as the range
+ * needs. */
 void type_walk_pack(const type_loop *loop, uintptr_t base, size_t offset, size_t bytes,
                     uintptr_t packed);
 void type_walk_unpack(const type_loop *loop, uintptr_t base, size_t offset, size_t bytes,
@@ -13,8 +16,8 @@ void type_walk_unpack(const type_loop *loop, uintptr_t base, size_t offset, size
 /* Where a packed byte lies. */
 typedef struct type_position {
     uintptr_t address;
-    size_t run_bytes, left; /* of its run: all, and those from this byte on */
-    size_t runs;            /* of that length and `stride` apart, from this one on */
+    size_t run_bytes, left; /* the length of its run, and the bytes from here to the run's end */
+    size_t runs;            /* how many such runs follow `stride` apart, this one included */
     ptrdiff_t stride;
 } type_position;
 

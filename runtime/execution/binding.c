@@ -11,7 +11,7 @@ typedef struct binder {
     int local_rank, count;
     struct {
         int rank;
-        step *await; /* its first */
+        step *await; /* the first await of this rank in the section */
     } peers[BOUND_PEERS];
 } binder;
 

@@ -21,7 +21,7 @@
 
 _Static_assert(sizeof((cell *)0)->note == NOTE_BYTES, "a note fills its cell");
 
-/* From 8 to 16 bytes, without a call. */
+/* Copies 8 to 16 bytes without calling memcpy. */
 static ALWAYS_INLINE void copy_words(char *to, const char *from, size_t bytes)
 {
     memcpy(to, from, sizeof(uint64_t));
@@ -83,7 +83,7 @@ static NEVER_INLINE void mark_shared_writes_defined(const execution *active, con
                                   done->kind == STEP_STAMP ? STAMP_BYTES : done->bytes);
 }
 
-/* Returns false after a fault, or if the plan is outdated. */
+/* Writes or checks a stamp (stamps.h). Returns false after a fault, or if the plan is outdated. */
 static NEVER_INLINE bool take_stamp_step(execution *active, const lane *mine, const step *now)
 {
     uint64_t stamp = stamp_of(active, now);
@@ -93,8 +93,9 @@ static NEVER_INLINE bool take_stamp_step(execution *active, const lane *mine, co
     return true;
 }
 
-/* Short data is asked for with each look at its signal, so that both cross between cores at once.
- * Until the signal comes, the cell names the slot of a lap before, which is usually the same. */
+/* Prefetches short data with each poll of its signal, so that both cross between cores at once.
+ * Until the signal comes, the cell names the slot that it had one trip round the ring ago, which is
+ * usually the same. */
 static inline void fetch_early(const node_team *node, const cell *theirs, const step *await)
 {
     const char *data = await->from.space == SPACE_SLOT ? cell_slot(node, theirs) : theirs->note;
@@ -102,7 +103,8 @@ static inline void fetch_early(const node_team *node, const cell *theirs, const 
         __builtin_prefetch(data + await->from.offset + await->bytes - 1 - line);
 }
 
-/* For a signal that a first look has not found. Returns NULL if it has to wait, or has a fault. */
+/* Keeps polling a signal that the first look did not find. Returns the peer's cell, or NULL if the
+ * step has to wait or has a fault. */
 static NEVER_INLINE cell *look_again(execution *active, const lane *mine, const step *await,
                                      patience wait)
 {
@@ -117,7 +119,7 @@ static NEVER_INLINE cell *look_again(execution *active, const lane *mine, const 
             break;
     }
     active->futex = node_team_futex(node, await->peer);
-    /* The cell may lie in a new extension. */
+    /* The cell may lie in a new extension of the pool, which this rank must map first. */
     if (!pool_catch_up(node->pool))
         execution_fail(active, FAULT_MEMORY, active->team->rank);
     return NULL;
@@ -127,7 +129,8 @@ static ALWAYS_INLINE bool await_signal(execution *active, lane *mine, const step
                                        patience wait, bool uses_slot)
 {
     const node_team *node = active->team->node;
-    /* So that the misses of a row of awaits overlap. */
+    /* Prefetch the next awaited rank's cell, so that the cache misses of consecutive awaits
+     * overlap. */
     if (now->with.owner >= 0)
         __builtin_prefetch(likely_cell(node, &mine->frame, now->with.owner));
     cell *theirs = likely_cell(node, &mine->frame, now->peer);
@@ -140,7 +143,7 @@ static ALWAYS_INLINE bool await_signal(execution *active, lane *mine, const step
     mine->awaited_cell = theirs;
     if (!cell_has_digest(theirs, active->signal_digest))
         return follow_signal(active, now, theirs);
-    /* Any slot that the signal speaks for may lie in a new extension. */
+    /* A slot that the signal refers to may lie in a new extension of the pool. */
     if (!pool_catch_up(node->pool))
         return execution_fail(active, FAULT_MEMORY, active->team->rank);
     if (uses_slot)
@@ -249,8 +252,8 @@ static ALWAYS_INLINE bool open_frame(execution *active, lane *mine, const sectio
     return true;
 }
 
-/* Takes those collections of the row that are ready. Returns whether all are taken; `next` is then
- * the step after them. */
+/* Takes whichever of a series of collections (algorithms/plan/collections.h) are ready. Returns
+ * whether all are taken; the lane's `next` is then the step after them. */
 static NEVER_INLINE bool collect_in_any_order(execution *active, lane *mine)
 {
     const step *end = active->plan->steps + active->section->end, *first = mine->next,
@@ -267,7 +270,7 @@ static NEVER_INLINE bool collect_in_any_order(execution *active, lane *mine)
             else if (!missing || active->fault.kind)
                 missing = first;
             active->moved |= now == after;
-            /* A stamp that calls for another plan makes all later steps doubtful. */
+            /* A stamp that calls for another plan may invalidate all later steps. */
             if (now < after && now->kind == STEP_CHECK)
                 break;
         }
@@ -280,7 +283,8 @@ static NEVER_INLINE bool collect_in_any_order(execution *active, lane *mine)
     return !(mine->has_overtaken = missing != NULL);
 }
 
-/* For a pass that has stopped at a step. Returns whether it has got through all the same. */
+/* Tries to go on with a pass that has stopped at a step, by taking collections out of order.
+ * Returns whether the pass has finished. */
 static NEVER_INLINE bool overtake(execution *active, lane *mine, patience wait)
 {
     const step *end = active->plan->steps + active->section->end;
@@ -296,11 +300,11 @@ static NEVER_INLINE bool overtake(execution *active, lane *mine, patience wait)
     return false;
 }
 
-/* From here on, `is_short` says that the execution is just starting, and that its plan is a short
- * one with dense buffers (see program.h). It is a constant, so the compiler leaves out all that
- * such a call has no use for. */
+/* In the functions below, `is_short` says that the execution is just starting, and that its plan is
+ * a short one with dense buffers (see program.h). It is a constant, so the compiler leaves out all
+ * that such a call does not need. */
 
-/* Returns whether the lane's pass is through. */
+/* Returns whether the lane's pass has finished. */
 static ALWAYS_INLINE bool advance_lane(execution *active, lane *mine, const section *part,
                                        patience wait, bool is_short)
 {
@@ -357,7 +361,7 @@ static ALWAYS_INLINE void finish_pass(execution *active, lane *mine, const secti
         frame_fetch_next(node, &mine->frame, part->slot_bytes);
 }
 
-/* Returns whether the section, which sends no messages of its own, is through. */
+/* Advances a section that has no message steps. Returns whether it has finished. */
 static ALWAYS_INLINE bool advance_on_node(execution *active, const section *part, patience wait,
                                           bool is_short)
 {
@@ -380,14 +384,15 @@ static ALWAYS_INLINE bool advance_on_node(execution *active, const section *part
 static NEVER_INLINE bool advance_networked_lane(execution *active, lane *mine)
 {
     bool through = advance_lane(active, mine, active->section, (patience){0}, false);
-    /* Also while it awaits a signal: that rank may be waiting for one of its messages. */
+    /* The network must be polled even while the lane awaits a signal, since the awaited rank may be
+     * waiting for one of this lane's messages. */
     active->needs_network |=
         !through && (mine->next->kind == STEP_WAIT || mine->open_batches >> GRANTED_BATCH ||
                      lane_has_messages_under_way(mine));
     return through;
 }
 
-/* Passes start, take their frames and finish in their order. */
+/* Advances a section that has messages. Its passes start, take their frames and finish in order. */
 static NEVER_INLINE bool advance_with_messages(execution *active)
 {
     const section *part = active->section;
@@ -407,7 +412,7 @@ static NEVER_INLINE bool advance_with_messages(execution *active)
     return true;
 }
 
-/* Returns false after a fault. */
+/* Gets the plan's private memory, and stages an overlapping input. Returns false after a fault. */
 static NEVER_INLINE bool take_memory(execution *active)
 {
     size_t bytes = active->plan->private_bytes;
@@ -435,7 +440,7 @@ static ALWAYS_INLINE bool is_through(const execution *active)
     return active->section == active->plan->sections + active->plan->section_count;
 }
 
-/* Takes the section at hand as far as it goes. Returns whether the execution can go on. */
+/* Takes the current section as far as it goes. Returns whether the execution can go on. */
 static ALWAYS_INLINE bool advance_section(execution *active, patience wait)
 {
     const section *part = active->section;
@@ -482,8 +487,8 @@ static ALWAYS_INLINE void begin(execution *active, bool is_short)
                        : active->program->is_numbered || active->operation->types;
     active->signal_digest = signal_digest_of(active);
     active->arrived_bytes = active->operation->bytes;
-    /* In two parts, since GCC would clear the whole with a string instruction, which is slow to
-     * start. */
+    /* Clear in two parts, since GCC would clear the whole with a string instruction, which is slow
+     * to start. */
     memset(&active->started, 0, offsetof(execution, outdated_at) - offsetof(execution, started));
     memset(&active->outdated_at, 0, offsetof(execution, lanes) - offsetof(execution, outdated_at));
     for (int i = 0; i < LANES; i++) {

@@ -35,7 +35,7 @@ size_t operation_arrays_bytes(const operation *call, int ranks)
            array_bytes(call, true, ranks, output);
 }
 
-/* NULL in, NULL out. */
+/* Copies the array to *room, and advances *room. Returns the copy, or NULL if `array` is NULL. */
 static void *keep(char **room, const void *array, size_t bytes)
 {
     if (!array)

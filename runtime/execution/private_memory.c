@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* What is beyond these goes back to the system after its call. */
+/* Memory beyond these limits is freed after its call. */
 #define MOST_KEPT_BYTES (32 * MIB)
 enum { MOST_KEPT_BLOCKS = 16 };
 

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 enum { FEW_RANKS = 64 };
-/* What a reader asks for ahead of the signal, where a bound says little of a block's length. */
+/* How much a reader prefetches before the signal, where a bound says little about a block's
+ * length. */
 #define LIKELY_BYTES 256
 
 shape shape_of(const operation *call, bool is_reproducible)
@@ -96,7 +97,8 @@ program program_build(const recipe *how, const operation *call, int rank)
         if (has_loose_bounds && now->kind == STEP_AWAIT)
             now->bytes = smaller(now->bytes, LIKELY_BYTES);
     }
-    /* If the block is shorter than its room, it may come through the slot after all. */
+    /* A block that is shorter than its receiver expects may come through the slot instead of by a
+     * single copy, so a plan with single copies must keep its slots. */
     made.may_give_slots &= !makes_single_copies;
     made.is_short = steps->section_count == 1 && steps->frames == 1 && !made.sends_messages &&
                     !makes_single_copies && !steps->private_bytes && !made.is_numbered;

@@ -1,4 +1,6 @@
-/* A plan, with what its executions need to know of it. */
+/* A program is a bound plan together with the facts about it that the executor needs in each call.
+ * runtime/planning/ builds programs for the plan cache, and shorter_blocks.c rebuilds one in
+ * mid-call. Building is local, and the executor only reads a program, so calls may share one. */
 #ifndef RUNTIME_EXECUTION_PROGRAM_H
 #define RUNTIME_EXECUTION_PROGRAM_H
 
@@ -17,18 +19,21 @@ typedef struct recipe {
 typedef struct program {
     plan *plan;
     bool sends_messages;
-    bool is_short;    /* it is one pass with a frame, over the user's own offsets, and needs nothing
-                         else */
-    bool is_numbered; /* it was built for numbered blocks, or bounds */
-    bool may_give_slots; /* as frame_open means it */
-    bool streams_output; /* it is too long to stay in the cache */
-    /* What comes may be shorter than its room: see shorter_blocks.h. */
+    /* The plan is one pass with one frame, on the user's own offsets, without messages, single
+     * copies or private memory. */
+    bool is_short;
+    bool is_numbered;    /* the plan was built for numbered blocks, or for bounds */
+    bool may_give_slots; /* a slot may be handed off to its reader: see frame_open */
+    bool streams_output; /* the output is too long for the cache, so stores bypass it */
+    /* Whether less may arrive than the receiver's count allows (shorter_blocks.h): in a bcast that
+     * takes its length from the root, and in the blocks of a v-collective. */
     bool follows_root, takes_shorter_blocks;
     recipe recipe;
 } program;
 
 shape shape_of(const operation *call, bool is_reproducible);
-/* The plan is for the caller to free. It is NULL without memory. */
+/* Builds and binds this rank's plan. The caller must free the plan, which is NULL if out of
+ * memory. */
 program program_build(const recipe *how, const operation *call, int rank);
 
 #endif

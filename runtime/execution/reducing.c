@@ -2,7 +2,7 @@
 
 #include "runtime/execution/user_memory.h"
 
-/* Of each operand with holes that a user's operation gets at once. */
+/* How many bytes of each operand with holes are packed for one call of a user's operation. */
 #define PACKED_AT_ONCE (32 * KIB)
 
 static bool reduce_by_user(execution *active, void *out, const void *left, const void *right,

@@ -4,14 +4,14 @@
 
 #include <string.h>
 
-/* The call as its senders have it. */
+/* A copy of the call with the lengths that its senders really have. */
 typedef struct shortening {
     operation call;
-    program program; /* without a plan until one is needed */
+    program program; /* has no plan until a new one is needed */
     extent output_blocks[];
 } shortening;
 
-/* The block is one of the output's, or the whole output where that has none. */
+/* Records the real length of an output block, or of the whole output if that has no blocks. */
 static bool shorten(execution *active, int block, size_t bytes)
 {
     const operation *call = active->operation;
@@ -39,7 +39,7 @@ static bool outdate(execution *active, const step *at)
     return false;
 }
 
-/* The length of the block if the stamp is this call's, and says that it is shorter; or else 0. */
+/* The block's real length if the stamp is this call's and announces a shorter block, or else 0. */
 static size_t shorter_length(const execution *active, const lane *mine, const step *check)
 {
     uint64_t own = stamp_of(active, check), found = stamp_at(active, mine, check);
@@ -48,7 +48,8 @@ static size_t shorter_length(const execution *active, const lane *mine, const st
     return is_shorter && active->program->takes_shorter_blocks ? stamp_length(found) : 0;
 }
 
-/* Such a receive would wait for a message that the block's real route does not send. */
+/* Whether a receive of the block is posted already. It would wait for a message that the route for
+ * the real length does not send. */
 static bool has_started_receive(const execution *active, const step *check)
 {
     for (const step *done = active->plan->steps + active->section->first; done < check; done++)
@@ -58,7 +59,8 @@ static bool has_started_receive(const execution *active, const step *check)
     return false;
 }
 
-/* Stamps that have come in one padded call are all at hand, so one new plan will do for them. */
+/* Handles stamps that lie in private memory. They came in one padded exchange and are all at hand,
+ * so one new plan serves for them all. */
 static bool follow_private_stamps(execution *active, const lane *mine, const step *first)
 {
     for (const step *check = first; check < active->plan->steps + active->section->end; check++) {
@@ -112,8 +114,8 @@ bool follow_message(execution *active, const step *wait)
            (shorten(active, 0, active->arrived_bytes) && outdate(active, wait));
 }
 
-/* A block has one check before its first use, and a bcast's rank learns at its first await or wait.
- */
+/* Finds the step of the new plan that corresponds to `old`. A block has one check before its first
+ * use, and a rank of a bcast learns the length at its first await or wait. */
 static const step *same_step(const plan *steps, const section *part, const step *old)
 {
     const step *now = steps->steps + part->first;

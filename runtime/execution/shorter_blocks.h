@@ -1,33 +1,36 @@
-/* Blocks that are shorter than the room that their receiver gives them. MPI forbids that, but its
- * libraries let it pass, and programs give their buffer's capacity as the count.
+/* Handles a block that is shorter than its "room", the length that its receiver has posted. MPI
+ * forbids that, but its libraries let it pass, and programs give their buffer's capacity as the
+ * count. The executor and transfers.c call in here when they meet an unexpected length.
  *
  * The receiver starts with the plan for its room, and learns the real length from a stamp, a signal
- * or a message. It then takes the plan for that length, and goes on in it from the same step. So
- * whatever a plan does before such a step must also suit every shorter length. */
+ * or a message. That plan is then "outdated": the receiver builds the one for the real length, and
+ * goes on in it from the same step. So whatever a plan does before such a step must also suit every
+ * shorter length. */
 #ifndef RUNTIME_EXECUTION_SHORTER_BLOCKS_H
 #define RUNTIME_EXECUTION_SHORTER_BLOCKS_H
 
 #include "runtime/execution/execution.h"
 
-/* What a signal carries: a short bcast's length lies above the bits that frames.h keeps. */
+/* The digest that this call's signals carry. A bcast that follows its root adds its length, above
+ * the hand-off bits that frames.h reserves. */
 static ALWAYS_INLINE uint32_t signal_digest_of(const execution *active)
 {
     return (uint32_t)(active->mark.digest + active->program->follows_root *
                                                 active->operation->bytes * (HANDOFF_MASK + 1));
 }
 
-/* These return whether the step is taken. If not, either there is a fault, or the plan is outdated.
- */
-/* For a stamp step that checks, and has found something else than its own stamp. */
+/* The three follow_* functions return whether the step is taken. If it is not, there is a fault,
+ * the plan is outdated, or the step must wait for earlier ones. */
+/* Handles a STEP_CHECK that has found a stamp other than the one expected. */
 bool follow_stamp(execution *active, const lane *mine, const step *check);
-/* For an await, whose rank's signal has another digest. */
+/* Handles an await that has found a signal with another digest. */
 bool follow_signal(execution *active, const step *await, const cell *theirs);
-/* For a wait of a bcast that follows its root, once its messages are done. */
+/* Handles a STEP_WAIT of a bcast that follows its root, once its messages are done. */
 bool follow_message(execution *active, const step *wait);
 
 /* Replaces an outdated plan. Returns false after a fault. */
 bool execution_replan(execution *active);
-/* For an execution that has ended. */
+/* Frees the replacement plan and lengths of an execution that has ended. */
 void shortening_free(execution *active);
 
 #endif

@@ -7,7 +7,8 @@
 #include <errno.h>
 #include <string.h>
 
-/* Of an own block with holes, which passes through a dense copy that stays in the core's cache. */
+/* A block of this rank's that has holes goes through a dense copy of this size, which stays in the
+ * core's cache. */
 #define PACKED_AT_ONCE (96 * KIB)
 
 static bool copy_dense(int pid, char *theirs, char *own, size_t bytes, bool pulls)
@@ -30,8 +31,8 @@ static bool copy_packed(int pid, char *theirs, region own, bool pulls, char *pac
     return true;
 }
 
-/* An address in its owner's process or a heap address; or 0 for a block that no other rank can
- * reach. */
+/* The address that the peer has exposed: one in its own process, or a heap address. It is 0 for a
+ * block that no other rank can reach. */
 static uint64_t exposed_address(const execution *active, const lane *mine, const step *now)
 {
     uint64_t theirs;
@@ -104,9 +105,9 @@ bool take_single_copy_step(execution *active, lane *mine, const step *now)
     if (now->kind != STEP_GRANT)
         return copy_between_processes(active, mine, now, rank);
     bool is_pulled = now->from.space != SPACE_NONE;
-    region lent = region_at(active, mine, is_pulled ? now->from : now->to, now->bytes);
+    region granted = region_at(active, mine, is_pulled ? now->from : now->to, now->bytes);
     bool copier_is_out_of_reach =
         now->with.space != SPACE_NONE && !exposed_address(active, mine, now);
-    return (address_to_expose(active, lent) && !copier_is_out_of_reach) ||
-           start_in_place_of_copy(active, mine, GRANTED_BATCH, lent, rank, is_pulled, is_pulled);
+    return (address_to_expose(active, granted) && !copier_is_out_of_reach) ||
+           start_in_place_of_copy(active, mine, GRANTED_BATCH, granted, rank, is_pulled, is_pulled);
 }

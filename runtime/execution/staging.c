@@ -7,7 +7,7 @@
 typedef struct staging {
     operation copy;
     buffer_types types;
-    size_t bytes; /* of all this, with the extents and the data after it */
+    size_t bytes; /* the size of this structure with the extents and the data after it */
     extent blocks[];
 } staging;
 

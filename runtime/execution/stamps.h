@@ -1,6 +1,7 @@
-/* Stamps, by which the two ends of a block compare its length. A stamp has a length in its low
- * bits, and above them a hash that is good for one call alone, so that one left from an earlier
- * call does not pass. */
+/* A "stamp" is a 64-bit word by which the two ends of a block compare its length, in collectives
+ * where no other rank knows it. The executor writes and checks stamps, and shorter_blocks.c handles
+ * a mismatch. The length is in the low bits. Above it is a hash of the call's digest, so that a
+ * stamp left from an earlier call does not pass. */
 #ifndef RUNTIME_EXECUTION_STAMPS_H
 #define RUNTIME_EXECUTION_STAMPS_H
 
@@ -8,7 +9,8 @@
 
 #include <string.h>
 
-/* The receiver of a rooted call's block stamps its room, for a sender that is to write there. */
+/* Whether the stamp gives the length that its writer can receive. In a rooted call a receiver
+ * writes such a stamp for a sender that is to write straight into its buffer. */
 static ALWAYS_INLINE bool stamp_tells_room(const execution *active, const step *now)
 {
     return !stamp_lengths_of(now).from_writer && collective_has_root(active->operation->collective);

@@ -18,8 +18,8 @@ typedef struct summer {
     const lane *mine;
     const step *first, *sum;
     const reduction *how;
-    const float_form *in_float; /* NULL unless the stack holds floats for shorter numbers */
-    char *room;                 /* a level for each of the stack's, and one to spare */
+    const float_form *in_float; /* set if 16-bit floats are widened to float on the stack */
+    char *room;                 /* a buffer for each level of the stack, and one to spare */
     size_t level_bytes, piece;
     bool is_plain; /* the summands are used where they lie */
 } summer;
@@ -48,7 +48,8 @@ static ALWAYS_INLINE const char *load(const summer *self, const step *one, size_
     return level(self, depth);
 }
 
-/* The pieces are too short, and too many, for the processor to find them ahead by itself. */
+/* Prefetches a summand's piece. The pieces are too short, and too many, for the hardware
+ * prefetcher. */
 static ALWAYS_INLINE void fetch_ahead(const summer *self, const step *one, size_t done)
 {
     if (one >= self->sum) {
@@ -108,8 +109,8 @@ static ALWAYS_INLINE bool begins_four(const step *one, const step *sum)
            one[2].additions == 0 && one[3].additions >= 2;
 }
 
-/* As add_piece, for dense summands of a common type. It takes four at a time, which stay in
- * registers. */
+/* Like add_piece, for dense summands of a type with a four-way kernel. It adds four at a time, so
+ * that their partial sums stay in registers. */
 static ALWAYS_INLINE void add_piece_by_fours(const summer *self, const char *const *sources,
                                              char *out, size_t done, size_t bytes)
 {
@@ -135,8 +136,8 @@ static ALWAYS_INLINE void add_piece_by_fours(const summer *self, const char *con
     }
 }
 
-/* The first lines of all summands are asked for at once, so that their misses overlap. From there
- * on, the processor follows four streams by itself. */
+/* The first lines of all summands are prefetched at once, so that their misses overlap. From there
+ * on, the hardware prefetcher follows four streams by itself. */
 static void add_by_fours(const summer *self, char *out)
 {
     enum { FETCHED_FIRST = 4 * CACHE_LINE };

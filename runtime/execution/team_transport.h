@@ -1,4 +1,6 @@
-/* What one rank reaches the other members of a team by. */
+/* Everything that the executor needs to reach the other members of a team: the node's shared
+ * memory, the network, and the team's layout. Each team contains one, which runtime/teams/ fills in
+ * and which must outlive the team's executions. Tests give the executor a made-up one. */
 #ifndef RUNTIME_EXECUTION_TEAM_TRANSPORT_H
 #define RUNTIME_EXECUTION_TEAM_TRANSPORT_H
 
@@ -7,7 +9,7 @@
 #include "transport/shared_memory/heap_windows.h"
 #include "transport/shared_memory/leases.h"
 
-/* What a process has given to the shim, and asked of it. */
+/* Counts of the messages that this process has sent and received through the shim. */
 typedef struct traffic_counts {
     _Atomic uint64_t messages_sent, messages_received, bytes_sent;
 } traffic_counts;
@@ -22,12 +24,12 @@ typedef struct team_transport {
     unsigned window;
     /* A message carries its receiver's number for the team. NULL if all have this rank's. */
     uint32_t number, *numbers;
-    uint32_t *debts;    /* by rank: what was sent to it since it was last known to keep up */
-    char *spare_memory; /* for a short call's private spaces, or NULL */
+    uint32_t *debts;    /* by rank: the bytes sent to it since it was last known to keep up */
+    char *spare_memory; /* the team's small block of private_memory.h, or NULL */
     bool under_memcheck;
-    bool kernel_copies; /* between processes. Without that, only shared buffers allow a single copy
-                         */
-    heap_windows *heap_windows; /* or NULL */
+    /* The kernel can copy between processes; if not, only shared buffers allow a single copy. */
+    bool kernel_copies;
+    heap_windows *heap_windows; /* the mappings of peers' shared heaps, or NULL */
 } team_transport;
 
 static inline uint32_t team_number_of(const team_transport *team, int rank)

@@ -9,7 +9,8 @@ _Static_assert((int)LANES <= (int)SHIM_STEPS, "each lane has its own tags");
 #define CREDIT (8 * MIB)
 #define LEAST_DEBT (CREDIT / SPILL_CELLS)
 
-/* Calls that may run at once differ in the low bits. Messages of any others arrive in order. */
+/* Calls that may run at once get different low bits in their tags. The messages of all other calls
+ * arrive in order. */
 static shim_tag tag_of(const execution *active, const lane *mine, int peer, bool sends)
 {
     const team_transport *team = active->team;
@@ -78,7 +79,8 @@ static bool start_message(execution *active, lane *mine, message *one)
     uint32_t *debt = &active->team->debts[one->rank];
     bool confirmed = one->sends && *debt >= CREDIT;
     active->waits_for_credit |= confirmed && one->data.bytes <= SHIM_LONGEST_SHORT;
-    /* A call that receives cannot end before the peer has caught up with it. */
+    /* A receive clears the debt, since it cannot complete before the peer has caught up with this
+     * call. */
     *debt = confirmed || !one->sends
                 ? 0
                 : *debt + (uint32_t)larger(LEAST_DEBT, smaller(one->data.bytes, CREDIT));
@@ -101,8 +103,8 @@ static bool start_planned_message(execution *active, lane *mine, const step *now
     return start_message(active, mine, &one);
 }
 
-/* Such a pass has one lane, so the other's tags are free. A pair may pull and push in one
- * direction. */
+/* A pass with single copies uses one lane, so these messages take the other lane's tags. Pulls and
+ * pushes get different tags, since a pair of ranks may do both in one direction. */
 bool start_in_place_of_copy(execution *active, lane *mine, int batch, region data, int rank,
                             bool sends, bool is_pulled)
 {

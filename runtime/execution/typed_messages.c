@@ -2,12 +2,12 @@
 
 #include "runtime/execution/private_memory.h"
 
-/* Of a lane's messages together. Over UCX, a copy leaves in fewer and longer pieces than a stream.
- */
+/* The limit on the dense copies of all of a lane's messages together. Copies are preferred over
+ * UCX, where a copy leaves in fewer and longer pieces than a stream. */
 #define MOST_COPIED (4 * MIB)
 
 typedef struct typed_message {
-    shim_stream stream; /* first, so that either pointer leads to the other */
+    shim_stream stream; /* first, so that a pointer to it is one to the message too */
     struct typed_message *next;
     region user;
     size_t copy_bytes, copied_so_far, length;

@@ -1,5 +1,7 @@
-/* Where a step's bytes lie, in a call whose plan does not have the user's own offsets: its types
- * have holes, or its blocks are numbered. */
+/* Finds where a step's operand lies in the user's memory. The code for the steps needs this when
+ * the plan does not have the user's own offsets: because a type has holes, or because the plan was
+ * built for numbered blocks or bounds (algorithms/call/bounds.h). A region is valid only during its
+ * pass. */
 #ifndef RUNTIME_EXECUTION_USER_MEMORY_H
 #define RUNTIME_EXECUTION_USER_MEMORY_H
 
@@ -7,10 +9,10 @@
 #include "runtime/execution/execution.h"
 
 typedef struct region {
-    char *address;        /* of the first byte or, with a type, of element 0 */
-    const type_map *type; /* or NULL */
-    size_t offset;        /* with a type: among the packed bytes */
-    size_t bytes;         /* the step's, as far as the user's block reaches */
+    char *address;        /* the first byte or, if `type` is set, element 0 */
+    const type_map *type; /* NULL for contiguous memory */
+    size_t offset;        /* if `type` is set, the position among the packed bytes */
+    size_t bytes;         /* the step's length, cut off at the end of the user's block */
 } region;
 
 static ALWAYS_INLINE region region_at(const execution *active, const lane *mine, place at,

@@ -2,10 +2,10 @@
 
 #include <stdatomic.h>
 
-/* The run's time is divided by these. */
+/* The budget is the run time divided by one of these. */
 enum { USUAL_PART = 125, TUNING_PART = 50 };
-/* Before the run is long enough for that, first searches may spend this much on a race, and in all.
- */
+/* While the run is too short to have earned a budget, first searches may spend this much on one
+ * race, and this much in all. */
 #define ADVANCE_FOR_A_RACE (8 * MILLISECOND)
 #define WHOLE_ADVANCE (100 * MILLISECOND)
 

@@ -17,7 +17,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static record_table shared = RECORD_TABLE(shared_finding, MOST_FINDINGS),
                     rules = RECORD_TABLE(tuned_rule, MOST_FINDINGS);
 
-/* Replaces the finding if `newer` is given. A full table takes no more. */
+/* Returns the stored finding, after replacing it with `newer` unless that is NULL. A full table
+ * takes no new keys. */
 static finding exchange(const finding_scope *scope, uint64_t variety, const finding *newer)
 {
     shared_finding wanted = {{*scope, variety}};

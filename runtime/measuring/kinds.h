@@ -1,12 +1,14 @@
-/* The kinds of call that a team measures apart, and what it holds for each. All of a team's ranks
- * make the same calls of each kind, so they can count them to stay in step. */
+/* Sorts calls into the "kinds" that a team measures separately, and keeps the team's record for
+ * each. All of a team's ranks make the same calls of each kind, so they stay in step by counting
+ * them. The records have no lock: only the thread that is making the team's call may use them. */
 #ifndef RUNTIME_MEASURING_KINDS_H
 #define RUNTIME_MEASURING_KINDS_H
 
 #include "runtime/measuring/findings.h"
 #include "runtime/state/team_state.h"
 
-/* A collective, a form, a power of two for the length, and the sort of arithmetic. */
+/* Packs a collective, a form, the length rounded up to a power of two, and the reduction's
+ * properties. */
 typedef uint32_t kind_of_call;
 
 enum { UNMEASURED = 0, KIND_BUCKET_BITS = 5 };
@@ -19,24 +21,24 @@ enum {
 
 typedef struct measured_calls {
     kind_of_call kind;
-    uint32_t rest; /* calls that take the search's best choice before the next round begins */
-    uint32_t credited_rest; /* what `rest` was when the budget last got their savings */
-    nanoseconds saving;     /* of each of those calls */
+    uint32_t rest;          /* calls still to take the best choice before the next round begins */
+    uint32_t credited_rest; /* the value of `rest` when savings were last added to the budget */
+    nanoseconds saving;     /* the time that the best choice saves in each call */
     struct measured_calls *next;
-    struct timed_round *round; /* NULL while they rest */
-    nanoseconds review_time;   /* that this rank last spent on agreeing */
-    nanoseconds stake;         /* roughly what they have cost so far */
+    struct timed_round *round; /* NULL between rounds */
+    nanoseconds review_time;   /* the time that this rank spent on the last review */
+    nanoseconds stake;         /* roughly the total time of these calls so far */
     search search;
 } measured_calls;
 
-/* Of an allgatherv or a reduce_scatter. */
+/* The mean length of the blocks of an allgatherv or a reduce_scatter. */
 size_t mean_block(const operation *wanted, int ranks);
 
-/* `bytes` are those of the call's workload. */
+/* The kind of a call whose length is `bytes`, as in its workload: the vector or the mean block. */
 static ALWAYS_INLINE kind_of_call kind_of_length(collective kind, form how, size_t bytes,
                                                  const reduction *sum)
 {
-    /* Where half and bfloat16 are rounded depends on the algorithm, which must therefore stay. */
+    /* The algorithm decides where half and bfloat16 sums are rounded, so it must not change. */
     if (collective_does_nothing(kind, bytes) || (sum && sum->in_float))
         return UNMEASURED;
     bytes = is_short_bcast(kind, bytes) ? LONGEST_SHORT_BCAST : bytes;
@@ -62,7 +64,7 @@ static ALWAYS_INLINE measured_calls **kind_bucket(const coll_team *team, kind_of
     return &team->measuring.kinds[kind * 0x9e3779b1U >> (32 - KIND_BUCKET_BITS)];
 }
 
-/* NULL if the team has no record of them yet. */
+/* Returns the team's record for a kind of call, or NULL if it has none yet. */
 static ALWAYS_INLINE measured_calls *measured_calls_find(const coll_team *team, kind_of_call kind)
 {
     measured_calls *calls = team->measuring.kinds ? *kind_bucket(team, kind) : NULL;
@@ -71,7 +73,7 @@ static ALWAYS_INLINE measured_calls *measured_calls_find(const coll_team *team, 
     return calls;
 }
 
-/* Returns NULL without memory. */
+/* Adds a zeroed record. Returns NULL if out of memory. */
 measured_calls *measured_calls_add(coll_team *team, kind_of_call kind);
 finding_scope scope_of_kind(const coll_team *team, const operation *wanted, kind_of_call kind);
 

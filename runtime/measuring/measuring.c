@@ -8,9 +8,11 @@
 
 #include <stdlib.h>
 
-/* A team that a library makes for a few calls is spared all of this. */
+/* A team's first calls are not measured, which spares a team that a library makes for a few
+ * calls. */
 enum { FIRST_UNMEASURED_CALLS = 8 };
-/* A rule may cover only some lengths of a kind, so calls that one has fixed get another look. */
+/* Calls whose choice a rule or setting fixes are looked at again after so many, since a rule may
+ * cover only some lengths of a kind. */
 enum { REST_OF_FIXED_CALLS = 1 << 14 };
 
 void measuring_prepare_team(coll_team *team)
@@ -119,6 +121,6 @@ coll_status measuring_run(coll_team *team, const operation *wanted)
         round_end_call(calls->round);
     if (role == ENDS_ROUND && (status == COLL_OK || status == STATUS_FOR_HOST))
         review_at_once(team, calls, wanted, BLOCKING);
-    /* The others may be unable to go to the host. */
+    /* A broken team cannot hand the call to the host, since the other ranks may not do the same. */
     return status == STATUS_FOR_HOST && team->failure ? team_failure(team) : status;
 }

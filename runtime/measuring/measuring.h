@@ -1,8 +1,10 @@
 /* Choice by measurement: a team tries other algorithms on the program's own calls, and keeps the
- * fastest. These functions make a call as those of progress/calls.h do, with the choice that
- * tuning/search.h has for its kind. Which that is follows from the count of such calls and from
- * what the ranks have agreed, so all ranks choose alike. Between rounds a call pays for a counter.
- */
+ * fastest. runtime/teams/ and runtime/request.c send the program's calls through here on their way
+ * to runtime/calls/calls.h, on the calling thread.
+ *
+ * Each call gets the choice that tuning/search.h has for its kind. That follows from the count of
+ * such calls and from times that the ranks have agreed on, so all ranks choose alike, provided that
+ * all make every call. Between rounds a call only decrements a counter. */
 #ifndef RUNTIME_MEASURING_MEASURING_H
 #define RUNTIME_MEASURING_MEASURING_H
 
@@ -12,8 +14,8 @@
 void measuring_prepare_team(coll_team *team);
 void measuring_forget_team(coll_team *team);
 
-/* Counts a call, and gives its choice. Returns the count of the further calls that may take it, or
- * NULL if this call needs more than counting. */
+/* The fast path: counts a call and sets *chosen. Returns the counter of the further calls that may
+ * take the same choice, or NULL if this call needs more than counting. */
 static ALWAYS_INLINE uint32_t *measuring_count_call(coll_team *team, const operation *wanted,
                                                     form how, choice_code *chosen)
 {
@@ -29,7 +31,7 @@ static ALWAYS_INLINE uint32_t *measuring_count_call(coll_team *team, const opera
     return rest;
 }
 
-/* These two are for such calls. */
+/* The slow paths, for calls for which measuring_count_call has returned NULL. */
 coll_status measuring_run(coll_team *team, const operation *wanted);
 choice_code measuring_choose(coll_team *team, const operation *wanted, form how);
 
@@ -40,7 +42,7 @@ static ALWAYS_INLINE coll_status measured_call_run(coll_team *team, const operat
     return rest ? call_run(team, wanted, chosen, rest) : measuring_run(team, wanted);
 }
 
-/* For the start of a nonblocking or persistent call. */
+/* Returns the choice for a nonblocking or persistent call that is about to start. */
 static ALWAYS_INLINE choice_code measured_choice(coll_team *team, const operation *wanted, form how)
 {
     choice_code chosen;

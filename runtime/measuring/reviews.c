@@ -26,8 +26,9 @@ void round_free(measured_calls *calls)
     calls->round = NULL;
 }
 
-/* The host's calls escape COLL_TIMEOUT, and would spoil COLL_COMPARE's own turns. Where a rank can
- * run ahead, the host would buffer its short messages without limit. */
+/* Whether measuring must not try the host MPI. The host's calls escape COLL_TIMEOUT, and would
+ * disturb COLL_COMPARE's own alternation. Where a rank can run ahead, the host would buffer its
+ * short messages without limit. */
 static bool bars_host(const coll_team *team, const operation *wanted, form how)
 {
     const settings *asked = team->job->settings;
@@ -40,7 +41,8 @@ static bool bars_host(const coll_team *team, const operation *wanted, form how)
            (wanted->reduction && (!wanted->reduction->suits_hosts || asked->reproducible));
 }
 
-/* All kinds count, since the program may be through with one before its next review. */
+/* Adds recent savings to the budget. All kinds count, since the program may be finished with one
+ * before its next review. */
 static void credit_savings(const coll_team *team)
 {
     for (int bucket = 0; bucket < 1 << KIND_BUCKET_BITS; bucket++) {
@@ -70,7 +72,8 @@ static tally *complete_tally(const coll_team *team, const measured_calls *calls,
     return own;
 }
 
-/* A rule also goes for the collective's sums that round, so it must keep their order. */
+/* Whether the winner may become a rule. A rule also applies to the collective's floating-point
+ * sums, so it must keep their order. */
 static bool suits_a_rule(const workload *work, choice_code winner)
 {
     workload rounding = *work;

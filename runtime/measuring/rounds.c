@@ -1,7 +1,7 @@
 #include "runtime/measuring/rounds.h"
 
-/* A trial is charged for this many of the round's shortest laps at most, and for making
- * connections. A longer one has met a pause of the program's. */
+/* The budget is charged for a trial call with at most this many of the round's shortest laps, plus
+ * the time to make connections. A longer call has probably met a pause of the program's. */
 enum { MOST_LAPS_CHARGED = 16 };
 #define CONNECTING_TIME (2 * MILLISECOND)
 

@@ -4,11 +4,12 @@
 
 #include <stdlib.h>
 
-/* A longer call hardly notices that its plan is built. */
+/* A longer call gets an exact plan, since building one costs little beside running it. */
 #define LONGEST_BOUND (256 * KIB)
-/* Beyond this, a looser bound would add passes that move nothing. */
+/* Beyond this length, a looser bound would add passes that move nothing. */
 #define ONE_SEGMENT (32 * KIB)
-/* An allgatherv is planned as if all blocks were the longest, unless that is so much more. */
+/* An allgatherv is planned as if all blocks were as long as the longest, unless that exceeds
+ * MOST_PADDING_FACTOR times the mean by more than FREE_PADDING bytes. */
 enum { MOST_PADDING_FACTOR = 4, FREE_PADDING = 256 };
 enum { FEW_RANKS = 64, WORDS_A_RANK = 4 };
 
@@ -19,7 +20,8 @@ static ALWAYS_INLINE cached_plan *find_or_make(coll_team *team, const operation 
     return entry ? entry : plan_make(team, wanted, key, words ? *words : (key_words){0});
 }
 
-/* Empty blocks have no word, so a sparse call's key is short. A word's low bits have the bound. */
+/* Adds a word to the key for each block, with the block's bound in its low bits. Empty blocks get
+ * none, so a sparse call's key is short. */
 static ALWAYS_INLINE void add_bounds(key_words *words, const coll_team *team, const extent *blocks,
                                      const length_limits *limits, uint64_t side)
 {
@@ -89,7 +91,8 @@ static cached_plan *look_up_exact(coll_team *team, const operation *wanted, plan
     return find_or_make(team, wanted, key, &words);
 }
 
-/* Returns whether the entry settles the lookup. */
+/* Looks for a plan that is built for `bound`. Returns false if the call needs an exact plan
+ * instead. Otherwise *entry is the result, which is NULL if out of memory. */
 static ALWAYS_INLINE bool look_up_bounded(coll_team *team, const operation *wanted, plan_key key,
                                           size_t bound, size_t mean_class, cached_plan **entry)
 {

@@ -5,7 +5,8 @@
 #include "support/system/float_mode.h"
 #include "transport/shared_memory/copying.h"
 
-/* In a shorter call, blocks with holes simply go as messages in place of single copies. */
+/* Above this length the ranks first agree whether any has a type with holes, and if so do without
+ * single copies. In a shorter call, blocks with holes simply go as messages. */
 #define WORTH_ASKING_ABOUT_TYPES (256 * KIB)
 
 workload workload_for(const coll_team *team, const operation *wanted)
@@ -103,7 +104,7 @@ static uint64_t hash_without_length(const operation *wanted, const configuration
     return hash_word(choice_hash, (uint64_t)wanted->root);
 }
 
-/* For a bcast or an allgatherv, whose key has the bound and the size class of the mean. */
+/* Whether a bcast or an allgatherv can use a plan that is built for the bound in its key. */
 static bool takes_bounds(const coll_team *team, const workload *work, const decision *made,
                          plan_key key)
 {
@@ -121,7 +122,7 @@ static bool asks_about_types(const coll_team *team, const workload *work, const 
            work->bytes > WORTH_ASKING_ABOUT_TYPES && made->source.ground >= GROUND_RULE;
 }
 
-/* Returns false without memory. */
+/* Decides on the call, and builds its plan. Returns false if out of memory. */
 static bool fill_entry(coll_team *team, const operation *wanted, cached_plan *entry)
 {
     plan_key key = entry->key;

@@ -4,14 +4,14 @@
 
 enum { SET_BITS = 8, WAYS = 4, MOST_PLAN_BYTES = 2 * KIB };
 
-/* An entry holds its layout, so that no other can come to lie at the same address. */
+/* An entry holds a reference to its layout, so that no other layout can get the same address. */
 typedef struct shared_plan {
     cached_plan *entry;
     layout *layout;
 } shared_plan;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static shared_plan sets[1 << SET_BITS][WAYS]; /* the newest first */
+static shared_plan sets[1 << SET_BITS][WAYS]; /* in each set, the newest entry comes first */
 
 static bool may_share(const coll_team *team)
 {
