@@ -36,7 +36,7 @@ void write_json(FILE *file, const options *wanted, const communicator *world, co
     json_decref(root);
 }
 
-/* All its texts are libcoll's own names, which need no quotes. */
+/* All texts in the CSV are libcoll's own names, which need no quotes. */
 void write_csv(FILE *file, const options *wanted, const communicator *world, const results *all)
 {
     fputs("collective,form,ranks,nodes,bytes,algorithm,ran,iterations,right", file);

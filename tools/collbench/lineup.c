@@ -1,4 +1,4 @@
-/* From --algorithms to the rows of an exercise. */
+/* Turns the names in --algorithms into the rows of an exercise. */
 #include "tools/collbench/collbench.h"
 
 #include "runtime/job/job.h"

@@ -14,7 +14,7 @@ static bool is_stdout(const char *path)
     return path && strcmp(path, "-") == 0;
 }
 
-/* Before anything is measured, so that no measurement is lost. */
+/* Runs before anything is measured, so that a bad option cannot waste a measurement. */
 static coll_status check_options(const options *wanted, const communicator *world)
 {
     coll_status status = lineup_check(wanted);

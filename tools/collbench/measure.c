@@ -1,4 +1,4 @@
-/* Algorithms take turns in short batches, so that a drifting machine treats them alike. */
+/* Algorithms alternate in short batches, so that a drifting machine treats them alike. */
 #include "tools/collbench/collbench.h"
 #include "tools/measure/statistics.h"
 
@@ -8,8 +8,8 @@
 typedef struct tally {
     batch batch;
     int total;       /* the calls to make */
-    double *times;   /* by call */
-    double *figures; /* by batch */
+    double *times;   /* the time of each call */
+    double *figures; /* the slowest rank's mean in each batch */
     double *hidden;  /* by batch: the share of the time that computing hid */
 } tally;
 

@@ -6,7 +6,7 @@
 
 enum { WIDTH = 1080, PANEL = 440, LEFT = 80, RIGHT = 660, TOP = 50, BOTTOM = 380, MOST_LINES = 16 };
 
-/* Told apart with any colour vision. The second round of them is dashed. */
+/* These colours can be told apart with any colour vision. Lines that reuse one are dashed. */
 static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                       "#e69f00", "#56b4e9", "#000000", "#888888"};
 
@@ -46,7 +46,8 @@ static double lag_of(const panel *view, const result *row)
     return lag;
 }
 
-/* Of too many algorithms, those that come nearest to winning somewhere. Returns whether all fit. */
+/* Picks the algorithms to draw: if there are too many, those that come nearest to winning at some
+ * size. Returns whether all fit. */
 static bool choose_lines(panel *view)
 {
     for (;;) {

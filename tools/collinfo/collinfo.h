@@ -1,4 +1,6 @@
-/* collinfo's commands. Each gets the words from its own name on, and returns the exit status. */
+/* The commands of collinfo, and the helpers that they share. main.c calls one command, which gets
+ * the command line from its own name on, and returns the exit status. None of them starts libcoll's
+ * runtime, and only show_topology talks to other ranks. */
 #ifndef TOOLS_COLLINFO_COLLINFO_H
 #define TOOLS_COLLINFO_COLLINFO_H
 
@@ -12,18 +14,20 @@ command show_topology, check_tables, show_settings, explain_choice, list_algorit
     verify_algorithms, show_reports;
 
 extern const char collinfo_usage[];
-/* Says the last failure's message, and returns the exit status. */
+/* Prints the last failure's message, and returns `status`. */
 int complain(int status);
-/* For a command without options: fails if it was given any, or more words than this. */
+/* Reads the command line of a command without options. Fails if it has any, or more than `most`
+ * words. */
 coll_status read_words(int argc, char **argv, int most);
 /* The collectives that the remaining words name, or else all. */
 coll_status read_collectives(int argc, char **argv, unsigned *set);
 
-/* A team that exists only on paper. Its ranks are in blocks, and take a node's cores in turn. */
+/* A made-up team, for which the commands show decisions and costs. Each node has consecutive ranks,
+ * which take its cores in order. */
 typedef struct model_team {
     int nodes, ranks_per_node;
     size_t bytes;
-    const char *topology; /* of each node, or NULL for ranks that share one cache */
+    const char *topology; /* each node's topology, or NULL for ranks that share one cache */
     bool crowded, noncommutative, no_mpi, tcp;
     locality *localities;
     layout *layout;
@@ -34,7 +38,8 @@ coll_status model_team_read(int argc, char **argv, model_team *team);
 workload model_workload(const model_team *team, collective kind);
 void model_team_free(model_team *team);
 
-/* The node's shape and figures, and the parts of the price of the choice and of other methods. */
+/* Prints the node's shape and figures, and the parts of the estimated cost of the choice and of
+ * other methods. */
 void print_node_prices(const policy *rules, const workload *work, const configuration *chosen);
 
 #endif

@@ -24,7 +24,8 @@ static void print_rule(const source *from, collective kind)
     }
 }
 
-/* The first rule that would have given the call to this algorithm. */
+/* Says why the first matching rule that names this algorithm did not decide. Empty if there is no
+ * such rule. */
 static phrase later_rule(const policy *rules, const workload *work, const algorithm *loser)
 {
     phrase text = {""};

@@ -1,3 +1,5 @@
+/* Escapes text for the HTML page of collinfo report. The names in a report come from users'
+ * programs, so report_page.c and report_pictures.c must write every such text through put_text. */
 #ifndef TOOLS_COLLINFO_HTML_TEXT_H
 #define TOOLS_COLLINFO_HTML_TEXT_H
 

@@ -10,7 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* It needs the whole runtime, and an MPI where there is one. */
+/* The doctor is a separate program, since it needs the whole runtime, and an MPI where there is
+ * one. */
 static int hand_over_to_doctor(int argc, char **argv)
 {
     (void)argc;

@@ -40,7 +40,7 @@ static void put_figure(FILE *page, phrase figure)
     put_element(page, "td", "figure", figure.text);
 }
 
-/* A heading that begins with a space stands over figures. */
+/* A heading that begins with a space marks a column of numbers, which is aligned right. */
 static void begin_table(FILE *page, const char *const *headings, size_t count)
 {
     fputs("<div class=\"wide\"><table>\n<tr>", page);

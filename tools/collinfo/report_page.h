@@ -1,4 +1,6 @@
-/* Reports as one page of HTML, with nothing to fetch and no script. */
+/* Writes reports as one HTML page, with nothing to fetch and no script, for collinfo report --html.
+ * Call page_begin, then the page_add_* functions in the order of the page, and then page_end. They
+ * do not check for write errors. */
 #ifndef TOOLS_COLLINFO_REPORT_PAGE_H
 #define TOOLS_COLLINFO_REPORT_PAGE_H
 

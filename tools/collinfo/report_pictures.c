@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum { LABEL_WIDTH = 170, CELL_WIDTH = 72, CELL_HEIGHT = 28, MOST_NAMES = 66 };
-/* None, and then up to 8 bytes, 64, 512 and so on. */
+/* The columns are for 0 bytes, and then for up to 8, 64, 512 and so on. */
 enum { SIZE_COLUMNS = 22, BITS_A_COLUMN = 3 };
 enum { STRIP_WIDTH = 760, STRIP_HEIGHT = 44, STRIP_GAP = 22, WIDEST_RANK = 60, MOST_NODES = 64 };
 
@@ -49,7 +49,7 @@ static void put_label(FILE *page, double y, const char *text)
 
 static void draw_cell(FILE *page, int x, int y, double seconds, double most)
 {
-    /* The root keeps small times in sight. */
+    /* The square root keeps small times visible. */
     double depth = sqrt(seconds / most);
     fprintf(page,
             "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" "
@@ -106,7 +106,7 @@ static double most_of(const json_t *node, const char *key)
     return most;
 }
 
-/* Lets the nodes that have kept others waiting longest take the places of the rest. */
+/* Picks the nodes to show: if there are too many, those that have kept others waiting longest. */
 static size_t choose_nodes(const json_t *nodes, const json_t *shown[MOST_NODES])
 {
     double late[MOST_NODES];

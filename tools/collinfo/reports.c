@@ -47,7 +47,7 @@ static double cost_of(const report *read)
     return read->ranks * read->collective_seconds;
 }
 
-/* Takes the report over. */
+/* Takes ownership of the report, and keeps it if it is among the costliest. */
 static void keep_if_costly(reading *all, const report *read, const char *path)
 {
     size_t place = all->kept_count++;
@@ -94,7 +94,7 @@ static int by_name(const FTSENT **left, const FTSENT **right)
     return strcmp((*left)->fts_name, (*right)->fts_name);
 }
 
-/* Its .json files, in the folders inside it too. */
+/* Reads the .json files in a folder and its subfolders. */
 static void take_folder(reading *all, char *path)
 {
     FTS *tree = fts_open((char *[]){path, NULL}, FTS_LOGICAL, by_name);
@@ -127,7 +127,8 @@ static coll_status write_page(const reading *all)
     return whole_file_save(&out, all->page_path);
 }
 
-/* As in "--html a.json b.json", where the page's name was forgotten. */
+/* Whether the file is a report. This catches "--html a.json b.json", where the page's name was
+ * forgotten. */
 static bool holds_report(const char *path)
 {
     report read;

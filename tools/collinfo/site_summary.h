@@ -1,4 +1,5 @@
-/* Many reports, summed up by program. */
+/* Sums up many reports by program, for collinfo report. Start with a zeroed site_summary, add each
+ * report, and sort it before printing. The summary keeps no pointer into a report. */
 #ifndef TOOLS_COLLINFO_SITE_SUMMARY_H
 #define TOOLS_COLLINFO_SITE_SUMMARY_H
 
@@ -10,18 +11,19 @@ typedef struct program_total {
     int jobs, unfinished_jobs, compared_jobs;
     double calls, served_calls;
     double collective_seconds, waiting_seconds;
-    double run_seconds, timed_collective_seconds; /* of the jobs whose reports have a run time */
-    double saved_seconds, rival_run_seconds;      /* of those that were compared with the host */
-    json_t *by_collective;                        /* seconds by name */
+    /* Only of the jobs whose reports have a run time. */
+    double run_seconds, timed_collective_seconds;
+    double saved_seconds, rival_run_seconds; /* only of the jobs that were compared with the host */
+    json_t *by_collective;                   /* maps a collective's name to its seconds */
 } program_total;
 
 typedef struct site_summary {
     program_total *programs;
     size_t count;
-    json_t *places; /* in `programs`, by name */
+    json_t *places; /* maps a program's name to its index in `programs` */
 } site_summary;
 
-/* Returns false without memory. */
+/* Returns false if out of memory. */
 bool site_summary_add(site_summary *site, const report *read);
 /* Puts the costliest first. Nothing may be added afterwards. */
 void site_summary_sort(site_summary *site);

@@ -16,7 +16,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-/* srun gives all proxies the same brief. */
+/* srun gives all proxies the same brief, so each must find its own host in it. */
 static void find_own_host(brief *orders)
 {
     const char *name = getenv("SLURMD_NODENAME");

@@ -17,13 +17,13 @@
 
 typedef struct proxy {
     brief orders;
-    const options *chosen; /* the root's; otherwise NULL */
+    const options *chosen; /* NULL except in the root */
     ranks *ranks;
     branches *branches;
     uplink up;
     pmi_server pmi;
     int signals;
-    int upstream; /* the root's pipe to the console; another's pipe from its launcher */
+    int upstream; /* in the root, the pipe to the console; elsewhere, the pipe from the launcher */
     int input;    /* the root's pipe from the console */
     int parent_silence, messages_handled;
     double next_heartbeat, timeout_at;
@@ -170,7 +170,7 @@ static void send_modex(proxy *self)
 
 static void pass_signal(proxy *self, int signal)
 {
-    /* No SIGCONT may reach a proxy that is leaving. */
+    /* A proxy that is leaving must not pause its clock, since no SIGCONT may ever reach it. */
     if (signal == SIGTSTP && !self->up.leaving)
         job_clock_pause();
     if (signal == SIGCONT)
@@ -343,7 +343,7 @@ static void report_done(proxy *self)
 static void connect_to_neighbours(proxy *self)
 {
     const brief *own = &self->orders;
-    /* What makes the network work for the ranks is needed between proxies too. */
+    /* The proxies need the same UCX settings as the ranks to reach each other. */
     environment_export(own->job.programs, "UCX_");
     control_channel *control =
         control_channel_open(own->job.key, own->branch, branch_count(&own->job, own->hosts));

@@ -1,5 +1,7 @@
-/* What the parts of colltune share. Unless a comment says otherwise, all ranks of a communicator
- * call these together, and all see the same measurements, so they also decide alike. */
+/* What the files of colltune share. main.c fits the cost model, races the algorithms of each
+ * collective on each sub-team, confirms the resulting rules, and shows their gain. Unless a comment
+ * says otherwise, all ranks of a communicator call these functions together, and all see the same
+ * measurements, so they also decide alike. */
 #ifndef TOOLS_COLLTUNE_COLLTUNE_H
 #define TOOLS_COLLTUNE_COLLTUNE_H
 
@@ -17,19 +19,19 @@ typedef struct options {
     bool has_sizes, merge;
 } options;
 
-/* A sub-team to tune on, and the teams that it speaks for. */
+/* A sub-team to tune on. `bounds` gives the teams to which its rules will apply. */
 typedef struct scope {
     int nodes, ranks_per_node;
     rule bounds;
-    double share; /* of the time */
+    double share; /* its share of the tuning time */
 } scope;
 
 enum { MOST_SCOPES = 16 };
-/* The whole job comes first. Returns their number. */
+/* Lists the sub-teams, with the whole job first. Returns their number. */
 int scopes_of(const layout *world, scope scopes[MOST_SCOPES]);
 communicator scope_communicator(const communicator *world, int nodes, int ranks_per_node);
 
-/* A row of a report. */
+/* A row of the report that --from names. The rows that matter are the "focus" of the tuning. */
 typedef struct focus_row {
     collective kind;
     size_t shortest, longest;
@@ -49,18 +51,19 @@ typedef struct tuner {
     size_list sizes[COLLECTIVES];
     communicator world;
     policy builtin;
-    policy fitted; /* the cost model with the measured figures: what holds where no rule does */
+    policy fitted; /* the cost model with the measured figures, which decides where no rule does */
 } tuner;
 
-/* Only rank 0 reads it. */
+/* Reads the focus from a report. Only rank 0 calls this. */
 coll_status focus_read(const char *path, unsigned collectives, focus *found);
-/* Sets the collectives and their sizes, with a focus or without. */
+/* Sets the collectives to tune and their sizes, from the focus if there is one. */
 void focus_apply(tuner *self);
 /* How much time a collective deserves on one of the scopes. 0 for none. */
 double focus_weight(const focus *rows, const scope *scopes, int count, const scope *part,
                     collective kind);
 
-/* What one choice must serve: an exercise or, where rules cannot see sizes, a spread of them. */
+/* A "course" is the calls on which choices are raced: one exercise or, where rules cannot see
+ * sizes, several of different sizes. */
 enum { MOST_TASKS = 3 };
 typedef struct course {
     exercise tasks[MOST_TASKS];
@@ -69,21 +72,21 @@ typedef struct course {
 
 course course_create(const tuner *self, const communicator *members, collective kind, size_t bytes);
 void course_free(course *track);
-/* Whether its buffers are small enough to tune with. */
+/* Whether the call's buffers are small enough to tune with. */
 bool course_is_modest(collective kind, size_t bytes, int ranks);
 
 typedef struct outcome {
     size_t bytes;
-    choice pick; /* none where nothing is clearly faster than having no rule */
+    choice pick; /* not made if nothing is clearly faster than having no rule */
     double gain;
-    double lap; /* of a call without a rule */
+    double lap; /* the seconds of a call without a rule */
 } outcome;
 
-/* Races all candidates. The neighbour's pick stays unless another is clearly faster, which keeps
- * the table short. */
+/* Races all candidates. The pick of the neighbouring size stays unless another is clearly faster,
+ * which keeps the table short. */
 outcome race_all(const tuner *tuning, const course *track, const outcome *neighbour,
                  double seconds);
-/* Races the picks of two neighbours. */
+/* Races the picks of two neighbouring sizes, at a size between them. */
 outcome race_between(const tuner *tuning, const course *track, const outcome *below,
                      const outcome *above, double seconds);
 /* How many times as fast as the first choice the second is. */
@@ -93,12 +96,14 @@ double race_pair(const course *track, choice first, choice second, double second
  * what it measured, which hold no size if there was no time. */
 rule tune_collective(const tuner *tuning, const communicator *members, collective kind, rule bounds,
                      double end, json_t *rules);
-/* Seconds and bytes a second between the first two nodes. */
+/* Measures the latency in seconds, and the bandwidth in bytes per second, between the first two
+ * nodes. */
 void fit_network(const communicator *world, double seconds, double *latency, double *bandwidth);
-/* Seconds of one call, on a communicator that has a team. */
+/* Measures the seconds of one call. Only ranks for which `members` has a team may call. */
 double time_call(const communicator *members, collective kind, size_t bytes, configuration how,
                  double seconds);
-/* The figures of the fullest node. Those that the job's ranks cannot measure are 0. */
+/* Measures the cost model's figures on the node with the most ranks. Those that the job's ranks
+ * cannot measure are 0. */
 node_figures fit_node(const communicator *world, double seconds);
 /* Rank 0's document, as a table on all ranks. */
 table table_shared(const communicator *world, const json_t *document);
@@ -107,7 +112,8 @@ void confirm_rules(const tuner *self, json_t *document, double end);
 /* Prints what the table gains, by new measurements. Returns whether it is worth using. */
 bool show_gain(const tuner *self, const json_t *document, double end);
 
-/* The table in the making, which only rank 0 has. It is saved beside the output after each step. */
+/* The progress_* functions keep the table in the making, and only rank 0 calls them. The table is
+ * saved beside the output after each step, so that an interrupted run can resume. */
 json_t *progress_open(const tuner *self, int *steps_done);
 void progress_cover(json_t *document, collective kind, const rule *measured);
 coll_status progress_save(const tuner *self, json_t *document, int steps_done);

@@ -22,7 +22,7 @@ typedef struct retrial {
     bool has_failed;
 } retrial;
 
-/* From end to end of the rule's range, as far as that was measured, about an octave apart. */
+/* Picks sizes about an octave apart, from end to end of the measured part of the rule's range. */
 static void choose_sizes(retrial *again, const size_list *measured, int ranks)
 {
     double least = (double)larger(again->entry->least[BY_BYTES], larger(measured->sizes[0], 1));
@@ -35,7 +35,8 @@ static void choose_sizes(retrial *again, const size_list *measured, int ranks)
         again->sizes[i] = (size_t)(least * pow(span, i / fmax(1, again->size_count - 1)));
 }
 
-/* Over the better of what would run without the rule, and of what would without the table. */
+/* The rule's gain over the faster of two choices: the one without this rule, and the one without
+ * the table. */
 static double gain_at(const tuner *self, const communicator *members, const retrial *again,
                       size_t bytes, double seconds)
 {
@@ -95,7 +96,7 @@ static void run_pass(const tuner *self, retrial *all, size_t count, int pass, do
         if (members.size > 1)
             retry(self, &members, &all[i], pass, seconds);
         backend_free(&members);
-        /* Rank 0 is in every team. */
+        /* Rank 0 is in every sub-team, so it knows the outcome. */
         communicator_share(&self->world, &all[i].has_failed, sizeof all[i].has_failed);
     }
 }

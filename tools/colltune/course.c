@@ -11,7 +11,7 @@ course course_create(const tuner *self, const communicator *members, collective 
 {
     if (!collective_hides_sizes(kind))
         return (course){{exercise_create(members, kind, bytes)}, 1};
-    /* The middles of the list's thirds. */
+    /* Take the sizes in the middle of each third of the list. */
     const size_list *list = &self->sizes[kind];
     course track = {0};
     for (int i = 0; i < MOST_TASKS; i++) {

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Of the time that an algorithm can change. */
+/* A row is tuned only if it has this share of the time that an algorithm can change. */
 #define LEAST_SHARE 0.01
 
 static double tunable_seconds(const report_row *row, collective *kind)
@@ -76,7 +76,8 @@ void focus_apply(tuner *self)
             self->sizes[kind] = self->wanted.sizes;
 }
 
-/* The whole job stands in for teams that none of the others speaks for. */
+/* The scope whose rules would apply to the row's team. If there is none, the whole job stands
+ * in. */
 static const scope *scope_of(const focus_row *row, const scope *scopes, int count)
 {
     size_t nodes = (size_t)more(row->nodes, 1),
@@ -96,6 +97,7 @@ double focus_weight(const focus *rows, const scope *scopes, int count, const sco
     for (const focus_row *row = rows->rows; row < rows->rows + rows->count; row++)
         if (row->kind == kind && scope_of(row, scopes, count) == part)
             seconds += row->seconds;
-    /* A race needs some time however little is at stake. */
+    /* The square root evens the weights out, since a race needs some time however little is at
+     * stake. */
     return sqrt(seconds);
 }

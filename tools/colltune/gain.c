@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A table is worth using if it gains this much on the whole, or that much somewhere. */
+/* A table is worth using if its mean gain reaches the first figure, or its best gain the second. */
 #define LEAST_MEAN_GAIN 1.02
 #define LEAST_BEST_GAIN 1.25
 

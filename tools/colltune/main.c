@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of the time. The rest is for the races. */
+/* Shares of the tuning time. The rest is for the races. */
 #define FIT_SHARE 0.01
 #define NODE_SHARE 0.03
 #define CONFIRM_SHARE 0.25
@@ -294,8 +294,8 @@ static int run(tuner *self)
     return !tuned;
 }
 
-/* An empty variable undoes a site's default. The user's own values stay, for check_job to refuse.
- */
+/* Setting a variable to "" undoes a site's default. The user's own values stay, for check_job to
+ * refuse. */
 static void undo_site_defaults(void)
 {
     static const char *const names[] = {"COLL_DISABLE", "COLL_REPRODUCIBLE", "COLL_COMPARE",

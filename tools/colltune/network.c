@@ -16,7 +16,7 @@ void fit_network(const communicator *world, double seconds, double *latency, dou
     double fit[2] = {0};
     if (pair.team) {
         fit[0] = time_exchange(&pair, 8, seconds / 4);
-        /* No longer than it takes to tell the bandwidth from the latency. */
+        /* Use messages no longer than it takes to tell the bandwidth from the latency. */
         for (size_t bytes = 64 * KIB; bytes <= MIB; bytes *= 4) {
             double time = time_exchange(&pair, bytes, seconds / 4);
             fit[1] = (double)bytes / fmax(time - fit[0], time / 10);

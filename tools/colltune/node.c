@@ -1,4 +1,5 @@
-/* The cost model's figures for a node, from calls among a few ranks of the job's fullest. */
+/* Measures the cost model's figures for a node, from calls among a few ranks of the job's fullest
+ * node. */
 #include "algorithms/registry.h"
 #include "tools/colltune/colltune.h"
 #include "tuning/node_price.h"
@@ -14,7 +15,7 @@ enum { MOST_TIMINGS = 2 * DISTANCES + 6, RANKS_TO_FILL_A_LINK = 16 };
 typedef struct survey {
     const communicator *world;
     const layout *team;
-    const int *ranks; /* of the node */
+    const int *ranks; /* the node's ranks */
     int count;
     double seconds; /* for each timing */
     node_figures fit;
@@ -35,14 +36,15 @@ static int peer_at(const survey *node, distance apart)
     return NOBODY;
 }
 
-/* My place on the node, or NOBODY. */
+/* This rank's index on the node, or NOBODY if it runs elsewhere. */
 static int own_index(const survey *node)
 {
     int index = node->team->local_index[node->world->rank];
     return index < node->count && node->ranks[index] == node->world->rank ? index : NOBODY;
 }
 
-/* 0 if the team cannot run it. The whole job gets the time. */
+/* Times a call among the ranks that join, and returns the time on all ranks of the job. It is 0 if
+ * those ranks cannot run the configuration. */
 static double time_among(const survey *node, bool joins, collective kind, size_t bytes,
                          configuration how)
 {
@@ -63,7 +65,8 @@ static double time_pair(const survey *node, int peer, collective kind, size_t by
     return time_among(node, own_index(node) == 0 || own_index(node) == peer, kind, bytes, how);
 }
 
-/* What is left of a time without a known part, which noise must not make vanish. */
+/* Subtracts a known part from a time. At least a tenth is left, so that noise cannot make it
+ * vanish. */
 static double beyond(double seconds, double known)
 {
     return fmax(seconds - known, seconds / 10);
@@ -86,7 +89,7 @@ static void fit_transports(survey *node, int peer, double latency)
     double *fit = node->fit.of;
     fit[FIGURE_MESSAGE] = beyond(
         time_pair(node, peer, BARRIER, 0, (configuration){&barrier_recursive_doubling}), latency);
-    /* Each of the two copies half of a bcast, between a hand-over before and one after. */
+    /* Each of the two ranks copies half of a bcast, between one hand-over before and one after. */
     configuration single = {&bcast_two_level, .method = METHOD_DIRECT, .segment = CACHE_LINE};
     double start = time_pair(node, peer, BCAST, KIB, single),
            whole = time_pair(node, peer, BCAST, 4 * CACHED_BYTES, single);
@@ -96,8 +99,8 @@ static void fit_transports(survey *node, int peer, double latency)
     }
 }
 
-/* An alltoall between the first ranks on either side of a link. Too few would measure their own
- * speed and not the link's, so then it gives 0. */
+/* Measures a link's bandwidth by an alltoall between the first ranks on either side of it. Returns
+ * 0 if there are too few, as they would measure their own speed and not the link's. */
 static double fit_link(const survey *node, distance inside, int peer)
 {
     int sides[2] = {0}, firsts[2] = {0, peer};
@@ -135,7 +138,8 @@ static double fit_memory(const survey *node)
                        : 0;
 }
 
-/* The model prices one subgroup's flat barrier as a turn for each rank of a core. */
+/* Measures how long a crowded core takes to switch to its next rank. The model prices one
+ * subgroup's flat barrier as one such switch for each rank of a core. */
 static double fit_turn(const survey *node)
 {
     enum { ONE_SUBGROUP = 32 };
@@ -149,7 +153,7 @@ node_figures fit_node(const communicator *world, double seconds)
     const layout *team = team_layout(world->team);
     survey node = {world, team, part_members(&team->nodes, team->fullest.node), team->nodes.largest,
                    seconds / MOST_TIMINGS};
-    /* There every other time would be the scheduler's. */
+    /* On a crowded node, every other timing would only measure the scheduler. */
     if (team->crowded) {
         node.fit.of[FIGURE_TURN] = fit_turn(&node);
         return node.fit;

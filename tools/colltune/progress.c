@@ -23,7 +23,8 @@ static json_t *run_of(const json_t *document)
     return json_array_get(json_object_get(document, "measured"), 0);
 }
 
-/* Equal for runs that take the same steps. The hosts may differ, as in a new allocation. */
+/* A hash that is equal for runs that take the same steps. The hosts may differ, as in a new
+ * allocation. */
 static json_t *signature_of(const tuner *self)
 {
     uint64_t hash = hash_text(hash_text(self->wanted.collectives, backend_host()),

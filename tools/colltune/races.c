@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum { SAMPLES_A_ROUND = 2, SHORTEST_FINAL = 12, HURRIED_FINAL = 6 };
-/* A sample takes one part in so many of the time, unless a single call is longer. */
+/* A sample takes the race's time divided by this, unless a single call is longer. */
 enum { SAMPLES_IN_TIME = 300 };
 
 typedef struct meeting {
@@ -59,8 +59,8 @@ static runner check_and_warm_up(const meeting *self, choice chosen)
     return ready;
 }
 
-/* Over several tasks, the geometric mean. Ranks meet between the calls, so no time can move out of
- * them. */
+/* Times one batch of each task, and returns their geometric mean. Ranks meet between the batches,
+ * so no time can move out of them. */
 static race_sample take_sample(const meeting *self, const runner *one)
 {
     double product = 1;
@@ -71,9 +71,9 @@ static race_sample take_sample(const meeting *self, const runner *one)
     return (race_sample){seconds, seconds};
 }
 
-/* The list's first choice is the holder. The outcome's pick is the finalist if that has won, and
- * its gain is the finalist's in any case. Challengers that the time does not suffice for are left
- * out. */
+/* Races the list's choices. The first is the "holder", which the best challenger, the "finalist",
+ * must beat. The outcome's pick is the finalist if that has won, and its gain is the finalist's in
+ * any case. Challengers for which there is no time are left out. */
 static outcome run_race(const meeting *self, const candidates *list, double share_left)
 {
     runner runners[MOST_CANDIDATES];
@@ -120,7 +120,7 @@ static outcome race_against_usual(const tuner *tuning, const meeting *self, choi
     return run_race(self, &pair, 0);
 }
 
-/* The holder is the first of these that is made, and can run. */
+/* Lists those of the choices that are made and can run. The first of them will be the holder. */
 static candidates list_of(const course *track, const choice *choices, size_t count)
 {
     candidates list = {0};

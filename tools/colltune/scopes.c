@@ -5,7 +5,8 @@
 
 enum { STEP = 4, MOST_COUNTS = 4 };
 
-/* Down to two, and then one. Each count speaks for those above the next. */
+/* Lists `most`, a quarter of it and so on while that is above 1, and then 1. Rules measured at a
+ * count apply down to least[]: those for 16 cover 5 to 16. */
 static int counts_from(int most, int counts[MOST_COUNTS], size_t least[MOST_COUNTS])
 {
     int found = 0;

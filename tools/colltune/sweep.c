@@ -7,22 +7,23 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Of a collective's time, before the crossovers. */
+/* The share of a collective's time for the listed sizes. The rest is for finding the crossovers. */
 #define GRID_SHARE 0.85
 /* The smallest race takes about so many calls. */
 enum { LEAST_CALLS = 30, MOST_POINTS = 4 * MOST_SIZES };
-/* What wins at these ends of the range goes on winning beyond them. */
+/* A rule that wins at or below the first size is extended down to 0, and one that wins at or above
+ * the second is extended without limit. */
 #define LATENCY_BOUND ((size_t)64)
 #define BANDWIDTH_BOUND MIB
 
-/* Below this, a loss is more than noise. */
+/* A gain below this is a real loss, and not noise. */
 #define LEAST_HARMLESS_GAIN 0.93
 
 typedef struct sweep {
     const tuner *tuner;
     const communicator *comm;
     collective kind;
-    outcome points[MOST_POINTS]; /* by size */
+    outcome points[MOST_POINTS]; /* in ascending order of size */
     int count;
 } sweep;
 
@@ -60,7 +61,7 @@ static void race_grid(sweep *self, double end)
     }
 }
 
-/* Where sizes are hidden one rule goes for all, so a gain on the whole is not enough. */
+/* Where rules cannot see sizes, one rule applies to all, so a gain on the whole is not enough. */
 static bool loses_at_some_size(const sweep *self, choice pick, double end)
 {
     const size_list *list = &self->tuner->sizes[self->kind];

@@ -16,6 +16,7 @@ double time_call(const communicator *members, collective kind, size_t bytes, con
         times[count++] = batch_run(&task, &calls).slowest;
     while (count < BATCHES && communicator_clock(members) < end);
     exercise_free(&task);
-    /* Disturbances only add, and here no rival shares them. */
+    /* Take a low percentile: disturbances only add time, and here there is no rival that they would
+     * slow too. */
     return percentile(times, count, 10);
 }

@@ -1,4 +1,6 @@
-/* The command lines of collinfo, collbench and colltune. */
+/* Parses the command lines of collinfo, collbench and colltune, on top of getopt_long. A function
+ * that fails leaves its message in coll_error_message() for the caller to print, so that only one
+ * rank of a job need do so. */
 #ifndef TOOLS_COMMON_ARGUMENTS_H
 #define TOOLS_COMMON_ARGUMENTS_H
 
@@ -8,8 +10,9 @@
 
 typedef coll_status option_reader(int letter, const char *value, void *context);
 
-/* Passes each option on. One whose `val` is a letter has that short form too. The other words are
- * left from argv[optind] on. --help prints the usage, --version the version, and both exit. */
+/* Calls `read` for each option. An option whose `val` is a letter has that short form too. The
+ * other words are left from argv[optind] on. --help prints the usage, --version the version, and
+ * both exit. */
 coll_status arguments_read(int argc, char **argv, const struct option *options, const char *usage,
                            option_reader *read, void *context);
 coll_status argument_number(const char *option, const char *text, int least, int most, int *number);
@@ -22,7 +25,8 @@ coll_status argument_collectives(const char *text, unsigned *set);
 #define ALL_COLLECTIVES ((1U << COLLECTIVES) - 1)
 #define ALL_DENSE_COLLECTIVES ((1U << DENSE_COLLECTIVES) - 1)
 
-/* The one of a set whose algorithms a misspelt name is compared with. Those on a graph have few. */
+/* Picks the collective of a set with whose algorithms a misspelt name is compared. It avoids the
+ * neighbourhood collectives, which have few. */
 static inline collective collective_for_hints(unsigned set)
 {
     return (collective)(31 - __builtin_clz(set & ALL_DENSE_COLLECTIVES ? set & ALL_DENSE_COLLECTIVES

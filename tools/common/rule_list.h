@@ -1,6 +1,6 @@
-/* A table's rules as its file has them: one entry a rule, however many collectives it names.
- * Checking and merging compare each rule with all others, and this form makes that quick for the
- * longest table. */
+/* A table's rules as its file has them: one entry per rule, however many collectives it names.
+ * table_lint.c and table_merge.c compare each rule with all others, and this form makes that quick
+ * even for the longest table. */
 #ifndef TOOLS_COMMON_RULE_LIST_H
 #define TOOLS_COMMON_RULE_LIST_H
 
@@ -11,8 +11,9 @@ typedef uint32_t collective_set;
 
 typedef struct listed_rule {
     collective_set named;
-    collective_set takes_all; /* where its algorithm accepts every call that the rule matches */
-    uint64_t choice;          /* a hash of the algorithm and its parameters */
+    /* The collectives for which its algorithm accepts every matching call. */
+    collective_set takes_all;
+    uint64_t choice; /* a hash of the algorithm and its parameters */
     rule conditions;
 } listed_rule;
 

@@ -1,4 +1,5 @@
-/* Finds the rules of a valid table that can never decide a call. */
+/* Finds the rules of a valid table that can never decide a call, for collinfo check: those that no
+ * team or size matches, and those that an earlier rule hides. */
 #ifndef TOOLS_COMMON_TABLE_LINT_H
 #define TOOLS_COMMON_TABLE_LINT_H
 

@@ -19,7 +19,7 @@ static coll_status list_of_rules(const char *name, json_t *rules, rule_list *lis
     return status;
 }
 
-/* What the runs measured has the form of rules that lack an algorithm. */
+/* Reads what the runs have measured, which is written in the form of rules without an algorithm. */
 static coll_status read_coverage(json_t *runs, rule_list *covered)
 {
     json_t *rules = json_array();
@@ -68,7 +68,7 @@ static void add_once(json_t *list, json_t *seen, json_t *value)
     free(text);
 }
 
-/* Takes a list's items, or a lone value, or NULL. */
+/* Adds `values`, which may be a list, a single value or NULL, without repeating any item. */
 static void add_all(json_t *list, json_t *seen, json_t *values)
 {
     for (size_t i = 0; i < json_array_size(values); i++)

@@ -1,4 +1,6 @@
-/* The parts of "collinfo doctor". All ranks call them together, and rank 0 prints. */
+/* The parts of "collinfo doctor", which runs as a job and says what libcoll does there. main.c
+ * calls examine_job and race_host on all ranks together. Findings are printed at once, and advice
+ * is collected for the end; only rank 0 prints. */
 #ifndef TOOLS_DOCTOR_DOCTOR_H
 #define TOOLS_DOCTOR_DOCTOR_H
 
@@ -18,7 +20,8 @@ void advise(examination *self, const char *format, ...) __attribute__((format(pr
 void print_advice(const examination *self);
 
 void examine_job(examination *self);
-/* Returns false after a wrong result. */
+/* Times a few common calls on libcoll and on the host MPI, if any. Returns false after a wrong
+ * result. */
 bool race_host(examination *self);
 
 #endif

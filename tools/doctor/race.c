@@ -1,4 +1,4 @@
-/* A few common calls, on libcoll and on the host in turn. */
+/* Times a few common calls, alternating between libcoll and the host. */
 #include "support/text/text.h"
 #include "tools/doctor/doctor.h"
 #include "tools/measure/batch.h"

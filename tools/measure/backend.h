@@ -1,4 +1,7 @@
-/* What the measuring tools run on: libcoll alone, or libcoll behind an MPI. */
+/* What collbench, colltune and the doctor make their calls through. Each tool is built in one
+ * variant for each implementation: backend_native.c uses libcoll alone, and backend_mpi.c uses
+ * libcoll behind an MPI, the "host". Opening, closing and making communicators are collective. A
+ * failure ends the job. */
 #ifndef TOOLS_MEASURE_BACKEND_H
 #define TOOLS_MEASURE_BACKEND_H
 
@@ -11,8 +14,8 @@ typedef struct pending {
     _Alignas(void *) char request[sizeof(void *)];
 } pending;
 
-/* Becomes the tool's variant for the MPI that `mpi` names or, for NULL, whose launcher is seen.
- * Returns if that is this program, and exits if the variant is missing. */
+/* Executes the tool's variant for the MPI that `mpi` names or, if that is NULL, for the launcher's
+ * MPI. Returns if this program is that variant, and exits if the variant is missing. */
 void backend_select(const char *mpi, char **argv);
 /* The host's name and version, or NULL without one. */
 const char *backend_host(void);
@@ -21,7 +24,8 @@ communicator backend_open(void);
 void backend_close(void);
 /* All ranks of `whole` call it. Those that do not join get a result without a team. */
 communicator backend_split(const communicator *whole, bool joins);
-/* The same ranks with a graph, in which each has so many sources and destinations. */
+/* Makes a communicator of the same ranks with a graph, in which each has `degree` sources and
+ * destinations. */
 communicator backend_graph(const communicator *whole, int degree, const int *sources,
                            const int *destinations);
 void backend_free(communicator *part);

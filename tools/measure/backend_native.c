@@ -1,4 +1,4 @@
-/* The tools on <coll/coll.h>. */
+/* The tools' backend on <coll/coll.h>, without an MPI. */
 #include "tools/measure/backend.h"
 
 #include "support/text/last_words.h"
@@ -10,9 +10,9 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Ranks that answer differently would wait for each other forever, so only variables count that a
- * launcher gives to every rank on every host. Hydra has none of its own in all versions: the one
- * that it always sets, collrun sets too. */
+/* Tells the MPI from the launcher's variables. Ranks that answered differently would wait for each
+ * other forever, so only variables count that a launcher gives to every rank on every host. The one
+ * variable that all versions of Hydra set is set by collrun too. */
 static const char *mpi_of_launcher(void)
 {
     if (getenv("OMPI_COMM_WORLD_SIZE"))

@@ -1,4 +1,5 @@
-/* The options that collbench and colltune share. */
+/* Parses the values of the options that the measuring tools share: -m and --mpi. A function that
+ * fails leaves its message in coll_error_message(). */
 #ifndef TOOLS_MEASURE_OPTIONS_H
 #define TOOLS_MEASURE_OPTIONS_H
 
@@ -11,10 +12,10 @@ typedef struct size_list {
     int count;
 } size_list;
 
-/* A list of sizes and ranges, in ascending order. "MIN:MAX" doubles, and "MIN:MAX:4" takes larger
- * steps. As in OSU, a lone number is a maximum; "4K," and "4K:4K" are that size alone. */
+/* Parses a list of sizes and ranges, and sorts the result. "MIN:MAX" doubles, and "MIN:MAX:4" takes
+ * larger steps. As in OSU, a lone number is a maximum; "4K," and "4K:4K" are that size alone. */
 coll_status sizes_parse(const char *text, size_list *list);
-/* One of the names that backend_select() takes. */
+/* Parses one of the names that backend_select() takes. */
 coll_status mpi_parse(const char *text, const char **mpi);
 
 #endif

@@ -23,7 +23,7 @@ double median(double *values, size_t count)
 
 double median_noise(double *values, size_t count)
 {
-    /* 1.96 standard errors of a normal sample's median, in interquartile ranges. */
+    /* The factor is 1.96 standard errors of a normal sample's median, in interquartile ranges. */
     return 1.82 * (percentile(values, count, 75) - percentile(values, count, 25)) /
            sqrt((double)count);
 }

@@ -1,4 +1,5 @@
-/* Summaries that a few disturbed samples do not move. They sort their arguments. */
+/* Summaries of timings that a few disturbed samples do not move, for the measuring tools. They sort
+ * the array in place, and need at least one value. */
 #ifndef TOOLS_MEASURE_STATISTICS_H
 #define TOOLS_MEASURE_STATISTICS_H
 

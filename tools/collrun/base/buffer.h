@@ -1,4 +1,5 @@
-/* Growing bytes, on their way from or to a file. */
+/* A growable array of bytes, in which collrun queues data on its way from or to a file descriptor.
+ * Running out of memory ends the process. A buffer has no lock. */
 #ifndef TOOLS_COLLRUN_BASE_BUFFER_H
 #define TOOLS_COLLRUN_BASE_BUFFER_H
 
@@ -16,7 +17,7 @@ void buffer_add(buffer *to, const void *data, size_t bytes);
 void buffer_print(buffer *to, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void buffer_drop(buffer *from, size_t bytes);
 void buffer_free(buffer *old);
-/* One read. Returns the bytes added: 0 if none are there yet, and -1 at the end or on failure. */
+/* Reads once. Returns the bytes added: 0 if none are there yet, and -1 at the end or on failure. */
 ssize_t buffer_read(buffer *to, int file);
 /* Writes and drops what the file takes. Returns false if it never will take more. */
 bool buffer_write(buffer *from, int file);

@@ -1,4 +1,6 @@
-/* One round of a proxy's waiting: its parts name what they wait for, and then it sleeps. */
+/* The event loop of a proxy, over poll(). In each round the proxy's parts name the files and
+ * deadlines that they wait for, and events_wait then sleeps and calls the handlers. Nothing stays
+ * registered from one round to the next. Only the proxy's main thread uses it. */
 #ifndef TOOLS_COLLRUN_BASE_EVENTS_H
 #define TOOLS_COLLRUN_BASE_EVENTS_H
 
@@ -11,14 +13,14 @@ typedef struct events {
     struct pollfd *files;
     struct reaction *reactions;
     int count, room;
-    double deadline; /* 0: none */
+    double deadline; /* 0 if there is none */
 } events;
 
-/* Does nothing for a closed file, nor if it gets closed before its turn. The handler may be NULL.
- */
+/* Calls `handle`, which may be NULL, if *file gets ready in this round. Does nothing if the file is
+ * closed (-1), or gets closed before its handler is due. */
 void events_watch(events *round, const int *file, short wanted, event_handler *handle,
                   void *context);
-/* By seconds_now(); 0 is never. */
+/* Ends the round's sleep by `time`, on the clock of seconds_now(). A time of 0 is ignored. */
 void events_wake_by(events *round, double time);
 /* Sleeps, calls the handlers, and starts a new round. */
 void events_wait(events *round);

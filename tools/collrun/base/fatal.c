@@ -12,7 +12,8 @@ void quit(int status)
 {
     if (output_finish(0) != 0 && status == 0)
         status = EXIT_LAUNCH;
-    /* Taking UCX apart takes time, and may wait for a host that is gone. */
+    /* Skip the exit handlers: shutting UCX down takes time, and may wait for a host that is
+     * gone. */
     _exit(status);
 }
 

@@ -1,4 +1,5 @@
-/* This machine's name. */
+/* This machine's host name, by which collrun recognises local hosts and words its messages. It is
+ * read once, into a static buffer. */
 #ifndef TOOLS_COLLRUN_BASE_HOST_NAME_H
 #define TOOLS_COLLRUN_BASE_HOST_NAME_H
 

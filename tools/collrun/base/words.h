@@ -1,4 +1,5 @@
-/* Lists of words, and how a shell spells them. */
+/* Lists of strings, in which collrun keeps command lines and environments, and their quoting for a
+ * shell. A list does not own its strings, so they must outlive it. */
 #ifndef TOOLS_COLLRUN_BASE_WORDS_H
 #define TOOLS_COLLRUN_BASE_WORDS_H
 
@@ -9,9 +10,9 @@ typedef struct words {
 } words;
 
 void words_add(words *to, const char *word);
-/* Cuts the text up in place. */
+/* Splits the text in place, and skips empty words. */
 words words_split(char *text, const char *separators);
-/* As a shell would have to be told the word. */
+/* The word, quoted for a shell if it needs that. */
 const char *shell_quoted(const char *word);
 char *shell_line(words command);
 

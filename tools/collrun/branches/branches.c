@@ -7,7 +7,8 @@
 
 #include <stdlib.h>
 
-/* How long a proxy that was given up has to leave, or a late one to turn up in an ending job. */
+/* How long a proxy that was given up has to exit, and how long a late one has to answer in an
+ * ending job. */
 static const double leave_seconds = 1;
 
 typedef enum branch_state { STARTING, RUNNING, DISMISSED, CLOSED } branch_state;
@@ -16,8 +17,8 @@ typedef struct branch {
     subtree hosts;
     launcher_process *started_by;
     branch_state state;
-    int first_rank; /* on its own host; known once it is done */
-    int silence;    /* in heartbeats */
+    int first_rank; /* the first rank on the branch's own host; set once it is done */
+    int silence;    /* heartbeats sent since it was last heard from */
     double deadline;
     bool waits, done, wants_to_write;
 } branch;
@@ -29,7 +30,7 @@ struct branches {
     const launcher *launcher;
     launcher_process *processes;
     int count, process_count;
-    int at_work; /* not yet dismissed */
+    int at_work; /* the branches that are not yet dismissed */
     branch each[];
 };
 
@@ -130,7 +131,7 @@ void branches_note_message(branches *all, int peer, message received)
 void branches_note_exit(branches *all, pid_t process, int status)
 {
     launcher_process *ended = NULL;
-    /* Of those that share a launcher, one that never answered is the likeliest cause. */
+    /* Of the branches that share a launcher, one that never answered is the likeliest cause. */
     for (branch_state state = STARTING; state <= DISMISSED; state++)
         for (branch *one = all->each; one < all->each + all->count; one++) {
             if (one->started_by->pid != process || one->state != state)

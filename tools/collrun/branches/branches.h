@@ -1,4 +1,6 @@
-/* The proxies right below this one: starting them, hearing from them, and giving them up. */
+/* A proxy's "branches" are the proxies right below it in the tree, each with its subtree of hosts.
+ * This part starts them, tracks their state, and gives up on those that fail or fall silent. Only
+ * the event loop in proxy.c calls it. */
 #ifndef TOOLS_COLLRUN_BRANCHES_BRANCHES_H
 #define TOOLS_COLLRUN_BRANCHES_BRANCHES_H
 
@@ -17,7 +19,7 @@ void branches_watch(branches *all, events *round);
 void branches_tend(branches *all);
 void branches_heartbeat(branches *all);
 void branches_note_message(branches *all, int peer, message received);
-/* The process need not be a launcher. */
+/* Call for each child that has ended; one that is no launcher is ignored. */
 void branches_note_exit(branches *all, pid_t process, int status);
 /* Whether all have left, or have been given up. */
 bool branches_are_closed(const branches *all);

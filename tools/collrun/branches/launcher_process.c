@@ -65,7 +65,8 @@ static void discard_ticket(launcher_process *self)
     self->ticket = NULL;
 }
 
-/* In the home folder, as the likeliest to be shared between hosts. */
+/* Writes the brief to a file in the home folder, which is the likeliest to be shared between
+ * hosts. */
 static bool write_ticket(launcher_process *self)
 {
     const char *home = getenv("HOME");

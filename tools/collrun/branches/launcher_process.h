@@ -1,4 +1,7 @@
-/* A launcher's process, such as ssh, and how the brief gets through it to the proxies. */
+/* Runs one launcher process, such as ssh or srun, for branches.c. It gets the brief
+ * (planning/launch.h) to the new proxies, through the launcher's stdin or in a ticket file, and
+ * collects what the launcher prints. The event loop holds pointers to the structure, so it must not
+ * move. */
 #ifndef TOOLS_COLLRUN_BRANCHES_LAUNCHER_PROCESS_H
 #define TOOLS_COLLRUN_BRANCHES_LAUNCHER_PROCESS_H
 
@@ -9,8 +12,8 @@ typedef struct launcher_process {
     const launch *job;
     uplink *up;
     bool verbose;
-    subtree hosts; /* that it starts proxies on */
-    pid_t pid;     /* 0 once it has ended, and where the user is the launcher */
+    subtree hosts; /* the hosts on which it starts proxies */
+    pid_t pid;     /* 0 once it has ended, or if the user starts the proxy by hand */
     int lifeline;  /* its stdin: the proxies leave when that closes */
     int output;    /* its stdout and stderr */
     buffer unsent, said;
@@ -26,7 +29,7 @@ void launcher_process_brief(launcher_process *self, const brief *orders);
 void launcher_process_watch(launcher_process *self, events *round);
 void launcher_process_note_answer(launcher_process *self);
 void launcher_process_close(launcher_process *self);
-/* The last line that the launcher has said, or "". Earlier ones go to the output. */
+/* The last line that the launcher has printed, or "". Earlier lines go to the job's output. */
 const char *launcher_process_last_line(launcher_process *self);
 
 #endif

@@ -133,7 +133,8 @@ static void start_receiving(control_channel *channel)
 {
     shim_tag tag;
     for (size_t bytes; ucx_shim_probe(channel->ucx, &tag, &bytes);) {
-        /* What cannot be a message is taken in cut short, which fails, and so it is dropped. */
+        /* Anything that cannot be a valid message is received with length 0, which fails, and so it
+         * is dropped. */
         bool possible = tag.source < channel->peer_count && bytes >= sizeof(envelope) &&
                         bytes <= LARGEST_MESSAGE;
         queued_message *in = enqueue(&channel->peers[possible ? tag.source : PARENT].incoming,

@@ -1,24 +1,26 @@
-/* The kinds of message between proxies. Their numbers go over the network. */
+/* The kinds of message that proxies send each other over control_channel.h. Each comment says what
+ * the message's body or number holds. The values go over the network, so all hosts must run the
+ * same version of collrun. */
 #ifndef TOOLS_COLLRUN_CONTROL_PROTOCOL_H
 #define TOOLS_COLLRUN_CONTROL_PROTOCOL_H
 
 typedef enum message_kind {
-    CONTROL_HEARTBEAT, /* either way: still here */
-    /* Upwards. */
-    CONTROL_HELLO,       /* the sender's address */
-    CONTROL_OUTPUT,      /* records; the next wait for CONTROL_OUTPUT_TAKEN */
-    CONTROL_INPUT_TAKEN, /* rank 0 is ready for more */
-    CONTROL_BARRIER,     /* the whole subtree waits; what it has put */
-    CONTROL_FAILURE,     /* its text; the number is 256 * kind + status */
+    CONTROL_HEARTBEAT, /* in either direction: the sender is still alive */
+    /* From a proxy to its parent. */
+    CONTROL_HELLO,       /* the body is the sender's address */
+    CONTROL_OUTPUT,      /* output records; the sender then waits for CONTROL_OUTPUT_TAKEN */
+    CONTROL_INPUT_TAKEN, /* rank 0 is ready for more input */
+    CONTROL_BARRIER,     /* the whole subtree waits; the body has the pairs that it has put */
+    CONTROL_FAILURE,     /* the body is the text; the number is 256 * kind + status */
     CONTROL_DONE,        /* the whole subtree has ended */
-    /* Downwards. */
+    /* From a proxy to its branches. */
     CONTROL_OUTPUT_TAKEN,
-    CONTROL_INPUT,   /* for rank 0; nothing at its end */
-    CONTROL_RELEASE, /* of the barrier; what all have put */
-    CONTROL_SIGNAL,  /* the number is for the ranks */
-    CONTROL_END,     /* the same, and SIGKILL after the grace */
-    CONTROL_DISMISS, /* leave now */
-    /* Either way, from proxy to proxy, until it reaches the host that the number names. */
+    CONTROL_INPUT,   /* input for rank 0; an empty body marks its end */
+    CONTROL_RELEASE, /* ends the barrier; the body has the pairs that all have put */
+    CONTROL_SIGNAL,  /* send the ranks the signal with this number */
+    CONTROL_END,     /* send the ranks this signal, and SIGKILL after the grace period */
+    CONTROL_DISMISS, /* kill the ranks and exit now */
+    /* In either direction, from proxy to proxy, until it reaches the host that the number names. */
     CONTROL_MODEX /* a request for a rank's PMIx data, or the reply */
 } message_kind;
 

@@ -45,7 +45,8 @@ static hwloc_obj_t domain_of(hwloc_topology_t machine, hwloc_obj_t core, hwloc_o
     return domain ? domain : hwloc_get_root_obj(machine);
 }
 
-/* The cores as they come, or the first of each domain, then the second of each, and so on. */
+/* Orders the cores round-robin over the domains of type `round`: the first of each, then the second
+ * of each, and so on. */
 static hwloc_obj_t *cores_in_turn(hwloc_topology_t machine, hwloc_obj_type_t round)
 {
     int depth = core_depth(machine), count = (int)hwloc_get_nbobjs_by_depth(machine, depth);
@@ -68,7 +69,8 @@ hwloc_cpuset_t *binding_plan(map_rule map, bind_rule bind, int ranks)
 {
     if (bind == BIND_SHARE && map >= MAP_PACKAGE)
         bind = map == MAP_PACKAGE ? BIND_PACKAGE : BIND_NUMA;
-    /* A lone rank's share is everything, which takes no look at the topology. */
+    /* A lone rank's share is the whole machine, so it stays unbound and the topology is not
+     * loaded. */
     if (bind == BIND_NONE || ranks <= (bind == BIND_SHARE) || ranks > usable_cores())
         return NULL;
     hwloc_topology_t machine = usable_machine();

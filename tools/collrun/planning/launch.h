@@ -1,4 +1,7 @@
-/* A job as collrun has worked it out, and the brief that tells a proxy its part in it. */
+/* A `launch` is the job as collrun has worked it out: its programs, hosts, placement and settings.
+ * A "brief" is what a parent sends to a new proxy: the whole launch, the proxy's subtree of hosts,
+ * and the parent's address. A brief holds the job's secret key, and only the same version of
+ * collrun can read it. */
 #ifndef TOOLS_COLLRUN_PLANNING_LAUNCH_H
 #define TOOLS_COLLRUN_PLANNING_LAUNCH_H
 
@@ -24,7 +27,7 @@ typedef struct host {
 
 typedef struct launch {
     int size;
-    int *host_of; /* by rank */
+    int *host_of; /* the host of each rank */
     /* Host 0 is where collrun runs, and is the only one that may have no ranks. */
     host *hosts;
     int host_count;
@@ -39,13 +42,14 @@ typedef struct launch {
     int fanout;
     int host_timeout_ms;
     int id;
-    bool interactive; /* stdin is a terminal */
+    bool interactive; /* stdin and stdout are terminals */
     unsigned char key[KEY_BYTES];
-    /* By which PSM and PSM2 tell jobs apart. Unlike `key`, the ranks get to see it. */
+    /* The key by which PSM and PSM2 tell jobs apart. Unlike `key`, it is shown to the ranks. */
     unsigned char fabric_key[KEY_BYTES];
 } launch;
 
-/* The hosts from `first` up to `end`. The proxy on the first starts those on the others. */
+/* The hosts from `first` up to, but without, `end`. The proxy on the first starts those on the
+ * others. */
 typedef struct subtree {
     int first, end;
 } subtree;
@@ -58,7 +62,7 @@ typedef struct brief {
 } brief;
 
 const program *program_of(const launch *job, int rank);
-/* The host's ranks in order; `ranks` may be NULL to count them. */
+/* Lists the host's ranks in order, and returns their number. `ranks` may be NULL. */
 int ranks_on(const launch *job, int host, int *ranks);
 
 buffer brief_pack(const brief *orders);

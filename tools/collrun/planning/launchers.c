@@ -36,7 +36,7 @@ static void add_rsh(words *command, const launch *job, subtree hosts, const char
 
 static void add_ssh(words *command, const launch *job, subtree hosts, const char *ticket)
 {
-    /* A terminal would garble the brief, and nobody is there to answer a question. */
+    /* A terminal would garble the brief, and nobody is there to answer a prompt. */
     words_add(command, "-xT");
     words_add(command, "-oBatchMode=yes");
     add_rsh(command, job, hosts, ticket);
@@ -56,7 +56,8 @@ static void add_srun(words *command, const launch *job, subtree hosts, const cha
     words_add(command, text_of("--ntasks=%d", hosts.end - hosts.first));
     for (size_t i = 0; i < LENGTH(always); i++)
         words_add(command, always[i]);
-    /* From 23.11 on, Slurm tells launchers of this flag so. The step then takes no resources. */
+    /* From 23.11 on, Slurm announces this flag to launchers in Hydra's variable. With it, the step
+     * takes no resources. */
     const char *advice = getenv("HYDRA_LAUNCHER_EXTRA_ARGS");
     if (advice && strstr(advice, "--external-launcher"))
         words_add(command, "--external-launcher");
@@ -100,7 +101,8 @@ const launcher *launcher_named(const char *name)
     return &launchers[found];
 }
 
-/* As a full path, since other hosts run it too. */
+/* Finds a tool, and returns its full path, since other hosts run it too. NULL if it is not
+ * found. */
 static const char *find_tool(const char *name)
 {
     if (strchr(name, '/'))

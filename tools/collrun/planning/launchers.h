@@ -1,21 +1,25 @@
-/* The ways to start a proxy on another host. */
+/* The "launchers": the ways to start a proxy on another host, such as ssh and srun. main.c chooses
+ * one for the job, and each proxy gets from here the shape of the tree below it and the commands
+ * that start it. Nothing here runs a command; branches/launcher_process.h does. */
 #ifndef TOOLS_COLLRUN_PLANNING_LAUNCHERS_H
 #define TOOLS_COLLRUN_PLANNING_LAUNCHERS_H
 
 #include "tools/collrun/planning/options.h"
 #include "tools/collrun/planning/suitability.h"
 
+/* How the brief reaches a new proxy. */
 typedef enum delivery {
     BY_STDIN, /* a command for each host, whose stdin carries the brief and then stays open */
     BY_SHARED_STDIN, /* one command for all hosts, which copies its stdin to each */
-    BY_TICKET        /* no stdin gets through, so the brief is a file that only the user can read */
+    /* No stdin gets through, so the brief is a "ticket": a file that only the user can read. */
+    BY_TICKET
 } delivery;
 
 typedef struct launcher {
     const char *name;
-    const char *tool;       /* NULL if it needs none */
-    const char *allocation; /* the variable that shows the resource manager to be there */
-    int priority;           /* 0: only when asked for */
+    const char *tool;       /* the command that it runs, or NULL if it needs none */
+    const char *allocation; /* the variable that is set inside the resource manager's jobs */
+    int priority;           /* the highest wins; 0 means only when asked for */
     delivery delivery;
     bool branches_out; /* its proxies can start further ones */
     /* Adds what follows the tool, to start proxies on these hosts. */
@@ -25,10 +29,10 @@ typedef struct launcher {
 extern const launcher launchers[];
 extern const int launcher_count;
 
-/* Ends collrun if there is none of the name. */
+/* Ends collrun if no launcher has this name. */
 const launcher *launcher_named(const char *name);
 suitability launcher_suitability(const launcher *way, const options *chosen);
-/* NULL if none can start the job. */
+/* The best launcher, or NULL if none can start the job. */
 const launcher *launcher_choose(const options *chosen);
 /* Enters the launcher in the job, and settles which ranks collrun starts without it. */
 void launcher_adopt(const launcher *way, options *chosen);

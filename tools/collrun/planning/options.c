@@ -10,13 +10,13 @@
 #include <unistd.h>
 
 typedef enum flag_id {
-    /* These may differ between programs. */
+    /* The options from here to FOLDER may differ between programs. */
     RANKS,
     EXPORT,
     LOCAL_VARIABLE,
     GLOBAL_VARIABLE,
     FOLDER,
-    /* These are the whole job's. */
+    /* The remaining options apply to the whole job. */
     HOSTS,
     HOSTFILE,
     RANKS_PER_HOST,
@@ -80,7 +80,7 @@ static const struct flag {
 typedef struct parser {
     options chosen;
     char **next;
-    const char *flag; /* as typed */
+    const char *flag; /* the current option, as it was typed */
     program current;
     words common_exports;
     const char *common_folder;
@@ -175,7 +175,8 @@ static const char *as_folder(const char *text)
 {
     if (*text == '/')
         return text;
-    /* By the name that the shell knows: other hosts may mount it elsewhere under that name. */
+    /* Use the shell's name for the folder, with its links unresolved: other hosts may mount it
+     * elsewhere under that name. */
     const char *here = get_current_dir_name();
     if (!here)
         die(EXIT_USAGE, "the current folder is gone. Change to another, or give --wdir");

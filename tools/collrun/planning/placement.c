@@ -56,7 +56,7 @@ static void deal(dealer *cards, int listed, int ranks)
     }
 }
 
-/* Uses every slot once, a host at a time in turn. */
+/* Uses every slot once, going round the hosts with one rank for each. */
 static void deal_round_hosts(dealer *cards)
 {
     const hostlist *list = cards->list;

@@ -1,4 +1,6 @@
-/* Which rank goes to which host. */
+/* Assigns the job's ranks to hosts. main.c calls place_ranks once, before it chooses a launcher,
+ * and the result reaches every proxy in its brief. A job that the hosts cannot take ends
+ * collrun. */
 #ifndef TOOLS_COLLRUN_PLANNING_PLACEMENT_H
 #define TOOLS_COLLRUN_PLANNING_PLACEMENT_H
 

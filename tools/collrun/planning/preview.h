@@ -1,4 +1,5 @@
-/* What collrun would do: --info and --dry-run. */
+/* Prints what collrun would do, for --info and --dry-run. main.c calls one of these in place of
+ * starting the job, and no other host is contacted. */
 #ifndef TOOLS_COLLRUN_PLANNING_PREVIEW_H
 #define TOOLS_COLLRUN_PLANNING_PREVIEW_H
 

@@ -1,4 +1,5 @@
-/* A Slurm allocation: nodes such as "a[01-03,7],b", with tasks such as "4(x3),2,1". */
+/* Reads a Slurm allocation from the environment: nodes such as "a[01-03,7],b", with tasks such as
+ * "4(x3),2,1". The first two functions are sources of hosts (sources.h). Bad input ends collrun. */
 #ifndef TOOLS_COLLRUN_PLANNING_SLURM_H
 #define TOOLS_COLLRUN_PLANNING_SLURM_H
 
@@ -6,7 +7,8 @@
 
 void slurm_read_allocation(hostlist *list, const char *nodes, const char *where);
 void slurm_refuse_heterogeneous_job(hostlist *list, const char *nodes, const char *where);
-/* For srun's process. It would apply what the allocation asks for each rank to the one proxy. */
+/* Call in the child that will run srun. It unsets the allocation's settings for each task, which
+ * srun would otherwise apply to the one proxy on each host. */
 void slurm_forget_layout_of_tasks(void);
 
 #endif

@@ -14,7 +14,7 @@ static void read_entries(hostlist *list, const char *value, const char *where)
     free(entries.at);
 }
 
-/* Also the form of PBS and LoadLeveler: a host's name on a line for each of its slots. */
+/* PBS and LoadLeveler write this form too, with a host's name on a line for each of its slots. */
 static void read_hostfile(hostlist *list, const char *value, const char *where)
 {
     (void)where;
@@ -32,13 +32,13 @@ static void add_pairs(hostlist *list, char *text, int most_words, const char *wh
     free(parts.at);
 }
 
-/* "a 4 b 2" */
+/* Reads pairs of a host and its slots, as in "a 4 b 2". */
 static void read_lsf(hostlist *list, const char *value, const char *where)
 {
     add_pairs(list, text_of("%s", value), 2 * MOST_RANKS, where);
 }
 
-/* "a 4 all.q@a UNDEFINED" */
+/* Reads a line such as "a 4 all.q@a UNDEFINED". */
 static void add_sge_line(hostlist *list, char *line, const char *where)
 {
     add_pairs(list, line, 2, where);
@@ -50,7 +50,7 @@ static void read_sge(hostlist *list, const char *value, const char *where)
     hostlist_read(list, value, add_sge_line);
 }
 
-/* "a a b" */
+/* Reads a host's name for each slot, as in "a a b". */
 static void read_names(hostlist *list, const char *value, const char *where)
 {
     words names = words_split(text_of("%s", value), " \t");
@@ -68,7 +68,7 @@ static void read_local(hostlist *list, const char *value, const char *where)
 const host_source host_sources[] = {
     {"hosts", 100, "--hosts", read_entries},
     {"hostfile", 100, "--hostfile", read_hostfile},
-    /* salloc gives such a job no SLURM_JOB_NODELIST, so it would run on the login node. */
+    /* salloc gives a heterogeneous job no SLURM_JOB_NODELIST, so it would run on the login node. */
     {"slurm", 61, "SLURM_JOB_NODELIST_HET_GROUP_1", slurm_refuse_heterogeneous_job},
     {"slurm", 60, "SLURM_JOB_NODELIST", slurm_read_allocation},
     {"pbs", 50, "PBS_NODEFILE", read_hostfile},

@@ -1,4 +1,6 @@
-/* Where hosts come from: the command line, a resource manager's allocation, or this machine. */
+/* The sources of hosts: the command line, a resource manager's allocation, or this machine. main.c
+ * reads the available source with the highest priority, and --info lists them all. This machine is
+ * always available, so there always is one. */
 #ifndef TOOLS_COLLRUN_PLANNING_SOURCES_H
 #define TOOLS_COLLRUN_PLANNING_SOURCES_H
 
@@ -9,7 +11,7 @@
 typedef struct host_source {
     const char *name;
     int priority;
-    /* The option or variable that it needs, and its value or NULL. */
+    /* The option or environment variable that the source needs, or NULL. `read` gets its value. */
     const char *needs;
     void (*read)(hostlist *list, const char *value, const char *where);
 } host_source;

@@ -1,4 +1,5 @@
-/* Whether a source of hosts, or a launcher, can serve this job, and why. */
+/* Whether a source of hosts (sources.h) or a launcher (launchers.h) can serve this job, and why.
+ * collrun --info prints the reason, and so does the error for a launcher that cannot be used. */
 #ifndef TOOLS_COLLRUN_PLANNING_SUITABILITY_H
 #define TOOLS_COLLRUN_PLANNING_SUITABILITY_H
 

@@ -39,7 +39,7 @@ static void *copy_input(void *destination)
         if (buffer_read(&text, STDIN_FILENO) >= 0)
             open = write_all(&text, *file);
         else if ((open = errno == EIO && tcgetpgrp(STDIN_FILENO) > 0))
-            usleep(200000); /* in the background, the typing is for someone else */
+            usleep(200000); /* collrun is in the background, so try again later */
     }
     close_file(file);
     buffer_free(&text);

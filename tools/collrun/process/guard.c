@@ -62,8 +62,8 @@ static void forward(int signal)
     errno = saved;
 }
 
-/* A stop of any length counts as one second. The alarms go on past the limit, in case one came just
- * before a write that blocks. */
+/* Counts the seconds of the grace period, so that a suspension of any length counts as one. The
+ * alarms go on past the limit, in case one came just before a write that blocks. */
 static void count_second(int signal)
 {
     (void)signal;
@@ -73,7 +73,8 @@ static void count_second(int signal)
 
 static void become_proxy(pid_t guard)
 {
-    /* Out of reach of the terminal's signals, and of a kill by group or by collrun's name. */
+    /* Put the proxy out of reach of the terminal's signals, and of a kill by group or by collrun's
+     * name. */
     setpgid(0, 0);
     signal(SIGTTOU, SIG_IGN);
     prctl(PR_SET_NAME, "coll-proxy");
@@ -127,7 +128,8 @@ bool guard_grace_is_over(void)
 
 int guard_wait(void)
 {
-    /* The proxy is reaped only once nothing can signal its number any more. */
+    /* The proxy is reaped only once no handler can signal its pid any more, as that may then be
+     * reused. */
     siginfo_t ended;
     while (waitid(P_PID, proxy, &ended, WEXITED | WNOWAIT) < 0 && errno == EINTR)
         if (guard_grace_is_over())

@@ -1,6 +1,7 @@
-/* Makes sure that no process outlives the job. On each host a guard forks the proxy, and both adopt
- * orphans. Whichever of the two outlives the other kills everything below it, so no single SIGKILL
- * leaves a rank. */
+/* Makes sure that no process outlives the job. On each host, the process that was started becomes
+ * the "guard" and forks the proxy, and both adopt orphans. Whichever of the two outlives the other
+ * kills everything below it, so no single SIGKILL leaves a rank behind. The header also has the
+ * helpers with which a proxy starts its children. */
 #ifndef TOOLS_COLLRUN_PROCESS_GUARD_H
 #define TOOLS_COLLRUN_PROCESS_GUARD_H
 
@@ -14,8 +15,8 @@ enum { GRACE_SECONDS = 3 };
 /* The proxy gets this signal when its guard dies. */
 enum { GUARD_DIED = SIGPWR };
 
-/* Returns in both, as fork does. The guard passes its signals on to the proxy, which finds them
- * with SIGCHLD and GUARD_DIED in proxy_signals(). */
+/* Returns in both processes, as fork does. The guard forwards its signals to the proxy, which reads
+ * them, SIGCHLD and GUARD_DIED from the signalfd that proxy_signals() returns. */
 pid_t fork_proxy(void);
 int proxy_signals(void);
 bool signal_ends_job(int signal);

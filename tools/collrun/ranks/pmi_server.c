@@ -59,7 +59,7 @@ static void put(pmi_server *server, const char *request, buffer *reply)
 static bool add_value(const pmi_server *server, const char *key, buffer *values)
 {
     if (strcmp(key, "PMI_process_mapping") == 0) {
-        /* Without it, MPICH compares host names. */
+        /* A mapping that is too long is withheld. MPICH then compares host names. */
         char *mapping = process_mapping(server->job);
         bool fits = strlen(mapping) < LONGEST_VALUE - 64;
         buffer_print(values, "%s", mapping);
@@ -90,7 +90,8 @@ static void get(const pmi_server *server, const char *request, bool of_all_ranks
     buffer_free(&values);
 }
 
-/* The program gets an error that it can handle. */
+/* Answers a request to the name service with an error that the program can handle. Returns false
+ * for any other request. */
 static bool decline_naming(const char *request, buffer *reply)
 {
     static const char *const services[][2] = {{"publish_name", "publish_result"},

@@ -1,5 +1,6 @@
-/* The server of PMI-1 for one host's ranks. Every get is answered from the host's own cache, which
- * the barrier fills with what all ranks have put. */
+/* The PMI-1 server for one host's ranks. Each proxy has one, to which rank_requests.c passes
+ * requests line by line; it does no I/O itself. Every get is answered from the host's own cache,
+ * which the barrier fills with what all ranks have put. */
 #ifndef TOOLS_COLLRUN_RANKS_PMI_SERVER_H
 #define TOOLS_COLLRUN_RANKS_PMI_SERVER_H
 
@@ -25,7 +26,7 @@ typedef enum pmi_event {
 #define PMI_BARRIER_OUT "cmd=barrier_out\n"
 
 pmi_event pmi_serve(pmi_server *server, int rank, const char *request, buffer *reply);
-/* Takes in pairs in the form of `fresh`. */
+/* Adds pairs to the cache. They have the format of `fresh`. */
 void pmi_learn(pmi_server *server, const char *pairs, size_t bytes);
 
 #endif

@@ -11,7 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* No rank can put it through PMI-1, whose keys have no blanks. */
+/* The key of a fence's data among the barrier's pairs. No rank can put it through PMI-1, whose keys
+ * have no blanks. */
 static const char fence_key[] = "pmix fence";
 
 typedef struct fence {
@@ -20,7 +21,7 @@ typedef struct fence {
     char *data; /* two letters a byte, since a pair is text */
 } fence;
 
-/* From the library's thread to the loop. */
+/* What the library's thread sends to the proxy's loop through a pipe. */
 typedef struct note {
     pmix_news news;
     fence fence;

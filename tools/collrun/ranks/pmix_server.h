@@ -1,5 +1,6 @@
-/* The server of PMIx for one host's ranks, which Open MPI needs. OpenPMIx's library speaks the
- * protocol on a thread of its own, and hands what concerns the job to the proxy's loop. */
+/* The PMIx server for one host's ranks, which Open MPI needs. OpenPMIx's library speaks the
+ * protocol on a thread of its own, and passes what concerns the job to the proxy's loop as "news".
+ * Only that loop may call these functions. In a build without PMIx, no_pmix.c stands in. */
 #ifndef TOOLS_COLLRUN_RANKS_PMIX_SERVER_H
 #define TOOLS_COLLRUN_RANKS_PMIX_SERVER_H
 
@@ -17,12 +18,13 @@ typedef struct pmix_news {
 int pmix_serve(const launch *job, int host, hwloc_cpuset_t *processors, const char **failure);
 /* The variables by which a rank finds the server, as NAME=value. */
 words pmix_variables_of(int rank);
-/* Returns false if there is no more. In a fence all of the host's ranks wait, and their data is
- * added to `pairs`, in the form that the barrier of PMI-1 carries. */
+/* Takes the next piece of news, or returns false if there is none. A fence means that all of the
+ * host's ranks wait; their data is then added to `pairs`, in the form that the barrier of PMI-1
+ * carries. */
 bool pmix_take_news(pmix_news *news, buffer *pairs);
-/* Ends the fence, with the pairs of all hosts. Returns false if there is none. */
+/* Ends the open fence, with the pairs of all hosts. Returns false if no fence is open. */
 bool pmix_release(const char *pairs, size_t bytes);
-/* Removes the files that the ranks have asked it to. */
+/* Has the library remove the files that the ranks have registered for clean-up. */
 void pmix_stop(void);
 
 #endif

@@ -1,4 +1,6 @@
-/* Tells whether a rank has failed, and whether another rank may be the cause. */
+/* Decides whether a rank has failed, and whether another rank may be the cause, and reports that to
+ * the proxy's uplink. ranks.c calls it when a rank exits; failures to start and aborts use
+ * rank_report. */
 #ifndef TOOLS_COLLRUN_RANKS_RANK_FAILURE_H
 #define TOOLS_COLLRUN_RANKS_RANK_FAILURE_H
 

@@ -1,4 +1,5 @@
-/* Answers what a rank asks over its PMI link. */
+/* Reads the PMI-1 requests on a rank's socket, has pmi_server.h answer them, and updates the rank's
+ * state. ranks.c registers the handlers with the proxy's event loop. They never block. */
 #ifndef TOOLS_COLLRUN_RANKS_RANK_REQUESTS_H
 #define TOOLS_COLLRUN_RANKS_RANK_REQUESTS_H
 
@@ -6,7 +7,7 @@
 
 void rank_report_abort(rank *asker, int code);
 
-/* Handlers for events_watch. */
+/* Handlers for events_watch, whose context is a `rank`. */
 void rank_read_requests(void *context);
 void rank_write_replies(void *context);
 

@@ -43,7 +43,8 @@ static void rule_out_background_collection(void)
         setenv("OMPI_MCA_pmix_base_collect_data", "0", true);
 }
 
-/* A child that cannot become the program tells its proxy, so that the job says so only once. */
+/* A child that cannot execute the program tells its proxy, so that the job prints the error only
+ * once. */
 static _Noreturn void give_up(int link, const char *step)
 {
     dprintf(link, "cmd=unstarted step=%s errno=%d\n", step, errno);
@@ -100,7 +101,7 @@ bool rank_start(rank *child, int local_rank, int local_ranks, hwloc_const_cpuset
 {
     int in[2] = {-1, -1}, out[2] = {-1, -1}, error[2] = {-1, -1}, link[2] = {-1, -1};
     words for_pmix = pmix_variables_of(child->number);
-    /* As from mpirun. Open MPI then yields while it waits. */
+    /* mpirun sets this too. Open MPI then yields while it waits. */
     if (local_ranks > usable_cores())
         words_add(&for_pmix, "OMPI_MCA_mpi_oversubscribe=1");
     pid_t proxy = getpid(), process = -1;
@@ -109,7 +110,8 @@ bool rank_start(rank *child, int local_rank, int local_ranks, hwloc_const_cpuset
         fcntl(link[0], F_SETFL, O_NONBLOCK) == 0)
         process = fork();
     if (process == 0) {
-        /* Above the numbers that shell scripts use, and open across exec. */
+        /* The socket's copy is above the descriptors that shell scripts use, and stays open across
+         * exec. */
         int inherited = fcntl(link[1], F_DUPFD, 10);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         if (getppid() != proxy)
@@ -124,7 +126,7 @@ bool rank_start(rank *child, int local_rank, int local_ranks, hwloc_const_cpuset
         rank_report(child, FAILURE_PRIMARY, EXIT_LAUNCH,
                     text_of("cannot be started: %s", strerror(errno)));
     else {
-        setpgid(process, process); /* here too, or an early signal would miss it */
+        setpgid(process, process); /* the child does so too, but an early signal could miss it */
         child->process = process;
     }
     child->streams[0].file = out[0];

@@ -21,7 +21,7 @@ struct ranks {
     pmi_server *pmi;
     int pmix_news;
     int count, running;
-    int input; /* of rank 0 */
+    int input; /* the pipe to rank 0's stdin */
     buffer unread;
     double kill_at, linger_until;
     rank each[];
@@ -65,7 +65,8 @@ static void take_news_of(rank *one, pmix_news news)
         one->waits = true;
         one->awaits_first_fence = false;
     } else if (one->number != news.rank) {
-        /* The library ends a fence among one host's ranks without a word to us. */
+        /* The library completes a fence among one host's ranks without telling the proxy. Once some
+         * rank has left, that fence must be over. */
         one->awaits_first_fence &= news.kind != PMIX_NEWS_LEFT;
     } else if (news.kind == PMIX_NEWS_ABORTED) {
         rank_report_abort(one, news.exit_code);

@@ -1,4 +1,6 @@
-/* All the ranks of one host. rank.h has each one's part. */
+/* Supervises all the ranks of one host: starts them, passes on their input, output and signals, and
+ * judges their exits. Only the event loop in proxy.c calls it. rank.h has the state of each
+ * rank. */
 #ifndef TOOLS_COLLRUN_RANKS_RANKS_H
 #define TOOLS_COLLRUN_RANKS_RANKS_H
 
@@ -9,20 +11,20 @@
 
 typedef struct ranks ranks;
 
-/* Must come before UCX starts its thread. */
+/* Starts the host's ranks. This must happen before UCX starts its thread. */
 ranks *ranks_start(const launch *job, int host, pmi_server *pmi, uplink *up);
 void ranks_watch(ranks *all, events *round);
 /* Acts on deadlines. */
 void ranks_tend(ranks *all);
-/* The process need not be a rank. */
+/* Call for each child that has ended; one that is no rank is ignored. */
 void ranks_note_exit(ranks *all, pid_t process, int status);
 /* Whether all have ended, and their output has been taken. */
 bool ranks_are_finished(const ranks *all);
 
-/* Input for rank 0; no bytes at its end. */
+/* Queues input for rank 0. Passing no bytes closes its stdin. */
 void ranks_feed(ranks *all, const void *data, size_t bytes);
 void ranks_signal(ranks *all, int signal);
-/* Signals them, and kills those that outlast the grace. */
+/* Signals the ranks, and kills those that outlast the grace period. */
 void ranks_end(ranks *all, int signal);
 
 void ranks_count(const ranks *all, barrier_count *count);
