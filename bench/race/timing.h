@@ -1,4 +1,6 @@
-/* What the two races share: calling either library, and timing pairs of batches. */
+/* What the benchmarks patterns.c and probe.c share to race libcoll against the host MPI. They run
+ * with libcoll preloaded, so MPI_X is libcoll's and PMPI_X the host's, and time pairs of batches,
+ * one on each. The variables are static, so only one file of a program may include this header. */
 #ifndef BENCH_RACE_TIMING_H
 #define BENCH_RACE_TIMING_H
 
@@ -28,7 +30,7 @@ static inline double slowest(double mine)
     return all;
 }
 
-/* Whether a side that has made so many untimed calls since `start` should make more. */
+/* Whether a side that has made so many untimed calls since `start` should make more. Collective. */
 static inline int is_warming(long calls, double start)
 {
     return calls < warm_calls && slowest(now() - start) < (on_host ? 0.1 : 0.5);
@@ -45,7 +47,8 @@ static inline double median(double values[PAIRS])
     return values[PAIRS / 2];
 }
 
-/* `took` has the seconds of each pair's batches, by on_host. */
+/* Prints one result. took[0] has the seconds of libcoll's batch in each pair, and took[1] the
+ * host's. */
 static inline void print_cell(const char *name, long bytes, double took[2][PAIRS])
 {
     double speedups[PAIRS];

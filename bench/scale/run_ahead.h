@@ -1,4 +1,6 @@
-/* How many frames a simulated writer may be ahead of its readers. */
+/* How many frames a simulated writer may be ahead of its readers. Both simulations
+ * (simulated_plan.c and node/player.c) use this, which takes the limits from the real shared-memory
+ * transport. */
 #ifndef BENCH_SCALE_RUN_AHEAD_H
 #define BENCH_SCALE_RUN_AHEAD_H
 

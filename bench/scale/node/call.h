@@ -1,4 +1,6 @@
-/* One call on one simulated machine, with a rank on each core. */
+/* One call of a collective on one simulated machine, with a rank on each core. main.c sets a call
+ * up, and then times it with each configuration. The caller sets `hardware` and `resources`
+ * first. */
 #ifndef BENCH_SCALE_NODE_CALL_H
 #define BENCH_SCALE_NODE_CALL_H
 
@@ -13,9 +15,11 @@ typedef struct simulated_call {
     extent sent[MOST_CORES][MOST_CORES], received[MOST_CORES][MOST_CORES];
 } simulated_call;
 
-/* The seed picks the root, and irregular blocks of a half to one and a half times `bytes`. */
+/* Sets the call's shape. The seed picks the root, and irregular blocks of 0.5 to 1.5 times
+ * `bytes`. */
 void simulated_call_set(simulated_call *wanted, collective kind, size_t bytes, uint64_t seed);
-/* As play_plans. The configuration must accept the call. */
+/* Builds all ranks' plans, and returns what play_plans does. The configuration must accept the
+ * call. */
 double simulated_call_seconds(const simulated_call *wanted, const configuration *how, double limit);
 
 #endif

@@ -1,15 +1,16 @@
-/* The machines that the simulation of a node knows. Seconds, and bytes a second. */
+/* The machines that the simulation of a node knows: each has a topology and the figures of its
+ * memory system. Times are in seconds, and rates in bytes per second. */
 #ifndef BENCH_SCALE_NODE_MACHINES_H
 #define BENCH_SCALE_NODE_MACHINES_H
 
 #include "topology/locality.h"
 
 typedef struct hardware {
-    double latency[DISTANCES]; /* for a cache line to pass from one core to another */
-    /* What one core alone reads or writes: in its own cache, in another core's, and in memory. */
+    double latency[DISTANCES]; /* the time for a cache line to pass from one core to another */
+    /* The rates of one core alone: in its own cache, from another core's, and from memory. */
     double own_rate, rate[DISTANCES], memory_rate;
-    /* What all cores share: a cache's or cluster's link and that between the packages, each in
-     * either direction, and a package's memory, which its NUMA domains divide. */
+    /* The rates that all cores share: a cache's or cluster's link and the link between the
+     * packages, each in either direction, and a package's memory, which its NUMA domains divide. */
     double cache_link, package_link, package_memory;
 } hardware;
 

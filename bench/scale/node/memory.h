@@ -1,5 +1,7 @@
-/* What it costs a simulated core to touch memory: where the lines are, how far they travel, and how
- * long they queue for the links and memory controllers on the way. */
+/* Models what it costs a simulated core to touch memory: where the lines are, how far they travel,
+ * and how long they queue for the links and memory controllers on the way. player.c and messages.c
+ * start a `touch` for each step, add its operands with the touch_* functions, and get its end time
+ * from touch_end. */
 #ifndef BENCH_SCALE_NODE_MEMORY_H
 #define BENCH_SCALE_NODE_MEMORY_H
 
@@ -11,8 +13,8 @@
 typedef struct stretch {
     size_t start, end;
     int writer;
-    rank_set holders;           /* the cores that have them */
-    float arrival[MOST_CACHES]; /* when each cache has them; infinite if nobody there has asked */
+    rank_set holders;           /* the cores that have these lines */
+    float arrival[MOST_CACHES]; /* when each cache has them; infinite if no core there has asked */
 } stretch;
 
 /* Memory that several ranks use. All zeros is an empty one. */
@@ -23,13 +25,14 @@ typedef struct shared_buffer {
 
 typedef struct core {
     const locality *place;
-    int cache;     /* or sub-NUMA cluster */
+    int cache;     /* the index of its last-level cache or sub-NUMA cluster */
     double served; /* until when it is busy handing lines to others */
     double spills; /* the share of its private data that its own cache cannot hold */
     double misses; /* the share that the last-level cache cannot hold either */
 } core;
 
-/* A link or controller serves one transfer after another. These say until when each is busy. */
+/* A link or controller serves one transfer after another. The arrays say until when each is
+ * busy. */
 typedef struct memory_system {
     const hardware *hardware;
     int domains_per_package;
@@ -43,8 +46,8 @@ typedef struct touch {
     int rank;
     double start;
     double busy;    /* the core's own time, with the machine to itself */
-    double queued;  /* when the last link or controller is through with it */
-    bool has_asked; /* another cache for lines */
+    double queued;  /* when the last link or controller has finished with the step */
+    bool has_asked; /* the step has already asked another cache for lines */
 } touch;
 
 /* `footprints` has the bytes that each rank uses in a call. Calls repeat, so what fits stays in the
@@ -53,17 +56,18 @@ void memory_open(memory_system *memory, const hardware *figures, const layout *t
                  const size_t *footprints);
 double memory_latency(const memory_system *memory, int rank, int other);
 
-/* All lines are back in the owner's last-level cache. */
+/* Puts all of the buffer's lines back in the owner's last-level cache. */
 void buffer_reset(const memory_system *memory, shared_buffer *buffer, int owner);
 void buffer_free(shared_buffer *buffer);
 
-/* Data that the core has just used. */
+/* Charges for data that the core has just used. */
 void touch_hot(const memory_system *memory, touch *step, size_t bytes);
-/* A rank's private data: its own, or by a single copy another's. */
+/* Charges for the private data of `owner`: the rank itself, or another in a single copy. */
 void touch_private(memory_system *memory, touch *step, int owner, size_t bytes);
-/* Lines that lie in a rank's cache, and that nobody else reads. */
+/* Charges for lines that lie in a rank's cache, and that nobody else reads. */
 void touch_cached(memory_system *memory, touch *step, int holder, size_t bytes);
-/* With `is_private`, the buffer stands for its owner's private data, which may be in memory. */
+/* Charges for a range of a shared buffer. With `is_private`, the buffer stands for its owner's
+ * private data, which may be in memory. */
 void touch_shared(memory_system *memory, touch *step, shared_buffer *buffer, size_t offset,
                   size_t bytes, bool writes, bool is_private);
 double touch_end(const touch *step);

@@ -1,6 +1,6 @@
-/* Messages inside a simulated node, as UCX's sysv transport moves them: the sender copies the data
- * into shared memory and the receiver copies it out, in fragments. A long message waits for its
- * receive first. */
+/* Messages inside a simulated node, for player.c. They move as in UCX's sysv transport: the sender
+ * copies the data into shared memory and the receiver copies it out, in fragments. A long message
+ * waits for its receive first. */
 #ifndef BENCH_SCALE_NODE_MESSAGES_H
 #define BENCH_SCALE_NODE_MESSAGES_H
 
@@ -17,15 +17,15 @@ typedef struct message_queue {
 typedef struct post_office {
     memory_system *memory;
     schedule *ranks;
-    int unfinished[MOST_CORES][LANES][LANE_BATCHES]; /* sends and receives */
-    message_queue copies[MOST_CORES];                /* that a rank makes when it next waits */
-    /* By receiver, sender and lane: those of which only one end has started. */
+    int unfinished[MOST_CORES][LANES][LANE_BATCHES]; /* counts of sends and receives */
+    message_queue copies[MOST_CORES]; /* the copies that each rank makes when it next waits */
+    /* The messages of which only one end has started, by receiver, sender and lane. */
     message_queue unmatched[MOST_CORES][MOST_CORES][LANES];
     struct message_batch *batches;
     message *spare;
 } post_office;
 
-/* These act at the rank's clock, and move it on. */
+/* Sending and receiving start at the rank's clock, and advance it. */
 void message_send(post_office *post, int rank, int lane, const step *send);
 void message_receive(post_office *post, int rank, int lane, const step *receive);
 /* Makes one of the rank's copies. Returns false if it has none to make. */

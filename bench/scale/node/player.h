@@ -1,5 +1,6 @@
-/* Plays the plans of all ranks of one node, step by step, in simulated time. It knows nothing of
- * the cost model, nor which algorithm the plans are of. */
+/* Plays the plans of all ranks of one node, step by step, in simulated time, for call.c. It knows
+ * neither the cost model nor the algorithm that built the plans, so its times can be used to check
+ * the model. */
 #ifndef BENCH_SCALE_NODE_PLAYER_H
 #define BENCH_SCALE_NODE_PLAYER_H
 
@@ -7,8 +8,8 @@
 #include "machines.h"
 #include "topology/layout.h"
 
-/* Seconds from when all ranks start together until the last is done; infinite once that passes the
- * limit. `user_bytes` has the size of each rank's input and output. */
+/* Returns the seconds from when all ranks start together until the last is done, or infinity once
+ * that passes the limit. `user_bytes` has the size of each rank's input and output. */
 double play_plans(const hardware *figures, const layout *team, plan *const *plans,
                   const size_t *user_bytes, double limit);
 
