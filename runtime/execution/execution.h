@@ -44,7 +44,7 @@ typedef struct message_batch {
 /* Two more batches follow a plan's own. They hold the messages that replace single copies: the
  * first on the rank that grants access to its block, and the second on the rank that would have
  * copied it. */
-enum { GRANTED_BATCH = LANE_BATCHES, BORROWED_BATCH, ALL_BATCHES };
+enum { GRANTED_BATCH = LANE_BATCHES, ACCESSED_BATCH, ALL_BATCHES };
 
 /* The state of one pass. */
 typedef struct lane {

@@ -65,9 +65,9 @@ static bool copy_between_processes(execution *active, lane *mine, const step *no
     region own = region_at(active, mine, pulls ? now->to : now->from, now->bytes);
     uint64_t exposed = exposed_address(active, mine, now);
     if (!exposed || (now->is_exposed && !address_to_expose(active, own)))
-        return (mine->open_batches >> BORROWED_BATCH & 1 ||
-                start_in_place_of_copy(active, mine, BORROWED_BATCH, own, rank, !pulls, pulls)) &&
-               messages_are_done(active, mine, 1U << BORROWED_BATCH);
+        return (mine->open_batches >> ACCESSED_BATCH & 1 ||
+                start_in_place_of_copy(active, mine, ACCESSED_BATCH, own, rank, !pulls, pulls)) &&
+               messages_are_done(active, mine, 1U << ACCESSED_BATCH);
     bool is_shared = is_heap_address(exposed);
     int owner = team->node->headers[now->peer]->owner,
         pid = layout_locality(team->layout, rank)->pid;

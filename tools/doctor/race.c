@@ -74,7 +74,8 @@ bool race_host(examination *self)
                "make its table the site's.",
                slower);
     if (!all_right)
-        advise(self,
-               "A result was wrong. Keep libcoll off here until \"collbench --check\" passes.");
+        advise(
+            self,
+            "A result was wrong. Keep libcoll off here until \"collbench --validation\" passes.");
     return all_right;
 }
