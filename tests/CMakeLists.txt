@@ -26,4 +26,4 @@ foreach(folder ${folders})
 endforeach()
 
 # What tests/mpi/test_threads.py runs under ThreadSanitizer.
-add_custom_target(threaded_tests DEPENDS scenarios faults cases_mpich coll_mpi)
+add_custom_target(threaded_tests DEPENDS scenarios faults runtime_services cases_mpich coll_mpi)

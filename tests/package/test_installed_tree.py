@@ -18,6 +18,8 @@ RELEASED = {f"coll_{name}" for each in COLLECTIVES for name in (each, f"i{each}"
     for name in (
         "init init_with finalize version error_message type_record op_create op_free start wait test"
         " request_free team_rank team_size team_dup team_split team_free team_create_graph alloc free"
+        " team_create team_set_name team_set_timeout team_abort team_status request_on_end send isend recv irecv"
+        " exact_sum exact_add exact_round"
     ).split()
 }
 
