@@ -20,7 +20,7 @@ static coll_status refuse_foreign_launcher(void)
     static const char use_ours[] = "Start the program with collrun";
     static const struct {
         const char *variable;
-        long most_when_alone; /* 1 for a count of ranks; -1 for a rank's number */
+        long most_when_alone; /* 1 if it counts ranks; -1 if it is a rank's number */
         const char *advice;
     } signs[] = {
         {"PMI_SIZE", 1, "If a wrapper closes the descriptor in PMI_FD, make it keep it open"},

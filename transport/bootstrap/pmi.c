@@ -16,7 +16,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A piece leaves room for the rest of a line within the 1024 bytes that servers count on. */
+/* PIECE_BYTES is chosen so that a piece in hexadecimal, with the rest of its line, fits in the 1024
+ * bytes that servers expect. */
 enum { PIECE_BYTES = 448, NAME_BYTES = 257, REQUEST_BYTES = 2 * PIECE_BYTES + 2 * NAME_BYTES };
 
 typedef struct pmi {
@@ -27,7 +28,7 @@ typedef struct pmi {
     char store[NAME_BYTES];
 } pmi;
 
-/* The descriptor's number may since have gone to something else. */
+/* A process must not join twice: by then, the number in PMI_FD may belong to another file. */
 static bool joined_before;
 
 static int number_in(const char *variable)
@@ -50,7 +51,7 @@ static coll_status lost_launcher(void)
 
 static coll_status expect(pmi *client, const char *answer)
 {
-    /* Not getline: a signal would make it drop half a line. */
+    /* getline is avoided here, because it drops half a line when a signal interrupts it. */
     size_t used = 0;
     while (used == 0 || client->reply[used - 1] != '\n') {
         if (client->reply_room - used < REQUEST_BYTES) {
@@ -110,7 +111,8 @@ static int digit_value(char digit)
     return digit <= '9' ? digit - '0' : digit - 'a' + 10;
 }
 
-/* Spreads the reply's value over the places of so many ranks. */
+/* Decodes the reply's value, which has `bytes` for each of `ranks` ranks, into places that are
+ * `stride` apart. */
 static coll_status decode(const pmi *client, int ranks, unsigned char *place, size_t bytes,
                           size_t stride)
 {
@@ -172,7 +174,7 @@ static void pmi_close(void *context)
     release(context);
 }
 
-/* No answer comes: the launcher closes the connection, or ends this process. */
+/* The launcher does not answer an abort: it closes the connection, or ends this process. */
 static void pmi_abort(void *context)
 {
     ask(context, "", "cmd=abort exitcode=1\n");
@@ -200,7 +202,8 @@ static int connect_to(const char *place)
     return link;
 }
 
-/* A server on a port tells the rank, the size and a debugging level, a line each. */
+/* A server reached through PMI_PORT first sends three lines: the rank, the size and a debug
+ * level. */
 static coll_status introduce(pmi *client)
 {
     coll_status status = ask(client, "initack", "cmd=initack pmiid=%d\n", number_in("PMI_ID"));

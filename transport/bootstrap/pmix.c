@@ -1,5 +1,5 @@
-/* The client of PMIx, which Open MPI's mpirun and srun --mpi=pmix serve. The library is loaded only
- * here, so PMIx's macros, which call into it, are out of bounds. */
+/* The client of PMIx, which Open MPI's mpirun and srun --mpi=pmix serve. libpmix is loaded with
+ * dlopen and not linked, so this file must not use the PMIx macros that call into it. */
 #include "transport/bootstrap/protocols.h"
 
 #include <dlfcn.h>
@@ -78,7 +78,8 @@ static void pmix_close(void *context)
 
 static coll_status load(pmix *client)
 {
-    /* Global, because the plugins of older versions take their symbols from it. */
+    /* RTLD_GLOBAL is needed because the plugins of older PMIx versions take symbols from
+     * libpmix. */
     void *library = dlopen("libpmix.so.2", RTLD_LAZY | RTLD_GLOBAL);
     if (!library)
         library = dlopen(COLL_PMIX_FOLDER "/libpmix.so.2", RTLD_LAZY | RTLD_GLOBAL);

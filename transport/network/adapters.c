@@ -12,7 +12,7 @@ typedef struct line {
     char text[KIB];
 } line;
 
-/* Empty if it cannot be read. */
+/* Reads a file's first line. The result is empty if the file cannot be read. */
 static line first_line(const char *folder, const char *name)
 {
     line found = {""};
@@ -26,7 +26,7 @@ static line first_line(const char *folder, const char *name)
     return found;
 }
 
-/* 0 without an IPv4 address. */
+/* Returns the interface's IPv4 subnet, or 0 if it has no IPv4 address. */
 static uint32_t subnet_of(const char *interface)
 {
     struct ifaddrs *all;
@@ -42,8 +42,8 @@ static uint32_t subnet_of(const char *interface)
     return subnet;
 }
 
-/* Equal for ports that can stand in for each other; 0 for one that is down, or of unknown fabric.
- */
+/* Returns a hash that is equal for ports that can replace each other, or 0 for a port that is down
+ * or whose fabric is unknown. */
 static uint64_t fabric_of(const char *port)
 {
     enum { PREFIX_LETTERS = 19 };
@@ -59,7 +59,8 @@ static uint64_t fabric_of(const char *port)
     return hash_text(hash_text(rate, prefix.text), first_line(port, "sm_lid").text);
 }
 
-/* By the firmware's table, which has a column for each domain in order. 0 if it is unknown. */
+/* Returns the NUMA distance to a port, or 0 if it is unknown. The firmware's table of distances has
+ * one column for each domain, in order. */
 static long distance_to(const char *sys, int numa, const char *port)
 {
     line domain = first_line(port, "../../device/numa_node");

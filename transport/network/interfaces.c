@@ -50,7 +50,8 @@ static bool is_listed(const struct ifaddrs *entry, const char *list)
 
 static bool passes(const struct ifaddrs *all, const struct ifaddrs *entry, interface_filter filter)
 {
-    /* Excluding one of an interface's addresses excludes it with the others, IPv6's too. */
+    /* The filter applies to a whole interface: if it lists one address, all count as listed, IPv6
+     * ones included. */
     bool listed = false;
     for (; filter.list && all && !listed; all = all->ifa_next)
         listed = strcmp(all->ifa_name, entry->ifa_name) == 0 && is_listed(all, filter.list);

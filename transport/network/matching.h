@@ -1,4 +1,6 @@
-/* Entries by their tag, in the order of their addition. The caller owns the entries. */
+/* A hash table for tag matching. The UCX and inbox shims keep their posted receives and their
+ * unexpected messages in it. Entries with one tag are found in the order in which they were added.
+ * The caller owns the entries, and does the locking. */
 #ifndef TRANSPORT_NETWORK_MATCHING_H
 #define TRANSPORT_NETWORK_MATCHING_H
 
@@ -17,7 +19,7 @@ typedef struct match_queue {
 
 enum { MATCH_BITS = 9 };
 
-/* Starts zeroed. */
+/* A zeroed table is empty and ready for use. */
 typedef struct match_table {
     match_queue queues[1 << MATCH_BITS];
 } match_table;
@@ -35,7 +37,7 @@ static inline void match_add(match_table *table, match_entry *entry)
     queue->last = entry;
 }
 
-/* The oldest with this tag, or NULL. */
+/* Returns the oldest entry with this tag, or NULL. */
 static inline match_entry *match_find(match_table *table, uint64_t tag)
 {
     match_entry *entry = match_queue_of(table, tag)->first;
@@ -54,7 +56,7 @@ static inline void match_remove(match_table *table, const match_entry *entry)
         queue->last = before;
 }
 
-/* For a table whose entries each begin a block from malloc. */
+/* Frees all entries. Each must lie at the start of a block from malloc. */
 static inline void match_table_free_entries(match_table *table)
 {
     for (match_queue *queue = table->queues; queue < table->queues + (1 << MATCH_BITS); queue++)

@@ -1,5 +1,9 @@
-/* The point-to-point shim: tagged messages between the job's ranks, over UCX, shared memory or the
- * host MPI. Messages of one sender and tag arrive in order. Any thread may call. */
+/* The shim is libcoll's point-to-point interface: non-blocking, tagged messages between the job's
+ * ranks. It has three back ends: UCX (ucx_shim.h), shared memory (shared_memory/inbox_shim.h) and
+ * the host MPI (mpi/host/shim.h). The executor sends a plan's messages through it.
+ *
+ * Messages with one sender and tag arrive in order. Any thread may call, unless `bars_helper` is
+ * set. A batch and its buffers must stay valid until the batch is done or abandoned. */
 #ifndef TRANSPORT_NETWORK_SHIM_H
 #define TRANSPORT_NETWORK_SHIM_H
 
@@ -8,32 +12,36 @@
 
 #include <stdatomic.h>
 
-/* Counts the transfers that somebody waits for together. Starts zeroed. */
+/* A batch is a set of sends and receives that are waited for together. Zero it before use. */
 typedef struct shim_batch {
     atomic_int pending;
-    _Atomic(coll_status) failure; /* stays once set */
+    _Atomic(coll_status) failure; /* the first failure; it is never cleared */
     atomic_int failed_peer;
     void *transfers; /* the back end's own list */
 } shim_batch;
 
 typedef struct shim_tag {
-    uint32_t team; /* the receiver's number for it */
+    uint32_t team; /* the receiver's number for the team */
     int source;    /* the sender's rank in the job, below SHIM_RANKS */
     uint64_t
-        digest;   /* of the team's calls. Only the bits that fit count: order keeps calls apart */
-    uint8_t step; /* below SHIM_STEPS: lanes of one call that may overtake each other */
-    /* The receive may have more room than the message needs, and more than SHIM_LONGEST_SHORT. Both
-     * ends must say so. */
+        /* The digest of the team's calls so far. A back end keeps only the bits that fit its tag,
+         * which is safe because message order also keeps calls apart. */
+        digest;
+    /* Below SHIM_STEPS. It separates the lanes of one call, whose messages may overtake each
+     * other. */
+    uint8_t step;
+    /* Set if the receive buffer may be longer than the message, even on the other side of
+     * SHIM_LONGEST_SHORT. The sender and the receiver must both set it. */
     bool is_of_any_length;
 } shim_tag;
 
 enum { SHIM_TEAMS = 1 << 20, SHIM_RANKS = 1 << 24, SHIM_STEPS = 2 };
 
-/* A shim may send the messages up to this length in another way than longer ones. */
+/* A back end may use one protocol for messages up to this length, and another for longer ones. */
 enum { SHIM_LONGEST_SHORT = 4096 };
 
-/* A message that lies in pieces. The shim asks for stretches of its bytes, in any order and on any
- * thread. */
+/* A stream is a message that is not contiguous in memory. The shim packs or unpacks ranges of its
+ * bytes through these callbacks, in any order and on any thread. */
 typedef struct shim_stream shim_stream;
 struct shim_stream {
     size_t bytes;
@@ -41,46 +49,52 @@ struct shim_stream {
     void (*unpack)(const shim_stream *self, size_t offset, size_t bytes, const void *from);
 };
 
-/* Only longer messages may be streams. */
+/* Only messages of at least this length may be passed as streams. */
 #define SHIM_SHORTEST_STREAM (64 * KIB)
 
 typedef struct shim shim;
 struct shim {
-    /* A confirmed send is done only when the peer has begun to receive it. Buffers may be NULL for
-     * 0 bytes. Failures go to the batch. */
+    /* Starts a send. If `confirmed`, it completes only once the peer has begun to receive it, like
+     * MPI_Issend. `data` may be NULL for 0 bytes. A failure is recorded in the batch. */
     void (*send)(shim *self, shim_batch *batch, int peer, shim_tag tag, const void *data,
                  size_t bytes, bool confirmed);
-    /* From tag.source. A message of another length fails with COLL_ERROR_MISMATCH, unless it is
-     * shorter and `length` is not NULL: that then gets the message's length. */
+    /* Starts a receive from tag.source. If `length` is NULL, the message must have exactly `bytes`.
+     * Otherwise it may be shorter, and *length gets its size. Any other message fails the batch
+     * with COLL_ERROR_MISMATCH. */
     void (*receive)(shim *self, shim_batch *batch, shim_tag tag, void *data, size_t bytes,
                     size_t *length);
-    /* The same two for a stream, which may meet a plain message. */
+    /* Like send and receive, for a stream. The other end may use a contiguous buffer. */
     void (*send_stream)(shim *self, shim_batch *batch, int peer, shim_tag tag, shim_stream *data,
                         bool confirmed);
     void (*receive_stream)(shim *self, shim_batch *batch, shim_tag tag, shim_stream *data,
                            size_t *length);
-    /* Moves transfers on, the batch's at least (it may be NULL), and sends what is held. Returns
-     * whether anything moved. */
+    /* Makes progress on at least the transfers of `batch`, which may be NULL, and sends any held
+     * messages (see may_hold). Returns whether anything moved. */
     bool (*progress)(shim *self, shim_batch *batch);
-    /* Sends what is held. Only a shim that holds messages has it. */
+    /* Sends any held messages. It is NULL in a back end that never holds messages. */
     void (*flush)(shim *self);
-    /* The source of a control message that has the rest of this tag and no receive yet, or -1. */
+    /* Looks for an unreceived control message that matches `tag` in all but its source. Returns
+     * that source, or -1. It is NULL in the inbox back end. */
     int (*probe)(shim *self, shim_tag tag);
-    /* For a batch that has stalled. Lists the peers of its unfinished transfers, and returns how
-     * many it has listed. It may also find a message of another length, and fail the batch. */
+    /* Diagnoses a stalled batch: lists up to `most` peers of its unfinished transfers, and returns
+     * their number. It may also detect a message of the wrong length, and then fails the batch. */
     int (*awaited_peers)(shim *self, shim_batch *batch, int *peers, int most);
-    /* Gives up a batch. Afterwards the shim touches neither it nor its receive buffers. */
+    /* Gives up a batch. Afterwards the shim touches neither the batch nor its receive buffers. */
     void (*abandon)(shim *self, shim_batch *batch);
     void (*close)(shim *self);
     const char *name;
-    uint32_t teams; /* the highest team number that fits a tag. It is for control messages */
+    uint32_t teams; /* the highest team number that fits a tag, reserved for control messages */
     bool calls_host;
-    bool has_connections; /* which no rank may close while another still polls */
-    bool bars_helper;     /* only the program's threads may call, so it can serve no requests */
-    /* While its user sets the first, the shim may hold short messages, so that those for one peer
-     * share a packet. A held send is not done. */
+    bool has_connections; /* if so, no rank may close its shim while another still polls */
+    /* Only the program's own threads may call the shim, so the helper thread cannot progress
+     * requests. */
+    bool bars_helper;
+    /* While the shim's user sets `may_hold`, the shim may hold short messages back, so that those
+     * for one peer share a packet. `holds` says that some are held now. A held send is not
+     * complete. */
     atomic_bool may_hold, holds;
-    uint64_t packets_sent; /* sends of the network's. To be read while nothing is under way */
+    /* A count of network-level sends. Read it only while no transfer is under way. */
+    uint64_t packets_sent;
 };
 
 static inline bool shim_holds_messages(const shim *network)
@@ -93,7 +107,7 @@ static inline void shim_allow_holding(shim *network, bool allowed)
     atomic_store_explicit(&network->may_hold, allowed, memory_order_relaxed);
 }
 
-/* For back ends. The first failure of a batch is the one that counts. */
+/* For back ends: records a transfer's status in its batch. Only the first failure is kept. */
 static inline void shim_batch_note(shim_batch *batch, int peer, coll_status status)
 {
     if (status == COLL_OK || batch->failure)
@@ -102,7 +116,8 @@ static inline void shim_batch_note(shim_batch *batch, int peer, coll_status stat
     batch->failure = status;
 }
 
-/* For back ends: whether a message of `bytes` suits a receive, whose `length` it then sets. */
+/* For back ends: whether a message of `bytes` suits a receive that has `room`. If so, sets *length
+ * unless that is NULL. */
 static inline bool shim_accepts_length(size_t bytes, size_t room, size_t *length)
 {
     if (length && bytes <= room)

@@ -47,7 +47,7 @@ void ucx_keep_to(const interfaces *allowed, int numa)
     rdma_ports_find("/sys", numa, &near_ports);
 }
 
-/* "eth0,mlx5_0:1", or nothing if there are too many. */
+/* Returns the devices to use, as in "eth0,mlx5_0:1", or an empty text if there are too many. */
 static ucx_value kept_devices(void)
 {
     ucx_value list = {""};
@@ -67,7 +67,7 @@ static void choose_devices(ucp_config_t *config, ucx_settings *told)
     if (!*told->devices.text)
         return;
     ucp_config_modify(config, "NET_DEVICES", told->devices.text);
-    /* The list may have ports that are down. */
+    /* The list may name ports that are down, about which UCX would warn. */
     ucp_config_modify(config, "WARN_INVALID_CONFIG", "n");
 }
 
@@ -88,14 +88,15 @@ static void choose_transports(ucp_config_t *config, ucx_options options)
     ucp_config_modify(config, "MM_RX_BUFS_GROW", "72");
 }
 
-/* Up to 1.16, UCX knows the TCP transport's settings by the field's name alone; later only by the
- * full one. */
+/* Up to UCX 1.16, a TCP setting must be named without its "TCP_" prefix. Later versions need the
+ * prefix. */
 static void set_for_tcp(ucp_config_t *config, const char *name, const char *value)
 {
     ucp_config_modify(config, name + (is_older_than(17) ? strlen("TCP_") : 0), value);
 }
 
-/* Linux waits 1 s for the first request's answer, and twice as long for each repetition's. */
+/* Limits a TCP connect to about `seconds` by setting the count of SYN retries. Linux waits 1 s for
+ * the first answer, and doubles the wait with each retry. */
 static void limit_connecting(ucp_config_t *config, int seconds)
 {
     int repetitions = 1;
@@ -104,14 +105,14 @@ static void limit_connecting(ucp_config_t *config, int seconds)
     char text[16];
     snprintf(text, sizeof text, "%d", repetitions);
     set_for_tcp(config, "TCP_SYN_CNT", text);
-    /* In UCX 1.13, setting that count zeroes this field. */
+    /* In UCX 1.13, setting TCP_SYN_CNT also zeroes TCP_TX_MAX_BUFS. */
     set_for_tcp(config, "TCP_TX_MAX_BUFS", "-1");
     set_for_tcp(config, "TCP_CONN_NB", "n");
 }
 
-/* Freeing a block of 128 KiB or more would raise glibc's threshold for mapping blocks. The
- * program's arrays would then lie elsewhere than without libcoll, which can double the time of
- * their copies. */
+/* Keeps the probe's buffers under 128 KiB. Freeing a larger block raises glibc's mmap threshold.
+ * The program's arrays would then lie elsewhere than without libcoll, which can double the time to
+ * copy them. */
 static void keep_buffers_small(ucp_config_t *config)
 {
     set_for_tcp(config, "TCP_TX_SEG_SIZE", "8K");
@@ -133,8 +134,9 @@ static void tune_tcp(ucp_config_t *config, ucx_options options, const ucx_settin
         keep_buffers_small(config);
     if (!options.tcp_only)
         return;
-    /* Over TCP a rendezvous costs four more trips through the kernel, and holds up a sender that
-     * its socket's buffer could let go. Each piece of an eager message costs one trip. */
+    /* Over TCP a rendezvous costs four more trips through the kernel, and blocks a sender whose
+     * data would fit in the socket's buffer. Each segment of an eager message costs one trip. So
+     * use a high threshold and large segments. */
     if (!*told->rendezvous_threshold.text)
         ucp_config_modify(config, "RNDV_THRESH", "1M");
     if (!*told->zero_copy_threshold.text)
@@ -146,23 +148,25 @@ static void tune_tcp(ucp_config_t *config, ucx_options options, const ucx_settin
     }
 }
 
-/* A cache that hears of no unmap sends the pages that used to lie at an address. And making one
- * could install UCX's hooks over the host's. So this goes over the user's settings. */
+/* A registration cache that is not told of unmaps would send the pages that used to lie at an
+ * address. Creating one could also install UCX's memory hooks over the host MPI's. So this
+ * overrides the user's settings. */
 static void turn_off_registration_caches(ucp_config_t *config)
 {
     ucp_config_modify(config, "RCACHE_ENABLE", "n");
     if (!is_older_than(16))
         return;
-    /* These drivers have caches of their own there. UCX warns of a setting that none takes. */
+    /* Before UCX 1.16, the verbs and knem drivers have caches of their own. Set their options only
+     * if the device exists, since UCX warns about a setting that no driver uses. */
     if (exists("/dev/infiniband/uverbs*"))
         ucp_config_modify(config, "REG_METHODS", "direct");
     if (access("/dev/knem", R_OK | W_OK) == 0)
         ucp_config_modify(config, "RCACHE", "n");
 }
 
-/* By default each RDMA interface locks 4,096 receive buffers and grows by 1,024 send buffers. A
- * collective seldom has more than one message from each peer under way, and a sender repeats what
- * finds no buffer. */
+/* By default each RDMA interface pins 4,096 receive buffers, and adds 1,024 send buffers at a time.
+ * Fewer will do: a collective seldom has more than one message from each peer under way, and a
+ * sender retransmits a message that finds no buffer. */
 static void shorten_rdma_queues(ucp_config_t *config, int peers)
 {
     enum { SHORTEST_QUEUE = 256, LONGEST_QUEUE = 1024 };
@@ -221,8 +225,8 @@ ucs_status_t ucx_context_open(ucx_options options, ucp_context_h *context)
     ucs_status_t status = open_context(options, short_queues, context);
     if (status != UCS_OK || !short_queues || ucx_context_has_rdma(*context))
         return status;
-    /* UCX can use none of the RDMA ports, so a worker would warn that no transport took the
-     * settings. */
+    /* UCX can use none of the RDMA ports, so a worker would warn about the unused queue settings.
+     * Open the context again without them. */
     ucp_cleanup(*context);
     return open_context(options, false, context);
 }

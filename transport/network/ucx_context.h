@@ -1,4 +1,6 @@
-/* UCX's settings, as libcoll wants them where the user and the site have said nothing. */
+/* Opens a UCP context, with libcoll's own defaults for the UCX settings that neither the user nor
+ * the site has set. The shim and the probe each open one. The call is local, and the caller frees
+ * the context with ucp_cleanup. */
 #ifndef TRANSPORT_NETWORK_UCX_CONTEXT_H
 #define TRANSPORT_NETWORK_UCX_CONTEXT_H
 

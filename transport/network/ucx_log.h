@@ -1,11 +1,14 @@
-/* UCX writes its warnings and errors to stdout, on every rank. While libcoll tries something that
- * it can do without, they are held back. */
+/* Suppresses UCX's warnings and errors, which it would write to stdout on every rank. The job's
+ * start uses this while it tries a step that has a fallback, and the shim while it tears down after
+ * a failure. There is one state for the whole process, so holds must not nest or overlap. */
 #ifndef TRANSPORT_NETWORK_UCX_LOG_H
 #define TRANSPORT_NETWORK_UCX_LOG_H
 
-/* Holds for the whole process, so the host MPI should not be kept busy meanwhile. */
+/* Starts suppressing. This also hides the messages of a host MPI that uses UCX, so avoid calling
+ * the host meanwhile. */
 void ucx_log_hold(void);
-/* Returns the first message since ucx_log_hold, or NULL. It lasts until the next hold. */
+/* Stops suppressing. Returns the first suppressed message, or NULL. The text is valid until the
+ * next ucx_log_hold. */
 const char *ucx_log_release(void);
 
 #endif

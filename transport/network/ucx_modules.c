@@ -26,7 +26,8 @@ static int is_gpu_module(struct dl_phdr_info *library, size_t bytes, void *conte
     return false;
 }
 
-/* Both queries return 0 only after their runtime's start, and do not start it. */
+/* cuDeviceGetCount and hsa_system_get_info return 0 only if their runtime has been started, and
+ * neither starts it. */
 static bool gpu_runtime_has_started(void)
 {
     enum { HSA_MAJOR_VERSION = 0 };

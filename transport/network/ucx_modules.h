@@ -1,6 +1,7 @@
-/* Keeps libcoll's use of UCX from starting a GPU runtime. UCX loads its modules once a process, at
- * the first query, and its CUDA module then calls cuInit. That would fix the visible devices before
- * the program has chosen them. libcoll gives UCX only host memory, so it needs no such module. */
+/* Keeps libcoll's use of UCX from starting a GPU runtime. UCX loads its modules once in a process,
+ * at the first query, and its CUDA module then calls cuInit. That would fix the visible devices
+ * before the program has chosen them. libcoll gives UCX only host memory, so it needs no GPU
+ * module. ucx_context.c is the caller. Only the first call acts, and any thread may make it. */
 #ifndef TRANSPORT_NETWORK_UCX_MODULES_H
 #define TRANSPORT_NETWORK_UCX_MODULES_H
 

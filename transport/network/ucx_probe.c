@@ -6,15 +6,16 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The greeting's acknowledgement proves the way back. The flush waits until the endpoint is wired
- * up. The farewell lets the target stop answering. */
+/* The stages of testing one target. The greeting is a synchronous send, whose acknowledgement
+ * proves the way back. The flush waits until the endpoint is wired up. The farewell tells the
+ * target that it may stop answering. */
 typedef enum stage { GREET, FLUSH, SAY_FAREWELL, FINISH, REACHED } stage;
 enum { GREETING_TAG, FAREWELL_TAG, CLOSING_ROUNDS = 1000 };
 
 typedef struct target {
     ucp_ep_h endpoint;
     stage next;
-    void *request; /* of the stage before */
+    void *request; /* the request of the stage before `next`, or NULL */
     ucs_status_t failure;
 } target;
 
@@ -31,8 +32,8 @@ static const ucp_request_param_t plainly;
 
 coll_status ucx_probe_open(ucx_options options, const void **address, size_t *bytes)
 {
-    /* An RDMA error that no endpoint handles ends the process. TCP's do not, and handling them
-     * would make UCX choose other lanes than it does for the shim. */
+    /* An RDMA error on an endpoint without a handler ends the process. TCP errors do not, and a
+     * handler would make UCX choose other lanes than it does for the shim. */
     probe.handles_errors = !options.tcp_only;
     options.is_probe = true;
     ucs_status_t status = ucx_context_open(options, &probe.context);

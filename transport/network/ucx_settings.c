@@ -20,7 +20,7 @@ static ucx_value value_in(const char *listing, const char *variable, const char 
         text += strlen(start);
         snprintf(found.text, sizeof found.text, "%.*s", (int)strcspn(text, "\n"), text);
     }
-    /* Newer versions print a threshold as one for each side of the node's edge. */
+    /* Newer versions of UCX print a threshold as two values: inside a node, and between nodes. */
     bool is_usual =
         strcmp(found.text, usual) == 0 || strcmp(found.text, "intra:auto,inter:auto") == 0;
     return is_usual && !getenv(variable) ? (ucx_value){""} : found;
@@ -28,7 +28,7 @@ static ucx_value value_in(const char *listing, const char *variable, const char 
 
 ucs_status_t ucx_settings_read(const ucp_config_t *config, ucx_settings *told)
 {
-    /* Printing them is the only way that UCP has to tell its settings. */
+    /* UCP can only report its settings by printing them. */
     char listing[16 * KIB] = "\n";
     FILE *stream = fmemopen(listing + 1, sizeof listing - 2, "w");
     if (!stream)
@@ -60,7 +60,7 @@ static bool allows(const ucx_value *list, const char *some_of_it, const char *al
 
 bool ucx_settings_allow_rdma(const ucx_settings *told)
 {
-    /* Only an RDMA device's name has a port. */
+    /* Only the name of an RDMA device has a colon, which precedes the port. */
     return allows(&told->transports, "@(ib|rc|dc|ud|srd)*", "ib") &&
            allows(&told->devices, "*:*", "");
 }
@@ -70,7 +70,7 @@ bool ucx_settings_name_gpu_transport(const ucx_settings *told)
     return has_word(told->transports, "@(cuda|gdr|rocm|ze|gaudi|*_gda)*");
 }
 
-/* Looks for a line in what UCX prints, which may be hundreds of kilobytes. */
+/* Searches UCX's printed output line by line, since the whole may be hundreds of kilobytes. */
 typedef struct line_search {
     bool (*is_wanted)(const char *line);
     bool found;
@@ -117,8 +117,8 @@ bool ucx_settings_size_rdma_queues(void)
     for (char **variable = environ; variable && *variable; variable++)
         if (is_rdma_queue_setting(*variable))
             return true;
-    /* A line of a ucx.conf shows only in the values that UCX has arrived at. UCX 1.13 lists a
-     * transport's values only once a query has loaded its module. */
+    /* A setting from a ucx.conf shows only in UCX's final values. UCX 1.13 lists a transport's
+     * values only after a query has loaded its module. */
     uct_component_h *components;
     unsigned count;
     if (uct_query_components(&components, &count) == UCS_OK)
@@ -136,7 +136,7 @@ bool ucx_settings_size_rdma_queues(void)
     return search.found;
 }
 
-/* As in "#      resource 2  :  md 1  dev 2  flags -- rc_verbs/mlx5_0:1". */
+/* Matches a line such as "# resource 2 : md 1 dev 2 flags -- rc_verbs/mlx5_0:1". */
 static bool is_rdma_resource(const char *line)
 {
     return fnmatch("* resource * @(rc_*|ud_*|dc_*|srd)/*:*", line, FNM_EXTMATCH) == 0;

@@ -1,4 +1,6 @@
-/* What the user and the site have told UCX, in the environment or in a ucx.conf. */
+/* Finds out what the user and the site have told UCX, in the environment or in a ucx.conf, so that
+ * ucx_context.c overrides none of it. UCX has no query for most of this, so these functions parse
+ * what it prints. All calls are local. */
 #ifndef TRANSPORT_NETWORK_UCX_SETTINGS_H
 #define TRANSPORT_NETWORK_UCX_SETTINGS_H
 
@@ -10,7 +12,7 @@ typedef struct ucx_value {
 } ucx_value;
 
 typedef struct ucx_settings {
-    /* Each is empty where UCX's default holds. */
+    /* Each value is empty if UCX's default applies. */
     ucx_value transports, devices, rendezvous_threshold, zero_copy_threshold;
 } ucx_settings;
 
@@ -22,7 +24,7 @@ bool ucx_settings_size_rdma_queues(void);
 bool ucx_context_has_rdma(ucp_context_h context);
 
 typedef struct ucx_tcp {
-    bool opens; /* on some interface. If not, UCX warns of every setting for TCP */
+    bool opens; /* TCP opens on some interface. If not, UCX warns about every TCP setting */
     bool has_usual_segments;
 } ucx_tcp;
 

@@ -11,7 +11,7 @@
 /* How long a receive that cannot be cancelled may take to finish. */
 #define ABANDON_SECONDS 1.0
 
-/* From the top: the team, the source, the digest and the step. */
+/* Packs a tag into UCX's 64 bits. From the highest bits down: team, source, digest and step. */
 static ucp_tag_t tag_bits(const ucx_shim *ucx, shim_tag tag)
 {
     ucp_tag_t below_source = ((ucp_tag_t)1 << ucx->source_shift) - 1;
@@ -27,14 +27,15 @@ static shim_tag tag_of_bits(const ucx_shim *ucx, ucp_tag_t bits)
                       .step = bits % SHIM_STEPS};
 }
 
-/* Both ends must tell alike. Control messages keep to UCX's tags, where a probe finds them. */
+/* Whether a message goes by ucx_short_messages.h. The sender and the receiver must get the same
+ * answer. Control messages always use UCX's tags, so that a probe can find them. */
 static bool is_short(const ucx_shim *ucx, shim_tag tag, size_t bytes)
 {
     return bytes <= SHIM_LONGEST_SHORT && !tag.is_of_any_length && ucx->shorts &&
            tag.team != ucx->base.teams;
 }
 
-/* A message's memory, or else its stream. */
+/* What a message carries: `data` is a buffer, or a shim_stream if is_stream is set. */
 typedef struct payload {
     void *data;
     size_t bytes;
@@ -57,7 +58,7 @@ static bool lies_in_registered_memory(ucx_shim *ucx, payload message)
     return ucx->lasting.handle;
 }
 
-/* Returns the count to give UCX. */
+/* Sets the payload's datatype or memory handle in `how`. Returns the count to pass to UCX. */
 static size_t describe(ucx_shim *ucx, payload message, ucp_request_param_t *how)
 {
     if (!message.is_stream && lies_in_registered_memory(ucx, message)) {
@@ -128,7 +129,7 @@ static void receive_long(transfer *entry, payload message)
     ucp_request_param_t how = transfer_callback(entry);
     size_t count = describe(entry->owner, message, &how);
     how.cb.recv = on_received;
-    /* The callback alone tells the length in every version of UCX. */
+    /* Force the callback: only it reports the received length in every version of UCX. */
     how.op_attr_mask |= UCP_OP_ATTR_FLAG_NO_IMM_CMPL;
     transfer_track(entry, ucp_tag_recv_nbx(entry->owner->worker, message.data, count,
                                            entry->match.tag, ~(ucp_tag_t)0, &how));
@@ -224,9 +225,10 @@ static bool has_message_of_other_kind(const transfer *entry)
     return entry->kind == A_LONG_RECEIVE && short_message_has_come(entry->owner, entry->match.tag);
 }
 
-/* A short message never meets a long receive, nor a long one a short. So a receive has the wrong
- * length if one of the other kind waits under its tag, and its own has not come by the next look. A
- * long receive that has met its message cannot be cancelled, and goes on. */
+/* Short and long messages use different protocols, so a message never matches a receive of the
+ * other kind. A receive is taken to have the wrong length if a message of the other kind waits
+ * under its tag in two checks in a row. A long receive that has been matched meanwhile cannot be
+ * cancelled, and completes as usual. */
 static void fail_receives_of_other_kind(shim_batch *batch)
 {
     for (transfer *entry = batch->transfers, *next; entry; entry = next) {
@@ -275,8 +277,8 @@ static void halt(ucx_shim *ucx)
     destroy_worker(ucx);
 }
 
-/* UCX cannot cancel a receive that has met its message. Such a one must finish, or else all stop.
- */
+/* UCX cannot cancel a receive that has been matched. If such a receive does not finish within
+ * ABANDON_SECONDS, the whole worker is destroyed to protect its buffer. */
 static void ucx_abandon(shim *self, shim_batch *batch)
 {
     ucx_shim *ucx = (ucx_shim *)self;
@@ -362,7 +364,8 @@ coll_status ucx_shim_open(ucx_options options, shim **opened)
                        .name = "ucx",
                        .has_connections = true,
                        .teams = SHIM_TEAMS - 1};
-    /* A small job leaves more bits to the digest. A watchful owner numbers its sources itself. */
+    /* A small job needs fewer bits for the source, which leaves more for the digest. The owner of a
+     * watchful shim numbers its sources itself, so it gets the full range. */
     ucx->source_shift = TEAM_SHIFT;
     while (1 << (TEAM_SHIFT - ucx->source_shift) < (options.watchful ? SHIM_RANKS : options.peers))
         ucx->source_shift--;

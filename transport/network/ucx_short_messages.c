@@ -3,24 +3,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A lone message has its envelope for a header. A packet's data is envelopes and messages in turn.
- */
+/* The two kinds of active message. A lone message has its envelope as the header. A packet has no
+ * header, and its data is a sequence of envelopes, each followed by its message. */
 enum { LONE_MESSAGE_ID, PACKET_ID };
 enum { LONGEST_PACKET = 8192, MOST_PACKETS = 128 };
-/* An early message gets the least room of 64, 256, 1024 or 4096 bytes that holds it. */
+/* An early message is kept in the smallest buffer of 64, 256, 1024 or 4096 bytes that holds it. */
 enum { LEAST_ROOM = 64, ROOM_SIZES = 4 };
 _Static_assert(LEAST_ROOM << 2 * (ROOM_SIZES - 1) == SHIM_LONGEST_SHORT, "each has a room");
 
 typedef struct packet {
-    struct packet *next; /* among the open or the spare ones */
-    transfer *sends;     /* they end when the packet has left */
+    struct packet *next; /* in the list of open packets, or of spare ones */
+    transfer *sends;     /* these complete when the packet has been sent */
     size_t bytes;
     char data[LONGEST_PACKET];
 } packet;
 
-/* One that has come before its receive. The senders' credit bounds their number. */
+/* An unexpected message: one that has arrived before its receive. The senders' flow control bounds
+ * their number. */
 typedef struct early_message {
-    match_entry match; /* first, so that either pointer leads to the other */
+    match_entry match; /* must be first: pointers to it are cast */
     envelope envelope;
     char data[];
 } early_message;
@@ -86,7 +87,7 @@ void short_messages_flush(ucx_shim *ucx)
     atomic_store_explicit(&ucx->base.holds, false, memory_order_relaxed);
 }
 
-/* Returns NULL if all are in use, or without memory. */
+/* Starts a packet for a peer. Returns NULL if all packets are in use, or without memory. */
 static packet *open_packet(ucx_shim *ucx, ucx_peer *peer)
 {
     short_messages *all = ucx->shorts;
@@ -115,13 +116,14 @@ static void pack(packet *open, transfer *entry, const void *data)
     open->sends = entry;
 }
 
-/* No short message of a team's has the control team's number. */
+/* A receipt's tag has the control team's number, which no other short message uses. */
 static ucp_tag_t receipt_tag(const ucx_shim *ucx, uint32_t receipt)
 {
     return (ucp_tag_t)ucx->base.teams << TEAM_SHIFT | receipt;
 }
 
-/* Returns the number that the receiver shall send back. */
+/* Posts a receive for the receipt of a confirmed send. Returns the number that the peer must send
+ * back. */
 static uint32_t await_receipt(const transfer *send)
 {
     ucx_shim *ucx = send->owner;
@@ -155,7 +157,8 @@ void short_message_send(transfer *entry, ucp_tag_t tag, const void *data, size_t
         short_messages_flush(ucx);
 }
 
-/* A callback of UCX's must not connect, so a receipt waits. It takes the receive's record. */
+/* Completes a receive with its message. This may run in a UCX callback, which must not connect. So
+ * a receipt is only queued, reusing the receive's record, and short_messages_confirm sends it. */
 static void deliver(transfer *receive, const envelope *sent, const char *data)
 {
     bool fits = shim_accepts_length(sent->bytes, receive->bytes, receive->length);
@@ -209,7 +212,8 @@ static void keep(ucx_shim *ucx, const envelope *sent, const char *data)
     match_add(&all->early, &kept->match);
 }
 
-/* Returns the message's length. The envelope need not be aligned. */
+/* Delivers an arrived message, or keeps it until its receive is posted. Returns the message's
+ * length. The envelope need not be aligned. */
 static size_t take_in(ucx_shim *ucx, const void *header, const char *data)
 {
     envelope sent;
@@ -218,7 +222,7 @@ static size_t take_in(ucx_shim *ucx, const void *header, const char *data)
     if (receive) {
         match_remove(&ucx->shorts->receives, receive);
         deliver((transfer *)receive, &sent, data);
-    } else if (sent.tag >> TEAM_SHIFT != ucx->base.teams) { /* else its send was abandoned */
+    } else if (sent.tag >> TEAM_SHIFT != ucx->base.teams) { /* a stray receipt is dropped */
         keep(ucx, &sent, data);
     }
     return sent.bytes;
@@ -245,7 +249,7 @@ void short_message_receive(transfer *entry)
 {
     ucx_shim *ucx = entry->owner;
     short_messages *all = ucx->shorts;
-    /* A later message of that peer's could pass for the dropped one. */
+    /* Once a message from this peer has been dropped, a later one could be mistaken for it. */
     if (ucx->peers[entry->peer].has_dropped) {
         transfer_end(entry, UCS_ERR_NO_MEMORY);
         return;
@@ -290,8 +294,8 @@ ucs_status_t short_messages_open(ucx_shim *ucx)
 {
     if (!(ucx->shorts = calloc(1, sizeof *ucx->shorts)))
         return UCS_ERR_NO_MEMORY;
-    /* What a header may have, every transport carries in one piece. Such pieces keep their order.
-     */
+    /* Every transport carries max_am_header bytes without fragmenting, and unfragmented messages
+     * keep their order. So that is the limit for a packet. */
     ucp_worker_attr_t limits = {.field_mask = UCP_WORKER_ATTR_FIELD_MAX_AM_HEADER};
     ucs_status_t status = ucp_worker_query(ucx->worker, &limits);
     ucx->shorts->packet_bytes = smaller(LONGEST_PACKET, limits.max_am_header);

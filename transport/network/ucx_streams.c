@@ -2,7 +2,7 @@
 
 #include "transport/network/shim.h"
 
-/* A stream has no position, so it is its own state. */
+/* A stream keeps no position, so the stream itself can serve as UCX's packing state. */
 static void *start_unpack(void *context, void *stream, size_t count)
 {
     (void)context, (void)count;

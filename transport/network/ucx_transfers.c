@@ -33,7 +33,8 @@ ucs_status_t peer_connect(ucx_shim *ucx, int rank)
         wanted.err_mode = UCP_ERR_HANDLING_MODE_PEER;
         wanted.err_handler = (ucp_err_handler_t){on_lost, peer};
     }
-    /* UCX rates its transports in floating point, with infinities. */
+    /* UCX scores its transports in floating point, with infinities, which must not trigger the
+     * program's traps. */
     float_mode programs = float_mode_reset();
     ucs_status_t status = ucp_ep_create(ucx->worker, &wanted, &peer->endpoint);
     float_mode_restore(&programs);
@@ -88,7 +89,7 @@ void transfer_report(transfer *entry, ucs_status_t status)
     if (entry->next)
         entry->next->link = entry->link;
     entry->batch = NULL;
-    /* The last touch: the batch may be gone as soon as its owner sees this. */
+    /* This must come last: the batch may be freed as soon as its owner sees the count reach 0. */
     add_pending(batch, -1);
 }
 

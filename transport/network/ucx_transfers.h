@@ -1,5 +1,6 @@
-/* The state of the shim's UCX back end, and its record of the transfers that are under way. All of
- * it is under the shim's lock. */
+/* The state of the shim's UCX back end, and its records of the transfers under way. It is private
+ * to ucx_shim.c and ucx_short_messages.c, which call these functions with the shim's lock held.
+ * Records are reused, and are freed only when the shim closes. */
 #ifndef TRANSPORT_NETWORK_UCX_TRANSFERS_H
 #define TRANSPORT_NETWORK_UCX_TRANSFERS_H
 
@@ -15,48 +16,51 @@ enum { TEAM_SHIFT = 44 };
 typedef struct ucx_peer {
     const void *address;
     ucp_ep_h endpoint;
-    struct packet *open_packet; /* with the messages that are held for it, or NULL */
+    struct packet *open_packet; /* the messages held for this peer, or NULL */
     bool lost;
-    bool has_dropped; /* one of its messages came when there was no memory for it */
+    bool has_dropped; /* a message from this peer was dropped for lack of memory */
 } ucx_peer;
 
-/* What goes before a short message. */
+/* The header of a short message. */
 typedef struct envelope {
     uint64_t tag;
     uint32_t bytes;
-    uint32_t receipt; /* 0, or the number under which its sender awaits a confirmation */
+    uint32_t receipt; /* the number that the receiver must send back, or 0 for none */
 } envelope;
 
 typedef enum transfer_kind { A_SEND, A_LONG_RECEIVE, A_SHORT_RECEIVE } transfer_kind;
 
-/* A send or receive that did not finish at once. */
+/* The record of one send or receive. */
 typedef struct transfer {
-    match_entry match; /* first, so that either pointer leads to the other. A receive's tag */
-    struct transfer *next, **link; /* in its batch's list; next alone among the spare ones */
-    struct transfer *next_made;    /* an abandoned send may never come back by itself */
+    match_entry match;             /* has a receive's tag. Must be first: pointers to it are cast */
+    struct transfer *next, **link; /* in its batch's list; the spare list uses only `next` */
+    /* Links all records, for freeing: an abandoned send may never return to the spare list. */
+    struct transfer *next_made;
     struct transfer *next_to_send; /* in its packet, or among the receipts that are due */
     struct ucx_shim *owner;
-    shim_batch *batch; /* NULL once abandoned */
+    shim_batch *batch; /* NULL once completed or abandoned */
     void *request, *data;
-    size_t bytes, *length; /* of a receive, as the shim was given them */
+    size_t bytes, *length; /* the arguments of a receive */
     envelope envelope;
     int peer;
     transfer_kind kind;
-    bool is_suspect; /* its message seems to have come with a length of the other kind */
+    /* A message with this receive's tag is waiting, but is short where the receive is long, or the
+     * reverse. */
+    bool is_suspect;
 } transfer;
 
 typedef struct ucx_shim {
     shim base;
-    pthread_mutex_t lock; /* around every use of the worker, and so around the callbacks */
+    pthread_mutex_t lock; /* guards every use of the worker, and so the callbacks too */
     ucp_context_h context;
-    ucp_worker_h worker; /* NULL once halted */
+    ucp_worker_h worker; /* NULL once destroyed */
     ucp_address_t *address;
     size_t address_bytes;
-    const char *addresses; /* of the peers that have none of their own set */
+    const char *addresses; /* for the peers whose own `address` is NULL */
     size_t address_stride;
     transfer *spare, *made;
     struct short_messages *shorts; /* NULL if all messages go by UCX's tags */
-    ucp_datatype_t stream_type;    /* 0 until it is made */
+    ucp_datatype_t stream_type;    /* 0 until it is created */
     struct {
         char *memory;
         size_t bytes;     /* 0 if there is none, or if it cannot be registered */
@@ -76,14 +80,16 @@ void batch_fail(shim_batch *batch, int peer, ucs_status_t status);
 /* Makes the peer's endpoint, unless it has one. */
 ucs_status_t peer_connect(ucx_shim *ucx, int rank);
 
-/* Enters a transfer in the batch before UCX sees it, since its callback may come at once. Returns
- * NULL if it has failed the batch instead. */
+/* Adds a transfer to the batch. Do this before UCX sees it, since its callback may run at once. On
+ * failure, fails the batch and returns NULL. */
 transfer *transfer_begin(ucx_shim *ucx, shim_batch *batch, int peer, transfer_kind kind);
-/* Takes it out of its batch, if it is in one. */
+/* Reports the transfer's status to its batch, if it still has one, and removes it from the
+ * batch. */
 void transfer_report(transfer *entry, ucs_status_t status);
-/* The same, and it is spare afterwards. */
+/* Like transfer_report, and then puts the record on the spare list. */
 void transfer_end(transfer *entry, ucs_status_t status);
-/* For a call of UCX's that shall end the transfer. transfer_track takes what that returns. */
+/* transfer_callback gives the parameters for a UCX call whose completion ends the transfer. Pass
+ * what that call returns to transfer_track. */
 ucp_request_param_t transfer_callback(transfer *entry);
 void transfer_track(transfer *entry, ucs_status_ptr_t request);
 

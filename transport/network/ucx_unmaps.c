@@ -1,5 +1,6 @@
-/* Several libraries patch munmap, and only the last one hears of it. Open MPI also promises UCX to
- * pass the events on, and stops when its UCX components close. So only a trial can tell. */
+/* Tests whether UCX is told when memory is unmapped. Several libraries patch munmap, and only the
+ * last patch takes effect. Open MPI also promises UCX to forward the events, and stops doing so
+ * when its UCX components close. So the only reliable test is to unmap a page. */
 #include "transport/network/ucx_options.h"
 
 #include <stdatomic.h>

@@ -9,9 +9,9 @@ typedef struct buddy_arena {
     struct buddy_arena *next;
     pool_handle start;
     int bits;
-    uint64_t reserved; /* a bit for each stretch of RESERVED_AT_ONCE bytes that has memory */
-    /* How many times the node must be halved to reach its largest free block, so 0 if all of it is
-     * free. Untouched pages of this array thus stand for free memory. */
+    uint64_t reserved; /* one bit for every RESERVED_AT_ONCE bytes, set once they are reserved */
+    /* For each node, how often it must be halved to reach its largest free block: 0 if all of it is
+     * free. So a zeroed array describes a free arena, and need not be touched. */
     uint8_t halvings[];
 } buddy_arena;
 
@@ -19,10 +19,12 @@ enum { NONE_FREE = 64 };
 #define KEPT_FOR_CELLS (128 * KIB)
 #define RESERVED_AT_ONCE (64 * KIB)
 #define PAGES_RESERVED_AT_ONCE (16 * KIB)
-/* So that a program's first short calls find their slots ready. */
+/* This much is reserved at the start, so that a program's first short calls find their slots
+ * ready. */
 #define RESERVED_AT_START (256 * KIB)
 
-/* Returns false if some of the slot has no memory, and may not or cannot get it. */
+/* Makes sure that a slot's memory is reserved. Returns false if it is not, and either may_grow is
+ * false or the system is out of memory. */
 static bool reserve_slot(const allocator *memory, buddy_arena *arena, size_t offset, size_t bytes,
                          bool may_grow)
 {
@@ -78,7 +80,7 @@ static void set_and_sum_up(buddy_arena *arena, size_t node, uint8_t halvings)
     }
 }
 
-/* The first that fits, so that a light load stays in little memory. */
+/* Takes the first block that fits, so that a light load touches little memory. */
 pool_handle allocator_take_slot(allocator *memory, int bits, bool may_grow)
 {
     buddy_arena *arena = memory->arenas;
@@ -108,8 +110,8 @@ void allocator_return_slot(allocator *memory, pool_handle slot, int bits)
     }
 }
 
-/* A free page or header holds the next one's handle here. No rank but its owner looks there: in a
- * page it is part of a note. */
+/* Where a free page or header keeps the handle of the next free one. No other rank polls that
+ * place: in a page, it is part of a note. */
 static char *link_of(const allocator *memory, pool_handle block)
 {
     return pool_address(memory->pool, block) + HANDLE_BYTES - sizeof block;

@@ -8,23 +8,24 @@
 typedef enum way { BY_STRING, BY_VECTORS, BY_STREAMING } way;
 
 #ifdef __x86_64__
-/* The processor's own prefetcher stops at the end of each page. */
+/* The streaming loop prefetches, because the processor's own prefetcher stops at each page's
+ * end. */
 enum { VECTORS_AT_ONCE = 4, PREFETCH_BYTES = 1024 };
 
-/* Returns how much it has copied. */
+/* Returns the number of bytes copied. The caller copies the rest. */
 __attribute__((target("avx2"))) static size_t copy_vectors(char *out, const char *in, size_t bytes,
                                                            bool streams)
 {
-    const size_t turn = VECTORS_AT_ONCE * sizeof(__m256i);
+    const size_t stride = VECTORS_AT_ONCE * sizeof(__m256i);
     size_t done = smaller(bytes, -(uintptr_t)out % CACHE_LINE);
     memcpy(out, in, done);
-    for (; done + turn <= bytes; done += turn) {
+    for (; done + stride <= bytes; done += stride) {
         __m256i held[VECTORS_AT_ONCE], *to = (__m256i *)(out + done);
 #pragma GCC unroll 4
         for (int i = 0; i < VECTORS_AT_ONCE; i++)
             held[i] = _mm256_loadu_si256((const __m256i *)(in + done) + i);
-        if (streams && done + turn + PREFETCH_BYTES <= bytes)
-            for (size_t line = 0; line < turn; line += CACHE_LINE)
+        if (streams && done + stride + PREFETCH_BYTES <= bytes)
+            for (size_t line = 0; line < stride; line += CACHE_LINE)
                 __builtin_prefetch(in + done + PREFETCH_BYTES + line);
 #pragma GCC unroll 4
         for (int i = 0; i < VECTORS_AT_ONCE; i++)

@@ -1,9 +1,9 @@
-/* Copying long stretches, through the caches or past them.
- *
- * To write a slot with ordinary stores, a core must first win each line back from its last reader.
- * The string instruction may skip that, and streaming stores go by way of memory. Which is fastest
- * depends on the processor, and on whether the ranks share a cache. So a plan names its way, and
- * measuring tries each. */
+/* Three ways to copy a long range of bytes, for the executor and the inbox shim. To write a slot
+ * with ordinary stores, a core must first take each cache line back from its last reader. The
+ * string instruction may skip that step, and streaming stores bypass the caches. Which is fastest
+ * depends on the processor, and on whether the ranks share a cache, so a configuration names its
+ * way and measuring tries each. The ranges must not overlap. Except on x86-64, all three call
+ * memcpy. */
 #ifndef TRANSPORT_SHARED_MEMORY_COPYING_H
 #define TRANSPORT_SHARED_MEMORY_COPYING_H
 
@@ -11,13 +11,13 @@
 
 /* From this size on, glibc's memcpy uses the processor's string instruction. */
 #define WORTH_OWN_LOOP (2 * KIB)
-/* Below this size, fencing its stores costs a copy to private memory more than it can gain. */
+/* Below this size, a streaming copy to private memory loses more by its fence than it gains. */
 #define WORTH_STREAMING (8 * KIB)
 
-/* The processor's string instruction. */
+/* Copies with the processor's string instruction, rep movsb. */
 void copy_by_string(void *to, const void *from, size_t bytes);
-/* A loop of vectors. */
+/* Copies with a loop of ordinary vector loads and stores. */
 void copy_cached(void *to, const void *from, size_t bytes);
-/* The stores are in order with later ones when it returns. */
+/* Copies with non-temporal stores, and ends with a fence that orders them before later stores. */
 void copy_streaming(void *to, const void *from, size_t bytes);
 #endif

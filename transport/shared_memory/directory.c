@@ -12,7 +12,9 @@
 #define SECONDS_BETWEEN_LOOKS 1e-3
 
 typedef struct directory_header {
-    atomic_int published, first_unwritten; /* counts of entries; the second is 0 while all are */
+    /* The number of published entries, and the number (from 1) of the first that could not be
+     * written, or 0. */
+    atomic_int published, first_unwritten;
     atomic_int futex;
 } directory_header;
 
@@ -39,7 +41,7 @@ static size_t page_bytes(void)
 void directory_create(directory *own, bool shared)
 {
     *own = (directory){.is_keeper = true, .file = -1};
-    /* Growing a file past a limit would raise a signal. */
+    /* Growing a file past RLIMIT_FSIZE would raise SIGXFSZ, so share only if there is no limit. */
     struct rlimit limit;
     if (!shared || getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY)
         return;

@@ -1,6 +1,7 @@
-/* What a node's ranks know of the job's other ranks, kept once. One of them, the keeper, appends
- * entries to an anonymous file, and the others map each and wait until it is written. A rank that
- * cannot share keeps a directory of its own. */
+/* The directory keeps one copy, for each node, of the job-wide tables: localities, UCX addresses
+ * and the world's layout. runtime/job/ fills it when the job starts, on one thread. One rank of the
+ * node, the *keeper*, appends entries to an anonymous file. The others map each entry and wait
+ * until it is written. A rank that cannot share the file keeps a private directory. */
 #ifndef TRANSPORT_SHARED_MEMORY_DIRECTORY_H
 #define TRANSPORT_SHARED_MEMORY_DIRECTORY_H
 
@@ -17,24 +18,28 @@ typedef struct directory_entry {
 typedef struct directory {
     bool is_keeper;
     int file;
-    struct directory_header *header; /* NULL if it is not shared */
+    struct directory_header *header; /* NULL if the directory is private */
     int count;
     directory_entry entries[MOST_ENTRIES];
 } directory;
 
-/* Makes a directory that this rank keeps. Others can join it if its header is set. */
+/* Makes a directory with this rank as its keeper. Other ranks can join it if `header` is then
+ * set. */
 void directory_create(directory *own, bool shared);
-/* Trades it for the one in the keeper's file, which it takes over. If that fails, it stays. */
+/* Replaces this rank's directory by the one in the keeper's file, and takes ownership of the
+ * descriptor `theirs`. On failure, the rank keeps its own directory. */
 void directory_join(directory *own, int theirs);
 void directory_close(directory *own);
 
-/* All who share it add the same entries in the same order. NULL without memory. The keeper writes
- * the entry and then publishes it, also a NULL one. */
+/* Appends an entry, and returns its memory or NULL. All ranks that share the directory must add the
+ * same entries in the same order. The keeper writes the entry and then calls directory_publish,
+ * even if it got NULL. An entry that `lasts` stays until the directory is closed. */
 void *directory_add(directory *own, size_t bytes, bool lasts);
 void directory_publish(directory *own, bool written);
-/* For the others. `meanwhile` is called now and then. Returns whether the keeper could write it. */
+/* Blocks a rank other than the keeper until the newest entry is published, and calls `meanwhile`
+ * about every millisecond. Returns whether the keeper could write all entries so far. */
 bool directory_await(directory *own, void (*meanwhile)(void *context), void *context);
-/* Once no rank of the node reads them any more. */
+/* Frees the entries that were added without `lasts`. No rank of the node may still read them. */
 void directory_drop_passing_entries(directory *own);
 
 #endif

@@ -62,7 +62,7 @@ void file_server_open(file_server *server)
     }
 }
 
-/* A byte that has a bit for each file that comes with it. */
+/* The server's answer: the descriptors, and a byte with one bit for each file that is present. */
 typedef struct parcel {
     unsigned char present;
     struct iovec data;
@@ -119,7 +119,8 @@ int file_request(file_offer offer)
 {
     for (int place = 0; place < SOCKET_PLACES; place++) {
         struct sockaddr_un address = socket_address(place, offer);
-        /* A full queue must not make it wait, since the server answers only afterwards. */
+        /* The connect must not block on a full queue, since the server accepts only after all
+         * requests have been made. */
         int link = open_socket(SOCK_NONBLOCK);
         if (link < 0)
             break;

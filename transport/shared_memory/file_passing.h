@@ -1,5 +1,8 @@
-/* Passing a node's anonymous files to its other ranks. Most open them through /proc. One in other
- * namespaces gets them over a Unix socket: an abstract one, or one in a folder that both see. */
+/* Passes a node's anonymous files, the pool and the directory, to its other ranks.
+ * runtime/job/meeting.c does so when the job starts. Most ranks open the files through /proc. A
+ * rank in other namespaces gets them over a Unix socket, which is abstract or lies in /dev/shm or
+ * /tmp. Nothing here blocks, so the caller must see to it that all requests come before
+ * file_server_finish. */
 #ifndef TRANSPORT_SHARED_MEMORY_FILE_PASSING_H
 #define TRANSPORT_SHARED_MEMORY_FILE_PASSING_H
 
@@ -7,8 +10,8 @@
 
 enum { NODE_FILES = 2, SOCKET_PLACES = 3 };
 
-/* What a rank needs to ask for the files. Anyone can see the socket's name, so there is a secret.
- */
+/* What a rank needs in order to request the files. Any process can see the socket's name, so a
+ * request must also carry the secret. */
 typedef struct file_offer {
     uint64_t name, secret;
 } file_offer;
@@ -18,17 +21,19 @@ typedef struct file_server {
     int sockets[SOCKET_PLACES];
 } file_server;
 
-/* Equal in processes that can name each other by their ids, and share UCX's segments. */
+/* Returns a hash of the user id and of the pid, user and IPC namespaces. Processes with equal
+ * hashes can name each other by pid, and share UCX's segments. */
 uint32_t namespaces_of_process(void);
-/* A file of a process in the same namespaces, or -1. */
+/* Opens a descriptor of another process in the same namespaces. Returns -1 on failure. */
 int file_open_of(int pid, int file);
 
 void file_server_open(file_server *server);
-/* Answers all who have asked by now, without waiting, and closes the server. */
+/* Answers the requests that have arrived so far, without waiting, and closes the server. */
 void file_server_finish(file_server *server, const int files[NODE_FILES]);
 /* Returns a socket for file_receive, or -1 if the server cannot be reached. */
 int file_request(file_offer offer);
-/* Returns whether the answer is there, and then closes the socket. What it lacks is -1. */
+/* Polls for the server's answer. If it has come, fills in `files`, closes the socket and returns
+ * true. A file that was not sent is -1. */
 bool file_receive(int socket, int files[NODE_FILES]);
 
 #endif

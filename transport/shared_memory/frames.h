@@ -1,12 +1,17 @@
-/* How the ranks of one team on one node signal each other. docs/architecture.md has a picture.
+/* How the ranks of one team on one node signal each other through shared memory. The executor is
+ * the main caller, and one thread at a time runs a team's frames. docs/architecture.md has a
+ * picture.
  *
- * A *frame* is one pass of one call. All ranks count the same frames, by their *position* on one of
- * the team's rings. A rank that has something to tell in a frame takes the *cell* at that position
- * of its own ring, and perhaps leases a *slot* for data that the cell's *note* cannot hold. It
- * writes the data, and then the cell's *signal*. No other rank ever writes that signal.
+ * A *frame* is what the node's ranks share for one pass of one call (algorithms/plan/plan.h). All
+ * ranks count the same frames, by their *position* on one of the team's *rings*. A rank that writes
+ * in a frame takes the *cell* at that position of its own ring. The cell has a *signal*, which says
+ * what *stage* of the pass its owner has reached, and a *note* for up to 112 bytes of data. For
+ * more data, the rank leases a *slot* (leases.h). It writes the data first and the signal last. No
+ * other rank ever writes that signal.
  *
- * Each rank publishes, for each ring, the position before which it has *left* all frames. A cell or
- * slot is used again only once its readers have left its frame; leases.h has that part. */
+ * A frame's *readers* are the ranks that await the signal, or use the note or slot. Each rank
+ * publishes, for each ring, the position before which it has *left* all frames. A cell or slot is
+ * reused only once its readers have left its frame. */
 #ifndef TRANSPORT_SHARED_MEMORY_FRAMES_H
 #define TRANSPORT_SHARED_MEMORY_FRAMES_H
 
@@ -14,15 +19,16 @@
 #include "support/system/futex.h"
 #include "transport/shared_memory/allocator.h"
 
-/* Processors fetch cache lines in pairs, so what different ranks write lies this far apart. */
+/* Processors fetch cache lines in pairs, so data that different ranks write is kept CELL_BYTES
+ * apart. Cells are allocated in *pages* of PAGE_CELLS, which are not the system's pages. */
 enum { CELL_BYTES = 128, PAGE_CELLS = SIGNAL_PAGE_BYTES / CELL_BYTES, STAGE_BITS = 16 };
 enum { HANDOFF_MASK = 31 };
 
-/* Calls of one frame share the first ring. Longer ones take the others in turn, so that they hold
- * up neither the short calls nor each other. */
+/* Calls of one frame share the short ring. Longer calls take the long rings round-robin, so that
+ * they hold up neither the short calls nor each other. */
 enum { SHORT_RING = 0, SHORT_RING_CELLS = 64, LONG_RINGS = 4, LONG_RING_CELLS = 16 };
-/* A writer whose readers have stopped, and whose short ring is full, goes on in a longer *spill*
- * ring. */
+/* A writer whose short ring is full, and whose readers have stopped, continues in a longer *spill*
+ * ring. See spill.h. */
 enum { SPILL_BITS = 19, SPILL_CELLS = (1 << SPILL_BITS) / CELL_BYTES };
 enum {
     RINGS = 1 + LONG_RINGS,
@@ -30,31 +36,35 @@ enum {
 };
 
 typedef struct cell {
-    /* The frame's key, and below it the stage that the owner has reached. Storing it publishes all
-     * that the owner wrote before. No two frames of a job have one key, so it needs no reset. */
+    /* The frame's key in the high bits, and the owner's stage in the low STAGE_BITS. Storing the
+     * signal publishes all that the owner wrote before. Each frame has a key of its own, so a
+     * signal never needs a reset. */
     _Alignas(CELL_BYTES) _Atomic uint64_t signal;
-    /* The digest of the calls that the owner has made. Its lowest bits hold `handoff_bits` instead.
-     */
+    /* The digest of the calls that the owner has made. The bits in HANDOFF_MASK hold the frame's
+     * `handoff_bits` instead. */
     _Atomic uint32_t digest;
     _Atomic pool_handle slot;
     char note[CELL_BYTES - 16];
 } cell;
 
-/* All that a rank keeps in shared memory for a team that is idle. */
+/* A rank's shared state for one team. Each member has a header, which the others read. */
 typedef struct team_header {
     _Alignas(CELL_BYTES) _Atomic uint64_t left[RINGS];
-    /* The low bits of the position before which the owner has started the calls of all frames. */
+    /* For each ring, the low 32 bits of the position up to which the owner has started its
+     * calls. */
     _Atomic uint32_t entered[RINGS];
     /* Frames of the short ring before this position may have their cells in `spill`. */
     _Alignas(CACHE_LINE) _Atomic uint64_t spilled_until;
     _Atomic pool_handle spill;
-    /* In the first member's header, how many members have closed the team. The upper half changes
-     * when the header passes to another team. */
+    /* Used in the first member's header only. The lower half counts the members that have closed
+     * the team. The upper half is a generation, which rises when the header is reused for another
+     * team. */
     _Atomic uint64_t closings;
     atomic_bool copying; /* the owner is reading or writing another rank's private memory */
-    atomic_bool failed;  /* the owner's call has, so its buffers are the program's again */
-    int owner;           /* its place in the pool */
-    /* Where the cells are, or NO_HANDLE. It has cache lines of its own, since it seldom changes. */
+    atomic_bool failed;  /* the owner's call has failed, so peers must not touch its buffers */
+    int owner;           /* the owner's local rank in the pool */
+    /* The pages that hold the owner's cells; NO_HANDLE for a page that is not allocated. The list
+     * seldom changes, so it has cache lines of its own. */
     _Alignas(CELL_BYTES) _Atomic pool_handle pages[TEAM_PAGES];
 } team_header;
 
@@ -62,9 +72,9 @@ _Static_assert(sizeof(team_header) == TEAM_HEADER_BYTES, "the allocator's size")
 
 /* This rank's progress on a ring. */
 typedef struct ring {
-    uint64_t next;       /* no call has this position yet */
-    uint64_t left;       /* as published */
-    uint64_t left_ahead; /* bit i: the frame at left + i is left too */
+    uint64_t next;       /* the first position that no call has reserved */
+    uint64_t left;       /* the value published in team_header.left */
+    uint64_t left_ahead; /* bit i is set if the frame at left + i has been left out of order */
 } ring;
 
 /* One rank's view of a team's ranks on its node. One thread at a time runs its frames. */
@@ -75,7 +85,7 @@ typedef struct node_team {
     uint64_t identity;
     int count;
     unsigned long_calls;
-    bool lets_ranks_skip; /* some members may never start its calls */
+    bool lets_ranks_skip; /* some members may never start the team's calls */
     ring rings[RINGS];
     team_header **headers; /* by local rank */
 } node_team;
@@ -83,16 +93,18 @@ typedef struct node_team {
 typedef struct frame {
     int ring;
     uint64_t position;
-    /* These follow from the two above. */
+    /* frame_locate derives key, page and cell_offset from the ring and position. */
     uint64_t key;
     int page;
     size_t cell_offset;
-    /* Set when a frame is opened for writing. */
+    /* frame_open (leases.h) sets the remaining fields, for a frame in which this rank writes. */
     cell *cell;
     char *slot;
     pool_handle slot_handle;
-    uint32_t handoff_bits; /* 0, or the slot has 2^handoff_bits bytes and goes to its reader */
-    const char *likely_next_slot; /* if it is short; or NULL */
+    /* If not 0, the slot has 2^handoff_bits bytes and is handed off to its reader
+     * (slot_cache.h). */
+    uint32_t handoff_bits;
+    const char *likely_next_slot; /* the short slot to prefetch for the next frame, or NULL */
 } frame;
 
 static inline unsigned ring_cells(int index)
@@ -106,7 +118,8 @@ static inline int ring_first_page(int index)
                                : (SHORT_RING_CELLS + (index - 1) * LONG_RING_CELLS) / PAGE_CELLS;
 }
 
-/* Gives a call so many frames in a row. Returns their ring. All ranks do so in the calls' order. */
+/* Reserves `count` consecutive frames for a call, and returns their ring. All ranks must reserve in
+ * the order of the team's calls. */
 static inline int frames_reserve(node_team *team, size_t count, uint64_t *first_position)
 {
     int index = count <= 1 ? SHORT_RING : 1 + (int)(team->long_calls++ % LONG_RINGS);
@@ -126,7 +139,8 @@ static inline void frame_locate(const node_team *team, int index, uint64_t posit
     found->cell_offset = position % PAGE_CELLS * CELL_BYTES;
 }
 
-/* For a frame in which this rank only reads: whether it can note having left it. */
+/* Whether this rank may enter a frame in which it only reads. `left_ahead` can record leaving it
+ * only within 64 positions of the oldest frame not yet left. */
 static inline bool frame_is_in_reach(const node_team *team, const frame *wanted)
 {
     return wanted->position - team->rings[wanted->ring].left < 64;
@@ -140,7 +154,7 @@ static inline void frame_signal(const node_team *team, const frame *open, int st
                           memory_order_relaxed);
     atomic_store_explicit(&open->cell->slot, open->slot_handle, memory_order_relaxed);
     atomic_store_explicit(&open->cell->signal, open->key | (uint64_t)stage, memory_order_release);
-    /* No fence: a sleeper that is missed here wakes by its timer. */
+    /* No fence is needed here: a sleeper that this check misses is woken by its timeout. */
     if (atomic_load_explicit(team->own_futex, memory_order_relaxed))
         futex_wake(team->own_futex);
 }
@@ -158,7 +172,8 @@ static inline bool cell_has_reached(const cell *theirs, const frame *open, int s
     return reached >> STAGE_BITS == 0 && reached >= (uint64_t)stage;
 }
 
-/* NULL without a spill ring, or while this rank has not mapped it. */
+/* Returns the frame's cell in a rank's spill ring. NULL if there is no such ring, or if this rank
+ * has not mapped it yet. */
 static inline cell *cell_in_spill(const node_team *team, const team_header *header,
                                   const frame *open)
 {
@@ -167,7 +182,8 @@ static inline cell *cell_in_spill(const node_team *team, const team_header *head
     return cells ? cells + open->position % SPILL_CELLS : NULL;
 }
 
-/* Until that rank has signalled, this may be NULL or the cell of any other frame. */
+/* Returns the cell of `local_rank` for this frame. Until that rank has signalled, the result may be
+ * NULL or the cell of any other frame. */
 static inline cell *frame_cell(const node_team *team, const frame *open, int local_rank)
 {
     const team_header *header = team->headers[local_rank];
@@ -182,8 +198,8 @@ static inline cell *frame_cell(const node_team *team, const frame *open, int loc
     return cell_in(team, header, open);
 }
 
-/* Where that rank's cell usually is. Otherwise this is some other place in the pool, which has no
- * signal of the frame. */
+/* A fast frame_cell that ignores spill rings and extensions. If the cell is not in its usual place,
+ * the result is other readable memory of the pool, which holds no signal of this frame. */
 static inline cell *likely_cell(const node_team *team, const frame *open, int local_rank)
 {
     size_t page = (size_t)atomic_load_explicit(&team->headers[local_rank]->pages[open->page],
@@ -214,13 +230,14 @@ static inline bool frame_is_entered_by(const node_team *team, const frame *open,
     return (int32_t)(entered - (uint32_t)open->position) > 0;
 }
 
-/* If so, all its signals in the frame can be seen. */
+/* Whether `local_rank` has left the frame. If it has, all its signals in the frame are visible. */
 static inline bool frame_is_left_by(const node_team *team, const frame *open, int local_rank)
 {
     return team->headers[local_rank]->left[open->ring] > open->position;
 }
 
-/* Frames of different calls may be left in any order. */
+/* Records that this rank is done with a frame. Frames of different calls may be left in any
+ * order. */
 static inline void frame_leave(node_team *team, const frame *open)
 {
     ring *own = &team->rings[open->ring];
@@ -237,7 +254,8 @@ static inline void frame_leave(node_team *team, const frame *open)
 static inline void fetch_to_write(const char *line)
 {
 #ifdef __x86_64__
-    /* The builtin would need a compiler flag. Processors without it take this as no operation. */
+    /* __builtin_prefetch needs a compiler flag to emit prefetchw. Processors that lack the
+     * instruction treat it as a no-op. */
     __asm__ volatile("prefetchw %0" : : "m"(*line));
 #else
     __builtin_prefetch(line, 1);

@@ -9,10 +9,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A window costs only addresses, while a new one costs a fault for each page that is used again. */
+/* Windows are large because they cost only address space, while replacing one costs a page fault
+ * for each page that is used again. */
 enum { LEAST_WINDOW_BITS = 32 };
 
-/* Older windows stay, since other threads may be using them. */
+/* Older windows stay mapped, since other threads may be using them. */
 typedef struct window {
     struct window *next;
     void *memory;
@@ -53,7 +54,8 @@ void heap_windows_close(heap_windows *self)
     *self = (heap_windows){0};
 }
 
-/* The heap may open at any time, so the node learns of it when a buffer first lies there. */
+/* Publishes where this rank's heap can be opened. The heap may open at any time, so this happens
+ * when a buffer is first found in it. */
 static bool tell_node(heap_windows *self)
 {
     pthread_mutex_lock(&self->mapping);

@@ -1,5 +1,6 @@
-/* A short message is one letter. A longer one is offered first. Once its receive is there, the
- * receiver copies it straight from the sender's memory, or else asks for it in fragments. */
+/* A short message is sent eagerly, as one letter. A longer or confirmed one uses a rendezvous: the
+ * sender sends an OFFER. Once the receive is posted, the receiver copies the data straight from the
+ * sender's memory, or else requests it in fragments. */
 #include "transport/shared_memory/inbox_shim.h"
 
 #include "transport/network/matching.h"
@@ -13,30 +14,32 @@
 typedef enum letter_kind {
     WHOLE,
     OFFER,    /* its data is the message's address, or NULL */
-    TAKEN,    /* the receiver needs no more of an offer */
+    TAKEN,    /* the receiver has finished with an offer */
     WANTED,   /* the receiver asks for fragments */
     FRAGMENT, /* its `bytes` is the offset */
 } letter_kind;
 
-/* A send or a receive. Peers hold its address, so one that is abandoned is never used again. */
+/* A send or a receive. Peers hold its address, so an abandoned transfer is never reused. */
 typedef struct transfer {
-    match_entry match; /* first, so that either pointer leads to the other */
+    match_entry match; /* must be first: pointers to it are cast */
     struct transfer *next,
-        *next_made;    /* the first among the spare ones, or those with a letter due */
-    shim_batch *batch; /* NULL once it has ended */
+        /* `next` links the spare transfers, or those that have a letter to write. `next_made` links
+         * all, for freeing. */
+        *next_made;
+    shim_batch *batch; /* NULL once the transfer has ended or been abandoned */
     int peer;
-    bool is_unmatched; /* a receive that is in the table */
+    bool is_unmatched; /* this is a receive that waits in the table `receives` */
     letter_kind due;
-    coll_status outcome; /* of a receive that has yet to send TAKEN */
+    coll_status outcome; /* the status of a receive that has yet to send TAKEN */
     char *data;
-    const shim_stream *stream; /* in place of the data */
+    const shim_stream *stream; /* if set, used in place of `data` */
     size_t bytes, *length, done;
     void *partner; /* the peer's transfer */
 } transfer;
 
 /* A copy of a WHOLE or an OFFER that has come before its receive. */
 typedef struct early_letter {
-    match_entry match; /* first, so that either pointer leads to the other */
+    match_entry match; /* must be first: pointers to it are cast */
     uint64_t words[];
 } early_letter;
 
@@ -114,7 +117,8 @@ static bool write_letter(inbox_shim *own, transfer *from)
     return true;
 }
 
-/* In their order, so that messages of one tag keep theirs. Returns whether it wrote any. */
+/* Writes the letters queued for a peer, in order, so that messages of one tag stay in order.
+ * Returns whether it wrote any. */
 static bool write_due_letters(inbox_shim *own, peer *to)
 {
     bool wrote = false;
@@ -193,7 +197,8 @@ static void deliver(inbox_shim *own, transfer *receive, const letter *came)
     end(own, receive, receive->outcome);
 }
 
-/* Returns false without memory. */
+/* Delivers a letter to its receive, or keeps a copy until that is posted. Returns false without
+ * memory. */
 static bool match_or_keep(inbox_shim *own, const letter *came)
 {
     match_entry *receive = match_find(&own->receives, came->tag);
@@ -248,7 +253,7 @@ static bool inbox_progress(shim *self, shim_batch *batch)
     return letters || wrote;
 }
 
-/* Returns NULL, with the batch failed, without memory. */
+/* Adds a transfer to its batch. Without memory, fails the batch and returns NULL. */
 static transfer *begin(inbox_shim *own, transfer wanted, shim_tag tag)
 {
     transfer *made = own->spare;

@@ -1,5 +1,7 @@
-/* The shim's back end for a job on one node, which therefore need not open UCX. It takes no memory
- * until a plan sends a message. It has no control messages, since all call logs are in the pool. */
+/* The shim's back end for a job on one node, which then need not open UCX. runtime/job/network.c
+ * opens it. Messages go through the ranks' inboxes (inbox.h), which take no memory until they are
+ * first used. One mutex guards the back end, so any thread may call. It carries no control
+ * messages, since the ranks can read each other's call logs in the pool. */
 #ifndef TRANSPORT_SHARED_MEMORY_INBOX_SHIM_H
 #define TRANSPORT_SHARED_MEMORY_INBOX_SHIM_H
 
@@ -7,8 +9,9 @@
 #include "transport/network/shim.h"
 #include "transport/shared_memory/pool.h"
 
-/* The job's ranks are the pool's, which must have inboxes. `places` has one for each, and is NULL
- * unless they may copy from each other's memory. Both must outlive the shim. */
+/* The job's ranks must be the pool's local ranks, and the pool must have inboxes. `places` has each
+ * rank's locality if ranks may copy from each other's memory, and is NULL otherwise. The pool and
+ * `places` must outlive the shim. */
 coll_status inbox_shim_open(const pool *shared, int ranks, const locality *places, shim **opened);
 
 #endif

@@ -9,7 +9,8 @@
 
 #define LONGEST_SLOT MIB
 
-/* It is held for a few dozen instructions, and nearly never wanted by two. */
+/* A spin lock is enough: it is usually held for a few dozen instructions, and is seldom
+ * contended. */
 static ALWAYS_INLINE bool try_lock(memory_manager *own)
 {
     return !atomic_exchange_explicit(&own->locked, true, memory_order_acquire);
@@ -36,7 +37,8 @@ void memory_manager_close(memory_manager *own)
 {
     if (own->hand)
         own->hand->previous->next = NULL;
-    /* The shared memory stays as it is, for ranks that have yet to read it. */
+    /* Only private memory is freed. The shared memory stays as it is, for ranks that have yet to
+     * read it. */
     for (team_memory *holder; (holder = own->hand);) {
         own->hand = holder->next;
         for (lease_queue *queue = holder->queues; queue < holder->queues + SLOT_CLASSES; queue++)
@@ -74,7 +76,8 @@ static void move_in(team_memory *holder, memory_manager *own, int count)
     }
     atomic_store_explicit(&mine->spilled_until, 0, memory_order_relaxed);
     atomic_store_explicit(&mine->spill, NO_HANDLE, memory_order_relaxed);
-    /* If the first page came on first use, its readers would fetch the list of pages twice. */
+    /* Allocate the first page now. If that happened on first use, readers would fetch the list of
+     * pages twice. */
     atomic_store_explicit(&mine->pages[0], allocator_take_page(&own->memory), memory_order_relaxed);
     for (int page = 1; page < TEAM_PAGES; page++)
         atomic_store_explicit(&mine->pages[page], NO_HANDLE, memory_order_relaxed);
@@ -82,11 +85,11 @@ static void move_in(team_memory *holder, memory_manager *own, int count)
     atomic_store_explicit(&mine->failed, false, memory_order_relaxed);
     mine->owner = shared->local_rank;
     uint64_t closings = atomic_load_explicit(&mine->closings, memory_order_relaxed);
-    /* Not a plain store: a member of the last team that reads the new value must still be ordered
-     * after the others' closing. */
+    /* Start a new generation. This is an exchange and not a store, so that a member of the header's
+     * previous team that reads the new value is still ordered after the other members' closing. */
     atomic_exchange_explicit(&mine->closings, ((closings >> 32) + 1) << 32, memory_order_relaxed);
 
-    /* Behind the hand, so that it is the last to be asked. */
+    /* Insert the team behind the clock hand, so that its memory is reclaimed last. */
     holder->next = own->hand ? own->hand : holder;
     holder->previous = own->hand ? own->hand->previous : holder;
     holder->next->previous = holder->previous->next = holder;
@@ -108,8 +111,9 @@ node_team *node_team_create(memory_manager *own, int count, pool_handle *header)
     return NULL;
 }
 
-/* A closed team's slots are still in the caches, so this one should get them. Closed teams without
- * any can wait for the next creation: those come in runs, which hide each other's cache misses. */
+/* Reclaims closed teams that hold slots, so that the new team gets those slots while they are still
+ * in the caches. Closed teams without slots can wait for the next node_team_create: creations come
+ * in batches, which overlap their cache misses. */
 void node_team_begin(node_team *team, int count)
 {
     memory_manager *own = ((team_memory *)team)->memory_manager;
@@ -139,8 +143,9 @@ void node_team_close(node_team *team, bool broken)
     if (!broken && !team->headers[0]) {
         team_memory_free(holder);
     } else if (!broken) {
-        /* Once all have closed, the others' headers may pass to other teams. Looking back at those
-         * can do no harm, since no frame of this team has a reader then. */
+        /* Once all members have closed the team, their headers may be reused for other teams. It is
+         * harmless if team_memory_look_back still reads them, since no frame of this team has a
+         * reader by then. */
         holder->all_closed =
             atomic_fetch_add_explicit(&team->headers[0]->closings, 1, memory_order_release) >>
                 32 << 32 |
@@ -160,7 +165,9 @@ static ALWAYS_INLINE size_t budget_of(const lease_queue *queue, int bits)
                    larger(queue->budget, larger(FIRST_BUDGET, (size_t)FEWEST_SLOTS << bits)));
 }
 
-/* A slot of a lap before goes with its cell, where a reader can look it up ahead of the signal. */
+/* Whether the frame should reuse the oldest slot of its class, and not take a new one: the class is
+ * at its budget, or that slot was last used a full ring ago. In the second case a slot stays with
+ * the same cell, so that a reader can look it up ahead of the signal. */
 static ALWAYS_INLINE bool is_due_for_reuse(const team_memory *holder, const frame *wanted, int bits)
 {
     const lease_queue *queue = &holder->queues[slot_class_of(bits)];
@@ -176,7 +183,8 @@ static bool comes_before(const lease *held, const frame *wanted, uint64_t call)
     return held->call < call || (held->call == call && held->position < wanted->position);
 }
 
-/* Whether only slow readers, or an earlier pass of this call, keep some lease from ending. */
+/* Whether the lease is worth waiting for: only slow readers, or an earlier pass of this call, keep
+ * it from ending. */
 static bool is_soon_over(const team_memory *holder, const lease *held, const frame *wanted,
                          uint64_t call)
 {
@@ -184,7 +192,9 @@ static bool is_soon_over(const team_memory *holder, const lease *held, const fra
            (held->call == call || held->position < holder->team.rings[held->ring].left);
 }
 
-/* Brings the team within its budget, or finds it a lease of its own to reuse. */
+/* Finds a finished lease of the right size to reuse, and frees finished ones of other sizes while
+ * the team is at its budget. If the leases are still in use but will soon be over, it doubles the
+ * budget, and the frame waits if that is not enough. */
 static opening make_room(team_memory *holder, const frame *wanted, uint64_t call, int bits,
                          lease **reused)
 {
@@ -241,7 +251,7 @@ static opening take_new_slot(team_memory *holder, const frame *wanted, uint64_t 
     return FRAME_IS_OPEN;
 }
 
-/* Gives the frame a lease that is out of its queue, and makes that the queue's newest. */
+/* Assigns a lease that is in no queue to the frame, and appends it to the queue. */
 static ALWAYS_INLINE void grant(lease_queue *queue, lease *held, frame *wanted, uint64_t call)
 {
     held->next = NULL;
@@ -270,7 +280,8 @@ static opening lease_slot(team_memory *holder, frame *wanted, int bits, uint64_t
     return outcome;
 }
 
-/* What a loop of like calls comes to: the oldest slot is free, and becomes the newest. */
+/* The fast path for a loop of similar calls: if the oldest slot is free and has the right size,
+ * reuse it and move it to the end of the queue. */
 static ALWAYS_INLINE bool renew_oldest_lease(team_memory *holder, frame *wanted, int bits,
                                              uint64_t call)
 {
@@ -328,7 +339,7 @@ static NEVER_INLINE opening open_in_full(team_memory *holder, frame *wanted, siz
     return outcome;
 }
 
-/* The usual case calls no function, and so saves no registers. */
+/* The fast path here calls no function, so the compiler need not save registers for it. */
 opening frame_open(node_team *team, frame *wanted, size_t slot_bytes, const rank_set *readers,
                    uint64_t call, bool may_give, bool is_alone)
 {

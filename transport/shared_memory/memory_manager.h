@@ -1,21 +1,23 @@
-/* What lends a process's shared memory to its teams. leases.h has its functions. */
+/* The state of the memory manager, which allocates a process's share of the pool to its teams. Its
+ * functions are in leases.h. The job holds the one instance. Any thread may call; `locked` is the
+ * spin lock that guards the other fields. */
 #ifndef TRANSPORT_SHARED_MEMORY_MEMORY_MANAGER_H
 #define TRANSPORT_SHARED_MEMORY_MEMORY_MANAGER_H
 
 #include "support/time/ticks.h"
 #include "transport/shared_memory/slot_cache.h"
 
-/* A process has one. Any thread may call. */
 typedef struct memory_manager {
     atomic_bool locked;
     allocator memory;
     slot_cache cached_slots;
-    struct team_memory *hand; /* in the circle of all teams: the next to be asked for memory */
+    /* The clock hand on the circular list of all teams: the next team to reclaim memory from. */
+    struct team_memory *hand;
     struct team_memory *oldest_closed, **closed_end;
     int closed_with_slots;
-    struct team_memory *spare; /* the private memory of teams that have gone */
+    struct team_memory *spare; /* freed team_memory structs, kept for reuse */
     int spare_count;
-    /* For shortage.h. */
+    /* The remaining fields belong to shortage.c. */
     const struct team_memory *first_in_line;
     deadline place_in_line, next_reclaim, next_extension;
     ticks patience;

@@ -37,7 +37,7 @@ int pool_file_create(void)
     return file;
 }
 
-/* Only a preference: memory on another domain is slower, but it works. */
+/* The NUMA policy is only a preference: memory on another domain is slower, but it works. */
 static void prefer_domain(char *memory, size_t bytes, int numa)
 {
     if (numa < 0 || numa_available() < 0 || numa_max_node() == 0)
@@ -56,8 +56,8 @@ static int allocate(const pool *shared, size_t offset, size_t bytes)
     return error;
 }
 
-/* Pages that are merely allocated would each cost every rank a fault. These are filled in at once,
- * and the kernel then maps sixteen at a time for their readers. */
+/* Pages that were only allocated would each cost every rank a page fault. So they are also
+ * populated here, after which the kernel maps them sixteen at a time for their readers. */
 bool pool_reserve(const pool *shared, pool_range range)
 {
     if (allocate(shared, (size_t)range.start * HANDLE_BYTES, range.bytes) != 0)
@@ -65,19 +65,19 @@ bool pool_reserve(const pool *shared, pool_range range)
     char *start = pool_address(shared, range.start);
     size_t skew = (uintptr_t)start % (size_t)getpagesize();
     madvise(start - skew, skew + range.bytes,
-            MADV_POPULATE_WRITE); /* before Linux 5.14 it fails, to no harm */
+            MADV_POPULATE_WRITE); /* fails before Linux 5.14, which is harmless */
     return true;
 }
 
-/* Lets the file reach to the end of this rank's part, which lies at `memory`. Returns 0 or an
- * errno. */
+/* Sets the NUMA policy of this rank's part of the file, which is mapped at `memory`, and grows the
+ * file to the end of that part. Returns 0 or an errno. */
 static int claim(const pool *shared, char *memory, size_t offset, size_t bytes)
 {
     prefer_domain(memory, bytes, shared->numa);
     return allocate(shared, offset + bytes - 1, 1);
 }
 
-/* Growing a file past the limit would raise a signal. */
+/* Growing a file past RLIMIT_FSIZE would raise SIGXFSZ. */
 static bool file_may_reach(size_t bytes)
 {
     struct rlimit limit;

@@ -1,9 +1,11 @@
-/* The node's shared memory: one anonymous file, which goes with its last user. Each rank has a
- * share of it on its own NUMA domain. A part of it takes memory only when it is reserved, which
- * happens before its first use, so that no access can fail.
+/* The *pool* is a node's shared memory: one anonymous file, which disappears with its last user.
+ * Each rank attaches to it when the job starts, and has a *share* of it on its own NUMA domain. A
+ * range takes physical memory only when it is *reserved*. That is done before its first use, so
+ * that running out of memory gives an error and not a SIGBUS.
  *
- * A rank that needs more than its share, since too many of its calls are unfinished, appends an
- * extension to the file. The others map that when they come across it. */
+ * A rank that needs more than its share, because too many of its calls are unfinished, appends an
+ * *extension* to the file. The other ranks map it when they first meet it. Between attaching and
+ * detaching, any thread may call. */
 #ifndef TRANSPORT_SHARED_MEMORY_POOL_H
 #define TRANSPORT_SHARED_MEMORY_POOL_H
 
@@ -13,7 +15,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* A place in the pool, as ranks tell each other. */
+/* An offset into the pool's file, in units of HANDLE_BYTES. It means the same on all ranks of the
+ * node. */
 typedef uint32_t pool_handle;
 enum { NO_HANDLE = 0, HANDLE_BYTES = 128 };
 
@@ -28,8 +31,9 @@ typedef struct heap_file {
 
 /* The start of each share. */
 typedef struct share_front {
-    _Alignas(128) atomic_int futex;       /* set by ranks that sleep until the owner signals */
-    _Alignas(128) atomic_uint extensions; /* of the whole file; the first share's alone counts */
+    _Alignas(128) atomic_int futex; /* set by ranks that sleep until the owner signals */
+    /* the number in the whole file; only the first share's field is used */
+    _Alignas(128) atomic_uint extensions;
     _Alignas(128) _Atomic uint32_t letters_claimed; /* see inbox.h */
     _Alignas(128) _Atomic uint32_t letters_read;
     _Alignas(128) heap_file heap;
@@ -39,11 +43,11 @@ typedef struct pool {
     char *memory; /* NULL without a pool */
     size_t bytes, share_bytes;
     int file, local_rank, numa;
-    /* A share has its front, a log and an inbox if there is room, arenas for slots, and the rest
-     * for signals. */
+    /* A share consists of its front, a call log and an inbox if there is room for them, and arenas
+     * for slots. The rest is for cells and team headers. */
     size_t log_bytes, inbox_bytes, arena_bytes, arenas;
     pthread_mutex_t mapping;
-    atomic_uint mapped; /* extensions, each as large as an arena */
+    atomic_uint mapped; /* the number of extensions mapped here; each is as large as an arena */
     char **extensions;
 } pool;
 
@@ -52,29 +56,33 @@ typedef struct pool_range {
     size_t bytes;
 } pool_range;
 
-/* An empty file, to pass to the node's other ranks. Returns -1 on failure. */
+/* Creates the empty file that a node's ranks attach to. Returns -1 on failure. */
 int pool_file_create(void);
 size_t pool_usual_bytes(int local_ranks);
-/* Maps the file, which stays the caller's, and reserves the front of this rank's share. Other
- * shares may be used once their ranks have done the same. numa may be negative. */
+/* Maps the file, and reserves the front of this rank's share. The caller still owns `file`. Another
+ * rank's share may be used only after that rank has attached. `numa` is negative for no preferred
+ * domain. */
 coll_status pool_attach(pool *shared, int file, size_t bytes, int local_rank, int local_ranks,
                         int numa);
 void pool_detach(pool *shared);
 
-/* Gives a range memory, and maps it in this process. Returns false if the system has none. */
+/* Allocates physical memory for a range, and faults it in for this process. Returns false if the
+ * system has none. */
 bool pool_reserve(const pool *shared, pool_range range);
 
-/* Parts of this rank's share. */
+/* The parts of this rank's share: an arena for slots, and the space for cells and team headers. */
 pool_range pool_arena(const pool *shared, size_t index);
 pool_range pool_signal_space(const pool *shared);
-/* Memory that a rank writes and its node reads, or NULL in a pool too small for that. */
+/* Returns the memory of a rank's call log, which that rank writes and its node reads. NULL if the
+ * pool is too small for logs. */
 void *pool_log(const pool *shared, int local_rank);
 
-/* It has no bytes in a pool too small for that. */
+/* Returns the range of a rank's inbox. It is empty if the pool is too small for inboxes. */
 pool_range pool_inbox(const pool *shared, int local_rank);
-/* One more arena's worth for this rank, not yet reserved; or no bytes if the file cannot grow. */
+/* Appends an extension of one arena's size for this rank, not yet reserved. The range is empty if
+ * the file cannot grow. */
 pool_range pool_extend(pool *shared);
-/* Returns false if the system refuses. */
+/* Maps all extensions that any rank has appended so far. Returns false if the system refuses. */
 bool pool_map_extensions(pool *shared);
 
 static inline share_front *pool_front(const pool *shared, int local_rank)
@@ -82,7 +90,8 @@ static inline share_front *pool_front(const pool *shared, int local_rank)
     return (share_front *)(shared->memory + (size_t)local_rank * shared->share_bytes);
 }
 
-/* Makes all handles usable that this thread has learnt of. */
+/* Maps any new extensions, so that all handles that this thread has seen are usable. Returns false
+ * if the system refuses. */
 static inline bool pool_catch_up(pool *shared)
 {
     return atomic_load_explicit(&pool_front(shared, 0)->extensions, memory_order_relaxed) ==
@@ -90,7 +99,7 @@ static inline bool pool_catch_up(pool *shared)
            pool_map_extensions(shared);
 }
 
-/* NULL for an extension that is not mapped yet. */
+/* Returns NULL if the handle lies in an extension that this process has not mapped yet. */
 char *pool_address_in_extension(const pool *shared, pool_handle handle);
 
 static inline char *pool_address(const pool *shared, pool_handle handle)

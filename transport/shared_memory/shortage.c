@@ -1,9 +1,10 @@
 #include "transport/shared_memory/shortage.h"
 
 enum { PAGES_KEPT_BACK = 32 };
-/* Beyond this, a rank takes slots from idle teams before it touches more memory. */
+/* Once a rank has this many bytes in slots, it reclaims from idle teams before it reserves more. */
 #define MODEST_SLOT_BYTES MIB
-/* These are microseconds. The patience before an extension doubles with each. */
+/* Times in microseconds: how long a team stays first in line without polling again, and the first
+ * and longest wait before the pool is extended. That wait doubles with each extension. */
 enum { PLACE_IS_KEPT = 10000, FIRST_PATIENCE = 20000, MOST_PATIENCE = 500000 };
 
 static bool all_have_entered(const team_memory *holder, const frame *wanted)
@@ -14,7 +15,8 @@ static bool all_have_entered(const team_memory *holder, const frame *wanted)
     return true;
 }
 
-/* A search through all teams that has found nothing is not repeated at once by each that waits. */
+/* Calls `reclaim`, but pauses after a search that found nothing, so that waiting frames do not scan
+ * all teams at every poll. */
 static bool reclaim_if_due(memory_manager *own, bool (*reclaim)(memory_manager *))
 {
     enum { PAUSES_A_SEARCH = 4 };
@@ -30,7 +32,8 @@ static bool reclaim_if_due(memory_manager *own, bool (*reclaim)(memory_manager *
     return false;
 }
 
-/* A team that takes the first place still waits once, so that a lower one can take it away. */
+/* Tries to make the team first in line. A team that has just taken that place still gets false
+ * once, so that a team with a lower identity can displace it. */
 static bool is_first_in_line(const team_memory *holder, const frame *wanted)
 {
     memory_manager *own = holder->memory_manager;

@@ -6,21 +6,22 @@
 #include <sys/prctl.h>
 #include <sys/uio.h>
 
-/* A rank that was killed in a copy never ends it. */
+/* The wait for copies under way is limited, because a rank that is killed during one never clears
+ * its flag. */
 #define LONGEST_COPY_SECONDS 2.0
 
 typedef ssize_t copy_call(pid_t, const struct iovec *, unsigned long, const struct iovec *,
                           unsigned long, unsigned long);
 
-/* A process has one such permission, and cannot read it back. Open MPI and UCX set it to any
- * process of the same user, so naming only the launcher here could cut off their copies. Without
- * Yama the call fails, and is not needed. */
+/* A process has only one PR_SET_PTRACER setting, and cannot read it back. Open MPI and UCX set it
+ * to any process of the same user, so naming only the launcher here could break their copies.
+ * Without Yama the call fails, and is not needed. */
 void single_copies_permit(void)
 {
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY, 0, 0, 0);
 }
 
-/* The system copies less than 2 GiB at a time. */
+/* Loops because one system call copies less than 2 GiB. */
 static bool copy_all(copy_call *copy, int pid, char *local, char *remote, size_t bytes)
 {
     for (size_t done = 0; done < bytes;) {
@@ -48,8 +49,8 @@ bool single_copy_write(int pid, void *to, const void *from, size_t bytes)
     return copy_all(process_vm_writev, pid, (char *)from, to, bytes);
 }
 
-/* The copier sets its flag and then reads the owner's, and the owner does the reverse, so at least
- * one sees the other's. */
+/* The copier sets `copying` and then reads the owner's `failed`. The owner sets `failed` and then
+ * reads `copying`. So at least one of them sees the other's flag. */
 bool single_copy_begin(const node_team *team, int local_rank)
 {
     team->mine->copying = true;

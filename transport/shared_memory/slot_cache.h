@@ -1,17 +1,17 @@
-/* Slots that pass from hand to hand, in teams with two ranks on the node.
- *
- * A core writes the lines that it has just read far sooner than those that another core has. So
- * each rank sets a few slots aside for good. A writer that is through with such a slot when it
- * signals gives it to the reader, who may write it next. One that has none leases as usual.
- *
- * All of this happens under the lender's lock. */
+/* The slot cache holds slots that are *handed off* between ranks, in teams with two ranks on the
+ * node. A core writes cache lines that it has just read much faster than lines that another core
+ * holds. So each rank sets a few slots aside for good. A writer that is done with such a slot when
+ * it signals hands it off to the reader, which caches it and may write it next. A writer whose
+ * cache is empty leases a slot as usual. Only leases.c calls this, under the memory manager's lock
+ * or as its only user. */
 #ifndef TRANSPORT_SHARED_MEMORY_SLOT_CACHE_H
 #define TRANSPORT_SHARED_MEMORY_SLOT_CACHE_H
 
 #include "transport/shared_memory/allocator.h"
 
 enum { LONGEST_TRADED_BITS = 16, TRADED_SIZES = LONGEST_TRADED_BITS - SMALLEST_SLOT_BITS + 1 };
-/* Of each size. A rank that only reads would else collect those of the whole node. */
+/* The limit for each size of slot. Without it, a rank that only reads would collect the slots of
+ * the whole node. */
 enum { MOST_CACHED_SLOTS = 7 };
 
 typedef struct slot_cache {
@@ -22,7 +22,8 @@ typedef struct slot_cache {
     bool is_filled;
 } slot_cache;
 
-/* The latest, whose lines are nearest; or NO_HANDLE. */
+/* Takes the most recently cached slot of 2^bits bytes, which is the likeliest to be in this core's
+ * cache. Returns NO_HANDLE if there is none. */
 static inline pool_handle slot_cache_take(slot_cache *cache, int bits)
 {
     int size = bits - SMALLEST_SLOT_BITS;
@@ -31,7 +32,7 @@ static inline pool_handle slot_cache_take(slot_cache *cache, int bits)
                : NO_HANDLE;
 }
 
-/* A slot that finds no room is never used again. */
+/* Caches a slot. If the cache is full, the slot is dropped and never used again. */
 static inline void slot_cache_put(slot_cache *cache, pool_handle slot, int bits)
 {
     int size = bits - SMALLEST_SLOT_BITS;

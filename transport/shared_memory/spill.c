@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* Readers that are merely slower, or share their cores, leave a frame more often than this. */
+/* Readers count as stopped after this long. Those that are only slow, or share their cores, leave
+ * frames more often. */
 enum { STOPPED_MICROSECONDS = 1000 };
 
 bool spill_goes_on(const team_memory *holder, const frame *wanted)
@@ -24,7 +25,8 @@ static bool readers_have_stopped(team_memory *holder)
     return now - holder->stuck_since > ticks_in_microseconds(STOPPED_MICROSECONDS);
 }
 
-/* The ring's memory may have held data, in which a reader must find no signal. */
+/* The ring is zeroed because it comes from slot memory, whose old data a reader could mistake for a
+ * signal. */
 static bool make_spill_ring(team_memory *holder, const frame *wanted)
 {
     pool_handle memory = find_slot(holder, wanted, SPILL_BITS, true);

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* glibc tidies its heap for each block of this size, which slows the program's small ones down. */
+/* Freed structs are kept for reuse, because glibc consolidates its heap for each block of this
+ * size, which slows down the program's small allocations. */
 enum { MOST_SPARE_TEAM_MEMORIES = 128 };
 
 void team_memory_look_back(team_memory *holder, int ring)
@@ -16,7 +17,8 @@ void team_memory_look_back(team_memory *holder, int ring)
     for (int rank = -1; (rank = rank_set_next(&readers, rank + 1, team->count)) < team->count;)
         least = smaller(
             least, atomic_load_explicit(&team->headers[rank]->left[ring], memory_order_acquire));
-    /* A new reader may be behind, but it read none of the frames that were known to be free. */
+    /* all_left never decreases: a new reader may be further behind, but it reads none of the frames
+     * already known to be free. */
     usage->all_left = larger(usage->all_left, least);
     if (usage->all_left >= usage->older_end) {
         usage->older_readers = usage->newer_readers;
@@ -84,7 +86,7 @@ static bool take_back_slots_if_idle(team_memory *holder)
     return holder->frames_when_asked == before && take_back_slots(holder);
 }
 
-/* Returns whether the team had it. */
+/* Frees one of the team's pages. Returns false if that page was not allocated. */
 static bool take_back_page(team_memory *holder, int page)
 {
     _Atomic pool_handle *entry = &holder->team.mine->pages[page];
@@ -196,7 +198,7 @@ static bool is_closed_by_all(const team_memory *holder)
     return closings == holder->all_closed || closings >> 32 != holder->all_closed >> 32;
 }
 
-/* The other members have had these lines last. */
+/* Prefetches the cache lines that freeing a team touches, since other members used them last. */
 static void fetch_for_eviction(const team_memory *holder)
 {
     const node_team *team = &holder->team;
@@ -208,7 +210,7 @@ static void fetch_for_eviction(const team_memory *holder)
         fetch_to_write(pool_address(team->pool, page) + HANDLE_BYTES - 1);
 }
 
-/* More than one for each new team, so that a backlog shrinks. */
+/* Tries more than one closed team for each new team, so that a backlog shrinks. */
 void reclaim_closed_teams(memory_manager *own)
 {
     for (int tries = 0; tries < 3 && own->oldest_closed; tries++) {

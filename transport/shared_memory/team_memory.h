@@ -1,4 +1,7 @@
-/* What the lender knows of a team, and how it takes memory back. All under the lender's lock. */
+/* A team's shared memory on this rank, as the memory manager records it: the team's leases
+ * (leases.h), how far its readers have got, and the functions that reclaim what they have finished
+ * with. It is private to this folder. Callers hold the memory manager's lock, or are its only
+ * user. */
 #ifndef TRANSPORT_SHARED_MEMORY_TEAM_MEMORY_H
 #define TRANSPORT_SHARED_MEMORY_TEAM_MEMORY_H
 
@@ -22,29 +25,32 @@ typedef struct lease_queue {
 } lease_queue;
 
 typedef struct ring_usage {
-    uint64_t written;  /* this rank has opened no frame from here on */
-    uint64_t all_left; /* no frame before this has readers still; as last seen */
-    /* Who reads the frames from all_left on. The older set is dropped when all_left reaches
-     * older_end, so that a rank soon stops looking at those who have stopped reading it. */
+    uint64_t written;  /* one past the last frame that this rank has opened for writing */
+    uint64_t all_left; /* all readers are known to have left the frames before this position */
+    /* The readers of the frames from all_left on, in two generations. The older set is dropped when
+     * all_left reaches older_end, so that a rank soon stops polling ranks that no longer read from
+     * it. */
     rank_set newer_readers, older_readers;
     uint64_t older_end;
 } ring_usage;
 
 typedef struct team_memory {
-    node_team team;                 /* first, so that either pointer leads to the other */
-    memory_manager *memory_manager; /* NULL once that is closed */
+    node_team team;                 /* must be first: pointers to it are cast */
+    memory_manager *memory_manager; /* NULL once the manager is closed */
     pool_handle header;
     ring_usage usage[RINGS];
     lease_queue queues[SLOT_CLASSES];
-    /* For spill.h: where the short ring's readers stood when this rank last had to wait, and since
-     * when. */
+    /* For spill.c: the short ring's all_left when this rank last had to wait, and since when it has
+     * had that value. */
     uint64_t stuck_at;
     ticks stuck_since;
-    uint64_t frames_when_asked; /* how many it had opened when the hand last passed it */
+    /* the frames that the team had opened when it was last checked for idleness */
+    uint64_t frames_when_asked;
     struct team_memory *next, *previous, *next_closed;
     bool closed, closed_with_slots;
-    int room;            /* for so many headers */
-    uint64_t all_closed; /* what the first member's `closings` will be then */
+    int room; /* the capacity of `headers` */
+    /* the value of the first member's `closings` once all members have closed */
+    uint64_t all_closed;
     team_header *headers[];
 } team_memory;
 
@@ -66,8 +72,8 @@ static ALWAYS_INLINE void note_use(team_memory *holder, const frame *wanted,
     rank_set_add_all(&usage->newer_readers, readers);
 }
 
-/* The frame's cell, if its page is in the pool's first part and its last readers are known to have
- * left; or else NULL. */
+/* Returns the frame's cell if it can be used at once: its page is allocated outside any extension,
+ * and its last readers are known to have left. Otherwise returns NULL. */
 static ALWAYS_INLINE cell *cell_at_hand(const team_memory *holder, const frame *wanted)
 {
     const node_team *team = &holder->team;
@@ -87,7 +93,7 @@ static ALWAYS_INLINE void frame_clear_slot(frame *wanted)
     wanted->likely_next_slot = NULL;
 }
 
-/* Reads how far the ring's readers have come. */
+/* Polls the headers of the ring's readers, and advances all_left. */
 void team_memory_look_back(team_memory *holder, int ring);
 /* Takes the lease out of the queue, to be reused or freed. */
 static inline lease *lease_unlink(lease_queue *queue, lease **link)
@@ -102,17 +108,18 @@ static inline lease *lease_unlink(lease_queue *queue, lease **link)
 
 void lease_free(memory_manager *own, lease *held);
 
-/* Takes back from teams in turn, until one has had some of what is wanted. Returns whether one had.
- */
+/* reclaim_slots and reclaim_pages advance the clock hand until one team has released something, or
+ * for one full lap. They return whether anything was released. */
 bool reclaim_slots(memory_manager *own);
 bool reclaim_pages(memory_manager *own);
-/* As reclaim_slots, from those teams alone that have opened no frame since they were last asked. */
+/* Like reclaim_slots, but only from teams that have opened no frame since the last such check. */
 bool reclaim_idle_slots(memory_manager *own);
 /* Frees a few of the teams that all members have closed. */
 void reclaim_closed_teams(memory_manager *own);
-/* Zeroed, with room for so many members. NULL without memory. */
+/* Returns a zeroed struct with room for `count` members, or NULL without memory. */
 team_memory *team_memory_allocate(memory_manager *own, int count);
-/* Gives back all that it holds, used or not, takes it out of the circle, and frees it. */
+/* Returns all the team's shared memory to the allocator, even if it is in use, removes the team
+ * from the list of teams, and frees it. */
 void team_memory_free(team_memory *holder);
 
 #endif
