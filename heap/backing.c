@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #define LEAST_EXTENSION (4 * MIB)
-/* Out of the way of the descriptors that shells and programs pick by number. */
+/* The heap's descriptor is kept above those that shells and programs pick by number. */
 enum { LOWEST_DESCRIPTOR = 200 };
 enum { ACCESS = PROT_READ | PROT_WRITE, LAZY_MEMORY = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 
@@ -20,8 +20,8 @@ static size_t limit_on(int resource)
     return getrlimit((unsigned)resource, &limit) == 0 ? limit.rlim_cur : 0;
 }
 
-/* There a page of the file is charged on its first use, so that the program would get a signal in
- * place of NULL. */
+/* Under strict overcommit, a page of the file is charged on first use, so the program would get a
+ * signal where malloc should have returned NULL. */
 static bool overcommit_is_strict(void)
 {
     char mode = '2';
@@ -33,8 +33,9 @@ static bool overcommit_is_strict(void)
     return mode == '2';
 }
 
-/* The heap's addresses are reserved at once. A limit on address space would count all of them, and
- * one on data none. */
+/* Returns the bytes of address space to reserve for the heap, or 0 if it must not be used.
+ * RLIMIT_AS would count the whole reservation, and RLIMIT_DATA none of it, so either limit rules
+ * the heap out. */
 static size_t find_capacity(void)
 {
     struct sysinfo machine;
@@ -75,8 +76,8 @@ bool backing_open(shared_heap *heap)
            tags_bytes = tag_bytes(bytes / (size_t)getpagesize());
     if (bytes < LEAST_EXTENSION || (heap->file = create_file(bytes, &heap->inode)) < 0)
         return false;
-    /* What is not in use yet stays out of reach of core dumps and mlockall, which would give it
-     * memory. */
+    /* The unused part is PROT_NONE and MADV_DONTDUMP, since a core dump or mlockall would otherwise
+     * allocate memory for all of it. */
     char *memory = mmap(NULL, bytes, PROT_NONE, MAP_SHARED | MAP_NORESERVE, heap->file, 0);
     page_tag *tags = mmap(NULL, tags_bytes, PROT_NONE, LAZY_MEMORY, -1, 0);
     if (memory != MAP_FAILED && tags != MAP_FAILED && madvise(memory, bytes, MADV_DONTDUMP) == 0) {
@@ -107,8 +108,8 @@ bool backing_extend(shared_heap *heap, size_t pages)
     return true;
 }
 
-/* By the C library's madvise, where the registration caches of UCX, Open MPI and libfabric hear of
- * it. A forked child's heap is private memory. */
+/* This calls the C library's madvise, so that the registration caches of UCX, Open MPI and
+ * libfabric are told. In a forked child the heap is private memory, which needs MADV_DONTNEED. */
 bool backing_give_back(const shared_heap *heap, void *memory, size_t bytes)
 {
     return madvise(memory, bytes, heap->state == HEAP_OPEN ? MADV_REMOVE : MADV_DONTNEED) == 0;
@@ -121,8 +122,8 @@ bool heap_has_its_file(const shared_heap *heap)
            about.st_ino == heap->inode && about.st_nlink == 0;
 }
 
-/* From the file, since pages that were never used would get memory if they were read through the
- * mapping. */
+/* Copies by reading the file and skipping its holes. Reading through the mapping would allocate the
+ * pages that were never used. */
 static bool copy_data(const shared_heap *heap, char *copy, off_t start, off_t end)
 {
     while ((start = lseek(heap->file, start, SEEK_DATA)) >= 0 && start < end) {
@@ -177,7 +178,7 @@ static void after_fork_in_parent(void)
     unlock_after_fork(watched);
 }
 
-/* The child keeps its blocks, and takes all further memory from the C library. */
+/* The child keeps its existing blocks, but the heap serves no new allocations there. */
 static void after_fork_in_child(void)
 {
     shared_heap *heap = watched;
@@ -185,7 +186,8 @@ static void after_fork_in_child(void)
         bool has_copy = heap->copy_for_child != MAP_FAILED &&
                         mremap(heap->copy_for_child, heap->reach, heap->reach,
                                MREMAP_MAYMOVE | MREMAP_FIXED, heap->memory) != MAP_FAILED;
-        /* Without a copy it may still call exec, but must not change its parent's data. */
+        /* If no copy could be made, the heap becomes read-only. The child can still call exec, but
+         * cannot change its parent's data. */
         if (!has_copy)
             mprotect(heap->memory, heap->reach, PROT_READ);
         munmap(heap->memory + heap->reach, heap->capacity - heap->reach);

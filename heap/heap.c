@@ -6,14 +6,16 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Freed memory is kept up to this, as glibc keeps it, since new pages cost a fault in every rank
- * that uses them. */
+/* Up to this much freed memory is kept for reuse, as glibc does, since a new page costs a fault in
+ * every rank that uses it. */
 #define MOST_DIRTY_BYTES (64 * MIB)
 /* Blocks start at different places in a page, so that a loop over several finds them in different
  * sets of the cache. */
 #define BLOCK_SKEW (5 * CACHE_LINE)
 
-/* Opening calls functions that a library may have hooked, and that may then allocate. */
+/* Opens the heap on first use. Opening calls functions that another library may have hooked, and
+ * the hooks may allocate. So while the state is HEAP_OPENING, this returns false and does not
+ * wait. */
 static bool is_open(shared_heap *heap)
 {
     heap_state state = heap->state;
@@ -27,7 +29,7 @@ static bool is_open(shared_heap *heap)
            HEAP_OPEN;
 }
 
-/* Fails inside another library's handler for a fork. */
+/* Returns false in another library's fork handler, where this thread already holds the lock. */
 static bool lock(shared_heap *heap)
 {
     return !pthread_equal(heap->forking_thread, pthread_self()) &&
@@ -39,7 +41,8 @@ static page_number page_of(const shared_heap *heap, const void *block)
     return (page_number)((size_t)((const char *)block - heap->memory) / (size_t)getpagesize());
 }
 
-/* Unlocks. Returning memory calls a library's hooks too, so that happens without the lock. */
+/* Returns excess free memory to the system, and unlocks. The lock is dropped around
+ * backing_give_back, since that may run another library's hooks. */
 static void trim_and_unlock(shared_heap *heap)
 {
     size_t page = (size_t)getpagesize();
@@ -118,7 +121,8 @@ bool heap_resize(shared_heap *heap, void *block, size_t bytes)
     page_number first = page_of(heap, block), held = runs->tags[first].pages,
                 wanted = (page_number)divide_up((uintptr_t)block % page + larger(bytes, 1), page);
     bool fits = wanted <= held || runs_lengthen(runs, first, wanted);
-    /* The last block, which is the one that grows most often, may have a free run after it. */
+    /* Extend the heap only for the last block, which is the one that grows most often. A block also
+     * counts as last if only a free run follows it. */
     page_number after = first + held;
     bool is_last = after == runs->end || (runs->tags[after].state != RUN_IN_USE &&
                                           after + runs->tags[after].pages == runs->end);

@@ -23,7 +23,8 @@ bool process_heap_is_preloaded(void)
     return process_heap() != &own;
 }
 
-/* An allocator that is preloaded in front of libcoll_heap.so leaves it idle. */
+/* This makes a test allocation, because another allocator may be preloaded in front of
+ * libcoll_heap.so. */
 bool process_heap_serves_malloc(void)
 {
     void *volatile block = process_heap_is_preloaded() ? malloc(SHORTEST_SHARED_BLOCK) : NULL;

@@ -22,7 +22,7 @@ static void link_run(page_runs *all, page_number first, page_number pages, run_s
     all->dirty_pages += state == RUN_DIRTY ? pages : 0;
 }
 
-/* Returns its pages. */
+/* Removes a free run from its bin, and returns its length in pages. */
 static page_number unlink_run(page_runs *all, page_number first)
 {
     page_tag run = all->tags[first];
@@ -64,7 +64,8 @@ static page_number take_front(page_runs *all, page_number first, page_number pag
 
 page_number runs_take(page_runs *all, page_number pages, run_state from)
 {
-    /* Only the first bin may have runs that are too short. A long list of those is not searched. */
+    /* Only the first bin tried can have runs that are too short. At most MOST_LOOKS are
+     * examined. */
     enum { MOST_LOOKS = 8 };
     for (int bin = bin_of(pages); bin < RUN_BINS; bin++) {
         page_number first = all->bins[from][bin];

@@ -25,8 +25,8 @@ static struct {
     __typeof__(&free) free;
 } next;
 
-/* The first call comes before the process has threads. dlsym may itself allocate, and does without
- * if that fails. */
+/* Looks up the next allocator's functions. The first call comes before the process has threads.
+ * dlsym may itself allocate; that allocation fails here, which dlsym tolerates. */
 static NEVER_INLINE bool find_next(void)
 {
     static bool is_looking;
