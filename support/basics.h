@@ -1,4 +1,5 @@
-/* Arithmetic and time that every layer needs. */
+/* Small helpers for every layer: arithmetic, hashing and the clock. They are inline, keep no state
+ * and need only libc, so any thread and the preloaded libraries may use them. */
 #ifndef SUPPORT_BASICS_H
 #define SUPPORT_BASICS_H
 
@@ -8,7 +9,8 @@
 #include <time.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
-/* For the way of a short call, where the compiler's own choice costs a third more instructions. */
+/* For the fast path of short calls, where the compiler's own inlining costs a third more
+ * instructions. */
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NEVER_INLINE __attribute__((noinline))
 
@@ -50,7 +52,8 @@ static inline size_t greatest_common_divisor(size_t a, size_t b)
     return b ? greatest_common_divisor(b, a % b) : a;
 }
 
-/* As a pointer plus an offset, where the pointer may be NULL, as MPI_BOTTOM is. */
+/* Returns base + offset. Unlike pointer arithmetic, this is defined for a NULL base, such as
+ * MPI_BOTTOM. */
 static inline char *address_at(const void *base, ptrdiff_t offset)
 {
     return (char *)((uintptr_t)base + (uintptr_t)offset); // NOLINT(performance-no-int-to-ptr)

@@ -1,5 +1,6 @@
-/* A set of a node's ranks, by their local index. On a node of more than 256, those that are 256
- * apart share a bit, so the set may hold more than was added. */
+/* A fixed-size bit set of a node's ranks, by their local index. Plans and the memory manager use it
+ * for the readers of a frame. On a node of more than 256 ranks, ranks that are 256 apart share a
+ * bit, so users must tolerate a set that holds more than was added. */
 #ifndef SUPPORT_RANK_SET_H
 #define SUPPORT_RANK_SET_H
 
@@ -29,7 +30,7 @@ static inline bool rank_set_has(const rank_set *set, int rank)
     return set->words[rank / 64 % RANK_SET_WORDS] >> rank % 64 & 1;
 }
 
-/* The first member from this rank on, or else the limit. */
+/* Returns the first member that is at least `rank`, or `limit` if there is none below that. */
 static inline int rank_set_next(const rank_set *set, int rank, int limit)
 {
     for (; rank < limit; rank += 64 - rank % 64) {

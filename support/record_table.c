@@ -9,7 +9,7 @@ void *pages_take(size_t bytes)
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pages == MAP_FAILED)
         return NULL;
-    /* Little of it is ever touched. */
+    /* Huge pages would waste memory, since little of the mapping is usually touched. */
     madvise(pages, bytes, MADV_NOHUGEPAGE);
     return pages;
 }
@@ -20,7 +20,8 @@ void pages_give_back(void *pages, size_t bytes)
         munmap(pages, larger(bytes, 1));
 }
 
-/* The records, and then an index of twice as many places, each 0 or a record's number from 1. */
+/* A table's memory holds the records, followed by a hash index of twice as many entries. An entry
+ * is 0 if empty, and otherwise a record's index plus 1. */
 static size_t bytes_of(const record_table *table)
 {
     return table->capacity * (table->record_bytes + 2 * sizeof(uint32_t));

@@ -156,7 +156,8 @@ static bool is_setting(const char *name)
     return false;
 }
 
-/* The setting that a name nearly spells, or is the start of, or goes on from; or NULL. */
+/* Returns the setting that the user probably meant: one name is a prefix of the other, or they
+ * differ by a typo. NULL if none is close. */
 static const char *setting_resembling(const char *name)
 {
     enum { SHORTEST_START = 3 };
@@ -174,7 +175,7 @@ static const char *setting_resembling(const char *name)
     return nearest < 0 ? NULL : setting_list[nearest].name;
 }
 
-/* Whether an entry of the environment has the prefix but is no setting. */
+/* Whether an entry of the environment starts with COLL_ but is not a setting. */
 static bool is_stranger(const char *entry, phrase *name)
 {
     if (strncmp(entry, prefix, sizeof prefix - 1) != 0)
@@ -195,7 +196,7 @@ static phrase unknown_name_text(const char *name)
     return text;
 }
 
-/* Puts the place before the message. */
+/* Fails with the current message, prefixed by the site file's name and this line number. */
 static coll_status fail_at_site_line(int line)
 {
     return fail(COLL_ERROR_SETTING, "%s: line %d: %s", site_settings_get()->path.text, line,

@@ -1,4 +1,7 @@
-/* The COLL_* settings, from the environment or else from the site's file. */
+/* The COLL_* settings. Each is declared once in setting_list, with its help text, and takes its
+ * value from the environment or else from the site's file (site_settings.h). The job reads them
+ * when it starts, and the tools read and list them too. Reading is local: the job compares the
+ * `agreed` settings across ranks by their fingerprints. */
 #ifndef SUPPORT_SETTINGS_SETTINGS_H
 #define SUPPORT_SETTINGS_SETTINGS_H
 
@@ -8,17 +11,17 @@
 typedef enum transport_kind { TRANSPORT_AUTOMATIC, TRANSPORT_UCX, TRANSPORT_HOST } transport_kind;
 typedef enum wait_mode { WAIT_AUTOMATIC, WAIT_SPIN, WAIT_YIELD, WAIT_SLEEP } wait_mode;
 
-/* Texts are NULL when unset. */
+/* The parsed settings. A text is NULL when unset, and otherwise is not a copy: do not free it. */
 typedef struct settings {
     const char *table, *algorithm, *disable;
     const char *report; /* "1" for stderr, or a file's name */
-    size_t report_rows; /* to print; 0 for those that matter */
-    const char *tune;   /* a table's name */
+    size_t report_rows; /* the rows to print; 0 prints only the important ones */
+    const char *tune;   /* the table file that COLL_TUNE writes */
     bool measure, compare, check, reproducible;
     bool host_buffers; /* the user says that no buffer is device memory */
-    double timeout;    /* 0: wait for ever */
+    double timeout;    /* in seconds; 0 waits for ever */
     transport_kind transport;
-    size_t pool; /* a node's shared memory, or POOL_AUTOMATIC */
+    size_t pool; /* the bytes of a node's shared memory, or POOL_AUTOMATIC */
     const char *helper_cores;
     wait_mode wait;
 } settings;
@@ -41,19 +44,21 @@ typedef struct setting {
 extern const setting setting_list[];
 extern const int setting_count;
 
-/* The user's or the site's value, or "1" for a switch that is on without one; or else NULL. */
+/* Returns the user's or the site's value, or "1" for an unset switch that is on by default.
+ * Otherwise returns NULL or an empty text. */
 const char *setting_text_in_effect(const setting *entry);
 /* Fails on a bad value, and on any fault in the site's file. */
 coll_status settings_read(settings *values);
-/* The user's variable that cancels the site's default for this setting, since the two cannot be
- * used together; or NULL. */
+/* Returns the name of the user's variable that cancels the site's default for this setting, because
+ * the two cannot be used together. NULL if there is none. */
 const char *setting_overruling_site(const char *name);
-/* Prints a line for each COLL_* variable that is no setting. It may be the program's own.
- * Also prints one if the site's "exclude" file cannot be read. */
+/* Warns about each COLL_* variable that is not a setting. That is no error, since the variable may
+ * be the program's own. Also warns if the site's "exclude" file cannot be read. */
 void settings_print_warnings(void);
 /* A hash of the setting's value, for comparing ranks. */
 uint64_t setting_fingerprint(const setting *entry);
-/* The core of a list such as "3,7" for a node's index-th rank, going round; -1 for no list. */
+/* Picks the core for a node's index-th rank from a list such as "3,7", wrapping around. Returns -1
+ * if the list is NULL or malformed. */
 int core_list_pick(const char *list, int index);
 
 #endif

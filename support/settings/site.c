@@ -9,7 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The kernel's name for the file survives links, a relative LD_PRELOAD and chdir. */
+/* Returns the folder of the file that holds this code. /proc/self/maps gives the right name despite
+ * symbolic links, a relative LD_PRELOAD or a chdir. */
 static file_path own_folder(void)
 {
     file_path found = {""};
@@ -43,7 +44,8 @@ file_path path_beside_this_code(const char *name)
 file_path installed_path(const char *under_prefix)
 {
     file_path path = own_folder();
-    /* All code lies one folder under the prefix, but for the MPI layers. */
+    /* All binaries lie one folder below the prefix, except the MPI layers, which lie in a further
+     * folder "libcoll". */
     char *last = strrchr(path.text, '/');
     if (last && strcmp(last, "/libcoll") == 0) {
         *last = '\0';

@@ -32,7 +32,7 @@ static char *unquoted(char *value)
     return value + 1;
 }
 
-/* Returns what is wrong with it, or NULL. */
+/* Parses one line of the file. Returns what is wrong with the line, or NULL. */
 static const char *add_line(char *line, int number)
 {
     static const char shell_word[] = "export ";

@@ -1,4 +1,5 @@
-/* A file's path, passed by value. */
+/* A file's path in a struct, so that functions can return it by value without allocating. The code
+ * that finds the site's files and the program's name uses it. */
 #ifndef SUPPORT_SYSTEM_FILE_PATH_H
 #define SUPPORT_SYSTEM_FILE_PATH_H
 

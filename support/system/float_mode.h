@@ -1,5 +1,7 @@
-/* A thread's floating-point mode: its rounding, its treatment of subnormal numbers, and its traps.
- * Programs change it, and ranks may differ in it. */
+/* Saves, switches and restores a thread's floating-point mode: its rounding, its treatment of
+ * subnormal numbers, and its traps. Programs change the mode, and ranks may differ in it. So the
+ * runtime resets it around libcoll's own arithmetic, and adopts the caller's mode when it runs a
+ * request on another thread. Restore a mode on the thread that saved it. */
 #ifndef SUPPORT_SYSTEM_FLOAT_MODE_H
 #define SUPPORT_SYSTEM_FLOAT_MODE_H
 
@@ -22,8 +24,8 @@ static inline float_mode float_mode_now(void)
     return now;
 }
 
-/* Also clears the flags that were raised meanwhile. Fortran reports them at STOP, and the x87 would
- * trap on them at its next instruction. */
+/* Restores a saved mode, and clears the exception flags that were raised since. Otherwise Fortran
+ * would report them at STOP, and the x87 would trap at its next instruction. */
 static inline void float_mode_restore(const float_mode *saved)
 {
     int raised = fetestexcept(FE_ALL_EXCEPT & ~saved->raised);
@@ -32,8 +34,8 @@ static inline void float_mode_restore(const float_mode *saved)
     fesetmode(&saved->mode);
 }
 
-/* For libcoll's own arithmetic, which must not trap, and must come out alike on all ranks. Returns
- * the mode to restore. */
+/* Switches to the default mode, for libcoll's own arithmetic, which must not trap and must give the
+ * same results on all ranks. Returns the mode to restore. */
 static inline float_mode float_mode_reset(void)
 {
     float_mode saved = float_mode_now();
@@ -42,8 +44,8 @@ static inline float_mode float_mode_reset(void)
     return saved;
 }
 
-/* Rounds as another thread did, without its traps, whose signal this thread may have blocked.
- * Returns whether there is anything to restore. */
+/* Switches to another thread's mode, but with traps off, since this thread may have blocked SIGFPE.
+ * Returns whether the mode changed; if so, the caller must restore *saved. */
 static inline bool float_mode_adopt(const float_mode *wanted, float_mode *saved)
 {
     *saved = float_mode_now();

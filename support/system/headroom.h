@@ -1,5 +1,6 @@
-/* What the process's limits (ulimit) still allow. The code is inline because the preloaded library
- * links nothing but libc. */
+/* Reports how much the process's resource limits (ulimit) still allow. The job's start and the
+ * preloaded library check this before they use descriptors, address space or locked memory. The
+ * code is inline because the preloaded library links nothing but libc. */
 #ifndef SUPPORT_SYSTEM_HEADROOM_H
 #define SUPPORT_SYSTEM_HEADROOM_H
 
@@ -13,7 +14,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* SIZE_MAX without a limit. */
+/* Returns the soft limit on a resource, or SIZE_MAX if there is none. */
 static inline size_t soft_limit(int resource)
 {
     struct rlimit limit;
@@ -51,7 +52,8 @@ static inline size_t free_memory_under(int resource)
     return limit - smaller(limit, pages * (size_t)getpagesize());
 }
 
-/* By a trial that touches no page, since a capability can lift the limit (ulimit -l). */
+/* Whether the process may lock `bytes` of memory. A capability can lift the limit (ulimit -l), so
+ * above the limit this tries to lock a mapping, without touching its pages. */
 static inline bool may_lock(size_t bytes)
 {
     if (soft_limit(RLIMIT_MEMLOCK) >= bytes)

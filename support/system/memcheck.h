@@ -1,4 +1,6 @@
-/* What Valgrind's memcheck must be told. A build without Valgrind's header tells it nothing. */
+/* Client requests to Valgrind's memcheck, which cannot see what another process writes. The runtime
+ * and the single copies use them to avoid false reports. In a build without Valgrind's header, they
+ * do nothing. */
 #ifndef SUPPORT_SYSTEM_MEMCHECK_H
 #define SUPPORT_SYSTEM_MEMCHECK_H
 

@@ -1,5 +1,6 @@
-/* Memory for an entry from each rank, which is needed only for a moment. In a large job it bypasses
- * malloc, which would keep it for good, in every process of the node. */
+/* Allocates short-lived arrays with an entry for each rank, for the allgathers that start a job or
+ * make a team. A large array comes from mmap, because malloc would keep its memory for good, in
+ * every process of the node. Free an array with the size that it was allocated with. */
 #ifndef SUPPORT_SYSTEM_PASSING_ARRAY_H
 #define SUPPORT_SYSTEM_PASSING_ARRAY_H
 
@@ -10,7 +11,7 @@
 
 #define LEAST_MAPPED_ARRAY (128 * KIB)
 
-/* NULL without memory. */
+/* Returns uninitialised memory, or NULL. */
 static inline void *passing_array_take(size_t bytes)
 {
     if (bytes < LEAST_MAPPED_ARRAY)
@@ -19,7 +20,7 @@ static inline void *passing_array_take(size_t bytes)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-/* Takes NULL too. */
+/* `memory` may be NULL. */
 static inline void passing_array_free(void *memory, size_t bytes)
 {
     if (bytes < LEAST_MAPPED_ARRAY)

@@ -11,13 +11,14 @@ static const char *word_after(const char *word)
     return word + strlen(word) + 1;
 }
 
-/* NULL where Python runs a command or its input. */
+/* Finds the script or module among Python's arguments. NULL if Python runs a -c command or its
+ * standard input. */
 static const char *python_script(const char *word, const char *end)
 {
     for (; word < end; word = word_after(word)) {
         if (word[0] != '-')
             return word;
-        /* Letters may stand together, up to the first that takes a value. */
+        /* Option letters may be combined in one word, up to the first that takes a value. */
         const char *letter = word[1] == '-' ? NULL : strpbrk(word, "cmWX");
         if (!word[1] || (letter && *letter == 'c'))
             return NULL;

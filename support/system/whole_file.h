@@ -1,4 +1,7 @@
-/* Writes a file all at once, so that a failure or a signal leaves the old one as it was. */
+/* Writes a file atomically: the text is collected in memory, written to a temporary file and
+ * renamed, so that a failure or a signal leaves the old file as it was. The tuning tables and the
+ * tools' outputs are written this way. End each whole_file_begin that succeeds with either
+ * whole_file_save or whole_file_drop. */
 #ifndef SUPPORT_SYSTEM_WHOLE_FILE_H
 #define SUPPORT_SYSTEM_WHOLE_FILE_H
 
@@ -12,13 +15,14 @@ typedef struct whole_file {
     size_t bytes;
 } whole_file;
 
-/* Whether saving would work now. It changes nothing. */
+/* Tests whether saving to `path` would work now, without changing that file. */
 coll_status whole_file_check(const char *path);
-/* A stream into memory, or NULL without any. */
+/* Returns a stream that writes into memory, or NULL without memory. */
 FILE *whole_file_begin(whole_file *out);
-/* Ends the stream. An existing file keeps its mode, and a link stays a link. */
+/* Closes the stream and saves its text. An existing file keeps its mode, and a symbolic link stays
+ * a link. */
 coll_status whole_file_save(whole_file *out, const char *path);
-/* Ends the stream without saving. */
+/* Closes the stream without saving. */
 void whole_file_drop(whole_file *out);
 
 #endif

@@ -1,6 +1,7 @@
-/* For a message that an abort may follow. A launcher reads a rank's stderr from a pipe, and an
- * abort reaches it by another way: Hydra then drops what is still in the pipe. The code is inline
- * because the preloaded library links nothing but libc. */
+/* say_last_words prints a message that an abort may follow, and waits until the launcher has read
+ * it. A launcher reads a rank's stderr from a pipe, while an abort reaches it by another channel,
+ * and Hydra then drops what is still in the pipe. The code is inline because the preloaded library
+ * links nothing but libc. */
 #ifndef SUPPORT_TEXT_LAST_WORDS_H
 #define SUPPORT_TEXT_LAST_WORDS_H
 
@@ -11,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A reader that has stalled must not keep the job from ending. */
+/* The wait is limited, so that a stalled reader cannot keep the job from ending. */
 #define LAST_WORDS_SECONDS 1.0
 
 static inline void await_stderr_reader(void)

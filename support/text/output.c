@@ -11,7 +11,7 @@ int output_finish(int exit_status)
 {
     if (fflush(stdout) != 0)
         say("cannot write to stdout: %s", strerror(errno));
-    else if (ferror(stdout)) /* the reason for an earlier failure is gone */
+    else if (ferror(stdout)) /* errno no longer has the reason */
         say("cannot write to stdout; the output is incomplete");
     else
         return exit_status;

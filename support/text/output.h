@@ -1,4 +1,5 @@
-/* The end of a tool's stdout. */
+/* Checks that a tool's output was really written. The tools and benchmarks call this once, just
+ * before they exit. */
 #ifndef SUPPORT_TEXT_OUTPUT_H
 #define SUPPORT_TEXT_OUTPUT_H
 

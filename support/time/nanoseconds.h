@@ -1,5 +1,5 @@
-/* Time in whole numbers, which leaves the program's floating-point flags alone, and comes out the
- * same on every processor. */
+/* Time as an integer, for measuring and the profile. Integer arithmetic leaves the program's
+ * floating-point flags alone, and gives the same results on every processor. */
 #ifndef SUPPORT_TIME_NANOSECONDS_H
 #define SUPPORT_TIME_NANOSECONDS_H
 

@@ -1,15 +1,16 @@
-/* A clock for timeouts, which leaves out the time for which the process was stopped or frozen.
- * Nothing tells a process when it was stopped, so a long gap between readings is taken for a stop.
- * The code is inline because the preloaded library links nothing but libc. */
+/* A clock for timeouts, which leaves out the time for which the process was stopped or frozen. The
+ * watchdog, the job's start and collrun use it. Nothing tells a process that it was stopped, so a
+ * long gap between two readings counts as a stop. The code is inline because the preloaded library
+ * links nothing but libc. */
 #ifndef SUPPORT_TIME_RUNNING_CLOCK_H
 #define SUPPORT_TIME_RUNNING_CLOCK_H
 
 #include "support/basics.h"
 
-/* Whoever waits for a deadline reads the clock at least this often. */
+/* Code that waits for a deadline must read the clock at least this often, in seconds. */
 #define RUNNING_CLOCK_TICK 0.05
 
-/* Starts zeroed. For one thread. */
+/* Zero it before use. Only one thread may read a given clock. */
 typedef struct running_clock {
     double seconds, read_at;
 } running_clock;

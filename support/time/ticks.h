@@ -1,5 +1,6 @@
-/* The processor's own counter of time, for the way of a call: reading it takes a few nanoseconds,
- * and no floating-point arithmetic. It is for pacing work, since its rate is known only roughly. */
+/* The processor's own time counter, for use on the call path: reading it takes a few nanoseconds,
+ * and no floating-point arithmetic. Its rate is known only roughly, so use it to pace work, as the
+ * polling and the memory manager do, and not to report times. */
 #ifndef SUPPORT_TIME_TICKS_H
 #define SUPPORT_TIME_TICKS_H
 
@@ -37,8 +38,9 @@ static inline ticks ticks_in_microseconds(uint64_t microseconds)
 #endif
 }
 
-/* Work that is put off for a time. Starts zeroed, and so due. Threads may overwrite each other's
- * times, and a thread may move to a core whose counter differs: either only makes it due early. */
+/* The time until which some work is put off. A zeroed deadline is due. It needs no lock: if threads
+ * overwrite each other's times, or a thread moves to a core whose counter differs, the deadline
+ * only becomes due early. */
 typedef struct deadline {
     _Atomic ticks set_at, length;
 } deadline;
