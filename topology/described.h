@@ -1,4 +1,6 @@
-/* Ranks on a machine that is only described, for tools that reason about other machines. */
+/* Makes up the localities of ranks on a machine that is given by a description, so that collinfo
+ * and the simulations can model machines that they do not run on. The library itself does not call
+ * it. */
 #ifndef TOPOLOGY_DESCRIBED_H
 #define TOPOLOGY_DESCRIBED_H
 

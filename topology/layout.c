@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* Takes its three arrays from *memory. */
+/* Carves a partition's three arrays out of *memory, and advances that pointer. */
 static partition partition_in(int **memory, int size)
 {
     partition parts = {.starts = *memory,
@@ -71,7 +71,8 @@ static void sum_up_localities(layout *team)
     }
 }
 
-/* Whether a part that follows `before` ranks keeps the parts aligned, if the first has `size`. */
+/* Whether a part of `own` ranks, which follows `before` ranks, keeps the parts aligned. The first
+ * part has `size` ranks. */
 static bool part_is_aligned(int before, int own, int size)
 {
     return before == 0 || ((size & (size - 1)) == 0 && before % size == 0 && own <= size);

@@ -1,5 +1,7 @@
-/* How a team's ranks lie over nodes, packages, NUMA domains and caches. It is the same on all
- * ranks. */
+/* A *layout* describes how a team's ranks are placed on nodes, packages, NUMA domains and caches.
+ * Every rank computes the same layout from the job's localities, without communication. The
+ * builders, the cost model and the executor read it. It is read-only once the job has started, so
+ * threads and teams may share it. It is reference-counted, and the localities must outlive it. */
 #ifndef TOPOLOGY_LAYOUT_H
 #define TOPOLOGY_LAYOUT_H
 
@@ -15,39 +17,46 @@ typedef struct partition {
     int *part_of; /* by rank */
 } partition;
 
-/* How the team's ranks lie on the first of its fullest nodes. The cost model takes that node for
- * all. */
+/* How the team's ranks are placed on the first node that has the most of them. The cost model
+ * assumes that all nodes look like this one. */
 typedef struct node_shape {
-    int node;             /* its number among the team's */
-    int parts[DISTANCES]; /* the caches, NUMA domains, packages and nodes (1) that hold ranks */
-    int cores;            /* that the ranks may use together, or 0 where unknown */
-    int caches;           /* last-level ones; fewer than those parts, with sub-NUMA clusters */
-    size_t cache_bytes;   /* of all those; or 0 where unknown */
+    int node; /* the node's index in layout.nodes */
+    /* by distance: how many caches, domains, packages and nodes (1) hold ranks */
+    int parts[DISTANCES];
+    int cores; /* the cores that the ranks may use together, or 0 if unknown */
+    /* The number of last-level caches. With sub-NUMA clusters it is less than parts[SAME_CACHE]. */
+    int caches;
+    size_t cache_bytes; /* the total size of those caches, or 0 if unknown */
 } node_shape;
 
 typedef struct layout {
     int size;
     partition nodes;
-    partition runs; /* of consecutive ranks on one node, for operations that must keep rank order */
+    /* Runs of consecutive ranks on one node, for operations that must keep rank order. */
+    partition runs;
     int *job_ranks;
-    int *local_index;           /* by rank: its place on its node */
+    int *local_index;           /* by rank: its index among the team's ranks on its node */
     const locality *localities; /* by rank in the job; not owned */
-    bool crowded;               /* some node is */
-    bool split_nodes;           /* some node has over two ranks, in several caches or domains */
-    /* Ranks fill the nodes in turn, with one power of two on all but the last, which has no more. A
-     * balanced tree over the nodes is then part of the one over ranks. */
+    bool crowded;               /* some node is crowded: see localities_are_crowded */
+    /* some node has more than two ranks, and they do not all share a cache */
+    bool split_nodes;
+    /* The nodes are *aligned* if each holds consecutive ranks, all but the last hold the same power
+     * of two, and the last holds no more. A balanced tree over the nodes is then part of the
+     * balanced tree over the ranks. */
     bool has_aligned_nodes;
-    bool has_aligned_caches; /* that holds, and so does the same of each node's caches */
-    size_t core_cache_bytes; /* the smallest, or 0 where unknown */
+    bool has_aligned_caches; /* the nodes are aligned, and so are the caches within each node */
+    size_t core_cache_bytes; /* the smallest second-level cache of any rank, or 0 if unknown */
     node_shape fullest;
     atomic_int users;
 } layout;
 
-/* job_ranks may be NULL for the whole job. Returns NULL without memory. */
+/* Makes the layout of the team whose ranks in the job are `job_ranks`, or of the whole job if that
+ * is NULL. Returns NULL without memory. */
 layout *layout_create(const locality *localities, const int *job_ranks, int size);
 layout *layout_share(layout *shared);
 void layout_release(layout *shared);
-/* Works out which nodes are crowded, given the layout of the whole job. */
+/* Sets `crowded` in each rank's locality and in `world`, which must be the layout of the whole
+ * job. */
 void layout_mark_crowded(layout *world, locality *localities);
 
 static inline int part_size(const partition *parts, int part)
@@ -60,13 +69,13 @@ static inline const int *part_members(const partition *parts, int part)
     return parts->members + parts->starts[part];
 }
 
-/* The rank that has this place on another rank's node. */
+/* Returns the rank that has this local index on the node of `rank`. */
 static inline int layout_neighbour(const layout *team, int rank, int local_index)
 {
     return part_members(&team->nodes, team->nodes.part_of[rank])[local_index];
 }
 
-/* Searches for a rank of the job, which must be a member. */
+/* Converts a rank in the job to a rank in the team, by linear search. It must be a member. */
 static inline int layout_rank_of(const layout *team, int job_rank)
 {
     int rank = 0;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* After the layout itself come its arrays, each with room for one more than the ranks. */
+/* An image holds the layout struct and then its arrays, each with room for size + 1 entries. */
 enum { ARRAYS = 8 };
 
 static int **array_of(layout *team, int index)

@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* Machines can share a name, and hosts that are containers a kernel. */
+/* Hashes both the host name and the boot id: two machines can share a name, and two containers that
+ * act as hosts can share a kernel. */
 uint64_t locality_node(void)
 {
     char host[sizeof((locality *)0)->hostname] = "", boot[64] = "";
@@ -63,8 +64,8 @@ coll_status locality_discover(locality *mine)
     hwloc_topology_t machine;
     if (hwloc_topology_init(&machine) != 0)
         return fail_for_memory();
-    /* That back end hops over all cores, which disturbs the other ranks and adds nothing on Linux.
-     */
+    /* hwloc's x86 back end binds to every core in turn, which disturbs the other ranks and adds
+     * nothing on Linux. */
     hwloc_topology_set_components(machine, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
     /* Indices must mean the same to ranks in different cgroups. */
     hwloc_topology_set_flags(machine, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);

@@ -1,4 +1,6 @@
-/* Where a rank runs, as hwloc sees it. Ranks trade their localities at start. */
+/* A *locality* says where one rank runs, as hwloc sees it. Each rank discovers its own when the job
+ * starts, and the ranks then exchange them as plain bytes, so the struct must hold no pointers.
+ * Layouts (layout.h) are computed from them. */
 #ifndef TOPOLOGY_LOCALITY_H
 #define TOPOLOGY_LOCALITY_H
 
@@ -10,23 +12,26 @@
 enum { LOCALITY_CPU_WORDS = 16, SPREAD = -1 };
 
 typedef struct locality {
-    uint64_t node; /* equal where processes can share memory */
+    uint64_t node; /* a node's identity: equal for processes that can share memory */
     char hostname[64];
     int32_t pid;
     int32_t package, numa,
-        cache; /* indices in the machine, or SPREAD over several; cache is the last level */
-    uint32_t core_cache_bytes, last_cache_bytes; /* the second and last level, or 0 where unknown */
+        /* The indices of the rank's package, NUMA domain and last-level cache. Each is SPREAD if
+         * the rank's binding spans several. */
+        cache;
+    /* The sizes of the second-level and the last-level cache, or 0 if unknown. */
+    uint32_t core_cache_bytes, last_cache_bytes;
     float cpu_quota;      /* the cores' worth that its cgroup allows, or 0 for no limit */
-    uint64_t quota_group; /* equal where ranks share that quota */
+    uint64_t quota_group; /* equal for ranks that share one quota */
     uint64_t cpus[LOCALITY_CPU_WORDS];
-    bool crowded; /* its node is; known once the localities are traded */
+    bool crowded; /* the rank's node is crowded; set by layout_mark_crowded */
 } locality;
 
 /* The smallest part of a node that holds two ranks. Where a cache spans several NUMA domains, as
  * with sub-NUMA clusters, ranks must share both to count as sharing the cache. */
 typedef enum distance { SAME_CACHE, SAME_NUMA, SAME_PACKAGE, SAME_NODE, DISTANCES } distance;
 
-/* Of two ranks on one node. */
+/* Returns the distance between two ranks, which must be on one node. */
 static inline distance locality_distance(const locality *a, const locality *b)
 {
     return a->package != b->package ? SAME_NODE
@@ -35,7 +40,7 @@ static inline distance locality_distance(const locality *a, const locality *b)
                                     : SAME_CACHE;
 }
 
-/* An order in which the ranks of any part of a node follow each other. */
+/* Orders the ranks of a node so that those of any package, NUMA domain or cache are adjacent. */
 static inline int locality_compare(const locality *a, const locality *b)
 {
     return a->package != b->package ? a->package - b->package
@@ -43,13 +48,16 @@ static inline int locality_compare(const locality *a, const locality *b)
                                     : a->cache - b->cache;
 }
 
-/* This process's `node`, unless its container turns out to be sealed off. */
+/* Returns this process's `node`. The job replaces the value if the process turns out to be in a
+ * container that cannot share memory with the others. */
 uint64_t locality_node(void);
-/* The locality of this process. HWLOC_SYNTHETIC and HWLOC_XMLFILE stand in for the machine. */
+/* Finds the locality of this process. If HWLOC_SYNTHETIC or HWLOC_XMLFILE is set, it describes the
+ * machine instead. */
 coll_status locality_discover(locality *mine);
 /* Fills in the part of a locality that follows from a machine and a binding. */
 void locality_locate(locality *place, hwloc_topology_t machine, hwloc_const_cpuset_t binding);
-/* Whether some of one node's ranks outnumber the cores that they may use together. */
+/* Whether a node is *crowded*: some of its ranks outnumber the cores that they may use together, or
+ * their cgroup's quota. */
 bool localities_are_crowded(const locality *localities, const int *ranks, int count);
 
 #endif

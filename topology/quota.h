@@ -1,4 +1,5 @@
-/* The processor time that cgroups allow a process, which hwloc does not report. */
+/* Reads the CPU quota that cgroups (v1 or v2) impose on a process, which hwloc does not report.
+ * Localities and collrun's binding use it to tell how many cores the ranks really have. */
 #ifndef TOPOLOGY_QUOTA_H
 #define TOPOLOGY_QUOTA_H
 
@@ -9,8 +10,8 @@ typedef struct quota {
     uint64_t group; /* identifies the cgroup that sets it */
 } quota;
 
-/* The tightest limit on the way up, given the process's list of cgroups and where they are mounted.
- */
+/* Returns the tightest limit among the process's cgroups and their ancestors. `membership_file` is
+ * usually /proc/self/cgroup, and `mount` is /sys/fs/cgroup. */
 quota quota_of_process(const char *membership_file, const char *mount);
 
 #endif
