@@ -33,7 +33,8 @@ int candidates_add(candidates *list, const choice *added)
     return list->count++;
 }
 
-/* An open radix would be filled in anew when a table names the choice. */
+/* Normalises the radix. With a network algorithm that takes one, it is made explicit: otherwise the
+ * cost model would pick a radix anew when a table names this choice. */
 static configuration with_fixed_radix(configuration how)
 {
     if (how.method == METHOD_PORTS)
@@ -73,7 +74,8 @@ static void add_if_accepted(candidates *list, const workload *work, configuratio
     candidates_add(list, &added);
 }
 
-/* Each method with the network algorithm that the model likes best, and each other algorithm. */
+/* Each method of two_level is added once, with the network algorithm that the model prices
+ * lowest. */
 void candidates_add_basic(candidates *list, const policy *rules, const workload *work)
 {
     bool has_levels = work->resources.layout->nodes.largest > 1;
@@ -117,7 +119,7 @@ static policy with_latency_scaled(const policy *rules, double factor)
     return scaled;
 }
 
-/* Between two ranks, all algorithms by messages move data alike. */
+/* Between two ranks, all message-based algorithms move data in the same way, unless they reduce. */
 static bool messages_leave_no_choice(collective kind, int ranks)
 {
     return ranks == 2 && !collective_reduces(kind);
@@ -143,8 +145,9 @@ void candidates_add_likeliest(candidates *list, const policy *rules, const workl
             (others-- > 0 && (nodes->largest == 1 || seconds[i] <= 2 * seconds[0])))
             add_if_accepted(list, work, all.choices[i].configuration);
     }
-    /* Short blocks too may be better off with a single copy. The model cannot tell, since it does
-     * not know which buffers are shared. */
+    /* Also try the direct method with a small pair buffer, since even short blocks may be faster
+     * with a single copy. The model cannot tell, because it does not know which buffers are
+     * shared. */
     for (int i = 0; i < all.count && work->resources.single_copy; i++) {
         configuration once = all.choices[i].configuration;
         once.segment = PAIR_BUFFER_AMONG_SHARED_BUFFERS;
@@ -172,7 +175,7 @@ static bool segment_matters(const workload *work, const configuration *how)
     return !how->algorithm->takes_hidden_sizes && segment_cuts_usefully(work, how);
 }
 
-/* A shorter copy is a call of memcpy, whatever the way. */
+/* Whether the way of copying can make a difference. A copy of under 2 KiB always calls memcpy. */
 static bool copy_matters(const workload *work, const configuration *how)
 {
     bool copies_once = how->method == METHOD_DIRECT && !collective_hides_sizes(work->collective) &&

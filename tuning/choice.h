@@ -1,5 +1,6 @@
-/* A configuration or the host, as users spell it: "ring", "two_level/network=ring/segment=64K",
- * "host". */
+/* A *choice* says who serves a call: one of libcoll's configurations, or the host MPI. This part
+ * parses and prints choices as users spell them in settings, tables and tool options: "ring",
+ * "two_level/network=ring/segment=64K" or "host". A choice is a plain value that owns no memory. */
 #ifndef TUNING_CHOICE_H
 #define TUNING_CHOICE_H
 
@@ -33,13 +34,14 @@ static inline bool choice_keeps_order(const choice *chosen, const workload *work
                         : configuration_keeps_order(&chosen->configuration, work);
 }
 
-/* These fail with COLL_ERROR_SETTING, and a message that the caller puts a place before. */
+/* The four parsing functions fail with COLL_ERROR_SETTING. The caller should prefix the message
+ * with the setting or rule that the text came from. */
 coll_status collective_parse(const char *name, collective *kind);
 coll_status choice_of_name(collective kind, const char *name, choice *chosen);
 coll_status choice_set(collective kind, choice *chosen, int parameter, const char *value);
 coll_status choice_parse(collective kind, const char *text, choice *chosen);
 
-/* The form that choice_parse reads. */
+/* Formats a choice in the form that choice_parse reads. */
 phrase choice_text(const choice *chosen);
 
 #endif

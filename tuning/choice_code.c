@@ -2,7 +2,8 @@
 
 #include "algorithms/registry.h"
 
-/* An algorithm is its place among those of its collective, from 1. */
+/* The bit fields of a code. An algorithm is stored as its position, from 1, among the registry's
+ * algorithms for the collective. */
 typedef union fields {
     struct {
         unsigned special : 2, algorithm : 4, network : 4, method : 4, radix : 5, segment_bits : 5,

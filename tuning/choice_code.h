@@ -1,5 +1,6 @@
-/* A choice as a small number. It means the same on all ranks, so they can trade it, and it fits in
- * the key of a cached plan. Measuring names its candidates this way. */
+/* Encodes a choice as a small number, by which measuring names its candidates. A code means the
+ * same on all ranks, so they can exchange it, and it fits in the key of a cached plan. It is valid
+ * only for the collective that it was made for. */
 #ifndef TUNING_CHOICE_CODE_H
 #define TUNING_CHOICE_CODE_H
 
@@ -14,10 +15,10 @@ enum {
     CHOICE_CODE_BITS = 26
 };
 
-/* USUAL_CHOICE for a choice that has no code: one with a radix over 31, or with a segment that is
- * no power of two. */
+/* Returns USUAL_CHOICE for a choice that cannot be encoded: one with a radix over 31, or with a
+ * segment that is not a power of two. */
 choice_code choice_encode(collective kind, const choice *chosen);
-/* For any code but the first two. */
+/* The code must not be USUAL_CHOICE or BUILTIN_CHOICE, which only decide() can resolve. */
 choice choice_decode(collective kind, choice_code code);
 
 #endif

@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Only a user may ask for another order of sums, and not against COLL_REPRODUCIBLE. */
+/* Returns why the choice cannot serve the call, or NULL. A setting or a rule may change the order
+ * of sums, unless COLL_REPRODUCIBLE is set. Measuring never may. */
 static const char *refusal_of(const policy *rules, const workload *work, const choice *wanted,
                               ground why)
 {
@@ -19,7 +20,8 @@ static const char *refusal_of(const policy *rules, const workload *work, const c
                                : "it adds in another order";
 }
 
-/* Makes the decision, if the choice accepts the call. */
+/* Fills in the decision and returns true if the choice accepts the call. Otherwise records the
+ * refusal, if it is the first. */
 static bool try_choice(const policy *rules, const workload *work, const choice *wanted, source from,
                        decision *made)
 {
@@ -109,7 +111,8 @@ static decision decide_for_class(const policy *rules, const workload *work, stee
     return decide_exactly(rules, &largest, steer);
 }
 
-/* With very little shared memory, a configuration may refuse some lengths of a class. */
+/* Returns the decision made for the size class, unless its configuration refuses this exact length.
+ * That can happen with very little shared memory. */
 static decision unless_refused(const policy *rules, const workload *work, steering steer,
                                const decision *made)
 {

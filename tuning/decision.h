@@ -1,5 +1,8 @@
-/* Choosing the algorithm for a call: the settings, then the tables' rules, then what measuring has
- * found, then the lowest cost. */
+/* Decides which choice serves a call. The first source that accepts the call wins: the settings,
+ * then the tables' rules, then what measuring has found, then the cost model. Under COLL_TUNE,
+ * measuring comes before the tables. The runtime decides when it builds a plan, and the tools do so
+ * to explain a call. Nothing here communicates, so the inputs must be equal on all ranks. Only a
+ * decision_memo is modified, and its owner must keep it to one thread at a time. */
 #ifndef TUNING_DECISION_H
 #define TUNING_DECISION_H
 
@@ -30,18 +33,19 @@ typedef struct steering {
 } steering;
 
 typedef struct decision {
-    choice choice; /* with its network algorithm filled in, where it needs one */
+    choice choice; /* its network algorithm is filled in, if it needs one */
     source source;
     source passed_over; /* the first source that did not accept the call */
     const char *refusal;
 } decision;
 
-/* Without memory, no choice is made. */
+/* If memory runs out, choice_is_made is false for the result's choice. */
 decision decide(const policy *rules, const workload *work, steering steer);
-/* Whether no rule's limit cuts the call's size class. Such calls are decided as its largest is. */
+/* Whether no rule has a size limit inside the call's size class (algorithms/call/bounds.h). If so,
+ * all calls of the class are decided as its largest length is. */
 bool size_class_is_decided_alike(const policy *rules, const workload *work);
 
-/* Earlier decisions for one team. Starts zeroed. */
+/* A cache of one team's earlier decisions. Zero it before use. */
 typedef struct decision_memo {
     struct {
         uint64_t bytes, rest;
@@ -49,12 +53,13 @@ typedef struct decision_memo {
     } places[64];
 } decision_memo;
 
-/* The same as decide, but sooner for a size class that it has seen. */
+/* Like decide, but faster for a size class that is in the memo. */
 decision decide_again(const policy *rules, const workload *work, steering steer,
                       decision_memo *memo);
-/* "site.json rule 3", "lowest cost; COLL_ALGORITHM was passed over: it needs ..." */
+/* Explains a decision, as in "site.json rule 3" or "lowest cost; COLL_ALGORITHM was passed over: it
+ * needs ...". */
 phrase decision_why(const decision *made);
-/* The same in the report's words. */
+/* Like decision_why, in the wording of the report: "the default" or "the fastest in measuring". */
 phrase decision_advice(const decision *made);
 
 #endif

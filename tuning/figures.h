@@ -1,4 +1,6 @@
-/* What the cost model knows of a node's speed, and how tables spell that. */
+/* A node's *figures* are the latencies and bandwidths from which the cost model prices work inside
+ * a node. This part lists them, with their keys in a table and their defaults. The policy holds the
+ * values in effect, and node_price.c and model.c read them. */
 #ifndef TUNING_FIGURES_H
 #define TUNING_FIGURES_H
 
@@ -9,14 +11,15 @@ typedef enum node_figure {
     FIGURE_LATENCY,
     /* Bytes a second that one rank copies out of another's cache: one figure for each distance. */
     FIGURE_BANDWIDTH = FIGURE_LATENCY + DISTANCES,
-    /* Bytes a second that ranks share: out of a cache, out of a package, and a package's memory. */
+    /* Bytes a second that all ranks share: the link out of a cache, the link out of a package, and
+     * a package's memory. */
     FIGURE_CACHE_LINK = FIGURE_BANDWIDTH + DISTANCES,
     FIGURE_PACKAGE_LINK,
     FIGURE_MEMORY,
     FIGURE_SINGLE_COPY_LATENCY,
     FIGURE_SINGLE_COPY_BANDWIDTH,
     FIGURE_MESSAGE, /* the seconds that a message takes beyond a signal */
-    FIGURE_TURN,    /* the seconds for a crowded core to pass from one rank to the next */
+    FIGURE_TURN,    /* the seconds for a context switch between two ranks on a crowded core */
     NODE_FIGURES
 } node_figure;
 
@@ -24,7 +27,8 @@ typedef struct node_figures {
     double of[NODE_FIGURES];
 } node_figures;
 
-/* A cache that many cores share is a mesh, across which even a neighbour is some way off. */
+/* The defaults depend on the kind of processor. A last-level cache that many cores share is taken
+ * for a mesh, in which even a neighbouring core is some way off. */
 typedef enum cache_kind { SMALL_CACHES, MESH, CACHE_KINDS } cache_kind;
 
 static inline cache_kind cache_kind_of(const layout *team)
@@ -38,7 +42,7 @@ static inline cache_kind cache_kind_of(const layout *team)
 typedef struct figure_key {
     const char *name;
     double unit;               /* in seconds, or in bytes a second */
-    double usual[CACHE_KINDS]; /* in that unit, for when no table knows better */
+    double usual[CACHE_KINDS]; /* the defaults, in that unit */
 } figure_key;
 
 extern const figure_key figure_keys[NODE_FIGURES];

@@ -7,9 +7,10 @@
 
 #include <math.h>
 
-/* Ranks that use a link without regard for each other get in each other's way. */
+/* The slowdown when a node's ranks use its network link without coordination. */
 #define CONTENTION 1.25
-/* A switch has ports for about so many nodes. Between more, messages cross two further switches. */
+/* A switch has ports for about NODES_A_SWITCH nodes. In a larger team, messages cross two further
+ * switches. */
 #define NODES_A_SWITCH 32
 #define FURTHER_SWITCHES_SECONDS 0.4e-6
 /* The model cannot tell close prices apart, so on one node another method must be this much cheaper
@@ -23,8 +24,8 @@ typedef struct best {
     double seconds;
 } best;
 
-/* A price that could not be worked out for lack of memory leaves no choice at all, since this rank
- * might else choose otherwise than the rest. */
+/* Keeps the cheaper configuration. A NaN price, which means that memory ran out, discards the whole
+ * result: this rank might otherwise choose differently from the others. */
 static void consider(best *so_far, configuration how, double seconds)
 {
     if (isnan(seconds) || isnan(so_far->seconds))
@@ -39,26 +40,27 @@ static double further_messages(cost declared, int radix)
                               : declared.rounds * (radix - 2);
 }
 
-/* A crowded rank waits for its turn in each round. Senders that outnumber the cores wait for
- * each other with every message. */
-static double turns_seconds(const policy *rules, const workload *work, cost declared, int radix,
-                            int senders)
+/* The time lost to crowding. A crowded rank waits for a time slice in each round. If the senders
+ * outnumber the cores, they wait for one with every message. */
+static double crowding_seconds(const policy *rules, const workload *work, cost declared, int radix,
+                               int senders)
 {
     const layout *team = work->resources.layout;
     if (!team->crowded)
         return 0;
     double cores = cores_for(team, team->nodes.largest);
-    double turns = senders > cores
-                       ? (declared.rounds + further_messages(declared, radix)) * senders / cores
-                       : declared.rounds;
-    /* Over TCP they also need their cores for the kernel's part of each message. */
+    double time_slices =
+        senders > cores ? (declared.rounds + further_messages(declared, radix)) * senders / cores
+                        : declared.rounds;
+    /* Over TCP, the senders also compete for the cores to run the kernel's part of each message. */
     bool shares_kernel = senders > cores && team->nodes.count > 1 && rules->link.kind == LINK_TCP;
-    return turns * (policy_figures(rules, team)->of[FIGURE_TURN] * team->nodes.largest / cores +
-                    (shares_kernel ? rules->latency : 0));
+    return time_slices *
+           (policy_figures(rules, team)->of[FIGURE_TURN] * team->nodes.largest / cores +
+            (shares_kernel ? rules->latency : 0));
 }
 
-/* What a further message of a round costs the rank that the others wait for. The latency has the
- * first. */
+/* The time that each further message of a round costs the busiest rank. The round's first message
+ * is counted in the latency. */
 static double message_seconds(const policy *rules, collective kind)
 {
     bool fans_out = kind == BCAST || collective_scatters(kind),
@@ -77,12 +79,13 @@ static double network_seconds(const policy *rules, const workload *work, cost de
            on_the_link =
                ranks_on_a_link * fmax(declared.bytes / rules->bandwidth,
                                       (declared.rounds + further) / policy_message_rate(rules));
-    /* An adapter carries a round's first messages while its rank starts the next. Over TCP the core
-     * does both. */
+    /* An RDMA adapter carries a round's first messages while the core starts the next, so the two
+     * times overlap. Over TCP the core does both. */
     double seconds = declared.rounds * (rules->latency + switches) +
                      (rules->link.kind == LINK_TCP ? on_the_core + on_the_link
                                                    : hypot(on_the_core, on_the_link));
-    /* Where it ties, an algorithm that sends straight to each rank wins, as it packs nothing. */
+    /* Break ties in favour of an algorithm that sends straight to each rank, since it packs
+     * nothing. */
     return declared.burst > 0 ? 0.99 * seconds : seconds;
 }
 
@@ -102,11 +105,11 @@ static estimate hierarchical_estimate(const policy *rules, const configuration *
     network_part part = how->algorithm->hierarchy->network(work, how);
     cost declared = configuration_cost(how, work);
     int radix = radix_in_effect(how->network, how, part.work.ranks);
-    double turns = turns_seconds(rules, work, declared, radix, part.senders);
+    double crowding = crowding_seconds(rules, work, declared, radix, part.senders);
     found.network = network_seconds(rules, work, declared, radix, part.senders);
-    found.node.of[PRICE_CROWDING] += turns;
+    found.node.of[PRICE_CROWDING] += crowding;
     found.seconds = inside + found.network -
-                    fmin(found.network, inside) * (1 - 1 / (double)part.segments) + turns;
+                    fmin(found.network, inside) * (1 - 1 / (double)part.segments) + crowding;
     return found;
 }
 
@@ -119,11 +122,12 @@ static estimate estimate_across_nodes(const policy *rules, const configuration *
     cost declared = configuration_cost(how, work);
     int radix = radix_in_effect(how->algorithm, how, work->ranks);
     double seconds = network_seconds(rules, work, declared, radix, one_link ? 1 : nodes->largest),
-           turns = turns_seconds(rules, work, declared, radix, nodes->largest);
-    /* A gather's short messages arrive while the long ones are still being collected. */
+           crowding = crowding_seconds(rules, work, declared, radix, nodes->largest);
+    /* A gather pays no contention: its short messages arrive while the long ones are still being
+     * collected. */
     bool contends = nodes->largest > 1 && !collective_gathers(work->collective);
     seconds *= contends ? CONTENTION : 1;
-    return (estimate){seconds + turns, seconds, {{[PRICE_CROWDING] = turns}}};
+    return (estimate){seconds + crowding, seconds, {{[PRICE_CROWDING] = crowding}}};
 }
 
 /* A message on a node is copied into shared memory and out of it, in fragments. */
@@ -136,7 +140,8 @@ static estimate estimate_on_one_node(const policy *rules, const configuration *h
     workload work = *real;
     work.bytes = priced_bytes(real);
     cost declared = configuration_cost(how, &work);
-    /* Padding serves short blocks alone, and the long ones go straight to their ranks besides. */
+    /* With hidden sizes, only short blocks are padded. Add the cost of sending the long ones
+     * straight to their ranks. */
     if (collective_hides_sizes(work.collective) && !how->algorithm->takes_hidden_sizes)
         declared = cost_sum(declared, any_linear.cost(&work, how));
     int radix = radix_in_effect(how->algorithm, how, work.ranks);
@@ -147,7 +152,7 @@ static estimate estimate_on_one_node(const policy *rules, const configuration *h
              sharing * ((declared.rounds + further_messages(declared, radix)) *
                             (figure[FIGURE_MESSAGE] + figure[FIGURE_LATENCY + apart]) +
                         COPIES_OF_A_MESSAGE * declared.bytes / figure[FIGURE_BANDWIDTH + apart]),
-         [PRICE_CROWDING] = turns_seconds(rules, &work, declared, radix, work.ranks)}};
+         [PRICE_CROWDING] = crowding_seconds(rules, &work, declared, radix, work.ranks)}};
     return (estimate){price_total(&price), .node = price};
 }
 
@@ -166,13 +171,15 @@ double configuration_seconds(const policy *rules, const configuration *how, cons
     return configuration_estimate(rules, how, work).seconds;
 }
 
-/* Only over RDMA does a message cost its sender so little that the widest rounds can pay. */
+/* Returns the largest radix worth pricing. Only over RDMA is a message cheap enough for its sender
+ * that a radix over 8 can pay. */
 static int widest_radix(const policy *rules, const layout *team)
 {
     return team->nodes.count > 1 && rules->link.kind == LINK_RDMA && !team->crowded ? 16 : 8;
 }
 
-/* The given radix, or else those that make a difference. Returns how many. */
+/* Lists the radices to price: only the given one if it is set, and otherwise the default and those
+ * that make a difference. Returns their number. */
 static int radices_for(const algorithm *taker, int given, const workload *work, int widest,
                        int radices[MOST_RADICES])
 {
@@ -180,11 +187,13 @@ static int radices_for(const algorithm *taker, int given, const workload *work, 
     radices[count++] = given;
     for (int usual = 4; taker->takes_radix && !given && usual <= widest && ranks > usual / 2;
          usual *= 2) {
-        /* The least that takes as few rounds spreads the messages evenly over them. */
+        /* The smallest radix that needs no more rounds spreads the messages most evenly over
+         * them. */
         int even = usual;
         while (even > 2 && rounds_to_reach(ranks, even - 1) == rounds_to_reach(ranks, usual))
             even--;
-        /* Only a power of two follows the tree of a sum without partial sums. */
+        /* If the order of sums is fixed, only a power of two avoids sending several partial
+         * sums. */
         if (even < fewer(usual, ranks) && even > usual / 2 && work->order == ANY_ORDER)
             radices[count++] = even;
         radices[count++] = usual;
@@ -221,7 +230,8 @@ static configuration with_network(const policy *rules, const layout *team, confi
     return found.configuration.algorithm ? found.configuration : how;
 }
 
-/* One port a rank, unless fewer rounds or shorter ones cost the network less. */
+/* Picks the radix of the ports method, unless it is given. The default is one port for each rank; a
+ * power of two up to 16 is taken if the network prices it lower. */
 static configuration with_ports(const policy *rules, configuration how, const workload *work)
 {
     best found = {0};
@@ -236,9 +246,9 @@ static configuration with_ports(const policy *rules, configuration how, const wo
     return found.configuration.algorithm ? found.configuration : how;
 }
 
-/* Two segments are under way at once, so each must keep the link busy for a latency. Within that,
- * more of them overlap the node's work better. Over TCP each costs system calls, so there they stay
- * as long as the algorithm has them. */
+/* Picks a segment size that suits the network. Two segments are under way at once, so each must
+ * keep the link busy for one latency. Within that limit, more segments overlap the node's work
+ * better. Over TCP each segment costs system calls, so the algorithm's default is kept. */
 static size_t segment_for_link(const policy *rules, const configuration *how, const workload *work)
 {
     enum { SEGMENTS_TO_OVERLAP = 8 };
@@ -260,8 +270,9 @@ static best cheapest_method(const policy *rules, configuration how, const worklo
     const hierarchy *hooks = how.algorithm->hierarchy;
     bool one_node = work->resources.layout->nodes.count == 1;
     best found = {0};
-    /* Where sizes are hidden, the methods of one node come to the same, but for an alltoallv's
-     * single copies. An alltoallw's blocks mostly have holes, which rule those out. */
+    /* On one node, all methods are equivalent for a call with hidden sizes, except that an
+     * alltoallv can use single copies. An alltoallw's blocks mostly have holes, which rule single
+     * copies out. */
     unsigned allowed = !one_node                       ? ~METHOD_BIT(AUTOMATIC)
                        : work->collective == ALLTOALLV ? METHOD_BIT(AUTOMATIC) | METHOD_BIT(DIRECT)
                        : collective_hides_sizes(work->collective) ? METHOD_BIT(AUTOMATIC)
@@ -275,8 +286,9 @@ static best cheapest_method(const policy *rules, configuration how, const worklo
         if (!one_node) {
             whole.segment = segment_for_link(rules, &tried, work);
             network_part part = hooks->network(work, &whole);
-            /* A method that runs no network algorithm would ignore the given one. Where sizes are
-             * hidden, its price would leave out the short blocks that the others are priced for. */
+            /* Skip a method that runs no network algorithm, if one was given: it would be ignored.
+             * Also skip it for hidden sizes, ports excepted: its price would leave out the short
+             * blocks that the other methods are priced for. */
             if (part.work.ranks == 1 && (how.network || (collective_hides_sizes(work->collective) &&
                                                          tried.method != METHOD_PORTS)))
                 continue;
@@ -343,7 +355,7 @@ configuration configuration_cheapest(const policy *rules, const workload *real)
          levels = work.ranks > 1 ? cheapest_of(rules, &work, true) : (best){0};
     if (!levels.configuration.algorithm && !isnan(levels.seconds))
         return flat.configuration;
-    /* Only two levels can follow a placement's own order. */
+    /* Only two_level can add in PLACEMENT_ORDER, so a cheaper flat algorithm may not qualify. */
     bool flat_wins =
         flat.seconds <= levels.seconds && configuration_keeps_order(&flat.configuration, &work);
     return flat_wins ? flat.configuration : levels.configuration;

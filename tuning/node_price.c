@@ -6,13 +6,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A hand-over moves its line twice, to the writer and back. A signal that is there already moves
- * once, and the core runs ahead of half of that. So does the first line of the data behind it. */
+/* The share of a latency that it costs to read a line that is already written: a signal that has
+ * been set, or the first line of the data behind it. A full latency moves the line twice, to the
+ * writer and back. Here it moves once, and out-of-order execution hides half of that. */
 #define LOOK_SHARE 0.25
 /* Data in the core's own cache costs this share of data from another core's. */
 #define OWN_CACHE_SHARE 0.25
-/* A slot that takes over a quarter of the core's cache is evicted before it is read or used again.
- */
+/* The slowdown for a slot that takes over a quarter of the core's cache, and so is evicted before
+ * it is read or reused. */
 #define EVICTED_SHARE 1.5
 /* The kernel pins pages under a lock of the process that owns them, for this share of a single
  * copy. */
@@ -21,11 +22,11 @@
 /* What one rank does in a call. */
 typedef struct role {
     node_price work;
-    /* Its seconds before it first waits, from its last wait on, and after its last signal. */
+    /* The rank's seconds before its first wait, from its last wait on, and after its last
+     * signal. */
     double before_waiting, after_waiting, after_signalling;
     double waits;
-    double
-        bytes_beyond[SAME_NODE]; /* that it reads from outside its cache, NUMA domain and package */
+    double bytes_beyond[SAME_NODE]; /* bytes read from outside its cache, NUMA domain and package */
     double user_bytes;
 } role;
 
@@ -34,13 +35,14 @@ typedef struct pricer {
     const double *figure;
     int rank;
     bool buffers_are_shared;
-    double passes, slot_share; /* of the section at hand */
+    double passes, slot_share; /* of the section being priced */
     role sum;
 } pricer;
 
 double cores_for(const layout *team, int ranks)
 {
-    /* Ranks outside the team may be what crowds its cores, so some core has two at least. */
+    /* A crowded core is taken to have at least two ranks, since ranks outside the team may be what
+     * crowds it. */
     return team->crowded ? fmin(team->fullest.cores ? team->fullest.cores : ranks, ranks / 2.0)
                          : ranks;
 }
@@ -65,7 +67,8 @@ static bool is_foreign(const pricer *self, place at)
     return at.space >= SPACE_SLOT && at.owner != self->team->local_index[self->rank];
 }
 
-/* An own slot costs as much as a neighbour's to write, since its last reader has its lines. */
+/* Charges for one access. Writing a rank's own slot costs as much as accessing a neighbour's, since
+ * its last reader holds its cache lines. */
 static void touch(pricer *self, place at, size_t bytes, bool writes)
 {
     bool is_far = is_foreign(self, at);
@@ -118,7 +121,8 @@ static void price_section(pricer *self, const plan *steps, const section *part)
         } else if (now->kind < STEP_SEND) {
             touch(self, now->from, now->bytes, false);
             touch(self, now->with, now->bytes, false);
-            /* A result in the place of an operand is at hand. */
+            /* A result that overwrites an operand costs nothing more: its lines are in the
+             * cache. */
             if (!same_place(now->to, now->from) && !same_place(now->to, now->with))
                 touch(self, now->to, now->bytes, true);
         }
@@ -206,14 +210,16 @@ node_price node_price_of(const configuration *how, const workload *work,
     price.of[PRICE_COPIES] += late_start + late_end;
     if (price_total(&other.work) > price_total(&price))
         price = other.work;
-    /* Ranks that need not wait go on with the program, which is worth about as much as the path. */
+    /* Give credit to a rooted call whose other ranks never wait, since they can go on with the
+     * program. Its price becomes the geometric mean of the critical path and the mean work of a
+     * rank. */
     double credit =
         collective_has_root(work->collective) && ranks > 1 && !other.waits && all_work > 0
             ? sqrt(all_work / ranks / price_total(&price))
             : 1;
     double path = price_total(&price);
     price.of[PRICE_LINKS] = fmax(0, shared_seconds(team, figures->of, &leader, &other) - path);
-    /* Before a crowded rank sees a signal, the others on its core have their turns. */
+    /* Before a crowded rank sees a signal, the other ranks on its core each get a time slice. */
     if (team->crowded)
         price.of[PRICE_CROWDING] =
             fmax(0, all_work / cores - path) +

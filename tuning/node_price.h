@@ -1,7 +1,7 @@
-/* A rough price for what a hierarchical algorithm does inside a node. It is read off the plans of
- * two ranks of the team's fullest node: the first, which leads, and the last, which stands for the
- * others. So a new method needs no formula. The price only has to put good methods on the short
- * list, and measuring does the rest. */
+/* Estimates the time that a hierarchical algorithm spends inside a node, for model.c and colltune.
+ * It builds and prices the plans of two ranks of the team's fullest node: the first, which leads,
+ * and the last, which stands for the others. So a new method needs no cost formula. The price is
+ * rough: it only has to put good methods on the short list, and measuring does the rest. */
 #ifndef TUNING_NODE_PRICE_H
 #define TUNING_NODE_PRICE_H
 
@@ -10,7 +10,7 @@
 
 typedef enum price_part {
     PRICE_HANDOVERS,
-    PRICE_COPIES, /* and reductions */
+    PRICE_COPIES, /* copies and reductions */
     PRICE_SINGLE_COPIES,
     PRICE_MESSAGES,
     PRICE_LINKS,    /* waiting for links and memory that other ranks use too */
@@ -35,7 +35,7 @@ static inline double price_total(const node_price *price)
 node_price node_price_of(const configuration *how, const workload *work,
                          const node_figures *figures);
 
-/* The cores that so many ranks of the team's fullest node have between them. */
+/* Returns how many cores `ranks` ranks of the team's fullest node have between them. */
 double cores_for(const layout *team, int ranks);
 
 /* The length to price the work's blocks with. Where a call hides its sizes, the methods of one node

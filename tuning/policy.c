@@ -3,14 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of a common cluster network, for when no table knows better. */
+/* The defaults, which are those of a common cluster network. */
 #define USUAL_LATENCY 2e-6
 #define USUAL_BANDWIDTH 10e9
-/* UCX reports the adapter's latency alone. Switches and software add this, or the kernel. */
+/* UCX reports only the adapter's latency. These are added to it: for switches and software over
+ * RDMA, and for the kernel over TCP. */
 #define LATENCY_BEYOND_ADAPTER 1.4e-6
 #define LATENCY_OF_SOCKETS 10e-6
-/* The shares of a latency for which a message keeps its sender's and its receiver's core. Over TCP
- * those cores run the kernel's network stack, which is most of the way. */
+/* The shares of a latency for which a message occupies its sender's and its receiver's core. Over
+ * TCP those cores run the kernel's network stack, which is most of the latency. */
 #define RDMA_SEND_SHARE 0.1
 #define RDMA_RECEIVE_SHARE 0.05
 #define TCP_SEND_SHARE 0.7
@@ -19,7 +20,8 @@
 #define RDMA_MESSAGE_RATE 100e6
 #define TCP_MESSAGE_RATE 4e6
 
-/* "ring" goes for all collectives that have it and that are not named on their own. */
+/* Applies an item of COLL_ALGORITHM that names no collective, such as "ring", to all collectives
+ * that have this algorithm and are not named on their own. */
 static coll_status override_all(policy *loaded, const char *text)
 {
     bool taken = false;
@@ -31,7 +33,8 @@ static coll_status override_all(policy *loaded, const char *text)
         if (!choice_is_made(&loaded->overrides[kind]))
             loaded->overrides[kind] = chosen;
     }
-    /* Nobody takes it: the complaint of the collective with the most algorithms helps most. */
+    /* If no collective accepts the text, report the error of reduce_scatter: it has the most
+     * algorithms, so its hint helps most. */
     return taken ? COLL_OK : choice_parse(REDUCE_SCATTER, text, &loaded->overrides[REDUCE_SCATTER]);
 }
 

@@ -1,4 +1,7 @@
-/* All that steers the decisions of a job: the settings, and the tables in their order. */
+/* The *policy* is everything that steers a job's decisions: the settings, the tuning tables in
+ * their order of precedence, and the cost model's figures. The job loads it when it starts, as do
+ * the tools. It must be equal on all ranks. After the start it is only read, so it needs no lock.
+ * Decisions point into its tables, so it must outlive them. */
 #ifndef TUNING_POLICY_H
 #define TUNING_POLICY_H
 
@@ -14,21 +17,23 @@ typedef struct policy {
     choice overrides[COLLECTIVES];
     table tables[TABLES];
     network_link link;
-    double latency, bandwidth;      /* the first that a table gives, or else the link's */
-    message_costs messages;         /* the first that a table gives, or 0 */
-    node_figures node[CACHE_KINDS]; /* the first that a table gives */
+    /* from the first table that gives them, or else from the link */
+    double latency, bandwidth;
+    message_costs messages;         /* from the first table that gives them, or 0 */
+    node_figures node[CACHE_KINDS]; /* from the first table that gives them, or the defaults */
 } policy;
 
 /* site_table may be NULL. After a failure there is nothing to free. */
 coll_status policy_load(const settings *given, const char *site_table, bool has_host,
                         policy *loaded);
-/* Takes the latency, bandwidth and node figures that the table gives. */
+/* Overrides the policy's network and node figures with those that the table gives. */
 void policy_adopt_figures(policy *loaded, const table *from);
-/* Its figures go where no table gives any. */
+/* Sets the link. Its latency and bandwidth are used unless a table gives them. */
 void policy_adopt_link(policy *loaded, network_link found);
 void policy_free(policy *loaded);
 
-/* These follow from the kind of link and its latency, where no table gives them. */
+/* The costs of a message (see message_costs). Where no table gives them, they follow from the kind
+ * of link and its latency. */
 double policy_send_seconds(const policy *rules);
 double policy_receive_seconds(const policy *rules);
 double policy_message_rate(const policy *rules);

@@ -2,12 +2,14 @@
 
 #include <math.h>
 
-/* A smaller gain, as a share of the call, comes and goes with the placement of buffers. */
+/* The least gain that counts, as a share of the call's time. Smaller ones come and go with the
+ * placement of buffers. */
 #define LEAST_GAIN 0.04
-/* A challenger whose calls take this much longer than the best one's leaves after any heat. */
+/* A challenger whose calls take this many times as long as the best entrant's is out after any
+ * heat. */
 #define HOPELESS 1.3
-/* In standard errors. The final is looked at several times, so a win takes more than the usual two.
- */
+/* The lead that a win needs, in standard errors. The final is reviewed several times, so this is
+ * more than the usual two. */
 #define CLEAR 2.5
 /* The standard error of the median of n samples is about this times their median deviation, over
  * the root of n. */
@@ -53,8 +55,8 @@ void race_record(race *self, int index, race_sample sample)
         one->samples[one->count++] = sample;
 }
 
-/* Lower is better. Where the laps are mostly noise, the calls' own times still order the entrants.
- */
+/* An entrant's score; lower is better. It adds both times, so that the time inside the call still
+ * ranks the entrants where the laps are mostly noise. */
 static double score_of(const entrant *one)
 {
     race_sample typical = typical_of(one);
@@ -89,8 +91,8 @@ static void begin_final(race *self)
     self->entrants[0].count = self->entrants[self->finalist].count = 0;
 }
 
-/* Half of the challengers leave after each heat. After the first, which is short and may find them
- * cold, so do all that are behind the holder. */
+/* Each heat eliminates half of the challengers. Every heat but the first, which is short and may
+ * find them cold, also eliminates all that are behind the holder. */
 static void review_heat(race *self)
 {
     race_sample best = typical_of(&self->entrants[best_of(self, 0)]);
@@ -150,9 +152,9 @@ static void review_final(race *self)
         is_clear_by_laps ? fmax(held.call - lap.size, fmin(own.call, held.call / 2)) : own.call;
     if (count < self->shortest_final)
         return;
-    /* Where lengths vary or calls come in bursts, a few long ones weigh more in the run than they
-     * do in a median. A lead by laps may pass with the program's phase, while more time inside the
-     * call stays. */
+    /* The means must agree with the medians: where lengths vary or calls come in bursts, a few long
+     * calls weigh more in the total than in a median. A lead in laps may also vanish when the
+     * program's phase changes, while extra time inside the call stays. */
     race_sample held_mean = mean_of(holder), own_mean = mean_of(finalist);
     bool costs_less = own_mean.call < held_mean.call,
          moves_time_into_call =

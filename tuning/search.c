@@ -10,23 +10,26 @@
 /* Calls are raced if each takes this long, and if they take this share of the program's time. */
 #define LEAST_SECONDS 0.3e-6
 #define LEAST_SHARE 0.005
-/* Calls whose time has changed by this factor in two watches in a row are searched again. So are
- * those that have come this many times as often as when they last were. */
+/* Calls are searched again if their time has changed by the factor DRIFT in two watches in a row,
+ * or if their count has grown CALLS_GROWTH times since the last search. */
 #define DRIFT 1.4
 enum { CALLS_GROWTH = 8, CALLS_OF_A_SEARCH = 200 };
-/* Between two watches the calls take at least this many times as long as a review does. */
+/* A rest between two watches lasts at least RESTS_A_REVIEW times as long as a review. The shortest
+ * and longest rests are counted in calls. */
 enum { RESTS_A_REVIEW = 400, SHORTEST_REST = 48, LONGEST_REST = 1 << 24, MOST_REST_DOUBLINGS = 3 };
 enum { WATCH_SAMPLES = 6, FIRST_HEAT_SAMPLES = 2, HEAT_SAMPLES = 4, FINAL_SAMPLES = 5 };
-/* The winner's variants are raced, and once more those of a variant that has won. */
+/* The winner's variants are raced. If one of them wins, its variants are raced too, and no more. */
 enum { REFINEMENTS = 2 };
-/* A trial may not connect a rank to more than so many, unless the usual choice does. */
+/* A trial may not connect a rank to more peers than this, unless the usual choice does. */
 enum { MOST_NEW_PEERS = 64 };
-/* With roots that take turns, a choice is warm once each has had one, or so many have. */
+/* If the root varies, a choice counts as warm after one call for each rank, up to this many
+ * calls. */
 enum { MOST_COLD_ROOTS = 16 };
-/* Calls that take longer than this together are too dear to spend on warming up. */
+/* The limit on the seconds spent in warming up one choice. */
 #define LONGEST_WARM_UP 400e-6
-/* A sample spans a few calls if they are shorter than this together. It spans more as they prove to
- * be many: one for every so many, up to a limit. */
+/* The *stride* is the number of calls in one sample. Calls shorter than SHORTEST_SAMPLE start with
+ * a stride of up to LONGEST_FIRST_STRIDE. As calls accumulate, it grows to one for every
+ * CALLS_A_STRIDE, up to LONGEST_STRIDE. */
 #define SHORTEST_SAMPLE 10e-6
 enum { LONGEST_FIRST_STRIDE = 3 };
 enum { CALLS_A_STRIDE = 512, LONGEST_STRIDE = 16 };
@@ -35,7 +38,7 @@ typedef struct contest {
     race race;
     choice_code codes[MOST_ENTRANTS];
     entrant entrants[MOST_ENTRANTS];
-    double reserved_seconds; /* of the budget, until the first heat shows what it has cost */
+    double reserved_seconds; /* taken from the budget until the first heat's real cost is known */
 } contest;
 
 /* One review's state. */
@@ -68,7 +71,8 @@ static void watch_after(search *self, double rest)
     add_run(&self->next, (search_run){self->best, .samples = WATCH_SAMPLES});
 }
 
-/* Short calls on a node must come often before a review's time can be made up for. */
+/* Short calls on one node rest longer before their first watch, since it takes many of them to make
+ * up for the time of a review. */
 void search_begin(search *self, const workload *work)
 {
     bool is_short = as_priced(work).bytes < KIB && work->resources.layout->nodes.count == 1 &&
@@ -83,7 +87,9 @@ void search_end(search *self)
     self->contest = NULL;
 }
 
-/* Only calls that hide their sizes can change them unseen, so the others rest longer and longer. */
+/* Plans a rest, and the watch after it. Rests double with each quiet watch, except for calls that
+ * hide their sizes: their lengths can change unseen, so they are watched steadily while there is
+ * budget. */
 static void rest(reviewer *at)
 {
     search *self = at->self;
@@ -123,13 +129,15 @@ static bool may_try(const reviewer *at, const choice *tried)
     return choice_suits_short_bcast(tried, work);
 }
 
-/* The ranks that one rank deals with at once, each of which takes a connection for good. */
+/* Returns the number of peers that a rank deals with at once. Each of them needs a permanent
+ * connection. */
 static double peers_of(const choice *one, const workload *work)
 {
     return one->configuration.algorithm ? configuration_cost(&one->configuration, work).burst : 0;
 }
 
-/* The list's first entry is the best choice, which the rest are to race. */
+/* Queues the candidates that may be tried. The list's first entry is skipped: it is the best choice
+ * so far, against which the others race. */
 static void line_up(reviewer *at, const candidates *list, choice usual)
 {
     search *self = at->self;
@@ -175,8 +183,9 @@ static unsigned cold_calls(const reviewer *at)
     return (unsigned)fmin(roots, 1 + LONGEST_WARM_UP / at->self->seconds) + stride_of(at->self) - 1;
 }
 
-/* The holder runs first, after the ranks have settled from their review. In the final the two take
- * turns as ABBA, which cancels a steady drift. */
+/* Plans a heat or a round of the final. The holder runs first, after some untimed calls in which
+ * the ranks settle from their review. In the final the two alternate as ABBA, which cancels a
+ * steady drift. */
 static void plan_race_round(const reviewer *at)
 {
     search *self = at->self;
@@ -198,8 +207,9 @@ static void plan_race_round(const reviewer *at)
                                               i ? untimed : settling});
 }
 
-/* Enters as many waiting candidates as the budget allows, if each is twice as slow as the holder. A
- * search that is repeated leaves most of the budget to calls that have had none. */
+/* Starts a race with as many waiting candidates as the budget allows, assuming that each is twice
+ * as slow as the holder. A repeated search leaves most of the budget to kinds of call that have not
+ * been searched yet. Returns whether a race began. */
 static bool open_race(reviewer *at)
 {
     search *self = at->self;
@@ -272,7 +282,7 @@ static void review_watch(reviewer *at)
 {
     search *self = at->self;
     race_sample typical = typical_sample(at->times->samples, WATCH_SAMPLES);
-    /* The host's calls show only their laps. */
+    /* For a call that the host served, only the lap is known. */
     float seconds = typical.call > 0 ? typical.call : typical.lap;
     bool differs = self->seconds > 0 && self->calls_at_search && !are_near(self->seconds, seconds);
     self->roots_vary = at->times->roots_vary;
@@ -308,8 +318,9 @@ static void review_watch(reviewer *at)
         rest(at);
 }
 
-/* The time inside a call of the host's is not known. It is taken as its lap, less what the program
- * spends between the round's other calls. */
+/* Records the round's samples in the race. The time inside a call that the host served is unknown.
+ * It is estimated as the lap, less the time that the program typically spends between the round's
+ * other calls. */
 static void record_round(const search *self, const round_times *times)
 {
     race_sample gaps[MOST_ROUND_SAMPLES];

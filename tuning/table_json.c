@@ -1,4 +1,4 @@
-/* From a table's JSON to its rules. */
+/* Parses a table's JSON into its figures and rules. */
 #include "tuning/table.h"
 
 #include <jansson.h>
@@ -57,7 +57,8 @@ static phrase trimmed(const char *text)
     return core;
 }
 
-/* Sorts an object's values by key. */
+/* Puts each of the object's values into `values`, at the index of its key. Fails on an unknown or
+ * repeated key. */
 static coll_status read_keys(json_t *object, const char *const *keys, int count, json_t **values)
 {
     if (!json_is_object(object))
@@ -77,7 +78,8 @@ static coll_status read_keys(json_t *object, const char *const *keys, int count,
     return COLL_OK;
 }
 
-/* A value as it would stand in a setting, so that 4096 and "4K" take the same way from here. */
+/* Formats a value as it would appear in a setting, so that one parser handles both 4096 and
+ * "4K". */
 static phrase as_text(const json_t *value)
 {
     phrase text = {"(neither a text nor a number)"};
@@ -115,7 +117,7 @@ static coll_status read_conditions(json_t *const *values, rule *entry)
     return link < 0 ? fail(COLL_ERROR_SETTING, "link: expected \"tcp\" or \"rdma\"") : COLL_OK;
 }
 
-/* One name, a list of names, or nothing for all. */
+/* Reads a rule's "collective": one name, a list of names, or, if it is absent, all collectives. */
 static coll_status read_collectives(const json_t *value, bool named[COLLECTIVES])
 {
     for (int kind = 0; kind < COLLECTIVES; kind++)
@@ -168,7 +170,8 @@ static coll_status read_rule(table *loaded, json_t *object, int number)
     for (collective kind = 0; status == COLL_OK && kind < COLLECTIVES; kind++) {
         if (named[kind])
             status = add_rule(loaded, kind, entry, values);
-        /* A rule for all collectives holds on a graph only if it names what those have. */
+        /* A rule that names no collective applies to the neighbourhood collectives only if they
+         * have its algorithm and parameters. */
         if (status == COLL_ERROR_SETTING && !values[COLLECTIVE] && collective_runs_on_graph(kind))
             status = COLL_OK;
     }
@@ -183,7 +186,8 @@ static coll_status read_table(table *loaded, json_t *root)
         "comment", "$schema"};
     for (node_figure each = 0; each < NODE_FIGURES; each++)
         table_keys[NODE + each] = figure_keys[each].name;
-    /* Before the keys, which a later format may add to. */
+    /* Check the format before the keys, since a later format may have keys that are unknown
+     * here. */
     double format = json_number_value(json_object_get(root, table_keys[FORMAT]));
     if (format > TABLE_FORMAT)
         return fail(COLL_ERROR_SETTING,

@@ -1,4 +1,4 @@
-/* Tables from a file, and from text. */
+/* Loads tables from a file or from a text. table_json.c does the parsing. */
 #include "tuning/table.h"
 
 #include <errno.h>
