@@ -8,7 +8,8 @@ typedef struct order {
     call call;
 } order;
 
-/* Rank order is free for a scan, and it is all that a team without shared memory has. */
+/* PLACEMENT_ORDER becomes RANK_ORDER where that costs little or nothing (short sums, scans, aligned
+ * placements), and for a team without shared memory, which has no other order. */
 sum_order sum_order_of(const workload *work, sum_order least)
 {
     bool is_ranked = work->bytes <= LONGEST_SUM_IN_RANK_ORDER ||
@@ -64,7 +65,8 @@ bool configuration_takes_bounds(const configuration *how, const workload *work)
         return how->algorithm->takes_bounds || how->algorithm->takes_hidden_sizes;
     if (work->resources.layout->nodes.count == 1)
         return true;
-    /* Only there do ranks send from the user's buffer and receive into it. */
+    /* Across nodes, only these forms of two_level send straight from the user's buffer and receive
+     * into it. */
     return work->collective == BCAST &&
            (how->method == METHOD_PORTS ||
             (how->method == METHOD_LEADER && how->network &&
@@ -178,7 +180,8 @@ static void build_order(builder *plan, const void *context)
     call call = given->call;
     lay_out_buffers(plan, &call, given->shape);
 
-    /* In place, these two would overwrite blocks that they have yet to send. */
+    /* In place, an alltoall or a reduce-scatter would overwrite blocks that it has yet to send. So
+     * the alltoall copies its input first, and the reduce-scatter puts its result in scratch. */
     span output = call.output;
     bool in_place = given->shape->in_place;
     if (in_place && collective_is_alltoall(call.work.collective)) {

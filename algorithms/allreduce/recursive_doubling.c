@@ -1,6 +1,6 @@
-/* Recursive-doubling allreduce: in each round, `radix` ranks trade their sums and add them up, so
- * each sum covers `radix` times as many ranks. It takes the fewest rounds, but moves the whole
- * vector in each, so it suits short ones. */
+/* Recursive-doubling allreduce: in each round, `radix` ranks exchange their sums and add them up,
+ * so each sum covers `radix` times as many ranks. It takes the fewest rounds, but moves the whole
+ * vector in each, so it suits short vectors. */
 #include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/exchange.h"
@@ -12,13 +12,13 @@ static sums trade_and_add(builder *plan, const fold *folded, int distance, const
                           sums mine, span output)
 {
     group core = folded->core;
-    int turn = core.me / distance % room->count,
+    int own_place = core.me / distance % room->count,
         base = core.me - core.me % (distance * room->count);
     sums *parts = builder_array(plan, (size_t)room->count, sizeof *parts);
     for (int i = 0; i < room->count; i++) {
-        int peer = member(core, core.me + (i - turn) * distance), first = base + i * distance;
+        int peer = member(core, core.me + (i - own_place) * distance), first = base + i * distance;
         parts[i] = mine;
-        if (i == turn)
+        if (i == own_place)
             continue;
         sums_send(plan, mine, peer);
         parts[i] = sums_receive(

@@ -10,7 +10,7 @@
 static void flat(node *here)
 {
     span input = here->call->input, own = span_head(node_slot(here, here->me), input.bytes);
-    /* In place, a rank overwrites its input while others still need it. */
+    /* An in-place input is not offered: its rank overwrites it while others still need it. */
     node_offer(here, input.at.space == SPACE_INPUT ? SPACE_INPUT : SPACE_NONE, input.bytes);
     node_post(here, own, input);
     node_add_slots(here, input, node_view(here, own, input), node_publish(here),

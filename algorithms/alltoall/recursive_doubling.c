@@ -3,7 +3,8 @@
 #include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 
-/* held[d] is the block whose whole way is d ranks long. The two lists are in step. */
+/* Forwards the blocks whose distance has this digit at this weight. held[d] is the block whose
+ * whole way is d ranks long. Sender and receiver both pack in order of d. */
 static void hop(builder *plan, group all, span *held, int radix, int weight, int digit)
 {
     size_t size = held[0].bytes, count = 0;

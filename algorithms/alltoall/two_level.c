@@ -1,6 +1,7 @@
 /* Two-level alltoall: ranks put their blocks in their slots, and a leader sends all that its node
- * has for another node's ranks as one parcel. That saves messages for extra copies, so it suits
- * short blocks; long ones go by the direct method, or on one node are relayed in pieces. */
+ * has for another node's ranks as one message, a *parcel*. That saves messages at the price of
+ * extra copies, so it suits short blocks. Long ones go by the direct method, or on one node are
+ * relayed in pieces. */
 #include "algorithms/catalogue.h"
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/leader_blocks.h"
@@ -13,24 +14,24 @@ static span outgoing(const node *here, int index, int to_rank)
     return span_part(node_slot(here, index), (size_t)to_rank * size, size);
 }
 
-/* A slot holds its owner's blocks for the window's peers, in the order of their turns. */
+/* A slot holds its owner's blocks for the window's peers, in the order of their shifts. */
 static void on_one_node(node *here, int first, int end)
 {
     const call *call = here->call;
-    for (int turn = first; turn < end; turn++) {
-        plan_add_reader(here->plan, node_peer(here, turn));
-        plan_copy(here->plan, outgoing(here, here->me, turn - first),
-                  block(&call->input_blocks, node_peer(here, turn)));
+    for (int shift = first; shift < end; shift++) {
+        plan_add_reader(here->plan, node_peer(here, shift));
+        plan_copy(here->plan, outgoing(here, here->me, shift - first),
+                  block(&call->input_blocks, node_peer(here, shift)));
     }
     int stage = node_next_stage(here);
     plan_signal(here->plan, stage);
     if (first == 1)
         copy_own_block(here->plan, call);
-    for (int turn = end - 1; turn >= first; turn--) {
-        int sender = node_peer(here, -turn);
+    for (int shift = end - 1; shift >= first; shift--) {
+        int sender = node_peer(here, -shift);
         node_await(here, sender, stage);
         plan_copy(here->plan, block(&call->output_blocks, sender),
-                  outgoing(here, sender, turn - first));
+                  outgoing(here, sender, shift - first));
     }
 }
 

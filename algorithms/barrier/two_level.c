@@ -1,5 +1,5 @@
 /* Two-level barrier: each node's first leader waits for its ranks, meets the other first leaders,
- * and releases them. On one narrow node, every rank simply watches all the others. */
+ * and releases its ranks. On one narrow node, every rank simply polls all the others. */
 #include "algorithms/catalogue.h"
 #include "algorithms/node/node.h"
 #include "algorithms/ports/ports.h"

@@ -1,5 +1,5 @@
-/* Chain bcast: segments flow from the root through all ranks in turn. Once the pipeline is full the
- * data crosses each link just once, so it suits the longest messages. */
+/* Chain bcast: segments flow from the root through all ranks, one after another. Once the pipeline
+ * is full the data crosses each link just once, so it suits the longest messages. */
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/chain.h"
 

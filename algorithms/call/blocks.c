@@ -7,7 +7,8 @@ blocks blocks_regular(place base, int count, size_t size)
 
 blocks blocks_even(span vector, int count, size_t element)
 {
-    /* Where there is enough, whole cache lines, so that no two ranks write the same one. */
+    /* If the vector is long enough, cut at cache lines, so that no two ranks write the same
+     * line. */
     bool by_lines = CACHE_LINE % element == 0 && vector.bytes % CACHE_LINE == 0 &&
                     vector.bytes / CACHE_LINE >= 8 * (size_t)count;
     size_t grain = by_lines ? CACHE_LINE : element, grains = vector.bytes / grain;

@@ -1,9 +1,8 @@
-/* Plans for lengths that change from call to call.
- *
- * Such a plan is built for a *bound* of each length, and for *numbered* blocks, which lie at
- * made-up offsets. Whoever runs it looks up where a block really lies, and cuts a step that touches
- * the user's memory off at the block's real end. So one plan serves all lengths within the bounds,
- * and all displacements. Both ends of a block must take the same bound, and a message must have the
+/* Lets one plan serve calls whose lengths change. Such a plan is built for a *bound*, an upper
+ * limit, of each length, and for *numbered* blocks, whose made-up offsets encode their numbers. The
+ * executor, or the verifier, looks up where a block really lies, and cuts each step that touches
+ * the user's memory off at the block's real end. So the plan serves all lengths within the bounds,
+ * and all displacements. Both ends of a block must use the same bound, and a message must have the
  * user's memory at both ends or at neither. */
 #ifndef ALGORITHMS_CALL_BOUNDS_H
 #define ALGORITHMS_CALL_BOUNDS_H
@@ -14,8 +13,8 @@
 enum { BLOCK_NUMBER_SHIFT = 39 };
 #define LONGEST_BLOCK (((size_t)1 << BLOCK_NUMBER_SHIFT) - 1)
 
-/* The largest of the lengths that count as alike: multiples of 8 up to 64, then four to an octave.
- */
+/* Rounds a length up to the top of its *size class*. Lengths up to 8 are exact; then classes end at
+ * multiples of 8 up to 64, and beyond that there are four for each power of two. */
 static inline size_t size_class(size_t bytes)
 {
     if (bytes <= 8)
@@ -29,14 +28,15 @@ static inline size_t power_of_two_from(size_t bytes)
     return bytes <= 1 ? bytes : (size_t)2 << (63 - __builtin_clzll(bytes - 1));
 }
 
-/* Of a call's vector or mean block. A mean says less, so its classes are wider. */
+/* The size class of a call's vector or mean block. A mean is less informative, so irregular calls
+ * get one class for each power of two. */
 static inline size_t call_class(collective kind, size_t bytes)
 {
     return collective_is_irregular(kind) ? power_of_two_from(bytes) : size_class(bytes);
 }
 
-/* Programs broadcast a short text into a longer buffer. So all bcasts up to this length take one
- * algorithm, and their ranks take the length from the root. */
+/* Some programs broadcast a short text into a longer buffer. To support that, all bcasts up to this
+ * length use one algorithm, and their receivers take the length from the root. */
 #define LONGEST_SHORT_BCAST (4 * KIB)
 
 static inline bool is_short_bcast(collective kind, size_t bytes)
@@ -44,7 +44,7 @@ static inline bool is_short_bcast(collective kind, size_t bytes)
     return kind == BCAST && bytes - 1 < LONGEST_SHORT_BCAST;
 }
 
-/* The rising lengths beyond which a block takes another route. */
+/* The lengths beyond which a block takes another route, in ascending order. */
 typedef struct length_limits {
     size_t of[2];
 } length_limits;
@@ -59,7 +59,8 @@ static inline size_t bound_within(const length_limits *limits, size_t bytes)
     return smaller(size_class(bytes), LONGEST_BLOCK);
 }
 
-/* A rank's block for itself has only one route. */
+/* The bound of a block in a call that hides its sizes. A rank's block for itself is always a local
+ * copy, so one bound covers all its lengths. */
 static inline size_t hidden_bound(const length_limits *limits, size_t bytes, bool is_own)
 {
     return is_own ? LONGEST_BLOCK : bound_within(limits, bytes);
@@ -70,26 +71,30 @@ static inline extent numbered_block(int index, size_t bytes)
     return (extent){(ptrdiff_t)(index + 1) << BLOCK_NUMBER_SHIFT, bytes};
 }
 
-/* The block that a plan's offset lies in, or -1 on a side that has no blocks. */
+/* Returns the number of the block that a plan's offset lies in, or -1 on a side that has no
+ * blocks. */
 static inline int block_number_at(ptrdiff_t offset)
 {
     return (int)(offset >> BLOCK_NUMBER_SHIFT) - 1;
 }
 
-/* The part of a step's bytes that lies within a block of this length, from the block's start on. */
+/* Cuts a step's range off at the real end of its block. The result's offset is counted from the
+ * block's start. */
 static inline extent cut_to_block(ptrdiff_t offset, size_t bytes, size_t block_bytes)
 {
     size_t within = smaller((size_t)offset & LONGEST_BLOCK, block_bytes);
     return (extent){(ptrdiff_t)within, smaller(bytes, block_bytes - within)};
 }
 
-/* An edge has a block on one side only, and the bound 0 on the other. */
+/* The real length for one direction of a stamp. An edge has a block in one direction only, and the
+ * bound 0 in the other. */
 static inline size_t length_within(size_t bound, const extent *blocks, int index, size_t own_bytes)
 {
     return bound ? smaller(bound, blocks ? blocks[index].bytes : own_bytes) : 0;
 }
 
-/* The real lengths for which a stamp has bounds. A side without blocks has `own_bytes`. */
+/* Returns the real lengths to put in, or expect of, a stamp whose step holds bounds. A side without
+ * blocks has `own_bytes`. */
 static inline stamp_lengths stamp_lengths_within(const step *stamping, const extent *sent,
                                                  const extent *received, size_t own_bytes)
 {

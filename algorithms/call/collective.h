@@ -1,4 +1,5 @@
-/* The collectives, and what sets them apart. */
+/* The list of collectives, and the traits that set them apart. All layers from algorithms/ up test
+ * a collective's traits with these functions. Everything here is constant. */
 #ifndef ALGORITHMS_CALL_COLLECTIVE_H
 #define ALGORITHMS_CALL_COLLECTIVE_H
 
@@ -30,7 +31,7 @@ typedef enum collective {
     COLLECTIVES
 } collective;
 
-/* Those that run among all ranks come first. */
+/* The number of collectives that run among all ranks. They come before the neighbourhood ones. */
 #define DENSE_COLLECTIVES NEIGHBOR_ALLGATHER
 
 extern const char *const collective_names[COLLECTIVES];
@@ -46,16 +47,20 @@ typedef enum collective_trait {
     FROM_ROOT = 1 << 1,
     TO_ROOT = 1 << 2,
     SPLITS_INPUT =
-        1 << 3, /* the input holds a block for each rank; with a root, the root's alone */
-    SPLITS_OUTPUT = 1 << 4, /* the output holds a block from each rank, in the same way */
-    IRREGULAR = 1 << 5,     /* blocks may differ in length */
-    HIDES_SIZES = 1 << 6, /* only a block's two ends know its length, so no choice may rest on it */
+        1 << 3, /* the input holds a block for each rank; in a rooted call, only at the root */
+    /* the output holds a block from each rank; in a rooted call, only at the root */
+    SPLITS_OUTPUT = 1 << 4,
+    IRREGULAR = 1 << 5, /* blocks may differ in length */
+    /* Only a block's sender and receiver know its length, so the choice of algorithm must not
+     * depend on it. */
+    HIDES_SIZES = 1 << 6,
     SCANS_RANKS = 1 << 7, /* a rank's result comes from the ranks before it */
     /* Both sides have a block for each edge of a graph, in place of each rank. */
     ALONG_EDGES = 1 << 8 | SPLITS_INPUT | SPLITS_OUTPUT | IRREGULAR | HIDES_SIZES,
 } collective_trait;
 
-/* In the header, so that an entry point's tests of its own collective cost nothing. */
+/* The table is in the header, so that the compiler can fold an entry point's tests of its own
+ * collective. */
 static const uint16_t collective_traits[COLLECTIVES] = {
     [BARRIER] = 0,
     [BCAST] = FROM_ROOT,
@@ -150,20 +155,20 @@ static inline bool collective_runs_on_graph(collective kind)
     return collective_has_all(kind, ALONG_EDGES);
 }
 
-/* Along all its edges. */
+/* Whether a rank sends the same block along all its edges. */
 static inline bool collective_sends_one_block(collective kind)
 {
     return kind == NEIGHBOR_ALLGATHER || kind == NEIGHBOR_ALLGATHERV;
 }
 
-/* Whether the caller gives that side a count for each edge. */
+/* Whether the caller passes a count for each edge, on the output side or else on the input side. */
 static inline bool collective_lists_edge_counts(collective kind, bool output)
 {
     return kind == NEIGHBOR_ALLTOALLV || kind == NEIGHBOR_ALLTOALLW ||
            (kind == NEIGHBOR_ALLGATHERV && output);
 }
 
-/* All ranks know that no data moves. */
+/* Whether the call is empty, in a way that all ranks can tell. */
 static inline bool collective_does_nothing(collective kind, size_t bytes)
 {
     return bytes == 0 && kind != BARRIER && !collective_is_irregular(kind);

@@ -8,7 +8,7 @@ static uint64_t new_serial(void)
     return ++last;
 }
 
-/* With room for its edges, and after those for its peers. */
+/* Allocates a graph in one block, with room for its edges and then its peers. */
 static graph *allocate(const int degrees[DIRECTIONS], int *peers[DIRECTIONS])
 {
     size_t count = (size_t)degrees[OUTGOING] + (size_t)degrees[INCOMING];
@@ -31,7 +31,8 @@ static int by_place_and_turn(const void *left, const void *right)
     return a->place != b->place ? a->place - b->place : a->turn - b->turn;
 }
 
-/* By their distance round the team, so that ranks do not all turn to the same peer first. */
+/* Lists the edges in order of their peers' distance around the team, so that the ranks do not all
+ * start with the same peer. */
 static void list_edges(graph *own, const layout *team, int rank, int way)
 {
     edge_list *list = &own->edges[way];
@@ -82,7 +83,7 @@ graph *graph_create(const layout *team, int rank, const neighbor_lists *lists)
     return made;
 }
 
-/* It follows from the layout, so its serial stays 0. */
+/* This graph follows from the layout alone, so all such graphs can keep the serial number 0. */
 graph *graph_of_node(const layout *team, int rank)
 {
     int size = part_size(&team->nodes, team->nodes.part_of[rank]), *peers[DIRECTIONS];

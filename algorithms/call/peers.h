@@ -1,5 +1,6 @@
-/* Peer arithmetic: groups of ranks, trees over them, and folding a group to a size that exchanges
- * suit. */
+/* Rank arithmetic for the builders: groups of ranks, trees over a group, and folding a group to a
+ * size that suits pairwise exchanges. All types are plain values, and each describes the structure
+ * as one rank, "me", sees it. */
 #ifndef ALGORITHMS_CALL_PEERS_H
 #define ALGORITHMS_CALL_PEERS_H
 
@@ -10,23 +11,25 @@ enum { NOBODY = -1 };
 /* An ordered set of a team's ranks. Algorithms count its members from 0. */
 typedef struct group {
     int size, me;
-    int pairs;                 /* of a folded group: so many of the first members stand for two */
-    bool mirrored;             /* members are in the order of their reversed bits */
+    int pairs;                 /* in a fold's core: the first `pairs` members each stand for two */
+    bool mirrored;             /* members are in bit-reversed order */
     const int *starts, *ranks; /* if set, member i is ranks[starts[i]] */
-    int replaced, stand_in;    /* member `replaced` is rank `stand_in` instead */
+    int replaced, stand_in;    /* if not NOBODY, member `replaced` is the rank `stand_in` */
 } group;
 
 group group_of_team(int size, int me);
-/* The members of a group whose size is a power of two, so that those half of it apart are
- * neighbours. Halving then sends its longest messages the shortest way. */
+/* Renumbers a group, whose size must be a power of two, in bit-reversed order. Members half the
+ * group apart are then neighbouring ranks, so recursive halving sends its longest messages the
+ * shortest way. */
 group group_mirrored(group all);
 int mirror_index(int size, int index);
-/* A member's rank in the team. The index may lie a lap before or after the group. */
+/* Returns a member's rank in the team. The index is taken modulo the group's size. */
 int member(group all, int index);
-/* An index brought back into the group. */
+/* Returns the index modulo the group's size, also for a negative index. */
 int wrap(group all, int index);
 
-/* A k-nomial tree. Counted from the root, every subtree is a stretch of consecutive members. */
+/* This member's place in a k-nomial tree. Counted from the root, every subtree is a range of
+ * consecutive members. */
 typedef struct tree {
     group group;
     int radix;
@@ -37,33 +40,37 @@ typedef struct tree {
 
 typedef struct branch {
     int rank;
-    int distance, reach; /* its subtree begins so far after me */
+    /* the child's subtree starts `distance` after me, and has `reach` members */
+    int distance, reach;
 } branch;
 
 tree tree_of(group all, int root, int radix);
-/* The nearest child, with the smallest subtree, is first. */
+/* Returns a child by distance: index 0 is the nearest. */
 branch tree_child(const tree *mine, int index);
-/* The order to send in: the largest subtree is first. */
+/* Returns a child in the order to send in: place 0 has the largest subtree. */
 branch tree_child_by_size(const tree *mine, int place);
 
-/* Exchanges need a power of the radix, times one smaller factor for their last round. So runs of
- * one or two consecutive members each send a head to a core of that size, which keeps rank order.
- */
+/* Exchange algorithms need a group whose size is a power of the radix, times one smaller factor for
+ * their last round. A *fold* divides the group into *runs* of one or two consecutive members. Each
+ * run is represented by its *head*, and the heads form a *core* of such a size. This keeps rank
+ * order. */
 typedef struct fold {
-    group all, core;  /* core.me is my run's place, whether or not I head it */
+    group all, core;  /* core.me is my run's index, whether or not I am its head */
     int first, count; /* my run, as members of all */
     int head;         /* the member of my run that is in the core */
 } fold;
 
-/* The root, unless NOBODY, heads its run. */
+/* Folds a group. `root`, unless it is NOBODY, becomes the head of its run. */
 fold fold_of(group all, int radix, int root);
-/* The first member of the run behind a member of the core. */
+/* fold_first returns the first member of the run that a member of the core stands for. fold_run_of
+ * returns the run that a member belongs to. */
 int fold_first(const fold *folded, int core_index);
 int fold_run_of(const fold *folded, int index);
 
 /* The least n with radix^n >= size. */
 int rounds_to_reach(int size, int radix);
-/* The size of a fold's core. With a radix of 2 it is the greatest power that is at most size. */
+/* Returns the size of a fold's core. With radix 2, that is the greatest power of two up to
+ * `size`. */
 int core_within(int size, int radix);
 
 #endif

@@ -27,7 +27,7 @@ bool segment_cuts_usefully(const workload *work, const configuration *how)
            how->segment < 4 * work->bytes;
 }
 
-/* Those whose sizes all ranks know. */
+/* Returns the call's input blocks, or else its output blocks, or NULL if it has neither. */
 static const blocks *blocks_of(const call *whole)
 {
     return whole->input_blocks.count    ? &whole->input_blocks
@@ -42,7 +42,8 @@ segments segments_of(builder *plan, const call *whole, size_t limit)
         .plan = plan, .whole = whole, .limit = nested ? SIZE_MAX : limit, .nested = nested};
 }
 
-/* Of the vectors or blocks that reach past the offset: how far the shortest and the longest do. */
+/* Finds how far the shortest and the longest vector or block reach past `offset`, ignoring those
+ * that end before it. */
 static void measure_rest(const call *whole, size_t offset, size_t *shortest, size_t *longest)
 {
     const blocks *all = blocks_of(whole);

@@ -16,7 +16,7 @@ static int height_before(const sum_tree *tree, int leaf)
     return tree->is_free ? 0 : tree->heights ? tree->heights[leaf] : __builtin_ctz((unsigned)leaf);
 }
 
-/* Where the largest subtree ends that begins at `first` and lies before `limit`. */
+/* Returns the end of the largest subtree that begins at leaf `first` and ends by `limit`. */
 static int subtree_end(const sum_tree *tree, int first, int limit)
 {
     if (tree->is_free || (first == 0 && limit == tree->leaves))
@@ -75,8 +75,8 @@ sums sums_with_room(builder *plan, sums wanted)
     return wanted;
 }
 
-/* The height of the addition before a sum's summand. A sum that may have any tree gets a balanced
- * one too, which the executor adds fastest. */
+/* Returns the height of the addition before a summand. If any order is allowed, this still gives a
+ * balanced tree, which the executor adds fastest. */
 static int height_in_sum(const sum_tree *tree, int leaf, int summand)
 {
     return tree->is_free && summand ? __builtin_ctz((unsigned)summand) : height_before(tree, leaf);

@@ -16,7 +16,7 @@ static void up_the_tree_to_the_output(node *here)
     node_gather(here, call->input, targets);
 }
 
-/* Each leader but the root has its blocks in its slot. */
+/* The root copies the blocks out of the slots of its node's leaders, once each has signalled. */
 static void copy_out(node *here)
 {
     const call *call = here->call;

@@ -1,27 +1,27 @@
 /* Combining: all short blocks from one node to another travel in one message, between a leader on
  * each. Every such edge has a *record* in it: a stamp, and its block padded to the segment. Longer
- * blocks, and those inside a node, follow as in two_level.
- *
- * It suits many short edges on a network whose messages are dear. A rank waits for ranks that are
- * not its neighbours, so only a setting or a rule chooses it. */
+ * blocks, and those inside a node, follow as in two_level. It suits many short edges on a network
+ * whose messages are expensive. A rank waits for ranks that are not its neighbours, so only a
+ * setting or a rule chooses it. */
 #include "algorithms/catalogue.h"
 #include "algorithms/neighbor/exchange.h"
 
 enum { USUAL_PADDING = 256 };
 enum { WRITTEN = 1, DELIVERED };
 
-/* A record has the same offset in whichever slot it lies: that of its crossing in the node's list.
- */
+/* A record has the same offset in every slot that it passes through. The offset follows from its
+ * crossing's index in the node's list. */
 typedef struct records {
     builder *plan;
     const call *call;
     const layout *team;
     const crossing *first, *end;
     size_t padding;
-    int node, me; /* this rank's, and its index there */
+    int node, me; /* this rank's node, and its local index there */
 } records;
 
-/* The same on all ranks: a power of two, as the bounds are. 0 if the records do not fit a slot. */
+/* Returns the size to which blocks are padded, which is the same on all ranks. It is a power of
+ * two, as the bounds are, or 0 if the records do not fit in a slot. */
 static size_t padding_for(const call *call)
 {
     size_t wanted = call->configuration.segment ? call->configuration.segment : USUAL_PADDING;
@@ -33,7 +33,8 @@ static size_t padding_for(const call *call)
     return call->graph->crossings && padding >= LEAST_PADDED_BYTES ? padding : 0;
 }
 
-/* A node's ranks share the other nodes out among them. */
+/* Returns the rank of `node` that deals with `other_node`. The other nodes are assigned to a node's
+ * ranks round-robin. */
 static int leader_rank(const records *all, int node, int other_node)
 {
     const partition *nodes = &all->team->nodes;
@@ -45,7 +46,7 @@ static int leader_of(const records *all, const crossing *one)
     return all->team->local_index[leader_rank(all, all->node, one->other_node)];
 }
 
-/* The local index of its end on this node. */
+/* Returns the local index of the crossing's end on this node. */
 static int owner_of(const records *all, const crossing *one)
 {
     return all->team->local_index[one->direction == OUTGOING ? one->source : one->destination];
@@ -99,7 +100,8 @@ static void send_records(const records *all, const crossing *first, const crossi
     plan_send(all->plan, in_slot(all, all->me, first, end), rank);
 }
 
-/* Returns whether this rank has started a message. */
+/* Starts the messages in one direction for which this rank is the leader. Returns whether there are
+ * any. */
 static bool lead(const records *all, int direction)
 {
     bool leads = false;
@@ -167,11 +169,13 @@ static void build(builder *plan, const call *call)
     if (padding)
         trade_records(plan, call, padding);
     struct call rest = *call;
-    rest.configuration.segment = 0; /* it was the padding */
+    /* For this algorithm, "segment" is the size to which short blocks are padded. */
+    rest.configuration.segment = 0;
     exchange_along_edges(&(edge_exchange){plan, &rest, node_shares_memory(call), padding});
 }
 
-/* As for blocks that are too long to be combined, since no rank knows that none is. */
+/* The cost assumes that some blocks are too long to be combined, since no rank can know that none
+ * is. */
 static cost cost_of(const workload *work, const configuration *how)
 {
     (void)how;

@@ -5,8 +5,8 @@ static bool fits_bundle(span data)
     return data.bytes <= MOST_PADDED_BYTES;
 }
 
-/* For a peer's edges; 0 if they need no bundle. With an empty edge they need its stamp, or a long
- * block could be taken for another edge's. */
+/* Returns the size of the bundle for a peer's edges, or 0 if they need none. An empty edge counts
+ * as short: without its stamp, a long block could be taken for another edge's. */
 static size_t bundle_bytes(const edge_exchange *exchange, int direction, const edge *first)
 {
     if (first->repeats == 1 || first->reach == TO_SELF ||
@@ -43,7 +43,7 @@ static void convert_bundle(const edge_exchange *exchange, int direction, const e
     }
 }
 
-/* Returns the bundle. */
+/* Starts the messages to or from one peer, and returns their bundle. */
 static span start_with_peer(const edge_exchange *exchange, int direction, const edge *first)
 {
     builder *plan = exchange->plan;

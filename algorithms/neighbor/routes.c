@@ -1,9 +1,9 @@
 #include "algorithms/neighbor/routes.h"
 
 enum { HEAD_BYTES = STAMP_BYTES + EDGE_HEAD_BYTES };
-/* With shorter pieces, or more, the ranks would wait for each other too often. Blocks that have
- * holes take shorter ones, since they rule a single copy out. So does a block
- * for all edges, which is written once. */
+/* With shorter pieces, or more of them, the ranks would wait for each other too often.
+ * LEAST_PACKED_PIECE applies where a single copy is a poor alternative: to blocks with holes, and
+ * to one block for all edges, which is written only once. */
 #define LEAST_PIECE (32 * KIB)
 #define LEAST_PACKED_PIECE (2 * KIB)
 enum { MOST_PIECES = 512 };
@@ -14,7 +14,8 @@ bool node_shares_memory(const call *call)
     return call->work.resources.slot_limit && part_size(nodes, nodes->part_of[call->group.me]) > 1;
 }
 
-/* Where all edges have the same block, one buffer serves them all. */
+/* An edge's position in each row of its sender's buffers. If all edges have the same block, they
+ * share one column. */
 typedef struct column {
     int owner;
     size_t index, count;
@@ -25,8 +26,8 @@ static span in_row(column mine, space where, size_t row_offset, size_t each)
     return (span){{where, mine.owner, (ptrdiff_t)(row_offset + mine.index * each)}, each};
 }
 
-/* Whether all but short blocks are copied once. An alltoallw's mostly have holes, which rule that
- * out. */
+/* Whether all but short blocks go by a single copy. An alltoallw's blocks mostly have holes, which
+ * rule that out. */
 static bool copies_once(const edge_exchange *exchange)
 {
     const workload *work = &exchange->call->work;
@@ -39,14 +40,16 @@ static bool copies_once(const edge_exchange *exchange)
 static size_t longest_buffer(const edge_exchange *exchange)
 {
     size_t segment = exchange->call->configuration.segment;
-    /* Any other route makes a crowded sender wait for its receiver's turn on a core. */
+    /* A crowded sender gets buffers twice as long, since any other route makes it wait until its
+     * receiver gets a core. */
     size_t usual = LONG_EDGE_BYTES << exchange->call->work.resources.layout->crowded;
     return segment                 ? round_up(segment, 2 * (size_t)CACHE_LINE)
            : copies_once(exchange) ? MEDIUM_EDGE_BYTES
                                    : usual;
 }
 
-/* The first that holds the block, or else the last row's, which gets the room that is left. */
+/* Returns the edge's buffer in the first row that holds the block, or else in the last row, which
+ * gets the room that is left. */
 static span buffer_for(const edge_exchange *exchange, column mine, size_t offset, size_t bytes)
 {
     static const size_t rows[] = {SHORT_EDGE_BYTES, MEDIUM_EDGE_BYTES};
@@ -70,7 +73,7 @@ static edge_way way_through(const edge_exchange *exchange, span buffer, size_t b
     size_t piece = buffer.bytes / 2, least = avoids_single_copy ? LEAST_PACKED_PIECE : LEAST_PIECE;
     if (bytes <= buffer.bytes)
         return EDGE_BY_BUFFER;
-    /* Crowded ranks would wait for a turn on their core with each piece. */
+    /* Crowded ranks would need a context switch for each piece. */
     if (copies_once(exchange) || (work->resources.layout->crowded && !avoids_single_copy))
         return EDGE_BY_SINGLE_COPY;
     if (piece >= smaller(least, longest_buffer(exchange) / 2) && bytes <= piece * MOST_PIECES)

@@ -1,6 +1,6 @@
 #include "algorithms/neighbor/shared_memory.h"
 
-/* The first piece comes with the post. A stage for each further one follows these. */
+/* The first piece is ready at POSTED. Each further piece has a stage of its own after PULLED. */
 enum { POSTED = 1, PULLED };
 
 static int stage_of_piece(int number)
@@ -8,7 +8,8 @@ static int stage_of_piece(int number)
     return number ? PULLED + number : POSTED;
 }
 
-/* Empty past the block's end, and on other routes. */
+/* Returns a piece of the edge's block. It is empty past the block's end, and for a block that does
+ * not go in pieces. */
 static span piece_of(const edge_route *route, int number)
 {
     size_t bytes = route->buffer.bytes / 2;
@@ -27,7 +28,7 @@ static bool is_posted(const edge_route *route)
     return route->has_head && route->way != EDGE_IS_IDLE;
 }
 
-/* Where all edges share a buffer, the first writes it. */
+/* If all edges share a buffer, only the first edge writes it. */
 static bool writes_buffer(const edge_exchange *exchange, const edge *one)
 {
     return one->place == 0 || !collective_sends_one_block(exchange->call->work.collective);
@@ -59,7 +60,8 @@ void edges_post(const edge_exchange *exchange)
     }
     if (!posted)
         return;
-    /* A rank whose counts differ looks for a stamp that was never written, and must find memory. */
+    /* A peer whose counts differ may look for a stamp that was never written. Reserve all stamps,
+     * so that the peer reads valid memory. */
     plan_reserve(plan, last_stamp);
     plan_signal(plan, POSTED);
     for (const edge *one = out.first; one < out.end; one++) {
@@ -95,7 +97,7 @@ static void take_posts(const edge_exchange *exchange)
         plan_signal(plan, PULLED);
 }
 
-/* Awaits a stage of the peers whose edges have such a piece. */
+/* Awaits `stage` of each peer whose edge has a piece with this number. */
 static void await_peers(const edge_exchange *exchange, int direction, int number, int stage)
 {
     edge_list list = exchange->call->graph->edges[direction];

@@ -9,13 +9,13 @@ sums node_total(node *here, span usual)
     return here->leader == NOBODY ? total : sums_with_room(here->plan, total);
 }
 
-/* The partial sums of the members that one of a subgroup stands for. */
+/* Returns the partial sums of all the members that member `index` of a subgroup stands for. */
 static sums sums_below(const node *here, subgroup round, int index, span data)
 {
     return sums_of_members(&here->order, round.starts[index], round.starts[index + 1], data);
 }
 
-/* Where such a member posts them. */
+/* Returns where member `index` of a subgroup writes its partial sums: in its note or slot. */
 static sums posted_sums(const node *here, subgroup round, int index, size_t bytes)
 {
     sums posted =
@@ -25,8 +25,8 @@ static sums posted_sums(const node *here, subgroup round, int index, size_t byte
     return posted;
 }
 
-/* Adds the same stretch of the slots of a subgroup's members, each of which has a single sum. This
- * rank's own is `mine` instead, unless that is empty. */
+/* Adds up the same range of the slots of a subgroup's members, each of which has a single sum.
+ * `mine`, unless it is empty, replaces this rank's range. */
 static void add_slots(const node *here, subgroup round, span mine, span stretch, int stage,
                       sums result)
 {
@@ -90,8 +90,8 @@ static bool adds_in_pairs(const node *here, int slices)
 
 span node_summed_slice(const node *here, const blocks *slices, int leader)
 {
-    /* The leader has just read its slice in the slot of the member before it, or of its one peer.
-     */
+    /* Prefer the place that the leader has just read: with relay, or with pairs of two ranks, that
+     * is in the slot of the member before it. */
     bool is_read =
         node_relays(here, slices->count) || (adds_in_pairs(here, slices->count) && here->size == 2);
     return node_slice(here, slices, leader,
@@ -101,25 +101,26 @@ span node_summed_slice(const node *here, const blocks *slices, int leader)
 void node_relay(node *here, const blocks *slices, const contribution *input, int count, span result)
 {
     int ahead = node_leader(here, here->leader + 1);
-    /* Sums that go straight to the outputs need not lie side by side, so the slots can be short. */
+    /* If the sums go straight to the outputs, the slices need not lie side by side. Each then
+     * starts at offset 0, so the slots can be short. */
     bool sums_leave = here->alone && collective_has_blocks(here->call->work.collective);
-    for (int turn = 1; turn <= here->size; turn++) {
-        int slice = (here->leader + turn) % here->size, stage = node_next_stage(here);
+    for (int shift = 1; shift <= here->size; shift++) {
+        int slice = (here->leader + shift) % here->size, stage = node_next_stage(here);
         span so_far = node_summed_slice(here, slices, slice);
         if (sums_leave)
             so_far.at.offset = 0;
-        if (turn > 1)
+        if (shift > 1)
             node_await(here, ahead, stage - 1);
         for (const contribution *part = input; part < input + count; part++) {
             span sum = span_part(so_far, part->offset, part->data.bytes);
-            if (part->slice == slice && turn == 1)
+            if (part->slice == slice && shift == 1)
                 plan_copy(here->plan, sum, part->data);
             else if (part->slice == slice)
                 plan_reduce(here->plan,
-                            turn == here->size ? span_part(result, part->offset, sum.bytes) : sum,
+                            shift == here->size ? span_part(result, part->offset, sum.bytes) : sum,
                             sum, part->data);
         }
-        if (turn < here->size)
+        if (shift < here->size)
             node_signal(here, stage);
     }
 }
@@ -201,7 +202,8 @@ static void reduce_slices_directly(node *here, const blocks *input, sums result)
     node_end_views(here, node_members(here, here->first_leader, input->count));
 }
 
-/* The place in the tree's order of the member that is added to this one first, or NOBODY. */
+/* Returns the place, in the tree's order, of the member whose input is added to that at `place`
+ * first. NOBODY if there is no such single member. */
 static int sibling_of(const node *here, int place)
 {
     for (int first = more(place - 1, 0); first <= place && first + 1 < here->size; first++)
@@ -212,9 +214,9 @@ static int sibling_of(const node *here, int place)
     return NOBODY;
 }
 
-/* Of two siblings, each copies every other slice to its slot, and the other adds its own input to
+/* Of two siblings, each copies every second slice to its slot, and the other adds its own input to
  * it there. That saves half of the copies, and halves what the leaders read. A slice is added by
- * the sibling whose place is as odd as that of the slice's leader. */
+ * the sibling whose place has the same parity as that of the slice's leader. */
 static void reduce_slices_by_pairs(node *here, const blocks *input, sums result)
 {
     const int *order = node_tree(here)->order;
@@ -280,8 +282,9 @@ static void fetch_slice(const node *here, const blocks *slices, int slice, int s
     plan_copy(here->plan, to, node_summed_slice(here, slices, slice));
 }
 
-/* Each member of a subgroup fetches a share of the slices into its own slot, where the others find
- * them. Nobody reads those places any more, once the slice's leader has signalled. */
+/* Each member of a subgroup fetches a share of the slices into its own slot, from where the others
+ * copy them. It may overwrite those places, since nobody reads them once the slice's leader has
+ * signalled. */
 static void collect_in_tiers(node *here, const blocks *output, int stage, bool root_only)
 {
     subgroup inner = node_tree(here)->path[0];
@@ -292,8 +295,8 @@ static void collect_in_tiers(node *here, const blocks *output, int stage, bool r
          slice < (inner.own + 1) * slices / inner.count; slice++)
         fetch_slice(here, output, slice, stage, node_slice(here, output, slice, here->me));
     node_signal(here, fetched);
-    for (int turn = 0; turn < inner.count && (!root_only || here->me == inner.leader); turn++) {
-        int i = (inner.own + turn) % inner.count;
+    for (int shift = 0; shift < inner.count && (!root_only || here->me == inner.leader); shift++) {
+        int i = (inner.own + shift) % inner.count;
         node_await(here, inner.members[i], fetched);
         for (int slice = i * slices / inner.count; slice < (i + 1) * slices / inner.count; slice++)
             plan_copy(here->plan, block(output, slice),

@@ -1,43 +1,50 @@
-/* Reducing the inputs of a node's ranks through their slots. */
+/* Reduces the inputs of a node's ranks through their slots, for the two_level algorithms. The sum
+ * goes either up a tree to the first leader, or in *slices*, one for each leader. The functions
+ * that take a non-const node use up stages, so all members must call them in the same order (see
+ * node.h). */
 #ifndef ALGORITHMS_NODE_COMBINE_H
 #define ALGORITHMS_NODE_COMBINE_H
 
 #include "algorithms/node/node.h"
 
-/* Where a leader keeps the sum of the node's ranks: at `usual` if they are a subtree, and else in
- * scratch, as several partial sums. */
+/* Returns where a leader keeps the sum of the node's ranks: at `usual` if they form one subtree of
+ * the order of sums, and otherwise in scratch, as several partial sums. */
 sums node_total(node *here, span usual);
 
-/* Up the tree of subgroups, into the first leader's `result`. */
+/* Reduces the inputs up the tree of subgroups, into the first leader's `result`. */
 void node_reduce(node *here, span input, sums result);
-/* Awaits all members, and adds the same stretch of their slots. `mine` stands for this rank's. */
+/* Awaits `stage` of all members, and adds up the range `stretch` of their slots. `mine`, unless it
+ * is empty, replaces this rank's range. */
 void node_add_slots(node *here, span mine, span stretch, int stage, sums result);
 
-/* The input has a slice for each leader, and each leader's `result` gets its slice of the sum.
- * That may be its own slice of the input, or node_summed_slice. */
+/* Reduces an input that has one slice for each leader. Each leader's `result` gets its slice of the
+ * sum. The result may lie at the leader's own slice of the input, or at node_summed_slice. */
 void node_reduce_slices(node *here, const blocks *input, sums result);
-/* Has the leaders reduce their nodes' totals between nodes, by an allreduce or a reduce. */
+/* Reduces the nodes' totals between their leaders, by the network algorithm's allreduce or
+ * reduce. */
 void node_reduce_between(const node *here, sums total, span output);
-/* Where a leader's slice lies in a member's slot. */
+/* Returns where a leader's slice lies in the slot of member `index`. */
 span node_slice(const node *here, const blocks *slices, int leader, int index);
-/* The place in shared memory where that leader can leave its slice with the least work. */
+/* Returns the place in shared memory where a leader can leave its summed slice with the least
+ * work. */
 span node_summed_slice(const node *here, const blocks *slices, int leader);
-/* Each leader has its slice in that place, and everybody copies them all out, or only the first
- * leader does. In that case, unless slices_are_collected_in_tiers, its own is in its output
- * already. */
+/* Copies all slices from node_summed_slice to the output: on every member or, with `root_only`, on
+ * the first leader alone. With `root_only`, that leader's own slice must be in its output already,
+ * unless slices_are_collected_in_tiers. */
 void node_collect_slices(node *here, const blocks *output, bool root_only);
 
-/* A stretch of a rank's input, and where it belongs among the slices. */
+/* A range of a rank's input, and where it belongs among the slices. */
 typedef struct contribution {
     span data;
     int slice;
     size_t offset;
 } contribution;
 
-/* Whether node_reduce_slices would relay so many slices. */
+/* Whether node_reduce_slices would use node_relay for this number of slices. */
 bool node_relays(const node *here, int slices);
-/* A slice's running sum starts in the slot of the member before its leader. There the members add
- * to it in turn, going backwards, so that its leader comes last. */
+/* Reduces by the relay method. A slice's running sum starts in the slot of the member before the
+ * slice's leader. The members add to it one after another, going backwards, so that its leader
+ * comes last. */
 void node_relay(node *here, const blocks *slices, const contribution *input, int count,
                 span result);
 

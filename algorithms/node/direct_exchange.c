@@ -3,8 +3,9 @@
 #include "algorithms/node/pieces.h"
 #include "algorithms/patterns/direct.h"
 
-/* Where all send and receive at once, two copies through the caches beat one by the kernel. Shorter
- * pieces would wait too often. */
+/* Where all ranks send and receive at once, two copies through the caches beat one by the kernel,
+ * provided that the pieces are this long. With shorter ones, ranks would wait for each other too
+ * often. */
 #define LEAST_PIECE (32 * KIB)
 #define LEAST_PACKED_PIECE (2 * KIB)
 
@@ -13,8 +14,9 @@ static span address(const direct_exchange *exchange, int owner, int other)
     return buffer_of(exchange, owner, other, sizeof(void *));
 }
 
-/* A root copies its share of every block. If its buffer has holes, a message costs it less than a
- * single copy and a packing, so the others lend their blocks once they have seen its address. */
+/* In a rooted call, the root copies a share of every long block. If its buffer has holes, a message
+ * costs it less than a single copy plus packing. So the other ranks grant it access to their blocks
+ * only after they have seen its address. */
 static bool is_root(const direct_exchange *exchange, int rank)
 {
     const call *call = exchange->here.call;
@@ -25,8 +27,8 @@ static void post(const direct_exchange *exchange)
 {
     const node *here = &exchange->here;
     bool posted = pieces_post(exchange);
-    for (int turn = 1; turn < here->size && !(posted && exchange->one_block); turn++) {
-        pair two = pair_at(exchange, turn);
+    for (int shift = 1; shift < here->size && !(posted && exchange->one_block); shift++) {
+        pair two = pair_at(exchange, shift);
         bool by_buffer = route_of(exchange, two.sent.bytes) == BY_BUFFER;
         if (by_buffer)
             plan_copy(here->plan, buffer_of(exchange, here->me, two.other, two.sent.bytes),
@@ -34,7 +36,8 @@ static void post(const direct_exchange *exchange)
         else if (two.fetched || two.delivered)
             plan_expose(here->plan, address(exchange, here->me, two.other),
                         two.fetched ? two.sent : two.received);
-        /* A block that is shorter than its room may come in pieces, whatever route the room has. */
+        /* The sender's block may be shorter than the receive buffer, and may then come in pieces,
+         * whatever route the buffer's length implies. */
         bool may_get_pieces =
             exchange->stamped && exchange->in_pieces && two.received.bytes > exchange->buffer_bytes;
         if (may_get_pieces)
@@ -49,8 +52,8 @@ static void post(const direct_exchange *exchange)
     }
     if (posted)
         plan_signal(here->plan, POSTED);
-    for (int turn = 1; turn < here->size; turn++) {
-        pair two = pair_at(exchange, turn);
+    for (int shift = 1; shift < here->size; shift++) {
+        pair two = pair_at(exchange, shift);
         if (!is_root(exchange, two.rank))
             plan_grant_pull(here->plan, span_head(two.sent, two.fetched), two.local, NO_SPAN);
     }
@@ -60,8 +63,8 @@ static void post(const direct_exchange *exchange)
  * has shown that the block is as long as its room, and has not taken another route. */
 static void check_posts_ahead(const direct_exchange *exchange)
 {
-    for (int turn = 1; turn < exchange->here.size; turn++) {
-        pair two = pair_at(exchange, turn);
+    for (int shift = 1; shift < exchange->here.size; shift++) {
+        pair two = pair_at(exchange, shift);
         if (two.received.bytes)
             await_post(exchange, &two);
     }
@@ -70,8 +73,8 @@ static void check_posts_ahead(const direct_exchange *exchange)
 static void take(const direct_exchange *exchange)
 {
     const node *here = &exchange->here;
-    for (int turn = 1; turn < here->size; turn++) {
-        pair two = pair_at(exchange, turn);
+    for (int shift = 1; shift < here->size; shift++) {
+        pair two = pair_at(exchange, shift);
         bool by_buffer = route_of(exchange, two.received.bytes) == BY_BUFFER;
         if (by_buffer || two.pulled || two.pushed ||
             (exchange->stamped && two.received.bytes > exchange->done))
@@ -90,16 +93,16 @@ static void take(const direct_exchange *exchange)
         plan_push(here->plan, span_part(two.sent, two.fetched, two.pushed), two.local, theirs,
                   two.fetched, as_root);
         if (two.pulled || two.pushed)
-            plan_signal(here->plan, stage_of_copy(turn));
+            plan_signal(here->plan, stage_of_copy(shift));
     }
 }
 
 static void await_takers(const direct_exchange *exchange)
 {
-    for (int turn = 1; turn < exchange->here.size; turn++) {
-        pair two = pair_at(exchange, turn);
+    for (int shift = 1; shift < exchange->here.size; shift++) {
+        pair two = pair_at(exchange, shift);
         if (two.fetched || two.delivered)
-            plan_await(exchange->here.plan, two.local, stage_of_copy(exchange->here.size - turn));
+            plan_await(exchange->here.plan, two.local, stage_of_copy(exchange->here.size - shift));
     }
 }
 
@@ -113,11 +116,11 @@ static void start_messages(const direct_exchange *exchange)
 {
     const call *call = exchange->here.call;
     group all = call->group;
-    int turns = direct_turns(all.size, DIRECT_WINDOW);
-    for (int first = 1; first <= turns; first++) {
+    int rounds = direct_turns(all.size, DIRECT_WINDOW);
+    for (int first = 1; first <= rounds; first++) {
         if (first > 1)
             plan_wait(exchange->here.plan);
-        for (int distance = first; distance < all.size; distance += turns) {
+        for (int distance = first; distance < all.size; distance += rounds) {
             int to = wrap(all, all.me + distance), from = wrap(all, all.me - distance);
             if (by_message(exchange, to, block_for(call, to).bytes))
                 plan_send(exchange->here.plan, block_for(call, to), to);
@@ -127,7 +130,7 @@ static void start_messages(const direct_exchange *exchange)
     }
 }
 
-/* The pair buffers that a call gets. It has no node yet. */
+/* Works out the pair buffers for a call. The caller still has to set `here`. */
 static direct_exchange direct_exchange_of(const workload *work, const configuration *how)
 {
     collective kind = work->collective;
@@ -152,7 +155,7 @@ static direct_exchange direct_exchange_of(const workload *work, const configurat
 static void leave_room_for_stamps(direct_exchange *exchange, collective kind, size_t done)
 {
     exchange->done = done;
-    /* Where short blocks went ahead padded, so did the stamps of all. */
+    /* If the short blocks were sent ahead padded, the stamps of all blocks went with them. */
     exchange->stamped = collective_hides_sizes(kind) && done == 0;
     if (exchange->stamped && exchange->buffers > NOTE_BYTES / STAMP_BYTES) {
         exchange->stamp_room =
@@ -189,7 +192,8 @@ void exchange_in_node(builder *plan, const call *call, size_t done)
         plan_add_reader(plan, node_local_index(&exchange.here, exchange.here.first_leader));
     else
         plan_add_all_readers(plan);
-    /* A rank whose counts differ looks for a stamp that was never written, and must find memory. */
+    /* A peer whose counts differ may look for a stamp that was never written. Reserve its place, so
+     * that the peer reads valid memory. */
     for (int other = exchange.here.size - 1; exchange.stamp_room && other >= 0; other--)
         if (other != exchange.here.me)
             plan_reserve(plan, stamp_of_buffer(&exchange, exchange.here.me, other));

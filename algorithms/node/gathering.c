@@ -1,6 +1,7 @@
 #include "algorithms/node/gathering.h"
 
-/* Where a member posts what it has gathered. */
+/* Returns where a member writes what it has gathered: in its note if that fits, or else in its
+ * slot. */
 static span posting_of(const node *here, int index, size_t bytes)
 {
     span room = span_head(node_slot(here, index), bytes);
@@ -26,7 +27,8 @@ static void gather_directly(node *here, span input, const span *targets)
     }
 }
 
-/* A posting holds the blocks of all members below its owner, in the tree's order. */
+/* Each member writes the blocks of all members below it, in the tree's order, for its parent to
+ * read. */
 static void gather_up_the_tree(node *here, span input, const span *targets)
 {
     const subgroups *tree = node_tree(here);

@@ -1,6 +1,6 @@
 /* two_level for gatherv, scatterv, alltoallv and alltoallw. Blocks go straight to their ranks.
- * Across nodes, and in a gatherv on a wide node, the short ones first go padded through the regular
- * form, which saves most of the messages or hand-overs. */
+ * Across nodes, and in a gatherv on a wide node, the short ones are first padded and sent by the
+ * regular collective, which saves most of the messages or signals. */
 #include "algorithms/catalogue.h"
 #include "algorithms/node/direct_exchange.h"
 #include "algorithms/node/levels.h"
@@ -21,7 +21,8 @@ static void build(builder *plan, const call *call)
     }
     const algorithm *regular = regular_form(call->work.collective);
     struct call rest = *call;
-    rest.configuration.segment = 0; /* it was the padding */
+    /* For these collectives, "segment" is the size to which short blocks are padded. */
+    rest.configuration.segment = 0;
     exchange_in_node(plan, &rest, send_short_blocks_padded(plan, call, regular));
 }
 

@@ -48,6 +48,6 @@ blocks leader_blocks_by_node(const node *here, size_t block_bytes)
 
 span leader_block_of(const node *here, const blocks *by_node, int index, size_t block_bytes)
 {
-    int turn = (index - here->first_leader + here->size) % here->size / here->levels.leaders;
-    return span_part(block(by_node, here->index), (size_t)turn * block_bytes, block_bytes);
+    int position = (index - here->first_leader + here->size) % here->size / here->levels.leaders;
+    return span_part(block(by_node, here->index), (size_t)position * block_bytes, block_bytes);
 }

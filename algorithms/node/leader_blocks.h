@@ -1,25 +1,27 @@
-/* Where blocks lie while leaders move them. A node's members are dealt out to its leaders in turn,
- * starting from the first leader. Leader i of each node talks to leader i of the others, and its
- * slot holds the blocks of all their members, node by node. */
+/* Says where blocks lie while two_level's leaders move them between nodes. A node's members are
+ * assigned to its leaders round-robin, starting from the first leader. Leader i of each node talks
+ * to leader i of the other nodes, and its slot holds the blocks of all their members, node by node.
+ * These functions only compute places; they add no steps to the plan. */
 #ifndef ALGORITHMS_NODE_LEADER_BLOCKS_H
 #define ALGORITHMS_NODE_LEADER_BLOCKS_H
 
 #include "algorithms/node/node.h"
 
 typedef struct leader_blocks {
-    span *of_rank;  /* in the slot of this node's leader with that number */
-    int *leader;    /* by rank */
+    span *of_rank;  /* by rank: the block's place in the slot of one of this node's leaders */
+    int *leader;    /* by rank: the number of the leader that carries the block */
     blocks by_node; /* on a leader: what it holds, as one block for each node */
 } leader_blocks;
 
-/* The blocks begin `offset` into each leader's slot. */
+/* Lays out blocks with the sizes of `shape`, starting at `offset` in each leader's slot. */
 leader_blocks leader_blocks_of(const node *here, const blocks *shape, size_t offset);
-/* by_node for equal blocks, without work for each rank of the team. On a member that is no leader,
- * it is that of its leader. */
+/* Returns just by_node, for equal blocks, without a loop over all ranks of the team. A member that
+ * is not a leader gets that of its leader. */
 blocks leader_blocks_by_node(const node *here, size_t block_bytes);
-/* Where a member's block lies in those of its leader. */
+/* Returns where the block of member `index` lies within `by_node`, taken as the blocks of its
+ * leader. */
 span leader_block_of(const node *here, const blocks *by_node, int index, size_t block_bytes);
-/* The rank so many places after the first leader of a part. */
+/* Returns the rank that comes `places` after the first leader of a part, wrapping around. */
 int node_rank_after_leader(const node *here, int part, int places);
 
 #endif

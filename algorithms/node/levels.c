@@ -19,7 +19,7 @@
 #define PIECE_WORTH_MOVING (32 * KIB)
 enum { RANKS_SERVED_FROM_CACHE = 8 };
 
-/* Where no rule names a method, and the cost model finds none clearly cheaper. */
+/* Returns the method to use if no rule names one, and the cost model finds none clearly cheaper. */
 static method usual_method(const workload *work, const partition *parts)
 {
     const layout *team = work->resources.layout;
@@ -90,8 +90,9 @@ static size_t copies_in_a_slot(const workload *work, const configuration *how, c
     return collective_has_blocks(kind) ? split->most_blocks : 1;
 }
 
-/* Ranks with cores of their own overlap their copies best in pieces that stay in a core's cache.
- * Crowded ranks and networks pay for each piece, so they get the largest. */
+/* Returns the default amount of data in a slot. Ranks with cores of their own overlap their copies
+ * best with pieces that stay in a core's cache. Crowded ranks and networks pay for each piece, so
+ * they get longer ones. */
 static size_t usual_slot_bytes(const workload *work, const levels *split)
 {
     const layout *team = work->resources.layout;
@@ -101,7 +102,8 @@ static size_t usual_slot_bytes(const workload *work, const levels *split)
         return split->parts->largest > 1 && !collective_has_blocks(work->collective)
                    ? OVERLAPS_THE_LEVELS
                    : SIZE_MAX;
-    /* Where all write before they read, no rank idles while the first piece is written. */
+    /* If all ranks write before they read, none idles while the first piece is written, so pieces
+     * can be longer. */
     bool all_at_once =
         collective_has_blocks(work->collective) && !collective_has_root(work->collective);
     size_t piece =
@@ -181,7 +183,8 @@ bool levels_are_skipped(const workload *work, const configuration *how)
            (collective_hides_sizes(work->collective) && !pads);
 }
 
-/* The regular call that passes the two levels. */
+/* Returns the levels of the regular call that really runs. If the call hides its sizes, *work and
+ * *how are changed to those of its padded blocks. */
 static levels regular_levels(workload *work, configuration *how)
 {
     if (collective_hides_sizes(work->collective)) {
@@ -228,7 +231,8 @@ static bool keeps_order(const workload *work, const configuration *how)
     return levels_of(work, how).order == work->order;
 }
 
-/* Radices of the ports method that take as many rounds differ too little to tell apart. */
+/* Maps radices of the ports method that take the same number of rounds to one value, 0 for the
+ * default's, since they differ too little to measure. */
 static int plainest_radix(const workload *work, const configuration *how, const partition *nodes)
 {
     int radix = ports_radix(work, how, nodes),
@@ -301,11 +305,13 @@ static network_part network_part_of(const workload *work, const configuration *h
 
 static bool minds_segment(const workload *work, const configuration *how)
 {
-    /* There it is the longest block that goes through shared memory, or else the padding. */
+    /* For the v-collectives, "segment" is the longest block that goes through shared memory if the
+     * levels are skipped. Otherwise it is the size to which short blocks are padded. */
     if (collective_hides_sizes(work->collective))
         return levels_are_skipped(work, how) ? how->segment >= 16 * KIB && how->segment <= 256 * KIB
                                              : how->segment <= 4 * KIB;
-    /* The direct method's blocks go one way or the other, so only the nearest limits count. */
+    /* In the direct method the segment only decides between a pair buffer and a single copy, so
+     * only values near the block's length are worth trying. */
     if (how->method == METHOD_DIRECT)
         return work->bytes >= KIB && how->segment * 4 >= work->bytes &&
                how->segment < work->bytes * 4;
@@ -335,7 +341,7 @@ cost levels_cost(const workload *work, const configuration *how)
     if (scans_over_ranks(work, levels_of(work, how).method)) {
         remote.ranks = team->runs.count;
         cost tree = tree_scan_cost(&remote, how);
-        /* Further segments follow the first, one a round. */
+        /* Each further segment adds one round. */
         double segment = (double)smaller(work->bytes, levels_of(work, how).segment),
                further = (double)work->bytes / fmax(segment, 1) - 1;
         return (cost){tree.rounds + further,

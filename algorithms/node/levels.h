@@ -1,4 +1,7 @@
-/* How two_level divides a call between the nodes' shared memory and the network. */
+/* Works out how two_level divides a call between the nodes' shared memory and the network: the
+ * method, the leaders and the segment size. The two_level builders call levels_of, and tuning/
+ * calls the hooks in `two_levels`. The results depend only on the workload and the configuration,
+ * so all ranks agree on them. */
 #ifndef ALGORITHMS_NODE_LEVELS_H
 #define ALGORITHMS_NODE_LEVELS_H
 
@@ -6,19 +9,21 @@
 #include "algorithms/node/subgroups.h"
 
 typedef struct levels {
-    method method;          /* never automatic */
+    method method;          /* never METHOD_AUTOMATIC */
     const partition *parts; /* the nodes or, where rank order matters, runs of ranks on a node */
-    sum_order order;        /* the work's, or any where a part of the configuration has its own */
-    int leaders;            /* the ranks of each part that share its work, and its traffic */
-    size_t most_blocks;     /* the most blocks that one leader holds, of all parts together */
-    size_t copies;          /* a slot holds so many times a segment */
+    sum_order order;        /* the work's order, or ANY_ORDER if the configuration has its own */
+    int leaders;            /* how many ranks of each part share its work and its network traffic */
+    size_t most_blocks;     /* the most blocks that one leader holds, over all parts together */
+    size_t copies;          /* a slot must hold this many segments */
     size_t segment;
-    bool blocks_as_slices; /* an allgather's short blocks are collected as a vector's slices are */
+    bool blocks_as_slices; /* an allgather collects its short blocks with node_collect_slices */
 } levels;
 
-/* Of the direct method. Beyond this, a system call costs less than a second copy. */
+/* The default size of a pair buffer (direct_exchange.h). For a longer block, a system call costs
+ * less than a second copy. */
 #define USUAL_PAIR_BUFFER (64 * KIB)
-/* The same where a single copy needs no system call, and the ranks wait for each other anyway. */
+/* The default size of a pair buffer where a single copy needs no system call, and the ranks wait
+ * for each other anyway. */
 #define PAIR_BUFFER_AMONG_SHARED_BUFFERS (4 * KIB)
 
 static inline size_t pair_buffer_of(const workload *work, const configuration *how)
@@ -36,9 +41,10 @@ extern const hierarchy two_levels;
 levels levels_of(const workload *work, const configuration *how);
 /* Whether the configuration asks for direct_exchange.h in place of the two levels. */
 bool levels_exchange_directly(const workload *work, const configuration *how);
-/* The same, or that a call with hidden sizes sends no padded blocks through the levels. */
+/* Whether the call runs wholly through direct_exchange.h: either the configuration asks for that,
+ * or the call hides its sizes and pads no blocks. */
 bool levels_are_skipped(const workload *work, const configuration *how);
-/* That of its messages. */
+/* The cost function of the two_level algorithms. It covers only their messages between nodes. */
 cost levels_cost(const workload *work, const configuration *how);
 
 #endif

@@ -6,7 +6,8 @@ static bool root_is_in(const node *here, int part)
            here->levels.parts->part_of[here->call->root] == part;
 }
 
-/* A part's members are consecutive on their node. */
+/* Returns a rank's index in its part. This relies on a part's members having consecutive local
+ * indices. */
 static int place_in_part(const node *here, int rank)
 {
     const partition *parts = here->levels.parts;
@@ -29,7 +30,8 @@ static int common_divisor(int a, int b)
     return a;
 }
 
-/* About the golden section, whose multiples spread most evenly. */
+/* Returns node_peer's stride: coprime to the size, and near its golden section, whose multiples
+ * spread most evenly. */
 static int stride_for(const node *here)
 {
     const workload *work = &here->call->work;
@@ -43,7 +45,8 @@ static int stride_for(const node *here)
 
 node node_open(builder *plan, const call *call, levels split, size_t slot_bytes)
 {
-    /* A user's operation may need wide elements aligned, and a note is aligned too little. */
+    /* A user's operation may need wide elements aligned more strictly than a note is, so force a
+     * slot. */
     if (call->work.element % (2 * (size_t)NOTE_ALIGNMENT) == 0)
         slot_bytes = larger(slot_bytes, NOTE_BYTES + 1);
     int index = split.parts->part_of[call->group.me];
@@ -64,7 +67,8 @@ node node_open(builder *plan, const call *call, levels split, size_t slot_bytes)
     return here;
 }
 
-/* The tree over the node's caches, of the trees over the members in each. */
+/* Returns the heights (call/sums.h) of a tree that adds the members of each cache first, and then
+ * the caches. */
 static const uint8_t *heights_by_cache(const node *here)
 {
     const layout *team = here->call->work.resources.layout;
@@ -128,9 +132,9 @@ int node_after(const node *here, int places)
     return (here->me + places + here->size) % here->size;
 }
 
-int node_peer(const node *here, int turn)
+int node_peer(const node *here, int shift)
 {
-    return node_after(here, turn * here->stride % here->size);
+    return node_after(here, shift * here->stride % here->size);
 }
 
 int node_leader(const node *here, int leader)

@@ -5,7 +5,8 @@ static int stage_of_piece(const direct_exchange *exchange, int number)
     return number ? stage_of_copy(exchange->here.size) + number : POSTED;
 }
 
-/* Of a block that goes in pieces; empty past its end. */
+/* Returns a piece of a block. It is empty past the block's end, and for a block that does not go in
+ * pieces. */
 static span piece_of(const direct_exchange *exchange, span whole, int number)
 {
     return route_of(exchange, whole.bytes) == IN_PIECES
@@ -23,12 +24,13 @@ static span buffer_of_piece(const direct_exchange *exchange, int sender, int rec
                      bytes);
 }
 
-/* Returns whether any pair that I am in has such a piece. */
+/* Writes piece `number` for each peer. Returns whether this rank sends or receives any piece with
+ * that number. */
 static bool write_pieces(const direct_exchange *exchange, int number)
 {
     bool any = false;
-    for (int turn = 1; turn < exchange->here.size; turn++) {
-        pair two = pair_at(exchange, turn);
+    for (int shift = 1; shift < exchange->here.size; shift++) {
+        pair two = pair_at(exchange, shift);
         span sent = piece_of(exchange, two.sent, number);
         plan_copy(exchange->here.plan,
                   buffer_of_piece(exchange, exchange->here.me, two.other, number, sent.bytes),
@@ -38,11 +40,12 @@ static bool write_pieces(const direct_exchange *exchange, int number)
     return any;
 }
 
-/* A signal also says that its rank has read the pieces before, which frees their buffers. */
+/* Reads piece `number` from each peer. A peer's signal also says that it has read the earlier
+ * pieces, which frees their buffers. */
 static void read_pieces(const direct_exchange *exchange, int number)
 {
-    for (int turn = 1; turn < exchange->here.size; turn++) {
-        pair two = pair_at(exchange, turn);
+    for (int shift = 1; shift < exchange->here.size; shift++) {
+        pair two = pair_at(exchange, shift);
         span received = piece_of(exchange, two.received, number);
         bool sends_next = piece_of(exchange, two.sent, number + 1).bytes;
         if (number == 0 && sends_next)

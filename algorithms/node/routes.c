@@ -2,7 +2,7 @@
 
 #include "algorithms/patterns/direct.h"
 
-/* More would make the plan long. */
+/* More pieces than this would make the plan too long. */
 enum { MOST_PIECES = 512 };
 
 route route_of(const direct_exchange *exchange, size_t bytes)
@@ -64,18 +64,20 @@ void await_post(const direct_exchange *exchange, const pair *two)
                    two->rank, two->sent.bytes, two->received.bytes);
 }
 
-/* A root copies this much of every long block, so that all finish together. It takes less where it
- * has its own block to copy too. */
+/* Returns how much of every long block the root copies, so that all ranks finish together. It takes
+ * less if it also has its own block to copy. */
 static size_t root_share(const workload *work, int members, size_t bytes)
 {
-    /* Crowded ranks would only wait for the root to get round to its shares. */
+    /* Crowded ranks would only wait for the root to get a core, so they copy everything
+     * themselves. */
     if (work->resources.layout->crowded)
         return 0;
     return round_down(bytes / (size_t)members / 5 * (work->collective == BCAST ? 5 : 3),
                       CACHE_LINE);
 }
 
-/* The end of a block that its sender copies. */
+/* Returns how many bytes, at the end of a block, its sender copies. The receiver copies the
+ * rest. */
 static size_t pushed_bytes(const direct_exchange *exchange, size_t bytes)
 {
     const workload *work = &exchange->here.call->work;
@@ -85,10 +87,10 @@ static size_t pushed_bytes(const direct_exchange *exchange, size_t bytes)
     return exchange->gathers ? bytes - share : share;
 }
 
-pair pair_at(const direct_exchange *exchange, int turn)
+pair pair_at(const direct_exchange *exchange, int shift)
 {
     const node *here = &exchange->here;
-    int other = node_peer(here, turn), rank = here->ranks[other];
+    int other = node_peer(here, shift), rank = here->ranks[other];
     pair two = {other,
                 node_local_index(here, other),
                 rank,

@@ -13,7 +13,7 @@ typedef struct member_list {
 typedef struct tier {
     int *members, *starts;
     int count;
-    int own; /* the one that stands for me */
+    int own; /* the index of the member that stands for me */
 } tier;
 
 static const locality *locality_of(const member_list *all, int index)
@@ -28,7 +28,7 @@ static int by_domain(const void *left, const void *right, void *context)
     return order ? order : i - j;
 }
 
-/* How many members from `first` on lie within this distance of it. */
+/* Returns how many consecutive members, from `first` on, lie within this distance of `first`. */
 static int neighbours(const member_list *all, const tier *below, int first, distance within)
 {
     if (within == SAME_NODE)
@@ -55,7 +55,7 @@ static tier tier_with_room(builder *plan, int count)
     return (tier){memory, memory + count};
 }
 
-/* Forms the subgroups of one tier, notes mine, and returns their leaders. */
+/* Forms the subgroups of one tier, stores this rank's in *mine, and returns their leaders. */
 static tier climb(builder *plan, const member_list *all, const tier *below, distance within,
                   int first_leader, subgroup *mine)
 {

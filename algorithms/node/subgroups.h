@@ -1,6 +1,8 @@
-/* The tree over a node's ranks. Ranks that share a last-level cache form a subgroup, the leaders of
- * those in one NUMA domain the next, then those in one package, then the rest. A subgroup that
- * would be too large is cut up, which adds a tier. */
+/* Builds the tree over a node's ranks, for node.h. Ranks that share a last-level cache form a
+ * *subgroup*. The leaders of those subgroups form the next *tier* within each NUMA domain, then
+ * each package, and then the node. A subgroup that would be too large is split, which adds a tier.
+ * Each rank computes its own path through the same tree, in memory that lasts until the plan is
+ * written. */
 #ifndef ALGORITHMS_NODE_SUBGROUPS_H
 #define ALGORITHMS_NODE_SUBGROUPS_H
 
@@ -9,20 +11,20 @@
 #include "algorithms/plan/builder.h"
 #include "topology/layout.h"
 
-/* More ranks than this do not all watch each other. Crowded ranks pay for each tier with a turn on
- * a core, so their subgroups are larger. */
+/* The most ranks in a subgroup, which may all poll each other. Each tier costs crowded ranks a
+ * context switch, so their subgroups are larger. */
 enum { FLAT_LIMIT = 16, CROWDED_FLAT_LIMIT = 32 };
 
-/* Members are counted as in the list that subgroups_of was given. */
+/* Members are indices into the list of ranks that subgroups_of was given. */
 typedef struct subgroup {
     const int *members;
     const int *starts; /* members[i] stands for order[starts[i]] to order[starts[i + 1] - 1] */
     int count, leader;
-    int own; /* which of the members I am, or stands for me */
+    int own; /* the index in `members` of me, or of the leader that stands for me */
 } subgroup;
 
 typedef struct subgroups {
-    const int *order; /* all members, so that those below any leader follow each other */
+    const int *order; /* all members, ordered so that those below any leader are adjacent */
     subgroup *path;   /* from my innermost subgroup up to the top */
     int depth;
     /* I am a member of the path's first `count` subgroups, and lead all of those but the last. The
@@ -31,10 +33,11 @@ typedef struct subgroups {
     subgroup inner_leaders; /* the leaders of all innermost subgroups */
 } subgroups;
 
-/* The first leader leads each subgroup that it is in. With keep_order, the order is the list's. */
+/* Builds the tree as member `me` sees it. `first_leader` leads every subgroup that it is in. With
+ * keep_order, the members are not sorted by their caches. */
 subgroups subgroups_of(builder *plan, const layout *team, const int *ranks, int size, int me,
                        int first_leader, bool keep_order);
-/* No node of the team has a deeper tree. */
+/* Returns an upper limit for the depth of the tree on any node of the team. */
 int subgroups_most_tiers(const layout *team);
 
 static inline int subgroup_limit(const layout *team)
@@ -42,7 +45,8 @@ static inline int subgroup_limit(const layout *team)
     return team->crowded ? CROWDED_FLAT_LIMIT : FLAT_LIMIT;
 }
 
-/* A subgroup's leader posts a partial sum for each subtree below it: at most two of each size. */
+/* Returns the most partial sums that a subgroup's leader may write: one for each subtree below it,
+ * and so at most two of each size. */
 static inline size_t most_posted_sums(const layout *team, const partition *parts, sum_order order)
 {
     return order != ANY_ORDER && subgroups_most_tiers(team) > 1
@@ -50,8 +54,9 @@ static inline size_t most_posted_sums(const layout *team, const partition *parts
                : 1;
 }
 
-/* Readers of one signal do not wait for each other, so short data goes from the first leader
- * straight to the leaders of all innermost subgroups. Longer data would fill its cache's link. */
+/* Whether a bcast goes from the first leader straight to the leaders of all innermost subgroups.
+ * That suits short data, since the readers of one signal do not wait for each other. Longer data
+ * would saturate the link of the first leader's cache. */
 static inline bool bcast_skips_tiers(size_t bytes, int inner_leaders)
 {
     return inner_leaders <= 2 * FLAT_LIMIT && bytes <= 8 * KIB;
@@ -66,7 +71,8 @@ static inline bool slices_are_summed_in_subgroups(const layout *team, int depth,
            (members > 2 * FLAT_LIMIT && bytes < 8 * CACHE_LINE * (size_t)members);
 }
 
-/* With so many slices, the members of a subgroup share the fetching of them. */
+/* Whether there are so many slices that the members of a subgroup share the work of fetching
+ * them. */
 static inline bool slices_are_collected_in_tiers(const layout *team, int slices)
 {
     return slices > 2 * FLAT_LIMIT && !team->crowded;

@@ -1,10 +1,11 @@
-/* The cost of a pipeline through all ranks. */
+/* The declared cost of a pipeline through all ranks, which the ring bcast and the ring scan
+ * share. */
 #ifndef ALGORITHMS_PATTERNS_CHAIN_H
 #define ALGORITHMS_PATTERNS_CHAIN_H
 
 #include "algorithms/call/segments.h"
 
-/* The first segment passes every link, and the others follow one a round. */
+/* The first segment crosses every link, and each further segment adds one round. */
 static inline cost chain_cost(const workload *work, const configuration *how)
 {
     size_t segment = larger(1, smaller(segment_for_chain(work, how), work->bytes));

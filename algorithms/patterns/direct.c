@@ -44,11 +44,11 @@ void exchange_directly(builder *plan, const call *call, size_t done, int window)
         start_pair(plan, call, done, call->root, call->root);
         return;
     }
-    int turns = direct_turns(all.size, window);
-    for (int first = 1; first <= turns; first++) {
+    int rounds = direct_turns(all.size, window);
+    for (int first = 1; first <= rounds; first++) {
         if (first > 1)
             plan_wait(plan);
-        for (int distance = first; distance < all.size; distance += turns)
+        for (int distance = first; distance < all.size; distance += rounds)
             start_pair(plan, call, done, wrap(all, all.me + distance),
                        wrap(all, all.me - distance));
     }
@@ -72,7 +72,7 @@ workload padded_workload(const workload *work, const configuration *how)
     return padded;
 }
 
-/* Gives one side of the padded call its scratch, where the real call has data on that side. */
+/* Allocates scratch for one side of the padded call, if this rank has data on that side. */
 static span make_room(builder *plan, const call *padded, span *own, blocks *all)
 {
     size_t size = padded->work.bytes;

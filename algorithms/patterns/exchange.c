@@ -18,9 +18,9 @@ sums fold_in(builder *plan, const fold *folded, sums input, span sum)
     }
     if (!in_core(folded) || folded->count == 1)
         return input;
-    int turn = folded->head - folded->first, other = folded->first + !turn;
+    int own_place = folded->head - folded->first, other = folded->first + !own_place;
     sums pair[2] = {input, input};
-    pair[!turn] = sums_receive(
+    pair[!own_place] = sums_receive(
         plan, sums_of_members(input.tree, other, other + 1, plan_scratch(plan, input.data.bytes)),
         member(folded->all, other));
     plan_wait(plan);

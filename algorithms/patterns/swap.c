@@ -1,7 +1,7 @@
 #include "algorithms/patterns/swap.h"
 
-/* Of the copy that the shorter blocks get. Blocks up to the least limit are too short to wait for.
- */
+/* The shorter blocks are copied aside, up to MOST_COPIED in all. Blocks up to LEAST_LIMIT are
+ * always copied, since they are not worth a round of their own. */
 #define MOST_COPIED (8 * MIB)
 #define LEAST_LIMIT (16 * KIB)
 
@@ -25,7 +25,7 @@ bool swap_long_blocks(builder *plan, call *in_place)
     if (blocks_longest(both) <= limit)
         return true;
     extent *rest = builder_array(plan, (size_t)all.size, sizeof *rest);
-    /* In each round, the ranks whose sum is the round's number are a pair. */
+    /* In each round, two ranks are a pair if their sum, modulo the size, is the round's number. */
     for (int round = 0; round < all.size; round++) {
         int peer = wrap(all, round - all.me);
         span whole = block(both, peer);

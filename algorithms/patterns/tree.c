@@ -17,7 +17,8 @@ void bcast_by_tree(builder *plan, const call *call, span data)
         plan_send(plan, data, tree_child_by_size(&mine, i).rank);
 }
 
-/* The member that sums a stretch of members: the root if it is among them, or else the first. */
+/* Returns the member that sums a range of members: the root if it is among them, or else the
+ * first. */
 static int collector_of(const call *call, int first, int64_t width)
 {
     return call->root >= first && call->root - first < width ? call->root : first;
@@ -60,8 +61,8 @@ void reduce_by_tree(builder *plan, const call *call, sums mine, span output)
     plan_wait(plan);
 }
 
-/* Where a child's blocks pass through this rank. The root has all blocks, and no window of its own.
- */
+/* Returns the window through which a child's blocks pass on this rank. At the root, `held` is all
+ * blocks in rank order; elsewhere it starts at this rank's own. */
 static blocks passage(builder *plan, const tree *mine, const blocks *held, branch child)
 {
     int first = mine->parent == NOBODY ? wrap(mine->group, mine->group.me + child.distance)
@@ -143,6 +144,6 @@ cost tree_scan_cost(const workload *work, const configuration *how)
          width<work->ranks; width = width> work->ranks / radix ? work->ranks : width * radix)
         longest += (width > 1) + fewer(radix - 1, (work->ranks - 1) / width);
     double rounds = fewer(longest, work->ranks - 1);
-    /* The ranks on the way send to several others in turn. */
+    /* Ranks on that chain also send to others, one after another, which about doubles its bytes. */
     return (cost){rounds, fmin(2 * rounds, work->ranks - 1) * (double)work->bytes};
 }

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Short plans, which are built most often, fit in the builder itself. */
+/* The first memory lies on plan_write's stack, so short plans, which are built most often, need no
+ * temporary allocation. */
 enum { FIRST_MEMORY = 4096, FIRST_STEPS = 16, FIRST_SECTIONS = 4 };
 
 typedef struct chunk {
@@ -63,7 +64,8 @@ static bool is_shared(place at)
     return at.space == SPACE_SLOT || at.space == SPACE_NOTE;
 }
 
-/* Tells a wait what the step after it reads of the awaited rank's. */
+/* If the previous step is an await, records in it what `reader` reads from the awaited rank, so
+ * that the executor can prefetch that. */
 static void announce(builder *plan, const step *reader)
 {
     if (plan->plan.step_count == plan->current.first)
@@ -185,7 +187,7 @@ void plan_reduce(builder *plan, span to, span left, span right)
                          .with = right.at});
 }
 
-/* Tells the awaits in front of a sum what it reads of each awaited rank's. */
+/* Records in each await before a sum which summand the awaited rank provides. */
 static void announce_summands(builder *plan, const summand *summands, int count)
 {
     const step *first = plan->plan.steps + plan->current.first;
@@ -450,7 +452,7 @@ static plan *fair_copy(const plan *written)
     return built;
 }
 
-/* Apart from plan_write, whose variables longjmp would otherwise leave undefined. */
+/* This is a separate function because longjmp would leave plan_write's own variables undefined. */
 static plan *write_or_give_up(builder *plan, void (*write)(builder *, const void *),
                               const void *context)
 {

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/* In each space, one stretch around all that some steps touch. Slots count as one. */
+/* For each space, the smallest range that covers all that some steps touch. All ranks' slots count
+ * as one. */
 typedef struct footprint {
     struct {
         ptrdiff_t begin, end;
@@ -26,8 +27,9 @@ static bool footprint_meets(const footprint *touched, place at, size_t bytes)
            touched->of[at.space].begin < at.offset + (ptrdiff_t)bytes;
 }
 
-/* The others deal with the node's ranks, whose reads and writes no step here shows, or compare
- * lengths, which must come before the messages that rely on them. */
+/* Whether messages may be moved across this step. That is not so for the kinds from STEP_WAIT on:
+ * they synchronise with the node's ranks, whose accesses no step here shows, or compare lengths,
+ * which must come before the messages that rely on them. */
 static bool is_transparent(const step *one)
 {
     return one->kind < STEP_WAIT;
@@ -83,7 +85,8 @@ static void overlap_section(step *first, step *end)
         if (is_message(one))
             one->batch = batch_of(one->kind, round);
 
-    /* What is under way as a round begins: its own first receives, and the last round's sends. */
+    /* The memory in use as a round begins: that of its hoisted receives, and of the previous
+     * round's sends. */
     footprint busy = {0};
     round = 0;
     for (step *wait = next_wait(first, end), *next; (next = next_wait(wait + 1, end)) < end;
@@ -98,7 +101,8 @@ static void overlap_section(step *first, step *end)
             if (one->kind == STEP_SEND)
                 footprint_add(&sent, at, one->bytes);
         }
-        /* In a round that only sends, the wait is there to keep later sends off the link. */
+        /* A round that only sends keeps its full wait, whose purpose is to keep later sends off the
+         * link. */
         bool leaves_sends = receives && leaves_alone(wait + 1, next, &sent);
         wait->batches_left = (uint16_t)(1U << batch_of(STEP_RECEIVE, round + 1) |
                                         (unsigned)leaves_sends << batch_of(STEP_SEND, round));

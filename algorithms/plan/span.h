@@ -1,4 +1,5 @@
-/* A span is a stretch of one of a plan's spaces. */
+/* A *span* is a range of bytes in one of a plan's spaces (plan.h). Builders use spans wherever
+ * other code would use a pointer and a length. */
 #ifndef ALGORITHMS_PLAN_SPAN_H
 #define ALGORITHMS_PLAN_SPAN_H
 
@@ -11,7 +12,8 @@ typedef struct span {
 
 #define NO_SPAN ((span){{SPACE_NONE, 0, 0}, 0})
 
-/* Up to `bytes` from `offset` on, as far as the span reaches. */
+/* Returns up to `bytes` of the span from `offset` on. The result is cut off at the span's end, and
+ * may be empty. */
 static inline span span_part(span whole, size_t offset, size_t bytes)
 {
     offset = smaller(offset, whole.bytes);

@@ -1,5 +1,6 @@
-/* A *holding* is the partial sums that stand for some nodes or ranks, as sums.h has them. Unlike
- * `sums`, its leaves need not be consecutive, and its partial sums may lie anywhere. */
+/* A *holding* is a list of partial sums (call/sums.h) that stands for some nodes or ranks. Unlike
+ * in `sums`, its leaves need not be consecutive, and its partial sums may lie anywhere. Only
+ * summing.c uses it. A zeroed holding is empty, and its list lasts until the plan is written. */
 #ifndef ALGORITHMS_PORTS_HOLDING_H
 #define ALGORITHMS_PORTS_HOLDING_H
 
@@ -10,20 +11,21 @@ typedef struct holding {
     int count, room;
 } holding;
 
-/* The tree that the call's sums follow between nodes. Its leaves are ranks if their order matters,
- * and else nodes. */
+/* Returns the tree that the call's sums follow between nodes. Its leaves are ranks if rank order
+ * matters, and otherwise nodes. */
 const sum_tree *holding_tree(const node *here);
-/* The partial sums of these nodes, each so long. They have no place yet. */
+/* Returns the partial sums that stand for these nodes, each of `bytes`. They have no memory until
+ * holding_place. */
 holding holding_of(const node *here, const sum_tree *tree, node_range nodes, size_t bytes);
 size_t holding_bytes(const holding *held);
-/* Puts the partial sums side by side, and returns the room. */
+/* Places the partial sums side by side in `room`, and returns `room`. */
 span holding_place(holding *held, span room);
 
 void holding_add(builder *plan, holding *to, sums single);
 void holding_add_all(builder *plan, holding *to, const holding *more);
 /* Sorts the parts by their leaves. */
 void holding_sort(holding *parts);
-/* Adds up the parts, which have the same leaves as the result. */
+/* Adds up `parts` into `result`. Both must cover the same leaves. */
 void holding_merge(builder *plan, const holding *result, holding *parts);
 
 #endif

@@ -1,13 +1,13 @@
 #include "algorithms/ports/links.h"
 
-/* One cut of a range of nodes. */
+/* One division of a range of nodes into groups, which makes one round. */
 typedef struct cut {
     const partition *nodes;
     node_range all;
     int groups;
 } cut;
 
-/* The node of another group that a node deals with, and the port of each. */
+/* The node of another group that a node deals with, and the port that each of the two uses. */
 typedef struct pairing {
     int partner, own_port, partners_port;
     bool is_mutual;
@@ -28,7 +28,7 @@ static pairing pairing_of(const cut *at, int node_index, int other_group)
                      groups - 1 + group / range_size(other)};
 }
 
-/* From the last member down, since the first is usually the hub. */
+/* Ports are assigned from the last member down, since the first member is usually the hub. */
 static int member_of_port(const partition *nodes, int node_index, int port)
 {
     return part_size(nodes, node_index) - 1 - port % part_size(nodes, node_index);
@@ -49,8 +49,8 @@ static void add_links(const node *here, const cut *at, port_round *round)
          is_rooted = collective_has_root(kind);
     int me = here->index, own_group = ports_group_of(at->all, at->groups, me);
     round->links = builder_array(here->plan, 2 * (size_t)at->groups, sizeof *round->links);
-    for (int turn = 1; turn < at->groups; turn++) {
-        int other_group = (own_group + turn) % at->groups,
+    for (int shift = 1; shift < at->groups; shift++) {
+        int other_group = (own_group + shift) % at->groups,
             last = ports_group(at->all, at->groups, other_group).end - 1;
         pairing usual = pairing_of(at, me, other_group), extra = pairing_of(at, last, own_group);
         port_link *link = &round->links[round->count++];
@@ -65,7 +65,8 @@ static void add_links(const node *here, const cut *at, port_round *round)
     }
 }
 
-/* Returns the node that stands for this one's group, where `parent` stands for all of the cut. */
+/* Returns the node that stands for this node's group, given that `parent` stands for all nodes of
+ * the cut. If that is this node, it also sets the link towards the root. */
 static int descend(ports *self, const cut *at, int parent)
 {
     int me = self->here->index, group = ports_group_of(at->all, at->groups, me);

@@ -26,7 +26,8 @@ void barrier_by_ports(node *here)
         node_fan_out(here);
 }
 
-/* Messages go from and to the program's buffers, so that a bcast may be shorter than its room. */
+/* Messages go straight from and to the program's buffers, so that the root's data may be shorter
+ * than a receiver's buffer. */
 void bcast_by_ports(node *here)
 {
     span data = here->call->output;
@@ -69,7 +70,8 @@ void scatter_by_ports(node *here)
                                            : board_block(&held, here->index, here->me));
 }
 
-/* To the hub: into its board or, without one, into the call's output. */
+/* Gathers the node's blocks at the hub: into its board or, if `held` is NULL, into the call's
+ * output. */
 static void gather_in_node(node *here, const board *held)
 {
     span *targets = builder_array(here->plan, (size_t)here->size, sizeof *targets);
@@ -86,7 +88,7 @@ static void take_rooms_for_blocks(ports *all, port_round *round, const board *si
             link->arrival = ports_take_room(all, link->port, board_bytes(sizes, link->group));
 }
 
-/* Copies the round's arrivals to the board or, without one, to the call's output. */
+/* Copies the round's arrivals to the board `to` or, if that is NULL, to the call's output. */
 static void collect(const ports *all, const port_round *round, const board *sizes, const board *to)
 {
     const node *here = all->here;
@@ -121,8 +123,8 @@ void gather_by_ports(node *here)
         ports_send_up(&all, held.room);
 }
 
-/* The hub's board has the blocks of its group of the last round. All take the others from the
- * ports. */
+/* The hub's board collects the blocks of its own group of the last round. All members copy those
+ * from the hub, and the other groups' blocks straight from the ports. */
 void allgather_by_ports(node *here)
 {
     board held = board_of(here, &here->call->output_blocks);
@@ -145,7 +147,7 @@ void allgather_by_ports(node *here)
     collect(&all, last, &held, NULL);
 }
 
-/* A parcel has all that one node has for another: a row for each receiver, with a block of each
+/* A *parcel* is all that one node sends to another: a row for each receiver, with a block from each
  * sender. */
 static span in_parcel(span parcel, size_t bytes, int senders, int sender, int receiver)
 {
@@ -157,8 +159,8 @@ static span pack_parcel(const node *here, const board *posted, int to_node, int 
     size_t bytes = here->call->input_blocks.size;
     int receivers = part_size(here->levels.parts, to_node);
     span parcel = plan_scratch(here->plan, (size_t)here->size * (size_t)receivers * bytes);
-    for (int turn = 0; turn < here->size; turn++) {
-        int sender = node_after(here, turn);
+    for (int shift = 0; shift < here->size; shift++) {
+        int sender = node_after(here, shift);
         board theirs = board_at(posted, posted->range, node_slot(here, sender));
         node_await(here, sender, stage);
         for (int receiver = 0; receiver < receivers; receiver++)
@@ -185,8 +187,8 @@ void alltoall_by_ports(node *here)
             link->sent = pack_parcel(here, &posted, link->group.first, stage);
     }
     ports_trade(&all, all.rounds);
-    for (int turn = 0; turn < here->size; turn++) {
-        int sender = node_after(here, turn);
+    for (int shift = 0; shift < here->size; shift++) {
+        int sender = node_after(here, shift);
         board theirs = board_at(&posted, posted.range, node_slot(here, sender));
         node_await(here, sender, stage);
         plan_copy(here->plan, block(&call->output_blocks, here->ranks[sender]),

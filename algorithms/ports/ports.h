@@ -1,6 +1,7 @@
-/* two_level's ports method: each of a node's ranks deals with another node, all at the same time.
- * With k ranks a node, a round joins k + 1 nodes, and costs each rank one message. These are the
- * builders for one segment, which node_build_segments takes. links.h has their words. */
+/* The ports method of two_level: each of a node's ranks deals with a different other node, all at
+ * the same time. With k ranks a node, a round joins k + 1 nodes, and costs each rank one message.
+ * Each function here writes one segment, and the collective's two_level.c calls it on every rank.
+ * The team must span several nodes. links.h explains the terms. */
 #ifndef ALGORITHMS_PORTS_PORTS_H
 #define ALGORITHMS_PORTS_PORTS_H
 

@@ -15,8 +15,8 @@ int ports_radix(const workload *work, const configuration *how, const partition 
     return more(2, fewer(wanted, nodes->count));
 }
 
-/* The fewest that take no more rounds. A power of two is better still, since the groups are then
- * subtrees of a sum. */
+/* Takes the fewest groups that need no more rounds. A power of two that divides the nodes evenly is
+ * better still, since the groups are then subtrees of a sum. */
 int ports_groups(int nodes, int radix)
 {
     int rounds = rounds_to_reach(nodes, radix), groups = fewer(radix, nodes);
@@ -43,7 +43,7 @@ bool ports_sum_scattered_ranks(const workload *work, const partition *nodes)
     return work->order == RANK_ORDER && nodes->count != work->resources.layout->runs.count;
 }
 
-/* Of a message that stands for a group of nodes, which has at most so many. */
+/* Returns the most partial sums in a message that stands for up to `group` nodes. */
 static size_t most_partial_sums(const workload *work, const partition *nodes, int group)
 {
     bool nodes_are_subtrees =
@@ -55,7 +55,8 @@ static size_t most_partial_sums(const workload *work, const partition *nodes, in
                : 2 * (size_t)rounds_to_reach(group * nodes->largest + 1, 2);
 }
 
-/* A stretch of leaves has about half as many as the most, and one if it is aligned. */
+/* Estimates the partial sums in such a message, for the cost: about half of most_partial_sums, and
+ * one if the group is a subtree. */
 static double usual_partial_sums(const workload *work, const partition *nodes, int group)
 {
     if (ports_sum_scattered_ranks(work, nodes))
@@ -84,7 +85,8 @@ size_t ports_slot_copies(const workload *work, int radix, const partition *nodes
         return !collective_has_blocks(kind) ? 1
                : collective_scatters(kind)  ? ranks
                                             : largest + 2 * ranks;
-    /* A member's own posting, and in each round the hub's sums and a port's arrivals. */
+    /* A reduction's slot holds the member's own sums, and for each round the hub's sums and a
+     * port's arrivals. */
     size_t copies = most_posted_sums(work->resources.layout, nodes, work->order);
     int rounds = rounds_to_reach(nodes->count, radix);
     for (int round = 0, group = 1; round < rounds; round++) {

@@ -1,4 +1,4 @@
-/* The ports method for reductions. A port sends partial sums, so the order is that of sums.h
+/* The ports method for reductions. A port sends partial sums, so the order is that of call/sums.h
  * however the nodes are cut into groups. */
 #include "algorithms/node/combine.h"
 #include "algorithms/ports/board.h"
@@ -10,9 +10,9 @@ typedef struct adder {
     ports ports;
     node *here;
     const sum_tree *tree;
-    size_t bytes; /* of a partial sum */
+    size_t bytes; /* the length of one partial sum */
     holding held; /* what the hub has so far */
-    span room;    /* of that */
+    span room;    /* where `held` lies in the hub's slot */
 } adder;
 
 static adder adder_open(node *here, size_t reserved, size_t bytes)
@@ -20,7 +20,7 @@ static adder adder_open(node *here, size_t reserved, size_t bytes)
     return (adder){ports_open(here, reserved), here, holding_tree(here), bytes};
 }
 
-/* From now on the hub holds the sums of these nodes, in a new room. */
+/* Makes the hub's holding stand for these nodes, in newly allocated room in its slot. */
 static void hold(adder *self, node_range nodes)
 {
     self->held = holding_of(self->here, self->tree, nodes, self->bytes);
@@ -28,7 +28,7 @@ static void hold(adder *self, node_range nodes)
         &self->held, ports_take_room(&self->ports, self->ports.hub, holding_bytes(&self->held)));
 }
 
-/* Awaits the first so many members, and adds the same stretch of each one's slot to the parts. */
+/* Awaits the first `members` members, and appends the same range of each one's slot to `parts`. */
 static void add_members(const adder *self, holding *parts, int members, span stretch, int stage)
 {
     const node *here = self->here;
@@ -40,7 +40,7 @@ static void add_members(const adder *self, holding *parts, int members, span str
     }
 }
 
-/* Sums the same stretch of all members' slots. */
+/* Sums the same range of all members' slots. */
 static void sum_slots(const adder *self, span stretch, int stage, const holding *result)
 {
     node *here = self->here;
@@ -53,7 +53,7 @@ static void sum_slots(const adder *self, span stretch, int stage, const holding 
     }
 }
 
-/* Leaves the sums of the node's ranks with the hub. */
+/* Sums the inputs of the node's ranks into the hub's holding. */
 static void sum_node(adder *self)
 {
     node *here = self->here;
@@ -73,7 +73,7 @@ static void sum_node(adder *self)
         node_signal_to(here, self->ports.hub, stage);
 }
 
-/* The ports send what the hub holds. Returns what they receive. */
+/* Has the ports send what the hub holds. Returns the partial sums that they receive. */
 static holding trade_sums(adder *self, port_round *round)
 {
     holding arrivals = {0};
@@ -111,7 +111,8 @@ static void merge_into_output(const adder *self, const port_round *round, holdin
     sums_merged(plan, self->here->call->output, arrivals.parts, arrivals.count);
 }
 
-/* A slot begins with what node_reduce and node_bcast post there. */
+/* Opens the ports, and sums the node's vectors. The start of each slot is reserved for what
+ * node_reduce and node_bcast write there. */
 static adder sum_node_of_vectors(node *here)
 {
     size_t bytes = here->call->input.bytes;
@@ -193,7 +194,8 @@ void reduce_scatter_by_ports(node *here)
     merge_into_output(&self, round, arrivals);
 }
 
-/* Where no later node needs the sum of all of a round's groups, data flows only forwards. */
+/* If no later node needs the sum of all of a round's groups, restricts the round's links to sending
+ * forwards. Returns whether it did. */
 static bool narrow_to_forwards(port_round *round, int nodes)
 {
     EACH_LINK (link, round) {

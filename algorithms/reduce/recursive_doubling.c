@@ -1,5 +1,6 @@
-/* Reduce by exchanges: an allreduce whose result only the root keeps. It takes the tree's rounds
- * and more messages, but no extra hop for an operation that must keep rank order. */
+/* Reduce by exchanges: an allreduce whose result only the root keeps. On a power of the radix it
+ * takes as many rounds as the tree, but more messages. It keeps rank order, and its messages are
+ * the same for any root. */
 #include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/phases.h"

@@ -1,13 +1,14 @@
-/* Träff's circulant reduce-scatter: a rank counts the blocks from its own, and in each round gives
- * away all but the nearest half of those it still has, or with a radix k, k-th. Least data and
- * fewest rounds, for any number of ranks. */
+/* Träff's circulant reduce-scatter: a rank counts the blocks from its own. In each round it keeps
+ * the nearest half of those it still has, or 1/k of them with radix k, and sends the rest on. It
+ * moves the least data in the fewest rounds, for any number of ranks. */
 #include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/phases.h"
 #include "algorithms/patterns/spread.h"
 
-/* In a round, the stretches of `kept` blocks after the first each go to the rank that they start
- * at. This is where the one that comes from as far before this rank lands. */
+/* In a round, each range of `kept` blocks but the first goes to the rank that owns its first block.
+ * Returns where in `spare` to receive the range from the rank that is `first` places before this
+ * one. */
 static span landing_of(span spare, const blocks *window, int held, int kept, int first)
 {
     size_t whole = blocks_range(window, 0, kept).bytes;

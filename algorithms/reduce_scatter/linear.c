@@ -12,8 +12,8 @@ void reduce_scatter_directly(builder *plan, const call *call, const blocks *inpu
     parts[all.me] = own_sums(call, block(input, all.me));
     /* One block lands in the output if that is free, which keeps the cache warm. */
     span unused = same_place(output.at, parts[all.me].data.at) ? NO_SPAN : output;
-    for (int turns = direct_turns(all.size, DIRECT_WINDOW), first = 1; first <= turns; first++) {
-        for (int distance = first; distance < all.size; distance += turns) {
+    for (int rounds = direct_turns(all.size, DIRECT_WINDOW), first = 1; first <= rounds; first++) {
+        for (int distance = first; distance < all.size; distance += rounds) {
             int to = wrap(all, all.me + distance), from = wrap(all, all.me - distance);
             span room = unused.bytes ? unused : plan_scratch(plan, output.bytes);
             unused = NO_SPAN;

@@ -1,5 +1,5 @@
-/* Reduce-scatter by exchanges: an allreduce of which each rank keeps its block. It takes the fewest
- * rounds of those that keep rank order, so it suits short blocks. */
+/* Reduce-scatter by exchanges: an allreduce of which each rank keeps its block. Of the algorithms
+ * that keep rank order it takes the fewest rounds, so it suits short blocks. */
 #include "algorithms/call/segments.h"
 #include "algorithms/catalogue.h"
 #include "algorithms/patterns/phases.h"

@@ -5,7 +5,8 @@
 #include "algorithms/node/leader_blocks.h"
 #include "algorithms/ports/ports.h"
 
-/* Leaves each leader the node's sums of its blocks, which is one slice. */
+/* Gives each leader the node's sums of the blocks that it carries. Those blocks together are its
+ * slice. */
 static void reduce_leader_blocks(node *here, const leader_blocks *held, size_t blocks_offset,
                                  sums total)
 {
@@ -41,8 +42,8 @@ static void build_segment(node *here)
         node_reduce_slices(here, &call->input_blocks, node_total(here, call->output));
         return;
     }
-    /* A leader adds up in place. Otherwise the slots hold the slices first, and the blocks after
-     * them. */
+    /* A single leader adds up in place. With several leaders, a slot holds the slices first, and
+     * the blocks after them. */
     size_t blocks_offset = here->levels.leaders == 1 ? 0 : blocks_total(&call->input_blocks);
     leader_blocks held = leader_blocks_of(here, &call->input_blocks, blocks_offset);
     sums total = node_total(here, blocks_range(&held.by_node, 0, held.by_node.count));

@@ -7,15 +7,15 @@
 #include "algorithms/patterns/tree.h"
 #include "algorithms/scan/prefix.h"
 
-/* What a rank tells others, in the order of its slot: the next rank's prefix, its subtree's total,
- * and its own prefix if that came by message. */
+/* The vectors that a rank writes for others, in their order in its slot: the next rank's prefix,
+ * its subtree's total, and its own prefix if that came by message. */
 enum { NEXT_PREFIX, TOTAL, OWN_PREFIX };
 enum { TOTAL_STAGE = 1, PREFIX_STAGE };
 
 typedef struct scanner {
     builder *plan;
     const call *call;
-    const node *here; /* NULL where all goes by message */
+    const node *here; /* NULL if everything goes by message */
     int radix;
 } scanner;
 
@@ -41,13 +41,15 @@ static span posting(const scanner *self, int index, int which)
                      bytes);
 }
 
-/* The first subtree's total is a prefix too. */
+/* Returns where a member's total lies. For a subtree that starts at rank 0, the total is also the
+ * next rank's prefix. */
 static int place_of_total(const scanner *self, int index)
 {
     return width_before(self, index + 1) == index + 1 ? NEXT_PREFIX : TOTAL;
 }
 
-/* A message is there after the next wait. */
+/* Returns where to read a vector from member `from`. If it comes as a message, it is there only
+ * after the next wait. */
 static span fetch(const scanner *self, int from, int which, int stage, span room)
 {
     if (is_local(self, from)) {
@@ -103,8 +105,8 @@ static span add_subtree(const scanner *self, int width)
     return total;
 }
 
-/* The first rank of a node passes its prefix on to the node's others, which saves them a message.
- */
+/* Fetches the prefix of member `of`. The first rank of a node passes its prefix on to the node's
+ * other ranks, which saves them a message. */
 static span fetch_prefix(const scanner *self, int of)
 {
     int me = self->call->group.me;
@@ -157,7 +159,7 @@ void scan_by_tree(builder *plan, const call *call, const node *here)
         pass_prefix_on(&self, before, total);
     }
     span prefix = width == 1 && !is_last ? before : fetch_prefix(&self, me);
-    /* In place, the input may still be on its way. */
+    /* In place, the output must not be written while the input is still being sent. */
     if (same_place(call->input.at, call->output.at))
         plan_wait(plan);
     finish_scan(plan, call, prefix);

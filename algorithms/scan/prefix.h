@@ -1,12 +1,14 @@
-/* What scan and exscan share: their algorithms find the prefix, the result of all earlier ranks. */
+/* Helpers that the scan and exscan builders share, including the ports method's. Each of them finds
+ * a rank's *prefix*, the reduction of all earlier ranks' inputs, and derives the output from
+ * that. */
 #ifndef ALGORITHMS_SCAN_PREFIX_H
 #define ALGORITHMS_SCAN_PREFIX_H
 
 #include "algorithms/call/algorithm.h"
 #include "algorithms/node/node.h"
 
-/* One segment of the tree scan, in binomial.c. With a node, its ranks hand sums on in their slots.
- */
+/* Writes one segment of the tree scan (binomial.c). If `here` is not NULL, the ranks of that node
+ * pass sums through their slots. */
 void scan_by_tree(builder *plan, const call *call, const node *here);
 
 /* Writes the output from the prefix, which is NO_SPAN on the first rank. */
@@ -20,8 +22,8 @@ static inline void finish_scan(builder *plan, const call *call, span prefix)
         plan_copy(plan, call->output, call->input);
 }
 
-/* A prefix adds the largest subtrees before a rank from left to right, and then the rank's input.
- */
+/* Returns the order of a scan's sum: the largest subtrees before `rank` are added from left to
+ * right, and then the rank's own input. */
 static inline sum_tree tree_of_prefix(builder *plan, int rank, int leaves)
 {
     uint8_t *heights = builder_array(plan, (size_t)rank + 1, sizeof *heights);

@@ -17,7 +17,7 @@ static void flat(node *here)
     const call *call = here->call;
     int stage = node_next_stage(here), count = here->me + (call->work.collective == SCAN);
     bool is_read = here->me < here->size - 1;
-    /* In place, a rank overwrites its input while others still need it. */
+    /* An in-place input is not offered: its rank overwrites it while others still need it. */
     node_offer(here, call->input.at.space == SPACE_INPUT ? SPACE_INPUT : SPACE_NONE,
                call->input.bytes);
     if (is_read) {
@@ -62,8 +62,8 @@ static span add_subtrees(const node *here, const blocks *slices)
     return total;
 }
 
-/* The leaders turn each member's slot into the next member's prefix. The first member's lies in the
- * second half of the first leader's slot. */
+/* The leaders convert each member's slot into the next member's prefix. The first member's prefix
+ * lies in the second half of the first leader's slot. */
 static void by_slices(node *here)
 {
     const call *call = here->call;

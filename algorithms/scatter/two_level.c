@@ -27,7 +27,7 @@ static void on_one_node(node *here, int first, int end)
     }
 }
 
-/* The root's slot has a stretch for each leader, laid out as that leader's own slot would be. */
+/* The root's slot has a range for each leader, laid out as that leader's own slot would be. */
 static place in_roots_slot(const node *here, int leader, place in_leaders_slot)
 {
     size_t stretch = here->levels.most_blocks * here->call->input_blocks.size;

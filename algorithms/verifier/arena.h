@@ -1,4 +1,6 @@
-/* Memory that is freed all at once. */
+/* An arena allocator for the verifier: all its blocks are freed at once, by arena_free. A zeroed
+ * arena is empty, and one thread at a time may use it. It aborts if memory runs out, so it is only
+ * for tools and tests. */
 #ifndef ALGORITHMS_VERIFIER_ARENA_H
 #define ALGORITHMS_VERIFIER_ARENA_H
 
@@ -10,9 +12,10 @@ typedef struct arena {
     size_t left;
 } arena;
 
-/* Zeroed. Aborts without memory. */
+/* Returns zeroed memory for `count` elements of `each` bytes. */
 void *arena_take(arena *memory, size_t count, size_t each);
-/* Room for one more in an array that has only ever grown through this function. */
+/* Returns the array, possibly moved, with room for one more than its `count` elements. The array
+ * must only ever have grown through this function. */
 void *arena_grow(arena *memory, void *array, size_t count, size_t each);
 void arena_free(arena *memory);
 

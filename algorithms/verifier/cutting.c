@@ -1,4 +1,5 @@
-/* Steps of a plan for bounds, as they come out for the real lengths. */
+/* Cuts the steps of a plan that was built for bounds (call/bounds.h) to the real lengths, as the
+ * executor does. */
 #include "algorithms/verifier/machine.h"
 
 static void cut_to_user_memory(const shape *real, ptrdiff_t shift, place *at, size_t *bytes)

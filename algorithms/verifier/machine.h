@@ -1,6 +1,7 @@
-/* The symbolic machine that runs the plans. Each lane of each rank is a thread with a vector
- * clock. A rank's passes run one after the other, which is the hardest case for progress; but two
- * lanes learn nothing from each other, which is the hardest case for races. */
+/* The symbolic machine that runs the plans. It is private to verifier.c, steps.c and cutting.c, and
+ * lives for one proof. Each lane of each rank is a simulated thread with a vector clock. A rank's
+ * passes run one after the other, which is the hardest case for progress. But its two lanes are not
+ * ordered with each other, which is the hardest case for races. */
 #ifndef ALGORITHMS_VERIFIER_MACHINE_H
 #define ALGORITHMS_VERIFIER_MACHINE_H
 
@@ -11,7 +12,8 @@ typedef struct timing {
     double rounds, bytes;
 } timing;
 
-/* What a message or a signal lets its receiver know. */
+/* What a message or a signal tells its receiver: the sender's vector clock, and when it was
+ * sent. */
 typedef struct news {
     const uint32_t *known;
     moment at;
@@ -38,7 +40,7 @@ typedef struct frame_share {
     signal_record *signals;
     size_t signal_count;
     const section *section; /* NULL until its owner has entered the frame */
-    buffer *offered;        /* by its owner, or NULL */
+    buffer *offered;        /* the buffer that its owner has offered, or NULL */
     ptrdiff_t offered_at;
 } frame_share;
 
@@ -50,16 +52,17 @@ typedef struct node_state {
 
 typedef struct rank_state {
     const plan *plan;
-    const section *section; /* NULL once the rank is through */
+    const section *section; /* points past the last section once the rank has finished */
     size_t pass, frames_entered;
     const step *next; /* NULL between passes */
     uint32_t *known[LANES];
-    const uint32_t *snapshot; /* of the running lane's, unless it has learnt something since */
+    /* a copy of the running lane's clock; NULL if that has changed since */
+    const uint32_t *snapshot;
     uint32_t time;
     buffer temporary, scratch;
     transfer **started;
     size_t started_count, sent, received;
-    bool has_loans_out; /* it has lent a buffer, and not taken that back yet */
+    bool has_loans_out; /* the rank has granted access to a buffer, and not yet revoked it */
     timing now;
     double sending_until, receiving_until;
 } rank_state;
@@ -71,16 +74,19 @@ typedef struct machine {
     int ranks;
     size_t element;
     const shape *shapes;
-    const shape *numbered_shapes; /* the real ones, if the plans have numbered blocks */
-    /* Only a barrier's proof needs what messages let a rank know. Other plans must keep their
-     * shared memory in order by signals alone, which spares a clock for each message. */
+    const shape *numbered_shapes; /* the real shapes if the plans have numbered blocks, or NULL */
+    /* Whether messages carry vector clocks. Only a barrier's proof needs that. Other plans must
+     * order their accesses to shared memory by signals alone, which saves a clock for each
+     * message. */
     bool messages_tell;
     rank_state *states;
     user_buffers *buffers;
     node_state *nodes;
-    transfer **unmatched;     /* by sender and receiver, in the order of their starts */
-    uint64_t unmatched_loans; /* the hashes of the stretches that were lent, less those that were
-                                 copied */
+    /* lists by sender and receiver, in the order in which they were started */
+    transfer **unmatched;
+    /* The sum of the hashes of the granted ranges, less those of the copied ranges. It must end at
+     * 0. */
+    uint64_t unmatched_loans;
     proof_result result;
 } machine;
 
@@ -92,8 +98,8 @@ static inline int lane_of(const rank_state *state)
 /* What a step returns when it cannot be taken yet. */
 extern const char must_wait[];
 
-/* The rank's next step, with the real offsets and lengths in place of numbered blocks and bounds.
- */
+/* Returns the rank's next step, with the real offsets and lengths in place of numbered blocks and
+ * bounds. */
 const step *machine_cut_step(machine *all, int rank);
 /* Takes the rank's next step. Returns NULL, must_wait, or what is wrong. */
 const char *machine_step(machine *all, int rank);

@@ -10,7 +10,7 @@ typedef struct reading {
 typedef struct stretch {
     ptrdiff_t offset;
     value value;
-    moment written; /* time 0: not by a step */
+    moment written; /* its time is 0 if no step has written the stretch */
     const reading *readings;
     struct stretch *next, *children[2];
 } stretch;

@@ -1,5 +1,6 @@
-/* Symbolic memory: what each stretch of a buffer holds, and who has touched it when. Its size grows
- * with the steps that touch it, not with their bytes. */
+/* The verifier's symbolic memory: what each range of a buffer holds, and which thread has touched
+ * it when. steps.c reads and writes it, and semantics.c fills and checks it. Its size grows with
+ * the number of steps that touch it, not with their bytes. All of it lives in the proof's arena. */
 #ifndef ALGORITHMS_VERIFIER_MEMORY_H
 #define ALGORITHMS_VERIFIER_MEMORY_H
 
@@ -8,8 +9,9 @@
 
 typedef enum content { UNDEFINED, DATA, ZEROS, ADDRESS, STAMP } content;
 
-/* DATA is `term` of the inputs from `position` on. An ADDRESS is that of `position` in `buffer`.
- * A STAMP is `term`'s, and its `position` is a hash of the lengths. */
+/* What a range of bytes holds. DATA is the expression `term` over the inputs, from offset
+ * `position` on. An ADDRESS points to `position` in `buffer`. A STAMP was written by the rank of
+ * `term`, and its `position` is a hash of the lengths. */
 typedef struct value {
     size_t bytes;
     ptrdiff_t position;
@@ -23,18 +25,20 @@ typedef struct values {
     size_t count;
 } values;
 
-/* A lane of a rank, at the step whose end also ends the access. */
+/* When an access ends: a thread, which is one lane of one rank, and the time of one of its
+ * steps. */
 typedef struct moment {
     int thread;
     uint32_t time;
 } moment;
 
-/* What a thread knows to be over: for each thread, the time up to which. */
+/* The thread that makes an access. `known` is its vector clock: for each thread, the time up to
+ * which its steps are known to be over. `until` is when this access ends. */
 typedef struct viewpoint {
     const uint32_t *known;
     moment until;
-    bool allows_padding; /* it may pass on bytes that nobody wrote, where a block is below its bound
-                          */
+    /* it may read unwritten bytes, as it does where a block is shorter than its bound */
+    bool allows_padding;
 } viewpoint;
 
 typedef struct buffer {
@@ -43,20 +47,22 @@ typedef struct buffer {
     struct stretch *root;
 } buffer;
 
-/* These return what is wrong with the access, or NULL. */
+/* buffer_read and buffer_write return what is wrong with the access, or NULL. */
 const char *buffer_read(arena *memory, buffer *from, ptrdiff_t offset, size_t bytes,
                         viewpoint reader, values *found);
 const char *buffer_write(arena *memory, buffer *to, ptrdiff_t offset, values written,
                          viewpoint writer);
-/* Its owner returns from the call, and may do anything to it. */
+/* Records that the buffer's owner returns from the call, and may then do anything to it. Returns
+ * what is wrong with that, or NULL. */
 const char *buffer_hand_back(buffer *owned, viewpoint owner);
 
-/* Without any check or trace. Returns whether any of it was written by a step. */
+/* Reads a range without checking or recording the access. Returns whether a step has written any of
+ * it. */
 bool buffer_peek(arena *memory, buffer *from, ptrdiff_t offset, size_t bytes, values *found);
-/* The bytes that steps have written. */
+/* Returns the number of bytes that steps have written. */
 size_t buffer_written_bytes(const buffer *from);
 
-/* The rest of a value after its first bytes. */
+/* Returns the rest of a value after its first `bytes`. */
 value value_after(value whole, size_t bytes);
 
 #endif

@@ -1,6 +1,7 @@
 #include "algorithms/verifier/orders.h"
 
-/* The left half is the largest power of two that leaves a right one. */
+/* Returns the balanced sum of the leaves. Its left half has the largest power of two that is less
+ * than `count`. */
 static const term *balanced(terms *all, const term *const *leaves, int count)
 {
     int left = 1;

@@ -1,4 +1,5 @@
-/* What the verifier has found. */
+/* The result of one proof, which verifier.h returns by value: whether the plans are right, the
+ * first fault if they are not, and what they were measured to cost. */
 #ifndef ALGORITHMS_VERIFIER_PROOF_RESULT_H
 #define ALGORITHMS_VERIFIER_PROOF_RESULT_H
 
@@ -9,7 +10,9 @@ typedef struct proof_result {
     char fault[256]; /* the rank, the step and what is wrong */
     cost measured;
     uint64_t messages,
-        shared_lines; /* in all; the lines are those that a rank reads or writes of another's */
+        /* Totals over all ranks. `shared_lines` counts the cache lines that ranks read or write in
+         * each other's memory. */
+        shared_lines;
 } proof_result;
 
 #endif

@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-/* A rank's data is known by its offset in the buffer that it starts in. On a graph, the
- * numbers of a rank's blocks stand in for its receivers and senders. */
+/* A rank's data is identified by its offset in the buffer where it starts. On a graph, "rank",
+ * "sender" and "receiver" in these helpers are block numbers. */
 
 static extent block_of(const shape *call, const extent *extents, int rank)
 {
@@ -29,8 +29,8 @@ static extent contribution(const shape *call, int rank, int receiver)
                : (extent){0, call->bytes};
 }
 
-/* Where a rank's output gets what comes from a sender; a result that is one piece comes "from" rank
- * 0. */
+/* Returns where a rank's output gets what comes from a sender. An output without blocks counts as
+ * coming from sender 0. */
 static extent destination(const shape *call, int rank, int sender)
 {
     collective kind = call->collective;

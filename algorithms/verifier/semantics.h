@@ -1,5 +1,6 @@
-/* What the MPI standard says that a collective's buffers hold before and after. It is written apart
- * from the builders' view of a call, so that they cannot share a mistake. */
+/* What the MPI standard says that a collective's buffers hold before and after the call. verifier.c
+ * fills the buffers with semantics_fill, and checks them with semantics_check. This is written
+ * independently of the builders' view of a call, so that the two cannot share a mistake. */
 #ifndef ALGORITHMS_VERIFIER_SEMANTICS_H
 #define ALGORITHMS_VERIFIER_SEMANTICS_H
 

@@ -1,4 +1,4 @@
-/* What each kind of step means. */
+/* The meaning of each kind of step on the verifier's symbolic machine (machine.h). */
 #include "algorithms/verifier/machine.h"
 
 #include <string.h>
@@ -124,18 +124,18 @@ static const char *add_summands(const actor *me, const step *now)
     return fault ? fault : write_at(me, locate(me, now->to, now->bytes), *stack);
 }
 
-static uint64_t loan_hash(location lent, size_t bytes, int borrower, bool pulls, bool is_exposed)
+static uint64_t grant_hash(location granted, size_t bytes, int copier, bool pulls, bool is_exposed)
 {
-    uint64_t stretch =
-        hash_word(hash_word((uintptr_t)lent.buffer, bytes ? (uint64_t)lent.offset : 0), bytes);
-    return hash_word(stretch, 4 * (uint64_t)borrower + 2 * (uint64_t)is_exposed + pulls);
+    uint64_t stretch = hash_word(
+        hash_word((uintptr_t)granted.buffer, bytes ? (uint64_t)granted.offset : 0), bytes);
+    return hash_word(stretch, 4 * (uint64_t)copier + 2 * (uint64_t)is_exposed + pulls);
 }
 
-static const char *lend(const actor *me, const step *now)
+static const char *grant(const actor *me, const step *now)
 {
     bool pulls = now->from.space != SPACE_NONE, is_exposed = now->with.space != SPACE_NONE;
     me->state->has_loans_out = true;
-    me->all->unmatched_loans += loan_hash(
+    me->all->unmatched_loans += grant_hash(
         locate(me, pulls ? now->from : now->to, 0), now->bytes,
         layout_neighbour(me->all->resources.layout, me->rank, now->peer), pulls, is_exposed);
     values address;
@@ -161,7 +161,7 @@ static const char *copy_between_ranks(const actor *me, const step *now)
     location theirs = {address.parts->buffer,
                        address.parts->position + (pulls ? now->from : now->to).offset};
     me->all->result.shared_lines += divide_up(now->bytes, CACHE_LINE);
-    me->all->unmatched_loans -= loan_hash(theirs, now->bytes, me->rank, pulls, now->is_exposed);
+    me->all->unmatched_loans -= grant_hash(theirs, now->bytes, me->rank, pulls, now->is_exposed);
     return pulls ? copy(me, locate(me, now->to, 0), theirs, now->bytes)
                  : copy(me, theirs, locate(me, now->from, 0), now->bytes);
 }
@@ -182,7 +182,7 @@ static const char *check_stamp(const actor *me, const step *now)
     values found;
     const char *fault = read_at(me, locate(me, now->from, STAMP_BYTES), STAMP_BYTES, &found);
     value wanted = stamp_by(me, now->peer, now);
-    /* Segments may have cut it in parts. */
+    /* Segmenting may have cut the stamp into several parts. */
     for (size_t i = 0; !fault && i < found.count; i++) {
         const value *part = &found.parts[i];
         if (part->content != wanted.content ||
@@ -210,7 +210,8 @@ static double later(double a, double b)
 
 static void learn(const actor *me, news heard)
 {
-    /* Whoever knows a moment knows all that was known at it. */
+    /* A thread that already knows of the sender's moment also knows all that the sender knew then,
+     * so the clocks need no merge. */
     if (heard.known && me->known[heard.at.thread] < heard.at.time) {
         for (int thread = 0; thread < me->all->ranks * LANES; thread++)
             me->known[thread] =
@@ -338,7 +339,8 @@ static const char *await_stage(const actor *me, int local_rank, int stage)
     return must_wait;
 }
 
-/* Only a signal tells where its owner's slot lies, and the owner keeps it only for its readers. */
+/* Checks an access to another rank's note or slot. Only a signal tells where its owner's slot lies,
+ * and the owner keeps the slot only for its declared readers. */
 static const char *check_access(const actor *me, place at)
 {
     if (at.space < SPACE_SLOT || !me->state->section->has_frame || at.owner < 0 ||
@@ -357,7 +359,7 @@ static frame_share *own_share(const actor *me)
     return &me->node->shares[me->all->resources.layout->local_index[me->rank]];
 }
 
-/* The note then holds the offer, so no step may write there. */
+/* The offer is written to the note, so no later step may write there. */
 static const char *offer(const actor *me, const step *now)
 {
     location start = locate(me, now->from, 0);
@@ -425,7 +427,7 @@ static const char *take(actor *me, const step *now)
     case STEP_PUSH:
         return copy_between_ranks(me, now);
     case STEP_GRANT:
-        return lend(me, now);
+        return grant(me, now);
     case STEP_REVOKE:
         me->state->has_loans_out = false;
         return NULL;
@@ -442,8 +444,8 @@ const char *machine_step(machine *all, int rank)
         all, state, &all->nodes[node], rank, part_size(nodes, node), state->known[lane_of(state)]};
     me.view =
         (viewpoint){me.known, {thread, state->time + 1}, .allows_padding = all->numbered_shapes};
-    /* A step is over as far as its own second half is concerned, but a wait only once it is taken.
-     */
+    /* A step counts as over from its start, so that its write does not race with its own read. A
+     * wait is over only once it has completed. */
     if (state->next->kind != STEP_WAIT)
         me.known[thread] = state->time + 1;
     const char *fault = take(&me, machine_cut_step(all, rank));

@@ -8,7 +8,8 @@
 #define PICK(seed, ...)                                                                            \
     ((const size_t[]){__VA_ARGS__})[trial_random(seed, LENGTH(((const size_t[]){__VA_ARGS__})))]
 
-/* A declared cost is a closed form, so off the powers of the radix it may be off by this factor. */
+/* A declared cost is a closed form, so it may be wrong by this factor where the ranks are not a
+ * power of the radix. */
 #define COST_TOLERANCE 2.0
 
 static const algorithm *pick_network(collective kind, uint64_t *seed)
@@ -43,10 +44,11 @@ static void pick_the_rest(trial *wanted, uint64_t *seed)
     if (collective_runs_on_graph(wanted->collective))
         wanted->count = PICK(seed, wanted->count, wanted->count, 400, 3000, 40000);
     wanted->order = (sum_order)PICK(seed, ANY_ORDER, PLACEMENT_ORDER, RANK_ORDER);
-    /* A shorter sum would be in rank order. */
+    /* Lengthen the vector, since a short sum is always in rank order. */
     if (wanted->order == PLACEMENT_ORDER && collective_reduces(wanted->collective))
         wanted->count += 2 * LONGEST_SUM_IN_RANK_ORDER / wanted->element;
-    /* Shorter inputs are never offered. */
+    /* Half of the reductions with shared buffers are lengthened, since short inputs are never
+     * offered. */
     wanted->sharing = (buffer_sharing)PICK(seed, NO_BUFFERS_SHARED, SOME_BUFFERS_SHARED,
                                            SOME_BUFFERS_SHARED, MOST_BUFFERS_SHARED);
     if (wanted->sharing && collective_reduces(wanted->collective) && trial_random(seed, 2))

@@ -1,4 +1,5 @@
-/* Puts one algorithm through many trials on one number of ranks. */
+/* A *survey* proves one algorithm in many trials (trial.h) on one number of ranks. "collinfo
+ * verify" and the tests run it. It needs no job, and the same seed gives the same trials. */
 #ifndef ALGORITHMS_VERIFIER_SURVEY_H
 #define ALGORITHMS_VERIFIER_SURVEY_H
 
@@ -9,9 +10,9 @@ typedef struct survey {
     char counterexample[640]; /* empty if all were right */
 } survey;
 
-/* Makes so many trials, for each of two_level's methods too, with placements and roots in turn
- * and seeded choices of the rest: in place, sizes, element, radix, segment and network algorithm.
- * It also holds the declared cost against the measured one. */
+/* Runs `trials` trials for each of the algorithm's methods. It cycles through placements and roots,
+ * and picks the rest from the seed: in place or not, sizes, element, radix, segment and network
+ * algorithm. It also compares the declared cost with the measured one. */
 survey survey_algorithm(collective kind, const algorithm *tried, int ranks, int trials,
                         uint64_t seed);
 

@@ -1,5 +1,6 @@
-/* What a byte holds, as a symbol: one rank's data, or the reduction of two such terms. Equal
- * expressions are the same object. */
+/* A *term* is the verifier's symbol for what a byte holds: one rank's data, or the reduction of two
+ * terms. Equal expressions are the same object, so terms can be compared by pointer. They live in
+ * the proof's arena. */
 #ifndef ALGORITHMS_VERIFIER_TERMS_H
 #define ALGORITHMS_VERIFIER_TERMS_H
 
@@ -7,10 +8,10 @@
 
 typedef struct term {
     const struct term *left, *right; /* NULL for a rank's own data */
-    int lowest, highest, count;      /* of the ranks that it covers */
+    int lowest, highest, count;      /* of the ranks that the term covers */
     bool in_rank_order;
     struct term *next; /* in its hash chain */
-    uint64_t ranks[];  /* a bit for each */
+    uint64_t ranks[];  /* a bit for each rank that the term covers */
 } term;
 
 typedef struct terms {
@@ -20,7 +21,7 @@ typedef struct terms {
 } terms;
 
 terms terms_for(arena *memory, int ranks);
-/* NULL if a rank would count twice. */
+/* Returns the reduction of two terms, or NULL if it would count a rank twice. */
 const term *terms_combine(terms *all, const term *left, const term *right);
 
 #endif

@@ -34,8 +34,8 @@ static uint64_t node_of(const trial *wanted, int rank)
     }
 }
 
-/* Eight domains. The seed says whether ranks fill them in order or at random, and whether a NUMA
- * domain holds two caches or a cache four NUMA domains. */
+/* Places a rank in one of a node's eight domains. The seed says whether ranks fill them in order or
+ * at random, and whether a NUMA domain holds two caches or a cache spans four NUMA domains. */
 static void place_in_domains(locality *place, const trial *wanted, int rank, uint64_t *seed)
 {
     int per_node = more(1, wanted->ranks_per_node);
@@ -67,7 +67,8 @@ static locality *place_ranks(arena *memory, const trial *wanted)
     return localities;
 }
 
-/* The same at both ends of a block. A quarter are empty. */
+/* Returns a random length for a block, which is the same at both its ends. A quarter of the blocks
+ * are empty. */
 static size_t irregular_bytes(const trial *wanted, int sender, int receiver)
 {
     bool symmetric = wanted->in_place && collective_is_alltoall(wanted->collective);
@@ -78,8 +79,8 @@ static size_t irregular_bytes(const trial *wanted, int sender, int receiver)
                                   : 0;
 }
 
-/* Where it is free to, every other trial lays its blocks out backwards, with gaps, around offset 0.
- */
+/* If the collective takes displacements, every second trial lays its blocks out backwards, with
+ * gaps, starting at a negative offset. */
 static const extent *irregular_blocks(arena *memory, const trial *wanted, int rank, bool sends)
 {
     extent *extents = arena_take(memory, (size_t)wanted->ranks, sizeof(extent));
@@ -131,7 +132,7 @@ static size_t edge_bytes(const trial *wanted, graph *const *graphs, int rank, in
     }
     if (!collective_lists_edge_counts(wanted->collective, true))
         return wanted->count * wanted->element;
-    /* Lengths of several magnitudes, so that one call takes several routes. */
+    /* Use lengths of several magnitudes, so that one call takes several routes. */
     trial shorter = *wanted;
     block = collective_sends_one_block(wanted->collective) ? 0 : block;
     shorter.in_place = false;
@@ -186,7 +187,8 @@ static bool find_bounds(const trial *wanted, const trial_plans *ready, call_boun
            !configuration_refusal(how, &padded);
 }
 
-/* A collection that relied on an earlier one of its row now comes before that. */
+/* Reverses each sequence of reorderable collections, so that the proof fails if one relies on an
+ * earlier one. */
 static void reverse_collections(arena *memory, plan *steps)
 {
     step *copy = arena_take(memory, steps->step_count + 1, sizeof *copy);
@@ -250,7 +252,7 @@ trial_plans trial_plans_of(const trial *wanted)
         if (wanted->backwards)
             reverse_collections(&ready.memory, ready.plans[rank]);
     }
-    /* A configuration with its own order is held to no other. */
+    /* A configuration that has its own order of sums is not checked against the promised one. */
     for (int rank = 0;
          rank < wanted->ranks && !configuration_keeps_order(&wanted->configuration, &ready.work);
          rank++)

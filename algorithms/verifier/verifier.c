@@ -1,5 +1,5 @@
-/* Takes the ranks through their sections and passes, in turn, until all are through or none can go
- * on. */
+/* Runs the ranks one after another through their sections and passes, until all have finished or
+ * none can go on. */
 #include "algorithms/verifier/verifier.h"
 
 #include "algorithms/verifier/machine.h"
@@ -50,7 +50,7 @@ static void end_pass(machine *all, int rank)
     state->next = NULL;
     if (++state->pass < state->section->passes)
         return;
-    /* A section ends when both lanes have. */
+    /* A section ends only when both lanes have ended, so merge their clocks. */
     for (int thread = 0; thread < all->ranks * LANES; thread++) {
         uint32_t *first = &state->known[0][thread], *second = &state->known[1][thread];
         *first = *second = *first > *second ? *first : *second;
@@ -74,7 +74,8 @@ static const char *hand_back(machine *all, int rank)
     return fault;
 }
 
-/* Returns NULL once the rank is through. */
+/* Runs a rank as far as it can go. Returns NULL once it has finished, or else must_wait or a
+ * fault. */
 static const char *run_rank(machine *all, int rank, bool *moved)
 {
     rank_state *state = &all->states[rank];
