@@ -18,7 +18,14 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
 # Only its header: the report loads it when it needs it.
 pkg_check_modules(DW REQUIRED libdw)
 
-foreach(folder support heap topology transport algorithms tuning runtime mpi tools bench examples packaging)
+set(folders support heap topology transport algorithms tuning runtime)
+# pip builds the PyTorch backend, which needs no MPI and no tools.
+if(SKBUILD)
+  list(APPEND folders python)
+else()
+  list(APPEND folders mpi tools bench examples packaging)
+endif()
+foreach(folder ${folders})
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,4 +1,4 @@
 add_executable(exact_sum_benchmark exact_sum.c)
 target_link_libraries(exact_sum_benchmark PRIVATE coll m)
 target_compile_options(exact_sum_benchmark PRIVATE -O3)
-set_target_properties(exact_sum_benchmark PROPERTIES OUTPUT_NAME exact_sum RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+set_target_properties(exact_sum_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)

@@ -54,18 +54,30 @@ coll_status deaths_check(const coll_team *team)
                 team->name, place->hostname, place->pid);
 }
 
-void deaths_note(int job_rank)
-{
-    if (!deaths.world || job_rank < 0 || job_rank >= deaths.world->size || is_dead(job_rank))
-        return;
-    deaths.dead[deaths.count] = job_rank;
-    deaths.count++;
-}
-
 static bool shares_pool_with(int job_rank)
 {
     return deaths.pool &&
            deaths.world->nodes.part_of[job_rank] == deaths.world->nodes.part_of[deaths.rank];
+}
+
+static void tell(int job_rank, int dead_rank)
+{
+    control_channel_send(job_rank, &(control_message){CONTROL_MESSAGE_DEATH, .rank = dead_rank});
+}
+
+/* This rank may now fail and leave. Those that watch it must learn of the first death before they
+ * notice that, or they would name this rank as the cause. */
+void deaths_note(int job_rank)
+{
+    if (!deaths.world || job_rank < 0 || job_rank >= deaths.world->size || is_dead(job_rank))
+        return;
+    int previous = (deaths.rank + deaths.world->size - 1) % deaths.world->size;
+    if (!deaths.count && deaths.pool && !shares_pool_with(job_rank))
+        liveness_report(deaths.pool, job_rank);
+    if (!deaths.count && previous != job_rank && !shares_pool_with(previous))
+        tell(previous, job_rank);
+    deaths.dead[deaths.count] = job_rank;
+    deaths.count++;
 }
 
 /* The ranks that share a pool with the dead one learn of it there. */
@@ -75,8 +87,7 @@ static void announce(int dead_rank)
     for (int rank = 0; rank < deaths.world->size; rank++)
         if (rank != deaths.rank && !is_dead(rank) &&
             !(shares_pool_with(dead_rank) && shares_pool_with(rank)))
-            control_channel_send(rank,
-                                 &(control_message){CONTROL_MESSAGE_DEATH, .rank = dead_rank});
+            tell(rank, dead_rank);
 }
 
 static void patrol_node(void)
@@ -87,11 +98,11 @@ static void patrol_node(void)
         reports = liveness_reports(deaths.pool, &first),
         next = (deaths.pool->local_rank + 1) % count;
     if (reports)
-        deaths_note(members[first]);
+        deaths_note(first);
     while (next != deaths.pool->local_rank && is_dead(members[next]))
         next = (next + 1) % count;
     if (liveness_has_ended(deaths.pool, next)) {
-        liveness_report(deaths.pool, next);
+        liveness_report(deaths.pool, members[next]);
         announce(members[next]);
     }
     for (int local = 0; reports != deaths.reports_seen && local < count; local++)

@@ -27,6 +27,13 @@ def test_native_threads_and_the_helper(scenario: str, tmp_path: Path) -> None:
     succeeded(without_races(job))
 
 
+@pytest.mark.parametrize("nodes", [[1, 1, 1], [1, 2]], ids=["one_node", "two_nodes"])
+def test_messages_and_callbacks(nodes: list[int]) -> None:
+    for case in "threads_send_on_one_team", "callbacks_run_without_the_program":
+        succeeded(without_races(run([*collrun(nodes), *START, THREADS / "tests/runtime_services", case],
+                                    hosts=max(nodes), env=SANITIZER)))
+
+
 def test_the_watchdog_ends_a_call() -> None:
     job = run([*collrun([1, 1, 1, 1]), *START, THREADS / "tests/faults", "waits_elsewhere"], hosts=1,
               env={**SANITIZER, "COLL_TIMEOUT": 1})

@@ -205,7 +205,7 @@ static void averages_are_sums_divided_by_the_size(void)
         EXPECT(out[0] == mean_rank && out[COUNT - 1] == COUNT - 1 + mean_rank);
     }
     MUST(coll_request_free(&request));
-    out[0] = out[block] = -1;
+    out[0] = -1;
     MUST(coll_reduce(world, in, out, 1, COLL_DOUBLE, COLL_AVG, size - 1));
     EXPECT(out[0] == (rank == size - 1 ? mean_rank : -1));
     MUST(coll_ireduce_scatter_block(world, in, out, block - 1, COLL_DOUBLE, COLL_AVG, &request));

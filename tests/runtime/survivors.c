@@ -242,6 +242,9 @@ static void receive_from_a_rank_that_has_left(void)
     char nothing = 0, all[4];
     jobs++;
     gather_through_files(&nothing, all, 1, &(int){0});
+    /* In coll_finalize, the sound ranks would wait for a file of rank 0's. */
+    puts("through");
+    _Exit(fflush(stdout));
 }
 
 static void several_jobs_in_a_row(void)

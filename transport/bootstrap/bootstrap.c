@@ -1,7 +1,5 @@
 #include "transport/bootstrap/bootstrap.h"
 
-#include <stdlib.h>
-
 typedef struct callback {
     coll_allgather_function *allgather;
     void *context;
@@ -22,10 +20,8 @@ coll_status bootstrap_from_callback(int rank, int size, coll_allgather_function 
         return fail(COLL_ERROR_ARGUMENT, "a job of %d ranks has no rank %d", size, rank);
     if (!allgather)
         return fail(COLL_ERROR_ARGUMENT, "the allgather callback is NULL");
-    callback *user = malloc(sizeof *user);
-    if (!user)
-        return fail_for_memory();
-    *user = (callback){allgather, context};
-    *opened = (bootstrap){rank, size, user, gather_by_callback, free};
+    static callback user; /* a process is in one job at a time */
+    user = (callback){allgather, context};
+    *opened = (bootstrap){rank, size, &user, gather_by_callback};
     return COLL_OK;
 }

@@ -22,10 +22,10 @@ bool liveness_has_ended(const pool *shared, int local_rank)
 }
 
 /* `first_dead` counts from 1, since the pool starts zeroed. */
-void liveness_report(const pool *shared, int local_rank)
+void liveness_report(const pool *shared, int job_rank)
 {
     int none = 0;
-    atomic_compare_exchange_strong(&pool_front(shared, 0)->first_dead, &none, local_rank + 1);
+    atomic_compare_exchange_strong(&pool_front(shared, 0)->first_dead, &none, job_rank + 1);
     pool_front(shared, 0)->deaths++;
 }
 

@@ -11,9 +11,10 @@ void liveness_show(const pool *shared);
 /* Costs a system call. A rank that could not take its lock counts as alive. */
 bool liveness_has_ended(const pool *shared, int local_rank);
 
-/* Tells the node of a death, so that its other ranks need not check everyone all the time. */
-void liveness_report(const pool *shared, int local_rank);
-/* Returns how many reports there have been. If any, `first` gets the first one's local rank. */
+/* Tells the node of a death, so that its other ranks need not check everyone all the time. The dead
+ * rank is one of the job, and may be on another node. */
+void liveness_report(const pool *shared, int job_rank);
+/* Returns how many reports there have been. If any, `first` gets the rank of the first. */
 int liveness_reports(const pool *shared, int *first);
 
 #endif
