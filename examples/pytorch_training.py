@@ -24,8 +24,12 @@ WIDTH, BATCH, SAMPLES = 48, 8, 192
 def make_model() -> nn.Sequential:
     """One block for each rank, the same on all ranks."""
     torch.manual_seed(1)
-    return nn.Sequential(*(nn.Sequential(nn.Linear(WIDTH, 4 * WIDTH), nn.GELU(), nn.Linear(4 * WIDTH, WIDTH))
-                           for _ in range(dist.get_world_size())))  # fmt: skip
+    return nn.Sequential(
+        *(
+            nn.Sequential(nn.Linear(WIDTH, 4 * WIDTH), nn.GELU(), nn.Linear(4 * WIDTH, WIDTH))
+            for _ in range(dist.get_world_size())
+        )
+    )
 
 
 def batches(each_rank_its_own: bool) -> Iterator[list[Tensor]]:

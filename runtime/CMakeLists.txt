@@ -21,8 +21,8 @@ function(coll_kernels name)
 endfunction()
 coll_kernels(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  coll_kernels(avx2 -mavx2 -mfma)
-  coll_kernels(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
+  coll_kernels(avx2 -mavx2 -mfma -mf16c)
+  coll_kernels(avx512 -mf16c -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
 endif()
 
 # libcoll.so is the runtime with all that it uses. Only what <coll/coll.h> declares is visible.

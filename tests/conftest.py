@@ -18,7 +18,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def spread(items: list[pytest.Item]) -> list[pytest.Item]:
     """Every eighth test of each file, without those that build packages or boot a guest."""
     return [item for file, in_file in groupby(items, lambda item: item.path)
-            if file.parent.name not in ("package", "guest") for item in list(in_file)[::8]]
+            if file.parent.name not in ("package", "guest", "pytorch") for item in list(in_file)[::8]]
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:

@@ -99,10 +99,11 @@
         }                                                                                          \
     }
 
+#define SHORT_FLOAT_SUM(name, suffix)                                                              \
+    CONVERSION(widen_##name##suffix, float, uint16_t, name##_widen)                                \
+    CONVERSION(narrow_##name##suffix, uint16_t, float, name##_narrow)                              \
+    KERNEL(sum_##name##suffix, uint16_t, name##_narrow(name##_widen(a) + name##_widen(b)))
 #define SHORT_FLOAT(name)                                                                          \
-    CONVERSION(widen_##name, float, uint16_t, name##_widen)                                        \
-    CONVERSION(narrow_##name, uint16_t, float, name##_narrow)                                      \
-    KERNEL(sum_##name, uint16_t, name##_narrow(name##_widen(a) + name##_widen(b)))                 \
     KERNEL(prod_##name, uint16_t, name##_narrow(name##_widen(a) * name##_widen(b)))                \
     KERNEL(min_##name, uint16_t, name##_widen(b) < name##_widen(a) ? b : a)                        \
     KERNEL(max_##name, uint16_t, name##_widen(b) > name##_widen(a) ? b : a)
@@ -136,8 +137,14 @@ INTEGERS(32, int32_t, uint32_t)
 INTEGERS(64, int64_t, uint64_t)
 INTEGERS(128, __int128_t, __uint128_t)
 MASKS(8, int8_t) MASKS(16, int16_t) MASKS(32, int32_t) MASKS(64, int64_t)
+#ifdef __F16C__
+SHORT_FLOAT_SUM(half, _by_bits)
+#include "runtime/kernels/half_f16c.h"
+#else
+SHORT_FLOAT_SUM(half, )
+#endif
 SHORT_FLOAT(half)
-SHORT_FLOAT(bfloat16)
+SHORT_FLOAT_SUM(bfloat16, ) SHORT_FLOAT(bfloat16)
 ARITHMETIC(float, float)             ORDERED(float, float)
 ARITHMETIC(double, double)           ORDERED(double, double)
 ARITHMETIC(long_double, long double) ORDERED(long_double, long double)

@@ -64,6 +64,7 @@ int kernel_sets(kernel_set *sets[MOST_KERNEL_SETS])
     sets[count++] = &kernels_portable;
 #ifdef __x86_64__
     __builtin_cpu_init();
+    /* Every processor with these two has F16C too. */
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         sets[count++] = &kernels_avx2;
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&

@@ -20,6 +20,13 @@ static inline uint32_t bits_of_float(float value)
     return bits;
 }
 
+/* A selection by masks. GCC does not vectorise a conditional whose side may raise an exception. */
+static inline uint32_t either(int condition, uint32_t if_true, uint32_t if_false)
+{
+    uint32_t mask = 0U - (uint32_t)condition;
+    return (if_true & mask) | (if_false & ~mask);
+}
+
 static inline float bfloat16_widen(uint16_t bits)
 {
     return float_of_bits((uint32_t)bits << 16);
@@ -37,7 +44,7 @@ static inline float half_widen(uint16_t bits)
     uint32_t size = bits & 0x7fffU;
     uint32_t normal = (size << 13) + ((size >= 0x7c00U ? 2 * 112U : 112U) << 23);
     uint32_t tiny = bits_of_float((float)(int32_t)size * 0x1p-24F);
-    return float_of_bits((size < 0x0400U ? tiny : normal) | (uint32_t)(bits & 0x8000U) << 16);
+    return float_of_bits(either(size < 0x0400U, tiny, normal) | (uint32_t)(bits & 0x8000U) << 16);
 }
 
 static inline uint16_t half_narrow(float value)
@@ -46,10 +53,8 @@ static inline uint16_t half_narrow(float value)
     uint32_t normal = (size - (112U << 23) + 0x0fffU + (size >> 13 & 1U)) >> 13;
     /* Next to 0.5, floats are as far apart as the tiny halves, so this sum does the rounding. */
     uint32_t tiny = bits_of_float(float_of_bits(size) + 0.5F) - bits_of_float(0.5F);
-    uint32_t result = size > 0x7f800000U     ? 0x7e00U
-                      : size >= (143U << 23) ? 0x7c00U
-                      : size < (113U << 23)  ? tiny
-                                             : normal;
+    uint32_t result = either(size >= (143U << 23), size > 0x7f800000U ? 0x7e00U : 0x7c00U,
+                             either(size < (113U << 23), tiny, normal));
     return (uint16_t)(result | (bits >> 16 & 0x8000U));
 }
 

@@ -45,7 +45,7 @@ def test_every_call_is_right_and_reported(ranks_by_host: list[int], installed: E
     assert job.stdout.count("through") == 3
     rows = json.loads(report.read_text())["calls"]
     assert {"allreduce", "alltoallv", "reduce_scatter_block"} <= {row["collective"] for row in rows}
-    assert any("the default group" in row["communicator"] for row in rows)
+    assert any(row["communicator"]["name"] == "the default group" for row in rows)
 
 
 @pytest.mark.parametrize("ranks_by_host", [[2], [1, 1]], ids=["one_host", "two_hosts"])

@@ -197,8 +197,10 @@ def groups() -> None:
     same(functional.all_reduce(own, "sum", mesh["all"]) + 0, total)
     same(functional.reduce_scatter_tensor(own, "sum", 0, mesh["all"]) + 0, total[RANK : RANK + 1])
     same(functional.all_gather_tensor(own, 0, mesh["all"]) + 0, torch.cat([data(rank, SIZE) for rank in RANKS]))
-    same(functional.all_to_all_single(own, None, None, mesh["all"]) + 0,
-         torch.stack([data(rank, SIZE)[RANK] for rank in RANKS]))  # fmt: skip
+    same(
+        functional.all_to_all_single(own, None, None, mesh["all"]) + 0,
+        torch.stack([data(rank, SIZE)[RANK] for rank in RANKS]),
+    )
 
 
 def ddp_variants() -> None:
@@ -234,6 +236,15 @@ for layout in torch.clone, transposed, with_gaps if RANK else torch.clone:
         reducing(length, layout, torch.float32)
 for element in torch.bfloat16, torch.float16, torch.float64, torch.int8, torch.int64, torch.bool:
     reducing(50, torch.clone, element)
-for part in special_tensors, shared_tensors, coalesced_and_objects, messages, asynchrony, groups, ddp_variants, refusals:
+for part in (
+    special_tensors,
+    shared_tensors,
+    coalesced_and_objects,
+    messages,
+    asynchrony,
+    groups,
+    ddp_variants,
+    refusals,
+):
     part()
 print("through", flush=True)

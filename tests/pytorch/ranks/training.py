@@ -12,8 +12,12 @@ store = dist.TCPStore(os.environ["MASTER_ADDR"], int(os.environ["MASTER_PORT"]))
 losses: dict[str, dict[str, list[float]]] = {}
 for backend in "gloo", "coll", "cpu:coll,cuda:gloo":
     # libcoll's two jobs share their keys.
-    dist.init_process_group(backend, store=dist.PrefixStore(str(backend == "gloo"), store),
-                            rank=int(os.environ["RANK"]), world_size=int(os.environ["WORLD_SIZE"]))  # fmt: skip
+    dist.init_process_group(
+        backend,
+        store=dist.PrefixStore(str(backend == "gloo"), store),
+        rank=int(os.environ["RANK"]),
+        world_size=int(os.environ["WORLD_SIZE"]),
+    )
     losses[backend] = {name: way() for name, way in WAYS.items() if ":" not in backend or name == "ddp"}
     dist.destroy_process_group()
     for name, own in losses[backend].items():
