@@ -1,14 +1,18 @@
-/* A collective of the C API, as it was called: unchecked, and in elements. */
+/* Checks the arguments of the C API's collectives, and turns them into an operation in bytes for
+ * runtime/teams/submit.h. collectives.c calls it for every collective. The checks are local, so a
+ * call may fail them on one rank only. The MPI layer has its own checks, and does not come here. */
 #ifndef RUNTIME_ARGUMENTS_H
 #define RUNTIME_ARGUMENTS_H
 
 #include "runtime/teams/submit.h"
 
+/* The blocks of an irregular collective's input or output. */
 typedef struct side {
     const size_t *counts, *offsets;
-    const coll_type *types; /* alltoallw's, whose offsets are in bytes */
+    const coll_type *types; /* only in the w-collectives, whose offsets are in bytes */
 } side;
 
+/* A call as the program made it: unchecked, and with counts in elements. */
 typedef struct arguments {
     collective collective;
     const void *input;

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 
-/* The peers' next step often follows this rank's at once, so the thread looks on for this long. */
+/* The peers' next step often follows this rank's at once, so the thread keeps polling for this long
+ * before it naps. */
 #define AWAKE_SECONDS 15e-6
 /* A nap lasts a share of the time since anything moved, which bounds what it can delay. */
 #define NAP_SHARE 0.2
@@ -57,7 +58,7 @@ static callback *take_due(void)
     return due;
 }
 
-/* Returns whether there were any. */
+/* Runs the callbacks whose requests have ended. Returns whether there were any. */
 static bool run_due(void)
 {
     bool ran = false;
@@ -101,7 +102,8 @@ static void *serve(void *unused)
     return unused;
 }
 
-/* Returns false if the thread cannot start. The team's timeout runs as for a blocked thread. */
+/* Queues a callback, and returns false if the thread cannot start. From now on the team's timeout
+ * runs, as if a thread were blocked on the request. */
 static bool add(callback *added)
 {
     pthread_mutex_lock(&callbacks.lock);

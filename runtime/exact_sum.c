@@ -19,7 +19,8 @@ enum { LOWEST_EXPONENT = -2148, DIGIT_BITS = 32, DIGITS = 135 };
 enum { HAS_NAN = DIGITS, HAS_INFINITY, HAS_MINUS_INFINITY, HAS_MINUS_ZERO, HAS_OTHER_FINITE };
 _Static_assert(HAS_OTHER_FINITE + 1 == COLL_EXACT_WORDS, "the public size");
 
-/* Values that are still left after so many extractions differ too widely for more to pay. */
+/* Values that are left after MOST_EXTRACTIONS differ too widely in size for another extraction to
+ * pay, and are added one by one. */
 enum { MOST_EXTRACTIONS = 4, BLOCKS_BETWEEN_CARRIES = 1 << 16 };
 
 static exact_kernels *loops = &exact_kernels_portable;
@@ -46,7 +47,8 @@ static void add_scaled(coll_exact *total, int64_t integer, int exponent)
     digits[2] += (int64_t)(shifted >> 2 * DIGIT_BITS);
 }
 
-/* Afterwards each digit is below 2^32, and only the highest may be negative. */
+/* Propagates the carries. Afterwards each digit is below 2^32, and only the highest may be
+ * negative. */
 static void carry(int64_t *digits)
 {
     for (int i = 0; i < DIGITS - 1; i++) {
@@ -55,7 +57,7 @@ static void carry(int64_t *digits)
     }
 }
 
-/* A finite value is the result * 2^exponent. */
+/* Splits a finite value, so that it equals the result * 2^exponent. */
 static int64_t significand_of(double value, int *exponent)
 {
     uint64_t bits;
@@ -85,7 +87,8 @@ static void add_product(coll_exact *total, double value, double factor)
     total->words[HAS_OTHER_FINITE] = 1;
 }
 
-/* For finite values. `rests` has room for a block, and may be `values`. */
+/* Adds a block of finite values, whose largest magnitude is `largest`. `rests` has room for a
+ * block, and may be `values`. */
 static void add_finite(coll_exact *total, const double *values, size_t count, uint64_t largest,
                        double *rests, const double *ahead)
 {
@@ -111,7 +114,7 @@ static void add_finite(coll_exact *total, const double *values, size_t count, ui
     }
 }
 
-/* The values from index `ahead` on are prefetched meanwhile. */
+/* Adds one block, and meanwhile prefetches the values from index `ahead` on. */
 static void add_block(coll_exact *total, const double *values, const double *factors, size_t count,
                       size_t ahead)
 {
@@ -151,7 +154,8 @@ static bool bit_at(const int64_t *digits, int position)
     return digits[position / DIGIT_BITS] >> position % DIGIT_BITS & 1;
 }
 
-/* The bits of the double that is nearest to carried digits that are not negative. */
+/* Rounds the digits to the nearest double, and returns its bits. The digits must have been carried,
+ * and must not be negative. */
 static uint64_t nearest_bits(const int64_t *digits, int highest_digit)
 {
     const int smallest_place = -1074 - LOWEST_EXPONENT;

@@ -1,4 +1,5 @@
-/* Teams with a graph, as <coll/coll.h> makes them. */
+/* coll_team_create_graph: checks the lists of neighbours, copies the team, and gives the copy its
+ * graph (runtime/teams/team_graph.h). */
 #include "runtime/teams/team.h"
 #include "runtime/teams/team_graph.h"
 

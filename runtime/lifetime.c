@@ -1,4 +1,5 @@
-/* The starts and ends of jobs and teams in <coll/coll.h>. */
+/* The functions of <coll/coll.h> that start and end a job, and coll_team_free. runtime/job/ and
+ * runtime/teams/ do the work. */
 #include "runtime/callbacks.h"
 #include "runtime/job/job.h"
 #include "runtime/teams/team.h"

@@ -1,4 +1,5 @@
-/* coll_alloc and coll_free. */
+/* coll_alloc and coll_free. Long blocks come from the shared heap (heap/heap.h) if possible, and
+ * all others from the C library. */
 #include "heap/process_heap.h"
 
 #include <coll/coll.h>

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 typedef struct transfer_request {
-    coll_request request; /* first, so that freeing it frees all */
+    coll_request request; /* first, so that freeing the request frees the transfer too */
     transfer transfer;
 } transfer_request;
 

@@ -1,5 +1,7 @@
-/* coll_send, coll_recv and their nonblocking forms: the checks of their arguments, and their
- * requests. request.c calls the functions below for a request that has a transfer. */
+/* coll_send, coll_recv and their nonblocking forms. This part checks their arguments and makes
+ * their requests, and runtime/progress/messages.h moves the data. A "transfer" is one such send or
+ * receive. request.c concludes it for coll_wait and coll_test, and callbacks.c checks whether it is
+ * done. */
 #ifndef RUNTIME_POINT_TO_POINT_H
 #define RUNTIME_POINT_TO_POINT_H
 
@@ -7,11 +9,13 @@
 
 typedef struct transfer {
     message message;
+    /* The length of the program's buffer, in bytes. */
     size_t room;
     coll_envelope *envelope; /* the program's, or NULL */
 } transfer;
 
-/* For a transfer that is done: fills in its envelope, and gives its status and error message. */
+/* Concludes a transfer that is done: fills in the program's envelope, and returns the status. A
+ * lack of memory or an unreachable peer breaks the team. */
 coll_status transfer_conclude(transfer *over);
 
 #endif

@@ -1,4 +1,5 @@
-/* Requests as the C API shows them: starting, waiting, testing and freeing. */
+/* The C API's functions that start, wait for, test and free requests, of collectives and of
+ * point-to-point transfers alike. */
 #include "runtime/calls/calls.h"
 #include "runtime/measuring/measuring.h"
 #include "runtime/point_to_point.h"

@@ -1,4 +1,4 @@
-/* The C API's ways to limit, break and check a team. */
+/* The C API's functions that set a team's timeout, abort the team, and ask for its status. */
 #include "runtime/diagnosis/stall.h"
 #include "runtime/diagnosis/watchdog.h"
 #include "runtime/state/team_failure.h"

@@ -9,9 +9,10 @@
 
 #include <stdlib.h>
 
+/* The ranks that are making the team. */
 typedef struct founders {
     const coll_team *parent;
-    const int *ranks; /* in the parent */
+    const int *ranks; /* their ranks in the parent */
     int *job_ranks;
     int count, own; /* `own` is this rank's index in the list */
     uint64_t context;
@@ -87,8 +88,8 @@ static coll_status allgather(void *context, const void *mine, void *blocks, size
     return status;
 }
 
-/* Checks the list, and fills in the rest of `all`. `is_listed` has a zero for each parent's rank.
- */
+/* Checks the list, and fills in the rest of `all`. `is_listed` must hold a zero for each rank of
+ * the parent. */
 static coll_status read_list(founders *all, int *is_listed)
 {
     const coll_team *parent = all->parent;

@@ -62,7 +62,7 @@ typedef struct rank_state {
     buffer temporary, scratch;
     transfer **started;
     size_t started_count, sent, received;
-    bool has_loans_out; /* the rank has granted access to a buffer, and not yet revoked it */
+    bool has_open_grants; /* the rank has granted access to a buffer, and not yet revoked it */
     timing now;
     double sending_until, receiving_until;
 } rank_state;
@@ -86,7 +86,7 @@ typedef struct machine {
     transfer **unmatched;
     /* The sum of the hashes of the granted ranges, less those of the copied ranges. It must end at
      * 0. */
-    uint64_t unmatched_loans;
+    uint64_t unmatched_grants;
     proof_result result;
 } machine;
 

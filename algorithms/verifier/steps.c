@@ -134,8 +134,8 @@ static uint64_t grant_hash(location granted, size_t bytes, int copier, bool pull
 static const char *grant(const actor *me, const step *now)
 {
     bool pulls = now->from.space != SPACE_NONE, is_exposed = now->with.space != SPACE_NONE;
-    me->state->has_loans_out = true;
-    me->all->unmatched_loans += grant_hash(
+    me->state->has_open_grants = true;
+    me->all->unmatched_grants += grant_hash(
         locate(me, pulls ? now->from : now->to, 0), now->bytes,
         layout_neighbour(me->all->resources.layout, me->rank, now->peer), pulls, is_exposed);
     values address;
@@ -161,7 +161,7 @@ static const char *copy_between_ranks(const actor *me, const step *now)
     location theirs = {address.parts->buffer,
                        address.parts->position + (pulls ? now->from : now->to).offset};
     me->all->result.shared_lines += divide_up(now->bytes, CACHE_LINE);
-    me->all->unmatched_loans -= grant_hash(theirs, now->bytes, me->rank, pulls, now->is_exposed);
+    me->all->unmatched_grants -= grant_hash(theirs, now->bytes, me->rank, pulls, now->is_exposed);
     return pulls ? copy(me, locate(me, now->to, 0), theirs, now->bytes)
                  : copy(me, theirs, locate(me, now->from, 0), now->bytes);
 }
@@ -429,7 +429,7 @@ static const char *take(actor *me, const step *now)
     case STEP_GRANT:
         return grant(me, now);
     case STEP_REVOKE:
-        me->state->has_loans_out = false;
+        me->state->has_open_grants = false;
         return NULL;
     }
     return "it is of no known kind";

@@ -97,8 +97,8 @@ static const char *run_rank(machine *all, int rank, bool *moved)
 static bool reject(machine *all, int rank, const char *fault)
 {
     static const char *const kinds[] = {
-        "copy",  "zero",   "reduce", "summand", "sum",    "send", "receive", "wait", "stamp",
-        "check", "signal", "await",  "offer",   "expose", "pull", "push",    "lend", "take back"};
+        "copy",  "zero",   "reduce", "summand", "sum",    "send", "receive", "wait",  "stamp",
+        "check", "signal", "await",  "offer",   "expose", "pull", "push",    "grant", "revoke"};
     const rank_state *state = &all->states[rank];
     char *text = all->result.fault;
     if (state->next)
@@ -136,8 +136,8 @@ static bool check_ending(machine *all, collective kind)
                 state->frames_entered ||
             state->frames_entered != state->plan->frames)
             return reject(all, rank, "it has fewer frames than its node");
-        if (state->has_loans_out)
-            return reject(all, rank, "it returns without taking back a buffer that it has lent");
+        if (state->has_open_grants)
+            return reject(all, rank, "it returns without revoking the access that it has granted");
         for (int other = 0; kind == BARRIER && other < all->ranks; other++)
             if (other != rank && !state->known[0][(size_t)other * LANES])
                 return reject(all, rank, "it may leave the barrier before all have entered");
@@ -147,8 +147,8 @@ static bool check_ending(machine *all, collective kind)
                         fmax(worst->bytes, state->now.bytes), fmax(worst->burst, most)};
         all->result.messages += state->sent;
     }
-    return !all->unmatched_loans ||
-           reject(all, 0, "the stretches that ranks lend are not those that others copy");
+    return !all->unmatched_grants ||
+           reject(all, 0, "the ranges that ranks grant are not those that others copy");
 }
 
 static proof_result verify(const shape *shapes, plan *const *plans, resources where, bool numbered)

@@ -1,5 +1,5 @@
-/* FFTW-MPI turns the phases of a wave in a periodic cube for so many steps, each a transform and
- * its inverse. FFTW uses MPI_Alltoall only out of place, and otherwise sends pair by pair. */
+/* FFTW-MPI rotates the phases of a wave in a periodic cube for a number of steps, each a transform
+ * and its inverse. FFTW uses MPI_Alltoall only out of place, and otherwise sends pair by pair. */
 #include <complex.h>
 #include <fftw3-mpi.h>
 #include <stdio.h>

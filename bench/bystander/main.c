@@ -1,6 +1,8 @@
-/* usage: bystander                  lists the programs, without starting MPI
- *        bystander NAME SECONDS     runs one for about that long, for bystander.py
- * The bookkeeping calls PMPI, so that it costs the same with and without libcoll. */
+/* Runs MPI programs whose other work could suffer from a preloaded libcoll.
+ *
+ * "bystander" lists the programs, without starting MPI. "bystander NAME SECONDS" runs one for about
+ * that long, for bystander.py. The bookkeeping calls PMPI, so that it costs the same with and
+ * without libcoll. */
 #include "bystander.h"
 
 #include <stdio.h>
@@ -73,7 +75,8 @@ bool another_step(void)
     if (steps.begun == 0)
         steps.since = marks[NOW];
     bool goes_on = marks[NOW] - steps.since < steps.allowed;
-    /* The first step makes connections and touches pages, so it counts only if alone. */
+    /* The first step makes connections and touches pages, so it counts only if it is the only
+     * one. */
     if (steps.begun > 1 || !goes_on) {
         steps.in_sections += marks[END] - marks[START];
         steps.counted++;

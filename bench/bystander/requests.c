@@ -8,7 +8,7 @@ enum { RECV, WAIT, PROBE, SSEND, IPROBE, FENCE };
 static const char *const blocking_calls[] = {"recv",   "wait",  "probe", "ssend",
                                              "iprobe", "fence", NULL};
 
-/* Rank 0's side. It returns only after release_rank_0(). */
+/* Blocks rank 0 in an MPI call, which returns only after release_rank_0(). */
 static void block_in(int call, MPI_Win window, int step)
 {
     int value = step, found = 0;

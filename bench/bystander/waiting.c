@@ -221,7 +221,7 @@ static void file_write(int way)
     free(values);
 }
 
-/* From the late rank's entry until all have left. */
+/* Times a collective from the late rank's entry until all ranks have left. */
 static void late_peer(int way)
 {
     while (another_step()) {

@@ -33,14 +33,15 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* Keeps the core busy, but lets a rank that shares it take turns. */
+/* Keeps the core busy, but lets a rank that shares it run too. */
 static void work_until(double time)
 {
     while (seconds_now() < time)
         sched_yield();
 }
 
-/* The slowest rank's median time from start to end, with so much work between. */
+/* The slowest rank's median time from a call's start to its end, with `work_seconds` of work in
+ * between. */
 static double median_call(double work_seconds)
 {
     double took[CALLS];
@@ -49,7 +50,8 @@ static double median_call(double work_seconds)
         check(coll_barrier(world));
         double start = seconds_now();
         check(coll_iallreduce(world, in, out, LENGTH(in), COLL_DOUBLE, COLL_SUM, &request));
-        /* With no work to do the helper is still left alone, so that this is its own time. */
+        /* Even with no work to do, leave the request to the helper thread, so that this measures
+         * the helper's own time. */
         while (work_seconds == 0 && !request_is_done(request))
             sched_yield();
         work_until(seconds_now() + work_seconds);

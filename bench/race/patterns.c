@@ -21,7 +21,7 @@ typedef struct {
     double position[3];
     int id;
     double weight;
-} particle; /* has a hole */
+} particle; /* this struct has a hole */
 
 static int checking, n; /* n: doubles in BYTES */
 static int counts[2][MOST_RANKS], displs[2][MOST_RANKS], ones[MOST_RANKS], zeros[MOST_RANKS];
@@ -31,7 +31,7 @@ static MPI_Status statuses[BUCKETS];
 static MPI_Comm ring, row[2];
 static MPI_Datatype particle_type, column_type, slabs[2][MOST_RANKS], faces[2];
 static MPI_Op larger_magnitude;
-static int side; /* of the square that column_type, slabs and faces cut up */
+static int side; /* the side of the square that column_type, slabs and faces cut up */
 
 /* The same number from 0 to limit on every rank that gives the same a, b and step. */
 static int draw(long step, int a, int b, int limit)
@@ -171,7 +171,7 @@ static void halo(long step)
     use(out, 2L * n);
 }
 
-/* The same exchange, straight from the strided faces of a grid. */
+/* A halo exchange, straight from the strided faces of a grid. */
 static void ghosts(long step)
 {
     MPI_Aint at[2] = {0, (MPI_Aint)(side * sizeof(double))};
@@ -347,7 +347,7 @@ static void measure(int pattern, long bytes, double seconds)
         double each = batch(step, 2, 3);
         slower = each > slower ? each : slower;
     }
-    long steps = 2 + (long)(seconds / (2 * PAIRS) / slower); /* both run the very same steps */
+    long steps = 2 + (long)(seconds / (2 * PAIRS) / slower); /* both libraries run the same steps */
     for (int pair = 0; pair < PAIRS; pair++) {
         for (int turn = 0; turn < 2; turn++) {
             on_host = (pair + turn) % 2;

@@ -8,9 +8,9 @@
 
 enum { MOST_PENDING = 2200, MESSAGE_TAG = 0, WAKE_TAG = LANES, LOOPBACK_TAG = 2 * LANES };
 
-/* As in simulate.py's platform. */
+/* These figures must match the platform in simulate.py. */
 #define LOOPBACK_BANDWIDTH 10e9
-/* Waiting out more than this would hold up the rank's other lane. */
+/* Sleeping through a longer crossing of the loopback link would hold up the rank's other lane. */
 #define SHORT_CROSSING (8 * KIB)
 
 /* A lane that waits for a word of another rank's to reach a value. */
@@ -21,20 +21,20 @@ typedef struct watch {
 
 typedef struct rank_memory {
     uint64_t signals[LONG_RING_CELLS]; /* a frame's number, and below it the stage */
-    uint64_t started, left;            /* frames */
+    uint64_t started, left;            /* counts of frames */
     watch watches[LANES];
 } rank_memory;
 
 typedef struct lane {
     const step *next;
-    uint64_t frame;   /* its number, from 1 */
+    uint64_t frame;   /* the frame's number, from 1 */
     int frame_checks; /* the local ranks before this one no longer keep it from writing */
-    bool owes;        /* a crossing of the loopback link, of so many bytes */
+    bool owes;        /* the lane has yet to pay for a crossing of the loopback link */
     size_t owed_bytes;
-    bool woken;           /* by a message, so the crossing is paid for but for its bytes */
-    int started, awaited; /* of its requests */
+    bool woken; /* a message woke the lane, which paid for the crossing except for its bytes */
+    int started, awaited; /* counts of the lane's requests */
     MPI_Request *requests;
-    uint8_t batches[MOST_PENDING]; /* of the requests that are sends and receives */
+    uint8_t batches[MOST_PENDING]; /* the batch of each send or receive request */
 } lane;
 
 typedef struct player {
@@ -180,7 +180,7 @@ static MPI_Request *blocker(lane *mine)
     return mine->awaited < 0 ? NULL : &mine->requests[mine->started - 1];
 }
 
-/* Returns whether its pass is through. */
+/* Returns whether the lane's pass has finished. */
 static bool advance(const player *me, lane *mine)
 {
     while (!blocker(mine)) {

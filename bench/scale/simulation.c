@@ -15,7 +15,7 @@
 
 #define MOST_BYTES (256 * MIB)
 
-/* The ranks take turns in one process, so they share these without locks. */
+/* The simulated ranks run one at a time in one process, so they share this state without locks. */
 static struct {
     policy rules;
     locality *localities;
@@ -109,7 +109,7 @@ static phrase call_libcoll(collective kind, size_t bytes, int rank)
     return choice_text(&made.choice);
 }
 
-/* From when all ranks start together until the last is done. */
+/* Times one call, from when all ranks start together until the last is done. */
 static void time_cell(const char *cell, bool by_libcoll, int rank)
 {
     phrase name, algorithm_text = {"-"};

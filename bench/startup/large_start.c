@@ -74,7 +74,7 @@ static coll_status gather(void *context, const void *mine, void *all, size_t byt
     return COLL_OK;
 }
 
-/* The last process speaks: like nearly all ranks, it is not the one that keeps the directory. */
+/* The last process prints, since like nearly all ranks it does not keep the directory. */
 static int start_rank(void)
 {
     uint64_t node = locality_node();

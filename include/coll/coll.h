@@ -85,15 +85,15 @@ enum {
  * associative and must not call libcoll. For a request it may run on libcoll's helper thread. */
 typedef void coll_op_function(const void *left, void *right, size_t count, void *context);
 coll_status coll_op_create(coll_op_function *function, void *context, int commutative, coll_op *op);
-/* Requests that use the operation still complete. */
+/* Frees an operation. Requests that use it still complete. */
 coll_status coll_op_free(coll_op op);
 
-/* Memory that the other ranks of this node can load and store, so that collectives need not copy it
- * first. It is private memory if it is short, or if such memory cannot be had. It is aligned to 64
- * bytes. Any thread may call these two, also before coll_init and after coll_finalize. NULL means
- * no memory. */
+/* Allocates memory that the other ranks of this node can load and store, so that collectives need
+ * not copy it first. The block is private if it is short, or if no shared memory can be had. It is
+ * aligned to 64 bytes. Returns NULL if out of memory. Any thread may call coll_alloc and coll_free,
+ * also before coll_init and after coll_finalize. */
 void *coll_alloc(size_t bytes);
-/* Takes NULL too. */
+/* Frees memory from coll_alloc. Accepts NULL. */
 void coll_free(void *memory);
 
 /* A team is an ordered set of the job's ranks. Its members make the same calls in the same order,
@@ -102,7 +102,8 @@ typedef struct coll_team coll_team;
 
 /* Joins the job that the launcher started; without one, the process is a job of one rank. */
 coll_status coll_init(coll_team **world);
-/* Joins a job through your own allgather, which lines up `bytes` from each rank and returns 0. */
+/* coll_init_with joins a job through your own allgather, which gathers `bytes` from each rank into
+ * `all`, in rank order, and returns 0 on success. */
 typedef int coll_allgather_function(const void *mine, void *all, size_t bytes, void *context);
 coll_status coll_init_with(int rank, int size, coll_allgather_function *allgather, void *context,
                            coll_team **world);
@@ -118,13 +119,14 @@ coll_status coll_team_split(coll_team *team, int color, int key, coll_team **par
 /* Makes a team of these ranks of the parent, in this order. Only they call it, all with the same
  * list. It makes no call on the parent, which may be in use by another thread, or broken. */
 coll_status coll_team_create(coll_team *parent, const int *ranks, int count, coll_team **team);
-/* The team's active requests still complete. */
+/* Frees a team. Its active requests still complete. */
 coll_status coll_team_free(coll_team *team);
-/* Sets what messages and the report call the team. The first 63 bytes are copied. */
+/* Sets the team's name in error messages and the report. The first 63 bytes are copied. */
 void coll_team_set_name(coll_team *team, const char *name);
 
-/* A call that has kept this rank waiting so long, with no progress, fails on all members. 0 waits
- * for ever. A new team starts with its parent's timeout, and the world with COLL_TIMEOUT. */
+/* Sets how long a call may keep this rank waiting without progress before it fails on all members.
+ * 0 waits for ever. A new team starts with its parent's timeout, and the world with
+ * COLL_TIMEOUT. */
 coll_status coll_team_set_timeout(coll_team *team, double seconds);
 /* Breaks the team: its running and later calls fail on all members. Any thread may call it. */
 coll_status coll_team_abort(coll_team *team);
@@ -136,7 +138,8 @@ coll_status coll_team_status(coll_team *team);
  * Buffers are the request's while it is active; arrays of counts are copied at the call. */
 typedef struct coll_request coll_request;
 coll_status coll_start(coll_request *request);
-/* When done, these free a request of coll_iX and set it to NULL. A NULL request is done. */
+/* Once a nonblocking request is done, coll_wait and coll_test free it and set it to NULL. A
+ * persistent request stays, and can be started again. A NULL request is done. */
 coll_status coll_wait(coll_request **request);
 coll_status coll_test(coll_request **request, int *done);
 /* Frees a request that is not active. */
@@ -148,9 +151,10 @@ coll_status coll_request_free(coll_request **request);
 typedef void coll_end_function(coll_status status, void *context);
 coll_status coll_request_on_end(coll_request **request, coll_end_function *function, void *context);
 
-/* Point-to-point messages. They are apart from the team's collectives, and any thread may send or
- * receive. A tag is 0 or more. Of one sender's messages that fit a receive, it gets the first. A
- * send of more than COLL_LONGEST_BUFFERED_SEND bytes ends only once its receive has begun. */
+/* Point-to-point messages. They are independent of the team's collectives, and any thread may send
+ * or receive. A tag is 0 or more. If several messages of one sender match a receive, it gets the
+ * one that was sent first. A send of more than COLL_LONGEST_BUFFERED_SEND bytes ends only once its
+ * receive has begun. */
 enum { COLL_ANY_SOURCE = -1, COLL_ANY_TAG = -1, COLL_LONGEST_BUFFERED_SEND = 4000 };
 typedef struct coll_envelope {
     int source, tag;
@@ -183,8 +187,8 @@ void coll_exact_add(coll_exact *accumulator, const double *values, const double 
                     size_t count);
 double coll_exact_round(const coll_exact *accumulator);
 
-/* As the input: this rank's data lies in the output already. In scatter and scatterv, as the root's
- * output: its block stays in the input. */
+/* Pass COLL_IN_PLACE as the input if this rank's data lies in the output already. In scatter and
+ * scatterv, pass it as the root's output, and the root's block stays in the input. */
 #define COLL_IN_PLACE ((void *)1)
 
 /* Returns once every rank has entered. */
@@ -251,7 +255,7 @@ coll_status coll_iexscan(coll_team *team, const void *input, void *output, size_
 coll_status coll_exscan_init(coll_team *team, const void *input, void *output, size_t count,
                              coll_type type, coll_op op, coll_request **request);
 
-/* Lines up count elements from each rank in the root's output. */
+/* Gathers count elements from each rank into the root's output, in rank order. */
 coll_status coll_gather(coll_team *team, const void *input, void *output, size_t count,
                         coll_type type, int root);
 coll_status coll_igather(coll_team *team, const void *input, void *output, size_t count,
@@ -269,7 +273,7 @@ coll_status coll_gatherv_init(coll_team *team, const void *input, size_t count, 
                               const size_t *counts, const size_t *offsets, coll_type type, int root,
                               coll_request **request);
 
-/* Deals the root's input out, count elements to each rank. */
+/* Sends block r of the root's input, of count elements, to rank r. */
 coll_status coll_scatter(coll_team *team, const void *input, void *output, size_t count,
                          coll_type type, int root);
 coll_status coll_iscatter(coll_team *team, const void *input, void *output, size_t count,
@@ -288,7 +292,7 @@ coll_status coll_scatterv_init(coll_team *team, const void *input, const size_t 
                                const size_t *offsets, void *output, size_t count, coll_type type,
                                int root, coll_request **request);
 
-/* Lines up count elements from each rank in every output. */
+/* Gathers count elements from each rank into every rank's output, in rank order. */
 coll_status coll_allgather(coll_team *team, const void *input, void *output, size_t count,
                            coll_type type);
 coll_status coll_iallgather(coll_team *team, const void *input, void *output, size_t count,

@@ -41,7 +41,7 @@ void call_log_only(coll_team *team, const operation *wanted)
     call_log_add(&team->history, &logged, ++team->user_calls);
 }
 
-/* Returns NULL, with the status of a broken team, if the team is or breaks. */
+/* Returns NULL, and sets *status, if the team is broken, or breaks now for lack of memory. */
 static ALWAYS_INLINE cached_plan *find_or_add_plan(coll_team *team, const operation *wanted,
                                                    uint64_t flags, coll_status *status)
 {
@@ -94,7 +94,8 @@ static void start_request(coll_request *request, call_label label, call_mark mar
         helper_note_network_use(network);
 }
 
-/* After a blocking call. Programs rely on a barrier to bring in the messages sent before it. */
+/* Polls the host MPI after a blocking call. Programs rely on a barrier to bring in the messages
+ * that were sent before it. */
 static ALWAYS_INLINE void poll_host_after(const operation *wanted)
 {
     if (wanted->collective == BARRIER)
@@ -103,14 +104,14 @@ static ALWAYS_INLINE void poll_host_after(const operation *wanted)
         host_catch_up_if_due();
 }
 
-/* A blocking call beside the team's requests is one more of them. */
+/* Runs a blocking call as one more request, on a team that has unfinished ones. */
 static NEVER_INLINE coll_status run_as_request(coll_team *team, cached_plan *entry,
                                                const operation *wanted, call_label label,
                                                call_mark mark)
 {
     coll_request request;
     fill_request(&request, team, entry, wanted);
-    /* The caller moves it on at once, so it is no reason to start the helper thread. */
+    /* The caller advances the request at once, so only its messages need the helper thread. */
     if (entry->program.sends_messages)
         helper_note_network_use(team->transport.shim);
     engine_start(&request, label, mark, request_suits_helper(&request));
@@ -148,7 +149,8 @@ static ALWAYS_INLINE patience patience_of(const coll_team *team)
     return wait;
 }
 
-/* With nothing queued on the team. `named` is the call that messages speak of. */
+/* Runs a blocking call on a team that has nothing queued. `named` is the program's call that error
+ * messages should name, or NULL. */
 static ALWAYS_INLINE coll_status execute(coll_team *team, cached_plan *entry,
                                          const operation *wanted, call_mark mark,
                                          const operation *named)
@@ -172,9 +174,9 @@ static ALWAYS_INLINE coll_status run_alone(coll_team *team, cached_plan *entry,
     return status;
 }
 
-/* Another process can copy straight from a buffer or into it only if that has no holes. So the
- * ranks first tell each other, as a part of the call, and else take a plan that packs by segment.
- */
+/* Another process can copy straight from or into a buffer only if that has no holes. So the ranks
+ * first tell each other whether theirs have any, as a part of the call. If one has, all take a plan
+ * that packs by segment. */
 static NEVER_INLINE cached_plan *plan_for_all_types(coll_team *team, const operation *wanted,
                                                     uint64_t flags, call_mark mark,
                                                     coll_status *status)
@@ -183,7 +185,8 @@ static NEVER_INLINE cached_plan *plan_for_all_types(coll_team *team, const opera
     uint8_t has_types = wanted->types != NULL;
     operation poll = {ALLREDUCE, .in_place = true, .output = &has_types, .bytes = sizeof has_types,
                       .reduction = reduction_predefined(COLL_UINT8, COLL_BOR)};
-    /* A rank that has started the call as a request does not ask, and must not take this for it. */
+    /* A rank that has started the call as a request skips this exchange, and must not mistake it
+     * for the call itself. */
     mark.digest = digest_while_asking(mark.digest);
     cached_plan *entry = find_or_add_plan(team, &poll, KEY_INTERNAL, status);
     if (entry)
@@ -339,7 +342,8 @@ coll_status call_prepare(coll_team *team, const operation *wanted, coll_request 
     return unclaimed(team, status);
 }
 
-/* If that fails, the team is broken, and the request ends with its status. */
+/* Gives a persistent request the plan for another choice. If that fails, the team is broken, and
+ * the request ends with the team's status. */
 static NEVER_INLINE void change_plan(coll_request *request, choice_code measured)
 {
     coll_status status;

@@ -20,11 +20,12 @@ typedef struct inspection {
     int32_t finder; /* the highest rank that has found a difference, plus 1 */
     char message[MESSAGE_BYTES];
     claim *told, *heard;
-    uint64_t *expected; /* from each rank, where sizes are hidden */
+    uint64_t *expected; /* the bytes expected from each rank, where sizes are hidden */
     bool *marks;
 } inspection;
 
-/* Of the block that this rank has for another, or wants from it, where sizes are hidden. */
+/* The length of the block that this rank sends to another, or expects from it. It is 0 unless the
+ * collective hides its sizes, and on a graph. */
 static uint64_t hidden_bytes(const operation *wanted, int other, bool outgoing)
 {
     collective kind = wanted->collective;
@@ -38,7 +39,7 @@ static uint64_t hidden_bytes(const operation *wanted, int other, bool outgoing)
     return other == wanted->root && outgoing == (kind == GATHERV) ? wanted->bytes : 0;
 }
 
-/* The edges between two ranks count together. The call itself compares each. */
+/* Adds up the lengths of all edges between two ranks. The call itself compares each edge. */
 static void add_edges(inspection *look, const operation *wanted)
 {
     edge_list out = wanted->graph->edges[OUTGOING], in = wanted->graph->edges[INCOMING];
@@ -96,7 +97,7 @@ static void compare(coll_team *team, void *context)
                 (uintmax_t)look->heard[short_sender].bytes_for_you, team->rank,
                 (uintmax_t)look->expected[short_sender]);
     fclose(text);
-    /* Now, since no rank can fail and end the job before the second trade. */
+    /* Print now, since no rank can fail and end the job before the second exchange. */
     if (odd == NOBODY || team->rank == 0)
         say_last_words("%s", look->message);
 }
@@ -135,14 +136,14 @@ coll_status check_call(coll_team *team, const operation *wanted)
         add_edges(look, wanted);
 
     call_label label = label_of(wanted->collective, look->call);
-    operation trade = {
+    operation exchange = {
         .collective = ALLTOALL, .input = look->told, .output = look->heard, .bytes = sizeof(claim)};
     operation poll = {.collective = ALLREDUCE,
                       .in_place = true,
                       .output = &look->finder,
                       .bytes = sizeof look->finder,
                       .reduction = reduction_predefined(COLL_INT32, COLL_MAX)};
-    coll_status status = operation_detach(team, &trade, label, compare, look);
+    coll_status status = operation_detach(team, &exchange, label, compare, look);
     if (status == COLL_OK)
         status = operation_detach(team, &poll, label, conclude, look);
     if (status != COLL_OK) {

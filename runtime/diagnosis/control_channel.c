@@ -15,7 +15,7 @@ static struct {
     int rank, size;
     envelope *outbox;
     envelope incoming;
-    int sender; /* of the envelope that is coming in, or NOBODY */
+    int sender; /* the source of the envelope that is coming in, or NOBODY */
 } channel;
 static pthread_mutex_t outbox_lock = PTHREAD_MUTEX_INITIALIZER;
 

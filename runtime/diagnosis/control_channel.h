@@ -13,16 +13,16 @@ typedef enum control_message_kind {
     CONTROL_MESSAGE_CAUSE,
     CONTROL_MESSAGE_FAILURE,
     CONTROL_MESSAGE_HELLO, /* only opens a connection, whose loss then shows a death */
-    CONTROL_MESSAGE_DEATH  /* `rank` is the dead one's, in the job */
+    CONTROL_MESSAGE_DEATH  /* `rank` is the dead rank's number in the job */
 } control_message_kind;
 
 typedef struct control_message {
     control_message_kind kind;
-    uint32_t team;            /* the receiver's number for the team */
-    uint32_t reply_team;      /* the sender's */
-    int32_t rank, addressee;  /* the sender's and the receiver's, in the team */
-    uint64_t calls;           /* the serial of the call in question; in an answer, of the latest */
-    bool asking;              /* the sender is asking round about this team too */
+    uint32_t team;           /* the receiver's number for the team */
+    uint32_t reply_team;     /* the sender's */
+    int32_t rank, addressee; /* the sender's and the receiver's, in the team */
+    uint64_t calls; /* the serial of the call that waits; in an answer, of the latest call */
+    bool asking;    /* the sender has its own inquiry open on this team */
     char text[MESSAGE_BYTES]; /* why the team ends; in an answer, where else the sender waits */
 } control_message;
 

@@ -68,7 +68,8 @@ static bool shares_pool_with(int job_rank)
            deaths.world->nodes.part_of[job_rank] == deaths.world->nodes.part_of[deaths.rank];
 }
 
-/* The ranks that share a pool with the dead one learn of it there. */
+/* Tells the other ranks of a death. Those that share a pool with the dead rank learn of it there,
+ * and need no message. */
 static void announce(int dead_rank)
 {
     deaths_note(dead_rank);
@@ -100,7 +101,8 @@ static void patrol_node(void)
     deaths.reports_seen = reports;
 }
 
-/* A node's last rank to live is watched by nobody there, and so by this ring. */
+/* Watches the next live rank of the job through a connection. This finds the death of a node's last
+ * live rank, which nobody on that node can report. */
 static void patrol_next_rank(void)
 {
     int next = (deaths.rank + 1) % deaths.world->size;

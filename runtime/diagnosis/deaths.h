@@ -1,24 +1,28 @@
-/* Which ranks of a native job have died, or have left it. Behind an MPI, that is the launcher's
- * business, and nobody is watched.
+/* Keeps track of the ranks of a native job that have died, or have left it. With a host MPI that is
+ * the launcher's business, and nobody is watched.
  *
- * Each rank's watchdog thread watches one other rank of its node, through liveness.h, and the next
- * rank of the job, if that can be seen only through a connection. Whoever finds a death tells all.
- * The ranks that wait in a call then ask here whether a member of its team is among the dead. */
+ * Each rank's watchdog thread watches one other rank of its node, through
+ * transport/shared_memory/liveness.h. It also watches the next rank of the job through a
+ * connection, if the two share no pool. Whoever finds a death tells all ranks. A rank that waits in
+ * a call then asks here whether a member of its team is among the dead.
+ *
+ * Any thread may call deaths_find and deaths_check. Of several dead ranks they name the first known
+ * to have died, since the others may only have left because of it. */
 #ifndef RUNTIME_DIAGNOSIS_DEATHS_H
 #define RUNTIME_DIAGNOSIS_DEATHS_H
 
 #include "runtime/state/team_state.h"
 
-/* Once the world is made. `shared` is NULL without a pool. Returns false without memory. */
+/* Call this once the world team exists. `shared` is NULL without a pool. Returns false if out of
+ * memory. */
 bool deaths_open(const coll_team *world, const pool *shared);
 void deaths_close(void);
-/* For the watchdog thread: looks for new deaths, or records one that another rank has found. */
+/* Only the watchdog thread may call these two. deaths_patrol looks for new deaths, and deaths_note
+ * records one that another rank has found. */
 void deaths_patrol(void);
 void deaths_note(int job_rank);
 
-/* Any thread may call the rest. Of several dead ranks, the first to have died is named, since the
- * others may only have left because of it. */
-/* Returns the index of a dead one among these ranks of the job, or NOBODY. */
+/* Returns the index in `job_ranks` of a dead rank, or NOBODY. */
 int deaths_find(const int *job_ranks, int count);
 /* Fails with COLL_ERROR_PEER, and a message that names the rank, if a member is dead. */
 coll_status deaths_check(const coll_team *team);

@@ -44,7 +44,8 @@ coll_status fault_explain(const coll_team *team, const execution *failed)
     }
 }
 
-/* Every rank hears of a death by itself, and leaves it to the program to report. */
+/* A death is not announced: every rank hears of it by itself, and leaves it to the program to
+ * report. */
 void failure_announce(const coll_team *team, coll_status status)
 {
     if (deaths_find(team->transport.layout->job_ranks, team->size) != NOBODY)

@@ -8,7 +8,7 @@
 _Static_assert(CALL_LOG_RECORDS * sizeof(call_record) <= POOL_LOG_BYTES, "the pool has room");
 
 enum { QUERY, ANSWER };
-/* Questions must not pile up at a rank that is busy for hours. */
+/* Limits on open queries, which must not pile up at a rank that is busy for hours. */
 enum { MOST_AT_ONCE = 32, MOST_FOR_ONE_PEER = 8 };
 
 typedef enum query_state { UNUSED, AWAITS_QUERY, AWAITS_ANSWER } query_state;
@@ -30,7 +30,7 @@ static struct {
     bool uses_messages;
     double next_service;
     query own[MOST_AT_ONCE], others[MOST_AT_ONCE];
-    int next_own; /* they are reused in turn, so that an answer stays until it is fetched */
+    int next_own; /* `own` is reused round-robin, so an answer has time to be fetched */
 } queries = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static call_record *shared_log_of(int job_rank)
@@ -139,7 +139,7 @@ static void note_if_unfinished(coll_team *team, void *context)
         one->answer.finished = false;
 }
 
-/* Returns whether there may be more questions. */
+/* Advances the answering of one query. Returns whether more queries may be waiting. */
 static bool serve_with(query *one)
 {
     shim *link = queries.network;

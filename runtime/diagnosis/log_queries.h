@@ -1,23 +1,27 @@
-/* Reading another rank's call log: straight from the pool, or by a question over the job's shim.
- * Only a wait that has lasted asks, so a job whose ranks keep pace sends none. */
+/* Reads another rank's call log (runtime/state/call_log.h): straight from the pool on the same
+ * node, and otherwise by a query over the job's shim. stall.c and mismatch.c read logs here, and
+ * only after a long wait or a fault, so a job whose ranks keep pace sends no queries. A lock guards
+ * the queries, and nothing here waits for an answer. */
 #ifndef RUNTIME_DIAGNOSIS_LOG_QUERIES_H
 #define RUNTIME_DIAGNOSIS_LOG_QUERIES_H
 
 #include "runtime/state/call_log.h"
 
-/* Once the world is made, and before the shim closes. */
+/* Open the queries once the world team exists, and close them before the shim closes. */
 void log_queries_open(const coll_team *world);
 void log_queries_close(void);
-/* Whether any rank may have to ask another. The same on all ranks. */
+/* Whether any rank may need a message to read another's log. The answer is the same on all
+ * ranks. */
 bool log_queries_use_messages(void);
 
-/* Gives a rank's calls on a team up to a serial, if they are at hand. Otherwise it may ask for
- * them, and a later call brings the answer. */
+/* Gets a rank's latest calls on a team, up to `serial`, and returns true if they are available.
+ * Otherwise it sends a query if `may_ask`, and a later call returns the answer. */
 bool log_query(int job_rank, uint64_t identity, uint64_t serial, bool may_ask, log_excerpt *found);
-/* Answers the others' questions, unless it has just done so. The helper thread may call it only
- * where the shim is not the MPI library's. */
+/* Answers the other ranks' queries, unless it has just done so. The helper thread may call it only
+ * if the shim allows that (see `bars_helper` in transport/network/shim.h). */
 void log_queries_serve(void);
-/* Answers at once. Returns whether all of this rank's own questions have been answered. */
+/* Answers the other ranks' queries at once. Returns whether all of this rank's own have been
+ * answered. */
 bool log_queries_settle(void);
 
 #endif

@@ -41,7 +41,8 @@ static bool peers_have_left(message *waiting)
 coll_status message_examine(message *waiting, double now)
 {
     const coll_team *team = waiting->team;
-    /* As in running_clock.h, a long gap means that the process was stopped. */
+    /* As in support/time/running_clock.h, a long gap means that the process was stopped, so only a
+     * part of it counts. */
     double gap =
         waiting->examined_at > 0 ? fmin(now - waiting->examined_at, 4 * RUNNING_CLOCK_TICK) : 0;
     bool is_new_second = (long)(waiting->age + gap) > (long)waiting->age;

@@ -1,5 +1,6 @@
-/* Why a point-to-point message does not end. progress/messages.c calls this through the team's
- * hooks, some twenty times a second for each unfinished message. */
+/* Finds out why a point-to-point message does not end. runtime/progress/messages.c calls this
+ * through the team's hooks, with its lock held, up to twenty times a second for each unfinished
+ * message. */
 #ifndef RUNTIME_DIAGNOSIS_MESSAGE_STALL_H
 #define RUNTIME_DIAGNOSIS_MESSAGE_STALL_H
 

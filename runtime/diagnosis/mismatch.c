@@ -4,7 +4,8 @@
 
 #include <stdio.h>
 
-/* A call that the log has lost has its digest still, and the number 0. */
+/* Finds this rank's call at `serial`. If the log has lost the running call, that is returned with
+ * only its digest, and the number 0. */
 static bool find_own(const coll_team *team, call_mark running, uint64_t serial, logged_call *own)
 {
     if (call_log_find(own_call_log, team->history.identity, serial, own) && own->digest)

@@ -21,8 +21,8 @@ static bool hides_sizes(const active_call *call)
     return call->label > OWN_CALL && collective_hides_sizes(label_collective(call->label));
 }
 
-/* A rank that takes a block for empty neither sends nor receives it. Its answer that it is through
- * with the call has travelled behind whatever it did send. */
+/* Whether a rank has finished the call without the block that this rank waits for, because its own
+ * count for that block is 0. Whatever it did send is given DELIVERY_SECONDS to arrive. */
 static bool has_passed_over_block(active_call *call, int rank, const log_excerpt *theirs)
 {
     stall *still = &call->stall;
@@ -35,7 +35,8 @@ static bool has_passed_over_block(active_call *call, int rank, const log_excerpt
     return still->finished_rank == rank && seconds_now() > still->finished_at + DELIVERY_SECONDS;
 }
 
-/* The wait may yet end, so this is no failure. One notice of each kind is enough for a process. */
+/* Whether to print a notice about a long wait. The wait may yet end, so it is no failure. A process
+ * prints each kind of notice once. */
 static bool is_notice_due(const active_call *call, atomic_bool *has_told)
 {
     return seconds_now() - call->stall.since > SECONDS_BEFORE_NOTICE &&

@@ -13,19 +13,21 @@
 #include <stdlib.h>
 
 #define BUSY_TICK 0.002
-/* For the next answer. Each needs a new connection, so in a large job they come over some time. */
+/* How long to wait for the next answer. Each needs a new connection, so in a large job they come
+ * over some time. */
 #define ANSWER_SECONDS 3.0
 #define INQUIRY_SECONDS (2 * ANSWER_SECONDS)
-/* For the cause of another rank that is asking. */
+/* How long to leave an inquiry to another rank that has opened one. */
 #define CAUSE_SECONDS (INQUIRY_SECONDS + ANSWER_SECONDS)
-/* Ranks ask in turn over this time, so that usually only one does. */
-#define TURNS_SECONDS 0.5
-/* For the cause to leave before this rank fails, and perhaps exits. */
+/* The ranks' inquiries are staggered over this time, so that usually only one rank asks. */
+#define STAGGER_SECONDS 0.5
+/* How long the message with the cause gets to leave, before this rank fails and perhaps exits. */
 #define PARTING_SECONDS 0.2
 
 typedef enum whereabouts { SILENT, ABSENT, PRESENT } whereabouts;
 
-/* One team at a time is asked about. */
+/* An "inquiry" asks a team's members whether they have entered a call that has timed out. A rank
+ * has one inquiry at a time. */
 static struct inquiry {
     coll_team *team; /* only compared: it may be gone */
     uint64_t calls;
@@ -98,7 +100,7 @@ static void open_inquiry(coll_team *team, double now)
     tell_members(team, &(control_message){.kind = CONTROL_MESSAGE_QUERY, .calls = inquiry.calls});
 }
 
-/* Returns whether there are any. */
+/* Prints the ranks whose whereabouts are `wanted`. Returns whether there are any. */
 static bool name_ranks(FILE *text, const coll_team *team, whereabouts wanted, const char *before,
                        const char *for_one, const char *for_many)
 {
@@ -165,7 +167,7 @@ static void watch(coll_team *team, void *context)
         return;
     }
     double due =
-        team->watched.still_since + team->timeout + TURNS_SECONDS * team->rank / team->size;
+        team->watched.still_since + team->timeout + STAGGER_SECONDS * team->rank / team->size;
     if (!inquiry.team && look->now >= due &&
         look->now >= team->watched.left_to_another + CAUSE_SECONDS)
         open_inquiry(team, look->now);
@@ -183,7 +185,8 @@ typedef struct delivery {
     control_message answer;
 } delivery;
 
-/* This rank's number may have passed to a new team, but the asker's cannot while it asks. */
+/* Whether a message concerns this team. This rank's number for a team may have passed to a new
+ * team, but the sender's cannot while it asks. */
 static bool is_about(const control_message *came, int sender, const coll_team *team)
 {
     if (team->transport.number != came->team || came->rank < 0 || came->rank >= team->size)
@@ -197,7 +200,7 @@ static void note_answer(coll_team *team, const control_message *answer)
 {
     if (inquiry.team != team || inquiry.decided_at > 0)
         return;
-    /* Of those who ask at once, the lowest speaks. */
+    /* If several ranks ask at once, the lowest goes on. */
     if (answer->asking && answer->rank < team->rank) {
         team->watched.left_to_another = running_seconds();
         close_inquiry();
@@ -262,8 +265,9 @@ static void *keep_watch(void *unused)
                 last_failure = (delivery){&failure, sender};
             }
         }
-        /* It may have come while this rank was still making the team. The sender never uses a
-         * broken team's number again, so it cannot hit another. */
+        /* Deliver the last failure again, since it may have come while this rank was still making
+         * the team. The sender never reuses a broken team's number, so the failure cannot hit
+         * another team. */
         if (last_failure.control_message)
             team_list_visit(deliver, &last_failure);
         if (!watchdog.stopping)

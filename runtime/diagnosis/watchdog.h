@@ -1,7 +1,8 @@
 /* The watchdog is a thread in each rank of a native job, and of any job with COLL_TIMEOUT. It looks
  * for dead ranks (deaths.h), and enforces the teams' timeouts: when a call has stopped moving, it
  * asks the team's other members where they are, prints the cause once for the job, and ends the
- * call on all of them. It also answers for this rank, whatever the program is doing. */
+ * call on all of them. It also answers for this rank, whatever the program is doing. runtime/job/
+ * starts and stops it. */
 #ifndef RUNTIME_DIAGNOSIS_WATCHDOG_H
 #define RUNTIME_DIAGNOSIS_WATCHDOG_H
 

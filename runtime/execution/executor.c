@@ -242,7 +242,7 @@ static ALWAYS_INLINE bool open_frame(execution *active, lane *mine, const sectio
     if (!is_alone || part->slot_bytes || !frame_open_note(node, &mine->frame, &part->readers)) {
         opening outcome =
             frame_open(node, &mine->frame, part->slot_bytes, &part->readers, active->mark.serial,
-                       active->program->may_give_slots, is_alone);
+                       active->program->may_hand_off_slots, is_alone);
         if (outcome != FRAME_IS_OPEN)
             return outcome == FRAME_HAS_NO_MEMORY &&
                    execution_fail(active, FAULT_MEMORY, active->team->rank);

@@ -77,7 +77,7 @@ program program_build(const recipe *how, const operation *call, int rank)
         return (program){0};
     const layout *ranks = how->resources.layout;
     program made = {steps, .is_numbered = how->is_numbered,
-                    .may_give_slots = part_size(&ranks->nodes, ranks->nodes.part_of[rank]) == 2,
+                    .may_hand_off_slots = part_size(&ranks->nodes, ranks->nodes.part_of[rank]) == 2,
                     .takes_shorter_blocks = takes_shorter_blocks(how, call), .recipe = *how};
     if (call->collective == BCAST) {
         workload work = workload_of(&wanted, how->resources);
@@ -86,9 +86,10 @@ program program_build(const recipe *how, const operation *call, int rank)
     for (const section *part = steps->sections; part < steps->sections + steps->section_count;
          part++) {
         made.sends_messages |= part->has_messages;
-        if (made.may_give_slots && part->slot_bytes)
-            made.may_give_slots = !part->has_messages && is_through_with_slot_at_signal(
-                                                             steps, part, ranks->local_index[rank]);
+        if (made.may_hand_off_slots && part->slot_bytes)
+            made.may_hand_off_slots =
+                !part->has_messages &&
+                is_through_with_slot_at_signal(steps, part, ranks->local_index[rank]);
     }
     bool makes_single_copies = false,
          has_loose_bounds = how->is_bounded && collective_hides_sizes(call->collective);
@@ -99,7 +100,7 @@ program program_build(const recipe *how, const operation *call, int rank)
     }
     /* A block that is shorter than its receiver expects may come through the slot instead of by a
      * single copy, so a plan with single copies must keep its slots. */
-    made.may_give_slots &= !makes_single_copies;
+    made.may_hand_off_slots &= !makes_single_copies;
     made.is_short = steps->section_count == 1 && steps->frames == 1 && !made.sends_messages &&
                     !makes_single_copies && !steps->private_bytes && !made.is_numbered;
     plan_bind(steps, ranks->local_index[rank], call->reduction && call->reduction->kernel);

@@ -22,9 +22,9 @@ typedef struct program {
     /* The plan is one pass with one frame, on the user's own offsets, without messages, single
      * copies or private memory. */
     bool is_short;
-    bool is_numbered;    /* the plan was built for numbered blocks, or for bounds */
-    bool may_give_slots; /* a slot may be handed off to its reader: see frame_open */
-    bool streams_output; /* the output is too long for the cache, so stores bypass it */
+    bool is_numbered;        /* the plan was built for numbered blocks, or for bounds */
+    bool may_hand_off_slots; /* a slot may be handed off to its reader: see frame_open */
+    bool streams_output;     /* the output is too long for the cache, so stores bypass it */
     /* Whether less may arrive than the receiver's count allows (shorter_blocks.h): in a bcast that
      * takes its length from the root, and in the blocks of a v-collective. */
     bool follows_root, takes_shorter_blocks;

@@ -14,7 +14,7 @@ void *room_for_each_rank(job *self, size_t bytes)
     return room;
 }
 
-/* A keeper may still need this rank's MPI library to get its part of a trade. */
+/* The keeper may still need this rank's MPI library to progress, to finish an exchange. */
 static void poll_host(void *context)
 {
     const job *self = context;
@@ -36,7 +36,7 @@ void *work_out_once_a_node(job *self, size_t bytes, bool lasts,
     return written ? memory : NULL;
 }
 
-/* What the ranks' statuses come to. In the directory, the parts follow it. */
+/* A summary of the ranks' statuses. In the directory, the ranks' parts follow it. */
 typedef struct outcome {
     _Alignas(max_align_t) coll_status of_bootstrap;
     coll_status first_failure;
@@ -87,9 +87,10 @@ static bool gather_parts(job *self, void *memory, void *context)
     return true;
 }
 
-/* The part is padded with zeros. Returns NULL if the trade itself has failed. */
-static const outcome *trade(job *self, coll_status *status, const void *part, size_t bytes,
-                            size_t padded, bool lasts)
+/* Gathers all ranks' statuses and parts, each part padded with zeros to `padded` bytes. Returns
+ * NULL if the exchange itself has failed. */
+static const outcome *exchange(job *self, coll_status *status, const void *part, size_t bytes,
+                               size_t padded, bool lasts)
 {
     record mine = {calloc(1, sizeof *status + padded), sizeof *status + padded};
     if (!mine.data) {
@@ -117,7 +118,7 @@ static coll_status conclude(job *self, const outcome *sum)
         return COLL_OK;
     coll_status status = COLL_OK;
     const char *mine = coll_error_message();
-    const outcome *reasons = trade(self, &status, mine, strlen(mine), MESSAGE_BYTES, false);
+    const outcome *reasons = exchange(self, &status, mine, strlen(mine), MESSAGE_BYTES, false);
     if (!reasons)
         return status;
     const char *reason = (const char *)(reasons + 1) + (size_t)sum->failed_rank * MESSAGE_BYTES;
@@ -152,7 +153,7 @@ coll_status agree_on_status(job *self, coll_status mine)
 coll_status agree_on_parts(job *self, coll_status mine, const void *part, size_t bytes, bool lasts,
                            const void **all)
 {
-    const outcome *sum = trade(self, &mine, part, bytes, bytes, lasts);
+    const outcome *sum = exchange(self, &mine, part, bytes, bytes, lasts);
     *all = sum ? sum + 1 : NULL;
     return sum ? conclude(self, sum) : mine;
 }
@@ -163,7 +164,7 @@ coll_status agree_on_padded(job *self, coll_status mine, const void *part, size_
     uint32_t longest = (uint32_t)bytes;
     coll_status status = agree_on_most(self, mine, &longest);
     const outcome *sum =
-        status == COLL_OK ? trade(self, &status, part, bytes, longest, lasts) : NULL;
+        status == COLL_OK ? exchange(self, &status, part, bytes, longest, lasts) : NULL;
     *all = sum ? (const char *)(sum + 1) : NULL;
     *each = longest;
     return status;

@@ -1,4 +1,6 @@
-/* What must be equal on all ranks, or they would decide differently. */
+/* Hashes of what must be equal on all ranks, or they would choose different algorithms: libcoll's
+ * version, the settings and the tables. job_start.c exchanges and compares them. The functions are
+ * local. */
 #ifndef RUNTIME_JOB_FINGERPRINTS_H
 #define RUNTIME_JOB_FINGERPRINTS_H
 
@@ -11,7 +13,8 @@ typedef struct fingerprints {
 } fingerprints;
 
 fingerprints fingerprints_of(const policy *rules);
-/* Names what differs between rank 0 and another rank. */
+/* Fails, with a message that names the difference, if another rank's fingerprints are not rank
+ * 0's. */
 coll_status fingerprints_compare(const fingerprints *first, const fingerprints *other,
                                  int other_rank);
 

@@ -6,7 +6,8 @@
 #include "runtime/teams/team_making.h"
 #include "support/system/float_mode.h"
 
-/* Its services outlive it, for teams that the program frees afterwards. */
+/* The job is static because teams point at its services, and the program may free a team after the
+ * job has ended. */
 static job current;
 
 coll_status job_start(const bootstrap *start, const job_host *host, coll_team **world)

@@ -52,7 +52,7 @@ void job_dismantle(job *self)
     self->running = false;
 }
 
-/* Waits for all ranks outside the shim. Learns whether any of them has failed. */
+/* A barrier over the bootstrap, not the shim, which also tells whether any rank has failed. */
 static coll_status meet(job *self, coll_status mine)
 {
     const bootstrap *ranks = &self->bootstrap;
@@ -72,7 +72,7 @@ static coll_status meet(job *self, coll_status mine)
                 most[LACKED_MEMORY] ? "ran out of memory" : "failed");
 }
 
-/* Behind an MPI, a rank may simply leave if no other can need its answers or its connections. */
+/* With a host MPI, a rank may simply leave if no other can need its answers or its connections. */
 static bool ranks_must_meet(const job *self)
 {
     const shim *network = self->services.shim;
@@ -113,8 +113,8 @@ static coll_status part_in_order(job *self)
     if (!settings_need_profile(&self->settings) && !is_broken(self))
         wait_for_all_requests();
     arrivals_compare_all();
-    /* A rank that waits for a call which this one never made will ask. Behind an MPI, the
-     * bootstrap answers while it waits. */
+    /* A rank that waits for a call which this one never made will query this rank's log. With a
+     * host MPI, the bootstrap answers such queries while it waits. */
     if (log_queries_use_messages() && !self->policy.has_host) {
         helper_rouse();
         for (backoff wait = {0}; !log_queries_settle();)
@@ -132,8 +132,9 @@ coll_status job_wind_up(job *self)
 {
     profile_end_run();
     coll_status status = soundness(self);
-    /* A host's ranks all go on to its own finalize. A native rank that has failed leaves at once
-     * and without a word to the launcher, which then ends those that wait for it. */
+    /* With a host MPI, all ranks go on to the host's own finalize. A native rank that has failed
+     * leaves at once, without finalizing with the launcher, which then ends the ranks that wait for
+     * it. */
     if (status == COLL_OK || self->policy.has_host)
         return part_in_order(self);
     self->bootstrap.close = NULL;

@@ -1,4 +1,5 @@
-/* Ending a job. */
+/* The two steps of ending a job, which only job.c calls. job_wind_up is collective, and
+ * job_dismantle is local. */
 #ifndef RUNTIME_JOB_JOB_END_H
 #define RUNTIME_JOB_JOB_END_H
 

@@ -26,13 +26,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* What each rank tells the others before it sets anything up. */
 typedef struct hello {
     locality locality;
     fingerprints fingerprints;
-    int *probe;    /* for a neighbour to try a single copy on */
-    int pool_file; /* for it to try to open */
+    int *probe;    /* an address on which a neighbour tries a single copy */
+    int pool_file; /* a descriptor that the neighbour tries to open */
 } hello;
 
+/* What each rank tells the others once it has tried to join its node's pool. */
 typedef struct readiness {
     network_facts network;
     uint32_t slot_limit;
@@ -62,7 +64,7 @@ static coll_status look_around(job *self, hello *mine)
     return status;
 }
 
-/* The localities of all ranks, and after them an image of the world's layout. */
+/* Writes the localities of all ranks, and after them an image of the world's layout. */
 static bool describe_world(job *self, void *memory, void *context)
 {
     const hello *all = context;
@@ -99,7 +101,8 @@ static size_t pool_bytes(job *self, const layout *world)
                                                    : self->settings.pool;
 }
 
-/* Every rank maps its node's whole pool. A host can do without, so the program keeps the room. */
+/* Every rank maps its node's whole pool. If that would take much of a limited address space, the
+ * start fails, so that the host serves the program and the program keeps the room. */
 static coll_status check_room_for_pool(job *self, const layout *world)
 {
     enum { SHARE = 8 };
@@ -112,7 +115,8 @@ static coll_status check_room_for_pool(job *self, const layout *world)
                 room / MIB, pool_bytes(self, world) / MIB, room / SHARE / MIB);
 }
 
-/* Neither a pool nor single copies are needed, so their failures only show in the result. */
+/* Attaches to the pool, and tries single copies and shared heaps. A job can do without them, so
+ * failures show only in `mine`. */
 static void join_node(job *self, const hello *all, const meeting *met, const layout *world,
                       readiness *mine)
 {
@@ -132,7 +136,7 @@ static void join_node(job *self, const hello *all, const meeting *met, const lay
     if (bytes && status == COLL_OK && !memory_manager_open(&self->memory_manager, &self->pool))
         status = fail_for_memory();
     mine->has_pool = status == COLL_OK;
-    /* A window takes more addresses than a limit on those would leave. */
+    /* A window onto a peer's heap takes more address space than a limit (ulimit -v) would leave. */
     mine->reaches_heaps = mine->has_pool && bytes && met->knows_processes &&
                           !memcheck_is_running() && free_memory_under(RLIMIT_AS) == SIZE_MAX &&
                           (count == 1 || heap_windows_may_open(next->locality.pid, next->pool_file,
@@ -167,7 +171,7 @@ static void adopt_common_abilities(job *self, const readiness *all)
             coll_error_message());
 }
 
-/* Takes each rank's facts out of its readiness. */
+/* Copies each rank's network facts out of its readiness, into an array of their own. */
 static bool list_network_facts(job *self, void *memory, void *context)
 {
     const readiness *all = context;

@@ -8,7 +8,8 @@
 
 enum { DIRECTORY_FILE, POOL_FILE, NAP_MICROSECONDS = 50 };
 
-/* All that every rank ever gets a copy of for itself is this, or smaller. */
+/* What each rank tells all others in the first exchange. Every rank holds all contacts in private
+ * memory, so this must stay small. */
 typedef struct contact {
     uint64_t node;
     int32_t pid, files[NODE_FILES];
@@ -23,8 +24,8 @@ static int keeper_of(const contact *all, int rank)
     return keeper;
 }
 
-/* Whether some node has ranks in different namespaces. Each place of the table, which has one for
- * each rank, holds a node's first rank, counted from 1. */
+/* Whether some node has ranks in different namespaces. `table` has room for `size` entries, and
+ * serves as a hash table from a node to its first rank plus 1. */
 static bool any_node_has_containers(const contact *all, int size, int *table)
 {
     memset(table, 0, (size_t)size * sizeof *table);
@@ -43,15 +44,15 @@ static bool any_node_has_containers(const contact *all, int size, int *table)
 static void await_files(const job *self, int link, int files[NODE_FILES])
 {
     while (!file_receive(link, files)) {
-        /* The keeper may still need this rank's MPI library to finish the last trade. */
+        /* The keeper may still need this rank's MPI library to finish the last exchange. */
         if (self->host.progress)
             self->host.progress(false);
         usleep(NAP_MICROSECONDS);
     }
 }
 
-/* Gives the keeper's files to the ranks in other namespaces, and another node to those that cannot
- * ask for them. `room` holds an offer for each rank. */
+/* Gives the keeper's files to the ranks in other namespaces. Ranks that cannot ask for them are put
+ * on a node of their own. `room` has space for a file_offer from each rank. */
 static coll_status pass_files(job *self, contact *all, void *room, int received[NODE_FILES])
 {
     const bootstrap *ranks = &self->bootstrap;

@@ -70,7 +70,7 @@ static link_kind likely_link(const network_facts *all, const layout *world)
     return LINK_TCP;
 }
 
-/* What makes the host the better way between nodes, or NULL. */
+/* Returns why the host is the better transport between nodes, or NULL if it is not. */
 static const char *hosts_advantage(const network_facts *all, const layout *world)
 {
     for (int rank = 0; world->nodes.count > 1 && rank < world->size; rank++) {
@@ -82,7 +82,8 @@ static const char *hosts_advantage(const network_facts *all, const layout *world
     return NULL;
 }
 
-/* Fails unless each rank has so many times what its peers and `fixed` more would take. */
+/* Fails unless each rank has enough free file descriptors: `times` * (`fixed` + what its remote
+ * peers need). */
 static coll_status check_descriptors(const network_facts *all, const layout *world, size_t fixed,
                                      size_t times)
 {
@@ -102,7 +103,8 @@ static coll_status check_descriptors(const network_facts *all, const layout *wor
     return COLL_OK;
 }
 
-/* Without an outcome, only "collinfo doctor" tells. */
+/* Records why this transport was chosen. Rank 0 prints that if `outcome` is set; otherwise only
+ * "collinfo doctor" shows it. */
 static void explain_transport(job *self, const char *outcome, const char *reason)
 {
     snprintf(self->transport_reason, sizeof self->transport_reason, "%s", reason);
@@ -173,7 +175,7 @@ static coll_status open_either(job *self, const network_facts *all, const layout
     coll_status status = check_descriptors(all, world, 0, 1);
     if (status != COLL_OK)
         return status;
-    /* UCX leaves half of them to the program and the host. */
+    /* UCX must leave half of the descriptors to the program and the host. */
     status = check_descriptors(all, world, UCX_DESCRIPTORS, 2);
     if (status == COLL_OK)
         status = check_locked_memory(all, world);
@@ -184,7 +186,8 @@ static coll_status open_either(job *self, const network_facts *all, const layout
                : open_host(self, coll_error_message(), true);
 }
 
-/* The same on all ranks: they agree on the pool's size, and on whether all have it. */
+/* The answer is the same on all ranks, since they agree on the pool's size and on whether all have
+ * a pool. */
 static bool inboxes_suffice(const job *self, const layout *world)
 {
     return world->nodes.count == 1 && self->settings.transport == TRANSPORT_AUTOMATIC &&

@@ -23,7 +23,7 @@ static int leader_of(const layout *world, int node)
     return part_members(&world->nodes, node)[0];
 }
 
-/* Those that this leader tries, for a step of 1; those that try it, for -1. */
+/* With a step of 1, returns the leaders that this one tries; with -1, those that try this one. */
 static neighbours neighbours_of(job *self, const network_facts *all, const layout *world, int step)
 {
     int rank = self->bootstrap.rank, nodes = world->nodes.count, node = world->nodes.part_of[rank];
@@ -50,7 +50,8 @@ static probe_state run_probe(job *self, int sources, int seconds)
             return state;
         if (state.failure && deadline > now + LINGER_SECONDS)
             deadline = now + LINGER_SECONDS;
-        /* Another leader may still wait for this one's part of the trade of addresses. */
+        /* Another leader may still need this rank's MPI library to finish the exchange of
+         * addresses. */
         if (self->host.progress)
             self->host.progress(false);
         /* A yield would lose the core for a whole time slice to ranks that spin in the host. */
@@ -68,7 +69,7 @@ static coll_status try_neighbours(job *self, const network_facts *all, const lay
         ucx_probe_add_target(addresses + (size_t)targets.ranks[i] * each);
     probe_state state = run_probe(self, neighbours_of(self, all, world, -1).count, seconds);
     const char *logged = ucx_log_release();
-    /* A source that never came reports that itself. */
+    /* A leader that has failed to reach this one reports that itself. */
     if (state.unreached < 0)
         return COLL_OK;
     if (state.failure || logged)

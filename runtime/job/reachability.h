@@ -1,5 +1,7 @@
-/* Finds out at start whether the nodes reach each other over UCX. Each node's leader tries the
- * next node, and the next one on the same subnets, where UCX may choose other interfaces. */
+/* Tests at the job's start whether the nodes reach each other over UCX, and asks UCX for the links'
+ * latency and bandwidth. network.c calls it before it opens the shim. Each node's first rank, its
+ * leader, tries the next node. It also tries the next node on the same subnets, for which UCX may
+ * choose other interfaces. */
 #ifndef RUNTIME_JOB_REACHABILITY_H
 #define RUNTIME_JOB_REACHABILITY_H
 
@@ -7,7 +9,8 @@
 #include "runtime/job/state.h"
 #include "transport/network/ucx_options.h"
 
-/* All ranks call it together, and get the same result. `slowest` holds a guess at first. */
+/* It is collective, and all ranks get the same result. `slowest` holds a guess on entry, and the
+ * figures of the slowest link after a success. */
 coll_status reachability_check(job *self, const network_facts *all, const layout *world,
                                ucx_options options, network_link *slowest);
 

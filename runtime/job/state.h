@@ -1,4 +1,5 @@
-/* All that a job holds. Only this folder sees it. */
+/* All that a job holds (see job.h). Only this folder sees the structure, and passes each other part
+ * of the runtime what it needs. job.c has the only instance. */
 #ifndef RUNTIME_JOB_STATE_H
 #define RUNTIME_JOB_STATE_H
 
@@ -25,7 +26,8 @@ typedef struct job {
     char transport_reason[MESSAGE_BYTES];
 } job;
 
-/* Notes that this rank has left a trade that the others go on with. Returns the status. */
+/* Notes that this rank has "deserted": it has left an exchange in which the other ranks go on
+ * waiting, so it must take part in no further one. Returns `status`. */
 static inline coll_status job_desert(job *self, coll_status status)
 {
     self->services.has_deserted = true;

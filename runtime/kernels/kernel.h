@@ -1,4 +1,6 @@
-/* What a reduction kernel is, and the types and operations that have one. */
+/* A "kernel" is a loop that combines arrays of one type by one predefined operation. This header
+ * has the kernels' signatures, and the element types that only MPI has. Kernels keep no state, so
+ * any thread may run them, and their buffers may have any alignment. */
 #ifndef RUNTIME_KERNELS_KERNEL_H
 #define RUNTIME_KERNELS_KERNEL_H
 
@@ -36,7 +38,7 @@ typedef void kernel_of_four(void *out, const char *const in[4], size_t bytes);
 /* Divides each element by the number of ranks, in place. */
 typedef void division(void *data, size_t bytes, int ranks);
 
-/* Between a short floating-point type and float. */
+/* Converts `count` elements between half or bfloat16 and float. */
 typedef void conversion(void *to, const void *from, size_t count);
 
 #endif

@@ -1,5 +1,6 @@
-/* Half and bfloat16 values, as their bits, to and from float. Rounding is to the nearest even.
- * There are no branches that a vector unit could not take as a select. */
+/* Converts half and bfloat16 values, given as their bits, to and from float, for kernels.c.
+ * Rounding is to the nearest even. Every branch can be compiled as a select, so that loops over
+ * these functions vectorise. */
 #ifndef RUNTIME_KERNELS_SHORT_FLOATS_H
 #define RUNTIME_KERNELS_SHORT_FLOATS_H
 

@@ -57,11 +57,11 @@ bool active_call_poll_network(active_call *call)
     shim *network = call->team->transport.shim;
     if (!call->execution.needs_network)
         return false;
-    /* A plan without messages has some all the same, where holes rule a single copy out. */
+    /* Even a plan without messages sends some if a type's holes rule out a single copy. */
     if (!network->calls_host && !atomic_load_explicit(&network_is_in_use, memory_order_relaxed))
         network_is_in_use = true;
     bool moved = network->progress(network, NULL);
-    /* A long message takes no step for a long time. */
+    /* A long message completes no step for a long time, but must not look like a stall. */
     if (moved)
         raise_pulse(call->team);
     return moved;

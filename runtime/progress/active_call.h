@@ -1,19 +1,21 @@
-/* A call between its start and its end: an execution, and what its team must know of it. */
+/* An active call is a collective between its start and its end: an execution, with the state that
+ * timeouts and diagnosis need. A request contains one, and a blocking call has one on its stack.
+ * engine.c and runtime/waiting/ resume it, from one thread at a time. */
 #ifndef RUNTIME_PROGRESS_ACTIVE_CALL_H
 #define RUNTIME_PROGRESS_ACTIVE_CALL_H
 
 #include "runtime/execution/executor.h"
 #include "runtime/state/team_state.h"
 
-/* How long a call has taken no step. */
+/* Tracks a call that takes no step, for runtime/diagnosis/stall.h. */
 typedef struct stall {
-    unsigned looks; /* the rest is set when this first reaches LOOKS_BETWEEN_EXAMINATIONS */
+    unsigned looks; /* the other fields are set when this reaches LOOKS_BETWEEN_EXAMINATIONS */
     double since, next_examination, next_query;
-    int finished_rank; /* one that it waits for, but that is through with the call */
+    int finished_rank; /* an awaited rank that has already finished the call */
     double finished_at;
 } stall;
 
-/* Most waits end sooner, and are spared reading the clock. */
+/* Most waits end in fewer polls than this, and so never read the clock. */
 enum { LOOKS_BETWEEN_EXAMINATIONS = 32 };
 
 typedef struct active_call {
@@ -24,7 +26,7 @@ typedef struct active_call {
     execution execution;
 } active_call;
 
-/* Before it is first resumed. */
+/* Call this before the first active_call_resume. */
 static inline void active_call_prepare(active_call *call, coll_team *team, call_label label)
 {
     call->team = team;
@@ -33,17 +35,17 @@ static inline void active_call_prepare(active_call *call, coll_team *team, call_
     call->stall.looks = 0;
 }
 
-/* For a call that execution_advance has not finished. Returns whether it is over, with a status. It
- * fails if it has a fault, or if its team has broken. The team's oldest call is the one that the
- * watchdog sees, and that is examined if it stalls. */
+/* Continues a call that the executor has not finished. Returns whether the call is over; its
+ * `status` is then set. A call fails if it has a fault, or if its team has broken. Only the team's
+ * oldest call is shown to the watchdog, and examined if it stalls. */
 bool active_call_resume(active_call *call, unsigned spins, bool is_oldest);
-/* Set once libcoll's own shim has had a message to send or receive, and so may have something left
- * to do. */
+/* Set once a shim other than the host MPI's has had a message to send or receive. From then on it
+ * must be polled, since it may have work left. */
 extern atomic_bool network_is_in_use;
-/* Polls the network for a call that needs it. Returns whether anything came of it. */
+/* Polls the network if the call needs it. Returns whether anything moved. */
 bool active_call_poll_network(active_call *call);
 
-/* All of the team's calls up to this one are over. */
+/* Records that all of the team's calls up to `serial` are over. */
 static inline void team_note_finished(coll_team *team, uint64_t serial)
 {
     atomic_store_explicit(&team->history.last_finished, serial, memory_order_relaxed);

@@ -8,9 +8,11 @@
 
 atomic_int unfinished_requests;
 
-/* A team whose requests have taken no step for this long is quiet. */
+/* A team whose requests have taken no step for this long is "quiet". Other teams with unfinished
+ * requests are "lively". */
 enum { QUIET_MICROSECONDS = 50 };
-/* Looking at the quiet teams takes one part in so many of the time, unless it is very quick. */
+/* After polling the quiet teams, the engine leaves them alone for this many times as long as that
+ * took, unless it was very quick. */
 enum { PAUSES_A_QUIET_LOOK = 24 };
 /* Holding a message back saves a send, but delays it until the program's next call. So it pays
  * while that comes within a few microseconds on average. The helper thread limits the delay. */
@@ -21,7 +23,7 @@ typedef struct team_queue {
 } team_queue;
 
 static struct {
-    pthread_mutex_t lock;     /* around the queues, and the calls in them */
+    pthread_mutex_t lock;     /* guards the queues, and the calls in them */
     team_queue lively, quiet; /* the teams that have unfinished requests */
     atomic_bool has_lively;
     deadline quiet_look;
@@ -31,7 +33,7 @@ static struct {
             .lively.end = &engine.lively.first,
             .quiet.end = &engine.quiet.first};
 
-/* What one round over the requests has found. */
+/* The state of one "round", in which the engine visits the queued requests once. */
 typedef struct engine_round {
     const coll_request *awaited;
     unsigned spins;
@@ -49,7 +51,8 @@ void request_destroy(coll_request *request)
     spare_request_put(request);
 }
 
-/* Any thread may get here, at any time after the start. Returns whether the request is over. */
+/* Any thread may run a request's steps, so it adopts the floating-point mode of the thread that
+ * started the request. Returns whether the request is over. */
 static bool advance(coll_request *request, unsigned spins, bool is_oldest)
 {
     float_mode own;
@@ -82,7 +85,8 @@ static void add_to(atomic_int *total, int change)
                           memory_order_release);
 }
 
-/* Each step hands something back to its caller: the team, the request, the job. */
+/* Completes a request. The order matters: the three stores let other threads use the team, free the
+ * request, and end the job. */
 static void hand_back(coll_request *request)
 {
     if (request->epilogue)
@@ -123,7 +127,7 @@ static void link_team(coll_team *team, bool is_quiet)
     queue->end = &team->next_busy;
 }
 
-/* For a team that has unfinished requests. */
+/* Moves a team that has unfinished requests to the lively queue. */
 static void make_lively(coll_team *team, ticks now)
 {
     team->moved_at = now;
@@ -160,7 +164,8 @@ static bool advance_team(coll_team *team, engine_round *round)
     return true;
 }
 
-/* Returns whether any of the teams has moved. Each ends in the queue that it belongs in. */
+/* Advances the teams of one queue, and moves each to the queue that it now belongs in. Returns
+ * whether any has made progress. */
 static bool advance_teams(const team_queue *queue, engine_round *round)
 {
     bool any_moved = false;
@@ -186,7 +191,7 @@ static bool advance_quiet_teams(engine_round *round)
         return false;
     ticks start = ticks_now(), for_free = ticks_in_microseconds(1) / 4;
     bool moved = advance_teams(&engine.quiet, round);
-    /* A look that the scheduler has interrupted must not put the next one off for long. */
+    /* A poll that the scheduler has interrupted must not put the next one off for long. */
     ticks end = ticks_now(), most = ticks_in_microseconds((uint64_t)unfinished_requests + 1),
           spent = smaller(end - start, most);
     deadline_set(&engine.quiet_look, end,
@@ -194,7 +199,7 @@ static bool advance_quiet_teams(engine_round *round)
     return moved;
 }
 
-/* A message that was held, or could have been, may leave now. */
+/* Adds the time for which a message was held, or could have been, to the running mean. */
 static void end_hold(ticks now)
 {
     if (!engine.could_hold_since)
@@ -268,7 +273,7 @@ bool requests_try_progress(void)
     return moved;
 }
 
-/* By the thread that has started it. */
+/* Queues a request. The thread that started it calls this, with the lock held. */
 static void enqueue(coll_request *request)
 {
     coll_team *team = request->team;
@@ -299,7 +304,8 @@ static ALWAYS_INLINE bool end_at_once(coll_request *request, bool is_oldest)
     return true;
 }
 
-/* Those with much private memory start in their turn, which bounds the sum. */
+/* Whether a request may start at once. One that needs much private memory is left to advance_team,
+ * which bounds the team's total. */
 static bool may_start_beside(const coll_request *request, call_mark mark)
 {
     const coll_team *team = request->team;
@@ -307,9 +313,9 @@ static bool may_start_beside(const coll_request *request, call_mark mark)
                             mark.serial - serial_of(team->first) < team->transport.window);
 }
 
-/* Its short messages may be held while other requests are unfinished, since more are likely to
- * follow. It stays unfinished itself until they have left, so some thread's next round sends them.
- */
+/* Starts a request under the lock. Its short messages may be held while other requests are
+ * unfinished, since more are likely to follow. The request stays unfinished until they have left,
+ * so some thread's next round sends them. */
 static NEVER_INLINE bool start_beside_others(coll_request *request, call_mark mark, bool leaves_it)
 {
     coll_team *team = request->team;

@@ -20,7 +20,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
     const job_services *job; /* NULL outside a job */
     int rank;
-    message *first, **end; /* the unfinished ones, in the order of their start */
+    message *first, **end; /* the unfinished messages, in the order of their start */
     int unmatched_receives;
     unexpected *oldest, **unexpected_end;
     uint32_t last_stream;
@@ -91,7 +91,8 @@ static void deliver(message *receive, const message_header *came, const char *da
         memcpy(receive->data, data, came->bytes);
 }
 
-/* Returns false without memory. */
+/* Gives an envelope to the oldest receive that it fits, or else queues it as unexpected. Returns
+ * false if out of memory. */
 static bool match_or_keep(const message_header *came, const char *data)
 {
     for (message *one = all.first; one; one = one->next) {
@@ -134,7 +135,8 @@ static bool take_envelopes(void)
     }
 }
 
-/* A long send is confirmed, so its stream is free again once the send is done. */
+/* Returns a stream that no unfinished send is using. A long send ends only once its receive has
+ * begun, so its stream is free as soon as it is done. */
 static uint32_t free_stream(void)
 {
     for (;;) {
@@ -192,7 +194,8 @@ static void start_receive(message *receive)
     free(found);
 }
 
-/* The shim takes a message that is too long for its receive for a mismatch. */
+/* The shim reports a message that is too long for its receive as a mismatch. The API calls that
+ * COLL_ERROR_COUNT. */
 static coll_status outcome_of(const message *over)
 {
     return over->batch.failure == COLL_ERROR_MISMATCH ? COLL_ERROR_COUNT : over->batch.failure;

@@ -10,18 +10,18 @@
 
 #include "runtime/state/team_state.h"
 
-/* What travels ahead of a message's data. */
+/* The header of an envelope. */
 typedef struct message_header {
     uint64_t context; /* keeps apart the messages of different teams */
     uint64_t bytes;
     int32_t source, tag; /* the source is a rank in the team */
-    uint32_t stream;     /* of a long message's data; 0 if the data follows the header */
+    uint32_t stream;     /* the stream of a long message's data; 0 if the data is in the envelope */
     int32_t job_source;
 } message_header;
 
 /* A send or a receive. Its owner fills in the first part, and zeroes the rest. */
 typedef struct message {
-    coll_team *team; /* whose failure ends the message, or NULL */
+    coll_team *team; /* the message fails if this team breaks; may be NULL */
     bool is_send;
     int peer; /* a rank in the job, or COLL_ANY_SOURCE */
     void *data;
@@ -30,14 +30,14 @@ typedef struct message {
     message_header header;
 
     atomic_bool done;
-    atomic_bool is_awaited; /* the team's timeout runs */
-    coll_status status;     /* of its own. It is the team's that counts if `broke_with_team` */
+    atomic_bool is_awaited; /* the team's timeout runs only while this is set */
+    coll_status status;     /* if `broke_with_team` is set, use the team's failure instead */
     bool broke_with_team, is_under_way;
     struct message *next;
     shim_batch batch;
     size_t length;
-    void *envelope; /* of a send: the header and any data, from malloc */
-    /* For diagnosis/message_stall.h. */
+    void *envelope; /* a send's header and any short data, from malloc */
+    /* The remaining fields belong to runtime/diagnosis/message_stall.h. */
     double examined_at, age, seconds_awaited;
     int members_left;
     bool has_seen_all_leave;
@@ -47,7 +47,7 @@ void messages_open(const job_services *job, int job_rank);
 /* Fails the messages that are left, and drops those that nobody has received. */
 void messages_close(void);
 
-/* The message must stay where it is until it is done. */
+/* Starts a send or a receive. The structure must stay where it is until the message is done. */
 void message_start(message *started);
 /* Ends the message with this status, unless it is done. */
 void message_cancel(message *unwanted, coll_status status);
@@ -64,7 +64,7 @@ static inline bool messages_are_active(void)
     return atomic_load_explicit(&unfinished_messages, memory_order_relaxed) > 0;
 }
 
-/* Moves all messages on, unless another thread is at it. Returns whether anything moved. */
+/* Advances all messages, unless another thread is doing so. Returns whether anything moved. */
 bool messages_progress(void);
 
 #endif

@@ -1,4 +1,6 @@
-/* Requests, for callers that wait for several things at once. The rest is in <coll/coll.h>. */
+/* The part of the progress engine (engine.h) that polling loops need: those of runtime/waiting/,
+ * and the MPI layer's, which wait for libcoll's requests and the host's together. Any thread may
+ * call, and nothing here waits for another rank. */
 #ifndef RUNTIME_PROGRESS_REQUESTS_H
 #define RUNTIME_PROGRESS_REQUESTS_H
 
@@ -14,13 +16,14 @@ static inline bool requests_are_active(void)
     return atomic_load_explicit(&unfinished_requests, memory_order_relaxed) > 0;
 }
 
-/* Whether it is not active, or coll_wait would return at once. Moves nothing on. */
+/* Whether a collective's request is inactive or has ended, so that coll_wait would return at once.
+ * This makes no progress. */
 bool request_is_done(const coll_request *request);
-/* Moves the active requests on, without waiting. Returns whether anything moved. */
+/* Advances the active requests. Returns whether anything moved. */
 bool requests_progress(void);
-/* The same, unless a thread is at it already, which may be this one. */
+/* Like requests_progress, but does nothing if any thread, including this one, is in the engine. */
 bool requests_try_progress(void);
-/* Sends the messages that are held for requests. Returns whether there were any. */
+/* Sends the short messages that the shim is holding back. Returns whether there were any. */
 bool requests_flush(void);
 
 #endif

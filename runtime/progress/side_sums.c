@@ -26,8 +26,7 @@ struct side_sum {
 };
 
 atomic_int unfinished_side_sums;
-static pthread_mutex_t lock =
-    PTHREAD_MUTEX_INITIALIZER; /* around the list, and all that is in it */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the list, and the sums in it */
 static side_sum *unfinished;
 
 static void begin_phase(side_sum *sum, uint64_t serial)
@@ -37,7 +36,8 @@ static void begin_phase(side_sum *sum, uint64_t serial)
     execution_begin(&sum->execution);
 }
 
-/* Each call moves the second phase on by one message at least, so this is seldom too few. */
+/* How many calls ahead a rank's promise lies. Each call advances the second phase by at least one
+ * message, so a rank seldom has to wait. */
 static int calls_to_agree(const coll_team *team)
 {
     return 2 * rounds_to_reach(team->size, RADIX) + 2;
@@ -196,7 +196,7 @@ void side_sum_free(side_sum *sum)
     for (phase each = ADDING; each < OVER; each++)
         free(sum->programs[each].plan);
     private_memory_free(sum->transport.spare_memory);
-    /* The network may still be reading the values of one that was abandoned. */
+    /* The network may still be reading the values of an abandoned sum. */
     if (sum->phase == FAILED)
         private_memory_retire((char *)sum);
     else

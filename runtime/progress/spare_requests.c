@@ -6,7 +6,7 @@
 
 enum { MOST_SPARE_REQUESTS = 64 };
 
-/* A thread that finds it locked does without. */
+/* A thread that finds the list locked uses malloc or free instead of waiting. */
 static struct {
     atomic_bool locked;
     int count;

@@ -1,5 +1,5 @@
-/* UCX takes signals as it loads, just before libcoll.so. They are the program's, so they go back.
- */
+/* UCX installs signal handlers when it is loaded, just before libcoll.so. Signals belong to the
+ * program, so a constructor restores the earlier handlers. Only libcoll.so links this file. */
 
 /* UCX 1.13 to 1.22 export this, though no public header declares it. It restores the handlers that
  * UCX found. */

@@ -58,7 +58,7 @@ void call_log_fail(call_history *history, uint64_t serial, coll_status status)
                               seen.words[1] | flags, seen.words[2]);
         found |= seen.serial == serial;
     }
-    /* Without a digest, the record tells of the failure alone. */
+    /* The call is not in the log, so write a record that has only the failure, and no digest. */
     if (!found)
         call_record_write(call_log_take_record(), history->identity + serial, 0, flags, 0);
 }

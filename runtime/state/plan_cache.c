@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of one team's plans, and of all that the process keeps for teams that it has not used lately. */
+/* The limit on one team's plans. When all teams together exceed it, idle teams lose their plans. */
 #define CACHE_MOST_BYTES (4 * MIB)
 enum { ADDITIONS_WITHOUT_MEMO = 4 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* around the circle */
-static plan_cache *hand; /* the next in the circle to be looked at */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the ring of caches */
+static plan_cache *hand; /* the clock hand: the next cache in the ring to be examined */
 static atomic_size_t bytes_of_all;
 
 cached_plan *cached_plan_create(plan_key key, key_words words)
@@ -62,7 +62,7 @@ static void evict_all(plan_cache *cache)
             evict(cache, &cache->sets[__builtin_ctzll(cache->sets_in_use)][way]);
 }
 
-/* These three are under the lock. */
+/* The caller of empty, empty_if_idle and make_room_for must hold the lock. */
 static void empty(plan_cache *cache)
 {
     evict_all(cache);
@@ -88,7 +88,8 @@ static void empty_if_idle(plan_cache *cache)
     cache->is_being_emptied = false;
 }
 
-/* A cache is emptied if it has not been used since the hand last passed it. */
+/* Evicts by the clock algorithm: a cache is emptied if it has not been used since the hand last
+ * passed it. */
 static void make_room_for(plan_cache *own)
 {
     enum { MOST_LOOKS = 64 };

@@ -1,6 +1,10 @@
-/* The plan cache keeps each team's built plans by the shape of their call, so that a repeated call
- * builds nothing. plan_lookup.h fills it. One limit holds for the plans of all teams together, so
- * adding a plan may empty the cache of a team that has not been used lately. */
+/* The plan cache keeps each team's built plans, keyed by the shape of the call, so that a repeated
+ * call builds nothing. runtime/planning/ looks plans up and adds them, and runtime/calls/ remembers
+ * recent calls here.
+ *
+ * One memory limit covers the plans of all teams, so adding a plan may empty the cache of a team
+ * that has not been used lately. To prevent that, the thread that is making a team's call "claims"
+ * the cache. An entry stays valid while a request holds it, even after it has been evicted. */
 #ifndef RUNTIME_STATE_PLAN_CACHE_H
 #define RUNTIME_STATE_PLAN_CACHE_H
 
@@ -11,13 +15,13 @@
 
 #include <sched.h>
 
-/* All of a call's shape but its blocks. */
+/* A call's shape, except for the lengths and offsets of its blocks (see key_words). */
 typedef struct plan_key {
-    uint64_t bytes, reduction; /* on a graph, the first is its serial */
+    uint64_t bytes, reduction; /* on a graph, `bytes` is the graph's serial */
     uint64_t rest;
 } plan_key;
 
-/* In `rest`. */
+/* The flags and fields in plan_key.rest. */
 enum {
     KEY_INTERNAL = 1,
     KEY_NUMBERED = 1 << 8,
@@ -27,7 +31,7 @@ enum {
     KEY_CHOICE_SHIFT = 64 - CHOICE_CODE_BITS
 };
 
-/* The flags for a call that is to take a choice of measuring's, and the way back. */
+/* Convert between a choice that measuring has made and the key's flags for it. */
 static inline uint64_t key_flags_of(choice_code measured)
 {
     return (uint64_t)measured << KEY_CHOICE_SHIFT;
@@ -38,7 +42,7 @@ static inline choice_code key_choice(uint64_t flags)
     return (choice_code)(flags >> KEY_CHOICE_SHIFT);
 }
 
-/* What an irregular call's plan depends on besides. */
+/* The rest of an irregular call's key, which describes its blocks. */
 typedef struct key_words {
     size_t count;
     uint64_t *of;
@@ -46,13 +50,13 @@ typedef struct key_words {
 
 typedef struct cached_plan {
     plan_key key;
-    program program;            /* its plan is NULL if the call is the host's */
+    program program;            /* its plan is NULL if the host MPI serves the call */
     const served_by *served_by; /* NULL without a profile */
     log_entry logged;
     bool does_nothing;
     bool logs_each_call;   /* its calls have different signatures, so `logged` is unused */
-    bool refuses_bounds;   /* it is no plan: calls of this key need an exact one */
-    bool asks_about_types; /* it needs dense buffers on all ranks to be good */
+    bool refuses_bounds;   /* not a plan, but a mark that calls of this key need an exact plan */
+    bool asks_about_types; /* the plan is fast only if no rank's buffers have holes */
     atomic_int users;
     size_t bytes, word_count;
     uint64_t words[];
@@ -67,12 +71,12 @@ typedef struct recent_call {
     collective collective;
     int root;
     size_t bytes;
-    uintptr_t arithmetic; /* its reduction's address, plus 1 in place */
+    uintptr_t arithmetic; /* the reduction's address, plus 1 if the call is in place */
     cached_plan *entry;
-    uint32_t *repeats; /* how many more calls may take that entry; NULL for an empty place */
+    uint32_t *repeats; /* how many more calls may use the entry; NULL if this record is unused */
 } recent_call;
 
-/* So many, that a loop over a few kinds of call or over a node's roots finds them all. */
+/* Enough that a loop over a few kinds of call, or over a node's roots, finds all its calls. */
 enum { REMEMBERED_CALLS = 16 };
 
 typedef struct plan_cache {
@@ -81,24 +85,26 @@ typedef struct plan_cache {
     bool has_recent_calls;
     uint64_t sets_in_use;
     size_t bytes, additions;
-    decision_memo *decisions;          /* once it has had to make many */
-    length_limits limits[COLLECTIVES]; /* of those that hide their sizes; zeros until known */
+    decision_memo *decisions; /* NULL until the cache has had several misses */
+    /* For collectives that hide their sizes; zeros until known. */
+    length_limits limits[COLLECTIVES];
     choice_code limits_choice[COLLECTIVES];
     _Atomic uint8_t use;          /* a cache_use */
-    atomic_bool is_being_emptied; /* by the thread of another team */
+    atomic_bool is_being_emptied; /* set by a thread that is adding to another team's cache */
     struct plan_cache *next,
-        *previous; /* in the circle of the caches that hold anything; or NULL */
+        *previous; /* links in the ring of all caches that hold anything, or NULL */
 } plan_cache;
 
-/* A thread claims a team's cache for as long as it uses entries that it does not hold. Only where
- * the program `has_threads` can another thread be emptying it. */
+/* Claims a team's cache. The claim must last as long as the thread uses entries that it does not
+ * hold. Another thread can be emptying the cache only if the program `has_threads`. */
 static ALWAYS_INLINE void plan_cache_claim(plan_cache *cache, bool has_threads)
 {
     if (!has_threads) {
         atomic_store_explicit(&cache->use, CACHE_CLAIMED, memory_order_relaxed);
         return;
     }
-    /* This sets its flag and then reads the other's, and the other does the reverse. */
+    /* This thread sets its flag and then reads the emptying thread's, which does the reverse. So at
+     * least one of them sees the other. */
     cache->use = CACHE_CLAIMED;
     while (cache->is_being_emptied)
         sched_yield();
@@ -170,7 +176,8 @@ static ALWAYS_INLINE const recent_call *plan_cache_recall(const plan_cache *cach
                : NULL;
 }
 
-/* Only a predefined reduction is known by its address. */
+/* Remembers a call for plan_cache_recall. Calls with a user's operation are skipped, since only a
+ * predefined reduction can be recognised by its address. */
 static ALWAYS_INLINE void plan_cache_remember(plan_cache *cache, const operation *wanted,
                                               cached_plan *entry, uint32_t *repeats)
 {
@@ -186,19 +193,20 @@ static ALWAYS_INLINE void plan_cache_remember(plan_cache *cache, const operation
     cache->has_recent_calls = true;
 }
 
-/* For a cache that is claimed, or that no other thread can reach. */
+/* Forgets the recent calls. The cache must be claimed, or out of other threads' reach. */
 void plan_cache_forget_calls(plan_cache *cache);
 
-/* An entry without a plan, or NULL without memory. */
+/* Creates an entry that has no plan yet. Returns NULL if out of memory. */
 cached_plan *cached_plan_create(plan_key key, key_words words);
 void cached_plan_hold(cached_plan *entry);
 void cached_plan_release(cached_plan *entry);
 
-/* Takes the entry over. Others may go, unless they are held. */
+/* Adds an entry to a claimed cache, and takes over the caller's reference. This may evict other
+ * entries. */
 void plan_cache_add(plan_cache *cache, cached_plan *entry);
 /* Gives a cache that has had many additions a memo of decisions, if there is memory. */
 void plan_cache_add_memo(plan_cache *cache);
-/* For a cache that is not claimed. */
+/* Empties a cache, which must not be claimed. */
 void plan_cache_clear(plan_cache *cache);
 
 #endif

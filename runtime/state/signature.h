@@ -1,11 +1,13 @@
-/* What must be the same in all ranks' calls of one collective. */
+/* A call's "signature" is the part of its arguments that must be equal on all ranks. The call log
+ * records signatures, and COLL_CHECK compares them. These functions keep no state. */
 #ifndef RUNTIME_STATE_SIGNATURE_H
 #define RUNTIME_STATE_SIGNATURE_H
 
 #include "runtime/execution/operation.h"
 #include "support/text/text.h"
 
-/* In place of a collective: a call that libcoll makes for itself, and the end of all calls. */
+/* Further values of signature.collective: a call that libcoll makes for itself, and the end of a
+ * team's calls. */
 enum { INTERNAL_CALL = COLLECTIVES, NO_MORE_CALLS };
 
 typedef struct signature {
@@ -14,7 +16,8 @@ typedef struct signature {
 } signature;
 
 signature signature_of(const operation *wanted, int ranks);
-/* As in "bcast 800 bytes from root 0". Of the counts' hash it shows the top 16 bits. */
+/* Describes a signature, as in "bcast 800 bytes from root 0". Only the top 16 bits of the counts'
+ * hash are shown. */
 phrase signature_text(const signature *call);
 
 #endif

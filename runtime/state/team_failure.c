@@ -28,7 +28,7 @@ coll_status team_locate_failure(const coll_team *team, coll_status status)
 coll_status team_break_from(coll_team *team, coll_status status, uint64_t serial)
 {
     bool first = team_end(team, status, coll_error_message());
-    /* With a timeout, the watchdog tells the others, and tells them more. */
+    /* With a timeout, the watchdog tells the other ranks, and also gives them the reason. */
     if (team->timeout == 0)
         call_log_fail(&team->history, serial, team->failure);
     if (first)

@@ -8,13 +8,13 @@
 #include "support/system/passing_array.h"
 
 enum { SMALLEST_BATCH = 4, LARGEST_BATCH = 64 };
-/* What a rank keeps of the others' addresses, unless a single reservation takes more. */
+/* The limit on a batch's addresses, unless those of a single reservation take more. */
 #define MOST_BATCH_BYTES (64 * KIB)
 
 typedef struct reservation_batch {
-    atomic_int trading; /* 1 until `all` is filled */
+    atomic_int exchanging; /* 1 until `all` is filled */
     bool is_checked;
-    int count, next, usable; /* from `next` to `usable`, all members have theirs */
+    int count, next, usable; /* all members have the reservations from `next` to `usable` */
     reservation own[LARGEST_BATCH];
     member_address mine[LARGEST_BATCH];
     member_address all[]; /* `count` for each rank */
@@ -40,7 +40,8 @@ void reservation_cancel(const reservation *unused)
         node_team_close(unused->node, false);
 }
 
-/* An MPI library's tags have room for few numbers, so none is taken early there. */
+/* The host MPI's tags have room for few team numbers, so with that transport a batch has only one
+ * reservation. */
 static int batch_count(const coll_team *parent)
 {
     size_t fitting = MOST_BATCH_BYTES / sizeof(member_address) / (size_t)parent->size;
@@ -59,7 +60,8 @@ void reservations_free(coll_team *parent)
     reservation_batch *batch = parent->reserved;
     if (!batch)
         return;
-    /* The members of a broken team may have gone on to use these. */
+    /* The other members of a broken team may have gone on to use these reservations, so their
+     * numbers stay taken. */
     for (const reservation *own = batch->own + batch->next; own < batch->own + batch->usable; own++)
         if (!parent->failure)
             reservation_cancel(own);
@@ -69,10 +71,10 @@ void reservations_free(coll_team *parent)
     parent->reserved = NULL;
 }
 
-static void end_trade(coll_team *parent, void *context)
+static void end_exchange(coll_team *parent, void *context)
 {
     (void)parent;
-    atomic_store_explicit(&((reservation_batch *)context)->trading, 0, memory_order_release);
+    atomic_store_explicit(&((reservation_batch *)context)->exchanging, 0, memory_order_release);
 }
 
 void reservations_prepare(coll_team *parent)
@@ -87,7 +89,7 @@ void reservations_prepare(coll_team *parent)
         team_break(parent, fail_for_memory());
         return;
     }
-    atomic_init(&batch->trading, 1);
+    atomic_init(&batch->exchanging, 1);
     batch->is_checked = false;
     batch->count = batch->usable = count;
     batch->next = 0;
@@ -95,12 +97,12 @@ void reservations_prepare(coll_team *parent)
     for (int i = 0; i < count; i++)
         batch->mine[i] = reservation_make(parent->job, local_ranks, &batch->own[i]);
     parent->reserved = batch;
-    operation trade = {.collective = ALLGATHER,
-                       .input = batch->mine,
-                       .output = batch->all,
-                       .bytes = (size_t)count * sizeof(member_address)};
-    if (operation_begin(parent, &trade, end_trade, batch) != COLL_OK)
-        batch->trading = 0;
+    operation exchange = {.collective = ALLGATHER,
+                          .input = batch->mine,
+                          .output = batch->all,
+                          .bytes = (size_t)count * sizeof(member_address)};
+    if (operation_begin(parent, &exchange, end_exchange, batch) != COLL_OK)
+        batch->exchanging = 0;
 }
 
 /* Ends the batch at the first reservation that some member lacks. */
@@ -129,8 +131,8 @@ static coll_status await_next(coll_team *parent)
 {
     reservations_prepare(parent);
     reservation_batch *batch = parent->reserved;
-    if (batch && atomic_load_explicit(&batch->trading, memory_order_acquire))
-        wait_for_zero(&batch->trading);
+    if (batch && atomic_load_explicit(&batch->exchanging, memory_order_acquire))
+        wait_for_zero(&batch->exchanging);
     if (!batch || parent->failure)
         return team_failure(parent);
     return batch->is_checked ? COLL_OK : check(parent, batch);

@@ -16,7 +16,8 @@ static struct {
     size_t bytes;
 } spare = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-/* A layout takes 8 numbers a rank, and the team one. Plans have a limit of their own. */
+/* A layout takes 8 integers for each rank, and the team one more. Plans have a limit of their
+ * own. */
 static size_t bytes_of(const coll_team *team)
 {
     return (size_t)team->size * 9 * sizeof(int);

@@ -1,8 +1,9 @@
-/* The private memory of the last few teams that were freed, with their layouts and plans.
+/* Keeps the private memory of the last few freed teams, with their layouts and plans. team.c puts
+ * teams here, and team_making.c takes them. Any thread may call.
  *
- * A plan depends on the call, the layout and the rank, so a later team of the same ranks can use
- * it. A cache has one team at a time, so threads need no lock for it. Whether a rank finds a spare
- * team changes nothing that another rank sees. Any thread may call. */
+ * A plan depends only on the call, the layout and the rank, so a later team of the same ranks can
+ * use it. A plan cache still belongs to one team at a time. No other rank can tell whether a rank
+ * has found a spare team, so ranks may free teams in any order. */
 #ifndef RUNTIME_TEAMS_SPARE_TEAMS_H
 #define RUNTIME_TEAMS_SPARE_TEAMS_H
 
@@ -10,9 +11,11 @@
 
 /* Keeps or frees a team that owns nothing but its layout, its plans and its spare memory. */
 void spare_team_put(coll_team *team);
-/* A team of these ranks of the job that has those three, and is zeroed otherwise; or NULL. */
+/* Returns a spare team of these ranks of the job, in this order, or NULL. All but its layout, plans
+ * and spare memory is zeroed. */
 coll_team *spare_team_take(const int *job_ranks, int size);
-/* Frees them, and keeps none of the teams that exist now: their plans no longer hold. */
+/* Frees the spare teams, and prevents the live ones from becoming spare. Call it when their plans
+ * no longer hold: at the job's end, or after a tool has changed the policy. */
 void spare_teams_forget(void);
 
 #endif

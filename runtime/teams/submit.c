@@ -36,7 +36,7 @@ static coll_status prepare(coll_team *team, const operation *wanted, coll_reques
 static coll_status issue_observed(coll_team *team, const operation *wanted, const observation *seen,
                                   coll_request **request)
 {
-    /* Beside an MPI library, the rival's turns in COLL_COMPARE are the MPI layer's to give. */
+    /* With a host MPI, the MPI layer itself gives COLL_COMPARE's rival its calls. */
     if (seen && seen->is_rivals_turn && !team->job->policy->has_host)
         return request ? call_start(team, wanted, BUILTIN_CHOICE, request)
                        : call_run(team, wanted, BUILTIN_CHOICE, NULL);

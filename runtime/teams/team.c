@@ -1,4 +1,4 @@
-/* A team's life, from when its members have agreed on it. */
+/* A team's life once its members have made it: its queries, its name, and its destruction. */
 #include "runtime/teams/team.h"
 
 #include "runtime/diagnosis/faults.h"
@@ -81,7 +81,7 @@ const team_hooks usual_team_hooks = {.explain_fault = fault_explain,
                                      .answer_peers = log_queries_serve,
                                      .destroy = destroy};
 
-/* After the job's end, every team's calls have ended and its times are compared. */
+/* A team that has outlived its job has had its arrival times compared already. */
 void team_drop(coll_team *team)
 {
     call_log_end(&team->history, team->user_calls);

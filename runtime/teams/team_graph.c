@@ -6,7 +6,8 @@
 
 #include <stdlib.h>
 
-/* Room for exchanges among all ranks of the node. The arrays go by local index. */
+/* Buffers for exchanges among the team's ranks on this node. The arrays are indexed by local
+ * rank. */
 typedef struct node_meeting {
     graph *everybody;
     int size;
@@ -15,7 +16,7 @@ typedef struct node_meeting {
     size_t *counts;
 } node_meeting;
 
-/* It must be closed either way. */
+/* The caller must call meeting_close, even after a failure. */
 static coll_status meeting_open(node_meeting *meeting, coll_team *team)
 {
     const layout *ranks = team->transport.layout;
@@ -80,7 +81,8 @@ static coll_status learn_places(coll_team *team, const node_meeting *meeting)
     return status;
 }
 
-/* Leaves each rank's number in `counts`. */
+/* Leaves each local rank's number of crossing edges in `counts`, their sum in *on_node, and the
+ * largest sum of any node in *most. */
 static coll_status count_crossings(coll_team *team, const node_meeting *meeting, size_t *on_node,
                                    uint64_t *most)
 {
@@ -103,11 +105,11 @@ static coll_status learn_crossings(coll_team *team, const node_meeting *meeting)
     size_t count = 0;
     uint64_t most = 0;
     coll_status status = count_crossings(team, meeting, &count, &most);
-    /* So many would not fit a slot, and the lists would take much memory. */
+    /* Too many crossings would not fit a slot, and their lists would take much memory. */
     if (status != COLL_OK || most == 0 ||
         most * (STAMP_BYTES + LEAST_PADDED_BYTES) > team_resources(team).slot_limit)
         return status;
-    /* This rank's own lie after the node's. */
+    /* This rank's own crossings are listed after the node's, as the input of the exchange. */
     size_t own = meeting->counts[team->transport.local_rank];
     crossing *all = malloc((count + own + 1) * sizeof *all);
     if (!all)

@@ -19,12 +19,12 @@
 /* What each member of a team without a parent tells the others. */
 typedef struct member_info {
     member_address address;
-    uint64_t serial; /* among all the teams that it makes */
+    uint64_t serial; /* counts the parentless teams that the member has made */
 } member_info;
 
 enum { FEW_MEMBERS = 64, CALLS_AT_ONCE = SHORT_RING_CELLS };
 
-/* Takes the layout over; NULL in, NULL out. */
+/* Takes the layout over. Returns NULL if `members` is NULL, or if out of memory. */
 static coll_team *allocate(layout *members)
 {
     coll_team *team =
@@ -36,7 +36,7 @@ static coll_team *allocate(layout *members)
     return team;
 }
 
-/* For a team that is new or spare. */
+/* Initialises a team that is newly allocated, or was spare. */
 static void set_up(coll_team *team, job_services *job, int rank)
 {
     team_transport *transport = &team->transport;
@@ -61,7 +61,7 @@ static void set_up(coll_team *team, job_services *job, int rank)
     strcpy(team->name, "a team");
 }
 
-/* 0 for a team that needs no shared memory. */
+/* The number of the team's ranks on this node, or 0 if the team needs no shared memory. */
 static int local_ranks(const coll_team *team)
 {
     const partition *nodes = &team->transport.layout->nodes;
@@ -241,7 +241,8 @@ static coll_team *make_child(const coll_team *parent, reservation own, const int
     return NULL;
 }
 
-/* The others may have made theirs. They look into this rank's log when their first call stalls. */
+/* Makes a child that is broken from the start. The other members may have made a sound one, and
+ * find the failure in this rank's log when their first call stalls. */
 static coll_team *make_broken_child(const coll_team *parent, const int *ranks, int size,
                                     uint64_t identity, coll_status status)
 {
@@ -302,22 +303,23 @@ coll_status coll_team_dup(coll_team *team, coll_team **copy)
 }
 
 struct pending_copy {
-    atomic_int trading; /* 1 until `all` is filled */
-    coll_status status; /* of the parent by then */
+    atomic_int exchanging; /* 1 until `all` is filled */
+    coll_status status;    /* the parent's status when the exchange ended */
     coll_team *team;
     uint64_t identity;
     reservation own;
     member_address mine, all[];
 };
 
-static void end_trade(coll_team *parent, void *context)
+static void end_exchange(coll_team *parent, void *context)
 {
     pending_copy *pending = context;
     pending->status = parent->failure;
-    atomic_store_explicit(&pending->trading, 0, memory_order_release);
+    atomic_store_explicit(&pending->exchanging, 0, memory_order_release);
 }
 
-/* It takes none of the parent's reservations, since the next batch of those might be due. */
+/* The copy takes none of the parent's reservations, since that could mean waiting for their next
+ * batch. */
 pending_copy *team_copy_begin(coll_team *parent)
 {
     pending_copy *pending =
@@ -328,21 +330,21 @@ pending_copy *team_copy_begin(coll_team *parent)
         return NULL;
     }
     team->graph = graph_share(parent->graph);
-    pending->trading = 1;
+    pending->exchanging = 1;
     pending->team = team;
     pending->identity = hash_word(parent->history.identity, ++parent->children);
     pending->mine = reservation_make(parent->job, local_ranks(team), &pending->own);
-    operation trade = {ALLGATHER, .input = &pending->mine, .output = pending->all,
-                       .bytes = sizeof pending->mine};
-    if (operation_detach(parent, &trade, OWN_CALL, end_trade, pending) != COLL_OK)
-        end_trade(parent, pending);
+    operation exchange = {ALLGATHER, .input = &pending->mine, .output = pending->all,
+                          .bytes = sizeof pending->mine};
+    if (operation_detach(parent, &exchange, OWN_CALL, end_exchange, pending) != COLL_OK)
+        end_exchange(parent, pending);
     return pending;
 }
 
 coll_team *team_copy_finish(pending_copy *pending)
 {
-    if (atomic_load_explicit(&pending->trading, memory_order_acquire))
-        wait_for_zero(&pending->trading);
+    if (atomic_load_explicit(&pending->exchanging, memory_order_acquire))
+        wait_for_zero(&pending->exchanging);
     coll_team *team = pending->team;
     coll_status status = pending->status;
     bool all_have_room = true;

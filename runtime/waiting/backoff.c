@@ -7,14 +7,14 @@
 
 #include <sched.h>
 
-/* Most waits are shorter than this, and are spared reading the clock. */
+/* Most waits end in fewer rounds than this, and so never read the clock. */
 enum { UNTIMED_ROUNDS = 4 };
-/* Some tens of microseconds over TCP, and a few over RDMA. */
+/* MESSAGE_ROUNDS take some tens of microseconds over TCP, and a few over RDMA. */
 enum { MESSAGE_ROUNDS = 128, MOST_SKIPPED_POLLS = 16 };
 /* A wait that does not need the network still lets messages of earlier calls leave this often. */
 #define NETWORK_POLL_SECONDS 20e-6
 #define SHARED_CORE_NETWORK_POLL_SECONDS 200e-6
-/* A rank that will sleep first offers its core this often, to whatever else may want it. */
+/* Before it starts to sleep, a waiting rank yields its core this often. */
 #define YIELD_SECONDS 20e-6
 #define AWAKE_SECONDS 4e-3
 /* A sleep lasts this share of the wait so far, which bounds what oversleeping can cost. */
@@ -23,14 +23,14 @@ enum { MESSAGE_ROUNDS = 128, MOST_SKIPPED_POLLS = 16 };
 /* A yield that takes this long has gone to a process that keeps the core for its whole slice. */
 #define LONG_ABSENCE 500e-6
 #define LISTENING_SECONDS 20e-6
-/* A rank spins again when one thread alone has paused this often. */
-enum { PAUSES_IN_TURNS = 1024 };
+/* After two threads have waited at once, waits yield in place of spinning for this many pauses. */
+enum { PAUSES_WITH_YIELDS = 1024 };
 
 patience backoff_patience;
 
 static backoff_options given;
 static wait_mode mode;
-static bool always_yields; /* from a wait's first round on */
+static bool always_yields; /* waits yield from their first round on */
 
 void backoff_choose(backoff_options options)
 {
@@ -90,22 +90,22 @@ static void get_drowsy(backoff *wait)
 
 /* Whether another thread of this rank has been waiting too. It may share the core, and the peers
  * may need it before they can answer this one. */
-static bool takes_turns(backoff *wait)
+static bool has_other_waiters(backoff *wait)
 {
     /* Threads may lose each other's counts, which only delays the finding. */
-    static atomic_size_t pauses, turns_until;
+    static atomic_size_t pauses, yields_until;
     size_t before = atomic_load_explicit(&pauses, memory_order_relaxed);
     atomic_store_explicit(&pauses, before + 1, memory_order_relaxed);
     if (wait->rounds > 0 && wait->last_pause != before)
-        atomic_store_explicit(&turns_until, before + PAUSES_IN_TURNS, memory_order_relaxed);
+        atomic_store_explicit(&yields_until, before + PAUSES_WITH_YIELDS, memory_order_relaxed);
     wait->last_pause = before + 1;
-    return before < atomic_load_explicit(&turns_until, memory_order_relaxed);
+    return before < atomic_load_explicit(&yields_until, memory_order_relaxed);
 }
 
-/* A poll of the MPI library takes time from the awaited rank on a shared core, and from the look at
- * the network in a wait for messages. So their first rounds poll it only now and then. A peer that
- * needs this rank's library soon makes the wait longer. */
-static bool is_hosts_turn(const backoff *wait)
+/* Whether this round should poll the host MPI. Such a poll takes time from the awaited rank on a
+ * shared core, and delays a wait for messages. So those waits skip most polls in their first
+ * rounds. If a peer needs this rank's MPI to progress, the wait soon outlasts these rounds. */
+static bool is_host_poll_due(const backoff *wait)
 {
     /* Threads may lose each other's counts, which only delays a poll. */
     static atomic_uint skips;
@@ -125,10 +125,10 @@ static void take_pause(backoff *wait, bool polls_host)
     bool moved = requests_are_active() && requests_progress();
     moved |= side_sums_are_active() && side_sums_progress();
     moved |= messages_are_active() && messages_progress();
-    bool shares_core = always_yields || (given.asked != WAIT_SPIN && takes_turns(wait));
-    /* What has moved may have ended the wait, so the core is kept for another look. */
+    bool shares_core = always_yields || (given.asked != WAIT_SPIN && has_other_waiters(wait));
+    /* What has moved may have ended the wait, so keep the core for another poll. */
     bool yields = shares_core && !moved;
-    bool host_yields = polls_host && is_hosts_turn(wait) && given.poll_host(yields);
+    bool host_yields = polls_host && is_host_poll_due(wait) && given.poll_host(yields);
     if (!yields)
         spin_once();
     else if (!host_yields)

@@ -1,5 +1,7 @@
-/* What a thread of the program does between two looks at something that it waits for: it keeps the
- * MPI library and libcoll's other requests moving, and spins, yields or sleeps. */
+/* What a thread of the program does between two polls of something that it waits for. It keeps the
+ * host MPI and libcoll's requests and messages moving, and then spins, yields or sleeps, as
+ * COLL_WAIT says. The waiting loops of the runtime and of the MPI layer call this. Each wait has
+ * its own state, so threads may wait at once. */
 #ifndef RUNTIME_WAITING_BACKOFF_H
 #define RUNTIME_WAITING_BACKOFF_H
 
@@ -13,18 +15,18 @@
 /* One wait's state. Starts zeroed; zero it again whenever something has moved. */
 typedef struct backoff {
     unsigned rounds;
-    bool is_for_messages;    /* each look polls the network */
-    size_t last_pause;       /* its number among the pauses of all threads */
+    bool is_for_messages;    /* the waiting loop polls the network itself */
+    size_t last_pause;       /* the number of this wait's last pause, among those of all threads */
     double quiet_since, now; /* 0 until the wait has lasted a few rounds */
     double next_yield, next_network_poll;
     atomic_int *futex; /* if set, a futex on which the awaited rank ends a sleep early */
 } backoff;
 
 void backoff_pause(backoff *wait);
-/* The same, in a loop whose every look polls the MPI library. */
+/* Like backoff_pause, for a loop that polls the host MPI itself. */
 void backoff_pause_between_polls(backoff *wait);
-/* For a test that has failed, where the program loops and may have work to do. It yields only if
- * the MPI library's own test does, or COLL_WAIT says so. */
+/* Call this after a test has found a request unfinished. The program may have work to do, so this
+ * yields only if the host MPI's own test does, or COLL_WAIT says so. */
 void backoff_once(void);
 
 typedef struct backoff_options {
@@ -34,9 +36,10 @@ typedef struct backoff_options {
     shim *network;
 } backoff_options;
 
+/* Sets how the process waits. The job's start calls it, before any wait. */
 void backoff_choose(backoff_options options);
 
-/* How often to look at a signal before the first pause. */
+/* How often to poll a signal before the first pause. */
 extern patience backoff_patience;
 
 static inline unsigned backoff_spins(void)

@@ -10,13 +10,15 @@
 #include <sched.h>
 #include <signal.h>
 
-/* It naps for a share of the time since it last found work, which bounds what a nap can delay. */
+/* The helper naps for this share of the time since it last found work, which bounds what a nap can
+ * delay. */
 #define NAP_SHARE 0.2
 #define SHORTEST_NAP 100e-6
 #define LONGEST_NAP 8e-3
 #define ANSWER_SECONDS 40e-6
 #define IDLE_SPELL 0.2
-/* Even parked it looks now and then, since UCX does not tell when it has something left to send. */
+/* Even a parked helper polls this often, since UCX does not tell when it has something left to
+ * send. */
 #define PARKED_NAP 0.1
 
 atomic_bool program_is_polling, program_has_polled;
@@ -25,7 +27,7 @@ static struct {
     const job_services *job;
     int core;
     bool is_crowded;
-    pthread_mutex_t lock; /* around starting and stopping */
+    pthread_mutex_t lock; /* guards starting and stopping */
     pthread_t thread;
     atomic_bool running, stopping, roused, retired;
     atomic_int parked, stop_futex; /* futexes for the long and the short sleeps */
@@ -80,9 +82,9 @@ typedef struct pace {
     bool has_doubtful_work;
 } pace;
 
-/* A wake-up takes the core from the program. Work that the program was about to do itself is no
- * reason for more of them, so it counts only if the program has not polled by the next look.
- * Returns whether there was work that counts. */
+/* Polls once, and returns whether there was work that justifies shorter naps. A wake-up takes the
+ * core from the program, so work that the program was about to do itself does not. Such "doubtful"
+ * work counts only if the program has not polled by the helper's next poll. */
 static bool look(pace *own)
 {
     bool program_polls =

@@ -1,19 +1,26 @@
-/* The helper thread. It finishes requests, and UCX's own leftovers, while the program computes or
- * blocks elsewhere. It calls the MPI library only as the transport, under MPI_THREAD_MULTIPLE. */
+/* The helper thread advances requests, side sums, point-to-point messages and UCX's unfinished work
+ * while the program computes or blocks elsewhere. Each process has at most one. It starts at the
+ * first helper_rouse, which any thread may call, and runtime/job/ stops it.
+ *
+ * It polls on a timer, so that starting a request costs no wake-up, and "parks" in a long sleep
+ * after a spell without work. It calls the host MPI only if that is the transport, under
+ * MPI_THREAD_MULTIPLE. */
 #ifndef RUNTIME_WAITING_HELPER_H
 #define RUNTIME_WAITING_HELPER_H
 
 #include "runtime/progress/active_call.h"
 #include "runtime/state/team_state.h"
 
-/* `core` is one that it may have to itself, or -1. The thread starts when it is first needed. */
+/* Sets the helper up for a job, without starting it. `core` is a core that it may have to itself,
+ * or -1. */
 void helper_prepare(const job_services *job, int core, bool is_crowded);
-/* There may be work for it soon. This costs a system call only after an idle spell. */
+/* Tells the helper that there may be work soon. This costs a system call only if the thread is
+ * parked or has not started. */
 void helper_rouse(void);
-/* Whether it has a core of its own, so that a caller does well to leave long work to it. */
+/* Whether the helper has a core of its own, so that it pays to leave long requests to it. */
 bool helper_has_core(void);
 void helper_stop(void);
-/* Stops it for the rest of the job. Requests then move on only inside libcoll's calls. */
+/* Stops the helper for the rest of the job. Requests then progress only inside libcoll's calls. */
 void helper_retire(void);
 
 /* Set while a thread of the program polls, so that the helper need not. */
@@ -32,7 +39,7 @@ static inline void helper_note_network_use(const shim *network)
 /* Starts a thread of libcoll's, on which none of the program's signals can land. */
 bool thread_start(pthread_t *thread, void *(*body)(void *), const char *name);
 
-/* Tells the helper that a thread of the program's moves things on itself. */
+/* Tells the helper that another thread is making progress itself. */
 static inline void helper_note_polling(void)
 {
     atomic_store_explicit(&program_has_polled, true, memory_order_relaxed);

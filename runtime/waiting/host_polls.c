@@ -1,10 +1,11 @@
 #include "runtime/waiting/host_polls.h"
 
-/* A loop of short calls spends one part in so many on polls that find nothing. */
+/* The pause after a poll lasts as long as IDLE_POLLS_A_PAUSE idle polls, so a loop of short calls
+ * spends about 2% of its time on them. */
 enum { IDLE_POLLS_A_PAUSE = 48, LEAST_PAUSE_MICROSECONDS = 2, DEFERRAL_MICROSECONDS = 10000 };
-/* Peers may keep the MPI library busy for ever. */
+/* Limits on one series of polls, since peers may keep the MPI library busy for ever. */
 enum { MOST_POLLS = 256, MOST_DOUBTS = 6 };
-/* So many polls at start give the first estimate of an idle one. */
+/* The number of polls at start that give the first estimate of an idle poll's time. */
 enum { FIRST_POLLS = 16 };
 /* Idle polls differ by about 10 ns, besides a share of their time. */
 enum { JITTERS_A_MICROSECOND = 100 };
@@ -44,10 +45,12 @@ void host_catch_up(void)
         busy += took > longest_idle;
         idle_in_a_row = took > longest_idle ? 0 : idle_in_a_row + 1;
     }
-    /* The estimate is a running median of last polls. A minimum would follow the clock's jitter. */
+    /* The estimate is a running median of each series' last poll. A minimum would follow the
+     * clock's jitter. */
     idle = took > idle ? idle + idle / 16 + 1 : idle - idle / 16;
     atomic_store_explicit(&idle_poll, idle, memory_order_relaxed);
-    /* What has taken longer than a few idle polls was the program's work, and earns no pause. */
+    /* Time beyond a few idle polls went into the program's own messages, and does not lengthen the
+     * pause. */
     ticks cost = smaller(now - start, MOST_DOUBTS * idle);
     deadline_set(
         &next_host_poll, now,

@@ -5,7 +5,8 @@
 
 #include <sched.h>
 
-/* The data is in the helper's caches, so it gets this long to finish before a waiter takes over. */
+/* A helper with its own core gets this many seconds to finish a long request before the waiting
+ * thread takes over, since the data is in the helper's caches. */
 #define HELPER_GRACE 100e-6
 
 blocked_threads waiters_for_any_team;
@@ -16,11 +17,11 @@ void blocked_threads_add(blocked_threads *waiters)
     waiters->so_far++;
 }
 
-/* One of these is set. */
+/* What a thread waits for. Exactly one field is set. */
 typedef struct awaited {
     active_call *call;
     const coll_request *request;
-    const atomic_int *count; /* until it is 0 */
+    const atomic_int *count; /* the wait ends when it is 0 */
     const message *message;
 } awaited;
 

@@ -246,7 +246,7 @@ TEST(returning_before_a_peer_has_copied_is_caught)
     assert_fault(&ready, "return");
 }
 
-TEST(a_buffer_that_is_not_lent_or_not_taken_back_is_caught)
+TEST(a_buffer_that_is_not_granted_or_not_revoked_is_caught)
 {
     const step_kind kinds[] = {STEP_GRANT, STEP_REVOKE};
     for (size_t i = 0; i < LENGTH(kinds); i++) {
@@ -330,7 +330,7 @@ int main(void)
         cmocka_unit_test(a_missing_await_is_caught_whichever_rank_runs_first),
         cmocka_unit_test(a_missing_wait_is_caught),
         cmocka_unit_test(returning_before_a_peer_has_copied_is_caught),
-        cmocka_unit_test(a_buffer_that_is_not_lent_or_not_taken_back_is_caught),
+        cmocka_unit_test(a_buffer_that_is_not_granted_or_not_revoked_is_caught),
         cmocka_unit_test(a_reader_that_its_writer_does_not_name_is_caught),
         cmocka_unit_test(using_a_slot_before_its_owners_signal_is_caught),
         cmocka_unit_test(an_algorithm_that_wrongly_takes_bounds_is_caught),

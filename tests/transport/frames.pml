@@ -3,7 +3,7 @@
  *
  * Team 0 has FRAMES frames and team 1 has one. Each frame of each rank is a process, since calls run
  * at once. A rank's share has one slot and one page, of one cell; the rest is the extension. What
- * the lender does under its lock is atomic. Each FAULT_ takes one part of the protocol away. */
+ * the memory manager does under its lock is atomic. Each FAULT_ takes one part of the protocol away. */
 #define CELLS 2
 #define CALLS (FRAMES + 1)
 #define TEAM(call) (call == FRAMES)

@@ -174,7 +174,7 @@ TEST(random_teams_never_wait_for_each_other_nor_overwrite_unread_data)
     made_up_node_close(&node);
 }
 
-/* Returns the slot, and whether it was a gift. */
+/* Returns the slot, and whether it was handed off. */
 static pool_handle pass_frame(made_up_team team, uint64_t position, int writer,
                               bool *was_handed_off)
 {
@@ -194,12 +194,12 @@ static pool_handle pass_frame(made_up_team team, uint64_t position, int writer,
     return written.slot_handle;
 }
 
-TEST(a_reader_writes_the_slot_that_it_was_given_and_one_way_traffic_runs_out_of_gifts)
+TEST(a_reader_writes_the_slot_that_it_was_given_and_one_way_traffic_runs_out_of_handoffs)
 {
     made_up_node_open(&node, 2, pool_usual_bytes(1));
     made_up_team team = made_up_team_create(&node);
     bool was_handed_off;
-    /* By its second page of cells, each rank has put slots of its own into its stock. */
+    /* By its second page of cells, each rank has put slots of its own into its slot cache. */
     pool_handle first = NO_HANDLE;
     for (uint64_t position = 0; position < 10; position++)
         first = pass_frame(team, position, (int)(position % 2), &was_handed_off);
@@ -221,7 +221,7 @@ int main(void)
             a_writer_runs_ahead_by_its_ring_or_its_budget_and_waits_for_its_readers_alone),
         cmocka_unit_test(a_frame_that_is_left_out_of_turn_frees_nothing_before_it),
         cmocka_unit_test(
-            a_reader_writes_the_slot_that_it_was_given_and_one_way_traffic_runs_out_of_gifts),
+            a_reader_writes_the_slot_that_it_was_given_and_one_way_traffic_runs_out_of_handoffs),
         cmocka_unit_test(eight_thousand_busy_teams_fit_the_usual_pool),
         cmocka_unit_test(teams_that_come_and_go_leave_nothing_behind),
         cmocka_unit_test(random_teams_never_wait_for_each_other_nor_overwrite_unread_data)};

@@ -19,7 +19,7 @@ proctype writer(byte frame) {
         :: STOCK(WRITER, 2) -> slot = 2
         :: else -> slot = LEASED
         fi;
-#ifndef FAULT_writer_keeps_its_gift
+#ifndef FAULT_writer_keeps_its_handoff
         STOCK(WRITER, slot) = 0
 #endif
     }
@@ -32,7 +32,7 @@ proctype writer(byte frame) {
 
 proctype reader(byte frame) {
     signalled[frame];
-#ifdef FAULT_gift_is_taken_before_it_is_read
+#ifdef FAULT_handoff_is_taken_before_it_is_read
     STOCK(1 - WRITER, named_slot[frame]) = 1;
 #endif
     assert(named_slot[frame] == LEASED || data[named_slot[frame]] == frame + 1);

@@ -325,14 +325,14 @@ static ALWAYS_INLINE bool take_handoff(team_memory *holder, frame *wanted, int b
 }
 
 static NEVER_INLINE opening open_in_full(team_memory *holder, frame *wanted, size_t slot_bytes,
-                                         const rank_set *readers, uint64_t call, bool may_give)
+                                         const rank_set *readers, uint64_t call, bool may_hand_off)
 {
     lock(holder->memory_manager);
-    if (may_give)
+    if (may_hand_off)
         slot_cache_fill(&holder->memory_manager->cached_slots, &holder->memory_manager->memory);
     opening outcome = take_cell(holder, wanted, readers) ? FRAME_IS_OPEN : FRAME_MUST_WAIT;
     if (outcome == FRAME_IS_OPEN && slot_bytes &&
-        !(may_give && take_handoff(holder, wanted, slot_bits(slot_bytes))))
+        !(may_hand_off && take_handoff(holder, wanted, slot_bits(slot_bytes))))
         outcome = lease_slot(holder, wanted, slot_bits(slot_bytes), call,
                              !cell_is_free(holder, wanted) && slot_bytes <= LONGEST_SPILLED_SLOT);
     unlock(holder->memory_manager);
@@ -341,14 +341,14 @@ static NEVER_INLINE opening open_in_full(team_memory *holder, frame *wanted, siz
 
 /* The fast path here calls no function, so the compiler need not save registers for it. */
 opening frame_open(node_team *team, frame *wanted, size_t slot_bytes, const rank_set *readers,
-                   uint64_t call, bool may_give, bool is_alone)
+                   uint64_t call, bool may_hand_off, bool is_alone)
 {
     team_memory *holder = (team_memory *)team;
     frame_clear_slot(wanted);
     if (is_alone || try_lock(holder->memory_manager)) {
         bool open =
             (wanted->cell = cell_at_hand(holder, wanted)) &&
-            (!slot_bytes || (may_give && take_handoff(holder, wanted, slot_bits(slot_bytes))) ||
+            (!slot_bytes || (may_hand_off && take_handoff(holder, wanted, slot_bits(slot_bytes))) ||
              renew_oldest_lease(holder, wanted, slot_bits(slot_bytes), call));
         if (open)
             note_use(holder, wanted, readers);
@@ -357,7 +357,7 @@ opening frame_open(node_team *team, frame *wanted, size_t slot_bytes, const rank
         if (open)
             return FRAME_IS_OPEN;
     }
-    return open_in_full(holder, wanted, slot_bytes, readers, call, may_give);
+    return open_in_full(holder, wanted, slot_bytes, readers, call, may_hand_off);
 }
 
 void frame_accept_handoff(node_team *team, const cell *theirs)

@@ -40,12 +40,12 @@ typedef enum opening { FRAME_IS_OPEN, FRAME_MUST_WAIT, FRAME_HAS_NO_MEMORY } ope
 /* Gives a frame, which frame_locate has set up, its cell and a slot of `slot_bytes`. They stay
  * valid until this rank and `readers` have left the frame. After FRAME_MUST_WAIT, call again later.
  *
- * `call` is a number that rises with the team's calls. `may_give` allows a hand-off (slot_cache.h):
- * it promises that this rank is done with the slot when it first signals, and that the team's only
- * other rank on the node awaits that signal. `is_alone` promises that no other thread is using the
- * memory manager, so that the fast path can skip the lock. */
+ * `call` is a number that rises with the team's calls. `may_hand_off` allows a hand-off
+ * (slot_cache.h): it promises that this rank is done with the slot when it first signals, and that
+ * the team's only other rank on the node awaits that signal. `is_alone` promises that no other
+ * thread is using the memory manager, so that the fast path can skip the lock. */
 opening frame_open(node_team *team, frame *wanted, size_t slot_bytes, const rank_set *readers,
-                   uint64_t call, bool may_give, bool is_alone);
+                   uint64_t call, bool may_hand_off, bool is_alone);
 
 /* The fast path of frame_open, for a frame without a slot when `is_alone` holds. If it returns
  * false, call frame_open. */

@@ -9,7 +9,7 @@
 
 #include "transport/shared_memory/allocator.h"
 
-enum { LONGEST_TRADED_BITS = 16, TRADED_SIZES = LONGEST_TRADED_BITS - SMALLEST_SLOT_BITS + 1 };
+enum { LONGEST_HANDOFF_BITS = 16, HANDOFF_SIZES = LONGEST_HANDOFF_BITS - SMALLEST_SLOT_BITS + 1 };
 /* The limit for each size of slot. Without it, a rank that only reads would collect the slots of
  * the whole node. */
 enum { MOST_CACHED_SLOTS = 7 };
@@ -18,7 +18,7 @@ typedef struct slot_cache {
     struct {
         uint32_t count;
         pool_handle slots[MOST_CACHED_SLOTS];
-    } by_size[TRADED_SIZES];
+    } by_size[HANDOFF_SIZES];
     bool is_filled;
 } slot_cache;
 
@@ -27,7 +27,7 @@ typedef struct slot_cache {
 static inline pool_handle slot_cache_take(slot_cache *cache, int bits)
 {
     int size = bits - SMALLEST_SLOT_BITS;
-    return size < TRADED_SIZES && cache->by_size[size].count
+    return size < HANDOFF_SIZES && cache->by_size[size].count
                ? cache->by_size[size].slots[--cache->by_size[size].count]
                : NO_HANDLE;
 }
@@ -43,12 +43,12 @@ static inline void slot_cache_put(slot_cache *cache, pool_handle slot, int bits)
 /* Sets two slots of each size aside, once, if the rank's share can spare them. */
 static inline void slot_cache_fill(slot_cache *cache, allocator *memory)
 {
-    enum { ALL_BITS = LONGEST_TRADED_BITS + 2 };
+    enum { ALL_BITS = LONGEST_HANDOFF_BITS + 2 };
     if (cache->is_filled || memory->pool->arena_bytes >> ALL_BITS < 4)
         return;
     pool_handle all = allocator_take_slot(memory, ALL_BITS, true);
     cache->is_filled = all != NO_HANDLE;
-    for (int bits = SMALLEST_SLOT_BITS; cache->is_filled && bits <= LONGEST_TRADED_BITS; bits++)
+    for (int bits = SMALLEST_SLOT_BITS; cache->is_filled && bits <= LONGEST_HANDOFF_BITS; bits++)
         for (pool_handle place = 2; place < 4; place++)
             slot_cache_put(cache, all + (place << bits) / HANDLE_BYTES, bits);
 }

@@ -15,7 +15,7 @@ static size_t block_bytes(collective kind, size_t bytes, int from, int to, uint6
     return round_up(bytes / 2 + hash_word(pair, 0) % bytes, ELEMENT);
 }
 
-/* Returns their total. */
+/* Lays the blocks end to end, and returns their total length. */
 static size_t line_up(extent *row, int count)
 {
     size_t total = 0;

@@ -1,4 +1,4 @@
-/* Holds libcoll's own choice against every forced algorithm and method, on simulated wide nodes. */
+/* Compares libcoll's own choice with every forced algorithm and method, on simulated wide nodes. */
 #include "algorithms/registry.h"
 #include "call.h"
 #include "support/text/output.h"
@@ -11,12 +11,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* In so large a share of each machine's cells, a choice on measuring's short list must be within
- * this factor of the best. The first choice may be further off, but its mean has a limit too. */
+/* In a set share of each machine's cells, some choice on measuring's short list must be within
+ * NEAR_THE_BEST of the best. The first choice may be further off, but its mean has a limit too. */
 #define NEAR_THE_BEST 1.1
 #define SHARE_WANTED 0.9
 #define MEAN_WANTED 1.2
-/* Sizes grow by 4. They end here, or where a rank's blocks, or a root's, would pass their limit. */
+/* Sizes grow by a factor of 4. They end at LONGEST, or where a rank's or a root's blocks would pass
+ * their limit. */
 #define LONGEST (8 * MIB)
 #define MOST_BLOCK_BYTES (32 * MIB)
 #define MOST_ROOT_BYTES (256 * MIB)
@@ -123,7 +124,8 @@ static void play_collective(const options *wanted, const policy *rules, simulate
     size_t longest = longest_size(kind, call->resources.layout->size);
     for (size_t power = 8; power <= longest; power *= 4) {
         uint64_t seed = hash_word(hash_word(hash_word(1, (uint64_t)wanted->seed), kind), power);
-        /* Anywhere above the size before, so that over the seeds all sizes come up. */
+        /* A seed picks a size anywhere above the previous one, so that over the seeds all sizes
+         * come up. */
         double factor = wanted->seed ? pow(4, -(double)(seed % 1000) / 1000) : 1;
         size_t bytes = kind == BARRIER ? 0 : round_up((size_t)ceil((double)power * factor), 8);
         simulated_call_set(call, kind, bytes, seed);

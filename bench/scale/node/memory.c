@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Estimates. A core runs ahead of a miss, and so hides half its latency. It begins to answer
- * other caches' steps one at a time. */
+/* These figures are estimates. A core runs ahead of a miss, and so hides half its latency. It
+ * begins to answer other caches' steps one at a time. */
 #define EXPOSED_LATENCY 0.5
 #define ANSWER_SECONDS 8e-9
 

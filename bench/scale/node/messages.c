@@ -3,7 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The size is UCX's segment. The times are estimates of what each end spends in UCX. */
+/* FRAGMENT is the size of UCX's segments. The times are estimates of what each end spends in
+ * UCX. */
 #define FRAGMENT (8 * KIB)
 #define CALL_SECONDS 60e-9
 #define FRAGMENT_SECONDS 40e-9

@@ -7,7 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Estimates. The kernel pins another process's pages under a lock of that process's. */
+/* These times are estimates. The kernel pins another process's pages under a lock of that
+ * process. */
 #define STEP_SECONDS 5e-9
 #define FRAME_SECONDS 30e-9
 #define SYSTEM_CALL_SECONDS 0.7e-6
@@ -20,9 +21,9 @@
 enum { PARALLEL_MISSES = 8 };
 
 typedef struct played_frame {
-    size_t number; /* from 1 */
+    size_t number; /* the frame's number, from 1 */
     int stage;
-    double signalled; /* when it reached that stage */
+    double signalled; /* when the rank signalled `stage` */
     shared_buffer cell, slot;
 } played_frame;
 
@@ -38,9 +39,10 @@ typedef struct player {
     size_t started, finished; /* passes of the section */
     lane lanes[LANES];
     size_t frames_started, frames_left;
-    size_t known_left; /* by all its readers, when it last looked */
+    size_t known_left; /* the frames that all its readers had left at its last poll */
     played_frame frames[LONG_RING_CELLS];
-    rank_set await_signal, await_leaving; /* the ranks that do */
+    /* The ranks that wait for this one to signal, or to leave. */
+    rank_set await_signal, await_leaving;
     shared_buffer exposed;
     double pinning; /* until when its pages' lock is taken */
     place hot;      /* the private memory that it wrote last */
@@ -257,7 +259,7 @@ static void finish_pass(game *all, int rank)
     }
 }
 
-/* Does one thing. Returns false if the rank can only wait. */
+/* Takes one action for the rank. Returns false if it can only wait. */
 static bool act(game *all, int rank)
 {
     player *me = &all->players[rank];
