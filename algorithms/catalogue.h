@@ -1,6 +1,6 @@
 /* The list of all algorithms, and their declarations. registry.c builds its table from the list,
  * and each algorithm's file includes this header. A new algorithm needs one line here; see
- * docs/adding-an-algorithm.md. */
+ * docs/internals/adding-an-algorithm.md. */
 #ifndef ALGORITHMS_CATALOGUE_H
 #define ALGORITHMS_CATALOGUE_H
 

@@ -2,7 +2,7 @@
  * with a function that writes one rank's plan for a call, and one that declares its cost. build.c
  * calls the first, and tuning/ the second. Both must depend only on their arguments, and must not
  * communicate: each rank builds its plan alone, and the plans have to fit together. See
- * docs/adding-an-algorithm.md. */
+ * docs/internals/adding-an-algorithm.md. */
 #ifndef ALGORITHMS_CALL_ALGORITHM_H
 #define ALGORITHMS_CALL_ALGORITHM_H
 

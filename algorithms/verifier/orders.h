@@ -1,6 +1,6 @@
-/* The orders of sums that docs/algorithms.md promises, as terms, against which semantics.c checks a
- * reduction's result. They are written independently of call/sums.h and the builders, so that the
- * two cannot share a mistake. */
+/* The orders of sums that docs/internals/algorithms.md promises, as terms, against which
+ * semantics.c checks a reduction's result. They are written independently of call/sums.h and the
+ * builders, so that the two cannot share a mistake. */
 #ifndef ALGORITHMS_VERIFIER_ORDERS_H
 #define ALGORITHMS_VERIFIER_ORDERS_H
 

@@ -1,6 +1,6 @@
 /* How the ranks of one team on one node signal each other through shared memory. The executor is
- * the main caller, and one thread at a time runs a team's frames. docs/architecture.md has a
- * picture.
+ * the main caller, and one thread at a time runs a team's frames. docs/internals/architecture.md
+ * has a picture.
  *
  * A *frame* is what the node's ranks share for one pass of one call (algorithms/plan/plan.h). All
  * ranks count the same frames, by their *position* on one of the team's *rings*. A rank that writes
