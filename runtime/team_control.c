@@ -1,4 +1,4 @@
-/* The C API's ways to limit, break and check a team. */
+/* The C API's functions that set a team's timeout, abort the team, and ask for its status. */
 #include "runtime/diagnosis/stall.h"
 #include "runtime/diagnosis/watchdog.h"
 #include "runtime/state/team_failure.h"
@@ -21,8 +21,10 @@ coll_status coll_team_abort(coll_team *team)
         return COLL_OK;
     explain_failure("rank %d (%s, pid %d) has aborted %s", team->rank, place->hostname, place->pid,
                     team->name);
-    if (team_end(team, COLL_ERROR_STATE, coll_error_message()))
+    if (team_end(team, COLL_ERROR_STATE, coll_error_message())) {
+        call_log_fail(&team->history, team->history.calls + 1, COLL_ERROR_STATE);
         watchdog_announce_failure(team);
+    }
     return COLL_OK;
 }
 

@@ -9,13 +9,26 @@
 
 #include <stdlib.h>
 
+/* The ranks that are making the team. */
 typedef struct founders {
     const coll_team *parent;
-    const int *ranks; /* in the parent */
+    const int *ranks; /* their ranks in the parent */
     int *job_ranks;
     int count, own; /* `own` is this rank's index in the list */
     uint64_t context;
 } founders;
+
+/* A failed exchange leaves messages behind, which a second attempt would take for its own. */
+static _Atomic uint64_t failed_contexts[64];
+static atomic_size_t failures;
+
+static bool has_failed_before(uint64_t context)
+{
+    bool found = failures > LENGTH(failed_contexts);
+    for (size_t i = 0; !found && i < failures; i++)
+        found = failed_contexts[i % LENGTH(failed_contexts)] == context;
+    return found;
+}
 
 static coll_status fail_for_member(const founders *all, int index, coll_status status,
                                    const char *what)
@@ -80,6 +93,8 @@ static coll_status allgather(void *context, const void *mine, void *blocks, size
     for (int held = 1; status == COLL_OK && held < all->count; held *= 2)
         status = exchange(all, held, blocks, (size_t)held * bytes,
                           (size_t)fewer(held, all->count - held) * bytes);
+    if (status != COLL_OK)
+        failed_contexts[failures++ % LENGTH(failed_contexts)] = all->context;
     size_t total = (size_t)all->count * bytes, front = (size_t)all->own * bytes;
     reverse(blocks, total);
     reverse(blocks, front);
@@ -87,8 +102,8 @@ static coll_status allgather(void *context, const void *mine, void *blocks, size
     return status;
 }
 
-/* Checks the list, and fills in the rest of `all`. `is_listed` has a zero for each parent's rank.
- */
+/* Checks the list, and fills in the rest of `all`. `is_listed` must hold a zero for each rank of
+ * the parent. */
 static coll_status read_list(founders *all, int *is_listed)
 {
     const coll_team *parent = all->parent;
@@ -124,6 +139,10 @@ coll_status coll_team_create(coll_team *parent, const int *ranks, int count, col
     founders all = {parent, ranks, calloc((size_t)count + (size_t)parent->size, sizeof(int)),
                     count};
     coll_status status = all.job_ranks ? read_list(&all, all.job_ranks + count) : fail_for_memory();
+    if (status == COLL_OK && has_failed_before(all.context))
+        status = fail(COLL_ERROR_STATE,
+                      "coll_team_create: making a team of this list has failed before. List the "
+                      "ranks in another order, or use another parent");
     if (status == COLL_OK && count > 1)
         helper_note_network_use(parent->transport.shim);
     if (status == COLL_OK)

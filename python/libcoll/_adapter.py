@@ -59,7 +59,8 @@ def _compile(target: Path) -> None:
     headers = [*cpp_extension.include_paths(), sysconfig.get_path("include")]
     command = [
         *shlex.split(os.environ.get("CXX", "c++")), "-std=c++20", "-O2", "-shared", "-fPIC", "-fvisibility=hidden",
-        f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}", *shlex.split(os.environ.get("CXXFLAGS", "")),
+        f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}",
+        *shlex.split(os.environ.get("CXXFLAGS", "")),
         f"-I{PACKAGE / 'include'}", *(f"-isystem{folder}" for folder in headers),
         str(PACKAGE / "adapter/module.cpp"), "-o", str(draft), str(LIBRARY),
         *(f"-L{folder}" for folder in cpp_extension.library_paths()), "-lc10", "-ltorch_cpu", "-ltorch_python",

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #define SECONDS_BETWEEN_EXAMINATIONS 0.05
-enum { POLLS_A_CLOCK_READING = 8 };
+enum { POLLS_A_CLOCK_READING = 8, STEADY_TRAFFIC = 16 };
 
 /* An envelope that has come before its receive. */
 typedef struct unexpected {
@@ -20,12 +20,12 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
     const job_services *job; /* NULL outside a job */
     int rank;
-    message *first, **end; /* the unfinished ones, in the order of their start */
+    message *first, **end; /* the unfinished messages, in the order of their start */
     int unmatched_receives;
     unexpected *oldest, **unexpected_end;
     uint32_t last_stream;
     bool streams_have_wrapped;
-    unsigned polls;
+    unsigned polls, fruitful_polls; /* the second counts since the last examination */
     double next_examination;
     /* The envelope that is being received, or that waits for memory. */
     bool is_receiving;
@@ -91,7 +91,8 @@ static void deliver(message *receive, const message_header *came, const char *da
         memcpy(receive->data, data, came->bytes);
 }
 
-/* Returns false without memory. */
+/* Gives an envelope to the oldest receive that it fits, or else queues it as unexpected. Returns
+ * false if out of memory. */
 static bool match_or_keep(const message_header *came, const char *data)
 {
     for (message *one = all.first; one; one = one->next) {
@@ -134,7 +135,8 @@ static bool take_envelopes(void)
     }
 }
 
-/* A long send is confirmed, so its stream is free again once the send is done. */
+/* Returns a stream that no unfinished send is using. A long send ends only once its receive has
+ * begun, so its stream is free as soon as it is done. */
 static uint32_t free_stream(void)
 {
     for (;;) {
@@ -192,7 +194,8 @@ static void start_receive(message *receive)
     free(found);
 }
 
-/* The shim takes a message that is too long for its receive for a mismatch. */
+/* The shim reports a message that is too long for its receive as a mismatch. The API calls that
+ * COLL_ERROR_COUNT. */
 static coll_status outcome_of(const message *over)
 {
     return over->batch.failure == COLL_ERROR_MISMATCH ? COLL_ERROR_COUNT : over->batch.failure;
@@ -242,6 +245,11 @@ static bool team_is_broken(message *waiting, double now)
     coll_team *team = waiting->team;
     if (!team)
         return false;
+    /* The shim does not tell whose data moves, so any steady traffic counts for a long message. */
+    if (waiting->header.stream && all.fruitful_polls > STEADY_TRAFFIC) {
+        waiting->seconds_awaited = 0;
+        waiting->has_seen_all_leave = false;
+    }
     coll_status status =
         now > 0 && !team->failure ? all.job->hooks->examine_message(waiting, now) : COLL_OK;
     if (status != COLL_OK)
@@ -254,6 +262,7 @@ bool messages_progress(void)
     if (!messages_are_active() || pthread_mutex_trylock(&lock) != 0)
         return false;
     bool moved = all.first && all.job->shim->progress(all.job->shim, NULL);
+    all.fruitful_polls += moved;
     moved |= all.first && take_envelopes();
     double now = examination_time();
     for (message **link = &all.first, *one; (one = *link);) {
@@ -264,6 +273,8 @@ bool messages_progress(void)
             link = &one->next;
         }
     }
+    if (now > 0)
+        all.fruitful_polls = 0;
     pthread_mutex_unlock(&lock);
     return moved;
 }

@@ -215,6 +215,21 @@ static void timeout_in_a_receive(void)
     end_with_broken(copy);
 }
 
+/* The victim never comes. A second attempt must not take the messages of the first. */
+static void timeout_in_making_a_team(void)
+{
+    int pair[] = {0, VICTIM};
+    coll_team *team;
+    if (rank == 0) {
+        MUST(coll_team_set_timeout(world, 0.2));
+        tell(coll_team_create(world, pair, 2, &team));
+        EXPECT(coll_team_create(world, pair, 2, &team) == COLL_ERROR_STATE && !team);
+    }
+    MUST(coll_team_set_timeout(world, 0));
+    MUST(sum(world));
+    MUST(coll_finalize());
+}
+
 static void abort_ends_all_kinds_of_call(void)
 {
     coll_team *copy = copy_of_world();
@@ -265,12 +280,17 @@ static void several_jobs_in_a_row(void)
 
 int main(int argc, char **argv)
 {
-    static const named_case cases[] = {
-        NAMED(death_in_a_collective),        NAMED(death_in_a_receive),
-        NAMED(death_under_a_callback),       NAMED(death_with_a_child_left),
-        NAMED(timeout_in_a_collective),      NAMED(timeout_in_a_receive),
-        NAMED(abort_ends_all_kinds_of_call), NAMED(receive_from_a_rank_that_has_left),
-        NAMED(several_jobs_in_a_row),        {0}};
+    static const named_case cases[] = {NAMED(death_in_a_collective),
+                                       NAMED(death_in_a_receive),
+                                       NAMED(death_under_a_callback),
+                                       NAMED(death_with_a_child_left),
+                                       NAMED(timeout_in_a_collective),
+                                       NAMED(timeout_in_a_receive),
+                                       NAMED(timeout_in_making_a_team),
+                                       NAMED(abort_ends_all_kinds_of_call),
+                                       NAMED(receive_from_a_rank_that_has_left),
+                                       NAMED(several_jobs_in_a_row),
+                                       {0}};
     EXPECT(argc == 5);
     folder = argv[2];
     rank = (int)strtol(argv[3], NULL, 10);

@@ -56,6 +56,11 @@ def test_a_teams_timeout_ends_a_receive(place: str, tmp_path: Path) -> None:
         0: (TIMEOUT, "on the copy, rank 0 has waited 0.3 s to receive from rank 2 with tag 7")}
 
 
+def test_a_timeout_ends_the_making_of_a_team(tmp_path: Path) -> None:
+    status, text = outcomes(survivors("timeout_in_making_a_team", PLACES["one_node"], tmp_path))[0]
+    assert status == TIMEOUT and text.startswith("a team cannot be made: rank 2 of the world")
+
+
 @each_place
 def test_an_abort_ends_the_calls_of_all_members(place: str, tmp_path: Path) -> None:
     assert outcomes(survivors("abort_ends_all_kinds_of_call", PLACES[place], tmp_path)) == {

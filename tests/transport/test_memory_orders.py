@@ -7,7 +7,7 @@ import pytest
 from harness.jobs import ROOT, Result, run, succeeded
 
 FOLDER = "transport/shared_memory"
-SOURCES = {name: (ROOT / FOLDER / name).read_text() for name in ("frames.h", "inbox.h", "leases.c", "tenant.c", "spill.c")}
+SOURCES = {name: (ROOT / FOLDER / name).read_text() for name in ("frames.h", "inbox.h", "leases.c", "team_memory.c", "spill.c")}
 UNCHANGED = [ROOT / name for name in (f"{FOLDER}/allocator.c", f"{FOLDER}/pool.c", f"{FOLDER}/shortage.c",
                                       "support/system/futex.c", "support/status.c")]
 WEAKENINGS = {

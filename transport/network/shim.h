@@ -85,7 +85,7 @@ struct shim {
     /* Sends any held messages. It is NULL in a back end that never holds messages. */
     void (*flush)(shim *self);
     /* Looks for an unreceived control message that matches `tag` in all but its source. Returns
-     * that source, or -1. It is NULL in the inbox back end. */
+     * that source, or -1. */
     int (*probe)(shim *self, shim_tag tag);
     /* Diagnoses a stalled batch: lists up to `most` peers of its unfinished transfers, and returns
      * their number. It may also detect a message of the wrong length, and then fails the batch. */

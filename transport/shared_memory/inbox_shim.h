@@ -1,7 +1,6 @@
 /* The shim's back end for a job on one node, which then need not open UCX. runtime/job/network.c
  * opens it. Messages go through the ranks' inboxes (inbox.h), which take no memory until they are
- * first used. One mutex guards the back end, so any thread may call. It carries no control
- * messages, since the ranks can read each other's call logs in the pool. */
+ * first used. One mutex guards the back end, so any thread may call. */
 #ifndef TRANSPORT_SHARED_MEMORY_INBOX_SHIM_H
 #define TRANSPORT_SHARED_MEMORY_INBOX_SHIM_H
 

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable
 from datetime import timedelta
+from typing import Any
 
 import torch
 import torch.distributed as dist
@@ -113,7 +114,9 @@ def special_tensors() -> None:
     for tensor in wave, scalar, frozen:
         dist.all_reduce(tensor)
     same([wave[1].item(), scalar.item(), frozen[1, 2].item()], [SIZE * 1j + sum(RANKS), float(SIZE), float(SIZE)])
-    sparse = torch.sparse_coo_tensor([[0, RANK + 1][:RANK]], torch.ones(min(RANK, 2), 2), (SIZE + 1, 2))
+    sparse = torch.sparse_coo_tensor(
+        torch.tensor([[0, RANK + 1]])[:, :RANK], torch.ones(min(RANK, 2), 2), (SIZE + 1, 2)
+    )
     dist.all_reduce(sparse)
     same(sparse.to_dense()[:, 1].tolist(), [SIZE - 1.0, 0.0, 0.0] + [1.0] * (SIZE - 2))
 
@@ -225,7 +228,7 @@ def refusals() -> None:
     refused("has no operation band", lambda: dist.all_reduce(one, dist.ReduceOp.BAND))
     refused(f"expected {SIZE} times 2 elements", lambda: dist.all_gather_into_tensor(torch.ones(1), one))
     refused("the list has 1 tensors", lambda: dist.all_gather([one], one))
-    backend = dist.distributed_c10d._get_default_group()._get_backend(torch.device("cpu"))
+    backend: Any = dist.distributed_c10d._get_default_group()._get_backend(torch.device("cpu"))
     refused("libcoll works on CPU tensors, and this one is on meta", lambda: backend.allreduce([one.to("meta")]))
     dist.barrier()
 
