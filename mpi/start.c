@@ -3,6 +3,7 @@
  * last session. */
 #include "mpi/calls/call.h"
 #include "mpi/calls/entry_points.h"
+#include "mpi/calls/observed_host_calls.h"
 #include "mpi/calls/observed_requests.h"
 #include "mpi/datatypes/describe.h"
 #include "mpi/gpu/runtimes.h"
@@ -84,6 +85,7 @@ static coll_status start_without_plugins(const bootstrap *members, const job_hos
 static coll_team *start_job(void)
 {
     static job_host host = {.progress = host_progress, .open_shim = host_shim_open};
+    host.name = host_library_name();
     host.fabric_needs_host = devices_need_host_transport();
     host.interfaces = host_interfaces();
     host.bars_threads = !host_mpi.threaded;
@@ -122,6 +124,8 @@ static void install_request_calls(void)
     install_messages();
     if (all_calls.are_observed)
         install_observed_requests();
+    if (job_settings()->report)
+        install_observed_host_calls();
 }
 
 const running_layer *coll_mpi_start_layer(const layer_arguments *from)
@@ -156,5 +160,7 @@ const running_layer *coll_mpi_start_layer(const layer_arguments *from)
     install_probes();
     install_memory(world);
     install_fortran_collectives();
+    if (job_settings()->report)
+        install_observed_host_calls();
     return &running;
 }

@@ -3,10 +3,9 @@
 #include "mpi/calls/block_arrays.h"
 #include "mpi/calls/observed_requests.h"
 #include "mpi/calls/serve.h"
+#include "runtime/profile/recording/host_calls.h"
 
-/* The size of a type. The call's arguments are not checked yet, so a null type counts as 0
- * bytes. */
-static size_t type_bytes_of(MPI_Datatype type)
+size_t type_bytes_of(MPI_Datatype type)
 {
     const datatype *known = &predefined_type_of(type)->type;
     MPI_Count bytes = (MPI_Count)known->bytes;
@@ -94,6 +93,8 @@ static void describe(observation *seen, const mpi_call *call, const service *who
      * report. */
     if (is_inter)
         seen->kind.max_bytes = 0;
+    if (file_call_is_open())
+        seen->kind.team = &team_inside_file_call;
     seen->team = who->team ? communicator_team(who->record, call->collective, call->form) : NULL;
     seen->leads = who->leads;
     seen->is_root = collective_has_root(call->collective) && call->root == rank;
@@ -122,8 +123,7 @@ int observed_serve(observation *seen, const mpi_call *call)
         served_requests_prepare();
     describe(seen, call, &who);
     observation_begin(seen);
-    int result =
-        seen->is_rivals_turn ? call_hand_to_host("its turn in COLL_COMPARE") : serve(call, &who);
+    int result = seen->is_rivals_turn ? call_hand_to_host(RIVALS_TURN) : serve(call, &who);
     seen->is_with_host = result == FOR_HOST;
     return result;
 }

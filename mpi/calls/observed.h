@@ -8,6 +8,10 @@
 #include "mpi/calls/call.h"
 #include "runtime/profile/recording/observation.h"
 
+/* The size of a type, for the profile. A call's arguments may be unchecked yet, so a null type
+ * counts as 0 bytes. */
+size_t type_bytes_of(MPI_Datatype type);
+
 /* Begins the observation and serves the call, unless COLL_COMPARE assigns it to the host. Returns
  * what call_serve returns. */
 int observed_serve(observation *seen, const mpi_call *call);

@@ -157,8 +157,7 @@ static void end(const request_list *list)
         int count = !(is_list) ? 1 : (more) ? *(MPI_Fint *)a : (int)(intptr_t)a;                   \
         request_list list;                                                                         \
         begin(&list, arguments[is_list], count, more, why);                                        \
-        int result =                                                                               \
-            ((int (*)(WORDS(word, words, more)))inner[ENTRY_##symbol])(WORDS(, words, more));      \
+        int result = CALL_WITH_WORDS(inner[ENTRY_##symbol], words, more);                          \
         end(&list);                                                                                \
         return result;                                                                             \
     }

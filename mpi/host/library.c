@@ -1,6 +1,7 @@
 #include "mpi/host/library.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 host_library host_mpi;
 
@@ -21,6 +22,17 @@ void host_library_examine(MPI_Comm all)
                        .calls_back = is_open_mpi && dlsym(RTLD_DEFAULT, "opal_progress_register"),
                        .drives_listed_requests = !is_open_mpi,
                        .shares_inner_types = is_mpich && !is_open_mpi};
+}
+
+const char *host_library_name(void)
+{
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    PMPI_Get_library_version(version, &length);
+    version[strcspn(version, ",\n")] = '\0';
+    for (char *tab; (tab = strchr(version, '\t'));)
+        *tab = ' ';
+    return version;
 }
 
 /* This avoids MPI_COMM_SELF, which a program with only sessions lacks. */

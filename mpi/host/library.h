@@ -26,6 +26,8 @@ extern host_library host_mpi __attribute__((visibility("hidden")));
 
 /* Sets all fields of host_mpi except `admits_helper` and `self`. */
 void host_library_examine(MPI_Comm all);
+/* The host's name and version, such as "Open MPI v4.1.4". The next call overwrites the text. */
+const char *host_library_name(void);
 /* A communicator of this rank alone, which returns its errors. All ranks must make and free one
  * alike: Open MPI's MPI_Comm_idup can hang where ranks hold different numbers of communicators. */
 MPI_Comm host_make_lone_communicator(void);

@@ -64,6 +64,13 @@ static void start_layer(layer_arguments *arguments, MPI_Comm all, const char *re
         layer = start(arguments);
 }
 
+static int world_rank(void)
+{
+    int rank;
+    HOST(PMPI_Comm_rank)(MPI_COMM_WORLD, &rank);
+    return rank;
+}
+
 static void (*due_at_finalize)(void);
 
 static int on_finalize(MPI_Comm comm, int key, void *value, void *context)
@@ -207,6 +214,7 @@ static void detach(void)
 const abi_attacher FOR_ABI(attacher) = {.name = COLL_ABI,
                                         .can_hang_at_finalize = finalize_can_hang,
                                         .asks_for_threads = asks_for_threads,
+                                        .world_rank = world_rank,
                                         .to_world = attach_to_world,
                                         .to_sessions = attach_to_sessions,
                                         .adopt = adopt,

@@ -13,6 +13,8 @@ typedef struct abi_attacher {
     bool (*can_hang_at_finalize)(int size);
     /* Whether the info argument of MPI_Session_init asks for MPI_THREAD_MULTIPLE. */
     bool (*asks_for_threads)(word info, bool is_fortran);
+    /* This process's rank in MPI_COMM_WORLD. */
+    int (*world_rank)(void);
     /* After MPI_Init. Starts the layer if all ranks can, and has MPI_Finalize call `at_end`. */
     void (*to_world)(layer_arguments *arguments, void (*at_end)(void));
     /* Call after MPI_Comm_create_from_group; `made` points at the new handle. Returns false on all

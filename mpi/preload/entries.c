@@ -32,19 +32,17 @@ static function bind_next(entry which, const char *name, function stub)
     return found;
 }
 
-#define CALL(pointer, words, more)                                                                 \
-    ((int (*)(WORDS(word, words, more)))(pointer))(WORDS(, words, more))
-
 /* Both tables start with stubs that look the symbol up, as the MPI may be loaded at any time. */
 #define ENTRY(symbol, words, more)                                                                 \
     static int first_##symbol(WORDS(word, words, more))                                            \
     {                                                                                              \
-        return CALL(bind_next(ENTRY_##symbol, #symbol, (function)first_##symbol), words, more);    \
+        return CALL_WITH_WORDS(bind_next(ENTRY_##symbol, #symbol, (function)first_##symbol),       \
+                               words, more);                                                       \
     }                                                                                              \
     EXPORT(symbol, words, more)                                                                    \
     {                                                                                              \
-        return CALL(atomic_load_explicit(&target[ENTRY_##symbol], memory_order_relaxed), words,    \
-                    more);                                                                         \
+        return CALL_WITH_WORDS(                                                                    \
+            atomic_load_explicit(&target[ENTRY_##symbol], memory_order_relaxed), words, more);     \
     }
 SERVED_ENTRIES
 #undef ENTRY
@@ -58,10 +56,7 @@ static bool misses_waits(void)
 #define ENTRY(symbol, words, more) #symbol,
     static const char *const names[] = {REQUEST_ENTRIES NULL};
 #undef ENTRY
-    for (const char *const *name = names; *name; name++)
-        if (symbol_is_shadowed(*name))
-            return true;
-    return false;
+    return any_symbol_is_shadowed(names);
 }
 
 static layer_arguments describe(void)
@@ -76,7 +71,7 @@ static layer_arguments describe(void)
     EXPORTED(symbol, words, more)                                                                  \
     {                                                                                              \
         (first);                                                                                   \
-        int error = CALL(must_find(#symbol), words, more);                                         \
+        int error = CALL_WITH_WORDS(must_find(#symbol), words, more);                              \
         then;                                                                                      \
         return error;                                                                              \
     }
@@ -92,6 +87,11 @@ static bool succeeded_in_fortran(const int *error)
 }
 
 /* clang-format off */
+/* A profiler in front of libcoll bypasses libcoll's MPI_Init and MPI_Finalize, and calls these. */
+WATCHED(PMPI_Init, 2, 0, before_profilers_init(), after_profilers_init(describe))
+WATCHED(PMPI_Init_thread, 4, 0, before_profilers_init(), after_profilers_init(describe))
+WATCHED(PMPI_Finalize, 1, 0, before_finalize(), (void)0)
+
 WATCHED(MPI_Finalize, 1, 0, before_finalize(), (void)0)
 IN_FORTRAN(WATCHED, finalize, 1, 0, before_finalize(), (void)0)
 WATCHED(MPI_Session_init, 3, 0, before_session_init(), after_session_init(!error, a, false))

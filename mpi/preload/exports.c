@@ -38,7 +38,7 @@ function export_if_host_has(const char *name, function definition)
 
 static void clear_if_withdrawn(const loaded_object *object, import used, void *self)
 {
-    if (used.is_weak && strncasecmp(used.name, "MPI", 3) == 0 &&
+    if (used.is_weak && strncasecmp(used.name + (*used.name == 'P'), "MPI", 3) == 0 &&
         object_contains(self, *used.slot) && !host_has(used.name))
         object_redirect(object, used.slot, NULL);
 }

@@ -1,7 +1,9 @@
 #include "mpi/preload/lifetime.h"
 
 #include "mpi/preload/detection.h"
+#include "mpi/preload/profilers.h"
 #include "mpi/preload/roll_call.h"
+#include "mpi/preload/say.h"
 #include "mpi/preload/symbols.h"
 
 #include <pthread.h>
@@ -18,6 +20,8 @@ static atomic_int users;
 static atomic_bool is_world_a_user;
 /* A session asked for MPI_THREAD_MULTIPLE, or a second thread has used sessions. */
 static atomic_bool has_threaded_sessions;
+/* The program's init has come through before_init. */
+static atomic_bool has_seen_init;
 
 static const abi_attacher *abi;
 
@@ -101,6 +105,7 @@ static bool is_initialized(void)
 
 void before_init(void)
 {
+    has_seen_init = true;
     begin_roll_call(false);
 }
 
@@ -120,6 +125,42 @@ void after_init(layer_describer *describe)
         stage = ON_WORLD;
     }
     pthread_mutex_unlock(&starting);
+}
+
+/* What libcoll does about the call of PMPI_Init that is under way. */
+static enum { PASS_ON, START, EXPLAIN } at_profilers_init;
+
+void before_profilers_init(void)
+{
+    at_profilers_init = has_seen_init || !profiler_wraps_init() || is_behind_another_copy()
+                            ? PASS_ON
+                        : profiler_of_collectives() ? EXPLAIN
+                                                    : START;
+    if (at_profilers_init == START)
+        begin_roll_call(false);
+}
+
+static void explain_order(void)
+{
+    const char *profiler = profiler_of_collectives();
+    if (*profiler)
+        preload_say(
+            "the MPI library keeps its collectives: %s wraps them, and comes before libcoll. "
+            "Put libcoll_mpi.so first in LD_PRELOAD",
+            profiler);
+    else
+        preload_say("the MPI library keeps its collectives: %s",
+                    "a profiler that is linked into the program wraps them");
+}
+
+void after_profilers_init(layer_describer *describe)
+{
+    if (at_profilers_init == START)
+        after_init(describe);
+    else if (at_profilers_init == EXPLAIN && user_asks_for_report() && is_initialized() &&
+             knows_abi() && abi->world_rank() == 0)
+        explain_order();
+    at_profilers_init = PASS_ON;
 }
 
 void before_create_from_group(void)

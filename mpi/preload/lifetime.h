@@ -12,6 +12,10 @@ typedef layer_arguments layer_describer(void);
 
 void before_init(void);
 void after_init(layer_describer *describe);
+/* These two run around PMPI_Init and PMPI_Init_thread. They start libcoll only if a profiler in
+ * front has bypassed libcoll's MPI_Init, and leaves the collectives to libcoll (profilers.h). */
+void before_profilers_init(void);
+void after_profilers_init(layer_describer *describe);
 void before_finalize(void);
 void before_session_init(void);
 /* `info` is the call's argument: a handle in C, and the address of one in Fortran. */

@@ -1,7 +1,7 @@
 /* Reads and changes the dynamic linker's tables in the ELF objects that the process has loaded.
- * exports.c uses it to withdraw names, pmix_store.c to intercept PMIx_Commit, and detection.c to
- * look for symbol versions. Unlike dlsym, it works while the linker is in the middle of loading an
- * object. */
+ * exports.c uses it to withdraw names, pmix_store.c to intercept PMIx_Commit, detection.c to look
+ * for symbol versions, and profilers.c to find wrappers. Unlike dlsym, it works while the linker is
+ * in the middle of loading an object. */
 #ifndef MPI_PRELOAD_LOADED_OBJECTS_H
 #define MPI_PRELOAD_LOADED_OBJECTS_H
 

@@ -4,8 +4,9 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* These names are undefined in this library, so a program's linker takes them from a static MPI and
- * exports them. No code refers to them, so a process without an MPI loads the library all the same.
+/* These names are undefined in this library for a linker, which cannot see those of entries.c. So a
+ * program's linker takes them from a static MPI and exports them. No code refers to them, so a
+ * process without an MPI loads the library all the same.
  */
 __asm__(".globl PMPI_Init, PMPI_Init_thread");
 static int (*init)(int *, char ***), (*init_thread)(int *, char ***, int, int *);

@@ -61,3 +61,10 @@ bool symbol_is_shadowed(const char *name)
     const void *first = dlsym(RTLD_DEFAULT, name);
     return first && owner_of(first) != owner_of((void *)is_behind) && !is_behind(first);
 }
+
+bool any_symbol_is_shadowed(const char *const *names)
+{
+    while (*names && !symbol_is_shadowed(*names))
+        names++;
+    return *names;
+}

@@ -10,5 +10,7 @@
 void *symbol_behind(const char *name);
 /* Whether the program's calls reach another definition before this library's. */
 bool symbol_is_shadowed(const char *name);
+/* Whether symbol_is_shadowed holds for any name of a list that ends with NULL. */
+bool any_symbol_is_shadowed(const char *const *names);
 
 #endif

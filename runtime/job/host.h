@@ -6,6 +6,7 @@
 #include "transport/network/interfaces.h"
 
 typedef struct job_host {
+    const char *name;      /* the MPI library and its version, for the report */
     host_poller *progress; /* called by threads of the program, never the helper */
     wait_mode wait;        /* how the host was told to wait */
     /* All ranks call it together, if the host is to carry the messages. */

@@ -249,7 +249,7 @@ static coll_status make_world(job *self, layout *world)
         status = start_watchdog(self);
     if (status != COLL_OK || !settings_need_profile(&self->settings))
         return status;
-    status = profile_open(self->world);
+    status = profile_open(self->world, self->host.name);
     return status == COLL_OK ? status : job_desert(self, status);
 }
 

@@ -6,20 +6,20 @@
 #include "runtime/report/report_text.h"
 #include "runtime/waiting/helper.h"
 #include "support/system/float_mode.h"
-#include "support/system/program_name.h"
 
 #include <errno.h>
 #include <semaphore.h>
 #include <unistd.h>
 
-/* A job that is killed leaves the last snapshot. They come at a part of the time run so far, which
- * spares a site's file system, and never take more than a part of the time themselves. */
+/* Rank 0 writes snapshots of its report, so that a job that is killed leaves one. The pause between
+ * two is the age of the run over SNAPSHOT_AGE_PART, which spares a site's file system, and at least
+ * SNAPSHOT_COST_PART times what the last one cost. */
 enum { SNAPSHOT_AGE_PART = 20, SNAPSHOT_COST_PART = 400 };
 #define SHORTEST_PAUSE (100 * MILLISECOND)
 #define LONGEST_PAUSE (30 * SECOND)
 
 static struct {
-    job_identity job; /* it has no world while the profile is closed */
+    job_identity job; /* its `world` is NULL while the profile is closed */
     report_file file;
     char table[2 * PATH_MAX];
     nanoseconds ended_at;
@@ -99,7 +99,7 @@ static void open_files(void)
         profile.has_thread = profile.file.is_claimed && sem_init(&profile.stop, false, 0) == 0 &&
                              thread_start(&profile.thread, write_snapshots, "libcoll report");
     }
-    /* The program may change its directory. */
+    /* Make the table's path absolute, since the program may change its directory. */
     const char *tune = asked()->tune;
     char folder[PATH_MAX];
     if (tune && tune[0] != '/' && getcwd(folder, sizeof folder))
@@ -108,14 +108,14 @@ static void open_files(void)
         snprintf(profile.table, sizeof profile.table, "%s", tune);
 }
 
-coll_status profile_open(coll_team *world)
+coll_status profile_open(coll_team *world, const char *mpi)
 {
     coll_status status = clock_agree(world);
     if (status == COLL_OK && !lateness_open(world->size))
         status = fail_for_memory();
     if (status != COLL_OK)
         return status;
-    profile.job = (job_identity){world, program_name(), batch_job_id()};
+    profile.job = job_identify(world, mpi);
     profile.ended_at = 0;
     profile.has_concluded = false;
     call_sites_open();
@@ -195,6 +195,7 @@ void profile_close(void)
     profile.job.world = NULL;
     arrivals_close();
     comparison_close();
+    host_calls_close();
     lateness_close();
     call_sites_close();
     ledger_close();

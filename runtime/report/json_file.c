@@ -10,7 +10,8 @@
 /* Parsed, a report takes under ten times its length. Text such as "{},{}" takes eighty times. */
 #define MOST_PARSED_BYTES (10 * MOST_BYTES)
 
-/* About the memory that jansson needs for the text, from the marks outside its strings. */
+/* Estimates the memory that jansson needs for the text, from the punctuation outside its strings.
+ */
 static size_t parsed_bytes(const char *text, size_t bytes)
 {
     enum { OBJECT = 224, LIST = 128, MEMBER = 64, VALUE = 40, QUOTE = 12 };

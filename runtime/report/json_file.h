@@ -1,4 +1,5 @@
-/* Reads a JSON file of any origin in bounded memory. */
+/* Reads a JSON file in bounded memory, for report.c and for the job that claims a report's file.
+ * Any user may have written the file, so nothing about its length or contents is trusted. */
 #ifndef RUNTIME_REPORT_JSON_FILE_H
 #define RUNTIME_REPORT_JSON_FILE_H
 

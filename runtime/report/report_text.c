@@ -26,14 +26,45 @@ static widths header_widths(void)
     return (widths){strlen("collective"), strlen("communicator"), strlen("algorithm")};
 }
 
+static void print_hidden_rows(const report_printer *to, size_t count, double seconds)
+{
+    if (count)
+        LINE(to, "%9s in %zu more row%s, which %s shows", seconds_text(seconds).text, count,
+             count == 1 ? "" : "s", to->all_rows_option);
+}
+
 static void print_rest(const report *read, const report_printer *to, size_t shown)
 {
     double seconds = 0;
     for (size_t i = shown; i < read->row_count; i++)
         seconds += fmax(read->rows[i].seconds, 0);
-    if (shown < read->row_count)
-        LINE(to, "%9s in %zu more row%s, which %s shows", seconds_text(seconds).text,
-             read->row_count - shown, read->row_count - shown == 1 ? "" : "s", to->all_rows_option);
+    print_hidden_rows(to, read->row_count - shown, seconds);
+}
+
+static void print_io_line(const report_printer *to, const char *const cells[IO_COLUMNS])
+{
+    LINE(to, "%9s %6s %9s %9s %9s %11s  %s", cells[0], cells[1], cells[2], cells[3], cells[4],
+         cells[5], cells[6]);
+}
+
+static void print_io(const report *read, const report_printer *to)
+{
+    size_t shown = report_io_rows_to_show(read, to->rows);
+    if (shown)
+        print_io_line(to, io_headings);
+    for (size_t i = 0; i < shown; i++) {
+        phrase cells[IO_COLUMNS];
+        const char *texts[IO_COLUMNS];
+        for (int column = 0; column < IO_COLUMNS; column++) {
+            cells[column] = io_cell(read, &read->io_rows[i], column);
+            texts[column] = cells[column].text;
+        }
+        print_io_line(to, texts);
+    }
+    double rest = 0;
+    for (size_t i = shown; i < read->io_row_count; i++)
+        rest += read->io_rows[i].seconds;
+    print_hidden_rows(to, read->io_row_count - shown, rest);
 }
 
 void report_print_calls(const report *read, const report_printer *to)
@@ -50,7 +81,8 @@ void report_print_calls(const report *read, const report_printer *to)
              "calls", "a call", wide.name, "collective", "bytes", wide.communicator, "communicator",
              wide.algorithm, "algorithm", "why");
     for (const report_row *row = read->rows; row < read->rows + shown; row++) {
-        /* Only a part of the job's ranks may have been in each call. */
+        /* The mean time of one call. A row's time is a mean over all of the job's ranks, of which
+         * only the communicator's were in each call. */
         double each = row->calls <= 0 || row->seconds < 0 ? UNKNOWN
                       : row->call.ranks && !read->is_unfinished
                           ? row->seconds * read->ranks / row->call.ranks / (double)row->calls
@@ -66,6 +98,7 @@ void report_print_calls(const report *read, const report_printer *to)
             LINE(to, "%12s%s", "", line.text);
     }
     print_rest(read, to, shown);
+    print_io(read, to);
 }
 
 void report_print_comparison(const report *read, const report_printer *to)
@@ -85,6 +118,6 @@ void report_print_comparison(const report *read, const report_printer *to)
              seconds_text(fabs(row->seconds)).text, seconds_text(row->uncertainty).text,
              share_text(fabs(row->seconds), read->rival_run_seconds).text, wide.name,
              call_name(&row->call).text,
-             row->call.max_bytes ? bytes_text(row->call.max_bytes).text : "-",
+             row->call.max_bytes ? bytes_text((double)row->call.max_bytes).text : "-",
              communicator_name(&row->call).text);
 }

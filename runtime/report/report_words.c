@@ -1,13 +1,17 @@
 #include "runtime/report/report_words.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <string.h>
 
-/* A row matters with this share of the time in collectives, and a site with that of its row's. */
+/* A row is shown if it has this share of its table's time. */
 #define LEAST_ROW_SHARE 0.01
+/* A call site after a row's first is shown if it has this share of the row's time. */
 #define LEAST_SITE_SHARE 0.1
 enum { MOST_ROWS = 12 };
-/* A comparison that has covered less says so. */
+/* The calls other than collectives and MPI-IO get their line if they have this share of the run. */
+#define LEAST_OTHER_SHARE 0.001
+/* The verdict has a note if the comparison has covered a smaller share of the calls. */
 #define ENOUGH_COVERAGE 0.9
 
 #define FORMATTED(type, ...)                                                                       \
@@ -58,10 +62,10 @@ phrase share_text(double part, double whole)
     FORMATTED(phrase, "%.*f%%", percent < 9.95 && percent >= 0.05, percent);
 }
 
-phrase bytes_text(json_int_t bytes)
+phrase bytes_text(double bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
-    double value = (double)bytes;
+    double value = bytes;
     size_t unit = 0;
     for (; value >= 1024 && unit + 1 < LENGTH(units); unit++)
         value /= 1024;
@@ -71,8 +75,8 @@ phrase bytes_text(json_int_t bytes)
 phrase row_bytes_text(const report_row *row)
 {
     if (row->bytes >= 0 || !row->call.max_bytes)
-        return row->bytes >= 0 ? bytes_text(row->bytes) : (phrase){"-"};
-    FORMATTED(phrase, "<=%s", bytes_text(row->call.max_bytes).text);
+        return row->bytes >= 0 ? bytes_text((double)row->bytes) : (phrase){"-"};
+    FORMATTED(phrase, "<=%s", bytes_text((double)row->call.max_bytes).text);
 }
 
 phrase call_name(const report_call *call)
@@ -116,6 +120,35 @@ sentence site_text(const report_row *row, size_t index)
               caller ? printable(caller).text : "");
 }
 
+const char *const io_headings[IO_COLUMNS] = {"time",   "of run", "calls", "a call",
+                                             "in all", "rate",   "MPI-IO"};
+
+static phrase rate_text(double bytes_per_second)
+{
+    FORMATTED(phrase, "%s/s", bytes_text(bytes_per_second).text);
+}
+
+static phrase count_text(json_int_t count)
+{
+    FORMATTED(phrase, "%lld", count);
+}
+
+phrase io_cell(const report *read, const report_io_row *row, int column)
+{
+    const phrase none = {"-"},
+                 cells[IO_COLUMNS] = {
+                     seconds_text(row->seconds),
+                     share_text(row->seconds, read->run_seconds),
+                     count_text(row->calls),
+                     row->bytes && row->calls
+                         ? bytes_text(round((double)row->bytes / (double)row->calls))
+                         : none,
+                     row->bytes ? bytes_text((double)row->bytes) : none,
+                     row->bytes_per_second >= 0 ? rate_text(row->bytes_per_second) : none,
+                     printable(row->function)};
+    return cells[column];
+}
+
 static sentence time_line(const report *read)
 {
     phrase waiting = share_text(read->waiting_seconds, fmax(read->collective_seconds, 1e-12));
@@ -133,6 +166,10 @@ static sentence time_line(const report *read)
 static sentence unfinished_line(const report *read)
 {
     static const char start[] = "the job had not ended, so this is what rank 0 knew";
+    if (!read->last_call.collective && read->last_io) {
+        FORMATTED(sentence, "%s. It had been in %s for %s", start, printable(read->last_io).text,
+                  seconds_text(read->last_call_seconds).text);
+    }
     if (!read->last_call.collective) {
         FORMATTED(sentence, "%s", start);
     }
@@ -141,12 +178,57 @@ static sentence unfinished_line(const report *read)
               seconds_text(read->last_call_seconds).text);
 }
 
+static sentence io_line(const report *read)
+{
+    FORMATTED(sentence, "%s of the run in MPI-IO (%s), which read and wrote %s",
+              share_text(read->io_seconds, read->run_seconds).text,
+              seconds_text(read->io_seconds).text, bytes_text(read->io_bytes).text);
+}
+
+/* Adds to the end of a sentence, as far as there is room. */
+__attribute__((format(printf, 2, 3))) static void append(sentence *to, const char *format, ...)
+{
+    size_t used = strlen(to->text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(to->text + used, sizeof to->text - used, format, arguments);
+    va_end(arguments);
+}
+
+static sentence other_line(const report *read)
+{
+    static const char *const names[OTHER_GROUPS] = {"point-to-point", "waits and tests",
+                                                    "one-sided", "making communicators"};
+    double all = report_other_seconds(read);
+    sentence line = {""};
+    append(&line, "%s of the run in other MPI calls (%s)", share_text(all, read->run_seconds).text,
+           seconds_text(all).text);
+    const char *separator = ":";
+    for (other_group group = 0; group < OTHER_GROUPS; group++)
+        if (read->other_seconds[group] >= LEAST_ROW_SHARE * all) {
+            append(&line, "%s %s %s", separator, names[group],
+                   seconds_text(read->other_seconds[group]).text);
+            separator = ",";
+        }
+    return line;
+}
+
+static phrase rivals_calls_note(const report *read)
+{
+    if (!read->rivals_calls)
+        return (phrase){""};
+    FORMATTED(phrase, ", and gave %s%lld to the MPI library on purpose, for COLL_COMPARE",
+              read->rivals_calls == read->calls - read->served_calls ? "the other " : "",
+              read->rivals_calls);
+}
+
 static sentence served_line(const report *read)
 {
     FORMATTED(sentence,
-              "served %lld of %lld collective calls of %s; ranks: %d, nodes: %d, transport: %s",
-              read->served_calls, read->calls, printable(read->program).text, read->ranks,
-              read->nodes, printable(read->transport).text);
+              "served %lld of %lld collective calls of %s%s; ranks: %d, nodes: %d, transport: %s",
+              read->served_calls, read->calls, printable(read->program).text,
+              rivals_calls_note(read).text, read->ranks, read->nodes,
+              printable(read->transport).text);
 }
 
 static sentence one_rank_line(const report *read)
@@ -168,8 +250,8 @@ static sentence late_line(const report *read)
               share_text(read->late.seconds, read->run_seconds).text);
 }
 
-/* In calls that are long enough for libcoll to read the buffers in place, on ranks that share
- * nodes. */
+/* The time, less waiting, of the calls that libcoll_heap.so could speed up: those long enough for
+ * libcoll to read their buffers in place, among ranks that share nodes. */
 static double seconds_for_heap(const report *read)
 {
     double seconds = 0;
@@ -187,17 +269,37 @@ static sentence heap_line(const report *read)
               share_text(seconds_for_heap(read), read->run_seconds).text);
 }
 
+static sentence identity_line(const report *read)
+{
+    sentence line = {""};
+    append(&line, "started %s", printable(read->started).text);
+    const struct {
+        const char *words, *fact;
+    } parts[] = {{" by ", read->user},
+                 {" as job ", read->batch_job},
+                 {", with libcoll ", read->version},
+                 {" behind ", read->mpi}};
+    for (size_t i = 0; i < LENGTH(parts); i++)
+        if (*parts[i].fact)
+            append(&line, "%s%s", parts[i].words, printable(parts[i].fact).text);
+    return line;
+}
+
 sentence report_opening(const report *read, size_t index)
 {
     sentence (*const lines[])(const report *) = {
         time_line,
         read->is_unfinished ? unfinished_line : NULL,
+        read->io_row_count ? io_line : NULL,
+        report_other_seconds(read) > fmax(0, LEAST_OTHER_SHARE * read->run_seconds) ? other_line
+                                                                                    : NULL,
         served_line,
         read->one_rank_calls ? one_rank_line : NULL,
         read->late.rank >= 0 ? late_line : NULL,
         read->could_share_buffers && seconds_for_heap(read) >= LEAST_ROW_SHARE * read->run_seconds
             ? heap_line
-            : NULL};
+            : NULL,
+        *read->started ? identity_line : NULL};
     for (size_t i = 0; i < LENGTH(lines); i++)
         if (lines[i] && index-- == 0)
             return lines[i](read);
@@ -212,32 +314,58 @@ static phrase coverage_note(const report *read)
               share_text(read->compared_share, 1).text);
 }
 
+static void append_not_compared(sentence *to, const report *read, const char *calls, double seconds)
+{
+    if (seconds > 0 && report_compares_in_part(read))
+        append(to, "%s took %s of the run, and were not compared. ", calls,
+               share_text(seconds, read->run_seconds).text);
+}
+
 sentence report_verdict(const report *read)
 {
-    bool has_host = strcmp(read->rival, "host") == 0;
+    bool has_host = strcmp(read->rival, "host") == 0, is_partial = report_compares_in_part(read);
     const char *own = has_host ? "libcoll" : "your tuning",
                *rival = has_host ? "the MPI library alone" : "the built-in choice";
+    sentence verdict = {""};
+    append_not_compared(&verdict, read, "Reductions, which COLL_REPRODUCIBLE keeps with libcoll,",
+                        read->uncompared_reduction_seconds);
+    append_not_compared(&verdict, read, "Persistent requests", read->uncompared_persistent_seconds);
     if (!read->saving_count) {
-        FORMATTED(sentence, "no call came often enough to compare %s with %s", own, rival);
+        append(&verdict, "%s call came often enough to compare %s with %s",
+               is_partial ? "No other" : "no", own, rival);
+        return verdict;
     }
     double size = fabs(read->saving.seconds), doubt = read->saving.uncertainty,
            whole = read->rival_run_seconds;
-    FORMATTED(sentence, "%s %s %s +/- %s, or %s +/- %s of the %s that the run takes with %s%s%s",
-              own, read->saving.seconds >= 0 ? "saves" : "loses", seconds_text(size).text,
-              seconds_text(doubt).text, share_text(size, whole).text, share_text(doubt, whole).text,
-              seconds_text(whole).text, rival, size > doubt ? "" : ". That is within the noise",
-              coverage_note(read).text);
+    append(&verdict, "%s%s %s %s +/- %s, or %s +/- %s of the %s that the run takes with %s%s%s",
+           is_partial ? "In the other calls, " : "", own,
+           read->saving.seconds >= 0 ? "saves" : "loses", seconds_text(size).text,
+           seconds_text(doubt).text, share_text(size, whole).text, share_text(doubt, whole).text,
+           seconds_text(whole).text, rival, size > doubt ? "" : ". That is within the noise",
+           coverage_note(read).text);
+    if (is_partial)
+        append(&verdict, ". The whole job may gain much more or less");
+    return verdict;
 }
 
 size_t report_rows_to_show(const report *read, size_t wanted)
 {
     size_t count = 0;
-    /* Rows without a time come last, and may matter as much as any. */
+    /* Rows without a time sort last, but are shown, since they may matter as much as any. */
     while (count < smaller(read->row_count, MOST_ROWS) &&
            (read->rows[count].seconds >= LEAST_ROW_SHARE * read->collective_seconds ||
             read->rows[count].seconds < 0))
         count++;
     return wanted ? smaller(wanted, read->row_count) : count;
+}
+
+size_t report_io_rows_to_show(const report *read, size_t wanted)
+{
+    size_t count = 0;
+    while (count < smaller(read->io_row_count, MOST_ROWS) &&
+           read->io_rows[count].seconds >= LEAST_ROW_SHARE * read->io_seconds)
+        count++;
+    return wanted ? smaller(wanted, read->io_row_count) : count;
 }
 
 size_t report_savings_to_show(const report *read, size_t wanted)

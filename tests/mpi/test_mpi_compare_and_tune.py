@@ -43,7 +43,23 @@ def test_requests_and_threads_take_turns_alike_on_all_ranks(abi: str) -> None:
 
 
 def test_reproducible_sums_never_go_to_the_host() -> None:
-    cases("openmpi", "sums_long_vectors", env={"COLL_COMPARE": 1, "COLL_REPRODUCIBLE": 1, "STEPS": 100}).served()
+    outcome = cases("openmpi", "sums_long_vectors", env={"COLL_COMPARE": 1, "COLL_REPRODUCIBLE": 1, "STEPS": 100}).served()
+    found = outcome.report["comparison"]
+    assert (found["saved_seconds"], found["rows"]) == (0, [])
+    assert found["not_compared"] == pytest.approx({"reduction_seconds": outcome.report["collective_seconds"], "persistent_seconds": 0})
+    (verdict,) = outcome.messages()
+    assert re.match("libcoll: Reductions, which COLL_REPRODUCIBLE keeps .* were not compared. No other call", verdict)
+
+
+def test_a_reproducible_job_compares_its_other_calls() -> None:
+    found = cases("mpich", "steps_on_made_up_time", modules=["made_up_time"],
+                  env={"COLL_COMPARE": 1, "COLL_REPRODUCIBLE": 1}).passed().report["comparison"]
+    assert [row["collective"] for row in found["rows"]] == ["barrier"] and found["not_compared"]["reduction_seconds"] > 0
+
+
+def test_persistent_requests_are_named_as_not_compared() -> None:
+    outcome = cases("mpich", "persistent_requests_start_in_any_order", env={"COLL_COMPARE": 1}).passed()
+    assert re.match(r"libcoll: Persistent requests took \S+% of the run, and were not compared", outcome.messages()[0])
 
 
 @each_abi

@@ -21,7 +21,7 @@ def test_front_links_libc_alone_and_exports_only_mpi_names() -> None:
     needed = [line.split()[-1] for line in tool_output("objdump", "-p", library()) if "NEEDED" in line]
     assert needed == ["libc.so.6"]
     names = [line.split()[-1] for line in tool_output("nm", "-D", "--defined-only", library())]
-    assert "MPI_Ialltoallw" in names and all(name.startswith(("MPI_", "MPIX_", "mpi_", "coll_mpi_")) for name in names)
+    assert "MPI_Ialltoallw" in names and all(name.startswith(("MPI_", "MPIX_", "mpi_", "coll_mpi_", "PMPI_Init", "PMPI_Finalize", "PMPI_File_")) for name in names)
 
 
 def test_process_without_mpi_is_not_touched() -> None:
@@ -111,9 +111,11 @@ def test_profiler_in_front_sees_all_and_keeps_requests_the_hosts(abi: str) -> No
 
 
 @each_abi
-def test_profiler_in_front_that_takes_init_leaves_all_to_the_host(abi: str) -> None:
+def test_profiler_in_front_that_takes_init_and_collectives_leaves_all_to_the_host_and_is_named(abi: str) -> None:
     outcome = profiled(abi, in_front=True, straight="MPI_Init")
     assert "profiler saw 1 init, 1 allreduce, 6 wait" in outcome.result.stdout and not outcome.report
+    (advice,) = outcome.messages()
+    assert f"profiler_{abi}.so wraps them" in advice and "Put libcoll_mpi.so first in LD_PRELOAD" in advice
 
 
 @each_abi

@@ -12,8 +12,8 @@ LINK_LIBCOLL = [f"-L{RELEASE}/lib", f"-Wl,-rpath,{RELEASE}/lib", "-lcoll_mpi"]
 
 
 def exported_names() -> list[str]:
-    names = re.findall(r" ((?:MPIX?|mpi)_\w+)", jobs.succeeded(jobs.run(["nm", "-D", "--defined-only", library()])).stdout)
-    assert {"MPI_Send_c", "MPI_Session_init", "MPIX_Bcast_init", "mpi_wait_f08_"} <= set(names)
+    names = re.findall(r" ((?:P?MPIX?|mpi)_\w+)", jobs.succeeded(jobs.run(["nm", "-D", "--defined-only", library()])).stdout)
+    assert {"MPI_Send_c", "PMPI_Init", "MPI_Session_init", "MPIX_Bcast_init", "mpi_wait_f08_"} <= set(names)
     return names
 
 

@@ -1,7 +1,10 @@
 """The report behind an MPI: where the time went, who was late, and what a job that fails leaves."""
 
 import json
+import os
+import pwd
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -78,6 +81,16 @@ def test_a_job_that_ends_badly_leaves_what_rank_0_knew(abi: str, aborts: int, tm
     report = json.loads(file.read_text())
     assert row_of(report, "allreduce")["calls"] == 30 and report["unfinished"]["in_call"]["collective"] == "barrier"
     assert "It had been in barrier on MPI_COMM_WORLD" in succeeded(run([BUILD / "bin/collinfo", "report", file])).stdout
+
+
+@pytest.mark.parametrize(("abi", "name", "slurm", "cores"), [("openmpi", "Open MPI v", "4", 8), ("mpich", "MPICH Version: ", "", 6)])
+def test_the_report_says_who_ran_what_and_when(abi: str, name: str, slurm: str, cores: int) -> None:
+    before = datetime.now(UTC).replace(microsecond=0)
+    report = cases(abi, "sum", env={"SLURM_CPUS_PER_TASK": slurm, "OMP_NUM_THREADS": "3,2", "USER": "somebody else", "TZ": "JST-9"}).served().report
+    assert before <= datetime.fromisoformat(report["started"]) <= datetime.now(UTC)
+    assert re.fullmatch(rf"{name}[\d.]+", report["mpi"]) and report["cores"] == cores
+    assert report["user"] == pwd.getpwuid(os.getuid()).pw_name
+    assert report["libcoll"] in succeeded(run([BUILD / "bin/collinfo", "--version"])).stdout.split()
 
 
 def test_a_python_program_goes_by_its_script(tmp_path: Path) -> None:

@@ -1,5 +1,6 @@
 """collinfo report: saved reports as text, summed up, and as a page."""
 
+import csv
 import json
 import random
 import re
@@ -27,10 +28,14 @@ def report(name: str, ranks: int, run_seconds: float, inside: float) -> dict[str
             "communicator": {"name": name, "ranks": ranks, "nodes": 1}}
     return {
         "format": 1, "program": name, "ranks": ranks, "nodes": 1, "transport": name, "run_seconds": run_seconds,
+        "user": name, "started": name, "job": name, "mpi": name, "libcoll": name, "cores": ranks,
+        "io": [{"function": name, "calls": 4, "bytes": 8 << 20, "run_seconds": 2, "bytes_per_second": 3 << 20}],
+        "other_seconds": {"point_to_point": 0.5, "requests": 1, "one_sided": 0},
         "collective_seconds": inside, "waiting_seconds": inside / 2, "late_rank": {"rank": 1, "host": name, "seconds": 1},
         "calls": [call | {"bytes": 3000, "calls": 10, "run_seconds": inside, "run_waiting_seconds": inside / 2,
                           "algorithm": name, "why": name, "sites": [{"at": name, "called_from": name, "share": 1}]}],
         "comparison": {"against": "host", "saved_seconds": 1, "uncertainty_seconds": 0.25, "compared_share": 1,
+                       "not_compared": {"reduction_seconds": 0, "persistent_seconds": 0},
                        "rival_run_seconds": run_seconds, "rows": [call | {"saved_seconds": 1, "uncertainty_seconds": 0.25}]},
         "by_node": [{"host": name, "ranks": [0, 1], "waiting_seconds": [1, 0], "late_seconds": [0, 1]}]}
 
@@ -43,6 +48,11 @@ def saved(path: Path, document: object) -> Path:
 
 def collinfo(*words: Word) -> Result:
     return run([BUILD / "bin/collinfo", "report", *words])
+
+
+def tables(summary: str) -> list[list[list[str]]]:
+    """The cells of each paragraph, without its first line."""
+    return [[re.split(" {2,}", line) for line in part.splitlines()[1:]] for part in summary.split("\n\n")]
 
 
 def test_a_report_of_the_first_release_opens_with_its_costliest_rows_first(tmp_path: Path) -> None:
@@ -71,9 +81,74 @@ def test_a_folder_is_summed_up_by_program_and_a_bad_file_loses_no_other(tmp_path
     (tmp_path / "notes.txt").write_text("no report")
     result = collinfo(tmp_path)
     assert result.returncode == 1 and result.stderr.count("\n") == 1 and "cut.json: line 1" in result.stderr
-    _, wrf, old = (re.split(" {2,}", line) for line in result.stdout.splitlines())
-    assert wrf == ["wrf", "2", "100 s", "50%", "50%", "100%", "10% in 2 jobs", "alltoall, 100%"]
-    assert old == ["old", "1", "-", "-", "6.2%", "94%", "-", "gatherv, 75%"]
+    wrf, old = tables(result.stdout)[0]
+    assert wrf == ["wrf", "2", "100 s", "20%", "50%", "50%", "100%", "10% in 2 jobs", "alltoall, 100%"]
+    assert old == ["old", "1", "-", "-", "-", "6.2%", "94%", "-", "gatherv, 75%"]
+
+
+def test_mpi_io_and_other_calls_are_shown_as_text_and_on_a_page(tmp_path: Path) -> None:
+    file = saved(tmp_path / "a.json", report("wrf", 2, 10, 1))
+    text = succeeded(collinfo(file)).stdout
+    succeeded(collinfo("--html", tmp_path / "page.html", file))
+    for shown in (text, Page(tmp_path / "page.html").text):
+        assert "20% of the run in MPI-IO (2.00 s), which read and wrote 8 MiB" in shown
+        assert "15% of the run in other MPI calls (1.50 s): point-to-point 500 ms, waits and tests 1.00 s" in shown
+        assert re.search("2.00 s *20% *4 *2 MiB *8 MiB *3 MiB/s *wrf", shown) and "one-sided" not in shown
+
+
+def job(program: str, user: str, day: int, cores: int, hours: float, *, compared: bool = False) -> dict[str, Any]:
+    """A compared job would take 1.25 times as long with the MPI alone, and 0.75 times with libcoll alone."""
+    seconds = 3600 * hours
+    document = report(program, 2, seconds, seconds / 2) | {"user": user, "cores": cores, "started": f"2025-03-{day:02}T10:00:00Z"}
+    comparison = document.pop("comparison") | {"saved_seconds": seconds / 2, "rival_run_seconds": 1.25 * seconds}
+    return document | ({"comparison": comparison} if compared else {})
+
+
+def reproducible_job() -> dict[str, Any]:
+    document = job("wrf", "cy", 9, 1, 1, compared=True)
+    document["comparison"] |= {"saved_seconds": -108, "rival_run_seconds": 3546, "not_compared": {"reduction_seconds": 1440}}
+    return document
+
+
+def test_core_hours_are_totalled_by_program_and_by_user(tmp_path: Path) -> None:
+    for i, document in enumerate([job("wrf", "ann", 5, 100, 2, compared=True), job("wrf", "bob", 20, 30, 10),
+                                  job("cp2k", "ann", 1, 10, 1), reproducible_job(), FIRST_RELEASE]):
+        saved(tmp_path / f"{i}.json", document)
+    text = succeeded(collinfo(tmp_path)).stdout
+    times, _, programs, users = tables(text)
+    # Ann's job saved a quarter of its 200 core-hours. With libcoll alone it would use 150 and save 100,
+    # so Bob's 300 are taken to have saved 200.
+    total = ["(all)", "5", "1, and 1 in part", "511", "50.0", "200", "250"]
+    assert programs == [["wrf", "3", "1, and 1 in part", "501", "50.0", "200", "250"], ["cp2k", "1", "0", "10.0", "-", "-", "-"],
+                        ["old", "1", "0", "-", "-", "-", "-"], total]
+    assert users == [["bob", "1", "0", "300", "-", "200", "200"], ["ann", "2", "1", "210", "50.0", "-", "50.0"],
+                     ["cy", "1", "0, and 1 in part", "1.00", "-", "-", "-"], ["(unknown)", "1", "0", "-", "-", "-", "-"], total]
+    assert "from 2025-03-01 to 2025-03-20" in text and "40% in 1 job" in times[0]
+    succeeded(collinfo("--html", tmp_path / "page.html", tmp_path))
+    assert all("".join(row) in Page(tmp_path / "page.html").text for row in programs + users)
+
+
+def test_the_csv_has_a_line_for_each_job_in_which_names_stay_text(tmp_path: Path) -> None:
+    saved(tmp_path / "a.json", job('=cmd("a,b")\n', " @ann", 5, 100, 2, compared=True))
+    saved(tmp_path / "b.json", FIRST_RELEASE)
+    new, old = csv.DictReader(succeeded(collinfo("--csv", tmp_path)).stdout.splitlines())
+    assert (new["program"], new["user"], new["started"]) == ('\'=cmd("a,b")?', "' @ann", "2025-03-05T10:00:00Z")
+    assert [new[key] for key in ("cores", "run_seconds", "io_seconds", "core_hours", "saved_core_hours")] == ["100", "7200", "2", "200", "50"]
+    assert [old[key] for key in ("file", "user", "cores", "core_hours", "saved_core_hours")] == ["b.json", "", "4", "", ""]
+    assert "cannot be combined" in collinfo("--csv", "--summary", tmp_path).stderr
+
+
+def test_the_hosts_turns_in_a_comparison_are_no_calls_that_libcoll_failed_to_serve(tmp_path: Path) -> None:
+    document = report("wrf", 2, 10, 1)
+    document["calls"].append(document["calls"][0] | {"algorithm": "host", "why": "its turn in COLL_COMPARE"})
+    file = saved(tmp_path / "a.json", document)
+    assert "served 10 of 20 collective calls of wrf, and gave the other 10 to the MPI library on purpose" in collinfo(file).stdout
+    assert tables(collinfo("--summary", file).stdout)[0][0][6] == "100%"
+
+
+def test_a_verdict_begins_with_what_was_not_compared(tmp_path: Path) -> None:
+    text = succeeded(collinfo(saved(tmp_path / "a.json", reproducible_job()))).stdout
+    assert "keeps with libcoll, took 40% of the run, and were not compared. In the other calls, libcoll loses 108 s" in text
 
 
 class Page(HTMLParser):
@@ -134,7 +209,7 @@ def test_no_value_in_any_place_crashes_it(tmp_path: Path) -> None:
         return [spoil(each) for each in value] if isinstance(value, list) else value
 
     files = [saved(tmp_path / f"{i}.json", spoil(report("x", 2, 10, 4))) for i in range(600)]
-    results = [collinfo(*files)] + [collinfo("--html", tmp_path / "page", *files[i:i + 20]) for i in range(0, 600, 20)]
+    results = [collinfo(*files), collinfo("--csv", *files)] + [collinfo("--html", tmp_path / "page", *files[i:i + 20]) for i in range(0, 600, 20)]
     assert all(result.returncode == 1 and "Sanitizer" not in result.stderr and "runtime error" not in result.stderr
                for result in results)
     assert results[0].stdout.count("served") > 100

@@ -54,6 +54,13 @@ static void end_table(FILE *page)
     fputs("</table></div>\n", page);
 }
 
+static void note_hidden_rows(FILE *page, size_t shown, size_t count)
+{
+    if (shown < count)
+        fprintf(page, "<p class=\"note\">%zu of %zu rows; --all shows the rest.</p>\n", shown,
+                count);
+}
+
 static void put_bar(FILE *page, const report_row *row, double longest)
 {
     enum { WIDTH = 140 };
@@ -106,9 +113,25 @@ static void put_calls(FILE *page, const report *read, size_t wanted)
     for (size_t i = 0; i < shown; i++)
         put_row(page, read, &read->rows[i]);
     end_table(page);
-    if (shown < read->row_count)
-        fprintf(page, "<p class=\"note\">%zu of %zu rows; --all shows the rest.</p>\n", shown,
-                read->row_count);
+    note_hidden_rows(page, shown, read->row_count);
+}
+
+static void put_io(FILE *page, const report *read, size_t wanted)
+{
+    size_t shown = report_io_rows_to_show(read, wanted);
+    if (!shown)
+        return;
+    fputs("<h2>MPI-IO</h2>\n<div class=\"wide\"><table>\n", page);
+    for (size_t line = 0; line <= shown; line++) {
+        fputs("<tr>", page);
+        for (int column = 0; column < IO_COLUMNS; column++)
+            put_element(page, line ? "td" : "th", column < IO_COLUMNS - 1 ? "figure" : "",
+                        line ? io_cell(read, &read->io_rows[line - 1], column).text
+                             : io_headings[column]);
+        fputc('\n', page);
+    }
+    end_table(page);
+    note_hidden_rows(page, shown, read->io_row_count);
 }
 
 static void put_savings(FILE *page, const report *read, size_t wanted)
@@ -123,7 +146,8 @@ static void put_savings(FILE *page, const report *read, size_t wanted)
     for (const report_saving *row = read->savings; row < read->savings + shown; row++) {
         fputs("<tr>", page);
         put_element(page, "td", "", call_name(&row->call).text);
-        put_figure(page, row->call.max_bytes ? bytes_text(row->call.max_bytes) : (phrase){"-"});
+        put_figure(page,
+                   row->call.max_bytes ? bytes_text((double)row->call.max_bytes) : (phrase){"-"});
         put_element(page, "td", "", communicator_name(&row->call).text);
         put_element(page, "td", "", row->seconds >= 0 ? "saves" : "loses");
         put_figure(page, seconds_text(fabs(row->seconds)));
@@ -139,18 +163,31 @@ void page_begin(FILE *page)
     fputs(head, page);
 }
 
-void page_add_summary(FILE *page, const site_summary *site, size_t jobs_shown)
+static void put_summary_table(FILE *page, const summary_table *sums)
 {
-    fputs("<section>\n<h1>Collectives by program</h1>\n<div class=\"wide\"><table>\n", page);
-    for (size_t i = 0; i <= site->count; i++) {
+    fputs("<div class=\"wide\"><table>\n", page);
+    for (size_t line = 0; line <= sums->rows; line++) {
         fputs("<tr>", page);
-        for (int column = 0; column < SUMMARY_COLUMNS; column++)
-            put_element(page, i ? "td" : "th", column % (SUMMARY_COLUMNS - 1) ? "figure" : "",
-                        i ? site_summary_cell(&site->programs[i - 1], column).text
-                          : summary_headings[column]);
+        for (int column = 0; column < sums->columns; column++)
+            put_element(page, line ? "td" : "th",
+                        summary_table_has_figures(sums, column) ? "figure" : "",
+                        summary_table_text(sums, line, column).text);
         fputc('\n', page);
     }
     end_table(page);
+}
+
+void page_add_summary(FILE *page, const summary_table *times, const accounts *site,
+                      size_t jobs_shown)
+{
+    fputs("<section>\n<h1>Collectives by program</h1>\n", page);
+    put_summary_table(page, times);
+    for (grouping by = 0; by < GROUPINGS; by++) {
+        summary_table hours = accounts_table(site, by);
+        fprintf(page, "<h2>Core-hours by %s</h2>\n", hours.headings[0]);
+        put_summary_table(page, &hours);
+    }
+    put_element(page, "p", "note", accounts_caption(site).text);
     fprintf(page,
             "<p class=\"note\">Below are the %zu jobs with the most time in collectives.</p>\n"
             "</section>\n",
@@ -170,6 +207,7 @@ void page_add_report(FILE *page, const report *read, const char *path, size_t ro
     draw_time_by_size(page, read);
     draw_waiting_by_rank(page, read);
     put_calls(page, read, rows);
+    put_io(page, read, rows);
     put_savings(page, read, rows);
     fputs("</section>\n", page);
 }

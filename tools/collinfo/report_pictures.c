@@ -81,7 +81,7 @@ void draw_time_by_size(FILE *page, const report *read)
         int x = LABEL_WIDTH + (column - grid.first_column) * CELL_WIDTH;
         fprintf(page, "<text x=\"%d\" y=\"%d\" text-anchor=\"middle\">%s</text>\n",
                 x + CELL_WIDTH / 2, CELL_HEIGHT - 10,
-                bytes_text(column ? 1LL << fewer(column * BITS_A_COLUMN, 62) : 0).text);
+                bytes_text(column ? ldexp(1, fewer(column * BITS_A_COLUMN, 62)) : 0).text);
         for (int line = 0; line < grid.count; line++)
             draw_cell(page, x, (line + 1) * CELL_HEIGHT, grid.seconds[line][column], grid.most);
     }

@@ -1,38 +1,35 @@
 #include "tools/collinfo/site_summary.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-const char *const summary_headings[SUMMARY_COLUMNS] = {
-    "program",         "jobs",   "rank time",     "in collectives",
-    "of that waiting", "served", "libcoll saves", "costliest"};
-
-static program_total *program_for(site_summary *site, const char *name)
-{
-    if (!site->places && !(site->places = json_object()))
-        return NULL;
-    const json_t *place = json_object_get(site->places, name);
-    if (place)
-        return &site->programs[json_integer_value(place)];
-    program_total *grown = reallocarray(site->programs, site->count + 1, sizeof *grown);
-    if (!grown)
-        return NULL;
-    site->programs = grown;
-    json_object_set_new(site->places, name, json_integer((json_int_t)site->count));
-    grown[site->count] = (program_total){printable(name), .by_collective = json_object()};
-    return &grown[site->count++];
-}
+/* A program's jobs. Times are summed over their ranks. */
+typedef struct program_total {
+    phrase name;
+    int jobs, unfinished_jobs, compared_jobs;
+    double calls; /* without those that COLL_COMPARE gave to the host on purpose */
+    double served_calls;
+    double collective_seconds, waiting_seconds;
+    /* Only of the jobs whose reports have a run time. */
+    double run_seconds, timed_collective_seconds;
+    double io_seconds;
+    double saved_seconds, rival_run_seconds; /* only of the jobs that were compared with the host */
+    json_t *by_collective;                   /* maps a collective's name to its seconds */
+} program_total;
 
 bool site_summary_add(site_summary *site, const report *read)
 {
-    program_total *total = program_for(site, read->program);
-    if (!total)
+    size_t index;
+    if (!named_totals_find_or_add(&site->programs, read->program, sizeof(program_total), &index))
+        return false;
+    program_total *total = (program_total *)site->programs.totals + index;
+    if (!total->by_collective && !(total->by_collective = json_object()))
         return false;
     double ranks = read->ranks;
     total->jobs++;
     total->unfinished_jobs += read->is_unfinished;
-    total->calls += (double)read->calls;
+    total->calls += (double)(read->calls - read->rivals_calls);
+    total->io_seconds += ranks * read->io_seconds;
     total->served_calls += (double)read->served_calls;
     total->collective_seconds += ranks * read->collective_seconds;
     total->waiting_seconds += ranks * read->waiting_seconds;
@@ -40,7 +37,7 @@ bool site_summary_add(site_summary *site, const report *read)
         total->run_seconds += ranks * read->run_seconds;
         total->timed_collective_seconds += ranks * read->collective_seconds;
     }
-    if (read->saving_count && strcmp(read->rival, "host") == 0) {
+    if (report_has_jobs_saving(read)) {
         total->compared_jobs++;
         total->saved_seconds += ranks * read->saving.seconds;
         total->rival_run_seconds += ranks * read->rival_run_seconds;
@@ -62,18 +59,12 @@ static int costliest_first(const void *left, const void *right)
     return strcmp(a->name.text, b->name.text);
 }
 
-void site_summary_sort(site_summary *site)
-{
-    if (site->count)
-        qsort(site->programs, site->count, sizeof *site->programs, costliest_first);
-}
-
 void site_summary_free(site_summary *site)
 {
-    for (size_t i = 0; i < site->count; i++)
-        json_decref(site->programs[i].by_collective);
-    json_decref(site->places);
-    free(site->programs);
+    program_total *programs = site->programs.totals;
+    for (size_t i = 0; i < site->programs.count; i++)
+        json_decref(programs[i].by_collective);
+    named_totals_free(&site->programs);
 }
 
 static phrase costliest_collective(const program_total *program)
@@ -115,12 +106,16 @@ static phrase saving_text(const program_total *program)
     return text;
 }
 
-phrase site_summary_cell(const program_total *program, int column)
+enum { COLUMNS = 9 };
+
+static phrase cell(const void *programs, size_t row, int column)
 {
-    const phrase cells[SUMMARY_COLUMNS] = {
+    const program_total *program = (const program_total *)programs + row;
+    const phrase cells[COLUMNS] = {
         program->name,
         jobs_text(program),
         seconds_text(program->run_seconds > 0 ? program->run_seconds : UNKNOWN),
+        share_text(program->io_seconds > 0 ? program->io_seconds : UNKNOWN, program->run_seconds),
         share_text(program->timed_collective_seconds, program->run_seconds),
         share_text(program->waiting_seconds, program->collective_seconds),
         share_text(program->served_calls, program->calls),
@@ -129,26 +124,14 @@ phrase site_summary_cell(const program_total *program, int column)
     return cells[column];
 }
 
-/* The first and the last column hold words, and the others figures. */
-static void print_cell(const char *text, int column, int width)
+summary_table site_summary_table(site_summary *site)
 {
-    if (column == SUMMARY_COLUMNS - 1)
-        printf("%s\n", text);
-    else
-        printf("%*s  ", column ? width : -width, text);
-}
-
-void site_summary_print(const site_summary *site)
-{
-    int widths[SUMMARY_COLUMNS];
-    for (int column = 0; column < SUMMARY_COLUMNS; column++) {
-        widths[column] = (int)strlen(summary_headings[column]);
-        for (size_t i = 0; i < site->count; i++)
-            widths[column] = more(widths[column],
-                                  (int)strlen(site_summary_cell(&site->programs[i], column).text));
-        print_cell(summary_headings[column], column, widths[column]);
-    }
-    for (size_t i = 0; i < site->count; i++)
-        for (int column = 0; column < SUMMARY_COLUMNS; column++)
-            print_cell(site_summary_cell(&site->programs[i], column).text, column, widths[column]);
+    named_totals_sort(&site->programs, sizeof(program_total), costliest_first);
+    return (summary_table){{"program", "jobs", "rank time", "in MPI-IO", "in collectives",
+                            "of that waiting", "served", "libcoll saves", "costliest"},
+                           COLUMNS,
+                           .ends_with_words = true,
+                           site->programs.count,
+                           site->programs.totals,
+                           cell};
 }

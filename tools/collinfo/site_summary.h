@@ -1,37 +1,19 @@
-/* Sums up many reports by program, for collinfo report. Start with a zeroed site_summary, add each
- * report, and sort it before printing. The summary keeps no pointer into a report. */
+/* Sums up where the time of many reports went, by program, for collinfo report. Start with a zeroed
+ * site_summary, add each report, and then take its table. It keeps no pointer into a report. */
 #ifndef TOOLS_COLLINFO_SITE_SUMMARY_H
 #define TOOLS_COLLINFO_SITE_SUMMARY_H
 
-#include "runtime/report/report_words.h"
-
-/* A program's jobs. Times are summed over their ranks. */
-typedef struct program_total {
-    phrase name;
-    int jobs, unfinished_jobs, compared_jobs;
-    double calls, served_calls;
-    double collective_seconds, waiting_seconds;
-    /* Only of the jobs whose reports have a run time. */
-    double run_seconds, timed_collective_seconds;
-    double saved_seconds, rival_run_seconds; /* only of the jobs that were compared with the host */
-    json_t *by_collective;                   /* maps a collective's name to its seconds */
-} program_total;
+#include "tools/collinfo/named_totals.h"
+#include "tools/collinfo/summary_table.h"
 
 typedef struct site_summary {
-    program_total *programs;
-    size_t count;
-    json_t *places; /* maps a program's name to its index in `programs` */
+    named_totals programs;
 } site_summary;
 
 /* Returns false if out of memory. */
 bool site_summary_add(site_summary *site, const report *read);
-/* Puts the costliest first. Nothing may be added afterwards. */
-void site_summary_sort(site_summary *site);
+/* Has the costliest program first. Nothing may be added afterwards. */
+summary_table site_summary_table(site_summary *site);
 void site_summary_free(site_summary *site);
-
-enum { SUMMARY_COLUMNS = 8 };
-extern const char *const summary_headings[SUMMARY_COLUMNS];
-phrase site_summary_cell(const program_total *program, int column);
-void site_summary_print(const site_summary *site);
 
 #endif

@@ -20,6 +20,12 @@ static void examine_mpi(examination *self)
                "--mpi openmpi or --mpi mpich.");
     if (self->world->size == 1)
         advise(self, "Start this like a job, with the ranks and nodes that yours have.");
+    const char *profiler = backend_profiler_in_front();
+    if (profiler)
+        advise(self,
+               "%s wraps collectives, and may keep them from libcoll. Put libcoll_mpi.so "
+               "before it in LD_PRELOAD.",
+               profiler);
     if (job_settings()->disable)
         advise(self,
                "COLL_DISABLE=%s leaves collectives to the MPI. \"collinfo settings\" shows where "

@@ -19,6 +19,8 @@ typedef struct pending {
 void backend_select(const char *mpi, char **argv);
 /* The host's name and version, or NULL without one. */
 const char *backend_host(void);
+/* The path of a profiler that wraps collectives and is preloaded before libcoll_mpi.so, or NULL. */
+const char *backend_profiler_in_front(void);
 
 communicator backend_open(void);
 void backend_close(void);

@@ -1,6 +1,8 @@
 /* The tools on an MPI with libcoll's layer linked in: MPI_X is libcoll's, and PMPI_X the host's.
  * A failed call ends the job, through the default error handler. */
+#include "mpi/host/library.h"
 #include "mpi/linked.h"
+#include "mpi/preload/profilers.h"
 #include "tools/measure/backend.h"
 
 #include <stdlib.h>
@@ -28,13 +30,12 @@ void backend_select(const char *mpi, char **argv)
 
 const char *backend_host(void)
 {
-    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
-    int length;
-    PMPI_Get_library_version(version, &length);
-    version[strcspn(version, ",\n")] = '\0';
-    for (char *tab; (tab = strchr(version, '\t'));)
-        *tab = ' ';
-    return version;
+    return host_library_name();
+}
+
+const char *backend_profiler_in_front(void)
+{
+    return profiler_of_collectives();
 }
 
 static communicator communicator_of_handle(MPI_Comm comm)

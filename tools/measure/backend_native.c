@@ -46,6 +46,11 @@ const char *backend_host(void)
     return NULL;
 }
 
+const char *backend_profiler_in_front(void)
+{
+    return NULL;
+}
+
 communicator backend_open(void)
 {
     coll_team *world;

@@ -6,8 +6,8 @@
 
 /* A team's batches start small and double, so that a short run is soon in the ledger. */
 enum { FIRST_BATCH_CALLS = 8, BATCH_CALLS = 128 };
-/* A batch with requests stays open for their waits, until so many more such batches are compared.
- */
+/* A batch with requests stays open for their waits, until KEPT_BATCHES more such batches have been
+ * exchanged. */
 enum { KEPT_BATCHES = 4 };
 
 typedef struct arrival_batch {
@@ -22,7 +22,8 @@ typedef struct arrival_batch {
     call_arrivals all[BATCH_CALLS];
 } arrival_batch;
 
-/* A receipt may name a batch for ever, so they are only reused. */
+/* Batches are reused and never freed while the profile is open, as a receipt may point at one for
+ * ever. */
 static struct {
     arrival_batch *made, *spare, *kept[KEPT_BATCHES];
     size_t kept_count;
@@ -97,8 +98,9 @@ static operation comparison_of(arrival_batch *batch)
                        .bytes = batch->count * sizeof *batch->all, .reduction = &latest};
 }
 
-/* The team's next calls finish it for far less than the helper thread's wake-ups would cost. Only
- * the watchdog minds if none comes for a long time. */
+/* Starts the exchange of a batch. The team's next calls finish it for far less than the helper
+ * thread's wake-ups would cost. The helper is needed only if no call may follow, or if the watchdog
+ * would take an unfinished exchange for a hang. */
 static void compare_behind(coll_team *team, arrival_batch *batch, call_label label)
 {
     operation comparison = comparison_of(batch);
@@ -181,7 +183,8 @@ call_note *arrivals_find(const receipt *noted)
                : NULL;
 }
 
-/* Ranks may free a team, or finish, at very different times, so the watchdog is not to see it. */
+/* The label NO_CALL hides this exchange from the watchdog, since ranks may free a team, or finish,
+ * at very different times. */
 void arrivals_compare(coll_team *team)
 {
     if (team->profile.batch)

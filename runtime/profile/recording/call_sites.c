@@ -10,7 +10,7 @@ enum { DEEPEST_FRAME = 12, MOST_SAMPLES = 8192, ENOUGH_SAMPLES = 256 };
 static record_table samples = RECORD_TABLE(site_sample, MOST_SAMPLES);
 
 typedef struct loaded_file {
-    uintptr_t address; /* the question */
+    uintptr_t address; /* the address to look for */
     const char *path;  /* empty for the program itself; NULL if no file holds the address */
     uintptr_t bias;
 } loaded_file;
@@ -36,7 +36,8 @@ static loaded_file file_holding(uintptr_t address)
     return found;
 }
 
-/* As opposed to libcoll, and the MPI's bindings for Fortran and C++. */
+/* Whether the address lies in the program's code, and not in libcoll or in the MPI's bindings for
+ * Fortran and C++. */
 static bool is_programs(uintptr_t address, const char *own_path)
 {
     const char *path = file_holding(address).path;
@@ -65,7 +66,7 @@ void call_sites_sample(const ledger_row *row, nanoseconds time)
     while (first < count && !is_programs((uintptr_t)frames[first], own_path))
         first++;
     site_sample wanted = {{row}};
-    /* A return address may belong to the next line already. */
+    /* Step back by a byte, since a return address may already belong to the next source line. */
     for (int i = 0; i < SITE_FRAMES && first + i < count; i++)
         wanted.key.frames[i] = (uintptr_t)frames[first + i] - 1;
     ledger_lock();
@@ -103,7 +104,7 @@ call_site call_site_of(const site_sample *sample)
     for (int i = 0; i < SITE_FRAMES; i++) {
         loaded_file found = file_holding(sample->key.frames[i]);
         code_place *place = &site.frames[i];
-        /* Who has called main is of no interest. */
+        /* Stop at libc, whose frame is only the caller of main. */
         if (!found.path || strncmp(basename(found.path), "libc.so", strlen("libc.so")) == 0)
             break;
         place->offset = found.address - found.bias;
@@ -115,7 +116,8 @@ call_site call_site_of(const site_sample *sample)
 
 void call_sites_open(void)
 {
-    /* The first use loads the unwinder, which allocates. */
+    /* The first backtrace loads the unwinder and allocates, which must not happen inside a timed
+     * call. */
     void *frame;
     backtrace(&frame, 1);
 }

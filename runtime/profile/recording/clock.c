@@ -7,13 +7,14 @@ enum { ROUNDS = 8 };
 
 nanoseconds clock_offset;
 
-/* The offset is at least the first, and at most the second's negative. So both only rise. */
+/* Bounds on a node's offset from rank 0's clock. The upper bound is negated, so that taking the
+ * maximum tightens both. */
 typedef struct offset_bounds {
     nanoseconds least, negated_most;
 } offset_bounds;
 
-/* Nobody leaves a round before all have entered it. That orders rank 0's readings and this one's.
- */
+/* Bounds this rank's offset by rounds of allreduce. No rank leaves a round before all have entered
+ * it, which orders rank 0's clock readings against this rank's. */
 static coll_status bound_offset(coll_team *world, offset_bounds *found)
 {
     coll_status status = COLL_OK;
@@ -45,7 +46,8 @@ coll_status clock_agree(coll_team *world)
     coll_status status = bound_offset(world, own);
     if (status == COLL_OK)
         status = take_largest(world, &all->least, 2 * (size_t)nodes->count);
-    /* Where no offset at all fits, the nodes most likely share a kernel. */
+    /* If an offset of 0 lies within the bounds, keep it: the nodes then most likely share a kernel.
+     */
     if (status == COLL_OK && (own->least > 0 || own->negated_most > 0))
         clock_offset = (own->least - own->negated_most) / 2;
     pages_give_back(all, bytes);

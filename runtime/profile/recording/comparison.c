@@ -5,7 +5,8 @@
 /* Turns start short, so that a program with few calls has several, and double in length, so that
  * the cold caches after a change count for less. */
 enum { FIRST_TURN_CALLS = 4, TURNS_OF_A_LENGTH = 16, DOUBLINGS = 4 };
-/* A long call counts as several, since a program has few of them. */
+/* A long call counts as several towards the length of a turn, since a program makes few long calls.
+ */
 enum { BYTES_OF_A_CALL = 16 << 10, MOST_WEIGHT = 16 };
 enum { MOST_STRATA = 16384, LEAST_SAMPLES = 2 };
 /* Student's t for 95%, with one degree of freedom less than there are groups. */
@@ -21,22 +22,22 @@ typedef struct samples {
     uint32_t counts[JACKKNIFE_GROUPS];
 } samples;
 
-/* The intervals between two places. */
+/* The intervals that run between the same two places in the program. */
 typedef struct stratum {
     struct {
         program_place from, to;
     } key;
-    uint64_t intervals[2]; /* libcoll's and the rival's, with those that are discounted */
+    uint64_t intervals[2]; /* libcoll's and the rival's counts, discounted intervals included */
     samples of[2];
 } stratum;
 
 static record_table strata = RECORD_TABLE(stratum, MOST_STRATA);
 
 static struct open_interval {
-    program_place from; /* it has no team before the first call */
+    program_place from; /* its team is NULL before the first call */
     turn whose;
     nanoseconds start;
-    boundary *at; /* NULL once that is settled */
+    boundary *at; /* the interval's start; NULL once that is settled */
     bool is_discounted;
 } latest;
 
@@ -48,10 +49,16 @@ turn comparison_turn(const coll_team *team)
         number += TURNS_OF_A_LENGTH;
     }
     number += calls / length;
-    /* Which of a pair goes first is drawn, or the turns could fall in with the program's rhythm. */
+    /* Draw which side of a pair of turns goes first, or the turns could fall in with the program's
+     * rhythm. */
     uint64_t seed = hash_word(team->history.identity, 1),
              draw = hash_word(hash_word(seed, number / 2), 1);
     return (turn){(number ^ draw >> 40) & 1, (uint8_t)((seed + number / 2) % JACKKNIFE_GROUPS)};
+}
+
+bool comparison_keeps(const coll_team *team, collective kind)
+{
+    return team->job->settings->reproducible && collective_reduces(kind);
 }
 
 void comparison_count_call(coll_team *team, call_kind kind)
@@ -100,7 +107,8 @@ void comparison_settle(boundary *at, nanoseconds delay)
     }
 }
 
-/* Of the rival's mean over libcoll's, in seconds. False if either has too few samples. */
+/* Sets *excess to the rival's mean interval less libcoll's, in seconds, leaving one group out (or
+ * none, for -1). Returns false if either side has fewer than `least` samples. */
 static bool excess_without(const stratum *all, int group, uint64_t least, double *excess)
 {
     double means[2];

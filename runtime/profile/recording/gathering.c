@@ -56,7 +56,8 @@ static bool make_room(record_list *list, size_t capacity)
     return true;
 }
 
-/* One level of a binomial tree. `blocks` has two extents a rank, all empty. */
+/* Sends the lists up one level of a binomial tree. `blocks` has two extents for each rank, which
+ * are all empty before and after. */
 static coll_status pass_up(coll_team *team, record_list *list, int distance, uint64_t *counts,
                            extent *blocks)
 {
@@ -83,7 +84,8 @@ static coll_status pass_up(coll_team *team, record_list *list, int distance, uin
     return status;
 }
 
-/* Merging on the way spares rank 0 a record for each rank. */
+/* The lists are merged at each level of the tree, so that rank 0 never holds every rank's copy of a
+ * row. */
 coll_status record_list_gather(coll_team *team, record_list *list)
 {
     size_t ranks = (size_t)team->size, bytes = ranks * (sizeof(uint64_t) + 2 * sizeof(extent));

@@ -1,6 +1,7 @@
 #include "runtime/profile/recording/lateness.h"
 
-/* Where no call holds all ranks together, "lately" reaches back by once to twice so many calls. */
+/* If no call makes all ranks wait for each other, the time outside collectives is counted over the
+ * last RECENT_CALLS to twice as many calls. */
 enum { RECENT_CALLS = 32 };
 
 static struct {
@@ -17,7 +18,8 @@ bool call_waits_for_all(collective kind)
 nanoseconds lateness_outside(coll_team *team, call_kind kind, nanoseconds now)
 {
     nanoseconds *marks = team->profile.outside_marks,
-                outside = now - ledger.opened_at - ledger.inside, lately = outside - marks[0];
+                outside = now - ledger.opened_at - ledger.inside - ledger.in_collective_io,
+                lately = outside - marks[0];
     bool aligns_ranks = kind.form == BLOCKING && call_waits_for_all(kind.collective);
     if (aligns_ranks || team->profile.calls % RECENT_CALLS == RECENT_CALLS - 1) {
         marks[0] = aligns_ranks ? outside : marks[1];
@@ -26,8 +28,8 @@ nanoseconds lateness_outside(coll_team *team, call_kind kind, nanoseconds now)
     return lately;
 }
 
-/* A rank that left before another came has not waited for it. The slack is for the nodes' clocks.
- */
+/* Whether this rank was blocked until `other` arrived. An eighth of the blocked time is allowed as
+ * slack, for the error of the nodes' clocks. */
 static bool has_awaited(const blocked_time *blocked, const arrival *other)
 {
     return other->time > blocked->from &&
@@ -38,6 +40,8 @@ void lateness_account(ledger_row *row, const arrival *own, const blocked_time *b
                       const call_arrivals *all)
 {
     call_kind kind = row->key.kind;
+    if (is_inside_file_call(kind))
+        return;
     bool waits_for_all = call_waits_for_all(kind.collective);
     row->totals.compared_calls++;
     if (waits_for_all && kind.form == BLOCKING) {

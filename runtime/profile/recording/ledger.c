@@ -7,6 +7,9 @@ enum { MOST_DESCRIPTIONS = 256, MOST_ROWS = 16384 };
 ledger_state ledger = {PTHREAD_MUTEX_INITIALIZER, RECORD_TABLE(ledger_row, MOST_ROWS)};
 static record_table descriptions = {sizeof(team_description), sizeof(team_description),
                                     MOST_DESCRIPTIONS};
+static _Thread_local nanoseconds thread_time;
+
+const team_description team_inside_file_call = {"inside MPI-IO"};
 
 call_kind call_kind_of(const team_description *team, collective kind, form how, block_sizes blocks)
 {
@@ -60,15 +63,23 @@ ledger_row *ledger_row_for(call_kind kind, const served_by *server)
 
 void ledger_add_time(ledger_row *row, nanoseconds time)
 {
+    if (is_inside_file_call(row->key.kind))
+        return;
     row->totals.time += time;
     row->unsampled += time;
     ledger.inside += time;
+    thread_time += time;
+}
+
+nanoseconds ledger_thread_time(void)
+{
+    return thread_time;
 }
 
 void ledger_open(void)
 {
     ledger.opened_at = clock_now();
-    ledger.inside = ledger.in_call_since = 0;
+    ledger.inside = ledger.in_collective_io = ledger.in_call_since = 0;
 }
 
 void ledger_close(void)

@@ -21,7 +21,8 @@ void observation_refuse(const char *reason)
         current->refusal = reason;
 }
 
-/* A program may get away with leaving out a call without data, or one that the host serves. */
+/* Whether all of the team's ranks are sure to make this call, so that its arrivals can be noted. A
+ * program may get away with skipping a call without data, or one that the host serves. */
 static bool is_made_by_all(const observation *seen)
 {
     collective kind = seen->kind.collective;
@@ -34,9 +35,7 @@ static void take_turn(observation *seen, turn whose)
 {
     comparison_begin_interval(&seen->note->boundary, seen->kind, (uintptr_t)seen, whose,
                               seen->entered);
-    /* The host would add in another order. */
-    seen->is_rivals_turn = whose.is_rivals && !(seen->team->job->settings->reproducible &&
-                                                collective_reduces(seen->kind.collective));
+    seen->is_rivals_turn = whose.is_rivals && !comparison_keeps(seen->team, seen->kind.collective);
 }
 
 static void enter(observation *seen, bool is_noted)
@@ -74,7 +73,8 @@ void observation_begin_start(observation *seen, receipt *kept)
 
 static const served_by *server_of(const observation *seen)
 {
-    /* Most calls that the host gets have the reason of the one before. */
+    /* Cache the last lookup, as most calls that the host gets have the same reason as the one
+     * before. */
     static _Thread_local struct {
         const char *refusal;
         const served_by *server;
@@ -88,7 +88,7 @@ static const served_by *server_of(const observation *seen)
     return last.server;
 }
 
-/* Returns the time that is due to the call's site. */
+/* Adds the call to its row. Returns the time to charge the call's site with, or 0. */
 static nanoseconds count(observation *seen, ledger_row *row, bool is_a_call, nanoseconds now)
 {
     if (seen->note) {
@@ -134,7 +134,7 @@ void observation_end(observation *seen, bool succeeded)
 
 void observed_wait_add(observed_wait *wait, const receipt *listed)
 {
-    /* A long list is stood for by its end. */
+    /* If a wait lists more requests than fit, the last ones get all of its time. */
     if (listed->row)
         wait->receipts[(size_t)wait->count++ % LENGTH(wait->receipts)] = *listed;
 }

@@ -1,14 +1,14 @@
 #include "runtime/profile/writing/document.h"
 
 #include "runtime/profile/writing/symbols.h"
-#include "runtime/report/report.h"
+#include "runtime/report/terms.h"
 
 #include <math.h>
 
-/* Symbols are read for the rows that have this part of the time in collectives. */
+/* A row's call sites are named if it has at least 1/NAMED_PART of the time in collectives. */
 enum { NAMED_PART = 200 };
-/* A rank is called late if it has cost this part of the run, and so many times the usual rank's
- * cost. Less than the least time is the scheduler's doing. */
+/* A rank is called late if it has cost 1/LATE_PART of the run, and LATE_FACTOR times the usual
+ * rank's cost. A delay below LEAST_LATE_TIME is put down to the scheduler. */
 enum { LATE_PART = 20, LATE_FACTOR = 2 };
 #define LEAST_LATE_TIME (50 * MILLISECOND)
 
@@ -17,7 +17,7 @@ typedef struct source_data {
     const coll_team *world;
     bool is_final;
     const rank_record *ranks;
-    double rank_count; /* of those that the summary has */
+    double rank_count; /* the number of ranks in the summary */
     rank_record sum;
 } source_data;
 
@@ -63,7 +63,8 @@ static json_t *sites_json(const source_data *from, const row_record *row)
     return sites;
 }
 
-/* A rank's own report has all its calls, whichever rank counts them for the job. */
+/* The row's number of calls. A report of rank 0 alone counts all of that rank's calls, also those
+ * that another rank counts for the job. */
 static uint64_t calls_of(const source_data *from, const row_record *row)
 {
     return from->is_final ? row->totals.calls : row->totals.rank_calls;
@@ -110,7 +111,36 @@ static void add_calls(json_t *document, const source_data *from)
                                       "run_seconds", mean_seconds(from, alone.time)));
 }
 
-/* One that stands out from at least half of the others. */
+static void add_file_calls(json_t *document, const source_data *from)
+{
+    if (!from->all->files.count)
+        return;
+    json_t *rows = json_array();
+    const file_row *records = from->all->files.records;
+    for (const file_row *row = records; row < records + from->all->files.count; row++) {
+        bool has_rate = row->bytes && row->longest && !row->is_nonblocking;
+        json_array_append_new(
+            rows,
+            json_pack("{ss sI sI sf sf so*}", "function", row->function, "calls",
+                      (json_int_t)row->calls, "bytes", (json_int_t)row->bytes, "run_seconds",
+                      mean_seconds(from, row->time), "longest_seconds", in_seconds(row->longest),
+                      "bytes_per_second",
+                      has_rate ? json_real((double)row->bytes / in_seconds(row->longest)) : NULL));
+    }
+    json_object_set_new(document, "io", rows);
+}
+
+static void add_other_calls(json_t *document, const source_data *from)
+{
+    json_t *groups = json_object();
+    for (other_group group = 0; group < OTHER_GROUPS; group++)
+        json_object_set_new(groups, other_group_key(group),
+                            json_real(mean_seconds(from, from->sum.other[group])));
+    json_object_set_new(document, "other_seconds", groups);
+}
+
+/* The rank that has kept others waiting longest, or NULL unless it stands out from at least half of
+ * the ranks. */
 static json_t *late_rank_json(const source_data *from)
 {
     const nanoseconds *blame = from->all->blame;
@@ -138,7 +168,8 @@ static json_t *most_often_last_json(const source_data *from)
                      (json_int_t)most->tally.compared);
 }
 
-/* As arrays, which take a third of the room that an object for each rank would. */
+/* Each node's ranks and their times. They are written as arrays, which take a third of the room
+ * that an object for each rank would. */
 static json_t *nodes_json(const source_data *from)
 {
     const partition *nodes = &from->world->transport.layout->nodes;
@@ -166,6 +197,23 @@ static json_t *saving_json(const source_data *from, const saving *estimate)
                      "uncertainty_seconds", saving_uncertainty(estimate) / from->rank_count);
 }
 
+/* The time of the calls that libcoll served in the rival's turns too. */
+static json_t *not_compared_json(const source_data *from)
+{
+    nanoseconds reductions = 0, persistent = 0;
+    const row_record *records = from->all->calls.records;
+    for (const row_record *row = records; row < records + from->all->calls.count; row++) {
+        if (row->kind.team.ranks == 1 || strcmp(row->served_by.algorithm, "host") == 0)
+            continue;
+        if (row->kind.form == PERSISTENT)
+            persistent += row->totals.time;
+        else if (comparison_keeps(from->world, row->kind.collective))
+            reductions += row->totals.time;
+    }
+    return json_pack("{sf sf}", "reduction_seconds", mean_seconds(from, reductions),
+                     "persistent_seconds", mean_seconds(from, persistent));
+}
+
 static json_t *comparison_json(const source_data *from)
 {
     const saving_record *records = from->all->savings.records;
@@ -173,21 +221,25 @@ static json_t *comparison_json(const source_data *from)
     json_t *rows = json_array();
     for (const saving_record *row = records; row < records + from->all->savings.count; row++) {
         saving_add(&total, &row->saving);
-        if (!row->saving.compared_intervals)
+        /* The intervals after a kept call get no row. They stay in the total, since time may have
+         * moved into them from a compared call. */
+        if (!row->saving.compared_intervals || comparison_keeps(from->world, row->kind.collective))
             continue;
         json_t *object = kind_json(&row->kind, row->kind.max_bytes);
         json_object_update_new(object, saving_json(from, &row->saving));
         json_array_append_new(rows, object);
     }
+    if (!json_array_size(rows))
+        total = (saving){0};
     json_t *object = saving_json(from, &total);
     json_object_update_new(
         object,
         json_pack(
-            "{ss sf sf so}", "against", from->world->job->policy->has_host ? "host" : "builtin",
+            "{ss sf sf so so}", "against", from->world->job->policy->has_host ? "host" : "builtin",
             "rival_run_seconds",
             fmax(0, mean_seconds(from, from->sum.run) + total.realized_seconds / from->rank_count),
             "compared_share", (double)total.compared_intervals / (double)larger(total.intervals, 1),
-            "rows", rows));
+            "not_compared", not_compared_json(from), "rows", rows));
     return object;
 }
 
@@ -197,7 +249,11 @@ static json_t *unfinished_json(const summary *all)
         all->in_current_call ? kind_json(&all->current_call, all->current_call.max_bytes) : NULL;
     if (call)
         json_object_set_new(call, "run_seconds", json_real(in_seconds(all->in_current_call)));
-    return json_pack("{so*}", "in_call", call);
+    const open_file_call *file = &all->current_file_call;
+    return json_pack("{so* so*}", "in_call", call, "in_io",
+                     file->function ? json_pack("{ss sf}", "function", file->function,
+                                                "run_seconds", in_seconds(file->time))
+                                    : NULL);
 }
 
 static source_data add_up(const summary *all, const coll_team *world, bool is_final)
@@ -209,8 +265,15 @@ static source_data add_up(const summary *all, const coll_team *world, bool is_fi
         from.sum.waiting += rank->waiting;
         from.sum.messages += rank->messages;
         from.sum.message_bytes += rank->message_bytes;
+        for (other_group group = 0; group < OTHER_GROUPS; group++)
+            from.sum.other[group] += rank->other[group];
     }
     return from;
+}
+
+static json_t *text_if_known(const phrase *fact)
+{
+    return fact->text[0] ? json_text(fact->text) : NULL;
 }
 
 json_t *document_of(const summary *all, const job_identity *job, bool is_final)
@@ -218,19 +281,24 @@ json_t *document_of(const summary *all, const job_identity *job, bool is_final)
     const coll_team *world = job->world;
     source_data from = add_up(all, world, is_final);
     json_t *document = json_pack(
-        "{si so so* si si ss sI sI sf sf sf so* so* so* so*}", "format", REPORT_FORMAT, "program",
-        json_text(job->program.text), "job",
-        job->batch_job.text[0] ? json_text(job->batch_job.text) : NULL, "ranks", world->size,
-        "nodes", world->transport.layout->nodes.count, "transport", world->transport.shim->name,
-        "messages", (json_int_t)from.sum.messages, "message_bytes",
-        (json_int_t)from.sum.message_bytes, "run_seconds", mean_seconds(&from, from.sum.run),
-        "collective_seconds", mean_seconds(&from, from.sum.inside), "waiting_seconds",
+        "{si so so* so* so* so* ss sI si si ss sI sI sf sf sf so* so* so* so*}", "format",
+        REPORT_FORMAT, "program", json_text(job->program.text), "job",
+        text_if_known(&job->batch_job), "user", text_if_known(&job->user), "started",
+        text_if_known(&job->started), "mpi", text_if_known(&job->mpi), "libcoll", COLL_VERSION,
+        "cores", (json_int_t)world->size * job->cores_per_rank, "ranks", world->size, "nodes",
+        world->transport.layout->nodes.count, "transport", world->transport.shim->name, "messages",
+        (json_int_t)from.sum.messages, "message_bytes", (json_int_t)from.sum.message_bytes,
+        "run_seconds", mean_seconds(&from, from.sum.run), "collective_seconds",
+        mean_seconds(&from, from.sum.inside), "waiting_seconds",
         mean_seconds(&from, from.sum.waiting), "unfinished", is_final ? NULL : unfinished_json(all),
         "late_rank", late_rank_json(&from), "most_often_last", most_often_last_json(&from),
         "comparison", world->job->settings->compare ? comparison_json(&from) : NULL);
     if (world->job->sharing == SOME_BUFFERS_SHARED)
         json_object_set_new(document, "could_share_buffers", json_true());
     add_calls(document, &from);
+    add_file_calls(document, &from);
+    if (world->job->policy->has_host && world->job->settings->report)
+        add_other_calls(document, &from);
     if (is_final) {
         json_object_set_new(document, "by_node", nodes_json(&from));
         symbols_close();

@@ -1,21 +1,19 @@
-/* A summary as the report's JSON, whose keys docs/report.md lists. */
+/* Turns a summary into the report's JSON, for profile.c on rank 0. docs/report.md lists the keys.
+ * Stored reports must stay readable, so a key may be added, but never removed or given a new
+ * meaning. */
 #ifndef RUNTIME_PROFILE_WRITING_DOCUMENT_H
 #define RUNTIME_PROFILE_WRITING_DOCUMENT_H
 
+#include "runtime/profile/writing/job_identity.h"
 #include "runtime/profile/writing/summary.h"
 
 #include <jansson.h>
 
-typedef struct job_identity {
-    const coll_team *world;
-    phrase program;
-    phrase batch_job; /* its id, or empty */
-} job_identity;
-
-/* Unless `is_final`, the summary is rank 0's alone, and no symbols are read. NULL without memory.
- */
+/* Unless `is_final`, the summary is rank 0's alone, and call sites stay addresses. Returns NULL if
+ * out of memory. */
 json_t *document_of(const summary *all, const job_identity *job, bool is_final);
-/* Names of files and programs need not be UTF-8, and JSON must. */
+/* A JSON string of any text. Names of files and programs need not be UTF-8, as JSON must, so in
+ * such a name each byte outside ASCII becomes "?". */
 json_t *json_text(const char *text);
 
 #endif

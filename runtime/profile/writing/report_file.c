@@ -11,20 +11,8 @@
 
 enum { DUMP_FLAGS = JSON_INDENT(1) | JSON_REAL_PRECISION(6), MOST_STEPS = 1000000 };
 
-phrase batch_job_id(void)
-{
-    static const char *const variables[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "JOB_ID",
-                                            "LOADL_STEP_ID"};
-    phrase id = {""};
-    for (size_t i = 0; i < LENGTH(variables) && !id.text[0]; i++) {
-        const char *value = getenv(variables[i]);
-        if (value && !strchr(value, '/'))
-            snprintf(id.text, sizeof id.text, "%s", value);
-    }
-    return id;
-}
-
-/* Returns whether the pattern has %j. A path that is too long is cut, and then cannot be opened. */
+/* Fills in the pattern, and returns whether it has %j. A path that is too long is cut, and then
+ * cannot be opened. */
 static bool expand(const char *pattern, const job_identity *job, char *path, size_t room)
 {
     phrase id = job->batch_job;
@@ -43,7 +31,8 @@ static bool expand(const char *pattern, const job_identity *job, char *path, siz
     return has_id;
 }
 
-/* "run.json" for the first step, and then "run-2.json". */
+/* Names the file of a batch job's step: "run.json" for the first, "run-2.json" for the second, and
+ * so on. */
 static void name_step(char *path, const char *first, int step)
 {
     const char *name = basename(first), *dot = strrchr(name, '.'),
@@ -68,7 +57,8 @@ static bool is_from_this_job(FILE *stream, const job_identity *job)
 
 typedef enum claim { CLAIMED, TAKEN, NOT_TO_CLAIM } claim;
 
-/* Steps that start at once take the lock in turn, where the file system has locks. */
+/* Makes the file this job's, unless another step has it. A lock orders steps that start at once,
+ * where the file system has locks. */
 static claim try_to_claim(const char *path, bool must_be_new, const job_identity *job,
                           const json_t *first)
 {
@@ -92,7 +82,8 @@ void report_file_claim(report_file *file, const char *pattern, const job_identit
 {
     char wanted[PATH_MAX] = "", real[PATH_MAX];
     bool has_id = expand(pattern, job, wanted, sizeof wanted);
-    /* /dev/stdout may be a plain file, which the program writes to as well. */
+    /* Never claim /dev/stdout and its kin. They may lead to a plain file, which the program writes
+     * to as well. */
     bool is_stream = strncmp(wanted, "/dev/std", strlen("/dev/std")) == 0 ||
                      strncmp(wanted, "/dev/fd/", strlen("/dev/fd/")) == 0;
     claim outcome = TAKEN;
@@ -100,7 +91,8 @@ void report_file_claim(report_file *file, const char *pattern, const job_identit
         name_step(file->path, wanted, step);
         outcome = is_stream ? NOT_TO_CLAIM : try_to_claim(file->path, has_id, job, first);
     }
-    /* The program may change its directory, and a link is to stay a link. */
+    /* Keep the real path, since the program may change its directory, and since renaming must not
+     * replace a link. */
     if ((file->is_claimed = outcome == CLAIMED && realpath(file->path, real)))
         memcpy(file->path, real, sizeof real);
 }
@@ -117,7 +109,8 @@ bool report_file_write(const report_file *file, const json_t *document)
     snprintf(beside, sizeof beside, "%s.%d.new", file->path, getpid());
     struct stat old;
     FILE *stream = file->is_claimed ? fopen(beside, "wxe") : NULL;
-    /* A user may be allowed to write the file, but not its folder. */
+    /* Write in place if no file can be made beside it: a user may be allowed to write the file, but
+     * not its folder. */
     if (!stream)
         return dump(document, fopen(file->path, "we"));
     if (stat(file->path, &old) == 0)

@@ -32,6 +32,21 @@ static int by_scope(const void *left, const void *right)
     return a->max_bytes < b->max_bytes ? -1 : 1;
 }
 
+static int by_function(const void *left, const void *right)
+{
+    return strcmp(((const file_row *)left)->function, ((const file_row *)right)->function);
+}
+
+static void add_file_rows(void *sum, const void *more)
+{
+    file_row *to = sum;
+    const file_row *from = more;
+    to->calls += from->calls;
+    to->bytes += from->bytes;
+    to->time += from->time;
+    to->longest = later(to->longest, from->longest);
+}
+
 static void add_calls(void *sum, const void *more)
 {
     row_record *to = sum;
@@ -55,6 +70,7 @@ static void keep_highest_stake(void *kept, const void *other)
 static const record_kind row_records = {sizeof(row_record), by_kind_and_server, add_calls},
                          saving_records = {sizeof(saving_record), by_kind, add_savings},
                          rank_records = {sizeof(rank_record), by_rank},
+                         file_records = {sizeof(file_row), by_function, add_file_rows},
                          rule_records = {sizeof(tuned_rule), by_scope, keep_highest_stake};
 
 static kind_record record_of(call_kind kind)
@@ -70,9 +86,20 @@ static bool copy_calls(summary *own, rank_record *rank)
     for (size_t i = 0; i < ledger.rows.count; i++) {
         const ledger_row *row = record_table_at(&ledger.rows, i);
         records[own->calls.count++] =
-            (row_record){record_of(row->key.kind), *row->key.served_by, row->totals};
+            (row_record){record_of(row->key.kind), *row->key.served_by,
+                         is_inside_file_call(row->key.kind) ? (call_totals){0} : row->totals};
         rank->waiting += row->totals.waiting;
     }
+    return true;
+}
+
+static bool copy_host_calls(summary *own, rank_record *rank, nanoseconds now)
+{
+    if (!record_list_open(&own->files, &file_records, MOST_FILE_ROWS))
+        return false;
+    own->files.count = file_rows_copy(own->files.records, now, &own->current_file_call);
+    for (other_group group = 0; group < OTHER_GROUPS; group++)
+        rank->other[group] = host_calls_time(group);
     return true;
 }
 
@@ -97,7 +124,7 @@ static bool copy_rules(summary *own)
     return true;
 }
 
-/* Under the ledger's lock. */
+/* Copies all but the call sites. The caller holds the ledger's lock. */
 static bool copy_ledger(summary *own, const coll_team *world, nanoseconds now)
 {
     if (!record_list_open(&own->ranks, &rank_records, 1) ||
@@ -109,14 +136,16 @@ static bool copy_ledger(summary *own, const coll_team *world, nanoseconds now)
     own->ranks.count = 1;
     *rank = (rank_record){world->rank,      now - ledger.opened_at, ledger.inside,      0,
                           lateness_tally(), traffic->messages_sent, traffic->bytes_sent};
-    if (ledger.in_call_since) {
+    if (ledger.in_call_since && !is_inside_file_call(ledger.latest)) {
         own->current_call = record_of(ledger.latest);
         rank->inside += own->in_current_call = later(1, now - ledger.in_call_since);
     }
-    return copy_calls(own, rank) && copy_savings(own) && copy_rules(own);
+    return copy_calls(own, rank) && copy_host_calls(own, rank, now) && copy_savings(own) &&
+           copy_rules(own);
 }
 
-/* Rows and samples never move, and are only added to. */
+/* Adds the call sites to the copied rows. The lock can be released between samples, because rows
+ * and samples never move and are never removed. */
 static void add_sites(summary *own)
 {
     row_record *records = own->calls.records;
@@ -157,6 +186,8 @@ coll_status summary_gather(summary *own, coll_team *world)
         status = record_list_gather(world, &own->calls);
     if (status == COLL_OK)
         status = record_list_gather(world, &own->ranks);
+    if (status == COLL_OK && world->job->policy->has_host)
+        status = record_list_gather(world, &own->files);
     if (status == COLL_OK && world->job->settings->compare)
         status = record_list_gather(world, &own->savings);
     if (status == COLL_OK && world->job->settings->tune)
@@ -170,5 +201,6 @@ void summary_close(summary *own)
     record_list_close(&own->savings);
     record_list_close(&own->ranks);
     record_list_close(&own->rules);
+    record_list_close(&own->files);
     pages_give_back(own->blame, own->job_size * sizeof *own->blame);
 }

@@ -18,7 +18,8 @@ typedef struct symbol_file {
 static symbol_file files[MOST_OPEN_FILES];
 static int file_count;
 
-/* libdw's own search may ask a debuginfod server, which a compute node would wait for in vain. */
+/* Replaces libdw's search for separate debug files. That may ask a debuginfod server, for which a
+ * compute node would wait in vain. */
 static int find_no_debuginfo(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                              const char *file, const char *link, GElf_Word checksum, char **found)
 {

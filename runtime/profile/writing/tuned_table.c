@@ -2,7 +2,7 @@
 
 #include "tuning/table_write.h"
 
-/* The rule goes for teams of just the shape that was measured. */
+/* A rule that matches only teams of the very shape that was measured. */
 static rule rule_of(const finding_scope *scope, link_kind link)
 {
     return (rule){.least = {scope->min_bytes, scope->ranks, scope->nodes, scope->ranks_per_node},
@@ -44,7 +44,7 @@ static void say_winner(const tuned_rule *result, const choice *winner)
         choice_text(winner).text, result->gain);
 }
 
-/* Returns how many are new. */
+/* Puts a rule for each winner before the document's rules, and returns how many it added. */
 static size_t add_winners(json_t *document, const table *old, const tuned_rule *results,
                           size_t count, link_kind link)
 {

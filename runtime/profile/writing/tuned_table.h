@@ -1,4 +1,6 @@
-/* The table that COLL_TUNE names. */
+/* Writes the choices that won the job's trials into the table that COLL_TUNE names. profile.c calls
+ * it once, on rank 0, at the job's end. The file's own rules are kept, except those that a winner
+ * replaces. */
 #ifndef RUNTIME_PROFILE_WRITING_TUNED_TABLE_H
 #define RUNTIME_PROFILE_WRITING_TUNED_TABLE_H
 

@@ -34,3 +34,12 @@ def test_it_names_what_to_change() -> None:
     said = succeeded(run([*one_core, *collrun([1, 1]), *DOCTOR], hosts=1, env={"COLL_POOL": 0})).stdout
     advice = said.split("To change:")[1]
     assert findings(said)["Shared memory"] == "no" and "Unset COLL_POOL" in advice and "more ranks than cores" in advice
+
+
+@pytest.mark.parametrize(("order", "advises"), [(["profiler", "libcoll"], True), (["libcoll", "profiler"], False),
+                                                (["io_profiler", "libcoll"], False), (["profiler"], False)])
+def test_it_names_a_profiler_that_keeps_collectives_from_libcoll(order: list[str], advises: bool) -> None:
+    preload = ":".join(str(BUILD / ("lib/libcoll_mpi.so" if name == "libcoll" else f"tests/{name}_mpich.so")) for name in order)
+    said = succeeded(run(["mpiexec.mpich", "-n", 1, "env", f"LD_PRELOAD={preload}", "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0",
+                          *DOCTOR, "--mpi", "mpich"], hosts=1)).stdout
+    assert ("profiler_mpich.so wraps collectives, and may keep them from libcoll. Put libcoll_mpi.so before it" in said) == advises
