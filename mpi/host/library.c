@@ -1,5 +1,6 @@
 #include "mpi/host/library.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <string.h>
 
@@ -30,8 +31,14 @@ const char *host_library_name(void)
     int length;
     PMPI_Get_library_version(version, &length);
     version[strcspn(version, ",\n")] = '\0';
-    for (char *tab; (tab = strchr(version, '\t'));)
-        *tab = ' ';
+    /* MPICH aligns its version number with a tab or with spaces, which become one space. */
+    char *end = version;
+    for (const char *letter = version; *letter; letter++)
+        if (!isblank((unsigned char)*letter))
+            *end++ = *letter;
+        else if (end > version && end[-1] != ' ')
+            *end++ = ' ';
+    *end = '\0';
     return version;
 }
 

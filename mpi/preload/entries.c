@@ -87,10 +87,13 @@ static bool succeeded_in_fortran(const int *error)
 }
 
 /* clang-format off */
-/* A profiler in front of libcoll bypasses libcoll's MPI_Init and MPI_Finalize, and calls these. */
+/* A profiler in front of libcoll bypasses libcoll's MPI_Init and MPI_Finalize, and calls these. No
+ * library can be in front of a tool that has this code linked in. */
+#ifdef COLL_IS_PRELOADED
 WATCHED(PMPI_Init, 2, 0, before_profilers_init(), after_profilers_init(describe))
 WATCHED(PMPI_Init_thread, 4, 0, before_profilers_init(), after_profilers_init(describe))
 WATCHED(PMPI_Finalize, 1, 0, before_finalize(), (void)0)
+#endif
 
 WATCHED(MPI_Finalize, 1, 0, before_finalize(), (void)0)
 IN_FORTRAN(WATCHED, finalize, 1, 0, before_finalize(), (void)0)

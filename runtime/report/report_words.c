@@ -256,7 +256,7 @@ static double seconds_for_heap(const report *read)
 {
     double seconds = 0;
     for (const report_row *row = read->rows; row < read->rows + read->row_count; row++)
-        if (row->bytes >= (json_int_t)(8 * KIB) && row->call.ranks > row->call.nodes &&
+        if (row->bytes >= 8 * (json_int_t)KIB && row->call.ranks > row->call.nodes &&
             strcmp(row->algorithm, "host") != 0)
             seconds += row->seconds - fmax(0, row->waiting);
     return seconds;

@@ -119,6 +119,13 @@ def test_profiler_in_front_that_takes_init_and_collectives_leaves_all_to_the_hos
 
 
 @each_abi
+def test_profiler_of_collectives_in_front_on_one_rank_leaves_all_to_the_host(abi: str) -> None:
+    outcome = cases(abi, "sum", last_rank=["env", f"LD_PRELOAD={BUILD}/tests/profiler_{abi}.so:{library()}",
+                                           "STRAIGHT_TO_HOST=MPI_Init MPI_Allreduce"]).passed()
+    assert "profiler saw 1 init, 1 allreduce" in outcome.result.stdout and not outcome.report
+
+
+@each_abi
 @pytest.mark.parametrize(("disable", "seen"), [("", "0 allreduce, 0 wait"), ("allreduce", "1 allreduce, 6 wait")])
 def test_profiler_behind_sees_what_goes_to_the_host(abi: str, disable: str, seen: str) -> None:
     outcome = profiled(abi, in_front=False, straight="MPI_Init MPI_Allreduce MPI_Wait", disable=disable)

@@ -99,8 +99,9 @@ def test_mpi_io_and_other_calls_are_shown_as_text_and_on_a_page(tmp_path: Path) 
 def job(program: str, user: str, day: int, cores: int, hours: float, *, compared: bool = False) -> dict[str, Any]:
     """A compared job would take 1.25 times as long with the MPI alone, and 0.75 times with libcoll alone."""
     seconds = 3600 * hours
-    document = report(program, 2, seconds, seconds / 2) | {"user": user, "cores": cores, "started": f"2025-03-{day:02}T10:00:00Z"}
-    comparison = document.pop("comparison") | {"saved_seconds": seconds / 2, "rival_run_seconds": 1.25 * seconds}
+    document: dict[str, Any] = report(program, 2, seconds, seconds / 2) | {"user": user, "cores": cores, "started": f"2025-03-{day:02}T10:00:00Z"}
+    comparison = document.pop("comparison") | {"saved_seconds": seconds / 2, "uncertainty_seconds": seconds / 20,
+                                               "rival_run_seconds": 1.25 * seconds}
     return document | ({"comparison": comparison} if compared else {})
 
 
@@ -117,12 +118,12 @@ def test_core_hours_are_totalled_by_program_and_by_user(tmp_path: Path) -> None:
     text = succeeded(collinfo(tmp_path)).stdout
     times, _, programs, users = tables(text)
     # Ann's job saved a quarter of its 200 core-hours. With libcoll alone it would use 150 and save 100,
-    # so Bob's 300 are taken to have saved 200.
-    total = ["(all)", "5", "1, and 1 in part", "511", "50.0", "200", "250"]
-    assert programs == [["wrf", "3", "1, and 1 in part", "501", "50.0", "200", "250"], ["cp2k", "1", "0", "10.0", "-", "-", "-"],
-                        ["old", "1", "0", "-", "-", "-", "-"], total]
-    assert users == [["bob", "1", "0", "300", "-", "200", "200"], ["ann", "2", "1", "210", "50.0", "-", "50.0"],
-                     ["cy", "1", "0, and 1 in part", "1.00", "-", "-", "-"], ["(unknown)", "1", "0", "-", "-", "-", "-"], total]
+    # so Bob's 300 are taken to have saved 200. Each saving is uncertain by a tenth.
+    total = ["(all)", "5", "1, and 1 in part", "511", "50.0", "200", "250", "25.0"]
+    assert programs == [["wrf", "3", "1, and 1 in part", "501", "50.0", "200", "250", "25.0"],
+                        ["cp2k", "1", "0", "10.0", *"----"], ["old", "1", "0", *"-----"], total]
+    assert users == [["bob", "1", "0", "300", "-", "200", "200", "20.0"], ["ann", "2", "1", "210", "50.0", "-", "50.0", "5.00"],
+                     ["cy", "1", "0, and 1 in part", "1.00", *"----"], ["(unknown)", "1", "0", *"-----"], total]
     assert "from 2025-03-01 to 2025-03-20" in text and "40% in 1 job" in times[0]
     succeeded(collinfo("--html", tmp_path / "page.html", tmp_path))
     assert all("".join(row) in Page(tmp_path / "page.html").text for row in programs + users)

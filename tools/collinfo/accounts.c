@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SECONDS_AN_HOUR = 3600, COLUMNS = 7 };
+enum { SECONDS_AN_HOUR = 3600, COLUMNS = 8 };
 
 typedef struct uncompared_job {
     size_t places[GROUPINGS]; /* the index of its account in each list */
@@ -41,6 +41,7 @@ static void charge(account *to, const report *read)
     to->compared_jobs++;
     to->measured_saving += core_hours_saved(read);
     to->full_saving += core_hours(read, read->saving.seconds);
+    to->squared_uncertainty += pow(core_hours(read, read->saving.uncertainty), 2);
     to->used_with_libcoll += core_hours(read, read->rival_run_seconds - read->saving.seconds);
 }
 
@@ -77,10 +78,12 @@ bool accounts_add(accounts *site, const report *read)
     return true;
 }
 
-static void add_estimate(account *to, double saving)
+static void add_estimate(account *to, const uncompared_job *job, const account *program)
 {
+    double scale = job->used / program->used_with_libcoll;
     to->estimated_jobs++;
-    to->estimated_saving += saving;
+    to->estimated_saving += scale * program->full_saving;
+    to->estimate_uncertainty += scale * sqrt(program->squared_uncertainty);
 }
 
 static int largest_first(const void *left, const void *right)
@@ -98,10 +101,9 @@ void accounts_settle(accounts *site)
         const account *program = account_at(&site->lists[BY_PROGRAM], job->places[BY_PROGRAM]);
         if (program->used_with_libcoll <= 0)
             continue;
-        double saving = job->used * program->full_saving / program->used_with_libcoll;
         for (grouping by = 0; by < GROUPINGS; by++) {
-            add_estimate(account_at(&site->lists[by], job->places[by]), saving);
-            add_estimate(&site->lists[by].all, saving);
+            add_estimate(account_at(&site->lists[by], job->places[by]), job, program);
+            add_estimate(&site->lists[by].all, job, program);
         }
     }
     for (grouping by = 0; by < GROUPINGS; by++) {
@@ -110,7 +112,7 @@ void accounts_settle(accounts *site)
     }
 }
 
-/* Gives three digits down to a thousandth of an hour, and "-" if no job has added to the figure. */
+/* A number of hours with up to three decimals, or "-" if no job has added to it. */
 static phrase hours_text(double hours, int jobs)
 {
     phrase text = {"-"};
@@ -139,21 +141,25 @@ static phrase cell(const void *sums, size_t row, int column)
 {
     const account_list *list = sums;
     const account *own = row < list->named.count ? account_at(list, row) : &list->all;
-    const phrase cells[COLUMNS] = {own->name,
-                                   jobs_text(own->jobs, 0),
-                                   jobs_text(own->compared_jobs, own->partly_compared_jobs),
-                                   hours_text(own->used, own->used > 0),
-                                   hours_text(own->measured_saving, own->compared_jobs),
-                                   hours_text(own->estimated_saving, own->estimated_jobs),
-                                   hours_text(own->measured_saving + own->estimated_saving,
-                                              own->compared_jobs + own->estimated_jobs)};
+    /* A compared job makes about half of its full saving, with half of the uncertainty. */
+    double uncertainty = sqrt(own->squared_uncertainty) / 2 + own->estimate_uncertainty;
+    int jobs_with_saving = own->compared_jobs + own->estimated_jobs;
+    const phrase cells[COLUMNS] = {
+        own->name,
+        jobs_text(own->jobs, 0),
+        jobs_text(own->compared_jobs, own->partly_compared_jobs),
+        hours_text(own->used, own->used > 0),
+        hours_text(own->measured_saving, own->compared_jobs),
+        hours_text(own->estimated_saving, own->estimated_jobs),
+        hours_text(own->measured_saving + own->estimated_saving, jobs_with_saving),
+        hours_text(uncertainty, jobs_with_saving)};
     return cells[column];
 }
 
 summary_table accounts_table(const accounts *site, grouping by)
 {
     return (summary_table){{by == BY_USER ? "user" : "program", "jobs", "compared", "core-hours",
-                            "saved, measured", "saved, estimated", "saved in all"},
+                            "saved, measured", "saved, estimated", "saved in all", "+/-"},
                            COLUMNS,
                            .rows = site->lists[by].named.count + 1,
                            &site->lists[by],

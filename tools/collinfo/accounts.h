@@ -19,6 +19,8 @@ typedef struct account {
     double used, measured_saving, estimated_saving;
     /* What the compared jobs would have saved and used, had libcoll served all of their calls. */
     double full_saving, used_with_libcoll;
+    double squared_uncertainty;  /* of `full_saving`; the jobs' errors are independent */
+    double estimate_uncertainty; /* of `estimated_saving`; the estimates' errors add up */
 } account;
 
 typedef struct account_list {
