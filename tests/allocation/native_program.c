@@ -3,7 +3,9 @@
 #include "allocation/sums.h"
 
 #include <coll/coll.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool failed;
 
@@ -120,11 +122,36 @@ static void go_wrong(coll_team *world)
         coll_team_free(teams[i]);
 }
 
-static int gather_alone(const void *mine, void *all, size_t bytes, void *context)
+static void note_end(coll_status status, void *outcome)
 {
-    (void)context;
-    memcpy(all, mine, bytes);
-    return 0;
+    works(status);
+    *(atomic_int *)outcome = 1;
+}
+
+/* The other ranks cannot go on after a failure here, so the caller then leaves. */
+static bool services_work(coll_team *world)
+{
+    static atomic_int has_ended;
+    static int came;
+    const int all[MOST_RANKS] = {0, 1, 2, 3, 4, 5, 6, 7};
+    double one = 1, total = 0;
+    coll_team *team;
+    coll_request *request;
+    if (!works(coll_team_create(world, all, ranks, &team)))
+        return false;
+    /* The first message is unexpected, and the second comes only after its callback is set. */
+    bool worked =
+        works(coll_send(team, &rank, 1, COLL_INT32, rank, 0)) &&
+        works(coll_recv(team, &came, 1, COLL_INT32, rank, 0, NULL)) &&
+        works(coll_irecv(team, &came, 1, COLL_INT32, COLL_ANY_SOURCE, 1, NULL, &request)) &&
+        works(coll_request_on_end(&request, note_end, &has_ended)) &&
+        works(coll_exact_sum(team, &one, NULL, 1, 1, &total)) &&
+        works(coll_send(team, &rank, 1, COLL_INT32, (rank + 1) % ranks, 1));
+    while (worked && !has_ended)
+        usleep(1000);
+    require(failed || (total == ranks && came == (rank + ranks - 1) % ranks));
+    coll_team_free(team);
+    return !failed;
 }
 
 int main(int argc, char **argv)
@@ -132,8 +159,6 @@ int main(int argc, char **argv)
     void (*const steps[])(coll_team *) = {blocking,  own_operation, nonblocking, persistent,
                                           irregular, split,         halo};
     coll_team *world;
-    if (argc == 2 && strcmp(argv[1], "alone") == 0)
-        return !works(coll_init_with(0, 1, gather_alone, NULL, &world)) || !works(coll_finalize());
     if (!works(coll_init(&world)))
         return 1;
     rank = coll_team_rank(world);
@@ -142,6 +167,8 @@ int main(int argc, char **argv)
         go_wrong(world);
     if (argc == 2 && strcmp(argv[1], "loop") == 0)
         loop(world);
+    if (argc == 2 && strcmp(argv[1], "services") == 0 && !services_work(world))
+        _Exit(1);
     bool stops = getenv("STOP_AT_FAILURE");
     for (size_t i = 0; i < sizeof steps / sizeof *steps && !(failed && stops); i++) {
         coll_team *team;
