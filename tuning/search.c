@@ -121,9 +121,21 @@ static choice choice_of(reviewer *at, choice_code code)
     return made;
 }
 
+/* Under COLL_TUNE the winner becomes a rule. That also applies to the collective's floating-point
+ * sums, so it must keep their order. */
+static bool suits_a_rule(const workload *work, const choice *tried)
+{
+    workload rounding = *work;
+    if (collective_reduces(work->collective) && work->order == ANY_ORDER)
+        rounding.order = sum_order_of(work, PLACEMENT_ORDER);
+    return choice_keeps_order(tried, &rounding);
+}
+
 static bool may_try(const reviewer *at, const choice *tried)
 {
     const workload *work = &at->work;
+    if (at->rules->tunes && !suits_a_rule(work, tried))
+        return false;
     if (tried->host)
         return at->rules->has_host && !at->times->bars_host && work->order == ANY_ORDER;
     return choice_suits_short_bcast(tried, work);

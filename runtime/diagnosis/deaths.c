@@ -1,6 +1,7 @@
 #include "runtime/diagnosis/deaths.h"
 
 #include "runtime/diagnosis/control_channel.h"
+#include "support/text/last_words.h"
 #include "transport/shared_memory/liveness.h"
 
 #include <stdlib.h>
@@ -9,7 +10,8 @@ static struct {
     const layout *world; /* NULL while nobody is watched */
     const pool *pool;
     int rank, reports_seen, connected_rank;
-    int *dead; /* in the order in which they became known */
+    bool says_first; /* COLL_TIMEOUT promises that the cause is printed */
+    int *dead;       /* in the order in which they became known */
     atomic_int count;
 } deaths;
 
@@ -19,6 +21,7 @@ bool deaths_open(const coll_team *world, const pool *shared)
     deaths.world = deaths.dead ? world->transport.layout : NULL;
     deaths.pool = shared;
     deaths.rank = world->rank;
+    deaths.says_first = world->job->settings->timeout > 0;
     deaths.connected_rank = NOBODY;
     return deaths.dead;
 }
@@ -84,6 +87,10 @@ void deaths_note(int job_rank)
  * and need no message. */
 static void announce(int dead_rank)
 {
+    const locality *place = layout_locality(deaths.world, dead_rank);
+    if (deaths.says_first && !deaths.count)
+        say_last_words("rank %d of the job (%s, pid %d) has died, or left the job", dead_rank,
+                       place->hostname, place->pid);
     deaths_note(dead_rank);
     for (int rank = 0; rank < deaths.world->size; rank++)
         if (rank != deaths.rank && !is_dead(rank) &&

@@ -72,20 +72,8 @@ static tally *complete_tally(const coll_team *team, const measured_calls *calls,
     return own;
 }
 
-/* Whether the winner may become a rule. A rule also applies to the collective's floating-point
- * sums, so it must keep their order. */
-static bool suits_a_rule(const workload *work, choice_code winner)
-{
-    workload rounding = *work;
-    rounding.order = collective_reduces(rounding.collective) && rounding.order == ANY_ORDER
-                         ? sum_order_of(&rounding, PLACEMENT_ORDER)
-                         : rounding.order;
-    choice chosen = choice_decode(rounding.collective, winner);
-    return choice_keeps_order(&chosen, &rounding);
-}
-
 static void keep_findings(const coll_team *team, const measured_calls *calls,
-                          const operation *wanted, const workload *work, bool has_settled)
+                          const operation *wanted, bool has_settled)
 {
     const search *found = &calls->search;
     finding_scope scope = scope_of_kind(team, wanted, calls->kind);
@@ -94,8 +82,7 @@ static void keep_findings(const coll_team *team, const measured_calls *calls,
         findings_share(&scope, calls->kind, (finding){found->best, usual_time});
     if (!team->job->settings->tune || team->rank != 0 || !found->has_raced)
         return;
-    bool is_a_rule = found->best != USUAL_CHOICE && found->gain >= LEAST_TUNED_GAIN &&
-                     suits_a_rule(work, found->best);
+    bool is_a_rule = found->best != USUAL_CHOICE && found->gain >= LEAST_TUNED_GAIN;
     findings_keep_rule(
         &(tuned_rule){scope, is_a_rule ? found->best : USUAL_CHOICE, found->gain, calls->stake});
 }
@@ -113,7 +100,7 @@ static void review(coll_team *team, measured_calls *calls, const operation *want
     calls->stake += (nanoseconds)((double)(calls->search.calls - calls_before) *
                                   calls->search.seconds * SECOND);
     calls->saving = (nanoseconds)(calls->search.seconds * (calls->search.gain - 1) * SECOND);
-    keep_findings(team, calls, wanted, &work, result.has_settled);
+    keep_findings(team, calls, wanted, result.has_settled);
     budget_add((nanoseconds)(result.seconds_saved * SECOND) - (nanoseconds_now() - started));
     float_mode_restore(&programs);
     calls->rest = calls->credited_rest = calls->search.next.rest;

@@ -31,7 +31,7 @@ def test_with_a_timeout_all_survivors_of_a_killed_rank_fail_and_it_is_named(api:
     job = break_unnoticed(api, nodes, "kill", f"node{nodes}", 2)
     failed = failed_ranks(job)
     assert sorted(failed) == [0, 1, 3], job.stderr
-    victim = rf"rank 2 (of the job )?\(node{nodes}, pid {job.stdout.split()[1]}\)"
+    victim = rf"rank 2 (of the (job|world) )?\(node{nodes}, pid {job.stdout.split()[1]}\)"
     said = re.findall(r"^libcoll: .*", job.stderr, flags=re.MULTILINE)
     assert said and all(re.search(victim, line) for line in said), job.stderr
     assert api != "native" or all(re.search(victim, text) for text in failed.values())
