@@ -23,7 +23,7 @@ def installed(tmp_path_factory: pytest.TempPathFactory) -> Environment:
     succeeded(run([*pip, "wheel", "--no-build-isolation", "--no-deps", "--wheel-dir", folder, ROOT]))
     succeeded(run([*pip, "install", "--no-index", "--no-deps", "--target", folder / "site", *folder.glob("*.whl")]))
     environment: Environment = {"PYTHONPATH": folder / "site", "TORCH_EXTENSIONS_DIR": folder / "cache", "OMP_NUM_THREADS": 1}
-    strict = {**environment, "CXXFLAGS": "-Wall -Wextra -Wconversion -Wshadow -Werror"}
+    strict: Environment = {**environment, "CXXFLAGS": "-Wall -Wextra -Wconversion -Wshadow -Werror"}
     assert Path(succeeded(run([PYTHON, "-m", "libcoll"], env=strict)).stdout.strip()).is_relative_to(folder / "cache")
     return environment
 

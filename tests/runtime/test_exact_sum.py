@@ -84,7 +84,8 @@ def test_an_mpi_program_gets_the_same_bits_on_any_number_of_ranks(mpi: str, lang
                    f"-Wl,-rpath,{RELEASE / 'lib'}", "-o", tmp_path / "program"]))
     values = [(-1)**i * (i + 1) ** 3 / 7 for i in range(1000)]
     expected = [math.fsum(values), float(sum(Fraction(value) ** 2 for value in values))]
-    for ranks, preload in (1, []), (3, ["--preload"]):
+    for ranks in 1, 3:
+        preload = ["--preload"] if ranks > 1 else []
         job = succeeded(run([RELEASE / "bin/collrun", "-n", ranks, "--bind-to", "none", *preload, tmp_path / "program"],
                             hosts=1, env={"COLL_REPORT": 1}))
         assert [float(word) for word in job.stdout.split()] == expected
