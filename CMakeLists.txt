@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(libcoll VERSION 0.2.0 LANGUAGES C DESCRIPTION "Faster collectives behind any MPI")
+project(libcoll VERSION 0.3.0 LANGUAGES C DESCRIPTION "Faster collectives behind any MPI")
 
 option(COLL_TESTS "Build the tests" OFF)
 option(COLL_WERROR "Treat warnings as errors" OFF)

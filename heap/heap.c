@@ -24,9 +24,9 @@ static bool is_open(shared_heap *heap)
         return state == HEAP_OPEN;
     if (!heap->watches_forks)
         backing_watch_forks(heap);
-    return (heap->state =
-                heap->watches_forks && backing_open(heap) ? HEAP_OPEN : HEAP_UNAVAILABLE) ==
-           HEAP_OPEN;
+    bool is_open = heap->watches_forks && backing_open(heap);
+    heap->state = is_open ? HEAP_OPEN : HEAP_UNAVAILABLE;
+    return is_open;
 }
 
 /* Returns false in another library's fork handler, where this thread already holds the lock. */

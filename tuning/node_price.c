@@ -57,8 +57,8 @@ static distance distance_to(const pricer *self, int local_rank)
 static void charge(pricer *self, price_part part, double seconds)
 {
     self->sum.work.of[part] += self->passes * seconds;
-    self->sum.before_waiting += self->sum.waits ? 0 : seconds;
-    self->sum.after_waiting += self->sum.waits ? seconds : 0;
+    self->sum.before_waiting += self->sum.waits > 0 ? 0 : seconds;
+    self->sum.after_waiting += self->sum.waits > 0 ? seconds : 0;
     self->sum.after_signalling += seconds;
 }
 
@@ -204,7 +204,8 @@ node_price node_price_of(const configuration *how, const workload *work,
         other.work.of[PRICE_SINGLE_COPIES] *= fmax(1, LOCKED_SHARE * fmin(ranks - 1, cores));
 
     /* The leader may have to wait for the others to begin, and they for it to end. */
-    double late_start = leader.waits ? fmax(0, other.before_waiting - leader.before_waiting) : 0,
+    double late_start =
+               leader.waits > 0 ? fmax(0, other.before_waiting - leader.before_waiting) : 0,
            late_end = fmax(0, other.after_waiting - leader.after_signalling);
     node_price price = leader.work;
     price.of[PRICE_COPIES] += late_start + late_end;
@@ -214,7 +215,7 @@ node_price node_price_of(const configuration *how, const workload *work,
      * program. Its price becomes the geometric mean of the critical path and the mean work of a
      * rank. */
     double credit =
-        collective_has_root(work->collective) && ranks > 1 && !other.waits && all_work > 0
+        collective_has_root(work->collective) && ranks > 1 && other.waits == 0 && all_work > 0
             ? sqrt(all_work / ranks / price_total(&price))
             : 1;
     double path = price_total(&price);
@@ -223,7 +224,7 @@ node_price node_price_of(const configuration *how, const workload *work,
     if (team->crowded)
         price.of[PRICE_CROWDING] =
             fmax(0, all_work / cores - path) +
-            (fmax(leader.waits, other.waits) + (leader.waits && late_end > 0)) *
+            (fmax(leader.waits, other.waits) + (leader.waits > 0 && late_end > 0)) *
                 figures->of[FIGURE_TURN] * ranks / cores;
     for (price_part part = 0; part < PRICE_PARTS; part++)
         price.of[part] *= fmin(1, credit);

@@ -149,7 +149,7 @@ static void review_final(race *self)
     bool is_clear_by_laps = lap.size > fmax(least, CLEAR * lap.error);
     self->holder_seconds = held.call;
     self->finalist_seconds =
-        is_clear_by_laps ? fmax(held.call - lap.size, fmin(own.call, held.call / 2)) : own.call;
+        is_clear_by_laps ? fmax(held.call - lap.size, fminf(own.call, held.call / 2)) : own.call;
     if (count < self->shortest_final)
         return;
     /* The means must agree with the medians: where lengths vary or calls come in bursts, a few long

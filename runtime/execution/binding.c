@@ -70,7 +70,7 @@ static void bind_section(step *first, step *end, binder *self, bool has_kernel)
             now->with_base = base_of(self, now->with);
         }
         if (now->kind != STEP_AWAIT)
-            now->actions[DENSE_MODE] = action_of(now, has_kernel);
+            now->actions[DENSE_MODE] = (uint8_t)action_of(now, has_kernel);
     }
     int next_awaited = -1, summands = 0;
     for (step *now = end; now-- > first;) {

@@ -104,6 +104,8 @@ typedef struct execution {
 static inline heap_address cell_offer(const cell *theirs)
 {
     heap_address offered;
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a plan reads only cells that it has
+    // awaited
     memcpy(&offered, theirs->note, sizeof offered);
     return offered;
 }

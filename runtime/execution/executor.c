@@ -68,7 +68,7 @@ static NEVER_INLINE void copy_regions(const execution *active, const lane *mine,
         type_map_unpack(to.type, to.address, to.offset, from.bytes, from.address);
     else if (from.type)
         type_map_pack(from.type, from.address, from.offset, from.bytes, to.address);
-    else
+    else if (to.address && from.address) /* always, but the analyser cannot tell */
         copy_dense(active, now->to.space, to.address, from.address, from.bytes);
 }
 

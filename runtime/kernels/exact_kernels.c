@@ -55,7 +55,7 @@ static bool multiply(const double *values, const double *factors, double *restri
         products[i] = product;
         errors[i] = __builtin_fma(values[i], factors[i], -product);
         int64_t size = magnitude_of(product);
-        is_doubtful |= (size > bits_of(0x1p1000)) |
+        is_doubtful |= (int)(size > bits_of(0x1p1000)) |
                        ((size < bits_of(0x1p-960)) & (values[i] != 0) & (factors[i] != 0));
     }
     return !is_doubtful;

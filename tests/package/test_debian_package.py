@@ -37,5 +37,5 @@ def test_the_package_needs_no_mpi_and_programs_run_on_it(package: Path, tmp_path
 
 
 def test_the_package_passes_lintian(package: Path) -> None:
-    assert package.name.startswith("libcoll_0.2.0_")
+    assert package.name.startswith("libcoll_0.3.0_")
     succeeded(run(["lintian", "--allow-root", "--fail-on", "error,warning", package]))

@@ -52,5 +52,5 @@ EXPORT int clock_gettime(clockid_t clock, struct timespec *now)
 EXPORT long made_up_work(long ms);
 long made_up_work(long ms)
 {
-    return leapt_ms += ms;
+    return atomic_fetch_add(&leapt_ms, ms) + ms;
 }

@@ -187,7 +187,7 @@ static void add_preload(launch *job, const char *option, const char *library)
 {
     const char *path = text_of("%s", installed_path(library).text);
     if (access(path, R_OK) != 0)
-        die(EXIT_USAGE, "%s: there is no %s. Build libcoll with an MPI", option, path);
+        die(EXIT_USAGE, "%s: there is no %s. This installation of libcoll lacks it", option, path);
     if (strpbrk(path, " :"))
         die(EXIT_USAGE, "%s: LD_PRELOAD cannot name %s, which has a blank or a colon", option,
             path);
