@@ -31,13 +31,15 @@ function(coll_man_page name section summary)
   add_custom_target(man_${name} ALL DEPENDS ${name}.${section})
   install(FILES ${here}/${name}.${section} DESTINATION share/man/man${section})
 endfunction()
-coll_man_page(collrun 1 "start a job on one machine or many" docs/launching.md)
-coll_man_page(collbench 1 "measure collectives by size and algorithm" docs/benchmark.md)
-coll_man_page(colltune 1 "measure a cluster and write its tuning table" docs/tuning.md docs/tables.md)
-coll_man_page(collinfo 1 "examine a cluster, a table, a choice or a report" docs/collinfo.md)
-coll_man_page(coll 3 "teams and collectives in C" docs/api.md include/coll/coll.h)
-coll_man_page(libcoll 7 "faster collectives behind any MPI" docs/mpi.md docs/neighborhoods.md docs/settings.md
-              docs/shared-buffers.md docs/site.md docs/network.md docs/report.md docs/diagnosis.md)
+coll_man_page(collrun 1 "start a job on one machine or many" docs/reference/collrun.md)
+coll_man_page(collbench 1 "measure collectives by size and algorithm" docs/reference/collbench.md)
+coll_man_page(colltune 1 "measure a cluster and write its tuning table" docs/reference/colltune.md
+              docs/reference/tables.md)
+coll_man_page(collinfo 1 "examine a cluster, a table, a choice or a report" docs/reference/collinfo.md)
+coll_man_page(coll 3 "teams and collectives in C" docs/api.md docs/reference/api.md include/coll/coll.h)
+coll_man_page(libcoll 7 "faster collectives behind any MPI" docs/start.md docs/tuning.md docs/report.md
+              docs/diagnosis.md docs/site.md docs/reference/settings.md docs/reference/mpi.md
+              docs/reference/shared-buffers.md docs/reference/network.md docs/reference/failures.md)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The libcoll contributors <nobody@libcoll.invalid>" CACHE STRING

@@ -1,7 +1,7 @@
-/* Tuning tables are JSON files of rules, in the format of docs/tables.md. This part reads them, and
- * matches their rules against calls. The policy and the tools call it. A loaded table is read-only,
- * and is freed with table_free. Each rank loads its own copy, and the job compares their
- * fingerprints. */
+/* Tuning tables are JSON files of rules, in the format of docs/reference/tables.md. This part
+ * reads them, and matches their rules against calls. The policy and the tools call it. A loaded
+ * table is read-only, and is freed with table_free. Each rank loads its own copy, and the job
+ * compares their fingerprints. */
 #ifndef TUNING_TABLE_H
 #define TUNING_TABLE_H
 

@@ -1,6 +1,6 @@
 /* Chooses what carries the job's messages, and opens it: inboxes in shared memory, UCX, or the host
  * MPI. Only job_start.c calls this. All ranks decide from the same facts, and so choose alike.
- * docs/network.md describes the choice. */
+ * docs/reference/network.md describes the choice. */
 #ifndef RUNTIME_JOB_NETWORK_H
 #define RUNTIME_JOB_NETWORK_H
 

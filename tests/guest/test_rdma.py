@@ -66,7 +66,7 @@ ON_UCX = {"OMPI_MCA_pml": "ucx", "OMPI_MCA_pml_ucx_tls": "any", "OMPI_MCA_pml_uc
 ON_TCP = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_osc": "^ucx"}
 ON_OFI = {"MPIR_CVAR_CH4_NETMOD": "ofi", "FI_PROVIDER": "tcp"}
 VERBS_ONLY = {"UCX_TLS": "rc,self"}
-# Against a hang of MPICH 5's own: see "MPICH's finalize" in docs/network.md.
+# Against a hang of MPICH 5's own: see "MPICH's finalize" in docs/reference/network.md.
 NOTHING_TO_FLUSH = {"UCX_RC_TX_CQ_MODERATION": "0"}
 
 

@@ -81,7 +81,7 @@ def test_the_schema_and_the_manual_have_every_figure_of_a_node() -> None:
     keys = set(re.findall(r"\w+_(?:us|gb_per_s)\b", succeeded(collinfo("explain", "barrier")).stdout))
     known = json.loads((ROOT / "tuning/table.schema.json").read_text())["properties"]
     assert keys == {key for key in known if "allOf" in known[key]}
-    assert all(f"`{key}`" in (ROOT / "docs/tables.md").read_text() for key in keys)
+    assert all(f"`{key}`" in (ROOT / "docs/reference/tables.md").read_text() for key in keys)
 
 
 def test_algorithms_lists_aliases_and_costs() -> None:

@@ -165,7 +165,7 @@ def test_info_marks_the_choice(words: list[str], variables: dict[str, str], chos
 
 
 def test_the_manual_has_every_option() -> None:
-    manual = (ROOT / "docs/launching.md").read_text()
+    manual = (ROOT / "docs/reference/collrun.md").read_text()
     usage = succeeded(run([COLLRUN, "--help"])).stdout
     options = re.findall(r"(?:^  |, )(--?[a-zA-Z][-a-z]*)", usage, re.M)
     assert len(options) > 30
