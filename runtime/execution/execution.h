@@ -104,8 +104,7 @@ typedef struct execution {
 static inline heap_address cell_offer(const cell *theirs)
 {
     heap_address offered;
-    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a plan reads only cells that it has
-    // awaited
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): an awaited cell exists
     memcpy(&offered, theirs->note, sizeof offered);
     return offered;
 }

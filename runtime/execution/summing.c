@@ -117,8 +117,7 @@ static ALWAYS_INLINE void add_piece_by_fours(const summer *self, const char *con
     const char *stack[DEEPEST_STACK];
     int depth = 0;
     for (const step *one = self->first; one < self->sum; one++) {
-        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): each summand has a
-        // source
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): each has a source
         const char *const *next = sources + (one - self->first), *top = *next + done;
         int left = one->additions;
         if (begins_four(one, self->sum)) {

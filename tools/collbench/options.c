@@ -10,7 +10,7 @@ static const char usage[] =
     "  -i, --iterations N        timed calls for each algorithm and size\n"
     "      --seconds S           or else the time for each (0.1)\n"
     "  -x, --warmup N            untimed calls before them\n"
-    "      --batches N           the turns that each algorithm gets (11)\n"
+    "      --batches N           batches of calls for each algorithm (11)\n"
     "  -f, --full                also the fastest and slowest rank, and the iterations\n"
     "  -z, --tail-lat            also the 50th, 95th and 99th percentile\n"
     "  -c, --validation          check the result of every call\n"

@@ -1,6 +1,6 @@
-/* Turns a summary into the report's JSON, for profile.c on rank 0. docs/report.md lists the keys.
- * Stored reports must stay readable, so a key may be added, but never removed or given a new
- * meaning. */
+/* Turns a summary into the report's JSON, for profile.c on rank 0. docs/reference/report.md lists
+ * the keys. Stored reports must stay readable, so a key may be added, but never removed or given a
+ * new meaning. */
 #ifndef RUNTIME_PROFILE_WRITING_DOCUMENT_H
 #define RUNTIME_PROFILE_WRITING_DOCUMENT_H
 
