@@ -25,7 +25,6 @@ TEST(the_callback_does_the_trading_and_its_failure_is_told)
     code = 42;
     assert_int_equal(job.allgather(job.context, "me", all, 2), COLL_ERROR_SYSTEM);
     assert_non_null(strstr(coll_error_message(), "42"));
-    job.close(job.context);
 }
 
 TEST(an_impossible_job_is_refused)
