@@ -308,8 +308,10 @@ static void review_watch(reviewer *at)
     self->has_drifted = false;
     if (differs || !self->calls_at_search || !(self->seconds > 0))
         self->seconds = fmaxf(seconds, 1e-9F);
-    if (differs)
+    if (differs) {
         self->gain = 1;
+        self->has_raced = false;
+    }
     bool is_costly = seconds >= LEAST_SECONDS && seconds >= LEAST_SHARE * typical.lap;
     if (is_costly && !self->calls_at_search && adopt_hint(at, seconds)) {
         watch_after(self, SHORTEST_REST);
@@ -381,6 +383,11 @@ static void review_race(reviewer *at)
         self->refinements = 0;
     }
     self->seconds = fmaxf(self->best == HOST_CHOICE ? held.lap : held.call, 1e-9F);
+    for (int i = 1; i < now->count && !now->is_won; i++)
+        if (self->contest->codes[i] == USUAL_CHOICE)
+            self->gain =
+                fmaxf(1, typical_sample(now->entrants[i].samples, now->entrants[i].count).call /
+                             fmaxf(held.call, 1e-9F));
     self->has_raced = true;
     search_end(self);
     go_on_searching(at);

@@ -57,7 +57,8 @@ typedef struct search {
     search_round next;
     choice_code best;
     uint8_t refinements, quiet_watches, waiting_count;
-    bool has_drifted, has_raced, has_settled, roots_vary, awaits_host;
+    bool has_raced; /* since the times last drifted, so that `gain` is known */
+    bool has_drifted, has_settled, roots_vary, awaits_host;
     float usual_seconds; /* a call's time with the usual choice, when that was last the best */
     float seconds;       /* a call's time with the best choice; 0 before the first watch */
     float lap_seconds;   /* from one call to the next, as last watched */

@@ -28,6 +28,13 @@ static struct {
 static int rank, size;
 static size_t peak_private, peak_directory;
 
+/* The linker puts this in place of the watchdog's search for dead ranks, which would find the
+ * made-up ones. */
+void __wrap_deaths_patrol(void);
+void __wrap_deaths_patrol(void)
+{
+}
+
 static size_t private_bytes(void)
 {
     FILE *status = fopen("/proc/self/status", "re");

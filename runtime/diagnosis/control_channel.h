@@ -13,7 +13,9 @@ typedef enum control_message_kind {
     CONTROL_MESSAGE_CAUSE,
     CONTROL_MESSAGE_FAILURE,
     CONTROL_MESSAGE_HELLO, /* only opens a connection, whose loss then shows a death */
-    CONTROL_MESSAGE_DEATH  /* `rank` is the dead rank's number in the job */
+    /* `rank` is the dead rank's number in the job. The receiver tells the ranks between itself and
+     * `addressee`. */
+    CONTROL_MESSAGE_DEATH
 } control_message_kind;
 
 typedef struct control_message {

@@ -1,6 +1,5 @@
 #include "runtime/diagnosis/deaths.h"
 
-#include "runtime/diagnosis/control_channel.h"
 #include "support/text/last_words.h"
 #include "transport/shared_memory/liveness.h"
 
@@ -63,39 +62,69 @@ static bool shares_pool_with(int job_rank)
            deaths.world->nodes.part_of[job_rank] == deaths.world->nodes.part_of[deaths.rank];
 }
 
-static void tell(int job_rank, int dead_rank)
+/* Tells a rank of a death. That rank passes the news on to those after it, up to `end`. */
+static void tell(int job_rank, int end, int dead_rank)
 {
-    control_channel_send(job_rank, &(control_message){CONTROL_MESSAGE_DEATH, .rank = dead_rank});
+    control_channel_send(
+        job_rank, &(control_message){CONTROL_MESSAGE_DEATH, .rank = dead_rank, .addressee = end});
+}
+
+/* Tells the ranks from `first` up to `end` of a death, through a tree, since each message needs a
+ * connection. A rank that shares a pool with the dead one learns of it there, and is passed over.
+ */
+static void spread(int first, int end, int dead_rank)
+{
+    enum { BRANCHES = 16 };
+    for (int width = (end - first + BRANCHES - 1) / BRANCHES; first < end; first += width) {
+        int branch_end = fewer(end, first + width), head = first;
+        while (head < branch_end && (head == deaths.rank || is_dead(head) ||
+                                     (shares_pool_with(dead_rank) && shares_pool_with(head))))
+            head++;
+        if (head < branch_end)
+            tell(head, branch_end, dead_rank);
+    }
 }
 
 /* This rank may now fail and leave. Those that watch it must learn of the first death before they
  * notice that, or they would name this rank as the cause. */
-void deaths_note(int job_rank)
+static void note(int job_rank)
 {
-    if (!deaths.world || job_rank < 0 || job_rank >= deaths.world->size || is_dead(job_rank))
+    if (is_dead(job_rank))
         return;
     int previous = (deaths.rank + deaths.world->size - 1) % deaths.world->size;
     if (!deaths.count && deaths.pool && !shares_pool_with(job_rank))
         liveness_report(deaths.pool, job_rank);
     if (!deaths.count && previous != job_rank && !shares_pool_with(previous))
-        tell(previous, job_rank);
+        tell(previous, previous + 1, job_rank);
     deaths.dead[deaths.count] = job_rank;
     deaths.count++;
 }
 
-/* Tells the other ranks of a death. Those that share a pool with the dead rank learn of it there,
- * and need no message. */
+void deaths_hear(const control_message *news)
+{
+    if (!deaths.world || news->rank < 0 || news->rank >= deaths.world->size)
+        return;
+    spread(deaths.rank + 1, fewer(news->addressee, deaths.world->size), news->rank);
+    note(news->rank);
+}
+
+void deaths_stop_printing(void)
+{
+    deaths.says_first = false;
+}
+
+/* Tells all other ranks of a death that this rank has found. The dead rank may have left without
+ * passing on the news of the first death, so that is sent again. */
 static void announce(int dead_rank)
 {
     const locality *place = layout_locality(deaths.world, dead_rank);
     if (deaths.says_first && !deaths.count)
         say_last_words("rank %d of the job (%s, pid %d) has died, or left the job", dead_rank,
                        place->hostname, place->pid);
-    deaths_note(dead_rank);
-    for (int rank = 0; rank < deaths.world->size; rank++)
-        if (rank != deaths.rank && !is_dead(rank) &&
-            !(shares_pool_with(dead_rank) && shares_pool_with(rank)))
-            tell(rank, dead_rank);
+    note(dead_rank);
+    if (deaths.dead[0] != dead_rank)
+        spread(0, deaths.world->size, deaths.dead[0]);
+    spread(0, deaths.world->size, dead_rank);
 }
 
 static void patrol_node(void)
@@ -106,7 +135,7 @@ static void patrol_node(void)
         reports = liveness_reports(deaths.pool, &first),
         next = (deaths.pool->local_rank + 1) % count;
     if (reports)
-        deaths_note(first);
+        note(first);
     while (next != deaths.pool->local_rank && is_dead(members[next]))
         next = (next + 1) % count;
     if (liveness_has_ended(deaths.pool, next)) {
@@ -115,7 +144,7 @@ static void patrol_node(void)
     }
     for (int local = 0; reports != deaths.reports_seen && local < count; local++)
         if (liveness_has_ended(deaths.pool, local))
-            deaths_note(members[local]);
+            note(members[local]);
     deaths.reports_seen = reports;
 }
 

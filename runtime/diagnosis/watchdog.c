@@ -139,6 +139,7 @@ static void give_cause(const coll_team *team)
               text);
     fclose(text);
     say_last_words("%s", cause.text);
+    deaths_stop_printing();
     tell_members(team, &cause);
     memcpy(inquiry.cause, cause.text, sizeof inquiry.cause);
     inquiry.decided_at = running_seconds();
@@ -247,7 +248,9 @@ static void *keep_watch(void *unused)
         for (int sender; control_channel_receive(&came, &sender);
              busy_until = running_seconds() + 1) {
             if (came.kind == CONTROL_MESSAGE_DEATH)
-                deaths_note(came.rank);
+                deaths_hear(&came);
+            if (came.kind == CONTROL_MESSAGE_CAUSE)
+                deaths_stop_printing();
             if (came.kind == CONTROL_MESSAGE_DEATH || came.kind == CONTROL_MESSAGE_HELLO)
                 continue;
             /* A rank that has freed the team was through with all its calls. */

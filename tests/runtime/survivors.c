@@ -151,6 +151,21 @@ static void death_in_a_receive(void)
     EXPECT(coll_finalize() == COLL_ERROR_PEER);
 }
 
+/* No survivor leaves before all know, so each must have been told. */
+static void death_among_ranks_that_stay(void)
+{
+    char name[32];
+    lose_victim(receive_from_anyone);
+    snprintf(name, sizeof name, "knows.%d", rank);
+    write_whole(name, name, 0);
+    for (int other = 0; other < size; other++) {
+        snprintf(name, sizeof name, "knows.%d", other);
+        if (other != VICTIM)
+            read_once_there(name, name, 0);
+    }
+    EXPECT(coll_finalize() == COLL_ERROR_PEER);
+}
+
 static void death_under_a_callback(void)
 {
     lose_victim(await_callback);
@@ -280,17 +295,13 @@ static void several_jobs_in_a_row(void)
 
 int main(int argc, char **argv)
 {
-    static const named_case cases[] = {NAMED(death_in_a_collective),
-                                       NAMED(death_in_a_receive),
-                                       NAMED(death_under_a_callback),
-                                       NAMED(death_with_a_child_left),
-                                       NAMED(timeout_in_a_collective),
-                                       NAMED(timeout_in_a_receive),
-                                       NAMED(timeout_in_making_a_team),
-                                       NAMED(abort_ends_all_kinds_of_call),
-                                       NAMED(receive_from_a_rank_that_has_left),
-                                       NAMED(several_jobs_in_a_row),
-                                       {0}};
+    static const named_case cases[] = {
+        NAMED(death_in_a_collective),        NAMED(death_in_a_receive),
+        NAMED(death_among_ranks_that_stay),  NAMED(death_under_a_callback),
+        NAMED(death_with_a_child_left),      NAMED(timeout_in_a_collective),
+        NAMED(timeout_in_a_receive),         NAMED(timeout_in_making_a_team),
+        NAMED(abort_ends_all_kinds_of_call), NAMED(receive_from_a_rank_that_has_left),
+        NAMED(several_jobs_in_a_row),        {0}};
     EXPECT(argc == 5);
     folder = argv[2];
     rank = (int)strtol(argv[3], NULL, 10);

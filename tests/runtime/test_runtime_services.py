@@ -32,7 +32,7 @@ def survivors(case: str, nodes: Sequence[int], folder: Path, through: int = 4) -
 def outcomes(job: Result) -> dict[int, tuple[int, str]]:
     """The status and message of each rank, without the hosts and process ids."""
     return {int(rank): (int(status), re.sub(r" \(node\d, pid \d+\)", "", text))
-            for rank, status, text in re.findall(r"rank (\d): status (\d+): (.*)", job.stdout)}
+            for rank, status, text in re.findall(r"rank (\d+): status (\d+): (.*)", job.stdout)}
 
 
 @pytest.mark.parametrize("case, place", [*(("death_in_a_collective", place) for place in PLACES),
@@ -42,6 +42,11 @@ def test_a_dead_rank_is_named_without_any_setting(case: str, place: str, tmp_pat
     job = survivors(case, PLACES[place], tmp_path, through=3)
     print(job.stdout)
     assert outcomes(job) == dict.fromkeys([0, 1, 3], (PEER, "rank 2 of the world has died, or left the job"))
+
+
+def test_the_news_of_a_death_is_passed_on_in_a_job_of_over_16_ranks(tmp_path: Path) -> None:
+    job = survivors("death_among_ranks_that_stay", [1] * 3 + [2] * 9 + [3] * 8, tmp_path, through=19)
+    assert outcomes(job) == dict.fromkeys({*range(20)} - {2}, (PEER, "rank 2 of the world has died, or left the job"))
 
 
 @each_place

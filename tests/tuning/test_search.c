@@ -168,6 +168,28 @@ TEST(it_looks_again_when_times_drift)
     end(&job);
 }
 
+/* COLL_TUNE writes a rule only for a known gain. */
+TEST(a_winner_that_survives_a_drift_keeps_its_gain)
+{
+    int winners = 0;
+    for (size_t bytes = 512; bytes <= 64 * KIB; bytes *= 2) {
+        made_up_job job;
+        begin(&job, ALLREDUCE, bytes, ANY_ORDER);
+        job.truth.bandwidth /= 100;
+        run_until(&job, 600, 1);
+        job.truth.latency *= 3;
+        job.truth.bandwidth /= 3;
+        uint64_t searched_at = job.search.calls_at_search;
+        while (job.search.calls_at_search == searched_at || !job.search.has_raced)
+            run_until(&job, job.search.calls + 1, 0);
+        double gain = cost_of(&job, USUAL_CHOICE) / cost_of(&job, job.search.best);
+        assert_true(fabs(job.search.gain / gain - 1) < 0.15);
+        winners += gain > 1.5;
+        end(&job);
+    }
+    assert_true(winners > 0);
+}
+
 TEST(each_candidate_comes_back_from_its_code)
 {
     for (collective kind = 0; kind <= ALLTOALLW; kind++) {
@@ -194,6 +216,7 @@ int main(void)
         cmocka_unit_test(it_costs_under_one_percent_where_nothing_is_to_be_gained),
         cmocka_unit_test(calls_that_cost_no_real_time_are_left_alone),
         cmocka_unit_test(it_looks_again_when_times_drift),
+        cmocka_unit_test(a_winner_that_survives_a_drift_keeps_its_gain),
         cmocka_unit_test(each_candidate_comes_back_from_its_code),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
