@@ -125,6 +125,29 @@ static bool messages_leave_no_choice(collective kind, int ranks)
     return ranks == 2 && !collective_reduces(kind);
 }
 
+/* Whether the way of copying can make a difference. A copy of under 2 KiB always calls memcpy. */
+static bool copy_matters(const workload *work, const configuration *how)
+{
+    bool copies_once = how->method == METHOD_DIRECT && !collective_hides_sizes(work->collective) &&
+                       work->bytes > pair_buffer_of(work, how);
+    return how->algorithm->writes_slots && !copies_once && work->resources.slot_limit &&
+           work->resources.layout->nodes.largest > 1 &&
+           (work->bytes >= 2 * KIB || collective_hides_sizes(work->collective));
+}
+
+/* Adds the model's choice for private buffers, with streaming copies. Between ranks that share no
+ * cache, that can beat reading a shared buffer: the buffer's owner then need not take its cache
+ * lines back before it writes them again. */
+static void add_streaming_copy(candidates *list, const policy *rules, const workload *work)
+{
+    workload unshared = *work;
+    unshared.resources.sharing = NO_BUFFERS_SHARED;
+    configuration how = configuration_cheapest(rules, &unshared);
+    how.copy = COPY_STREAMING;
+    if (!how.algorithm || copy_matters(work, &how))
+        add_if_accepted(list, work, how);
+}
+
 void candidates_add_likeliest(candidates *list, const policy *rules, const workload *work)
 {
     candidates all = {0};
@@ -155,6 +178,8 @@ void candidates_add_likeliest(candidates *list, const policy *rules, const workl
             (work->bytes > 2 * once.segment || collective_hides_sizes(work->collective)))
             add_if_accepted(list, work, once);
     }
+    if (work->resources.sharing == MOST_BUFFERS_SHARED)
+        add_streaming_copy(list, rules, work);
     for (int slower = 0; slower < 2; slower++) {
         policy other = with_latency_scaled(rules, slower ? MODEL_ERROR : 1 / MODEL_ERROR);
         add_if_accepted(list, work, configuration_cheapest(&other, work));
@@ -173,16 +198,6 @@ static bool segment_matters(const workload *work, const configuration *how)
         return !how->algorithm->takes_hidden_sizes && how->segment <= 4 * KIB;
     /* Blocks that go straight to their ranks are not cut. */
     return !how->algorithm->takes_hidden_sizes && segment_cuts_usefully(work, how);
-}
-
-/* Whether the way of copying can make a difference. A copy of under 2 KiB always calls memcpy. */
-static bool copy_matters(const workload *work, const configuration *how)
-{
-    bool copies_once = how->method == METHOD_DIRECT && !collective_hides_sizes(work->collective) &&
-                       work->bytes > pair_buffer_of(work, how);
-    return how->algorithm->writes_slots && !copies_once && work->resources.slot_limit &&
-           work->resources.layout->nodes.largest > 1 &&
-           (work->bytes >= 2 * KIB || collective_hides_sizes(work->collective));
 }
 
 static void add_radices(candidates *list, const workload *work, configuration how, int ranks)

@@ -28,7 +28,7 @@ typedef struct levels {
 
 static inline size_t pair_buffer_of(const workload *work, const configuration *how)
 {
-    bool copies_by_loads = how->method == METHOD_DIRECT &&
+    bool copies_by_loads = how->method == METHOD_DIRECT && how->copy != COPY_STREAMING &&
                            work->resources.sharing == MOST_BUFFERS_SHARED &&
                            !collective_has_root(work->collective);
     return how->segment      ? how->segment

@@ -5,7 +5,8 @@
 
 void node_offer(node *here, space input, size_t bytes)
 {
-    here->has_views = here->call->work.resources.sharing && here->size > 1 &&
+    here->has_views = here->call->work.resources.sharing &&
+                      here->call->configuration.copy != COPY_STREAMING && here->size > 1 &&
                       bytes >= WORTH_OFFERING && (input == SPACE_INPUT || input == SPACE_OUTPUT);
     if (here->has_views)
         plan_offer(here->plan, input);

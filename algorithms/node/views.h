@@ -11,7 +11,7 @@
 #include "algorithms/node/node.h"
 
 /* Offers an input of `bytes` in all, if it turns out to lie in the shared heap. A short input is
- * always copied. */
+ * always copied, and so is any under COPY_STREAMING. */
 void node_offer(node *here, space input, size_t bytes);
 /* Copies a range of the input to this member's slot, unless the input is offered. */
 void node_post(const node *here, span copy, span original);

@@ -55,6 +55,17 @@ static ALWAYS_INLINE void copy_dense(const execution *active, space into, char *
         copy_long(active, into, to, from, bytes);
 }
 
+/* Streaming stores must fill whole cache lines, so the data is first packed on the stack. */
+static NEVER_INLINE void pack_streaming(char *to, region from)
+{
+    _Alignas(CACHE_LINE) char packed[16 * KIB];
+    for (size_t done = 0; done < from.bytes; done += sizeof packed) {
+        size_t bytes = smaller(sizeof packed, from.bytes - done);
+        type_map_pack(from.type, from.address, from.offset + done, bytes, packed);
+        copy_streaming(to + done, packed, bytes);
+    }
+}
+
 static NEVER_INLINE void copy_regions(const execution *active, const lane *mine, const step *now)
 {
     region to = region_at(active, mine, now->to, now->bytes),
@@ -66,6 +77,9 @@ static NEVER_INLINE void copy_regions(const execution *active, const lane *mine,
                       from.bytes);
     else if (to.type)
         type_map_unpack(to.type, to.address, to.offset, from.bytes, from.address);
+    else if (from.type && now->to.space == SPACE_SLOT && from.bytes >= WORTH_OWN_LOOP &&
+             active->program->recipe.configuration.copy == COPY_STREAMING)
+        pack_streaming(to.address, from);
     else if (from.type)
         type_map_pack(from.type, from.address, from.offset, from.bytes, to.address);
     else if (to.address && from.address) /* always, but the analyser cannot tell */
