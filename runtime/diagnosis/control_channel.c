@@ -1,5 +1,6 @@
 #include "runtime/diagnosis/control_channel.h"
 
+#include "transport/network/ucx_log.h"
 #include "transport/network/ucx_shim.h"
 
 #include <stdlib.h>
@@ -30,6 +31,9 @@ void control_channel_open(shim *network, int rank, int size)
     channel.rank = rank;
     channel.size = size;
     channel.sender = NOBODY;
+    /* The channel often connects to a rank that has just died, which UCX would report on stdout. */
+    if (network && network->has_connections)
+        ucx_log_allow_muting(true);
 }
 
 static void clear_outbox(bool all)
@@ -62,11 +66,13 @@ bool control_channel_has_lost(int job_rank)
 
 void control_channel_close(void)
 {
-    if (channel.shim && channel.shim->has_connections)
+    if (channel.shim && channel.shim->has_connections) {
         channel.shim->close(channel.shim);
-    else
+        ucx_log_allow_muting(false);
+    } else {
         for (envelope *one = channel.outbox; channel.shim && one; one = one->next)
             channel.shim->abandon(channel.shim, &one->batch);
+    }
     clear_outbox(true);
     memset(&channel, 0, sizeof channel);
 }
@@ -79,8 +85,10 @@ void control_channel_send(int job_rank, const control_message *sent)
     pthread_mutex_lock(&outbox_lock);
     *one = (envelope){.next = channel.outbox, .control_message = *sent};
     channel.outbox = one;
+    ucx_log_mute_thread(true);
     channel.shim->send(channel.shim, &one->batch, job_rank, tag_from(channel.rank),
                        &one->control_message, sizeof one->control_message, false);
+    ucx_log_mute_thread(false);
     pthread_mutex_unlock(&outbox_lock);
 }
 
@@ -88,8 +96,10 @@ bool control_channel_receive(control_message *received, int *job_rank)
 {
     if (!channel.shim)
         return false;
+    ucx_log_mute_thread(true);
     while (channel.shim->progress(channel.shim, NULL) && channel.shim->has_connections)
         continue;
+    ucx_log_mute_thread(false);
     clear_outbox(false);
     int source = channel.sender == NOBODY ? channel.shim->probe(channel.shim, tag_from(0)) : -1;
     if (source >= 0) {

@@ -35,8 +35,9 @@ OUT_OF_REACH = {
     ("mpi/datatypes/probe.c", "places"): "only for constructors that these hosts lack",
     ("transport/network/ucx_short_messages.c", "= malloc"): "only if messages come early or are held, which is up to timing",
 }
-# Sites that a run reaches or not: whether ranks give a team the same number, and whether a message comes early.
-UP_TO_TIMING = "transport->numbers = malloc|early_letter"
+# Sites that a run reaches or not: whether ranks give a team the same number, whether a message comes early, and
+# whether measuring has the budget for a race.
+UP_TO_TIMING = "transport->numbers = malloc|early_letter|contest"
 KEPT_UNTIL_EXIT = (
     "mpi/communicators/communicator.c: } else if ((record",  # the host may delete their attributes after libcoll's end
     "transport/bootstrap/pmi.c",  # a failed rank leaves its connection open, so that the launcher ends the job

@@ -9,6 +9,7 @@ from outside import check_that_programs_build_and_run
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this tree is no git checkout")
+@pytest.mark.long
 def test_programs_run_on_an_installed_clone_whose_sources_and_build_are_gone(tmp_path: Path) -> None:
     # The checkout may be another user's, and git takes this setting only from a file.
     (tmp_path / "gitconfig").write_text("[safe]\ndirectory = *\n")

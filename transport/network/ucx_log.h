@@ -4,11 +4,18 @@
 #ifndef TRANSPORT_NETWORK_UCX_LOG_H
 #define TRANSPORT_NETWORK_UCX_LOG_H
 
+#include <stdbool.h>
+
 /* Starts suppressing. This also hides the messages of a host MPI that uses UCX, so avoid calling
  * the host meanwhile. */
 void ucx_log_hold(void);
 /* Stops suppressing. Returns the first suppressed message, or NULL. The text is valid until the
  * next ucx_log_hold. */
 const char *ucx_log_release(void);
+
+/* While muting is allowed, a thread may drop the messages of its own calls into UCX. Allow and
+ * disallow it in pairs, and not during a hold. */
+void ucx_log_allow_muting(bool allowed);
+void ucx_log_mute_thread(bool muted);
 
 #endif

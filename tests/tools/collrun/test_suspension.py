@@ -22,6 +22,7 @@ each_way = pytest.mark.parametrize("way", ["by_terminal", "by_batch_system"])
 
 
 @each_way
+@pytest.mark.long
 def test_a_suspended_job_outlasts_its_timeouts(way: str) -> None:
     result = script(TOOLS + f"""
         {START} --timeout 5 --host-timeout 4 /run/rank -c "$ON_CUE" & job=$!
@@ -38,6 +39,7 @@ def test_the_timeout_runs_on_after_a_suspension(way: str) -> None:
 
 
 @each_way
+@pytest.mark.long
 def test_ranks_that_are_ending_keep_their_grace(way: str) -> None:
     result = script(TOOLS + f"""
         {START} /run/rank -c "trap 'touch /run/ending.\\$PMI_RANK' TERM; exec 2>&-; $ON_CUE; echo saved" & job=$!
