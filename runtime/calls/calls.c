@@ -116,6 +116,10 @@ static NEVER_INLINE coll_status run_as_request(coll_team *team, cached_plan *ent
         helper_note_network_use(team->transport.shim);
     engine_start(&request, label, mark, request_suits_helper(&request));
     wait_for_request(&request);
+    /* Data of an earlier request may have arrived between that request's poll and the barrier's.
+     * Some programs never wait for a short request, and free its buffer after a barrier. */
+    if (wanted->collective == BARRIER && team->queued)
+        engine_progress(NULL, 0);
     poll_host_after(wanted);
     return request.call.status ? team_failure(team) : COLL_OK;
 }

@@ -254,6 +254,19 @@ CASE(buffer_of_a_forgotten_request_is_freed)
     free(data);
 }
 
+/* On one node, a program may forget a short request: its data has arrived by the next barrier. */
+CASE(barrier_brings_in_a_short_ibcast)
+{
+    for (int round = 1; round <= 3000; round++) {
+        int value = rank == 0 ? round : 0;
+        MPI_Request request;
+        MPI_Ibcast(&value, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
+        MPI_Barrier(MPI_COMM_WORLD);
+        CHECK(value == round);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+}
+
 /* Not a fault: the others ask about the late rank, which must leave no trace. */
 CASE(rank_is_seconds_late)
 {
