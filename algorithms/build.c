@@ -109,8 +109,11 @@ shape shape_with_numbered_blocks(const shape *real, const call_bounds *bounds, i
     if (real->graph)
         return shape_with_numbered_edges(real, room);
     shape numbered = *real;
+    bool is_root = rank == real->root;
     if (!collective_is_alltoall(real->collective))
-        numbered.bytes = bound_of(bounds, real->bytes, rank == real->root);
+        numbered.bytes = bounds && !bounds->of_all
+                             ? rooted_bound(real->collective, &bounds->limits, real->bytes, is_root)
+                             : bound_of(bounds, real->bytes, is_root);
     const extent **sides[] = {&numbered.input_blocks, &numbered.output_blocks};
     for (size_t side = 0; side < LENGTH(sides); side++, room += ranks) {
         for (int i = 0; *sides[side] && i < ranks; i++)

@@ -2,8 +2,8 @@
  * limit, of each length, and for *numbered* blocks, whose made-up offsets encode their numbers. The
  * executor, or the verifier, looks up where a block really lies, and cuts each step that touches
  * the user's memory off at the block's real end. So the plan serves all lengths within the bounds,
- * and all displacements. Both ends of a block must use the same bound, and a message must have the
- * user's memory at both ends or at neither. */
+ * and all displacements. Both ends of a block must use bounds with the same route, and a message
+ * must have the user's memory at both ends or at neither. */
 #ifndef ALGORITHMS_CALL_BOUNDS_H
 #define ALGORITHMS_CALL_BOUNDS_H
 
@@ -64,6 +64,19 @@ static inline size_t bound_within(const length_limits *limits, size_t bytes)
 static inline size_t hidden_bound(const length_limits *limits, size_t bytes, bool is_own)
 {
     return is_own ? LONGEST_BLOCK : bound_within(limits, bytes);
+}
+
+/* The bound of the one block that a rank has in a gatherv or scatterv. A gatherv's sender takes a
+ * slot as long as its bound, and small slots let it run further ahead. So it uses a tighter bound
+ * than the root, with the same route. The root does not, since it would need a plan for each
+ * combination of its senders' bounds. */
+static inline size_t rooted_bound(collective kind, const length_limits *limits, size_t bytes,
+                                  bool is_root)
+{
+    enum { LEAST_TIGHT_BOUND = 256 };
+    size_t bound = hidden_bound(limits, bytes, is_root);
+    bool takes_slot = kind == GATHERV && bound == limits->of[1] && bound < LONGEST_BLOCK;
+    return takes_slot ? smaller(bound, larger(LEAST_TIGHT_BOUND, power_of_two_from(bytes))) : bound;
 }
 
 static inline extent numbered_block(int index, size_t bytes)

@@ -250,6 +250,10 @@ static configuration in_effect(const workload *work, const configuration *how)
         same.method = levels_exchange_directly(work, how) ? how->method : METHOD_LEADER;
         if (!collective_is_irregular(kind))
             same.segment = smaller(pair_buffer_of(work, how), work->bytes);
+        /* A block that is copied once does not use its pair buffer, whatever size that has. */
+        if (!collective_is_irregular(kind) && how->method == METHOD_DIRECT &&
+            same.segment < work->bytes)
+            same.segment = CACHE_LINE;
         return same;
     }
     workload regular = *work;
@@ -306,9 +310,11 @@ static network_part network_part_of(const workload *work, const configuration *h
 static bool minds_segment(const workload *work, const configuration *how)
 {
     /* For the v-collectives, "segment" is the longest block that goes through shared memory if the
-     * levels are skipped. Otherwise it is the size to which short blocks are padded. */
+     * levels are skipped. That may be longer in a gatherv, where a rank has only one block to send.
+     * Otherwise "segment" is the size to which short blocks are padded. */
+    size_t longest = work->collective == GATHERV ? MIB : 256 * KIB;
     if (collective_hides_sizes(work->collective))
-        return levels_are_skipped(work, how) ? how->segment >= 16 * KIB && how->segment <= 256 * KIB
+        return levels_are_skipped(work, how) ? how->segment >= 16 * KIB && how->segment <= longest
                                              : how->segment <= 4 * KIB;
     /* In the direct method the segment only decides between a pair buffer and a single copy, so
      * only values near the block's length are worth trying. */

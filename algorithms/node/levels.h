@@ -26,14 +26,26 @@ typedef struct levels {
  * for each other anyway. */
 #define PAIR_BUFFER_AMONG_SHARED_BUFFERS (4 * KIB)
 
+/* Whether the senders of a gather should leave whole blocks in their buffers, and not wait for the
+ * root. A single copy pays only if the root is ready for it, and several senders can copy at once.
+ * On one node a regular gather has other methods for leaving early, so it keeps the single copy. */
+static inline bool senders_leave_early(const workload *work)
+{
+    const layout *team = work->resources.layout;
+    bool root_is_busy = team->nodes.count > 1, copies_in_turn = team->crowded || team->size == 2;
+    return work->collective == GATHERV ? root_is_busy || copies_in_turn
+                                       : work->collective == GATHER && root_is_busy;
+}
+
 static inline size_t pair_buffer_of(const workload *work, const configuration *how)
 {
     bool copies_by_loads = how->method == METHOD_DIRECT && how->copy != COPY_STREAMING &&
                            work->resources.sharing == MOST_BUFFERS_SHARED &&
                            !collective_has_root(work->collective);
-    return how->segment      ? how->segment
-           : copies_by_loads ? PAIR_BUFFER_AMONG_SHARED_BUFFERS
-                             : USUAL_PAIR_BUFFER;
+    return how->segment                ? how->segment
+           : senders_leave_early(work) ? work->resources.slot_limit
+           : copies_by_loads           ? PAIR_BUFFER_AMONG_SHARED_BUFFERS
+                                       : USUAL_PAIR_BUFFER;
 }
 
 extern const hierarchy two_levels;

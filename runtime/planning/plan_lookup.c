@@ -43,7 +43,8 @@ static ALWAYS_INLINE cached_plan *look_up_hidden(coll_team *team, const operatio
     }
     key.rest |= KEY_NUMBERED | KEY_BOUNDED;
     if (collective_has_root(wanted->collective))
-        key.bytes = hidden_bound(limits, wanted->bytes, team->rank == wanted->root);
+        key.bytes =
+            rooted_bound(wanted->collective, limits, wanted->bytes, team->rank == wanted->root);
     add_bounds(&words, team, wanted->input_blocks, limits, 0);
     add_bounds(&words, team, wanted->output_blocks, limits, 1);
     return find_or_make(team, wanted, key, &words);
