@@ -21,8 +21,14 @@ def spread(items: list[pytest.Item]) -> list[pytest.Item]:
             if file.parent.name not in ("package", "guest", "pytorch") for item in list(in_file)[::8]]
 
 
+def is_long(item: pytest.Item) -> bool:
+    """A mark with arguments, such as `long(nodes=[2, 3])`, covers only the cases whose parameters have such values."""
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    return any(all(parameters[name] in values for name, values in mark.kwargs.items()) for mark in item.iter_markers("long"))
+
+
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
-    kept = [item for item in items if config.getoption("--long") or not item.get_closest_marker("long")]
+    kept = [item for item in items if config.getoption("--long") or not is_long(item)]
     if config.getoption("--spread"):
         kept = spread(kept)
     config.hook.pytest_deselected(items=list(set(items) - set(kept)))

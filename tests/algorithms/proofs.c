@@ -49,9 +49,15 @@ TEST(a_long_alltoall_in_place_is_right_on_1_to_12_ranks_in_little_memory)
     }
 }
 
-TEST(all_are_right_on_13_to_33_ranks)
+TEST(all_are_right_on_13_to_27_ranks)
 {
-    for (int ranks = 13; ranks <= 33; ranks++)
+    for (int ranks = 13; ranks <= 27; ranks++)
+        prove_all(ranks, PLACEMENTS);
+}
+
+TEST(all_are_right_on_28_to_33_ranks)
+{
+    for (int ranks = 28; ranks <= 33; ranks++)
         prove_all(ranks, PLACEMENTS);
 }
 
@@ -67,7 +73,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_are_right_on_1_to_12_ranks),
         cmocka_unit_test(a_long_alltoall_in_place_is_right_on_1_to_12_ranks_in_little_memory),
-        cmocka_unit_test(all_are_right_on_13_to_33_ranks),
+        cmocka_unit_test(all_are_right_on_13_to_27_ranks),
+        cmocka_unit_test(all_are_right_on_28_to_33_ranks),
         cmocka_unit_test(all_are_right_on_64_100_and_257_ranks),
     };
     if (argc > 1)

@@ -24,6 +24,7 @@ def test_each_program_gets_its_ratios_and_they_decide_the_status(tmp_path: Path)
     assert result.returncode == bool(re.search("SLOWER|LARGER", result.stdout))
 
 
+@pytest.mark.long
 def test_a_library_that_does_not_load_fails_each_program(tmp_path: Path) -> None:
     (tmp_path / "libcoll_mpi.so").touch()
     result = bystander(tmp_path, "--libraries", tmp_path)

@@ -11,8 +11,7 @@ from harness.case_lists import DATATYPES, KNOWN_TRAPS, NEIGHBORS, REQUESTS
 from harness.guest import Domain
 from harness.jobs import RELEASE, Word, run, succeeded
 
-pytestmark = pytest.mark.xdist_group("numa")
-long = pytest.mark.long
+pytestmark = [pytest.mark.xdist_group("numa"), pytest.mark.long]
 COLLRUN, TESTS = RELEASE / "bin/collrun", RELEASE / "tests"
 WITH_MEMORY = {0, 1, 3}
 
@@ -32,7 +31,7 @@ def placement(*launch: Word) -> list[tuple[int, set[int]]]:
     return sorted(((int(row[0]), {int(word.split(":")[0]) for word in row[1:]}) for row in rows), key=lambda row: row[0])
 
 
-@pytest.mark.parametrize("ranks", [4, pytest.param(16, marks=long)])
+@pytest.mark.parametrize("ranks", [4, 16])
 def test_each_ranks_buffers_lie_on_its_domain_if_that_has_memory(ranks: int) -> None:
     found = placement(COLLRUN, "-n", ranks)
     assert [bound for bound, _ in found] == [4 * rank // ranks for rank in range(ranks)]
@@ -45,30 +44,25 @@ def in_cpuset(cores: str, domains: str) -> list[Word]:
         echo {cores} > job/cpuset.cpus; echo {domains} > job/cpuset.mems; echo $$ > job/cgroup.procs; cd /; exec "$@" """, "sh"]
 
 
-@long
 def test_a_cpuset_that_hides_domains() -> None:
     assert placement(*in_cpuset("4-7,12-15", "1,3"), COLLRUN, "-n", 4) == [(1, {1})] * 2 + [(3, {3})] * 2
 
 
-@long
 def test_a_cpuset_that_hides_a_ranks_own_memory() -> None:
     assert placement(*in_cpuset("0-7", "1"), COLLRUN, "-n", 2) == [(0, {1}), (1, {1})]
 
 
-@long
 def test_ranks_that_are_not_bound() -> None:
     found = placement(COLLRUN, "-n", 4, "--bind-to", "none")
     assert len(found) == 4 and all(bound == -1 and holders for bound, holders in found)
 
 
-@long
 @pytest.mark.parametrize("binding", ["core", "none"])
 def test_every_algorithm_on_16_ranks(binding: str) -> None:
     job = run([COLLRUN, "-n", 16, "--bind-to", binding, TESTS / "random_calls", 16, 1, 50_000], hosts=1)
     assert succeeded(job).stdout == "all right\n"
 
 
-@long
 @pytest.mark.parametrize("program", ["neighbors", "scenarios finishes_unattended", "scenarios persistent_in_any_order",
                                      "scenarios threads_on_their_own_teams", "scenarios user_operations_get_aligned_elements"])
 def test_the_c_api_on_16_ranks(program: str) -> None:
@@ -76,7 +70,6 @@ def test_the_c_api_on_16_ranks(program: str) -> None:
     succeeded(run([COLLRUN, "-n", 16, TESTS / name, *arguments], hosts=1))
 
 
-@long
 @pytest.mark.parametrize("abi", ["openmpi", "mpich"])
 @pytest.mark.parametrize("cases", [("random_mix", "long_bcast_with_short_last_block", *KNOWN_TRAPS), REQUESTS, DATATYPES, NEIGHBORS],
                          ids=["results", "requests", "datatypes", "neighbors"])

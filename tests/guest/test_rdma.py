@@ -72,7 +72,7 @@ NOTHING_TO_FLUSH = {"UCX_RC_TX_CQ_MODERATION": "0"}
 
 @pytest.mark.parametrize(("host", "env", "transport", "megabytes_over_verbs"), [
     ("mpich", VERBS_ONLY, "ucx", 9),
-    ("openmpi", {**ON_TCP, **VERBS_ONLY, "COLL_TRANSPORT": "ucx"}, "ucx", 5),
+    pytest.param("openmpi", {**ON_TCP, **VERBS_ONLY, "COLL_TRANSPORT": "ucx"}, "ucx", 5, marks=long),
     pytest.param("openmpi", {**ON_TCP, **VERBS_ONLY}, "host", 0, marks=long),
     pytest.param("openmpi", {**ON_UCX, **VERBS_ONLY}, "ucx", 9, marks=long),
     pytest.param("mpich", {"UCX_TLS": "ud,self"}, "ucx", 9, marks=long),
@@ -157,6 +157,7 @@ def locked_mib(env: Mapping[str, Word]) -> list[int]:
     return [int(kib) >> 10 for kib in re.findall(r"VmPin:\s+(\d+) kB", result.stdout)]
 
 
+@long
 @each_fabric
 def test_libcolls_queues_lock_little_memory(guest: CountedRuns, transport: str, current_ucx: bool) -> None:
     locked = locked_mib(fabric.settings(transport, current_ucx))

@@ -17,7 +17,6 @@ needs_standard_abi = pytest.mark.skipif(not (BUILD / "tests/cases_standard").exi
                                         reason="no MPI with the standard ABI was found")
 STANDARD = pytest.param("standard", marks=[pytest.mark.long, needs_standard_abi])
 each_abi = pytest.mark.parametrize("abi", [*ABIS, STANDARD])
-mpich_and_the_others_if_long = pytest.mark.parametrize("abi", ["mpich", pytest.param("openmpi", marks=pytest.mark.long), STANDARD])
 # For programs that Debian has built, and for Fortran, which the standard ABI does not cover.
 each_debian_abi = pytest.mark.parametrize("abi", ABIS)
 # The report adds collectives of its own, which can hide a fault.

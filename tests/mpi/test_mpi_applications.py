@@ -17,6 +17,7 @@ def behind(command: list[Word], nodes: int, folder: Path) -> Outcome:
     return outcome
 
 
+@pytest.mark.long(nodes=[2])
 def test_hpcc_passes_its_own_checks(nodes: int, tmp_path: Path) -> None:
     (tmp_path / "hpccinf.txt").write_text(Path(__file__).with_name("hpccinf.txt").read_text())
     behind(["hpcc"], nodes, tmp_path)
@@ -31,6 +32,7 @@ def thermodynamics(outcome: Outcome) -> list[float]:
     return [float(word) for word in table.split()]
 
 
+@pytest.mark.long(nodes=[1])
 def test_lammps_gives_the_hosts_thermodynamics(nodes: int, tmp_path: Path) -> None:
     command: list[Word] = ["lmp", "-in", ROOT / "bench/applications/salt.lammps", "-log", "none", "-var", "steps", 40]
     alone = thermodynamics(launch("openmpi", command, ranks=4, nodes=nodes, cwd=tmp_path, env={"LD_PRELOAD": ""}))

@@ -19,6 +19,7 @@ def test_a_root_may_run_thousands_of_short_bcasts_ahead(abi: str, ranks: int, no
     assert not cases(abi, "root_runs_thousands_of_bcasts_ahead", report=False, ranks=ranks, nodes=nodes).served().messages()
 
 
+@pytest.mark.long
 def test_a_root_that_is_too_far_ahead_says_so_and_goes_on() -> None:
     (message,) = cases("openmpi", "root_runs_further_ahead_than_is_buffered", report=False, env={"COLL_WAIT": "sleep"}).served().messages()
     assert "rank 0 has waited 10 s for rank 1, which is more calls behind on MPI_COMM_WORLD" in message

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness.jobs import BUILD
-from mpi_jobs import cases, each_abi, mpich_and_the_others_if_long, library, unsanitized_cases, with_and_without_report
+from mpi_jobs import cases, each_abi, library, unsanitized_cases, with_and_without_report
 
 each_layout = pytest.mark.parametrize("nodes", [1, 2])
 
@@ -63,11 +63,13 @@ def test_threads(abi: str, nodes: int) -> None:
 @each_abi
 @each_layout
 @with_and_without_report
+@pytest.mark.long(report=[True])
 def test_long_runs_stay_bounded_and_in_order(abi: str, nodes: int, report: bool) -> None:
     cases(abi, "root_runs_ahead_of_a_sleeper", "more_calls_than_a_sequence_counts", nodes=nodes, report=report).served()
 
 
-@mpich_and_the_others_if_long
+@each_abi
+@pytest.mark.long
 def test_many_communicators(abi: str) -> None:
     assert cases(abi, "many_communicators").served().count(host=False) == 101_000
 

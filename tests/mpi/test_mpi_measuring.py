@@ -29,6 +29,7 @@ def on_made_up_network(model: str, folder: Path, *names: str, **more: object) ->
 
 @pytest.mark.parametrize("form", range(3), ids=["blocking", "nonblocking", "persistent"])
 @pytest.mark.parametrize("model", WRONG_MODELS)
+@pytest.mark.long(form=[2])
 def test_it_finds_the_cheapest_way_though_the_model_is_wrong(model: str, form: int, tmp_path: Path) -> None:
     # Only a request's whole lap is known, so it must matter there. Without other work, the budget grows slowly.
     loop = {"WORK_MS": 0, "STEPS": 4000} if form else {}

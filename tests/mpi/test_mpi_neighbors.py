@@ -40,6 +40,7 @@ def test_lengths_that_differ_are_an_error(ranks: int, nodes: int, env: dict[str,
 
 
 @pytest.mark.parametrize("nodes", [1, 2])
+@pytest.mark.long(nodes=[2])
 def test_ranks_that_are_out_of_step_get_an_error(nodes: int) -> None:
     outcome = cases("openmpi", "neighbors_are_out_of_step", nodes=nodes, report=False).passed()
     assert any("rank 0 neighbor_alltoall; rank 1 neighbor_allgather" in line for line in outcome.messages())

@@ -58,6 +58,7 @@ def test_rows_have_their_communicator_bytes_time_and_call_site(abi: str, served:
 
 
 @each_abi
+@pytest.mark.long(abi=["openmpi"])
 def test_the_waits_for_the_hosts_requests_are_their_time(abi: str) -> None:
     for call, collective in [("iallreduce", "allreduce"), ("persistent", "barrier")]:
         outcome = cases(abi, "rank_stalls", ranks=3, env={"CALL": call, "COLL_DISABLE": 1}).passed()

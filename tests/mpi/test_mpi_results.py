@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from harness.case_lists import KNOWN_TRAPS, REQUESTS
 from harness.jobs import RELEASE
-from mpi_jobs import COLLECTIVES, FAMILIES, cases, each_abi, each_debian_abi, fortran_program, launch, library, mpich_and_the_others_if_long, with_and_without_report
+from mpi_jobs import COLLECTIVES, FAMILIES, cases, each_abi, each_debian_abi, fortran_program, launch, library, with_and_without_report
 
 
 @each_abi
@@ -45,13 +45,15 @@ def test_rule_for_ring_is_passed_over_for_a_non_commutative_operation(abi: str, 
     assert row["algorithm"] != "ring" and "passed over" in row["why"]
 
 
-@mpich_and_the_others_if_long
+@each_abi
+@pytest.mark.long
 def test_sizes_past_2_gib(abi: str) -> None:
     cases(abi, "message_past_2_gib", "packed_message_past_2_gib", "displacements_past_2_gib").served()
 
 
 @each_abi
 @pytest.mark.parametrize(("ranks", "nodes", "seed"), [(2, 1, 1), (5, 1, 2), (5, 2, 3), (3, 3, 4)])
+@pytest.mark.long(abi=["openmpi"], ranks=[5])
 def test_random_mix(abi: str, ranks: int, nodes: int, seed: int) -> None:
     rounds = 100 if abi != "openmpi" and ranks > 2 else 300
     outcome = cases(abi, "random_mix", ranks=ranks, nodes=nodes, round_robin=seed == 3,

@@ -27,6 +27,7 @@ def failed_ranks(job: Result) -> dict[int, str]:
 
 
 @pytest.mark.parametrize("api, nodes", [("native", 1), ("native", 2), ("openmpi", 2), ("mpich", 1)])
+@pytest.mark.long(api=["openmpi"])
 def test_with_a_timeout_all_survivors_of_a_killed_rank_fail_and_it_is_named(api: str, nodes: int) -> None:
     job = break_unnoticed(api, nodes, "kill", f"node{nodes}", 2)
     failed = failed_ranks(job)
@@ -38,6 +39,7 @@ def test_with_a_timeout_all_survivors_of_a_killed_rank_fail_and_it_is_named(api:
 
 
 @pytest.mark.parametrize("api", ["native", "mpich"])
+@pytest.mark.long(api=["native"])
 def test_with_a_timeout_each_side_of_a_cut_link_fails_and_names_the_other(api: str) -> None:
     job = break_unnoticed(api, 2, "cut", "node2")
     assert sorted(failed_ranks(job)) == [0, 1, 2, 3], job.stderr

@@ -36,6 +36,7 @@ def test_the_package_needs_no_mpi_and_programs_run_on_it(package: Path, tmp_path
     assert "table.json rule 1" in (tmp_path / "user/mpich.json").read_text()
 
 
+@pytest.mark.long
 def test_the_package_passes_lintian(package: Path) -> None:
     assert package.name.startswith("libcoll_0.3.0_")
     succeeded(run(["lintian", "--allow-root", "--fail-on", "error,warning", package]))

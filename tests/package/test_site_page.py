@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+import pytest
 from harness.jobs import HOSTS, RELEASE, ROOT, run, succeeded
 
 # All hosts share these mounts, and the machine's own folders stay as they are.
@@ -32,6 +33,7 @@ int main(void)
 """
 
 
+@pytest.mark.long
 def test_the_page_takes_a_site_from_the_package_to_the_savings(tmp_path: Path) -> None:
     succeeded(run(["cpack", "--config", RELEASE / "CPackConfig.cmake", "-B", tmp_path]))
     shutil.rmtree(tmp_path / "_CPack_Packages")

@@ -49,6 +49,7 @@ def test_every_call_is_right_and_reported(ranks_by_host: list[int], installed: E
 
 
 @pytest.mark.parametrize("ranks_by_host", [[2], [1, 1]], ids=["one_host", "two_hosts"])
+@pytest.mark.long(ranks_by_host=[[1, 1]])
 def test_training_gives_gloos_losses(ranks_by_host: list[int], installed: Environment) -> None:
     job = torchrun(ranks_by_host, [RANKS / "training.py", ROOT / "examples/pytorch_training.py"], installed)
     assert job.stdout.count("through") == 2

@@ -30,6 +30,7 @@ PLACEMENTS = [("one_node", ranks) for ranks in range(1, 10)] + [
 
 
 @pytest.mark.parametrize("placement, ranks", PLACEMENTS)
+@pytest.mark.long(ranks=[6, 8, 9])
 def test_every_algorithm_gives_the_arithmetic_answer(placement: str, ranks: int, tmp_path: Path) -> None:
     report, nodes = tmp_path / "report.json", placed(placement, ranks)
     seed = PLACEMENTS.index((placement, ranks))
@@ -45,6 +46,7 @@ def test_every_algorithm_gives_the_arithmetic_answer(placement: str, ranks: int,
 
 
 @pytest.mark.parametrize("nodes", [[1, 1], [1, 1, 2, 2]], ids=["one_node", "two_nodes"])
+@pytest.mark.long(nodes=[[1, 1, 2, 2]])
 def test_vectors_longer_than_the_ring(nodes: list[int]) -> None:
     succeeded(run_native([BUILD / "tests/random_calls", 77, 1, 6_000_000], nodes))
 

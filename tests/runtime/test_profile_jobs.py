@@ -45,6 +45,7 @@ def test_without_an_mpi_the_settings_are_compared_with_the_built_in_choice(tmp_p
 
 
 @pytest.mark.parametrize("nodes", [[1, 1, 1], [1, 1, 2, 2]], ids=["one_node", "two_nodes"])
+@pytest.mark.long(nodes=[[1, 1, 2, 2]])
 def test_trials_keep_results_right_and_beat_a_bad_table(nodes: list[int], tmp_path: Path) -> None:
     site, table, report = (tmp_path / name for name in ("site.json", "app.json", "report.json"))
     site.write_text(json.dumps({"format": 1, "rules": [{"collective": "allreduce", "algorithm": "ring", "segment": 64}]}))

@@ -14,7 +14,8 @@ def microseconds(collective: str, algorithm: str) -> dict[int, float]:
     return {int(size): float(time) for size, time in re.findall(rf"^{collective} +(\d+) +(\S+)", text, re.M)}
 
 
-@pytest.mark.parametrize("machine", ["epyc-64", pytest.param("xeon-64", marks=pytest.mark.long)])
+@pytest.mark.parametrize("machine", ["epyc-64", "xeon-64"])
+@pytest.mark.long
 def test_nine_choices_in_ten_are_near_the_best_on_a_simulated_node(machine: str) -> None:
     assert "within 10% of the best" in succeeded(run([NODE_SIMULATION, "--machine", machine])).stdout
 

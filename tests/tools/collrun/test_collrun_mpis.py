@@ -41,6 +41,7 @@ def test_a_program_runs_and_knows_its_nodes(mpi: str, mapping: str, neighbours: 
 @pytest.mark.parametrize("settings", [
     {"pmix_base_collect_data": 0}, {"pmix_base_async_modex": 1},
     {"pmix_base_collect_data": 0, "pmix_base_async_modex": 1, "async_mpi_init": 1}], ids=["uncollected", "async", "no fence"])
+@pytest.mark.long(mpi=["openmpi5"])
 def test_open_mpi_fetches_remote_addresses_on_demand(mpi: str, settings: dict[str, int], job_of: Programs) -> None:
     """The proxies form a chain, so node2 also passes on what node1 and node3 ask of each other."""
     result = run([*OVER_RSH, "--fanout", 1, "-H", "node1:1,node2:1,node3:2", job_of(mpi)], hosts=3,

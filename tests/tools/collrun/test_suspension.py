@@ -31,6 +31,7 @@ def test_a_suspended_job_outlasts_its_timeouts(way: str) -> None:
 
 
 @each_way
+@pytest.mark.long(way=["by_batch_system"])
 def test_the_timeout_runs_on_after_a_suspension(way: str) -> None:
     result = script(TOOLS + f"""
         {START} --timeout 3 /run/rank -c "$ON_CUE" & job=$!
@@ -50,6 +51,7 @@ def test_ranks_that_are_ending_keep_their_grace(way: str) -> None:
 
 
 @each_way
+@pytest.mark.long(way=["by_terminal"])
 def test_a_suspended_collective_outlasts_coll_timeout(way: str) -> None:
     result = script(TOOLS + f"""
         {START} -x COLL_TIMEOUT=3 {BUILD}/tests/faults comes_on_cue & job=$!

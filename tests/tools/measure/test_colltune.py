@@ -18,6 +18,7 @@ def checked(table: Path) -> dict[str, Any]:
     return document
 
 
+@pytest.mark.long
 def test_a_tuned_rule_shows_in_the_report_of_a_job(tmp_path: Path) -> None:
     site, report = tmp_path / "site.json", tmp_path / "report.json"
     # A busy machine can drown any gain in noise, and the tuner then rightly writes no rule.
