@@ -153,6 +153,11 @@ static estimate estimate_on_one_node(const policy *rules, const configuration *h
                             (figure[FIGURE_MESSAGE] + figure[FIGURE_LATENCY + apart]) +
                         COPIES_OF_A_MESSAGE * declared.bytes / figure[FIGURE_BANDWIDTH + apart]),
          [PRICE_CROWDING] = crowding_seconds(rules, &work, declared, radix, work.ranks)}};
+    /* In a rooted call, only a few ranks move the declared bytes. */
+    if (!collective_has_root(work.collective))
+        price.of[PRICE_LINKS] =
+            fmax(0, messages_shared_seconds(team, policy_figures(rules, team), declared.bytes) -
+                        price.of[PRICE_MESSAGES]);
     return (estimate){price_total(&price), .node = price};
 }
 

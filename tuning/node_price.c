@@ -181,6 +181,14 @@ static double shared_seconds(const layout *team, const double *figure, const rol
     return fmax(memory, fmax(between_packages, between_caches));
 }
 
+double messages_shared_seconds(const layout *team, const node_figures *figures, double bytes)
+{
+    role each = {.user_bytes = 2 * bytes};
+    for (distance within = SAME_CACHE; within < SAME_NODE; within++)
+        each.bytes_beyond[within] = bytes * (1 - 1.0 / team->fullest.parts[within]);
+    return shared_seconds(team, figures->of, &each, &each);
+}
+
 node_price node_price_of(const configuration *how, const workload *work,
                          const node_figures *figures)
 {

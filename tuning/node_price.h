@@ -35,6 +35,10 @@ static inline double price_total(const node_price *price)
 node_price node_price_of(const configuration *how, const workload *work,
                          const node_figures *figures);
 
+/* The seconds for which the node's busiest link, or its memory, is busy if each rank receives
+ * `bytes` in messages, from peers that are spread evenly over the node. */
+double messages_shared_seconds(const layout *team, const node_figures *figures, double bytes);
+
 /* Returns how many cores `ranks` ranks of the team's fullest node have between them. */
 double cores_for(const layout *team, int ranks);
 
