@@ -89,8 +89,9 @@ static void count_cell(coll_team *world, const char *cell, long calls)
     double *in = count ? calloc(2 * room, sizeof *in) : NULL;
     if (!in)
         refuse("expected COLLECTIVE:BYTES, with a length that fits memory");
-    /* The first call builds its plan and connects. */
-    check(call(world, name, in, in + room, count));
+    /* The first calls build the plan, and UCX completes its connections during them. */
+    for (long i = 0; i < calls; i++)
+        check(call(world, name, in, in + room, count));
     memset(counters, 0, sizeof counters);
     for (long i = 0; i < calls; i++) {
         /* A rank that comes last finds its messages there, so no polling is counted. */

@@ -29,9 +29,10 @@ LAST_RANK_UNDER_CALLGRIND = """[ "$PMI_RANK" = 1 ] || exec "$@"
 
 
 def run_calls(folder: Path, hosts: str, cells: Sequence[str], before: Sequence[Word]) -> list[list[str]]:
+    # Measuring is off, since its trials of other algorithms would be counted too.
     command: list[Word] = [
         RELEASE / "bin/collrun", "--hosts", hosts, "--launcher", "rsh", "--launcher-exec", RSH, "--host-timeout", 200,
-        "--bind-to", "none", "env", *UCX_SETTINGS, "COLL_WAIT=yield", f"COLL_TABLE={folder}/table.json",
+        "--bind-to", "none", "env", *UCX_SETTINGS, "COLL_WAIT=yield", "COLL_MEASURE=0", f"COLL_TABLE={folder}/table.json",
         f"LD_LIBRARY_PATH={folder}/lib", *before, RELEASE / "bench/counted_calls", CALLS, *cells]
     output = jobs.succeeded(jobs.run(command, hosts=hosts.count(",") + 1)).stdout
     return [line.split() for line in output.splitlines() if line.split(" ")[0] in cells]
