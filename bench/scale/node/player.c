@@ -7,13 +7,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* These times are estimates. The kernel pins another process's pages under a lock of that
- * process. */
+/* These times are estimates. */
 #define STEP_SECONDS 5e-9
 #define FRAME_SECONDS 30e-9
 #define SYSTEM_CALL_SECONDS 0.7e-6
 #define PINNING_SECONDS 80e-9
-#define PINNING_LOCKED_SHARE 0.5
+/* The kernel pins another process's pages under a lock of that process, so ranks that copy from or
+ * to one process queue. This is a page's time in that queue. On 16 cores of a Xeon, 15 ranks took
+ * 278 us to read 300 KB each from one process, and 290 us to write as much. */
+#define LOCKED_SECONDS 250e-9
 #define PAGE_BYTES (4 * KIB)
 /* A longer step is played in parts, so that ranks share a link and do not take turns on it. */
 #define LONGEST_PART (128 * KIB)
@@ -138,10 +140,9 @@ static void copy_singly(game *all, touch *now, const lane *mine, size_t bytes)
 {
     const step *copy = mine->next;
     player *other = &all->players[copy->peer];
-    double pinning = (double)divide_up(bytes, PAGE_BYTES) * PINNING_SECONDS;
-    now->busy += pinning + (mine->bytes_done ? 0 : SYSTEM_CALL_SECONDS);
-    now->queued = other->pinning =
-        fmax(other->pinning, now->start) + PINNING_LOCKED_SHARE * pinning;
+    double pages = (double)divide_up(bytes, PAGE_BYTES);
+    now->busy += pages * PINNING_SECONDS + (mine->bytes_done ? 0 : SYSTEM_CALL_SECONDS);
+    now->queued = other->pinning = fmax(other->pinning, now->start) + pages * LOCKED_SECONDS;
     touch_place(all, now, mine, copy->kind == STEP_PULL ? copy->to : copy->from, bytes,
                 copy->kind == STEP_PULL);
     /* Ranks that take the address from the same place read the same data. */
