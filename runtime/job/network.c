@@ -133,7 +133,7 @@ static coll_status open_ucx(job *self, const network_facts *all, const layout *w
                            .no_single_copy = !self->services.single_copy};
     for (int rank = 0; rank < world->size; rank++)
         options.tcp_only &= !all[rank].may_use_rdma;
-    if (!getenv("UCX_TLS") && check_locked_memory(all, world) != COLL_OK) {
+    if (self->avoids_rdma && check_locked_memory(all, world) != COLL_OK) {
         options.no_rdma = options.tcp_only = true;
         explain_transport(self, "messages go over TCP", coll_error_message());
     }
@@ -198,6 +198,8 @@ coll_status network_open(job *self, const network_facts *all, const layout *worl
 {
     choose_interfaces(self, all, world);
     policy_adopt_link(&self->policy, (network_link){likely_link(all, world)});
+    for (int rank = 0; !getenv("UCX_TLS") && rank < world->size; rank++)
+        self->avoids_rdma |= !all[rank].may_lock_memory;
     if (self->settings.transport == TRANSPORT_HOST)
         return open_host(self, "COLL_TRANSPORT=host", false);
     if (inboxes_suffice(self, world))
@@ -218,7 +220,10 @@ coll_status network_open_control_channel(job *self, shim **opened)
         *opened = jobs;
         return COLL_OK;
     }
-    ucx_options options = {.peers = self->bootstrap.size, .watchful = true, .never_blocks = true};
+    ucx_options options = {.peers = self->bootstrap.size,
+                           .watchful = true,
+                           .never_blocks = true,
+                           .no_rdma = self->avoids_rdma};
     coll_status status = open_quietly(self, options, opened);
     status = agree_on_addresses(self, status, *opened);
     if (status != COLL_OK && *opened)

@@ -23,6 +23,7 @@ typedef struct job {
     memory_manager memory_manager;
     job_services services;
     coll_team *world;
+    bool avoids_rdma; /* some rank may lock too little memory, and UCX_TLS does not insist */
     char transport_reason[MESSAGE_BYTES];
 } job;
 
