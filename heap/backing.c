@@ -109,10 +109,15 @@ bool backing_extend(shared_heap *heap, size_t pages)
 }
 
 /* This calls the C library's madvise, so that the registration caches of UCX, Open MPI and
- * libfabric are told. In a forked child the heap is private memory, which needs MADV_DONTNEED. */
+ * libfabric are told. In a forked child the heap is private memory, which needs MADV_DONTNEED.
+ * qemu-user reports success for MADV_REMOVE and ignores it, after which calloc would return old
+ * data. So the hole is also punched in the file. */
 bool backing_give_back(const shared_heap *heap, void *memory, size_t bytes)
 {
-    return madvise(memory, bytes, heap->state == HEAP_OPEN ? MADV_REMOVE : MADV_DONTNEED) == 0;
+    return madvise(memory, bytes, heap->state == HEAP_OPEN ? MADV_REMOVE : MADV_DONTNEED) == 0 &&
+           (!heap_has_its_file(heap) ||
+            fallocate(heap->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                      (char *)memory - heap->memory, (off_t)bytes) == 0);
 }
 
 bool heap_has_its_file(const shared_heap *heap)
