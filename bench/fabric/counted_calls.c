@@ -89,9 +89,12 @@ static void count_cell(coll_team *world, const char *cell, long calls)
     double *in = count ? calloc(2 * room, sizeof *in) : NULL;
     if (!in)
         refuse("expected COLLECTIVE:BYTES, with a length that fits memory");
-    /* The first calls build the plan, and UCX completes its connections during them. */
-    for (long i = 0; i < calls; i++)
+    /* The first calls build the plan, and UCX completes its connections during them. The
+     * barrier keeps a rank that runs ahead from counting before that is over. */
+    for (long i = 0; i < calls; i++) {
         check(call(world, name, in, in + room, count));
+        check(coll_barrier(world));
+    }
     memset(counters, 0, sizeof counters);
     for (long i = 0; i < calls; i++) {
         /* A rank that comes last finds its messages there, so no polling is counted. */

@@ -120,8 +120,10 @@ def test_profiler_in_front_that_takes_init_and_collectives_leaves_all_to_the_hos
 
 @each_abi
 def test_profiler_of_collectives_in_front_on_one_rank_leaves_all_to_the_host(abi: str) -> None:
-    outcome = cases(abi, "sum", last_rank=["env", f"LD_PRELOAD={BUILD}/tests/profiler_{abi}.so:{library()}",
-                                           "STRAIGHT_TO_HOST=MPI_Init MPI_Allreduce"]).passed()
+    # On one node, Debian's Hydra cannot tell MPICH 5's ranks who has libcoll (docs/reference/limits.md).
+    outcome = cases(abi, "sum", nodes=2 if abi == "standard" else 1,
+                    last_rank=["env", f"LD_PRELOAD={BUILD}/tests/profiler_{abi}.so:{library()}",
+                               "STRAIGHT_TO_HOST=MPI_Init MPI_Allreduce"]).passed()
     assert "profiler saw 1 init, 1 allreduce" in outcome.result.stdout and not outcome.report
 
 
