@@ -23,6 +23,8 @@
 #define STAGGER_SECONDS 0.5
 /* How long the message with the cause gets to leave, before this rank fails and perhaps exits. */
 #define PARTING_SECONDS 0.2
+/* A gap this long between two readings of the clock means that the process was stopped. */
+#define STOPPED_SECONDS 1.0
 
 typedef enum whereabouts { SILENT, ABSENT, PRESENT } whereabouts;
 
@@ -45,12 +47,19 @@ static struct {
     atomic_bool stopping;
     atomic_int futex;
     running_clock clock;
+    /* The other ranks leave once they have heard a timeout's cause. So that their exits are not
+     * taken for the cause, this rank looks for no deaths before this time: while it is telling the
+     * cause, and after a stop, during which the cause may have come. */
+    double patrols_from;
 } watchdog;
 
 /* A job that is suspended and continued has not waited meanwhile. */
 static double running_seconds(void)
 {
-    return running_clock_read(&watchdog.clock);
+    double before = watchdog.clock.read_at, now = running_clock_read(&watchdog.clock);
+    if (before > 0 && watchdog.clock.read_at > before + STOPPED_SECONDS)
+        watchdog.patrols_from = now + PARTING_SECONDS;
+    return now;
 }
 
 static void close_inquiry(void)
@@ -143,6 +152,7 @@ static void give_cause(const coll_team *team)
     tell_members(team, &cause);
     memcpy(inquiry.cause, cause.text, sizeof inquiry.cause);
     inquiry.decided_at = running_seconds();
+    watchdog.patrols_from = inquiry.decided_at + PARTING_SECONDS;
 }
 
 typedef struct patrol {
@@ -273,10 +283,10 @@ static void *keep_watch(void *unused)
          * another team. */
         if (last_failure.control_message)
             team_list_visit(deliver, &last_failure);
-        if (!watchdog.stopping)
-            deaths_patrol();
         patrol look = {running_seconds(), false};
         team_list_visit(watch, &look);
+        if (!watchdog.stopping && look.now >= watchdog.patrols_from)
+            deaths_patrol();
         if (!look.inquiry_is_live)
             close_inquiry();
         if (watchdog.stopping && ending_since == 0)
@@ -292,6 +302,8 @@ static void *keep_watch(void *unused)
 bool watchdog_start(void)
 {
     watchdog.stopping = false;
+    watchdog.clock = (running_clock){0};
+    watchdog.patrols_from = 0;
     return watchdog.running = thread_start(&watchdog.thread, keep_watch, "libcoll watch");
 }
 
