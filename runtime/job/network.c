@@ -51,15 +51,23 @@ static void choose_interfaces(job *self, const network_facts *all, const layout 
     ucx_keep_to(&own_interfaces, self->localities[self->bootstrap.rank].numa);
 }
 
-/* RDMA locks each buffer that it moves, and UCX ends a process that may not. */
+/* Returns the first rank that may lock too little memory for RDMA, or NOBODY. RDMA locks each
+ * buffer that it moves, and UCX ends a process that may not. */
+static int rank_short_of_locked_memory(const network_facts *all, const layout *world)
+{
+    for (int rank = 0; rank < world->size; rank++)
+        if (!all[rank].may_lock_memory)
+            return rank;
+    return NOBODY;
+}
+
 static coll_status check_locked_memory(const network_facts *all, const layout *world)
 {
-    for (int rank = 0; world->nodes.count > 1 && rank < world->size; rank++)
-        if (!all[rank].may_lock_memory)
-            return fail(COLL_ERROR_SYSTEM,
-                        "rank %d may lock too little memory for RDMA. Set ulimit -l unlimited",
-                        rank);
-    return COLL_OK;
+    int rank = rank_short_of_locked_memory(all, world);
+    if (world->nodes.count == 1 || rank == NOBODY)
+        return COLL_OK;
+    return fail(COLL_ERROR_SYSTEM,
+                "rank %d may lock too little memory for RDMA. Set ulimit -l unlimited", rank);
 }
 
 static link_kind likely_link(const network_facts *all, const layout *world)
@@ -198,8 +206,7 @@ coll_status network_open(job *self, const network_facts *all, const layout *worl
 {
     choose_interfaces(self, all, world);
     policy_adopt_link(&self->policy, (network_link){likely_link(all, world)});
-    for (int rank = 0; !getenv("UCX_TLS") && rank < world->size; rank++)
-        self->avoids_rdma |= !all[rank].may_lock_memory;
+    self->avoids_rdma = !getenv("UCX_TLS") && rank_short_of_locked_memory(all, world) != NOBODY;
     if (self->settings.transport == TRANSPORT_HOST)
         return open_host(self, "COLL_TRANSPORT=host", false);
     if (inboxes_suffice(self, world))
