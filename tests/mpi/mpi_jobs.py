@@ -125,6 +125,12 @@ def cases(abi: str, *names: str, **how: Any) -> Outcome:
     """Runs cases of the C program."""
     return launch(abi, [BUILD / f"tests/cases_{abi}", *names], **how)
 
+
+def cases_with_every_trial(abi: str, *names: str, **how: Any) -> Outcome:
+    """For tests that need measuring to try other algorithms. On a slow machine a short job cannot afford any."""
+    return cases(abi, "a_day_of_work", *names, modules=["made_up_network"], **how)
+
+
 def unsanitized_cases(abi: str, *names: str, env: Settings | None = None, **how: Any) -> Outcome:
     """For cases that measure memory, where the sanitizer's own would count. There is no report."""
     return launch(abi, [jobs.RELEASE / f"tests/cases_{abi}", *names], report=False,

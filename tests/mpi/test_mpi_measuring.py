@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from mpi_jobs import Outcome, Settings, cases, each_abi
+from mpi_jobs import Outcome, Settings, cases, cases_with_every_trial, each_abi
 
 TRIED = "tried by measuring"
 # On four nodes an allreduce needs at least six messages, and they carry at least six vectors.
@@ -63,11 +63,11 @@ def test_tuning_saves_it_for_the_first_call_of_the_next_run(tmp_path: Path) -> N
 def test_no_rank_waits_that_would_not_have(abi: str, nodes: int) -> None:
     """Either case would hang."""
     names = ["a_root_runs_ahead_of_a_rank_that_waits_for_it", "starting_a_call_never_waits_for_another_rank"]
-    cases(abi, *names, ranks=3, nodes=nodes, report=False).served()
+    cases_with_every_trial(abi, *names, ranks=3, nodes=nodes, report=False).served()
 
 
 @pytest.mark.parametrize("nodes", [1, 2])
 def test_irregular_and_neighbourhood_calls_are_measured(nodes: int) -> None:
-    outcome = cases("openmpi", "irregular_and_neighbour_calls_in_a_loop", ranks=4, nodes=nodes).passed()
+    outcome = cases_with_every_trial("openmpi", "irregular_and_neighbour_calls_in_a_loop", ranks=4, nodes=nodes).passed()
     assert {row["collective"] for row in outcome.report["calls"] if row["why"] == TRIED} == {
         "alltoallv", "neighbor_allgather"}

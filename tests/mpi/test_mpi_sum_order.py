@@ -3,7 +3,7 @@
 from typing import Any
 
 import pytest
-from mpi_jobs import cases, each_abi
+from mpi_jobs import cases, cases_with_every_trial, each_abi
 
 PLACEMENTS: dict[str, dict[str, Any]] = {
     "one_node": {"ranks": 6}, "two_nodes": {"ranks": 6, "nodes": 2}, "uneven": {"ranks": 7, "nodes": 3},
@@ -37,7 +37,7 @@ def test_fortran_90_types_are_served(abi: str) -> None:
 
 @each_placement
 def test_measuring_changes_no_bit(placement: str) -> None:
-    outcome = cases("openmpi", "a_long_sum_keeps_its_bits", **PLACEMENTS[placement]).served()
+    outcome = cases_with_every_trial("openmpi", "a_long_sum_keeps_its_bits", **PLACEMENTS[placement]).served()
     assert "tried by measuring" in {row["why"] for row in outcome.report["calls"]}
 
 

@@ -24,15 +24,28 @@ static long typical_cost(long *costs)
     return costs[WINDOW / 2];
 }
 
+/* With modules/made_up_network.c: moves the clock on, and returns all the time made up so far. */
+static long work(long ms)
+{
+    long (*made_up_work)(long) = (long (*)(long))dlsym(RTLD_DEFAULT, "made_up_work");
+    CHECK(made_up_work);
+    return made_up_work(ms);
+}
+
+/* Measuring may spend a share of the run so far. After a day, that pays for every trial in the
+ * cases that follow, however slow the machine is. */
+CASE(a_day_of_work)
+{
+    work(24L * 60 * 60 * 1000);
+}
+
 /* Prints what the first and the last of so many allreduces have cost. */
 static void sum_on_made_up_network(int steps, MPI_Comm comm)
 {
-    long (*work)(long) = (long (*)(long))dlsym(RTLD_DEFAULT, "made_up_work");
     int count = parameter("COUNT", 1), form = parameter("FORM", BLOCKING);
     double *in = allocate((size_t)count, sizeof *in), *out = allocate((size_t)count, sizeof *out);
     long first[WINDOW] = {0}, last[WINDOW] = {0};
     MPI_Request request = MPI_REQUEST_NULL;
-    CHECK(work);
     if (form == PERSISTENT_FORM)
         PERSISTENT(Allreduce)(in, out, count, MPI_DOUBLE, MPI_SUM, comm, MPI_INFO_NULL, &request);
     for (int step = 0; step < steps; step++) {
