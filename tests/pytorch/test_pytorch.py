@@ -55,6 +55,16 @@ def test_training_gives_gloos_losses(ranks_by_host: list[int], installed: Enviro
     assert job.stdout.count("through") == 2
 
 
+@pytest.mark.long
+@pytest.mark.parametrize("pmi", ["none", "pmi2", "pmix"])
+def test_every_call_is_right_under_srun(pmi: str, installed: Environment) -> None:
+    """Slurm's own ways of joining a job must not disturb PyTorch's."""
+    as_rank = 'RANK=$SLURM_PROCID WORLD_SIZE=$SLURM_NTASKS MASTER_ADDR=node1 MASTER_PORT=29500 exec "$@"'
+    job = succeeded(run([ROOT / "tests/tools/collrun/with_slurm", 2, "srun", "-N", 2, "-n", 3, f"--mpi={pmi}",
+                         "sh", "-c", as_rank, "sh", PYTHON, RANKS / "calls.py"], hosts=2, env=installed))
+    assert job.stdout.count("through") == 3
+
+
 def test_a_killed_rank_raises_on_the_others_and_the_restart_works(installed: Environment) -> None:
     job = torchrun([3], ["--max-restarts=1", RANKS / "failures.py", "killed"], installed)
     assert sorted(re.findall(r"rank (\d) raised: .*rank 1 of the default group .* has died", job.stdout)) == ["0", "2"]
