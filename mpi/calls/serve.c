@@ -42,12 +42,14 @@ static int issue(translation *work, mirrors *staged)
 }
 
 /* Whether measuring may try the host on this call. MPI libraries get some calls wrong in which
- * ranks describe their data with different derived types, and not all of them accept device
- * memory. */
+ * ranks describe their data with different derived types. Not all of them accept device memory, or
+ * one buffer for both sides. */
 static bool is_safe_with_host(const translation *work, const mirrors *staged)
 {
     const mpi_call *call = work->call;
-    return !call->send.types && !staged->input && !staged->output &&
+    bool is_aliased = work->has.receives && is_address(call->send.buffer) &&
+                      call->send.buffer == call->receive.buffer;
+    return !is_aliased && !call->send.types && !staged->input && !staged->output &&
            (!work->has.sends || predefined_type_of(call->send.type)->type.handle) &&
            (!work->has.receives || collective_reduces(call->collective) ||
             predefined_type_of(call->receive.type)->type.handle);

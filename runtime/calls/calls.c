@@ -104,6 +104,21 @@ static ALWAYS_INLINE void poll_host_after(const operation *wanted)
         host_catch_up_if_due();
 }
 
+/* Some programs never wait for a short request, and read or free its buffer after a barrier. So a
+ * barrier finishes the team's short requests. That waits for no rank that the barrier would not,
+ * since all ranks start those requests before it. */
+static void finish_short_requests_at_barrier(coll_team *team, const operation *wanted)
+{
+    if (wanted->collective == BARRIER && team->queued_short)
+        wait_for_zero(&team->queued_short);
+}
+
+static coll_status leave_to_host(coll_team *team, const operation *wanted)
+{
+    finish_short_requests_at_barrier(team, wanted);
+    return team->failure ? team_failure(team) : STATUS_FOR_HOST;
+}
+
 /* Runs a blocking call as one more request, on a team that has unfinished ones. */
 static NEVER_INLINE coll_status run_as_request(coll_team *team, cached_plan *entry,
                                                const operation *wanted, call_label label,
@@ -116,10 +131,7 @@ static NEVER_INLINE coll_status run_as_request(coll_team *team, cached_plan *ent
         helper_note_network_use(team->transport.shim);
     engine_start(&request, label, mark, request_suits_helper(&request));
     wait_for_request(&request);
-    /* Data of an earlier request may have arrived between that request's poll and the barrier's.
-     * Some programs never wait for a short request, and free its buffer after a barrier. */
-    if (wanted->collective == BARRIER && team->queued)
-        engine_progress(NULL, 0);
+    finish_short_requests_at_barrier(team, wanted);
     poll_host_after(wanted);
     return request.call.status ? team_failure(team) : COLL_OK;
 }
@@ -215,7 +227,7 @@ static NEVER_INLINE coll_status run_in_general(coll_team *team, const operation 
         !(entry = plan_for_all_types(team, wanted, flags, mark, &status)))
         return status;
     if (!entry->program.plan)
-        return STATUS_FOR_HOST;
+        return leave_to_host(team, wanted);
     if (team->queued)
         return run_as_request(team, entry, wanted, label_for(team, wanted, internal), mark);
     return run_alone(team, entry, wanted, internal, mark);

@@ -15,8 +15,6 @@
 
 /* A smaller gain is not worth a rule in COLL_TUNE's table. */
 #define LEAST_TUNED_GAIN 1.06
-/* Open MPI's eager limit over TCP, which is among the highest. */
-#define LONGEST_BUFFERED_BY_HOSTS (64 * KIB)
 
 void round_free(measured_calls *calls)
 {

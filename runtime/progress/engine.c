@@ -91,6 +91,7 @@ static void hand_back(coll_request *request)
 {
     if (request->epilogue)
         request->epilogue(request->team, request->context);
+    add_to(&request->team->queued_short, -request->is_short);
     add_to(&request->team->queued, -1);
     if (request->epilogue)
         request_destroy(request);
@@ -273,6 +274,15 @@ bool requests_try_progress(void)
     return moved;
 }
 
+static bool is_short(const coll_request *request)
+{
+    const operation *call = &request->operation;
+    int ranks = request->team->size;
+    return !request->epilogue &&
+           operation_side_bytes(call, false, ranks) <= LONGEST_BUFFERED_BY_HOSTS &&
+           operation_side_bytes(call, true, ranks) <= LONGEST_BUFFERED_BY_HOSTS;
+}
+
 /* Queues a request. The thread that started it calls this, with the lock held. */
 static void enqueue(coll_request *request)
 {
@@ -292,6 +302,8 @@ static void enqueue(coll_request *request)
     make_lively(team, ticks_now());
     atomic_store_explicit(&engine.has_lively, true, memory_order_relaxed);
     team->last = request;
+    request->is_short = is_short(request);
+    add_to(&team->queued_short, request->is_short);
     add_to(&team->queued, 1);
     add_to(&unfinished_requests, 1);
 }

@@ -21,7 +21,8 @@ struct coll_request {
     atomic_bool done;
     bool active; /* started, and not yet waited for */
     bool persistent;
-    bool rounds;           /* the result may depend on the floating-point mode */
+    bool is_short; /* a request of the program's whose data an MPI library might send at once */
+    bool rounds;   /* the result may depend on the floating-point mode */
     float_mode float_mode; /* the calling thread's mode at the start */
     coll_team *team;       /* held; a persistent request has a team of its own */
     cached_plan *entry;    /* held */

@@ -83,7 +83,7 @@ typedef struct team_measuring {
     uint32_t unmeasured_calls;     /* calls still to come before measuring begins */
     uint32_t side_sums;            /* how many the team has started */
     struct measured_calls **kinds; /* a hash table, or NULL */
-    bool bars_host;                /* a call has had data that an MPI library may get wrong */
+    bool bars_host;                /* a call has had data that an MPI library may mishandle */
     bool is_in_trial;              /* the latest call was a trial of some choice */
 } team_measuring;
 
@@ -98,6 +98,7 @@ struct coll_team {
     /* The number of unfinished requests. While it is 0, only the calling thread runs the team's
      * calls. */
     atomic_int queued;
+    atomic_int queued_short; /* those of them that have is_short set */
     team_measuring measuring;
     plan_cache cache;
 

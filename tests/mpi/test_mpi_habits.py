@@ -1,7 +1,10 @@
 """Habits that the standard forbids or does not provide for, and that programs have long run with."""
 
 import pytest
-from mpi_jobs import Settings, cases, each_abi
+from mpi_jobs import Settings, cases, cases_with_every_trial, each_abi
+
+# Ranks pass the data on, so that it can arrive after a barrier's signals.
+RINGS: Settings = {"COLL_ALGORITHM": "bcast:ring,allgatherv:ring"}
 
 
 @pytest.mark.parametrize(("abi", "ranks", "nodes", "env"), [
@@ -28,6 +31,21 @@ def test_a_root_that_is_too_far_ahead_says_so_and_goes_on() -> None:
 @pytest.mark.parametrize(("abi", "ranks", "nodes"), [("mpich", 3, 1), ("openmpi", 4, 2), ("openmpi", 3, 3)])
 def test_a_rank_without_edges_may_skip_neighbor_calls(abi: str, ranks: int, nodes: int) -> None:
     cases(abi, "ranks_without_edges_skip_neighbor_calls", ranks=ranks, nodes=nodes, report=False).served()
+
+
+@pytest.mark.parametrize(("abi", "ranks", "nodes", "env"), [
+    ("mpich", 3, 1, {}), ("openmpi", 4, 2, {}), ("openmpi", 3, 1, RINGS), ("openmpi", 4, 2, RINGS),
+    ("openmpi", 3, 1, {"COLL_DISABLE": "barrier"})])
+def test_a_barrier_brings_in_a_short_request_whatever_serves_either(abi: str, ranks: int, nodes: int, env: Settings) -> None:
+    outcome = cases_with_every_trial(abi, "barrier_brings_in_a_short_ibcast", "barrier_brings_in_a_short_iallgatherv",
+                                     ranks=ranks, nodes=nodes, env=env).passed()
+    assert {row["collective"] for row in outcome.rows(host=True)} == ({"barrier"} if "COLL_DISABLE" in env else set())
+    assert sum(row["calls"] for row in outcome.rows(host=False) if row["form"] == "nonblocking") == 4000
+
+
+@each_abi
+def test_one_buffer_may_be_both_sides_of_calls_that_are_measured(abi: str) -> None:
+    cases_with_every_trial(abi, "one_buffer_for_both_sides_in_a_loop").served()
 
 
 @each_abi

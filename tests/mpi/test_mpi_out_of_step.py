@@ -69,8 +69,7 @@ def test_finalize_gives_up_a_request_that_cannot_finish(abi: str, layout: str) -
 
 @each_abi
 def test_harmless_habits_pass(abi: str) -> None:
-    job = cases(abi, "some_ranks_skip_calls_without_data", "barrier_brings_in_a_short_ibcast",
-                "buffer_of_a_forgotten_request_is_freed", ranks=3)
+    job = cases(abi, "some_ranks_skip_calls_without_data", "buffer_of_a_forgotten_request_is_freed", ranks=3)
     assert not job.served().messages()
 
 

@@ -141,3 +141,19 @@ CASE(irregular_and_neighbour_calls_in_a_loop)
     }
     MPI_Comm_free(&ring);
 }
+
+/* The MPI libraries refuse such calls, so measuring must not try the host. */
+CASE(one_buffer_for_both_sides_in_a_loop)
+{
+    enum { COUNT = 500 };
+    int *data = allocate((size_t)size * COUNT, sizeof *data);
+    for (int step = 0; step < 1500; step++) {
+        data[COUNT - 1] = rank + step;
+        MPI_Allreduce(data, data, COUNT, MPI_INT, MPI_SUM, WORLD);
+        CHECK(data[COUNT - 1] == triangle(size - 1) + size * step);
+        data[0] = rank - step;
+        MPI_Allgather(data, COUNT, MPI_INT, data, COUNT, MPI_INT, WORLD);
+        CHECK(data[(size - 1) * COUNT] == size - 1 - step);
+    }
+    free(data);
+}

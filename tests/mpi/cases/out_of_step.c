@@ -254,7 +254,7 @@ CASE(buffer_of_a_forgotten_request_is_freed)
     free(data);
 }
 
-/* On one node, a program may forget a short request: its data has arrived by the next barrier. */
+/* A program may forget a short request: its data has arrived by the end of the next barrier. */
 CASE(barrier_brings_in_a_short_ibcast)
 {
     for (int round = 1; round <= 3000; round++) {
@@ -263,6 +263,26 @@ CASE(barrier_brings_in_a_short_ibcast)
         MPI_Ibcast(&value, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
         MPI_Barrier(MPI_COMM_WORLD);
         CHECK(value == round);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+}
+
+CASE(barrier_brings_in_a_short_iallgatherv)
+{
+    enum { MOST_RANKS = 8 };
+    int ones[MOST_RANKS], offsets[MOST_RANKS], all[MOST_RANKS];
+    CHECK(size <= MOST_RANKS);
+    for (int i = 0; i < size; i++) {
+        ones[i] = 1;
+        offsets[i] = size - 1 - i;
+    }
+    for (int round = 1; round <= 1000; round++) {
+        int value = round + rank;
+        MPI_Request request;
+        MPI_Iallgatherv(&value, 1, MPI_INT, all, ones, offsets, MPI_INT, MPI_COMM_WORLD, &request);
+        MPI_Barrier(MPI_COMM_WORLD);
+        for (int i = 0; i < size; i++)
+            CHECK(all[offsets[i]] == round + i);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
 }
