@@ -327,10 +327,12 @@ static ALWAYS_INLINE bool advance_lane(execution *active, lane *mine, const sect
         return false;
     if (is_short || !mine->has_overtaken) {
         const step *before = mine->next, *end = active->plan->steps + part->end;
-        if ((mine->next = take_steps(active, mine, before, end, wait,
-                                     is_short ? DENSE_MODE : active->mode)) == end)
-            return active->moved = true;
+        mine->next =
+            take_steps(active, mine, before, end, wait, is_short ? DENSE_MODE : active->mode);
+        /* A lane that has finished is advanced again until the older lane has finished too. */
         active->moved |= mine->next != before;
+        if (mine->next == end)
+            return true;
     }
     return overtake(active, mine, wait);
 }

@@ -8,6 +8,9 @@
 /* A helper with its own core gets this many seconds to finish a long request before the waiting
  * thread takes over, since the data is in the helper's caches. */
 #define HELPER_GRACE 100e-6
+/* A pause also serves the host MPI and other requests. So even a wait that keeps moving, as other
+ * traffic can make it seem to, pauses once after so many looks. */
+enum { MOVES_A_PAUSE = 256 };
 
 blocked_threads waiters_for_any_team;
 
@@ -59,10 +62,11 @@ static void wait_for(awaited what, unsigned spins)
         blocked_threads_add(waiters);
     helper_note_polling();
     atomic_store_explicit(&program_is_polling, true, memory_order_relaxed);
+    unsigned moves = 0;
     for (bool moved; !look(what, spins, &wait, &moved); spins = 0) {
         if (moved)
             wait = (backoff){0};
-        else
+        if (!moved || ++moves % MOVES_A_PAUSE == 0)
             backoff_pause(&wait);
     }
     atomic_store_explicit(&program_is_polling, false, memory_order_relaxed);

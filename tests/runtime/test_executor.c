@@ -204,6 +204,20 @@ TEST(a_later_call_finishes_while_an_earlier_one_waits_for_a_rank)
     end(second, RANKS);
 }
 
+/* A waiting rank serves the host and its other requests only once its call has stopped moving. */
+TEST(a_pass_that_has_finished_before_an_earlier_one_does_not_keep_moving)
+{
+    begin(&first[0], 0, BCAST, COUNT, (call_mark){1, 77});
+    advance(first, 1);
+    assert_int_equal(waiting_count, 2);
+    drop(1); /* the second segment's send ends */
+    assert_false(execution_advance(&first[0].active, 0));
+    assert_true(first[0].active.moved);
+    assert_false(execution_advance(&first[0].active, 0));
+    assert_false(first[0].active.moved);
+    end(first, 1);
+}
+
 TEST(a_signal_or_message_of_another_call_is_not_taken)
 {
     for (int rank = 0; rank < RANKS; rank++)
@@ -234,6 +248,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_A_FRESH_TEAM(a_sum_passes_in_segments_through_slots_and_messages),
         ON_A_FRESH_TEAM(a_later_call_finishes_while_an_earlier_one_waits_for_a_rank),
+        ON_A_FRESH_TEAM(a_pass_that_has_finished_before_an_earlier_one_does_not_keep_moving),
         ON_A_FRESH_TEAM(a_signal_or_message_of_another_call_is_not_taken),
         ON_A_FRESH_TEAM(a_message_of_another_length_is_a_fault_that_names_its_sender)};
     return cmocka_run_group_tests(tests, NULL, NULL);
