@@ -3,6 +3,7 @@
 #include "algorithms/build.h"
 #include "algorithms/call/segments.h"
 #include "algorithms/node/levels.h"
+#include "algorithms/one_way.h"
 #include "algorithms/registry.h"
 #include "tuning/model.h"
 
@@ -20,6 +21,21 @@ bool choice_suits_short_bcast(const choice *tried, const workload *work)
 {
     return !is_short_bcast(work->collective, work->bytes) ||
            configuration_follows_root(&tried->configuration, work);
+}
+
+static flow flow_of(const choice *one, const workload *work, bool *lacks_memory)
+{
+    flow found = one->configuration.algorithm ? configuration_flow(&one->configuration, work)
+                                              : FLOWS_ONE_WAY;
+    *lacks_memory |= found == FLOW_LACKS_MEMORY;
+    return found;
+}
+
+bool choice_holds_senders_up(const choice *tried, const choice *usual, const workload *work,
+                             bool *lacks_memory)
+{
+    flow own = flow_of(tried, work, lacks_memory);
+    return own != FLOWS_ONE_WAY && own > flow_of(usual, work, lacks_memory);
 }
 
 int candidates_add(candidates *list, const choice *added)

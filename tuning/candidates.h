@@ -21,6 +21,10 @@ bool choices_work_alike(const choice *a, const choice *b, const workload *work);
 /* Whether the choice can serve a short bcast whose receivers pass a longer buffer than the root, as
  * some programs do with texts. It is true for all work that is not a short bcast. */
 bool choice_suits_short_bcast(const choice *tried, const workload *work);
+/* Whether the choice would make the senders of a short call wait for its receivers sooner than the
+ * usual choice does (algorithms/one_way.h). Sets *lacks_memory if it cannot tell. */
+bool choice_holds_senders_up(const choice *tried, const choice *usual, const workload *work,
+                             bool *lacks_memory);
 /* Adds a choice, unless it is there already. Returns its index, or -1 if the list is full. */
 int candidates_add(candidates *list, const choice *added);
 /* Sorts the list by the cost model's prices, cheapest first, and writes the prices to `seconds`. */

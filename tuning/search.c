@@ -160,7 +160,8 @@ static void line_up(reviewer *at, const candidates *list, choice usual)
         bool is_usual = choices_work_alike(one, &usual, &at->work);
         choice_code code = is_usual ? USUAL_CHOICE : choice_encode(at->work.collective, one);
         if (is_usual ||
-            (code != USUAL_CHOICE && may_try(at, one) && peers_of(one, &at->work) <= most_peers))
+            (code != USUAL_CHOICE && may_try(at, one) && peers_of(one, &at->work) <= most_peers &&
+             !choice_holds_senders_up(one, &usual, &at->work, &at->result.lacks_memory)))
             self->waiting[self->waiting_count++] = code;
     }
 }

@@ -311,8 +311,11 @@ static bool minds_segment(const workload *work, const configuration *how)
 {
     /* For the v-collectives, "segment" is the longest block that goes through shared memory if the
      * levels are skipped. That may be longer in a gatherv, where a rank has only one block to send.
-     * Otherwise "segment" is the size to which short blocks are padded. */
-    size_t longest = work->collective == GATHERV ? MIB : 256 * KIB;
+     * In a scatterv, longer buffers would leave the root less room to run ahead. If the levels are
+     * not skipped, "segment" is the size to which short blocks are padded. */
+    size_t longest = work->collective == GATHERV    ? MIB
+                     : work->collective == SCATTERV ? USUAL_PAIR_BUFFER
+                                                    : 256 * KIB;
     if (collective_hides_sizes(work->collective))
         return levels_are_skipped(work, how) ? how->segment >= 16 * KIB && how->segment <= longest
                                              : how->segment <= 4 * KIB;

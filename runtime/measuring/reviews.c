@@ -26,7 +26,7 @@ void round_free(measured_calls *calls)
 
 /* Whether measuring must not try the host MPI. The host's calls escape COLL_TIMEOUT, and would
  * disturb COLL_COMPARE's own alternation. Where a rank can run ahead, the host would buffer its
- * short messages without limit. */
+ * short messages without limit. MPICH 4.0 crashes in a reduce in place to any root but rank 0. */
 static bool bars_host(const coll_team *team, const operation *wanted, form how)
 {
     const settings *asked = team->job->settings;
@@ -34,8 +34,8 @@ static bool bars_host(const coll_team *team, const operation *wanted, form how)
     bool runs_ahead =
         (collective_has_root(kind) || collective_scans(kind) || collective_runs_on_graph(kind)) &&
         (collective_hides_sizes(kind) || wanted->bytes <= LONGEST_BUFFERED_BY_HOSTS);
-    return how != BLOCKING || runs_ahead || asked->timeout > 0 || asked->compare ||
-           team->measuring.bars_host ||
+    return how != BLOCKING || runs_ahead || kind == REDUCE || asked->timeout > 0 ||
+           asked->compare || team->measuring.bars_host ||
            (wanted->reduction && (!wanted->reduction->suits_hosts || asked->reproducible));
 }
 

@@ -22,6 +22,11 @@ def test_a_root_may_run_thousands_of_short_bcasts_ahead(abi: str, ranks: int, no
     assert not cases(abi, "root_runs_thousands_of_bcasts_ahead", report=False, ranks=ranks, nodes=nodes).served().messages()
 
 
+@each_abi
+def test_a_root_may_stay_ahead_for_ever(abi: str) -> None:
+    assert not cases(abi, "root_stays_one_bcast_ahead", report=False, nodes=2).served().messages()
+
+
 @pytest.mark.long
 def test_a_root_that_is_too_far_ahead_says_so_and_goes_on() -> None:
     (message,) = cases("openmpi", "root_runs_further_ahead_than_is_buffered", report=False, env={"COLL_WAIT": "sleep"}).served().messages()

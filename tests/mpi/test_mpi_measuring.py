@@ -61,9 +61,22 @@ def test_tuning_saves_it_for_the_first_call_of_the_next_run(tmp_path: Path) -> N
 @each_abi
 @pytest.mark.parametrize("nodes", [1, 2])
 def test_no_rank_waits_that_would_not_have(abi: str, nodes: int) -> None:
-    """Either case would hang."""
-    names = ["a_root_runs_ahead_of_a_rank_that_waits_for_it", "starting_a_call_never_waits_for_another_rank"]
-    cases_with_every_trial(abi, *names, ranks=3, nodes=nodes, report=False).served()
+    """The case would hang."""
+    cases_with_every_trial(abi, "starting_a_call_never_waits_for_another_rank", ranks=3, nodes=nodes, report=False).served()
+
+
+@pytest.mark.parametrize(("abi", "ranks", "nodes"), [("mpich", 2, 1), ("openmpi", 5, 1), ("openmpi", 2, 2), ("openmpi", 4, 4),
+                                                     ("openmpi", 6, 3)])
+@pytest.mark.parametrize("count", [1, 50, 900])
+@pytest.mark.long(count=[50])
+def test_no_trial_makes_the_sender_of_a_short_call_wait(abi: str, ranks: int, nodes: int, count: int) -> None:
+    """The case would hang."""
+    cases_with_every_trial(abi, "a_sender_runs_ahead_of_a_rank_that_waits_for_it", ranks=ranks, nodes=nodes, report=False,
+                           env={"COUNT": count, "NODES": nodes}).served()
+
+
+def test_no_trial_gives_mpich_the_reduce_that_crashes_it() -> None:
+    cases_with_every_trial("mpich", *["in_place_reduce_to_every_root"] * 400).served()
 
 
 @pytest.mark.parametrize("nodes", [1, 2])

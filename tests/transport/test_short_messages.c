@@ -135,19 +135,27 @@ TEST(a_message_of_another_length_fails_its_receive)
     }
 }
 
-TEST(a_confirmed_send_waits_for_its_receive)
+TEST(a_confirmed_send_waits_only_if_the_one_before_has_not_been_received)
 {
-    for (int holds = 0; holds < 2; holds++) {
-        uint64_t sent = 5, received = 0;
-        shim_batch sends = {0}, receives = {0};
-        shim_allow_holding(ends[0], holds);
-        ends[0]->send(ends[0], &sends, 1, (shim_tag){0}, &sent, SHORT, true);
+    static char sent[LONG], received[LONG];
+    for (int variant = 0; variant < 4; variant++) {
+        size_t bytes = variant & 2 ? LONG : SHORT;
+        shim_batch sends[2] = {0}, receives = {0};
+        shim_allow_holding(ends[0], variant & 1);
+        for (int i = 0; i < 2; i++) {
+            sent[bytes - 1] = (char)(5 + i);
+            ends[0]->send(ends[0], &sends[i], 1, (shim_tag){0}, sent, bytes, true);
+            drain();
+            poll_both(1000);
+            assert_int_equal(shim_batch_done(&sends[i]), i == 0);
+        }
+        for (int i = 0; i < 2; i++) {
+            post_receive(&receives, 0, received, bytes);
+            assert_int_equal(finish(&receives), COLL_OK);
+            assert_int_equal(received[bytes - 1], 5 + i);
+        }
+        assert_int_equal(finish(&sends[0]) | finish(&sends[1]), COLL_OK);
         drain();
-        poll_both(1000);
-        assert_false(shim_batch_done(&sends));
-        post_receive(&receives, 0, &received, SHORT);
-        assert_int_equal(finish(&receives) | finish(&sends), COLL_OK);
-        assert_int_equal(received, 5);
     }
 }
 
@@ -176,7 +184,7 @@ int main(void)
         ON_NEW_ENDS(a_full_packet_leaves_by_itself),
         ON_NEW_ENDS(messages_of_one_tag_keep_their_order),
         ON_NEW_ENDS(a_message_of_another_length_fails_its_receive),
-        ON_NEW_ENDS(a_confirmed_send_waits_for_its_receive),
+        ON_NEW_ENDS(a_confirmed_send_waits_only_if_the_one_before_has_not_been_received),
         ON_NEW_ENDS(abandoned_transfers_leave_the_rest_of_their_packet_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -43,8 +43,8 @@ typedef struct sample_call {
     sum_order order;
 } sample_call;
 
-/* Fails the test if the choice does not accept the call. */
-static inline decision decide_sample(const policy *rules, sample_call call)
+/* The caller must release the work's layout. */
+static inline workload sample_workload(sample_call call)
 {
     locality localities[64] = {0};
     int size = call.nodes * call.ranks_per_node;
@@ -54,10 +54,17 @@ static inline decision decide_sample(const policy *rules, sample_call call)
     layout *team = layout_create(localities, NULL, size);
     workload work = {call.kind, size, call.bytes, 1, !call.noncommutative, {team, 256 * KIB, true}};
     work.order = sum_order_of(&work, call.order);
+    return work;
+}
+
+/* Fails the test if the choice does not accept the call. */
+static inline decision decide_sample(const policy *rules, sample_call call)
+{
+    workload work = sample_workload(call);
     decision made = decide(rules, &work, (steering){0});
     assert_true(made.choice.host ? rules->has_host
                                  : !configuration_refusal(&made.choice.configuration, &work));
-    layout_release(team);
+    layout_release((layout *)work.resources.layout);
     return made;
 }
 

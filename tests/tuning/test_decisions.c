@@ -1,4 +1,5 @@
 /* Which setting or rule decides a call. */
+#include "algorithms/one_way.h"
 #include "algorithms/registry.h"
 #include "tables.h"
 
@@ -122,6 +123,34 @@ TEST(over_tcp_the_first_choices_are_those_that_were_measured_as_fastest)
     policy_free(&rules);
 }
 
+TEST(the_first_choice_lets_the_senders_of_a_short_rooted_call_leave)
+{
+    const collective kinds[] = {BCAST, SCATTER, GATHER, REDUCE};
+    const int layouts[][2] = {{1, 2},  {1, 5}, {1, 16}, {1, 64}, {2, 1},
+                              {2, 32}, {4, 4}, {7, 9},  {16, 4}, {64, 1}};
+    const size_t sizes[] = {8, 200, KIB, 2 * KIB, LONGEST_ONE_WAY_CALL};
+    for (int variant = 0; variant < 8; variant++) {
+        policy rules = policy_of((settings){0}, RULES(""), false);
+        policy_adopt_link(&rules, (network_link){variant & 1 ? LINK_RDMA : LINK_TCP});
+        for (size_t i = 0; i < LENGTH(kinds) * LENGTH(layouts) * LENGTH(sizes); i++) {
+            const int *ranks = layouts[i / LENGTH(kinds) % LENGTH(layouts)];
+            sample_call call = {kinds[i % LENGTH(kinds)],
+                                sizes[i / LENGTH(kinds) / LENGTH(layouts)],
+                                ranks[0],
+                                ranks[1],
+                                .crowded = variant & 2,
+                                .order = variant & 4 ? PLACEMENT_ORDER : ANY_ORDER};
+            workload work = sample_workload(call);
+            choice made = decide(&rules, &work, (steering){0}).choice;
+            if (configuration_flow(&made.configuration, &work) >= FLOWS_BACK)
+                fail_msg("%s of %zu bytes on %d x %d: %s", collective_names[call.kind], call.bytes,
+                         ranks[0], ranks[1], choice_text(&made).text);
+            layout_release((layout *)work.resources.layout);
+        }
+        policy_free(&rules);
+    }
+}
+
 TEST(a_tables_costs_of_a_message_steer_the_choice)
 {
     const char *const tables[] = {"{'format': 1, 'send_us': 100, 'rules': []}",
@@ -145,6 +174,7 @@ int main(void)
         cmocka_unit_test(a_bad_override_is_explained_by_a_collective_that_has_its_algorithm),
         cmocka_unit_test(a_short_bcast_reaches_twelve_nodes_in_one_round_over_rdma_alone),
         cmocka_unit_test(over_tcp_the_first_choices_are_those_that_were_measured_as_fastest),
+        cmocka_unit_test(the_first_choice_lets_the_senders_of_a_short_rooted_call_leave),
         cmocka_unit_test(a_tables_costs_of_a_message_steer_the_choice),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

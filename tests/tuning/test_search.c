@@ -1,5 +1,6 @@
 /* The search for the fastest choice, on a made-up network. That has the costs of the model, but
  * with another latency or bandwidth than the search is told. */
+#include "algorithms/one_way.h"
 #include "harness/random.h"
 #include "tables.h"
 #include "tuning/search.h"
@@ -46,10 +47,21 @@ static double cost_of(const made_up_job *job, choice_code code)
     return configuration_seconds(&job->truth, &made.configuration, &job->work);
 }
 
+/* The cheapest way is out of bounds if it makes the senders of a short call wait. The cheapest of
+ * the others counts then. */
 static double lowest_cost(const made_up_job *job)
 {
     configuration best = configuration_cheapest(&job->truth, &job->work);
-    return configuration_seconds(&job->truth, &best, &job->work);
+    if (configuration_flow(&best, &job->work) == FLOWS_ONE_WAY)
+        return configuration_seconds(&job->truth, &best, &job->work);
+    candidates all = {0};
+    double seconds[MOST_CANDIDATES];
+    candidates_add_basic(&all, &job->truth, &job->work);
+    candidates_sort(&all, &job->truth, &job->work, seconds);
+    int first = 0;
+    while (configuration_flow(&all.choices[first].configuration, &job->work) != FLOWS_ONE_WAY)
+        assert_true(++first < all.count);
+    return seconds[first];
 }
 
 static double make_calls(made_up_job *job, choice_code code, unsigned count)

@@ -73,7 +73,8 @@ static void print_short_list(const policy *rules, const workload *work, choice f
     candidates list = {{first}, 1};
     candidates_add_likeliest(&list, rules, work);
     for (int i = 1, shown = 0; i < list.count; i++)
-        if (choice_suits_short_bcast(&list.choices[i], work))
+        if (choice_suits_short_bcast(&list.choices[i], work) &&
+            !choice_holds_senders_up(&list.choices[i], &first, work, &list.lacks_memory))
             printf("%-9s%s\n", shown++ ? "" : "Tries:", choice_text(&list.choices[i]).text);
 }
 

@@ -66,7 +66,8 @@ struct shim_stream {
 typedef struct shim shim;
 struct shim {
     /* Starts a send. If `confirmed`, it completes only once the peer has begun to receive it, like
-     * MPI_Issend. `data` may be NULL for 0 bytes. A failure is recorded in the batch. */
+     * MPI_Issend, or has at least received the team's confirmed message before it. `data` may be
+     * NULL for 0 bytes. A failure is recorded in the batch. */
     void (*send)(shim *self, shim_batch *batch, int peer, shim_tag tag, const void *data,
                  size_t bytes, bool confirmed);
     /* Starts a receive from tag.source. If `length` is NULL, the message must have exactly `bytes`.

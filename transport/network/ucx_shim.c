@@ -2,6 +2,7 @@
 
 #include "transport/network/ucx_context.h"
 #include "transport/network/ucx_log.h"
+#include "transport/network/ucx_markers.h"
 #include "transport/network/ucx_short_messages.h"
 #include "transport/network/ucx_streams.h"
 
@@ -85,10 +86,21 @@ static void send_long(transfer *entry, ucp_tag_t tag, payload message, bool conf
                               peer->endpoint, message.data, count, tag, &how));
 }
 
-static void send_payload(ucx_shim *ucx, shim_batch *batch, int peer, shim_tag tag, payload message,
-                         bool confirmed)
+static bool poll_worker(ucx_shim *ucx)
 {
-    pthread_mutex_lock(&ucx->lock);
+    bool moved = shim_holds_messages(&ucx->base);
+    if (moved)
+        short_messages_flush(ucx);
+    if (!ucx->worker || !ucp_worker_progress(ucx->worker))
+        return moved;
+    if (ucx->shorts)
+        short_messages_confirm(ucx);
+    return true;
+}
+
+static void start_send(ucx_shim *ucx, shim_batch *batch, int peer, shim_tag tag, payload message,
+                       bool confirmed)
+{
     ucs_status_t status = ucx->peers[peer].endpoint ? UCS_OK : peer_connect(ucx, peer);
     if (status != UCS_OK)
         batch_fail(batch, peer, status);
@@ -97,6 +109,33 @@ static void send_payload(ucx_shim *ucx, shim_batch *batch, int peer, shim_tag ta
         short_message_send(entry, tag_bits(ucx, tag), message.data, message.bytes, confirmed);
     else if (entry)
         send_long(entry, tag_bits(ucx, tag), message, confirmed);
+}
+
+/* Returns false if the message cannot go as a marker (ucx_markers.h). */
+static bool send_as_marker(ucx_shim *ucx, shim_batch *batch, int peer, shim_tag tag,
+                           payload message)
+{
+    if (message.is_stream || message.bytes > LONGEST_MARKER)
+        return false;
+    /* A rank that only sends may not have polled since the last marker was confirmed. */
+    enum { MOST_POLLS = 64 };
+    for (int polls = 0; polls < MOST_POLLS && markers_are_under_way(ucx->markers); polls++)
+        poll_worker(ucx);
+    marker *copy = marker_add(&ucx->markers, peer, tag.team, message.data, message.bytes);
+    if (!copy)
+        return false;
+    start_send(ucx, &copy->batch, peer, tag, (payload){copy->data, message.bytes}, true);
+    poll_worker(ucx);
+    shim_batch_note(batch, peer, copy->batch.failure);
+    return true;
+}
+
+static void send_payload(ucx_shim *ucx, shim_batch *batch, int peer, shim_tag tag, payload message,
+                         bool confirmed)
+{
+    pthread_mutex_lock(&ucx->lock);
+    if (!confirmed || !send_as_marker(ucx, batch, peer, tag, message))
+        start_send(ucx, batch, peer, tag, message, confirmed);
     pthread_mutex_unlock(&ucx->lock);
 }
 
@@ -174,18 +213,6 @@ static void ucx_flush(shim *self)
     pthread_mutex_unlock(&ucx->lock);
 }
 
-static bool poll_worker(ucx_shim *ucx)
-{
-    bool moved = shim_holds_messages(&ucx->base);
-    if (moved)
-        short_messages_flush(ucx);
-    if (!ucx->worker || !ucp_worker_progress(ucx->worker))
-        return moved;
-    if (ucx->shorts)
-        short_messages_confirm(ucx);
-    return true;
-}
-
 static bool ucx_progress(shim *self, shim_batch *batch)
 {
     (void)batch;
@@ -258,8 +285,8 @@ static void destroy_worker(ucx_shim *ucx)
     if (ucx->address)
         ucp_worker_release_address(ucx->worker, ucx->address);
     ucp_tag_recv_info_t unmatched;
-    bool has_leftovers =
-        ucx->has_abandoned || ucp_tag_probe_nb(ucx->worker, 0, 0, false, &unmatched);
+    bool has_leftovers = ucx->has_abandoned || markers_are_under_way(ucx->markers) ||
+                         ucp_tag_probe_nb(ucx->worker, 0, 0, false, &unmatched);
     if (has_leftovers)
         ucx_log_hold();
     ucp_worker_destroy(ucx->worker);
@@ -340,6 +367,7 @@ static void ucx_close(shim *self)
     if (ucx->stream_type)
         ucp_dt_destroy(ucx->stream_type);
     short_messages_close(ucx);
+    markers_free(ucx->markers);
     for (transfer *entry; (entry = ucx->made); free(entry))
         ucx->made = entry->next_made;
     pthread_mutex_destroy(&ucx->lock);

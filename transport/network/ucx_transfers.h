@@ -60,7 +60,8 @@ typedef struct ucx_shim {
     size_t address_stride;
     transfer *spare, *made;
     struct short_messages *shorts; /* NULL if all messages go by UCX's tags */
-    ucp_datatype_t stream_type;    /* 0 until it is created */
+    struct marker *markers;
+    ucp_datatype_t stream_type; /* 0 until it is created */
     struct {
         char *memory;
         size_t bytes;     /* 0 if there is none, or if it cannot be registered */

@@ -28,6 +28,28 @@ CASE(root_runs_thousands_of_bcasts_ahead)
     }
 }
 
+/* The root is never far ahead, but hears nothing from the others on this
+ * communicator. */
+CASE(root_stays_one_bcast_ahead)
+{
+    enum { MOST_INTS = 4000, STEPS_A_REPLY = 100 };
+    static int values[MOST_INTS];
+    for (int step = 0; step < 16000; step++) {
+        int count = step < 14000 ? 1 : MOST_INTS;
+        if (rank == size - 1)
+            await_go(0);
+        values[count - 1] = rank ? -1 : step;
+        MPI_Bcast(values, count, MPI_INT, 0, MPI_COMM_WORLD);
+        CHECK(values[count - 1] == step);
+        if (rank == 0)
+            send_go(size - 1);
+        if (step % STEPS_A_REPLY == 0 && rank == size - 1)
+            send_go(0);
+        if (step % STEPS_A_REPLY == 0 && rank == 0)
+            await_go(size - 1);
+    }
+}
+
 /* The last rank stays away until the root has had time to say why it waits. */
 CASE(root_runs_further_ahead_than_is_buffered)
 {

@@ -84,19 +84,63 @@ CASE(a_few_sums_on_a_new_communicator)
     MPI_Comm_free(&copy);
 }
 
-/* The last rank makes its calls in bursts, each only once the root is through with all of it. */
-CASE(a_root_runs_ahead_of_a_rank_that_waits_for_it)
+/* The collectives in which a rank that only sends need not wait. */
+enum { BCAST, SCATTER, SCATTERV, SCAN, GATHER, GATHERV, REDUCE, ONE_WAY_CALLS };
+enum { MOST_RANKS = 8 };
+
+/* Rank 0 is the root. Each rank's input is `count` times its rank plus `salt`. */
+static void make_one_way_call(int kind, int count, int salt)
 {
-    for (int burst = 0; burst < 30; burst++) {
-        if (rank == size - 1)
-            await_go(0);
-        for (int step = 0; step < 40; step++) {
-            int value = rank == 0 ? burst + step : -1;
-            MPI_Bcast(&value, 1, MPI_INT, 0, WORLD);
-            CHECK(value == burst + step);
+    int *in = allocate((size_t)size * count, sizeof *in),
+        *out = allocate((size_t)size * count, sizeof *out), counts[MOST_RANKS], offsets[MOST_RANKS];
+    for (int i = 0; i < size * count; i++) {
+        in[i] = rank + salt;
+        counts[i / count] = count;
+        offsets[i / count] = i / count * count;
+    }
+    if (kind == BCAST)
+        MPI_Bcast(rank ? out : in, count, MPI_INT, 0, WORLD);
+    else if (kind == SCATTER)
+        MPI_Scatter(in, count, MPI_INT, out, count, MPI_INT, 0, WORLD);
+    else if (kind == SCATTERV)
+        MPI_Scatterv(in, counts, offsets, MPI_INT, out, count, MPI_INT, 0, WORLD);
+    else if (kind == SCAN)
+        MPI_Scan(in, out, count, MPI_INT, MPI_SUM, WORLD);
+    else if (kind == GATHER)
+        MPI_Gather(in, count, MPI_INT, out, count, MPI_INT, 0, WORLD);
+    else if (kind == GATHERV)
+        MPI_Gatherv(in, count, MPI_INT, out, counts, offsets, MPI_INT, 0, WORLD);
+    else
+        MPI_Reduce(in, out, count, MPI_INT, MPI_SUM, 0, WORLD);
+    if (kind < SCAN)
+        CHECK(rank == 0 || out[count - 1] == salt);
+    else if (kind == SCAN)
+        CHECK(out[count - 1] == triangle(rank) + (rank + 1) * salt);
+    else if (kind < REDUCE)
+        CHECK(rank != 0 || out[size * count - 1] == size - 1 + salt);
+    else
+        CHECK(rank != 0 || out[count - 1] == triangle(size - 1) + size * salt);
+    free(in);
+    free(out);
+}
+
+/* A rank that receives makes its calls in bursts, each only once a sender is through with all of
+ * it. The root of a scatterv has room for only a few calls, and a scan across nodes may wait. */
+CASE(a_sender_runs_ahead_of_a_rank_that_waits_for_it)
+{
+    CHECK(size <= MOST_RANKS);
+    for (int kind = 0; kind < ONE_WAY_CALLS; kind++) {
+        if (kind == SCAN && parameter("NODES", 1) > 1)
+            continue;
+        int sender = kind < GATHER ? 0 : size - 1, receiver = size - 1 - sender;
+        for (int burst = 0; burst < 30; burst++) {
+            if (rank == receiver)
+                await_go(sender);
+            for (int step = 0; step < (kind == SCATTERV ? 6 : 20); step++)
+                make_one_way_call(kind, parameter("COUNT", 1), burst + step);
+            if (rank == sender)
+                send_go(receiver);
         }
-        if (rank == 0)
-            send_go(size - 1);
     }
 }
 
@@ -118,7 +162,7 @@ CASE(starting_a_call_never_waits_for_another_rank)
 
 CASE(irregular_and_neighbour_calls_in_a_loop)
 {
-    enum { MOST_RANKS = 8, ROOM = 600 };
+    enum { ROOM = 600 };
     static int in[MOST_RANKS][ROOM], out[MOST_RANKS][ROOM];
     int sent[MOST_RANKS], received[MOST_RANKS], offsets[MOST_RANKS];
     MPI_Comm ring;
