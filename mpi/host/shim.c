@@ -1,6 +1,7 @@
 #include "mpi/host/shim.h"
 
 #include "mpi/host/library.h"
+#include "transport/network/markers.h"
 
 #include <stdlib.h>
 
@@ -32,6 +33,7 @@ typedef struct host_shim {
     MPI_Comm comm;
     int digest_bits;
     packed_chunk *abandoned; /* buffers of abandoned sends, which the host may still read */
+    marker *markers;
     bool has_long; /* some transfer has several chunks, and may hold up later ones of its tag */
     /* The unfinished transfers, in arrays as MPI_Testsome takes them. One that is held up has no
      * request. */
@@ -156,20 +158,54 @@ static void post_due_chunks(host_shim *host, int first)
             post_chunk(host, i);
 }
 
+static bool test_transfers(host_shim *host)
+{
+    int found = 0, error = MPI_SUCCESS;
+    if (host->count)
+        error = PMPI_Testsome(host->count, host->requests, &found, host->finished, host->statuses);
+    for (int i = 0; i < found; i++)
+        finish_chunk(host, host->finished[i], &host->statuses[i],
+                     error ? host->statuses[i].MPI_ERROR : 0);
+    if (found && host->has_long)
+        post_due_chunks(host, 0);
+    if (found)
+        drop_finished(host);
+    return found > 0;
+}
+
+/* Turns a confirmed send into a marker's, if it can. Only a short one will do: the host may not
+ * move a longer one once the program has left MPI. */
+static void make_marker(host_shim *host, transfer *send, uint32_t team)
+{
+    if (send->stream || send->bytes > SHIM_LONGEST_SHORT)
+        return;
+    for (int polls = 0; polls < POLLS_FOR_MARKERS && markers_are_under_way(host->markers); polls++)
+        test_transfers(host);
+    marker *copy = marker_add(&host->markers, send->peer, team, send->data, send->bytes);
+    if (copy) {
+        send->batch = &copy->batch;
+        send->data = copy->data;
+    }
+}
+
 static void start(shim *self, transfer wanted, shim_tag tag)
 {
     host_shim *host = (host_shim *)self;
+    shim_batch *callers = wanted.batch;
     wanted.tag = tag_bits(host, tag);
     lock_if_threaded(&host->lock);
     if (make_room(host)) {
+        if (wanted.confirmed)
+            make_marker(host, &wanted, tag.team);
         host->has_long = (host->has_long && host->count) || wanted.bytes >= CHUNK_BYTES;
         host->requests[host->count] = MPI_REQUEST_NULL;
         host->transfers[host->count++] = wanted;
         atomic_fetch_add_explicit(&wanted.batch->pending, 1, memory_order_relaxed);
         post_due_chunks(host, host->count - 1);
         host->count -= !host->transfers[host->count - 1].batch;
+        shim_batch_note(callers, wanted.peer, wanted.batch->failure);
     } else {
-        shim_batch_note(wanted.batch, wanted.peer, COLL_ERROR_MEMORY);
+        shim_batch_note(callers, wanted.peer, COLL_ERROR_MEMORY);
     }
     unlock_if_threaded(&host->lock);
 }
@@ -212,19 +248,10 @@ static bool host_move(shim *self, shim_batch *batch)
 {
     (void)batch;
     host_shim *host = (host_shim *)self;
-    int found = 0, error = MPI_SUCCESS;
     lock_if_threaded(&host->lock);
-    if (host->count)
-        error = PMPI_Testsome(host->count, host->requests, &found, host->finished, host->statuses);
-    for (int i = 0; i < found; i++)
-        finish_chunk(host, host->finished[i], &host->statuses[i],
-                     error ? host->statuses[i].MPI_ERROR : 0);
-    if (found && host->has_long)
-        post_due_chunks(host, 0);
-    if (found)
-        drop_finished(host);
+    bool moved = test_transfers(host);
     unlock_if_threaded(&host->lock);
-    return found > 0;
+    return moved;
 }
 
 static int host_probe(shim *self, shim_tag tag)
@@ -276,6 +303,9 @@ static void host_abandon(shim *self, shim_batch *batch)
 static void host_close(shim *self)
 {
     host_shim *host = (host_shim *)self;
+    test_transfers(host);
+    if (!markers_are_under_way(host->markers))
+        markers_free(host->markers);
     while (host->count)
         host_abandon(self, host->transfers[0].batch);
     host_mpi.for_own_calls = host_mpi.all;

@@ -55,6 +55,22 @@ static void tell_of_lead(const active_call *call, int reader)
             collective_names[call->execution.operation->collective]);
 }
 
+/* The profile's exchange of arrival times is a call of the team's. While it waits for a rank, the
+ * program can make only a window's worth of later calls. */
+static void tell_if_profile_holds_up(const active_call *call)
+{
+    static atomic_bool has_told;
+    const coll_team *team = call->team;
+    unsigned window = team->transport.window;
+    if (call->label == OWN_CALL && settings_need_profile(team->job->settings) && window > 1 &&
+        team->history.calls - call->execution.mark.serial >= window &&
+        is_notice_due(call, &has_told))
+        say("rank %d has waited %.0f s for a rank that is more calls behind on %s than the profile "
+            "allows. If that rank first waits for a later message of this one's, run without "
+            "COLL_REPORT, COLL_COMPARE and COLL_TUNE",
+            team->rank, SECONDS_BEFORE_NOTICE, team->name);
+}
+
 static void tell_of_shortage(const active_call *call)
 {
     static atomic_bool has_told;
@@ -132,6 +148,7 @@ static coll_status examine_oldest_pass(active_call *call, bool may_ask)
     lane *mine = execution_oldest_lane(&call->execution);
     if (!mine)
         return COLL_OK;
+    tell_if_profile_holds_up(call);
     if (!mine->is_open)
         return examine_laggards(call, mine, may_ask);
     return mine->next->kind == STEP_AWAIT ? examine_signal(call, mine, may_ask)

@@ -24,7 +24,7 @@ ALLOCATION = re.compile(
 OUT_OF_REACH = {
     ("runtime/state/plan_cache.c", "decisions = calloc"): "only after many plans, and a team does without it",
     ("tuning/search.c", "contest *opened"): "only after many calls of one kind, and the team then races nothing",
-    ("transport/network/ucx_markers.c", "added = malloc"): "only after thousands of calls, and the send then waits instead",
+    ("transport/network/markers.c", "added = malloc"): "only after thousands of calls, and the send then waits instead",
     ("runtime/memory.c", "posix_memalign"): "the program's own memory, and it gets NULL",
     ("transport/shared_memory/heap_windows.c", "window *added"): "only for a peer's shared buffer",
     ("runtime/teams/team.c", "preferred"): "only for libcoll's tools",

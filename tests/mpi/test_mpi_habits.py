@@ -23,14 +23,18 @@ def test_a_root_may_run_thousands_of_short_bcasts_ahead(abi: str, ranks: int, no
 
 
 @each_abi
-def test_a_root_may_stay_ahead_for_ever(abi: str) -> None:
-    assert not cases(abi, "root_stays_one_bcast_ahead", report=False, nodes=2).served().messages()
+@pytest.mark.parametrize("env", [{}, {"COLL_TRANSPORT": "host", "COUNT": 1000}], ids=["ucx", "host"])
+def test_a_root_may_stay_ahead_for_ever(abi: str, env: Settings) -> None:
+    assert not cases(abi, "root_stays_one_bcast_ahead", report=False, nodes=2, env=env).served().messages()
 
 
 @pytest.mark.long
-def test_a_root_that_is_too_far_ahead_says_so_and_goes_on() -> None:
-    (message,) = cases("openmpi", "root_runs_further_ahead_than_is_buffered", report=False, env={"COLL_WAIT": "sleep"}).served().messages()
-    assert "rank 0 has waited 10 s for rank 1, which is more calls behind on MPI_COMM_WORLD" in message
+@pytest.mark.parametrize(("report", "cause"), [
+    (False, "rank 1, which is more calls behind on MPI_COMM_WORLD than libcoll buffers"),
+    (True, "a rank that is more calls behind on MPI_COMM_WORLD than the profile allows")], ids=["defaults", "report"])
+def test_a_root_that_is_too_far_ahead_says_so_and_goes_on(report: bool, cause: str) -> None:
+    (message,) = cases("openmpi", "root_runs_further_ahead_than_is_buffered", report=report, env={"COLL_WAIT": "sleep"}).served().messages()
+    assert f"rank 0 has waited 10 s for {cause}" in message
 
 
 @pytest.mark.parametrize(("abi", "ranks", "nodes"), [("mpich", 3, 1), ("openmpi", 4, 2), ("openmpi", 3, 3)])

@@ -1,8 +1,8 @@
 #include "transport/network/ucx_shim.h"
 
+#include "transport/network/markers.h"
 #include "transport/network/ucx_context.h"
 #include "transport/network/ucx_log.h"
-#include "transport/network/ucx_markers.h"
 #include "transport/network/ucx_short_messages.h"
 #include "transport/network/ucx_streams.h"
 
@@ -11,6 +11,8 @@
 
 /* How long a receive that cannot be cancelled may take to finish. */
 #define ABANDON_SECONDS 1.0
+/* An MPI library would wait for the receiver of a longer message too. */
+#define LONGEST_MARKER (64 * KIB)
 
 /* Packs a tag into UCX's 64 bits. From the highest bits down: team, source, digest and step. */
 static ucp_tag_t tag_bits(const ucx_shim *ucx, shim_tag tag)
@@ -111,15 +113,13 @@ static void start_send(ucx_shim *ucx, shim_batch *batch, int peer, shim_tag tag,
         send_long(entry, tag_bits(ucx, tag), message, confirmed);
 }
 
-/* Returns false if the message cannot go as a marker (ucx_markers.h). */
+/* Returns false if the message cannot go as a marker (markers.h). */
 static bool send_as_marker(ucx_shim *ucx, shim_batch *batch, int peer, shim_tag tag,
                            payload message)
 {
     if (message.is_stream || message.bytes > LONGEST_MARKER)
         return false;
-    /* A rank that only sends may not have polled since the last marker was confirmed. */
-    enum { MOST_POLLS = 64 };
-    for (int polls = 0; polls < MOST_POLLS && markers_are_under_way(ucx->markers); polls++)
+    for (int polls = 0; polls < POLLS_FOR_MARKERS && markers_are_under_way(ucx->markers); polls++)
         poll_worker(ucx);
     marker *copy = marker_add(&ucx->markers, peer, tag.team, message.data, message.bytes);
     if (!copy)

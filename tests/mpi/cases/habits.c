@@ -35,7 +35,7 @@ CASE(root_stays_one_bcast_ahead)
     enum { MOST_INTS = 4000, STEPS_A_REPLY = 100 };
     static int values[MOST_INTS];
     for (int step = 0; step < 16000; step++) {
-        int count = step < 14000 ? 1 : MOST_INTS;
+        int count = step < 14000 ? 1 : parameter("COUNT", MOST_INTS);
         if (rank == size - 1)
             await_go(0);
         values[count - 1] = rank ? -1 : step;

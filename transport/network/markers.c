@@ -1,4 +1,4 @@
-#include "transport/network/ucx_markers.h"
+#include "transport/network/markers.h"
 
 #include <stdlib.h>
 #include <string.h>
