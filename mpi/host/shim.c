@@ -202,8 +202,8 @@ static void start(shim *self, transfer wanted, shim_tag tag)
         host->transfers[host->count++] = wanted;
         atomic_fetch_add_explicit(&wanted.batch->pending, 1, memory_order_relaxed);
         post_due_chunks(host, host->count - 1);
-        host->count -= !host->transfers[host->count - 1].batch;
         shim_batch_note(callers, wanted.peer, wanted.batch->failure);
+        host->count -= !host->transfers[host->count - 1].batch;
     } else {
         shim_batch_note(callers, wanted.peer, COLL_ERROR_MEMORY);
     }

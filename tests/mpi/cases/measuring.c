@@ -197,7 +197,7 @@ CASE(one_buffer_for_both_sides_in_a_loop)
         CHECK(data[COUNT - 1] == triangle(size - 1) + size * step);
         data[0] = rank - step;
         MPI_Allgather(data, COUNT, MPI_INT, data, COUNT, MPI_INT, WORLD);
-        CHECK(data[(size - 1) * COUNT] == size - 1 - step);
+        CHECK(data[(size_t)(size - 1) * COUNT] == size - 1 - step);
     }
     free(data);
 }
