@@ -43,10 +43,10 @@ typedef struct sample_call {
     sum_order order;
 } sample_call;
 
-/* The caller must release the work's layout. */
+/* The caller must release the work's layout before it asks for another. */
 static inline workload sample_workload(sample_call call)
 {
-    locality localities[64] = {0};
+    static locality localities[64];
     int size = call.nodes * call.ranks_per_node;
     for (int rank = 0; rank < size; rank++)
         localities[rank] =
