@@ -52,4 +52,4 @@ def test_the_report_says_how_much_time_the_heap_could_affect() -> None:
     (line,) = advice(cases("mpich", "a_long_sum_keeps_its_bits", **how))
     assert "% of the run went to calls that preloading libcoll_heap.so could speed up" in line
     assert not advice(with_heap("mpich", "a_long_sum_keeps_its_bits", **how))
-    assert not advice(cases("mpich", "a_root_runs_ahead_of_a_rank_that_waits_for_it", **how))
+    assert not advice(cases("mpich", "starting_a_call_never_waits_for_another_rank", **how))
