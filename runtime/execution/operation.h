@@ -55,10 +55,6 @@ static inline const type_map *type_of_block(const buffer_type *side, int index)
     return side->by_block ? side->by_block[index] : side->of_all;
 }
 
-/* The most that an MPI library sends without waiting for the receiver. This is Open MPI's eager
- * limit over TCP, which is among the highest. */
-#define LONGEST_BUFFERED_BY_HOSTS (64 * KIB)
-
 /* The packed bytes of one side. */
 size_t operation_side_bytes(const operation *call, bool output, int ranks);
 

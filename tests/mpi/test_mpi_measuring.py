@@ -61,8 +61,9 @@ def test_tuning_saves_it_for_the_first_call_of_the_next_run(tmp_path: Path) -> N
 @each_abi
 @pytest.mark.parametrize("nodes", [1, 2])
 def test_no_rank_waits_that_would_not_have(abi: str, nodes: int) -> None:
-    """The case would hang."""
-    cases_with_every_trial(abi, "starting_a_call_never_waits_for_another_rank", ranks=3, nodes=nodes, report=False).served()
+    """Either case would hang."""
+    names = ["a_sender_runs_ahead_of_a_rank_that_waits_for_it", "starting_a_call_never_waits_for_another_rank"]
+    cases_with_every_trial(abi, *names, ranks=3, nodes=nodes, report=False, env={"NODES": nodes}).served()
 
 
 @pytest.mark.parametrize(("abi", "ranks", "nodes"), [("mpich", 2, 1), ("openmpi", 5, 1), ("openmpi", 2, 2), ("openmpi", 4, 4),

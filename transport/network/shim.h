@@ -51,6 +51,10 @@ enum {
 /* A back end may use one protocol for messages up to this length, and another for longer ones. */
 enum { SHIM_LONGEST_SHORT = 4096 };
 
+/* The most that an MPI library sends without waiting for the receiver. This is Open MPI's eager
+ * limit over TCP, which is among the highest. */
+#define LONGEST_BUFFERED_BY_HOSTS (64 * KIB)
+
 /* A stream is a message that is not contiguous in memory. The shim packs or unpacks ranges of its
  * bytes through these callbacks, in any order and on any thread. */
 typedef struct shim_stream shim_stream;

@@ -11,8 +11,6 @@
 
 /* How long a receive that cannot be cancelled may take to finish. */
 #define ABANDON_SECONDS 1.0
-/* An MPI library would wait for the receiver of a longer message too. */
-#define LONGEST_MARKER (64 * KIB)
 
 /* Packs a tag into UCX's 64 bits. From the highest bits down: team, source, digest and step. */
 static ucp_tag_t tag_bits(const ucx_shim *ucx, shim_tag tag)
@@ -117,7 +115,7 @@ static void start_send(ucx_shim *ucx, shim_batch *batch, int peer, shim_tag tag,
 static bool send_as_marker(ucx_shim *ucx, shim_batch *batch, int peer, shim_tag tag,
                            payload message)
 {
-    if (message.is_stream || message.bytes > LONGEST_MARKER)
+    if (message.is_stream || message.bytes > LONGEST_BUFFERED_BY_HOSTS)
         return false;
     for (int polls = 0; polls < POLLS_FOR_MARKERS && markers_are_under_way(ucx->markers); polls++)
         poll_worker(ucx);

@@ -88,7 +88,7 @@ CASE(a_few_sums_on_a_new_communicator)
 enum { BCAST, SCATTER, SCATTERV, SCAN, GATHER, GATHERV, REDUCE, ONE_WAY_CALLS };
 enum { MOST_RANKS = 8 };
 
-/* Rank 0 is the root. Each rank's input is `count` times its rank plus `salt`. */
+/* Rank 0 is the root. Every element of a rank's input is its rank plus `salt`. */
 static void make_one_way_call(int kind, int count, int salt)
 {
     int *in = allocate((size_t)size * count, sizeof *in),
@@ -136,7 +136,7 @@ CASE(a_sender_runs_ahead_of_a_rank_that_waits_for_it)
         for (int burst = 0; burst < 30; burst++) {
             if (rank == receiver)
                 await_go(sender);
-            for (int step = 0; step < (kind == SCATTERV ? 6 : 20); step++)
+            for (int step = 0; step < (kind == BCAST ? 40 : kind == SCATTERV ? 6 : 20); step++)
                 make_one_way_call(kind, parameter("COUNT", 1), burst + step);
             if (rank == sender)
                 send_go(receiver);
