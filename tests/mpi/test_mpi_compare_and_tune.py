@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from mpi_jobs import cases, each_abi
+from mpi_jobs import cases, cases_with_every_trial, each_abi
 
 STEPS = 200
 
@@ -67,10 +67,12 @@ def test_tuning_replaces_a_bad_rule_and_later_runs_take_the_table(abi: str, tmp_
     table = tmp_path / "app.json"
     bad = {"collective": "allreduce", "algorithm": "ring", "segment": 64, "comment": "ours"}
     table.write_text("\ufeff" + json.dumps({"Format": 1, "Rules": [bad]}, indent=1).replace("\n", "\r\n"))
-    tuning = cases(abi, "sums_long_vectors", env={"COLL_TUNE": table}).passed()
+    # On the made-up network each of the rule's many messages takes a second.
+    tuning = cases_with_every_trial(abi, "sums_long_vectors", nodes=2,
+                                    env={"COLL_TUNE": table, "MESSAGE_MS": 1000, "STEPS": 200}).passed()
     new, old = json.loads(table.read_text())["Rules"]
     assert old == bad and (new["collective"], new["min_bytes"], new["max_bytes"]) == ("allreduce", 4097, "8K")
     assert f"wrote 1 new rule. Use it with COLL_TABLE={table}" in tuning.result.stderr
 
-    (row,) = cases(abi, "sums_long_vectors", env={"COLL_TABLE": table, "STEPS": 3}).passed().report["calls"]
+    (row,) = cases(abi, "sums_long_vectors", nodes=2, env={"COLL_TABLE": table, "STEPS": 3}).passed().report["calls"]
     assert row["why"] == "app.json rule 1" and row["algorithm"].startswith(new["algorithm"])

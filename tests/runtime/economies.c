@@ -1,11 +1,16 @@
-/* What making teams, and many requests at once, cost in messages. For two ranks on two nodes. */
+/* What making teams, and many requests at once, cost in messages. For two ranks on two nodes. The
+ * engine runs on a made-up clock, so the machine's speed does not decide which messages it holds.
+ */
 #include "harness/expect.h"
 #include "runtime/job/job.h"
+#include "runtime/made_up_ticks.h"
 #include "runtime/progress/requests.h"
 #include "runtime/state/team_state.h"
+#include "runtime/waiting/helper.h"
 
 #include <sched.h>
-#include <unistd.h>
+
+_Atomic ticks made_up_ticks = 1;
 
 static coll_team *world;
 static int rank;
@@ -52,11 +57,12 @@ static void a_new_team_has_the_plans_of_a_freed_one_of_the_same_ranks(void)
 
 enum { REQUESTS = 16 };
 
-/* Rank 1 starts its requests once rank 0 has started all. */
+/* Rank 1 starts its requests once rank 0 has started all. The helper thread keeps out meanwhile. */
 static void start_sums(coll_team *gate, int64_t *sums, coll_request **requests)
 {
     if (rank == 1)
         MUST(coll_barrier(gate));
+    program_is_polling = true;
     for (int i = 0; i < REQUESTS; i++) {
         sums[i] = i + rank;
         MUST(
@@ -64,9 +70,10 @@ static void start_sums(coll_team *gate, int64_t *sums, coll_request **requests)
     }
     if (rank == 0)
         MUST(coll_barrier(gate));
+    program_is_polling = false;
 }
 
-/* A round of the helper thread may split a packet, so the best of some tries counts. */
+/* Measuring and flow control add a packet now and then, so the best of some tries counts. */
 static void requests_share_packets_and_finish_unattended(void)
 {
     coll_team *gate;
@@ -125,7 +132,7 @@ static void nothing_is_held_once_waits_have_come_late(void)
         uint64_t before = job_shim()->packets_sent;
         MUST(coll_ibcast(world, &value, 1, COLL_INT64, 0, &request));
         EXPECT(rank == 1 || step < TO_LEARN || job_shim()->packets_sent > before);
-        usleep(500);
+        made_up_ticks += ticks_in_microseconds(500);
         MUST(coll_wait(&request));
         EXPECT(value == step);
     }

@@ -123,7 +123,5 @@ def test_when_one_rank_has_no_shared_memory_all_use_messages() -> None:
     assert "rank 1 (node1) has no shared memory" in job.stderr and "two_level" not in job.stderr
 
 
-def test_teams_and_requests_take_few_messages(pytestconfig: pytest.Config) -> None:
-    if pytestconfig.getoption("--guest"):
-        pytest.skip("an emulated program starts its requests too slowly for libcoll to hold their messages back")
+def test_teams_and_requests_take_few_messages() -> None:
     succeeded(run_native([BUILD / "tests/economies"], [1, 2]))
