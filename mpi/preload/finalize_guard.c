@@ -4,6 +4,7 @@
  */
 #include "mpi/preload/finalize_guard.h"
 
+#include "mpi/preload/roll_call.h"
 #include "support/basics.h"
 
 #include <dirent.h>
@@ -62,6 +63,13 @@ static bool job_spans_tcp(MPI_Comm all)
     return most[0] != -most[1] && most[2];
 }
 
+/* A peer cannot leave the alltoallv while the host still has something queued for it here. */
+static void poll_host(void)
+{
+    int has_come;
+    HOST(PMPI_Iprobe)(MPI_ANY_SOURCE, 0, all_ranks, &has_come, MPI_STATUS_IGNORE);
+}
+
 /* Once each rank has sent to every other, none ends its flush before all have begun theirs. In an
  * alltoallv these MPICHs send every block straight to its rank, which a short alltoall does not,
  * and no receive of the program's can match a collective's messages. */
@@ -76,8 +84,10 @@ void finalize_guard_line_up(void)
         places[peer] = peer;
     }
     HOST(PMPI_Alltoallv)(out, counts, places, MPI_CHAR, in, counts, places, MPI_CHAR, all_ranks);
-    /* A rank that is still in the alltoallv would answer a flush too early. */
-    usleep(PAUSE_MICROSECONDS);
+    /* A rank that is still in the alltoallv would answer a flush too early, and so would one in a
+     * barrier of the host's. */
+    if (!roll_call_barrier(poll_host))
+        usleep(PAUSE_MICROSECONDS);
 }
 
 void finalize_guard_prepare(MPI_Comm all, int size)

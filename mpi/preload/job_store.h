@@ -30,6 +30,8 @@ typedef struct job_store {
     /* Used only after ANNOUNCED_WITHOUT_BARRIER. Two neighbours each say whether they saw the
      * other, and both learn whether both did. A rank waits only for a neighbour that it saw. */
     bool (*see_each_other)(int rank, int neighbour, bool saw_neighbour);
+    /* A barrier of the whole job, as in roll_call_barrier. NULL if the store has none. */
+    bool (*barrier)(void (*each_second)(void));
 } job_store;
 
 extern const job_store pmi_store, pmix_store;

@@ -22,6 +22,8 @@
 
 enum { LONGEST_NAME = 256, LONGEST_LINE = 1024 };
 
+static const char barrier_request[] = "cmd=barrier_in\n";
+
 static int pmi_fd; /* the number that the host knows */
 static char store_name[LONGEST_NAME + 1];
 static enum { UNTRIED, REFUSED, STORED, STORED_BEFORE_BARRIER } own_entry;
@@ -59,11 +61,9 @@ static bool send_all(int fd, const char *data, size_t bytes)
     return true;
 }
 
-/* Replaces the request in `line` by its reply. Returns false for a reply that reports an error. */
-static bool ask(int launcher, char line[LONGEST_LINE])
+/* Returns false for a reply that reports an error. */
+static bool receive_reply(int launcher, char line[LONGEST_LINE])
 {
-    if (!send_all(launcher, line, strlen(line)))
-        return false;
     size_t used = 0;
     while (used < LONGEST_LINE - 1 && !memchr(line, '\n', used)) {
         ssize_t got = recv(launcher, line + used, LONGEST_LINE - 1 - used, 0);
@@ -74,6 +74,12 @@ static bool ask(int launcher, char line[LONGEST_LINE])
     }
     line[used] = '\0';
     return pmi_number(line, "rc", 0) == 0;
+}
+
+/* Replaces the request in `line` by its reply. */
+static bool ask(int launcher, char line[LONGEST_LINE])
+{
+    return send_all(launcher, line, strlen(line)) && receive_reply(launcher, line);
 }
 
 /* A rank's entry about itself says that it has libcoll, and one about a neighbour whether it saw
@@ -120,6 +126,16 @@ static bool see_each_other(int rank, int neighbour, bool saw_neighbour)
     return answer == true;
 }
 
+static bool barrier(void (*each_second)(void))
+{
+    char reply[LONGEST_LINE];
+    if (!send_all(pmi_fd, barrier_request, strlen(barrier_request)))
+        return false;
+    while (poll(&(struct pollfd){pmi_fd, POLLIN}, 1, 1000) == 0)
+        each_second();
+    return receive_reply(pmi_fd, reply);
+}
+
 /* A host awaits each reply before its next request, so a short request arrives alone and whole. */
 static void before_request(const char *request, int rank)
 {
@@ -129,7 +145,7 @@ static void before_request(const char *request, int rank)
     if (pmi_says(request, "cmd", "init"))
         speaks_pmi_1 = pmi_says(request, "pmi_version", "1");
     /* Match the whole line: a barrier of only some ranks has further fields. */
-    if (own_entry == STORED && strcmp(request, "cmd=barrier_in\n") == 0)
+    if (own_entry == STORED && strcmp(request, barrier_request) == 0)
         own_entry = STORED_BEFORE_BARRIER;
 }
 
@@ -233,4 +249,4 @@ static announcement conclude(bool is_for_session, int *rank, int *size)
                : NO_STORE;
 }
 
-const job_store pmi_store = {open_store, conclude, is_announced, see_each_other};
+const job_store pmi_store = {open_store, conclude, is_announced, see_each_other, barrier};

@@ -6,6 +6,7 @@
  * cannot use the launcher's connection meanwhile. */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static const job_store *store; /* NULL unless a store is open */
+static const job_store *used_store;
 static bool was_tried, is_open_for_session;
 static roll result;
 
@@ -78,6 +79,7 @@ void roll_call_end(bool (*bars_messages)(int size))
             look_up_all(rank, size);
         else if (own == ANNOUNCED || own == ANNOUNCED_WITHOUT_BARRIER)
             look_up_neighbours(rank, size);
+        used_store = store;
         store = NULL;
         pthread_mutex_unlock(&lock); /* the lock that roll_call_begin kept */
     }
@@ -87,4 +89,9 @@ void roll_call_end(bool (*bars_messages)(int size))
 const roll *roll_call_result(void)
 {
     return &result;
+}
+
+bool roll_call_barrier(void (*each_second)(void))
+{
+    return result.own == ANNOUNCED && used_store->barrier && used_store->barrier(each_second);
 }

@@ -30,4 +30,10 @@ void roll_call_end(bool (*bars_messages)(int size));
 
 const roll *roll_call_result(void);
 
+/* A barrier of the whole job through the process manager, which does not poll the host. All ranks
+ * must have libcoll, and no other thread may be in the host. While it waits, it calls
+ * `each_second`. Returns false, on all ranks alike, if the process manager offers no such barrier.
+ */
+bool roll_call_barrier(void (*each_second)(void));
+
 #endif
