@@ -9,6 +9,17 @@ function(coll_test_program name)
   target_link_libraries(${name} PRIVATE ${program_USES})
 endfunction()
 
+# A library for any process to load, so without sanitizers: build/tests/NAME.so.
+function(coll_test_library name)
+  add_library(${name} MODULE ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_options(${name} PRIVATE -fno-sanitize=all)
+  target_link_options(${name} PRIVATE -fno-sanitize=all)
+  set_target_properties(${name} PROPERTIES
+                        PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endfunction()
+coll_test_library(made_up_network harness/made_up_network.c)
+
 # Each test_*.c of the folder is a cmocka program that ctest runs.
 function(coll_unit_tests)
   file(GLOB sources CONFIGURE_DEPENDS test_*.c)

@@ -113,12 +113,16 @@ static void loop(coll_team *team)
 /* For the allocations that only a diagnosis makes. */
 static void go_wrong(coll_team *world)
 {
-    coll_team *teams[3];
-    for (int i = 0; i < 3; i++)
+    coll_team *teams[2];
+    for (int i = 0; i < 2; i++)
         require(works(coll_team_dup(world, &teams[i])));
     require(!works(coll_bcast(teams[0], sums, 1, COLL_INT32, rank)));
-    require(!works(coll_barrier(teams[rank == 0 ? 1 : 2])));
-    for (int i = 0; i < 3; i++)
+    /* Only rank 0 waits, so it is the one that times out. The others stay until they hear of it. */
+    if (rank == 0)
+        require(!works(coll_barrier(teams[1])));
+    while (coll_team_status(teams[1]) == COLL_OK)
+        usleep(1000);
+    for (int i = 0; i < 2; i++)
         coll_team_free(teams[i]);
 }
 

@@ -1,25 +1,18 @@
 file(GLOB cases CONFIGURE_DEPENDS cases/*.c)
 file(GLOB modules CONFIGURE_DEPENDS modules/*.c)
 
-# A library for any process to load, so without sanitizers.
+# A test library that is built for one MPI: build/tests/NAME_ABI.so.
 function(coll_test_module name abi)
-  add_library(${name}_${abi} MODULE ${ARGN})
-  target_include_directories(${name}_${abi} PRIVATE ${PROJECT_SOURCE_DIR}/tests
+  coll_test_library(${name}_${abi} ${ARGN})
+  target_include_directories(${name}_${abi} PRIVATE
                              $<TARGET_PROPERTY:coll_${abi}_layer,INTERFACE_INCLUDE_DIRECTORIES>)
-  target_compile_options(${name}_${abi} PRIVATE -fno-sanitize=all)
-  target_link_options(${name}_${abi} PRIVATE -fno-sanitize=all)
   target_link_libraries(${name}_${abi} PRIVATE MPI::${abi} ${CMAKE_DL_LIBS})
-  set_target_properties(${name}_${abi} PROPERTIES
-                        PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endfunction()
 
 foreach(soname libcuda.so.1 libhsa-runtime64.so.1 libze_loader.so.1)
-  add_library(made_up_${soname} MODULE made_up_gpu/made_up_gpu.c)
-  target_include_directories(made_up_${soname} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_compile_options(made_up_${soname} PRIVATE -fno-sanitize=all)
-  target_link_options(made_up_${soname} PRIVATE -fno-sanitize=all LINKER:-soname=${soname})
-  set_target_properties(made_up_${soname} PROPERTIES
-                        PREFIX "" SUFFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  coll_test_library(made_up_${soname} made_up_gpu/made_up_gpu.c)
+  target_link_options(made_up_${soname} PRIVATE LINKER:-soname=${soname})
+  set_target_properties(made_up_${soname} PROPERTIES SUFFIX "")
 endforeach()
 
 foreach(abi ${COLL_MPI_ABIS})
@@ -30,7 +23,7 @@ foreach(abi ${COLL_MPI_ABIS})
   coll_test_program(absent_ranks_${abi} SOURCES absent_ranks.c USES MPI::${abi})
   coll_test_module(plugin ${abi} cases/cases.c cases/results.c)
   add_custom_target(mpi_tests_${abi} DEPENDS coll_mpi cases_${abi} linked_tool_${abi}
-                    plugin_${abi})
+                    plugin_${abi} made_up_network)
   foreach(source ${modules})
     get_filename_component(name ${source} NAME_WE)
     coll_test_module(${name} ${abi} ${source})

@@ -11,7 +11,7 @@ static void line_up(void)
 {
     int ones[] = {1, 1, 1, 1, 1}, places[] = {0, 1, 2, 3, 4}, in[5];
     MPI_Alltoallv(ones, ones, places, MPI_INT, in, ones, places, MPI_INT, MPI_COMM_WORLD);
-    usleep(200000);
+    sleep(1);
 }
 
 int main(int argc, char **argv)

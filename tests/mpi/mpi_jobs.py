@@ -103,7 +103,8 @@ def launch(abi: str, command: Sequence[Word], *, ranks: int = 2, nodes: int = 1,
             settings["COLL_WAIT"] = "yield"
         settings.update(env or {})
         for name in [*modules] if report else [*modules, "no_host_collectives"]:
-            settings["LD_PRELOAD"] = f"{settings['LD_PRELOAD']}:{BUILD}/tests/{name}_{abi}.so"
+            module = name if name == "made_up_network" else f"{name}_{abi}"
+            settings["LD_PRELOAD"] = f"{settings['LD_PRELOAD']}:{BUILD}/tests/{module}.so"
         start = with_settings(settings)
         programs: list[Word] = ["-n", ranks - bool(last_rank), *start, *command]
         if last_rank:

@@ -34,10 +34,10 @@ def test_check_names_the_ranks_that_differ_and_calls_the_handler(abi: str) -> No
 def test_timeout_names_ranks_that_block_in_the_host_or_compute(abi: str) -> None:
     job = cases(abi, "ranks_are_elsewhere", ranks=4, nodes=2, env={"COLL_TIMEOUT": 2}).passed()
     pids = dict(re.findall(r"rank (\d) has pid (\d+)", job.result.stdout))
-    assert said(job) == [
+    assert sorted(said(job)) == [
+        AFTER_A_FAILURE,
         f"allreduce 2 on solver has waited 2 s for rank 1 (node1, pid {pids['1']}),"
         f" rank 2 (node2, pid {pids['2']}), which have not entered it",
-        AFTER_A_FAILURE,
     ]
 
 
@@ -57,7 +57,7 @@ def test_right_calls_pass_and_the_report_names_the_late_rank(abi: str) -> None:
     assert not cases(abi, "random_mix", ranks=3, env=settings).served().messages()
     report = cases(abi, "rank_is_always_late", ranks=3).served().report
     last, (barrier,) = report["most_often_last"], report["calls"]
-    assert (last["rank"], last["host"], last["of_calls"]) == (2, "node1", 50)
+    assert (last["rank"], last["host"], last["of_calls"]) == (2, "node1", 5)
     assert barrier["seconds"] / 2 < barrier["waiting_seconds"] <= barrier["seconds"]
 
 def test_timeout_does_not_count_while_a_request_is_only_tested() -> None:

@@ -48,7 +48,7 @@ def test_a_collective_inside_mpi_io_counts_as_io_alone(abi: str, disable: str, s
 
 def test_a_rank_that_a_collective_write_held_up_is_not_blamed(tmp_path: Path) -> None:
     report = cases("mpich", "meets_after_a_collective_write", cwd=tmp_path, modules=SLOW_HOST).served().report
-    assert io_rows(report)["write_all"]["longest_seconds"] >= 0.6
+    assert io_rows(report)["write_all"]["longest_seconds"] >= 3
     assert report["by_node"][0]["late_seconds"][0] < report["by_node"][0]["waiting_seconds"][1] / 2
 
 

@@ -73,11 +73,14 @@ def test_a_dead_end_that_only_long_messages_would_take_is_found() -> None:
     assert transport(sums_after("openmpi", interface("spare0", f"10.78.0.{NODE}/32"), nodes=2)) == "host"
 
 
-def test_one_node_that_is_not_reached_moves_all_ranks_to_the_host() -> None:
-    command = f"[ {NODE} != 3 ] || {{ {DEAD_END}; }}"
-    outcome = sums_after("openmpi", command, nodes=3, ranks=3, last_rank=["env", "UCX_NET_DEVICES=data0"])
+@pytest.mark.parametrize("node", [2, 3])
+@pytest.mark.long(node=[3])  # node1 is blamed instead if it is so slow that node2 has stopped answering
+def test_one_node_that_is_not_reached_moves_all_ranks_to_the_host(node: int) -> None:
+    choose_it = after(f"{{ [ {NODE} != {node} ] || export UCX_NET_DEVICES=data0; }}")
+    outcome = launch("openmpi", [*choose_it, BUILD / "tests/cases_openmpi", "sum"], nodes=3, ranks=3,
+                     env={**preload("openmpi", "after_init"), "AFTER_INIT": f"[ {NODE} != {node} ] || {{ {DEAD_END}; }}"})
     (message,) = outcome.messages()
-    assert transport(outcome) == "host" and "node2 does not reach node3" in message
+    assert transport(outcome) == "host" and f"node{node - 1} does not reach node{node}" in message
 
 
 def test_host_carries_the_messages_where_ucx_does_not_start() -> None:
@@ -180,6 +183,12 @@ def test_finalize_is_guarded_only_where_mpich_can_hang(version: str, device: str
                      nodes=1 if where == "one node" else 2,
                      env=preload("openmpi", "other_version")).served()
     assert ("sent through the host" in outcome.result.stdout) == guarded
+
+
+@pytest.mark.parametrize("ranks", [2, 4])
+def test_finalize_ends_though_a_rank_is_slow_in_the_guard(ranks: int) -> None:
+    outcome = cases("mpich", "sum", ranks=ranks, nodes=2, modules=["late_alltoallv"]).served()
+    assert "stays in the alltoallv" in outcome.result.stdout
 
 
 def test_finalize_is_guarded_also_where_the_host_keeps_its_collectives() -> None:

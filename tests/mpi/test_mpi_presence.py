@@ -48,8 +48,8 @@ def test_an_absent_rank_is_no_fault_where_libcoll_is_disabled() -> None:
 
 @each_abi
 def test_a_late_rank_is_not_taken_for_an_absent_one(abi: str) -> None:
-    late = ["sh", "-c", 'sleep 1.5; exec "$@"', "sh"]
-    assert not cases(abi, "sum", ranks=3, env={"COLL_TIMEOUT": 1}, last_rank=late).served().messages()
+    late = ["sh", "-c", 'sleep 4; exec "$@"', "sh"]
+    assert not cases(abi, "sum", ranks=3, env={"COLL_TIMEOUT": 3}, last_rank=late).served().messages()
 
 
 @each_debian_abi
@@ -93,7 +93,7 @@ def test_without_a_store_an_absent_rank_ends_the_job() -> None:
 
 
 def test_without_a_store_suspended_ranks_do_not_seem_absent() -> None:
-    outcome = cases("openmpi", "sum", env={**NO_STORE, "COLL_TIMEOUT": 2}, modules=["suspended_init"]).served()
+    outcome = cases("openmpi", "sum", env={**NO_STORE, "COLL_TIMEOUT": 4}, modules=["suspended_init"]).served()
     assert not outcome.messages() and "suspending" in outcome.result.stdout
 
 

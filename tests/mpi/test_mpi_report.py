@@ -28,8 +28,8 @@ def test_the_rank_that_stalls_is_named_with_what_it_cost(abi: str, call: str, no
     report = cases(abi, "rank_stalls", ranks=4, nodes=nodes, env={"CALL": call, "COLL_WAIT": "sleep"}).served().report
     late = report["late_rank"]
     assert (late["rank"], late["host"]) == (2, f"node{nodes}")
-    # Four stalls of 250 ms, less what the others needed for their own steps meanwhile.
-    assert 0.6 < late["seconds"] <= report["run_seconds"] * 1.1
+    # Two stalls of a second, less what the others needed to enter their calls meanwhile.
+    assert 1.2 < late["seconds"] <= report["run_seconds"] * 1.1
     assert 0 < report["waiting_seconds"] <= report["collective_seconds"] <= report["run_seconds"]
 
 
@@ -63,7 +63,7 @@ def test_the_waits_for_the_hosts_requests_are_their_time(abi: str) -> None:
     for call, collective in [("iallreduce", "allreduce"), ("persistent", "barrier")]:
         outcome = cases(abi, "rank_stalls", ranks=3, env={"CALL": call, "COLL_DISABLE": 1}).passed()
         row = row_of(outcome.report, collective)
-        assert (row["algorithm"], row["calls"]) == ("host", 200) and row["run_seconds"] > 0.3
+        assert (row["algorithm"], row["calls"]) == ("host", 80) and row["run_seconds"] > 0.6
 
 
 def test_the_printed_report_opens_with_the_run_and_shows_what_matters() -> None:
@@ -104,4 +104,4 @@ def test_a_python_program_goes_by_its_script(tmp_path: Path) -> None:
 
 def test_the_report_leaves_the_programs_heap_alone() -> None:
     launch("mpich", [RELEASE / "tests/cases_mpich", "calls_leave_the_heap_alone"],
-           env={"LD_PRELOAD": library(RELEASE), "MAPPED_BYTES": 4 << 20}).served()
+           env={"LD_PRELOAD": library(RELEASE), "MAPPED_BYTES": 4 << 20, "COLL_MEASURE": 0}).served()

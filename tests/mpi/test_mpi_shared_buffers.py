@@ -1,9 +1,11 @@
 """MPI programs whose buffers lie in the shared heap."""
 
+import json
+from pathlib import Path
 from typing import Any
 
 import pytest
-from harness.jobs import RELEASE
+from harness.jobs import BUILD, RELEASE, run, succeeded
 from mpi_jobs import Outcome, Settings, cases, each_abi, each_debian_abi, launch, library
 
 WAS_READ = "a_peers_heap_has_been_read"
@@ -44,12 +46,16 @@ def test_sums_keep_their_bits() -> None:
               env={"LONGEST": 400_000, "COLL_ALGORITHM": "allreduce:two_level/method=slices"}).served()
 
 
-def test_the_report_says_how_much_time_the_heap_could_affect() -> None:
+def test_the_report_says_how_much_time_the_heap_could_affect(tmp_path: Path) -> None:
     def advice(outcome: Outcome) -> list[str]:
-        return [line for line in outcome.passed().messages() if "libcoll_heap.so" in line]
+        """Of the job's report with made-up times, in which each row takes 5% of the run."""
+        report = outcome.passed().report
+        rows = [row | {"run_seconds": 5, "run_waiting_seconds": 0} for row in report["calls"]]
+        (tmp_path / "report.json").write_text(json.dumps(report | {"run_seconds": 100, "calls": rows}))
+        printed = succeeded(run([BUILD / "bin/collinfo", "report", tmp_path / "report.json"])).stdout
+        return [line for line in printed.splitlines() if "libcoll_heap.so" in line]
 
-    how: dict[str, Any] = {"ranks": 3, "env": {"COLL_REPORT": 1}}
-    (line,) = advice(cases("mpich", "a_long_sum_keeps_its_bits", **how))
+    (line,) = advice(cases("mpich", "a_long_sum_keeps_its_bits", ranks=3))
     assert "% of the run went to calls that preloading libcoll_heap.so could speed up" in line
-    assert not advice(with_heap("mpich", "a_long_sum_keeps_its_bits", **how))
-    assert not advice(cases("mpich", "starting_a_call_never_waits_for_another_rank", **how))
+    assert not advice(with_heap("mpich", "a_long_sum_keeps_its_bits", ranks=3))
+    assert not advice(cases("mpich", "starting_a_call_never_waits_for_another_rank", ranks=3))

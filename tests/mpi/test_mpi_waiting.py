@@ -87,7 +87,7 @@ def test_a_pending_collective_moves_in_fortrans_calls_without_the_helper(abi: st
 @each_abi
 def test_very_many_requests(abi: str) -> None:
     cases(abi, "failed_testall_does_not_read_the_whole_list", "completed_requests_give_their_handles_back",
-          report=False).served()
+          report=False, host_yields=False).served()
 
 
 @each_abi

@@ -57,6 +57,6 @@ def test_collrun_names_a_killed_rank(nodes: int) -> None:
 
 
 def test_collrun_names_the_node_behind_a_cut_link() -> None:
-    job = run([OUTAGE, "cut", "node2", *collrun([1, 1, 2, 2]), "--host-timeout", 4, *NATIVE], hosts=2)
+    job = run([OUTAGE, "cut", "node2", *collrun([1, 1, 2, 2]), "--host-timeout", 6, *NATIVE], hosts=2)
     failed_ranks(job)
     assert job.returncode == 255 and "collrun: lost node2" in job.stderr

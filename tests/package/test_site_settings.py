@@ -73,7 +73,7 @@ def test_a_job_takes_the_defaults_and_an_empty_variable_undoes_one(tmp_path: Pat
 
 def test_colltune_runs_whatever_the_site_has_turned_on(tmp_path: Path) -> None:
     tuner = install(tmp_path, b"COLL_COMPARE=1\nCOLL_REPRODUCIBLE=1\nCOLL_DISABLE=scan\n", "bin/colltune")
-    succeeded(run_native([tuner, "-o", tmp_path / "t.json", "--seconds", "0.2", "--collectives", "barrier"], [1, 1]))
+    succeeded(run_native([tuner, "-o", tmp_path / "t.json", "--seconds", 10, "--collectives", "barrier"], [1, 1]))
     assert "barrier" in (tmp_path / "t.json").read_text()
 
 def test_a_sites_default_that_does_not_suit_a_job_does_not_stop_it(tmp_path: Path) -> None:

@@ -67,7 +67,7 @@ def test_every_call_is_right_under_srun(pmi: str, installed: Environment) -> Non
 
 def test_a_killed_rank_raises_on_the_others_and_the_restart_works(installed: Environment) -> None:
     job = torchrun([3], ["--max-restarts=1", RANKS / "failures.py", "killed"], installed)
-    assert sorted(re.findall(r"rank (\d) raised: .*rank 1 of the default group .* has died", job.stdout)) == ["0", "2"]
+    assert sorted(re.findall(r"rank (\d) raised: .*?rank 1 of the default group .*? has died", job.stdout)) == ["0", "2"]
     assert job.stdout.count("the restart sums to 3.0") == 3
 
 

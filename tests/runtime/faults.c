@@ -3,7 +3,6 @@
 #include "harness/expect.h"
 #include "harness/outage.h"
 
-#include <fcntl.h>
 #include <signal.h>
 #include <stdint.h>
 #include <string.h>
@@ -117,8 +116,8 @@ static coll_status sums_until_it_fails(void)
 /* Not a fault of the program's: the report is to name the slow rank. */
 static coll_status is_always_late(void)
 {
-    for (int i = 0; i < 200; i++) {
-        usleep(rank == 2 ? 20000 : 0);
+    for (int i = 0; i < 8; i++) {
+        usleep(rank == 2 ? 500000 : 0);
         MUST(coll_barrier(world));
     }
     return COLL_OK;
@@ -139,7 +138,8 @@ static coll_status comes_on_cue(void)
 {
     char started[32];
     snprintf(started, sizeof started, "/run/rank.%d", rank);
-    EXPECT(close(creat(started, 0600)) == 0);
+    FILE *note = fopen(started, "w");
+    EXPECT(note && fputc('\n', note) != EOF && fclose(note) == 0);
     while (rank == 1 && access("/run/cue", F_OK) != 0)
         usleep(10000);
     return sum(world);

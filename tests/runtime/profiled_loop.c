@@ -1,7 +1,8 @@
 /* A loop of a few collectives, some with lengths that change, whose results are all checked.
- * usage: profiled_loop STEPS */
+ * It runs with harness/made_up_network.c preloaded.  usage: profiled_loop STEPS */
 #include "harness/expect.h"
 
+#include <dlfcn.h>
 #include <stdint.h>
 
 enum { COUNT = 1000, MOST_RANKS = 8, LONGEST_BLOCK = 100 };
@@ -61,6 +62,10 @@ int main(int argc, char **argv)
     rank = coll_team_rank(world);
     size = coll_team_size(world);
     EXPECT(argc == 2 && size <= MOST_RANKS);
+    /* A day of work pays for every trial of measuring's, however slow the machine is. */
+    long (*made_up_work)(long) = (long (*)(long))dlsym(RTLD_DEFAULT, "made_up_work");
+    EXPECT(made_up_work);
+    made_up_work(24L * 60 * 60 * 1000);
     for (int step = 0; step < strtol(argv[1], NULL, 10); step++) {
         sum(step);
         trade(step);

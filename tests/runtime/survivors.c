@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { VICTIM = 2 };
+enum { VICTIM = 2, NOBODY = -1 };
 
 static const char *folder;
 static coll_team *world;
@@ -47,6 +47,19 @@ static int gather_through_files(const void *mine, void *all, size_t bytes, void 
     return 0;
 }
 
+/* A barrier that needs no team. Only the ranks other than `absent` take part. */
+static void meet(const char *occasion, int absent)
+{
+    char name[32];
+    snprintf(name, sizeof name, "%s.%d", occasion, rank);
+    write_whole(name, name, 0);
+    for (int other = 0; other < size; other++) {
+        snprintf(name, sizeof name, "%s.%d", occasion, other);
+        if (other != absent)
+            read_once_there(name, name, 0);
+    }
+}
+
 static void join(void)
 {
     static int rounds;
@@ -81,6 +94,7 @@ static void tell(coll_status status)
 static void lose_victim(coll_status (*wait_for_victim)(void))
 {
     double died_at;
+    meet("joined", NOBODY);
     if (rank == VICTIM) {
         usleep(200000);
         died_at = now();
@@ -134,9 +148,7 @@ static void death_in_a_collective(void)
     MUST(sum(rest));
     rank = coll_team_rank(rest);
     size--;
-    jobs++;
-    char nothing = 0, all[3];
-    gather_through_files(&nothing, all, 1, &(int){0});
+    meet("summed", NOBODY);
     EXPECT(coll_finalize() == COLL_ERROR_PEER);
     join();
     EXPECT(sum(rest) == COLL_ERROR_STATE);
@@ -154,15 +166,8 @@ static void death_in_a_receive(void)
 /* No survivor leaves before all know, so each must have been told. */
 static void death_among_ranks_that_stay(void)
 {
-    char name[32];
     lose_victim(receive_from_anyone);
-    snprintf(name, sizeof name, "knows.%d", rank);
-    write_whole(name, name, 0);
-    for (int other = 0; other < size; other++) {
-        snprintf(name, sizeof name, "knows.%d", other);
-        if (other != VICTIM)
-            read_once_there(name, name, 0);
-    }
+    meet("knows", VICTIM);
     EXPECT(coll_finalize() == COLL_ERROR_PEER);
 }
 
@@ -198,9 +203,7 @@ static void end_with_broken(coll_team *copy)
 {
     MUST(sum(world));
     MUST(coll_team_free(copy));
-    char nothing = 0, all[4];
-    jobs++;
-    gather_through_files(&nothing, all, 1, &(int){0});
+    meet("freed", NOBODY);
     EXPECT(coll_finalize() == COLL_ERROR_PEER);
 }
 
@@ -210,13 +213,21 @@ static void await_break(coll_team *team)
         usleep(1000);
 }
 
+/* No rank waits before all but the victim have entered the call, so none is named with it. */
 static void timeout_in_a_collective(void)
 {
     coll_team *copy = copy_of_world();
     MUST(coll_team_set_timeout(copy, 0.3));
-    if (rank == VICTIM)
+    if (rank == VICTIM) {
         await_break(copy);
-    tell(sum(copy));
+        tell(sum(copy));
+    } else {
+        int one = 1;
+        coll_request *request;
+        MUST(coll_iallreduce(copy, COLL_IN_PLACE, &one, 1, COLL_INT32, COLL_SUM, &request));
+        meet("entered", VICTIM);
+        tell(coll_wait(&request));
+    }
     end_with_broken(copy);
 }
 
@@ -269,9 +280,7 @@ static void receive_from_a_rank_that_has_left(void)
         tell(coll_recv(copy, NULL, 0, COLL_BYTE, VICTIM, 7, NULL));
     MUST(coll_team_free(copy));
     MUST(sum(world));
-    char nothing = 0, all[4];
-    jobs++;
-    gather_through_files(&nothing, all, 1, &(int){0});
+    meet("freed", NOBODY);
     /* In coll_finalize, the sound ranks would wait for a file of rank 0's. */
     puts("through");
     _Exit(fflush(stdout));

@@ -89,10 +89,9 @@ def test_the_report_names_the_rank_that_is_most_often_last(tmp_path: Path) -> No
     succeeded(run_native([FAULTS, "is_always_late"], NODES, {"COLL_REPORT": tmp_path / "report.json"}))
     report = json.loads((tmp_path / "report.json").read_text())
     last = report["most_often_last"]
-    assert (last["rank"], last["host"], last["of_calls"]) == (2, "node2", 201)
-    barriers = [row for row in report["calls"] if row["collective"] == "barrier"]  # measuring may add rows
-    seconds, waiting = (sum(row[key] for row in barriers) for key in ("seconds", "waiting_seconds"))
-    assert seconds / 2 < waiting <= seconds
+    assert (last["rank"], last["host"], last["of_calls"]) == (2, "node2", 9)
+    (barrier,) = (row for row in report["calls"] if row["collective"] == "barrier")
+    assert barrier["seconds"] / 2 < barrier["waiting_seconds"] <= barrier["seconds"]
 
 
 def test_a_rank_that_frees_and_finishes_late_is_no_timeout() -> None:

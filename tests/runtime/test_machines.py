@@ -28,14 +28,12 @@ def test_refused_single_copies_are_done_without_quietly(tmp_path: Path) -> None:
 
 def test_only_its_user_can_open_the_pool_and_sigkill_leaves_nothing(tmp_path: Path) -> None:
     script = f"""
-        {COLLRUN} -n 4 sh -c 'echo $$ >> pids; exec {BUILD}/tests/faults never_comes' 2> errors &
-        until [ "$(for pid in $(cat pids); do grep "memfd:libcoll (" /proc/$pid/maps; done | wc -l)" = 4 ]
-        do sleep 0.1; done 2> /dev/null
+        {COLLRUN} -n 4 sh -c 'echo $$ >> pids; exec {BUILD}/tests/faults comes_on_cue' 2> errors &
+        for rank in 0 1 2 3; do until [ -e /run/rank.$rank ]; do sleep 0.05; done; done
         pid=$(head -n 1 pids)
         pool=/proc/$pid/map_files/$(grep "memfd:libcoll (" /proc/$pid/maps | cut -d ' ' -f 1)
         stat -L -c %a $pool
         setpriv --reuid nobody --regid nogroup --clear-groups head -c 1 $pool 2> /dev/null || echo refused
-        sleep 2
         kill -KILL $(cat pids); wait
         ls -A /dev/shm; tail -n +2 /proc/sysvipc/shm
     """

@@ -8,7 +8,9 @@ from harness.jobs import BUILD, Word, run, succeeded
 from harness.native import collrun, report_rows, run_native
 
 EXAMPLE = BUILD / "bin/example_pi"
-LOOP = BUILD / "tests/profiled_loop"
+# Each message between nodes takes a made-up second, beside which the machine's noise counts for nothing.
+LOOP: list[Word] = ["env", f"LD_PRELOAD={BUILD}/tests/made_up_network.so", "MESSAGE_MS=1000",
+                    "ASAN_OPTIONS=verify_asan_link_order=0", BUILD / "tests/profiled_loop"]
 
 
 @pytest.mark.parametrize("name", ["run.json", "run%j.json"])
@@ -35,7 +37,7 @@ def test_a_link_stays_a_link(tmp_path: Path) -> None:
 
 def test_without_an_mpi_the_settings_are_compared_with_the_built_in_choice(tmp_path: Path) -> None:
     report = tmp_path / "report.json"
-    job = succeeded(run_native([LOOP, 200], [1, 1], {"COLL_COMPARE": 1, "COLL_REPORT": report,
+    job = succeeded(run_native([*LOOP, 100], [1, 2], {"COLL_COMPARE": 1, "COLL_REPORT": report,
                                                      "COLL_ALGORITHM": "ring/segment=8"}))
     for collective in "allreduce", "alltoallv", "bcast":
         reasons = {row["why"] for row in report_rows(report) if row["collective"] == collective}
@@ -44,20 +46,27 @@ def test_without_an_mpi_the_settings_are_compared_with_the_built_in_choice(tmp_p
     assert found["against"] == "builtin" and found["saved_seconds"] < 0 and "your tuning loses" in job.stderr
 
 
-@pytest.mark.parametrize("nodes", [[1, 1, 1], [1, 1, 2, 2]], ids=["one_node", "two_nodes"])
+def test_trials_on_one_node_keep_results_right(tmp_path: Path) -> None:
+    table, report = tmp_path / "app.json", tmp_path / "report.json"
+    succeeded(run_native([*LOOP, 500], [1, 1, 1], {"COLL_TUNE": table, "COLL_REPORT": report}))
+    assert "tried by measuring" in {row["why"] for row in report_rows(report)}
+    assert "0 warnings" in succeeded(run([BUILD / "bin/collinfo", "check", table])).stdout
+
+
+@pytest.mark.parametrize("nodes", [[1, 2], [1, 1, 2, 2]], ids=["two_ranks", "four_ranks"])
 @pytest.mark.long(nodes=[[1, 1, 2, 2]])
-def test_trials_keep_results_right_and_beat_a_bad_table(nodes: list[int], tmp_path: Path) -> None:
+def test_trials_beat_a_bad_table(nodes: list[int], tmp_path: Path) -> None:
     site, table, report = (tmp_path / name for name in ("site.json", "app.json", "report.json"))
     site.write_text(json.dumps({"format": 1, "rules": [{"collective": "allreduce", "algorithm": "ring", "segment": 64}]}))
     table.touch()
     settings: dict[str, Word] = {"COLL_TABLE": site, "COLL_TUNE": table, "COLL_REPORT": report}
-    succeeded(run_native([LOOP, 2000], nodes, settings))
+    succeeded(run_native([*LOOP, 300], nodes, settings))
     assert "0 warnings" in succeeded(run([BUILD / "bin/collinfo", "check", table])).stdout
     rules = json.loads(table.read_text())["rules"]
     ((number, rule),) = ((number, rule) for number, rule in enumerate(rules, 1) if rule["collective"] == "allreduce")
     assert (rule["min_ranks"], rule["max_ranks"], rule["max_nodes"]) == (len(nodes), len(nodes), max(nodes))
 
-    succeeded(run_native([LOOP, 1], nodes, settings))
+    succeeded(run_native([*LOOP, 1], nodes, settings))
     assert [row["why"] for row in report_rows(report) if row["collective"] == "allreduce"] == [f"app.json rule {number}"]
 
 

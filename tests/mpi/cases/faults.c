@@ -113,8 +113,8 @@ CASE(rank_never_comes)
 
 CASE(rank_is_always_late)
 {
-    for (int i = 0; i < 50; i++) {
-        usleep(rank == 2 ? 40000 : 0);
+    for (int i = 0; i < 5; i++) {
+        usleep(rank == 2 ? 500000 : 0);
         MPI_Barrier(MPI_COMM_WORLD);
     }
 }

@@ -24,7 +24,7 @@ static long typical_cost(long *costs)
     return costs[WINDOW / 2];
 }
 
-/* With modules/made_up_network.c: moves the clock on, and returns all the time made up so far. */
+/* With harness/made_up_network.c: moves the clock on, and returns all the time made up so far. */
 static long work(long ms)
 {
     long (*made_up_work)(long) = (long (*)(long))dlsym(RTLD_DEFAULT, "made_up_work");
@@ -80,7 +80,7 @@ CASE(a_few_sums_on_a_new_communicator)
 {
     MPI_Comm copy;
     MPI_Comm_dup(WORLD, &copy);
-    sum_on_made_up_network(28, copy);
+    sum_on_made_up_network(35, copy);
     MPI_Comm_free(&copy);
 }
 

@@ -10,7 +10,7 @@
 
 #define WORLD MPI_COMM_WORLD
 
-enum { STALLER = 2, STALL_MICROSECONDS = 250000, STEPS = 200 };
+enum { STALLER = 2, STEPS = 200 };
 
 static void wait_for(MPI_Request request)
 {
@@ -37,15 +37,30 @@ static void make_call(const char *name, MPI_Request persistent)
     }
 }
 
-/* One rank stalls four times, while another is last in all the other calls, by a little. */
+/* The stall begins once the other ranks have caught up, so that they wait for all of it. */
+static void stall_for_a_second(void)
+{
+    if (rank != STALLER) {
+        send_go(STALLER);
+        return;
+    }
+    for (int other = 0; other < size; other++)
+        if (other != STALLER)
+            await_go(other);
+    sleep(1);
+}
+
+/* One rank stalls twice, while another is last in all the other calls, by a little. */
 CASE(rank_stalls)
 {
     const char *name = getenv("CALL");
     CHECK(name);
     MPI_Request persistent;
     PERSISTENT(Barrier)(WORLD, MPI_INFO_NULL, &persistent);
-    for (int step = 0; step < STEPS; step++) {
-        usleep(rank == STALLER && step % 50 == 25 ? STALL_MICROSECONDS : rank == 1 ? 200 : 0);
+    for (int step = 0; step < 80; step++) {
+        if (step % 50 == 25)
+            stall_for_a_second();
+        usleep(rank == 1 ? 200 : 0);
         make_call(name, persistent);
     }
     MPI_Request_free(&persistent);

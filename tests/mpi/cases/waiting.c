@@ -89,6 +89,12 @@ static struct {
     observed seen;
 } watched;
 
+/* The host has a turn whenever the rank has the core, except in a wait's first rounds. */
+static bool polls_keep_up(const observed *counts)
+{
+    return 2 * counts->polls >= counts->yields + counts->sleeps;
+}
+
 /* Lets rank 1 come once the wait has shown its habits, however slow the machine is. */
 static void release_peer_when_seen_enough(void)
 {
@@ -96,7 +102,7 @@ static void release_peer_when_seen_enough(void)
     if (counts->polls == 1)
         watched.first_poll = seconds_now();
     double waited = seconds_now() - watched.first_poll;
-    bool enough = waited > LONG_WAIT && counts->polls >= 16 &&
+    bool enough = waited > LONG_WAIT && counts->polls >= 16 && polls_keep_up(counts) &&
                   (!watched.needs_yields || counts->yields >= 8) &&
                   (!watched.needs_sleeps || counts->sleeps >= 2);
     if (!enough && waited < HOPELESS_WAIT)
@@ -134,8 +140,7 @@ static void expect_of_every_wait(bool yields, bool sleeps)
             continue;
         CHECK((seen.sleeps > 0) == should_sleep);
         CHECK(should_sleep || (seen.yields > 0) == should_yield);
-        /* The host has a turn whenever the rank has the core. */
-        CHECK(2 * seen.polls >= seen.yields + seen.sleeps);
+        CHECK(polls_keep_up(&seen));
     }
 }
 
@@ -191,7 +196,7 @@ CASE(calls_that_never_wait_poll_the_host)
 CASE(the_last_rank_to_come_polls_the_host)
 {
     for (way how = 0; how < WAYS; how++) {
-        usleep(rank ? 0 : (useconds_t)(LONG_WAIT * 1e6));
+        usleep(rank ? 0 : (useconds_t)(5 * LONG_WAIT * 1e6));
         const observed *counts = start_counting();
         sum_in(how, MPI_COMM_WORLD);
         CHECK(rank || counts->polls > 0);

@@ -29,7 +29,7 @@ EXPORT int MPI_File_write_all(MPI_File fh, const void *buf, int count, MPI_Datat
 {
     int rank, error = PMPI_File_write_all(fh, buf, count, datatype, status);
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    usleep(rank == 0 ? 600000 : 0);
+    sleep(rank == 0 ? 3 : 0);
     return error;
 }
 

@@ -1,4 +1,4 @@
-/* Preloaded, it stops every rank for 4 s while rank 0 waits for the others in libcoll's first
+/* Preloaded, it stops every rank for 6 s while rank 0 waits for the others in libcoll's first
  * barrier. They are late by half a second of running time. */
 #include <dlfcn.h>
 #include <mpi.h>
@@ -14,7 +14,7 @@ static void suspend_soon(void)
         return;
     usleep(200000);
     kill(self, SIGSTOP);
-    sleep(4);
+    sleep(6);
     kill(self, SIGCONT);
     _exit(0);
 }
@@ -29,8 +29,8 @@ __attribute__((visibility("default"))) int PMPI_Ibarrier(MPI_Comm comm, MPI_Requ
         suspend_soon();
         int rank;
         PMPI_Comm_rank(comm, &rank);
-        for (int nap = 0; rank != 0 && nap < 50; nap++)
-            usleep(10000);
+        for (int nap = 0; rank != 0 && nap < 5; nap++)
+            usleep(100000);
     }
     return ((__typeof__(&PMPI_Ibarrier))dlsym(RTLD_NEXT, "PMPI_Ibarrier"))(comm, request);
 }

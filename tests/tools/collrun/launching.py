@@ -12,14 +12,17 @@ TRADE = BUILD / "tests/trade"
 OVER_RSH: list[Word] = [COLLRUN, "--launcher", "rsh", "--launcher-exec", RSH]
 
 # For scripts. The ranks of NAP note "PID PROXY" in /run/rank.N, and leave grandchildren, one of
-# them in a session of its own. `started N` waits for N of them; `gone HOST...` waits until nothing
+# them in a session of its own. `started N` waits for N of them. `heard N` waits for N lines in
+# /run/output: a rank's line shows that its proxy has connected. `gone HOST...` waits until nothing
 # of a job is left there, which the test's time limit turns into a check.
 PRELUDE = f"""
 COLLRUN={shlex.quote(str(COLLRUN))} TRADE={shlex.quote(str(TRADE))}
 OVER_RSH=({shlex.join(map(str, OVER_RSH))})
-NAP='setsid sleep 900 & sleep 900 & echo $$ $PPID >/run/new.$PMI_RANK
-     mv /run/new.$PMI_RANK /run/rank.$PMI_RANK; wait'
-started() {{ for ((r = 0; r < $1; r++)); do until [[ -e /run/rank.$r ]]; do sleep 0.02; done; done; }}
+NAP='setsid sleep 900 & sleep 900 & echo $$ $PPID >/run/rank.$PMI_RANK; wait'
+while_job_runs() {{ kill -0 $! || exit; sleep 0.02; }}
+started() {{ for ((r = 0; r < $1; r++)); do until [[ -s /run/rank.$r ]]; do while_job_runs; done; done; }}
+heard() {{ until (($(wc -l </run/output) == $1)); do while_job_runs; done; }}
+: >/run/output
 left() {{ for host; do $RSH "$host" "ps -eo stat=,comm= | grep -E '^[^Z].* (sleep|coll.*)$'"; done; }}
 gone() {{ while [[ -n $(left "$@") ]]; do read -rt 0.05 <> <(:) || true; done; }}
 """

@@ -99,8 +99,8 @@ def test_a_job_ends_though_its_stdin_does_not() -> None:
 
 def test_a_slow_reader_holds_the_ranks_back_and_loses_no_host() -> None:
     result = script("""set -o pipefail
-        "${OVER_RSH[@]}" -H node2 --host-timeout 3 sh -c 'seq 4000000; touch /run/written' |
-            { sleep 4; [[ ! -e /run/written ]] && wc -l; }""", hosts=2)
+        "${OVER_RSH[@]}" -H node2 --host-timeout 5 sh -c 'seq 4000000; touch /run/written' |
+            { sleep 6; [[ ! -e /run/written ]] && wc -l; }""", hosts=2)
     assert lines(result) == ["4000000"]
 
 

@@ -21,10 +21,12 @@ def test_a_rank_that_leaves_ends_the_job(rank: int, when: str, code: int, status
     assert only_line(run([*THREE_HOSTS, TRADE, rank, when, code], hosts=3), status) == cause
 
 
-def test_a_rank_that_exits_amid_a_collective_gives_the_status_every_time() -> None:
+@pytest.mark.parametrize("hosts", ["node2:4", "node1,node2,node3,node2"], ids=["one_proxy", "three_proxies"])
+@pytest.mark.long(hosts=["node1,node2,node3,node2"])  # a proxy that is held up for long lets a survivor's status win
+def test_a_rank_that_exits_amid_a_collective_gives_the_status_every_time(hosts: str) -> None:
     result = script(f"""
         for rank in 0 1 2 3 0 1 2 3; do
-            {START} -H node2 {BUILD}/tests/deserter $rank; echo $?
+            "${{OVER_RSH[@]}}" -H {hosts} --fanout 1 {BUILD}/tests/deserter $rank; echo $?
         done""", hosts=3)
     assert result.stdout.split() == ["7"] * 8
     assert re.findall(r"collrun: rank (\d) .* with status 7", result.stderr) == list("01230123")
@@ -89,10 +91,10 @@ def test_a_job_outlasts_suspension_user_signals_and_a_hangup_under_nohup() -> No
 ], ids=["collrun", "head", "proxy", "guard"])
 def test_nothing_survives_a_sigkill(victim: str, complaint: str) -> None:
     result = script(f"""
-        {START} sh -c "$NAP" & job=$!
-        started 3; left node1 node2 node3 | grep -c sleep
+        {START} sh -c "echo; $NAP" >/run/output & job=$!
+        started 3; heard 3; until (($(left node1 node2 node3 | grep -c sleep) == 6)); do :; done
         {victim}; wait $job; echo $?; gone node1 node2 node3""", hosts=3)
-    assert succeeded(result).stdout.split() == ["6", "255" if complaint else "137"]
+    assert succeeded(result).stdout.split() == ["255" if complaint else "137"]
     assert complaint in result.stderr
 
 
@@ -103,8 +105,8 @@ def test_what_ranks_leave_running_ends_with_the_job() -> None:
 
 def test_a_host_that_is_cut_off_is_named() -> None:
     result = script(f"""
-        {START} --host-timeout 3 sh -c "$NAP" & job=$!
-        started 3; sleep 1; $RSH node3 ip address flush dev eth0
+        {START} --host-timeout 5 sh -c "echo; $NAP" >/run/output & job=$!
+        heard 3; $RSH node3 ip address flush dev eth0
         wait $job; echo $?; gone node1 node2 node3""", hosts=3)
     assert succeeded(result).stdout == "255\n"
     assert "collrun: lost node3" in result.stderr
@@ -113,9 +115,9 @@ def test_a_host_that_is_cut_off_is_named() -> None:
 def test_a_launcher_that_hangs_is_given_up() -> None:
     result = script("""
         printf '#!/bin/sh\\necho connecting; sleep 900' >/run/stuck; chmod +x /run/stuck
-        $COLLRUN -H node1,node2 --launcher-exec /run/stuck --host-timeout 1 $TRADE
+        $COLLRUN -H node1,node2 --launcher-exec /run/stuck --host-timeout 3 $TRADE
         status=$?; left node1; exit $status""", hosts=1)
-    assert only_line(result, 255) == "cannot start on node2: no answer for 1 s (connecting); ending the job"
+    assert only_line(result, 255) == "cannot start on node2: no answer for 3 s (connecting); ending the job"
     assert result.stdout == ""
 
 

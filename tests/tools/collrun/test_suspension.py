@@ -8,7 +8,7 @@ START = '"${OVER_RSH[@]}" -H node1,node2'
 # `suspend` stops the job for longer than any timeout here: as Ctrl-Z does, or every process of it,
 # as a batch system does. The ranks that run ON_CUE end when /run/cue exists.
 TOOLS = """
-ON_CUE='touch /run/rank.$PMI_RANK; until [ -e /run/cue ]; do sleep 0.02; done'
+ON_CUE='echo >/run/rank.$PMI_RANK; until [ -e /run/cue ]; do sleep 0.02; done'
 by_terminal() { kill -${1/STOP/TSTP} $job; }
 by_batch_system() {
     for host in node1 node2; do
@@ -34,9 +34,9 @@ def test_a_suspended_job_outlasts_its_timeouts(way: str) -> None:
 @pytest.mark.long(way=["by_batch_system"])
 def test_the_timeout_runs_on_after_a_suspension(way: str) -> None:
     result = script(TOOLS + f"""
-        {START} --timeout 3 /run/rank -c "$ON_CUE" & job=$!
+        {START} --timeout 5 /run/rank -c "$ON_CUE" & job=$!
         started 2; suspend {way} 0.5; wait $job""", hosts=2)
-    assert "--timeout of 3 s" in only_line(result, 124)
+    assert "--timeout of 5 s" in only_line(result, 124)
 
 
 @each_way
@@ -54,6 +54,6 @@ def test_ranks_that_are_ending_keep_their_grace(way: str) -> None:
 @pytest.mark.long(way=["by_terminal"])
 def test_a_suspended_collective_outlasts_coll_timeout(way: str) -> None:
     result = script(TOOLS + f"""
-        {START} -x COLL_TIMEOUT=3 {BUILD}/tests/faults comes_on_cue & job=$!
-        started 2; sleep 0.3; suspend {way} 4; sleep 0.7; touch /run/cue; wait $job""", hosts=2)
+        {START} -x COLL_TIMEOUT=6 {BUILD}/tests/faults comes_on_cue & job=$!
+        started 2; sleep 0.3; suspend {way} 7; sleep 0.7; touch /run/cue; wait $job""", hosts=2)
     assert succeeded(result).stderr == ""

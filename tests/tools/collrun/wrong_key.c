@@ -10,7 +10,7 @@ enum { STRANGER = 1, MEMBER = 2, LONG_MESSAGE = 3 << 20 };
 static void print_message(void *last_has_come, int peer, message received)
 {
     printf("from %d: %.20s\n", peer, (const char *)received.body);
-    *(bool *)last_has_come = received.bytes == LONG_MESSAGE;
+    *(bool *)last_has_come = peer == STRANGER || received.bytes == LONG_MESSAGE;
 }
 
 static void send_text(control_channel *channel, const char *text, size_t bytes)
@@ -41,7 +41,7 @@ int main(int count, char **arguments)
     for (int i = STRANGER; i <= MEMBER; i++)
         control_channel_introduce(channels[i], PARENT, address.data, address.used);
     send_text(channels[STRANGER], "stranger", 20);
-    deliver_for(channels, 0.2);
+    deliver_for(channels, count == 1 ? 0.2 : 100);
     send_text(channels[MEMBER], "first", 20);
     send_text(channels[MEMBER], "last", LONG_MESSAGE);
     deliver_for(channels, 100);

@@ -10,6 +10,9 @@ from harness.jobs import BUILD, ROOT, Word, run, succeeded
 from harness.native import report_rows, run_native
 from measuring import COLLBENCH, COLLTUNE, LOPSIDED_HOST, run_under
 
+# For runs whose races must all begin, even on a slow machine. They end long before this.
+AMPLE_TIME: list[Word] = ["--seconds", 30]
+
 
 def checked(table: Path) -> dict[str, Any]:
     assert "0 warnings" in succeeded(run([BUILD / "bin/collinfo", "check", table])).stdout
@@ -62,7 +65,7 @@ def test_a_pair_of_ranks_gives_the_figures_of_its_distance_and_no_others(tmp_pat
 def test_a_wrong_result_stops_the_run_which_spares_the_old_table_and_resumes(tmp_path: Path) -> None:
     site = tmp_path / "site.json"
     site.write_text("the old table")
-    tune: list[Word] = [COLLTUNE, "-o", site, "--seconds", 4, "--collectives", "barrier,alltoall", "-m", "8,"]
+    tune: list[Word] = [COLLTUNE, "-o", site, *AMPLE_TIME, "--collectives", "barrier,alltoall", "-m", "8,"]
     failed = run_under("openmpi", ["env", LOPSIDED_HOST, *tune])
     assert failed.returncode != 0 and "alltoall of 8 bytes by host gave a wrong result" in failed.stderr
     assert site.read_text() == "the old table"
@@ -110,7 +113,7 @@ def test_a_report_decides_what_is_tuned(tmp_path: Path) -> None:
     report, site = tmp_path / "report.json", tmp_path / "site.json"
     report.write_text(json.dumps({"format": 1, "program": "x", "ranks": 4, "nodes": 2, "transport": "ucx", "calls": [
         row("allgather", 4096, 5), row("bcast", 8, 0.01), row("barrier", 0, 9, 9), row("neighbor_alltoall", 0, 9)]}))
-    result = succeeded(run_native([COLLTUNE, "-o", site, "--seconds", 2, "--from", report], [1, 1, 2, 2]))
+    result = succeeded(run_native([COLLTUNE, "-o", site, *AMPLE_TIME, "--from", report], [1, 1, 2, 2]))
     assert re.findall(r"\] (\w+ on \d ranks on \d)", result.stderr) == ["allgather on 2 ranks on 2"]
     (covered,) = checked(site)["measured"][0]["covers"]
     assert covered["min_bytes"] == "2K" and covered["max_bytes"] in ("2K", "4K")
@@ -118,7 +121,7 @@ def test_a_report_decides_what_is_tuned(tmp_path: Path) -> None:
 
 def test_a_rule_that_does_not_hold_at_the_end_is_dropped(tmp_path: Path) -> None:
     site, partial = tmp_path / "site.json", tmp_path / "site.json.partial"
-    tune: list[Word] = [COLLTUNE, "-o", site, "--seconds", 2, "--collectives", "bcast,alltoall", "-m", "4K,"]
+    tune: list[Word] = [COLLTUNE, "-o", site, *AMPLE_TIME, "--collectives", "bcast,alltoall", "-m", "4K,"]
     assert run_under("openmpi", ["env", LOPSIDED_HOST, *tune]).returncode != 0
     slow = {"collective": "bcast", "max_nodes": 1, "max_ranks_per_node": 2, "algorithm": "ring", "segment": 8}
     partial.write_text(json.dumps(json.loads(partial.read_text()) | {"rules": [slow]}))

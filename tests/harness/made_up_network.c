@@ -1,6 +1,5 @@
 /* Preloaded behind libcoll, it makes up a network of known costs, on a clock that leaps. Each write
  * to a socket takes MESSAGE_MS more, and each of its KiB takes KIB_MS. */
-#include <mpi.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/socket.h>
