@@ -78,6 +78,5 @@ def test_a_bad_command_line_is_explained_once(words: str, complaint: str) -> Non
 
 
 def test_the_demo_gets_the_same_results_from_libcoll() -> None:
-    # Told of one core, the demo has its ranks yield, so that they do not spin against other tests.
-    text = succeeded(run(["env", "TMPDIR=/dev/shm", "OMP_THREAD_LIMIT=1", ROOT / "bench/demo", RELEASE], hosts=1)).stdout
+    text = succeeded(run(["env", "TMPDIR=/dev/shm", ROOT / "bench/demo", RELEASE], hosts=1)).stdout
     assert len(re.findall(r"x  same$", text, re.M)) == 5 and "two_level" in text
