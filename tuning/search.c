@@ -33,6 +33,11 @@ enum { MOST_COLD_ROOTS = 16 };
 #define SHORTEST_SAMPLE 10e-6
 enum { LONGEST_FIRST_STRIDE = 3 };
 enum { CALLS_A_STRIDE = 512, LONGEST_STRIDE = 16 };
+/* A loop may make several calls of one kind, with different times, whose median then says little.
+ * Their number is the *period*, and a stride is a multiple of it. Calls have a period if those next
+ * to each other differ by LEAST_SWING of a lap, and those a period apart by under half as much. */
+enum { LONGEST_PERIOD = WATCH_SAMPLES / 2 };
+#define LEAST_SWING 0.1F
 
 typedef struct contest {
     race race;
@@ -62,7 +67,8 @@ static unsigned stride_of(const search *self)
     unsigned first = self->seconds > 0
                          ? (unsigned)fmin(LONGEST_FIRST_STRIDE, 1 + SHORTEST_SAMPLE / self->seconds)
                          : 1;
-    return (unsigned)smaller(larger(first, self->calls / CALLS_A_STRIDE), LONGEST_STRIDE);
+    size_t stride = smaller(larger(first, self->calls / CALLS_A_STRIDE), LONGEST_STRIDE);
+    return (unsigned)larger(stride - stride % self->period, self->period);
 }
 
 static void watch_after(search *self, double rest)
@@ -77,7 +83,7 @@ void search_begin(search *self, const workload *work)
 {
     bool is_short = as_priced(work).bytes < KIB && work->resources.layout->nodes.count == 1 &&
                     !collective_hides_sizes(work->collective);
-    self->gain = 1;
+    self->gain = self->period = 1;
     watch_after(self, is_short ? SHORTEST_REST : 4);
 }
 
@@ -222,13 +228,16 @@ static void plan_race_round(const reviewer *at)
 
 /* Starts a race with as many waiting candidates as the budget allows, assuming that each is twice
  * as slow as the holder. A repeated search leaves most of the budget to kinds of call that have not
- * been searched yet. Returns whether a race began. */
+ * been searched yet. The host's first race belongs to the first search, however late it comes.
+ * Returns whether a race began. */
 static bool open_race(reviewer *at)
 {
     search *self = at->self;
+    bool is_against_host = self->waiting[0] == HOST_CHOICE,
+         is_repeated = is_against_host ? self->has_raced_host : self->has_settled;
     double loss = (cold_calls(at) + FIRST_HEAT_SAMPLES * stride_of(self)) * (double)self->seconds,
-           budget = self->has_settled ? (at->times->budget + fmin(0, at->result.seconds_saved)) / 2
-                                      : at->times->first_budget;
+           budget = is_repeated ? (at->times->budget + fmin(0, at->result.seconds_saved)) / 2
+                                : at->times->first_budget;
     int count = (int)fmax(0, fmin(fewer(self->waiting_count, MOST_ENTRANTS - 1), budget / loss));
     if (!count)
         return false;
@@ -238,6 +247,7 @@ static bool open_race(reviewer *at)
         return false;
     opened->race = (race){opened->entrants, count + 1, 2 * FINAL_SAMPLES, 4 * FINAL_SAMPLES};
     opened->codes[0] = self->best;
+    self->has_raced_host |= is_against_host;
     at->result.seconds_saved -= opened->reserved_seconds = count * loss;
     memcpy(opened->codes + 1, self->waiting, (size_t)count * sizeof *self->waiting);
     self->waiting_count -= (uint8_t)count;
@@ -291,10 +301,42 @@ static bool adopt_hint(reviewer *at, double seconds)
     return true;
 }
 
+/* The typical difference between the laps of a watch that lie `distance` calls apart. */
+static float swing_of(const race_sample *watched, int distance)
+{
+    race_sample swings[WATCH_SAMPLES];
+    for (int i = distance; i < WATCH_SAMPLES; i++)
+        swings[i - distance] = (race_sample){fabsf(watched[i].lap - watched[i - distance].lap)};
+    return typical_sample(swings, WATCH_SAMPLES - distance).lap;
+}
+
+static int period_of(const race_sample *watched)
+{
+    float swing = swing_of(watched, 1);
+    if (swing < LEAST_SWING * typical_sample(watched, WATCH_SAMPLES).lap)
+        return 1;
+    for (int period = 2; period <= LONGEST_PERIOD; period++)
+        if (swing_of(watched, period) < swing / 2)
+            return period;
+    return 1;
+}
+
+/* A call's mean times in a typical period of a watch. */
+static race_sample typical_of_watch(const race_sample *watched, int period)
+{
+    race_sample means[WATCH_SAMPLES] = {0};
+    for (int i = 0; i < WATCH_SAMPLES; i++) {
+        means[i / period].lap += watched[i].lap / (float)period;
+        means[i / period].call += watched[i].call / (float)period;
+    }
+    return typical_sample(means, WATCH_SAMPLES / period);
+}
+
 static void review_watch(reviewer *at)
 {
     search *self = at->self;
-    race_sample typical = typical_sample(at->times->samples, WATCH_SAMPLES);
+    self->period = (uint8_t)period_of(at->times->samples);
+    race_sample typical = typical_of_watch(at->times->samples, self->period);
     /* For a call that the host served, only the lap is known. */
     float seconds = typical.call > 0 ? typical.call : typical.lap;
     bool differs = self->seconds > 0 && self->calls_at_search && !are_near(self->seconds, seconds);

@@ -57,8 +57,9 @@ typedef struct search {
     search_round next;
     choice_code best;
     uint8_t refinements, quiet_watches, waiting_count;
+    uint8_t period; /* the calls' times repeat after so many calls, as last watched */
     bool has_raced; /* since the times last drifted, so that `gain` is known */
-    bool has_drifted, has_settled, roots_vary, awaits_host;
+    bool has_drifted, has_settled, roots_vary, awaits_host, has_raced_host;
     float usual_seconds; /* a call's time with the usual choice, when that was last the best */
     float seconds;       /* a call's time with the best choice; 0 before the first watch */
     float lap_seconds;   /* from one call to the next, as last watched */

@@ -15,7 +15,13 @@ typedef struct made_up_job {
     workload work;
     search search;
     uint64_t seed;
+    double host_seconds;
     double gap; /* between two calls, in seconds */
+    /* If `period` is set, one call in so many follows a longer gap, and takes three times as long.
+     */
+    unsigned period;
+    double longer_gap;
+    uint64_t calls;
     double elapsed, balance, in_calls;
 } made_up_job;
 
@@ -42,6 +48,8 @@ static void end(made_up_job *job)
 
 static double cost_of(const made_up_job *job, choice_code code)
 {
+    if (code == HOST_CHOICE)
+        return job->host_seconds;
     choice made = decide(&job->told, &job->work, (steering){.measured = code}).choice;
     assert_true(choice_keeps_order(&made, &job->work));
     return configuration_seconds(&job->truth, &made.configuration, &job->work);
@@ -64,12 +72,18 @@ static double lowest_cost(const made_up_job *job)
     return seconds[first];
 }
 
-static double make_calls(made_up_job *job, choice_code code, unsigned count)
+/* Returns the calls' mean times. */
+static race_sample make_calls(made_up_job *job, choice_code code, unsigned count)
 {
     double each = cost_of(job, code) * (1 + random_below(&job->seed, 100) / 2000.);
-    job->in_calls += count * each;
-    job->elapsed += count * (each + job->gap);
-    return each;
+    uint64_t longer =
+        job->period ? (job->calls + count) / job->period - job->calls / job->period : 0;
+    double in_calls = (double)(count + 2 * longer) * each,
+           elapsed = in_calls + count * job->gap + (double)longer * job->longer_gap;
+    job->calls += count;
+    job->in_calls += in_calls;
+    job->elapsed += elapsed;
+    return (race_sample){(float)(elapsed / fmax(count, 1)), (float)(in_calls / fmax(count, 1))};
 }
 
 /* The budget is 0.8% of the run, as the runtime gives it, and the advance if there is one. */
@@ -83,10 +97,8 @@ static void run_until(made_up_job *job, uint64_t calls, double advance)
         for (const search_run *run = round->runs; run < round->runs + round->run_count; run++) {
             double before = job->in_calls;
             make_calls(job, run->choice, run->untimed_calls);
-            for (int i = 0; i < run->samples; i++) {
-                double each = make_calls(job, run->choice, round->stride);
-                *sample++ = (race_sample){(float)(each + job->gap), (float)each};
-            }
+            for (int i = 0; i < run->samples; i++)
+                *sample++ = make_calls(job, run->choice, round->stride);
             times.trial_seconds += run->entrant ? job->in_calls - before : 0;
         }
         job->in_calls += times.review_seconds;
@@ -122,6 +134,46 @@ TEST(it_settles_near_the_best_though_the_model_is_wrong_by_ten_times)
         }
     }
     assert_true(mended >= 10);
+}
+
+/* Gives the job a host that is a third faster than its best algorithm. */
+static void add_faster_host(made_up_job *job)
+{
+    job->told.has_host = true;
+    job->host_seconds = 0.75 * lowest_cost(job);
+}
+
+/* As when a solver makes two or three sums in each step, or the root alternates. */
+TEST(it_finds_a_gain_where_the_calls_of_a_loop_differ)
+{
+    for (size_t bytes = 8; bytes <= MIB; bytes *= 8) {
+        for (unsigned period = 2; period <= 3; period++) {
+            for (unsigned phase = 0; phase < period; phase++) {
+                made_up_job job;
+                begin(&job, ALLGATHER, bytes, ANY_ORDER);
+                add_faster_host(&job);
+                job.period = period;
+                job.calls = phase;
+                job.longer_gap = 2 * job.host_seconds;
+                run_until(&job, 1000, 1);
+                if (job.search.best != HOST_CHOICE)
+                    fail_msg("%zu bytes, period %u, phase %u", bytes, period, phase);
+                end(&job);
+            }
+        }
+    }
+}
+
+/* The run is too short to have earned a budget. */
+TEST(the_host_is_tried_on_the_advance_though_the_search_has_settled)
+{
+    made_up_job job;
+    begin(&job, ALLGATHER, 8, ANY_ORDER);
+    add_faster_host(&job);
+    job.balance = -1;
+    run_until(&job, 400, 1);
+    assert_int_equal(job.search.best, HOST_CHOICE);
+    end(&job);
 }
 
 /* cost_of checks each choice that is tried. */
@@ -224,6 +276,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_settles_near_the_best_though_the_model_is_wrong_by_ten_times),
+        cmocka_unit_test(it_finds_a_gain_where_the_calls_of_a_loop_differ),
+        cmocka_unit_test(the_host_is_tried_on_the_advance_though_the_search_has_settled),
         cmocka_unit_test(no_trial_changes_the_order_of_a_sum),
         cmocka_unit_test(it_costs_under_one_percent_where_nothing_is_to_be_gained),
         cmocka_unit_test(calls_that_cost_no_real_time_are_left_alone),
