@@ -12,6 +12,7 @@ BUILD = Path(os.environ.get("LIBCOLL_TEST_BUILD", ROOT / "build/sanitized"))
 RELEASE = Path(os.environ.get("LIBCOLL_TEST_RELEASE", ROOT / "build"))
 # MPIs from conda-forge, which ./dev installs if it finds micromamba.
 MPICH_5, OPEN_MPI_5 = RELEASE / "peers/mpich5", RELEASE / "peers/ompi5"
+MADE_UP_NETWORK = BUILD / "tests/made_up_network.so"
 HOSTS = ROOT / "tests/harness/hosts"
 RSH = "/run/hosts/rsh"
 # Only there to end a hang: no test is about speed.

@@ -14,15 +14,16 @@ static inline size_t outage_count(int round)
     return round % 3 == 0 ? 1 : round % 3 == 1 ? 2000 : OUTAGE_MOST_ELEMENTS;
 }
 
-static inline void outage_leave_note(const char *kind, int rank)
+/* Writes the pid to /run/KIND.RANK, and returns whether that worked. */
+static inline bool outage_leave_note(const char *kind, int rank)
 {
     char path[64];
     snprintf(path, sizeof path, "/run/%s.%d", kind, rank);
     FILE *note = fopen(path, "w");
-    if (note) {
-        fprintf(note, "%d\n", getpid());
-        fclose(note);
-    }
+    if (!note)
+        return false;
+    fprintf(note, "%d\n", getpid());
+    return fclose(note) == 0;
 }
 
 /* Returns the round's count. */

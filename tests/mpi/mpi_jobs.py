@@ -10,7 +10,7 @@ from typing import Any
 
 import pytest
 from harness import jobs
-from harness.jobs import BUILD, RSH, Result, Word
+from harness.jobs import BUILD, MADE_UP_NETWORK, RSH, Result, Word
 
 ABIS = ("openmpi", "mpich")
 needs_standard_abi = pytest.mark.skipif(not (BUILD / "tests/cases_standard").exists(),
@@ -86,12 +86,13 @@ def launcher(abi: str, nodes: int, ranks: int, round_robin: bool, *, host_yields
 
 def launch(abi: str, command: Sequence[Word], *, ranks: int = 2, nodes: int = 1, round_robin: bool = False,
            env: Settings | None = None, last_rank: Sequence[Word] = (), cwd: Path | None = None,
-           report: bool = True, modules: Sequence[str] = (), host_yields: bool = True) -> Outcome:
+           report: bool = True, modules: Sequence[str | Path] = (), host_yields: bool = True) -> Outcome:
     """`last_rank` goes before the command on that rank alone, as "env X=1" would.
 
     Without `report` libcoll has no setting but those in `env`, and the host's collectives end the job.
     Measuring tries the host only after 200 calls of one kind.
-    `modules` are preloaded behind libcoll. `host_yields` is Open MPI's mpi_yield_when_idle.
+    `modules` are preloaded behind libcoll: files, or the names of those built for each MPI.
+    `host_yields` is Open MPI's mpi_yield_when_idle.
     """
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "report.json")
@@ -103,8 +104,8 @@ def launch(abi: str, command: Sequence[Word], *, ranks: int = 2, nodes: int = 1,
             settings["COLL_WAIT"] = "yield"
         settings.update(env or {})
         for name in [*modules] if report else [*modules, "no_host_collectives"]:
-            module = name if name == "made_up_network" else f"{name}_{abi}"
-            settings["LD_PRELOAD"] = f"{settings['LD_PRELOAD']}:{BUILD}/tests/{module}.so"
+            module = name if isinstance(name, Path) else BUILD / f"tests/{name}_{abi}.so"
+            settings["LD_PRELOAD"] = f"{settings['LD_PRELOAD']}:{module}"
         start = with_settings(settings)
         programs: list[Word] = ["-n", ranks - bool(last_rank), *start, *command]
         if last_rank:
@@ -129,7 +130,7 @@ def cases(abi: str, *names: str, **how: Any) -> Outcome:
 
 def cases_with_every_trial(abi: str, *names: str, **how: Any) -> Outcome:
     """For tests that need measuring to try other algorithms. On a slow machine a short job cannot afford any."""
-    return cases(abi, "a_day_of_work", *names, modules=["made_up_network"], **how)
+    return cases(abi, "a_day_of_work", *names, modules=[MADE_UP_NETWORK], **how)
 
 
 def unsanitized_cases(abi: str, *names: str, env: Settings | None = None, **how: Any) -> Outcome:

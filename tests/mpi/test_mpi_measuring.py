@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+from harness.jobs import MADE_UP_NETWORK
 from mpi_jobs import Outcome, Settings, cases, cases_with_every_trial, each_abi
 
 TRIED = "tried by measuring"
@@ -22,7 +23,7 @@ def on_made_up_network(model: str, folder: Path, *names: str, **more: object) ->
     network, told, unit = WRONG_MODELS[model]
     table = folder / "wrong.json"
     table.write_text(json.dumps({"format": 1, **told, "rules": []}))
-    outcome = cases("openmpi", "sums_on_a_made_up_network", *names, ranks=4, nodes=4, modules=["made_up_network"],
+    outcome = cases("openmpi", "sums_on_a_made_up_network", *names, ranks=4, nodes=4, modules=[MADE_UP_NETWORK],
                     env={**network, "COLL_TABLE": table, **{name: str(value) for name, value in more.items()}}).served()
     return outcome, [int(cost) / unit for cost in re.findall(r"(?:first|last) (\d+)", outcome.result.stdout)]
 

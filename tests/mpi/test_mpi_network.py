@@ -1,11 +1,12 @@
 """What carries libcoll's messages: interfaces, fabrics, memory hooks and the process's limits."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pytest
-from harness.jobs import BUILD, RELEASE
+from harness.jobs import BUILD, RELEASE, Word
 from harness.machines import BLACK_HOLE, DEAD_END, DOCKER, NODE, after, interface, with_files, with_rdma_device
 from mpi_jobs import Outcome, Settings, cases, each_abi, each_debian_abi, launch, library
 
@@ -18,9 +19,10 @@ def preload(abi: str, module: str, build: Path = BUILD) -> dict[str, str]:
     return {"LD_PRELOAD": f"{library(build)}:{build}/tests/{module}_{abi}.so"}
 
 
-def sums_after(abi: str, command: str, env: Settings | None = None, **how: Any) -> Outcome:
+def sums_after(abi: str, command: str, env: Settings | None = None, before: Sequence[Word] = (), **how: Any) -> Outcome:
     """The command runs on each rank once the host has started. UCX must not write to stdout."""
-    outcome = cases(abi, "sum", env={**preload(abi, "after_init"), "AFTER_INIT": command, **(env or {})}, **how)
+    outcome = launch(abi, [*before, BUILD / f"tests/cases_{abi}", "sum"],
+                     env={**preload(abi, "after_init"), "AFTER_INIT": command, **(env or {})}, **how)
     assert re.fullmatch(r"passed on \d+ ranks\n", outcome.passed().result.stdout)
     return outcome
 
@@ -77,8 +79,7 @@ def test_a_dead_end_that_only_long_messages_would_take_is_found() -> None:
 @pytest.mark.long(node=[3])  # node1 is blamed instead if it is so slow that node2 has stopped answering
 def test_one_node_that_is_not_reached_moves_all_ranks_to_the_host(node: int) -> None:
     choose_it = after(f"{{ [ {NODE} != {node} ] || export UCX_NET_DEVICES=data0; }}")
-    outcome = launch("openmpi", [*choose_it, BUILD / "tests/cases_openmpi", "sum"], nodes=3, ranks=3,
-                     env={**preload("openmpi", "after_init"), "AFTER_INIT": f"[ {NODE} != {node} ] || {{ {DEAD_END}; }}"})
+    outcome = sums_after("openmpi", f"[ {NODE} != {node} ] || {{ {DEAD_END}; }}", before=choose_it, nodes=3, ranks=3)
     (message,) = outcome.messages()
     assert transport(outcome) == "host" and f"node{node - 1} does not reach node{node}" in message
 

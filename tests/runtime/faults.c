@@ -136,10 +136,7 @@ static coll_status frees_late(void)
 /* Nor this: rank 1 is late until the test creates a file. */
 static coll_status comes_on_cue(void)
 {
-    char started[32];
-    snprintf(started, sizeof started, "/run/rank.%d", rank);
-    FILE *note = fopen(started, "w");
-    EXPECT(note && fputc('\n', note) != EOF && fclose(note) == 0);
+    EXPECT(outage_leave_note("rank", rank));
     while (rank == 1 && access("/run/cue", F_OK) != 0)
         usleep(10000);
     return sum(world);

@@ -4,12 +4,12 @@ import json
 from pathlib import Path
 
 import pytest
-from harness.jobs import BUILD, Word, run, succeeded
+from harness.jobs import BUILD, MADE_UP_NETWORK, Word, run, succeeded
 from harness.native import collrun, report_rows, run_native
 
 EXAMPLE = BUILD / "bin/example_pi"
 # Each message between nodes takes a made-up second, beside which the machine's noise counts for nothing.
-LOOP: list[Word] = ["env", f"LD_PRELOAD={BUILD}/tests/made_up_network.so", "MESSAGE_MS=1000",
+LOOP: list[Word] = ["env", f"LD_PRELOAD={MADE_UP_NETWORK}", "MESSAGE_MS=1000",
                     "ASAN_OPTIONS=verify_asan_link_order=0", BUILD / "tests/profiled_loop"]
 
 
